@@ -1,0 +1,89 @@
+"""The entry point: the table of commands, and exit statuses."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from rrcdata.cli import converting, listing
+from rrcdata.cli.common import say, say_findings, say_json
+from rrcdata.core.version import __version__
+
+_PLAIN: dict[str, Any] = {"rich_markup_mode": None, "context_settings": {"help_option_names": ["-h", "--help"]}}
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_PLAIN)
+
+for command in (
+    converting.convert,
+    converting.info,
+    listing.formats,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Convert, check, split, crop and score scene-text datasets.
+
+    Exit status: 0 done, 1 the data was refused or a check failed, 2 wrong usage.
+    """
+    if version:
+        say(f"rrcdata {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help(), file=sys.stderr)
+        raise typer.Exit(2)
+    if sys.stderr.isatty():
+        from rrcdata.files.progress import BAR
+
+        BAR.set(_bar)
+
+
+def _bar(items: Iterable[Any], total: int, what: str) -> Iterable[Any]:
+    from tqdm import tqdm
+
+    return tqdm(items, total=total, desc=what, delay=0.5, leave=False)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit status."""
+    from rrcdata.core.findings import Result, RrcdataError, UsageError, misuse
+
+    try:
+        return int(app(list(arguments), prog_name="rrcdata", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        failure: RrcdataError = misuse(
+            error.format_message().rstrip("."), f"See `{context.command_path if context else 'rrcdata'} --help`."
+        )
+    except RrcdataError as error:
+        failure = error
+    say_findings(failure.findings)
+    if "--json" in arguments:
+        say_json(Result(findings=failure.findings).to_dict())
+    return 2 if isinstance(failure, UsageError) else 1
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Nothing here multiplies large matrices, and starting a thread per core is much of NumPy's import time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that staged output is cleared away
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except OSError as error:  # standard output is a closed pipe or a full disk
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            say(f"error [system] {error.strerror}", error=True)
+        status = 1
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""The table, its records, findings, names, geometry and text rules."""

@@ -1,0 +1,67 @@
+"""Filling the columns one picture and one region at a time."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from rrcdata.core.arrays import offsets_of
+from rrcdata.core.labels import Labels, Pictures, Regions, Role
+from rrcdata.core.shapes import Shapes
+
+
+class Builder:
+    """Regions belong to the picture that was added last. Keywords are the columns of `Pictures` and `Regions`."""
+
+    def __init__(self) -> None:
+        self._starts: list[int] = []
+        self._coordinates = array("d")
+        self._ends = array("q", [0])
+        self._pictures: defaultdict[str, list[Any]] = defaultdict(list)
+        self._regions: defaultdict[str, list[Any]] = defaultdict(list)
+
+    def picture(self, picture_id: str, **columns: Any) -> None:
+        _append(self._pictures, len(self._starts), {"id": picture_id, **columns})
+        self._starts.append(len(self._ends) - 1)
+
+    def region(self, flat_points: Iterable[float] = (), **columns: Any) -> None:
+        _append(self._regions, len(self._ends) - 1, columns)
+        self._coordinates.extend(flat_points)
+        self._ends.append(len(self._coordinates) // 2)
+
+    def build(self, role: Role = "truth", owner: list[int] | None = None) -> Labels:
+        """`owner` gives each region's picture, for files that list regions apart from their pictures."""
+        pictures, regions = len(self._starts), len(self._ends) - 1
+        shapes = Shapes(np.frombuffer(self._coordinates).reshape(-1, 2), np.frombuffer(self._ends, np.int64))
+        labels = Labels(
+            Pictures.of(pictures, **_complete(Pictures, self._pictures, pictures)),
+            Regions.of(regions, shapes=shapes, **_complete(Regions, self._regions, regions)),
+            np.array([*self._starts, regions], np.int64),
+            role,
+        )
+        if owner is None:
+            return labels
+        offsets = offsets_of(np.bincount(np.array(owner, np.int64), minlength=pictures))
+        return replace(labels, regions=labels.regions.take(np.argsort(owner, kind="stable")), offsets=offsets)
+
+
+def _append(columns: defaultdict[str, list[Any]], row: int, values: dict[str, Any]) -> None:
+    # A column exists only from its first value on, so that columns nobody uses cost nothing.
+    for name, value in values.items():
+        if value is not None:
+            column = columns[name]
+            if len(column) < row:
+                column.extend([None] * (row - len(column)))
+            column.append(value)
+
+
+def _complete(kind: type[Pictures | Regions], columns: dict[str, list[Any]], length: int) -> dict[str, list[Any]]:
+    defaults = {item.name: item.metadata["default"] for item in fields(kind)}
+    return {
+        name: [defaults[name] if value is None else value for value in column]
+        + [defaults[name]] * (length - len(column))
+        for name, column in columns.items()
+    }

@@ -1,0 +1,129 @@
+"""Every finding code, with its usual severity, cause and cure. docs/findings.md is generated from this table."""
+
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "info"]
+
+
+class Code(NamedTuple):
+    severity: Severity
+    unit: str  # what `count` counts; empty where the finding is about the whole
+    cause: str
+    cure: str
+
+
+_HOLDS_ALL = "Keep a Parquet copy, which holds everything."
+
+# fmt: off
+GENERAL = {
+    "usage": Code("error", "", "the command, a name or an option is wrong", "See --help."),
+    "missing-extra": Code("error", "", "an optional library is not installed", "Install the extra that is named."),
+    "system": Code("error", "", "the system refused a read or a write",
+        "Check the path, its permissions and the free space."),
+    "limit": Code("error", "", "the input is past a limit",
+        "If the file is genuine, divide it into smaller ones. The limits are in docs/limits.md."),
+}
+
+READING = {
+    "no-source": Code("error", "", "no such file or folder", "Check the path."),
+    "empty-source": Code("error", "", "the source holds no labels",
+        "Name the label file, or the folder or zip that holds the label files."),
+    "unrecognised": Code("error", "", "the format was not recognised",
+        "Name it with --from to see what is wrong with each line (`rrcdata formats` lists the names). "
+        "If the files are not UTF-8, add --encoding."),
+    "ambiguous-format": Code("error", "", "the source can be read in two ways", "Choose one with --from."),
+    "bad-archive": Code("error", "", "the zip is damaged", "Download or create it again."),
+    "bad-encoding": Code("error", "file", "the bytes are not UTF-8",
+        "Name the encoding with --encoding (such as gbk, utf-16 or cp1252), or save the file as UTF-8."),
+    "bad-file": Code("error", "file", "the file does not have the structure of its format",
+        "Correct it at the place named, or export it again."),
+    "bad-line": Code("error", "line", "the line cannot be read", "Correct it, or leave it out with --skip-invalid."),
+    "bad-record": Code("error", "record", "the record cannot be read",
+        "Correct it, or leave it out with --skip-invalid."),
+    "bad-number": Code("error", "region", "a coordinate or confidence is not a usable number",
+        "Correct it, or leave the region out with --skip-invalid."),
+    "repeated-id": Code("error", "picture", "labelled more than once",
+        "Remove or rename one of the two, read the files one at a time, or keep the first with --skip-invalid."),
+    "newer-schema": Code("error", "", "the Parquet file has a schema version that this release cannot read",
+        "Upgrade rrcdata."),
+    "passed-over": Code("warning", "file", "passed over, since it holds no labels of this format",
+        "If it should hold labels, read it alone to see what is wrong."),
+    "title-line": Code("warning", "line", "taken as a title or comment and passed over",
+        "Remove it if another program will read this file."),
+    "fields-inferred": Code("info", "", "a column was taken as confidences or scripts",
+        "If it is text, add the option fields=text to the format's name."),
+    "separator-space": Code("info", "line", "the space before the text was taken as part of the separator",
+        "The portal would keep that space; `rrcdata submission pack` removes it."),
+    "line-ending": Code("info", "line", "every line ends in the same separator or blank, which was dropped",
+        "If it belongs to the texts, add the option fields=text to the format's name."),
+    "padded-mark": Code("warning", "region", "### has blanks around it, so it is a word and not a do-not-care mark",
+        "`rrcdata repair` turns it into the mark."),
+    "marks-disagree": Code("warning", "region", "the illegibility flag and the text ### disagree",
+        "Either mark makes the region do-not-care. Correct the one that is wrong."),
+    "unsupported-shape": Code("warning", "region", "the shape is not a single outline",
+        "Label it as one polygon or box."),
+    "numbered-pictures": Code("warning", "", "a COCO result list names its pictures only by number",
+        "Name the dataset that it was made for, as in --from coco:images=TRUTH.json."),
+    "unknown-picture": Code("error", "picture", "not in the ground truth",
+        "Rename or remove it, or check that this is the right ground truth."),
+    "same-stem": Code("info", "picture", "the id keeps the whole file name, since another picture has the same stem",
+        "Rename one picture to get plain ids."),
+}
+
+PICTURES = {
+    "no-size": Code("error", "picture", "the size is needed and not known",
+        "Name the pictures' folder with --images DIR, or give one size for all with --image-size 1280x720."),
+    "missing-picture": Code("error", "picture", "no picture file was found",
+        "Name the folder that holds it with --images, or remove its labels."),
+    "ambiguous-picture": Code("warning", "picture", "several picture files fit, so none was taken",
+        "Point --images at the one folder that belongs to these labels."),
+    "corrupt-picture": Code("error", "picture", "the picture file cannot be decoded", "Replace the file."),
+    "size-mismatch": Code("warning", "picture", "the size in the labels is not the picture's",
+        "If the picture was resized after labelling, use the original or scale the labels."),
+    "exif-rotation": Code("warning", "picture", "EXIF rotation turns the picture, and loaders differ in applying it",
+        "`rrcdata validate --images` says which frame the labels fit. Save the picture in that frame without the tag."),
+}
+
+WRITING = {
+    "destination-exists": Code("error", "", "the destination exists", "Choose another, or replace it with --force."),
+    "destination-is-source": Code("error", "", "writing here would change the source", "Choose another destination."),
+    "unsafe-path": Code("error", "", "the name is no safe relative path", "Rename the picture or the zip entry."),
+    "name-clash": Code("error", "picture", "two pictures would be written under one name", "Rename one of them."),
+    "case-clash": Code("warning", "file", "the name differs from another only in letter case",
+        "Rename one before copying the output to Windows or macOS."),
+    "stale-files": Code("warning", "file", "left in the destination from before, and would be read with the new labels",
+        "Delete them, or write to an empty folder."),
+    "wrong-kind": Code("error", "", "the format holds another kind of dataset",
+        "Cut scenes into words with `rrcdata crop`; keep weak labels in lsvt or parquet."),
+    "assumed-name": Code("info", "picture", "the file name is not known, so it is the id plus .jpg",
+        "Give --images to use the real names."),
+    "lost-pictures": Code("warning", "picture", "left out, since the format cannot hold them", _HOLDS_ALL),
+    "lost-regions": Code("warning", "region", "left out, since the format cannot hold them", _HOLDS_ALL),
+    "lost-dont-care": Code("warning", "region", "do-not-care, which the format cannot mark, so left out",
+        "A trainer will see these areas as background. Score against the original labels."),
+    "lost-shape": Code("warning", "region", "the outline was replaced by a simpler shape",
+        "polygons, lsvt, coco and parquet keep any outline."),
+    "lost-precision": Code("warning", "region", "coordinates were rounded to whole pixels", _HOLDS_ALL),
+    "lost-text": Code("warning", "region", "the text was dropped or changed", _HOLDS_ALL),
+    "lost-confidence": Code("warning", "region", "the confidence was dropped", _HOLDS_ALL),
+    "lost-script": Code("warning", "region", "the script was dropped", _HOLDS_ALL),
+    "lost-level": Code("warning", "region", "the level (line, word or character) was dropped", _HOLDS_ALL),
+    "lost-parent": Code("warning", "region", "the link to the enclosing region was dropped", _HOLDS_ALL),
+    "lost-split": Code("warning", "picture", "the split was dropped",
+        "Write each split by itself with `rrcdata filter --split`."),
+    "lost-extra": Code("warning", "record", "fields that only the source format knows were dropped", _HOLDS_ALL),
+    "lost-size": Code("info", "picture", "the format does not store the size", "--images finds it again."),
+    "lost-file-name": Code("info", "picture", "the format does not store the file name", "--images finds it again."),
+    "lost-id": Code("info", "picture", "the id changes, since the format names pictures in its own way", _HOLDS_ALL),
+    "filled-in": Code("warning", "region", "the format needs a value that is not known, so a neutral one was written",
+        "Supply the value, or choose a format that can leave it out."),
+}
+# fmt: on
+
+GROUPS = {
+    "General": GENERAL,
+    "Reading": READING,
+    "Pictures": PICTURES,
+    "Writing and losses": WRITING,
+}
+CODES = {name: code for group in GROUPS.values() for name, code in group.items()}

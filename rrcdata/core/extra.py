@@ -1,0 +1,45 @@
+"""The `extra` columns: JSON objects that keep, under a format's name, what only that format knows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from rrcdata.core import limits
+from rrcdata.core.findings import refusal
+
+# Keys that say how a file was numbered, spelled or headed, not what is in a picture. Losing them is no loss of data.
+BOOKKEEPING = frozenset({"id", "spelling", "header"})
+
+
+def pack(owner: str, values: Mapping[str, Any] | None) -> str | None:
+    return encode({owner: values}) if values else None
+
+
+def encode(value: Mapping[str, Any]) -> str:
+    text = msgspec.json.encode(value).decode()
+    if text.count("[") + text.count("{") > limits.NESTING and _too_deep(value):
+        raise refusal("limit", cause=f"JSON is nested past the limit of {limits.NESTING} levels")
+    return text
+
+
+def decode(extra: str | None) -> dict[str, Any]:
+    return {} if extra is None else msgspec.json.decode(extra, type=dict[str, Any])
+
+
+def unpack(owner: str, extra: str | None) -> dict[str, Any]:
+    """What one format kept in an `extra` value."""
+    values = None if extra is None else decode(extra).get(owner)
+    return values if isinstance(values, dict) else {}
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.NESTING):
+        level = [
+            child
+            for item in level
+            for child in (item.values() if isinstance(item, dict) else item)
+            if isinstance(child, dict | list)
+        ]
+    return bool(level)

@@ -1,0 +1,176 @@
+"""Findings: what was wrong, lost or assumed, where, and what to do about it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any
+
+from rrcdata.core.codes import CODES, Severity
+
+PLACES_KEPT = 100
+_RANK = {"error": 0, "warning": 1, "info": 2}
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a finding applies. Lines count from 1, and regions from 0 within their picture."""
+
+    file: str | None = None
+    line: int | None = None
+    image: str | None = None
+    region: int | None = None
+    detail: str | None = None
+
+    def __str__(self) -> str:
+        parts = [self.file] if self.file else []
+        if self.line is not None:
+            parts.append(f"line {self.line}")
+        if self.image is not None and (self.line is None or self.image not in (self.file or "")):
+            parts.append(f"picture {self.image}")
+        if self.region is not None and self.line is None:
+            parts.append(f"region {self.region}")
+        return ": ".join(filter(None, [", ".join(parts), self.detail]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One kind of fault, loss or notice, with how often it occurred and its first hundred places."""
+
+    code: str
+    severity: Severity
+    message: str = field(init=False)
+    count: int
+    places: tuple[Place, ...]
+    cause: str
+    cure: str
+
+    def __post_init__(self) -> None:
+        shown = [str(place) for place in self.places[:3]] + ["..."] * (len(self.places) > 3)
+        where = f" ({'; '.join(shown)})" if shown else ""
+        object.__setattr__(self, "message", f"{self.headline}{where}. {self.cure}".strip())
+
+    @property
+    def headline(self) -> str:
+        """The cause, after the number of things that it applies to."""
+        unit = CODES[self.code].unit
+        return f"{plural(self.count, unit)}: {self.cause}" if unit else self.cause
+
+    def __str__(self) -> str:
+        return f"{self.severity} [{self.code}] {self.message}"
+
+
+class RrcdataError(Exception):
+    """Every refusal. `findings` lists all that was found, errors first."""
+
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self.findings = tuple(findings)
+        super().__init__(self.findings)
+
+    def __str__(self) -> str:
+        return "\n".join(finding.message for finding in self.findings if finding.severity == "error")
+
+
+class UsageError(RrcdataError):
+    """The call is wrong, whatever the data."""
+
+
+NOT_JSON = {"json": False}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What an operation returns. `to_dict()` is the object that `--json` prints."""
+
+    findings: tuple[Finding, ...]
+
+    @property
+    def ok(self) -> bool:
+        """Whether no finding is an error."""
+        return all(finding.severity != "error" for finding in self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(_plain(self))
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value
+
+
+class Log:
+    """Collects findings, and groups those with the same code and cause."""
+
+    def __init__(self) -> None:
+        self._counts: dict[tuple[str, Severity, str, str], int] = {}
+        self._places: dict[tuple[str, Severity, str, str], list[Place]] = {}
+
+    def add(
+        self,
+        code: str,
+        *places: Place,
+        cause: str | None = None,
+        cure: str | None = None,
+        count: int | None = None,
+        severity: Severity | None = None,
+    ) -> None:
+        """Record a finding. What is not given comes from the table of codes."""
+        known = CODES[code]
+        key = (code, severity or known.severity, cause or known.cause, known.cure if cure is None else cure)
+        self._counts[key] = self._counts.get(key, 0) + (max(len(places), 1) if count is None else count)
+        kept = self._places.setdefault(key, [])
+        kept.extend(places[: PLACES_KEPT - len(kept)])
+
+    def extend(self, findings: Iterable[Finding]) -> None:
+        for f in findings:
+            self.add(f.code, *f.places, cause=f.cause, cure=f.cure, count=f.count, severity=f.severity)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        found = (
+            Finding(code=k[0], severity=k[1], cause=k[2], cure=k[3], count=count, places=tuple(self._places[k]))
+            for k, count in self._counts.items()
+        )
+        return tuple(sorted(found, key=lambda finding: _RANK[finding.severity]))
+
+    @property
+    def failed(self) -> bool:
+        return any(key[1] == "error" for key in self._counts)
+
+    def check(self, *, strict: bool = False) -> None:
+        """Refuse if there is an error or, when strict, a warning."""
+        findings = as_errors(self.findings) if strict else self.findings
+        if any(finding.severity == "error" for finding in findings):
+            raise RrcdataError(findings)
+
+
+def as_errors(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """What `--strict` does: warnings become errors."""
+    return tuple(
+        replace(f, severity="error", cure=f"{f.cure} (An error only because of --strict.)")
+        if f.severity == "warning"
+        else f
+        for f in findings
+    )
+
+
+def refusal(code: str, *places: Place, cause: str | None = None, cure: str | None = None) -> RrcdataError:
+    log = Log()
+    log.add(code, *places, cause=cause, cure=cure, severity="error")
+    return RrcdataError(log.findings)
+
+
+def misuse(cause: str, cure: str | None = None) -> UsageError:
+    return UsageError(refusal("usage", cause=cause, cure=cure).findings)
+
+
+def plural(count: int, unit: str) -> str:
+    if count == 1:
+        return f"1 {unit}"
+    return f"{count} {unit[:-1]}ies" if unit.endswith("y") else f"{count} {unit}s"
+
+
+def excerpt(text: str, length: int = 70) -> str:
+    """A user's text as a message quotes it: short, and with invisible characters spelled out."""
+    return repr(text[:length]) + ("..." if len(text) > length else "")

@@ -1,0 +1,72 @@
+"""Picture ids: how names become ids, their order, and how two datasets pair up."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".jfif", ".ppm", ".pgm", ".jp2")
+_SUFFIX = re.compile(
+    rf"(?<=.)(?:{'|'.join(map(re.escape, PICTURE_SUFFIXES))})?(?:\.(?:txt|csv|tsv|json|xml|mat|gt))?$", re.IGNORECASE
+)
+_PREFIX = re.compile(r"(?:gt_|res_|poly_gt_)(?=.)", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/")
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+def base_name(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+def relative_name(name: str) -> str:
+    """A path as a source gives it, made relative. Of an absolute path or a URL only the base name counts."""
+    name = name.replace("\\", "/")
+    if "/" not in name:
+        return name
+    if _ABSOLUTE.match(name):
+        return base_name(name)
+    return "/".join(part for part in name.split("/") if part not in ("", ".", ".."))
+
+
+def stem(name: str) -> str:
+    """A name without its picture or label extension. Other dots stay: `a.2024.jpg` is `a.2024`."""
+    return _SUFFIX.sub("", name, count=1)
+
+
+def id_of(name: str) -> str:
+    """The id that the name of a label file or a picture stands for."""
+    folder, slash, base = stem(relative_name(name)).rpartition("/")
+    prefix = _PREFIX.match(base)
+    return folder + slash + (base[prefix.end() :] if prefix else base)
+
+
+def prefixed(picture_id: str, prefix: str) -> str:
+    """The id with a prefix such as `gt_` before its base name."""
+    folder, slash, base = picture_id.rpartition("/")
+    return folder + slash + prefix + base
+
+
+def natural_key(name: str) -> str:
+    """Sorts `img_2` before `img_10`."""
+    parts = _DIGITS.split(name)
+    parts[1::2] = [digits.zfill(24) for digits in parts[1::2]]
+    return "".join(parts) + "\0" + name
+
+
+def pair_ids(wanted: Sequence[str], known: Sequence[str]) -> list[int]:
+    """For each wanted id, its index among the known ones, or -1.
+
+    Ids pair as they are; failing that, without regard to case, or by base name, where that is unique on both sides.
+    """
+    index = {name: i for i, name in enumerate(known)}
+    paired = [index.get(name, -1) for name in wanted]
+    looser: list[Callable[[str], str]] = [str.casefold, base_name, lambda name: base_name(name).casefold()]
+    for key in looser:
+        if -1 not in paired:
+            break
+        known_keys, wanted_keys = [key(name) for name in known], [key(name) for name in wanted]
+        known_count, wanted_count, taken = Counter(known_keys), Counter(wanted_keys), set(paired)
+        free = {name: i for i, name in enumerate(known_keys) if known_count[name] == 1 and i not in taken}
+        for i, name in enumerate(wanted_keys):
+            if paired[i] < 0 and wanted_count[name] == 1:
+                paired[i] = free.get(name, -1)
+    return paired

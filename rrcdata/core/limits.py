@@ -1,0 +1,15 @@
+"""Limits on input. Each is far above real use; past one, the input is refused by name."""
+
+MIB = 1 << 20
+
+ENTRIES = 2_000_000  # files in one zip
+FILE_BYTES = 1024 * MIB  # one label file or picture
+UNPACKED_BYTES = 4096 * MIB  # all the label files of one zip
+PACKING_RATIO = 200  # unpacked over packed size of label files; real ones stay below 30
+PACKING_GRACE = 16 * MIB  # below this size any ratio is harmless
+LINE_LENGTH = 16_000_000  # characters; PaddleOCR keeps a whole page on one line
+TEXT_LENGTH = 100_000  # characters in one transcription
+NESTING = 64  # levels of JSON kept in `extra`
+POINTS = 20_000  # per region; traced contours have a few thousand
+COORDINATE = 1e12  # in either direction
+PIXELS = 170_000_000  # per picture

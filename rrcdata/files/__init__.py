@@ -1,0 +1,1 @@
+"""Sources, staged outputs and pictures."""

@@ -1,0 +1,99 @@
+"""Measuring and decoding pictures."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from rrcdata.core import limits
+from rrcdata.core.arrays import present
+from rrcdata.core.findings import Log, Place, excerpt, misuse
+from rrcdata.core.integrity import MAX_SIZE
+from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.files.progress import progress
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+ImageSize = tuple[int, int] | str
+Job = str | bytes  # a picture as another process can get it: its path, or its content
+EXIF_ORIENTATION = 0x0112
+# Pillow can open more, such as EPS, which it hands to another program.
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "JPEG2000")
+
+
+class Header(NamedTuple):
+    width: int  # of the stored pixels
+    height: int
+    orientation: int = 1
+
+
+class BadPicture(Exception):
+    """A picture does not decode. The message is a finding's detail."""
+
+
+def job_of(picture: PictureFile) -> Job:
+    return picture.path or picture.read()
+
+
+@contextmanager
+def opened(job: Job) -> Iterator["Image"]:
+    """A picture with only its header read. Whatever fails while it is open becomes BadPicture."""
+    from PIL import Image, UnidentifiedImageError
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            with Image.open(job if isinstance(job, str) else io.BytesIO(job), formats=_FORMATS) as image:
+                if image.width * image.height > limits.PIXELS:
+                    raise Image.DecompressionBombError
+                yield image
+    except Image.DecompressionBombError:
+        raise BadPicture(f"past the limit of {limits.PIXELS} pixels") from None
+    except UnidentifiedImageError:
+        raise BadPicture("not a picture in a known format") from None
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise BadPicture(str(error)) from None
+
+
+def orientation_of(image: "Image") -> int:
+    # Asking a PNG for EXIF that its header does not announce would decode all of it.
+    value = image.getexif().get(EXIF_ORIENTATION) if "exif" in image.info else 1
+    return value if isinstance(value, int) and 1 <= value <= 8 else 1
+
+
+def header(job: Job) -> Header:
+    with opened(job) as image:
+        return Header(image.width, image.height, orientation_of(image))
+
+
+def parse_size(size: ImageSize) -> tuple[int, int]:
+    text = size if isinstance(size, str) else "x".join(map(str, size))
+    match = re.fullmatch(r"\s*([0-9]{1,10})\s*[xX×*,]\s*([0-9]{1,10})\s*", text)
+    if not match or not all(0 < int(side) <= MAX_SIZE for side in match.groups()):
+        raise misuse(f"{excerpt(text)} is not a picture size", "Give the width and the height, as in 1280x720.")
+    return int(match[1]), int(match[2])
+
+
+def measure(labels: Labels, log: Log, fallback: ImageSize | None = None) -> Labels:
+    """Fill in unknown sizes from the attached pictures' headers, and then from `fallback`."""
+    pictures = labels.pictures
+    width, height = pictures.width.copy(), pictures.height.copy()
+    pending = np.flatnonzero(~pictures.sized & present(pictures.picture)).tolist()
+    for i in progress(pending, len(pending), "measuring"):
+        picture = pictures.picture[i]
+        try:
+            width[i], height[i], orientation = header(job_of(picture))
+        except BadPicture as error:
+            log.add("corrupt-picture", Place(picture.where, None, pictures.id[i], None, str(error)), severity="warning")
+            continue
+        if orientation != 1:
+            log.add("exif-rotation", Place(picture.where, None, pictures.id[i], None, "the stored size was taken"))
+    if fallback is not None:
+        unknown = (width == 0) | (height == 0)
+        width[unknown], height[unknown] = parse_size(fallback)
+    return labels.with_pictures(width=width, height=height)

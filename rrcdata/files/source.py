@@ -1,0 +1,155 @@
+"""A file, a folder or a zip, seen as one list of named files."""
+
+import codecs
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from rrcdata.core import limits
+from rrcdata.core.findings import Place, excerpt, misuse, refusal
+from rrcdata.core.ids import PICTURE_SUFFIXES
+from rrcdata.core.labels import PictureFile
+from rrcdata.files.archive import Archive
+
+StrPath = str | os.PathLike[str]
+
+
+class Source:
+    """Names are relative, with forward slashes. Hidden files and `__MACOSX` are not among them."""
+
+    def __init__(self, path: StrPath, encoding: str | None = None) -> None:
+        self.path = Path(path)
+        self.encoding = encoding
+        self.cache: dict[str, Any] = {}  # what recognition parsed and a reader can use again
+        self._codec = codec_for(encoding)
+        if not os.fspath(path) or not self.path.exists():
+            raise refusal("no-source", Place(os.fspath(path)))
+        self.is_folder = self.path.is_dir()
+        self._archive = Archive(self.path) if not self.is_folder and is_archive(self.path) else None
+        self.is_file = not self.is_folder and self._archive is None
+        self._prefix = "" if str(self.path) == "." else os.path.join(self.path, "")
+
+    @cached_property
+    def names(self) -> list[str]:
+        if self._archive is None:
+            return list(walk(self._prefix)) if self.is_folder else [self.path.name]
+        names = [name for name in self._archive.names() if not _is_hidden(name)]
+        self._archive.check_names(names)
+        return names
+
+    def select(self, suffixes: tuple[str, ...]) -> list[str]:
+        """The files with these extensions, sorted. A single file counts whatever its name."""
+        if self.is_file:
+            return self.names
+        names = sorted(name for name in self.names if name.lower().endswith(suffixes))
+        if self._archive:
+            self._archive.check_sizes(names)
+        return names
+
+    def where(self, name: str) -> str:
+        """A file's name as messages give it, which outside a zip is its path."""
+        return str(self.path) if self.is_file else self._prefix + name
+
+    def local_path(self, name: str) -> str | None:
+        return None if self._archive else self.where(name)
+
+    def read(self, name: str) -> bytes:
+        return self._archive.read(name) if self._archive else read_file(self.where(name))
+
+    def text(self, name: str) -> str:
+        try:
+            return self.read(name).decode(self._codec).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise refusal(
+                "bad-encoding", self._undecodable(name, error), cause=f"the bytes are not {self.encoding or 'UTF-8'}"
+            ) from None
+
+    def _undecodable(self, name: str, error: UnicodeError) -> Place:
+        if not isinstance(error, UnicodeDecodeError):
+            return Place(self.where(name), 1, detail=str(error))
+        line = len(split_lines(error.object[: error.start].decode(self._codec, "replace")))
+        return Place(self.where(name), line, detail=f"byte 0x{error.object[error.start]:02X}")
+
+    def lines(self, name: str) -> list[str]:
+        text = self.text(name)
+        lines = split_lines(text)
+        if len(text) > limits.LINE_LENGTH and max(map(len, lines)) > limits.LINE_LENGTH:
+            cause = f"a line is past the limit of {limits.LINE_LENGTH} characters"
+            raise refusal("limit", Place(self.where(name), lines.index(max(lines, key=len)) + 1), cause=cause)
+        return lines
+
+    def head(self, name: str, size: int) -> str:
+        """The start of a file, for recognition only: bytes that do not decode are refused when it is read."""
+        data = self._archive.read(name)[:size] if self._archive else read_file(self.where(name), size)
+        return data.decode(self._codec, "replace").removeprefix("\ufeff")
+
+    def picture_names(self) -> list[str]:
+        return [name for name in self.names if name.lower().endswith(PICTURE_SUFFIXES)]
+
+    def picture(self, name: str) -> PictureFile:
+        return PictureFile(self.where(name), partial(self.read, name), self.local_path(name))
+
+
+def codec_for(encoding: str | None) -> str:
+    try:
+        b"\0\0\0\0".decode(encoding or "utf-8", "replace")
+    except (LookupError, ValueError):
+        raise misuse(f"unknown encoding {excerpt(encoding or '')}", "Examples: gbk, utf-16, cp1252.") from None
+    return codecs.lookup(encoding or "utf-8").name
+
+
+def is_archive(path: Path) -> bool:
+    return path.is_file() and (path.suffix.lower() == ".zip" or read_file(str(path), 4) == b"PK\x03\x04")
+
+
+def read_file(path: str, size: int | None = None) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        if size is not None:
+            return file.read(size)
+        if os.fstat(file.fileno()).st_size > limits.FILE_BYTES:
+            cause = f"the file is past the size limit of {limits.FILE_BYTES // limits.MIB} MiB"
+            raise refusal("limit", Place(path), cause=cause)
+        return file.readall()
+
+
+def split_lines(text: str) -> list[str]:
+    """Split at LF, CRLF or CR only: `str.splitlines` would also cut texts at form feeds and U+2028."""
+    if "\r" in text:  # CR CR LF is what Python on Windows makes of an explicit CRLF
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.rstrip("\x1a").split("\n")
+
+
+def common_folder(names: Sequence[str]) -> str:
+    """The folder that all the names share, with its final slash."""
+    shared = posixpath.commonprefix(list(names))
+    return shared[: shared.rfind("/") + 1]
+
+
+def walk(prefix: str) -> Iterator[str]:
+    """The visible files below a folder, given with its final separator. Links are followed, each folder once."""
+    pending, seen = [""], set()
+    while pending:
+        folder = pending.pop()
+        real = os.path.realpath(prefix + folder)
+        if real in seen:
+            continue
+        seen.add(real)
+        with os.scandir(real) as entries:
+            folders = []
+            for entry in entries:
+                if _is_hidden(entry.name):
+                    continue
+                if entry.is_file():
+                    yield folder + entry.name
+                elif entry.is_dir():
+                    folders.append(f"{folder}{entry.name}/")
+        pending += sorted(folders, reverse=True)
+
+
+def _is_hidden(name: str) -> bool:
+    if name[:1] not in "._" and "/" not in name:
+        return False
+    return any(part == "__MACOSX" or (part[:1] == "." and part not in (".", "..")) for part in name.split("/"))

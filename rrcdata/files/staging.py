@@ -1,0 +1,170 @@
+"""Output is written beside its destination and renamed into place, so that no failure leaves half a result."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from rrcdata.core.findings import Log, Place, excerpt, refusal
+from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.files.archive import escapes
+from rrcdata.files.source import StrPath, walk
+
+
+class Output:
+    """The files of one result. Names are relative to the destination folder or zip, or to a single file's folder."""
+
+    def __init__(self, stage: Path, root: Path | None, log: Log) -> None:
+        self.stage = stage
+        self.root = root  # where the names will be; None inside a zip
+        self.log = log
+        self.main = ""  # the name of the label file, for formats that have just one
+        self.single_file = False  # the destination is that file, not a folder or a zip
+        self.names: dict[str, None] = {}
+        self.has_pictures = False
+        self._folded: set[str] = set()
+        self._folders = {""}
+
+    def reserve(self, name: str) -> str:
+        """Claim a name, and return the path to write it at."""
+        if not name or name.endswith("/") or escapes(name.replace("\\", "/")):
+            raise refusal("unsafe-path", Place(detail=excerpt(name)))
+        path, folded = os.path.join(self.stage, name), name.casefold()
+        if folded in self._folded:
+            if name in self.names or os.path.lexists(path):
+                raise refusal("name-clash", Place(name))
+            self.log.add("case-clash", Place(name))
+        folder = name.rpartition("/")[0]
+        if folder not in self._folders:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            self._folders.add(folder)
+        self.names[name] = None
+        self._folded.add(folded)
+        return path
+
+    def open(self, name: str) -> BinaryIO:
+        return open(self.reserve(name), "xb")
+
+    def write(self, name: str, content: str | bytes) -> None:
+        with open(self.reserve(name), "xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+
+    def lines(self, name: str, lines: Iterable[str]) -> None:
+        self.write(name, "".join([line + "\n" for line in lines]))
+
+    def picture(self, name: str, picture: PictureFile, *, link: bool = False) -> None:
+        self.has_pictures = True
+        if picture.path is None:
+            self.write(name, picture.read())
+        elif self.root and os.path.realpath(self.root / name) == os.path.abspath(picture.path):
+            return  # already where the labels expect it
+        elif link and self.root and not picture.embedded:
+            os.symlink(os.path.abspath(picture.path), self.reserve(name))
+        else:
+            shutil.copyfile(picture.path, self.reserve(name))
+
+
+@contextmanager
+def staged(
+    destination: StrPath,
+    log: Log,
+    *,
+    single_file: bool = False,
+    force: bool = False,
+    strict: bool = False,
+    sources: Iterable[str] = (),
+    stale: tuple[str, ...] = (),
+) -> Iterator[Output]:
+    """Yield an Output, and move it into place if the block ends with no error in the log.
+
+    `sources` are never replaced. Files that end in one of `stale` and stay from before are warned of.
+    """
+    target = Path(os.path.abspath(destination))
+    zipped = not single_file and target.suffix.lower() == ".zip" and not target.is_dir()
+    protected = {_identity(source) for source in sources} - {None} if target.exists() or single_file else set()
+    check_destination(destination, force=force, sources=protected, folder=not (single_file or zipped))
+    home = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
+    with tempfile.TemporaryDirectory(prefix=".rrcdata-", dir=home) as scratch:
+        stage = Path(scratch, "out")
+        stage.mkdir()
+        root = None if zipped else target.parent if single_file else target
+        out = Output(stage, root, log)
+        out.main, out.single_file = target.name if single_file else "", single_file
+        yield out
+        if root and root.exists():
+            _check_replacing(out, root, force, protected)
+            others = os.listdir(root) if single_file else walk(os.path.join(root, ""))
+            for name in sorted(name for name in others if name.lower().endswith(stale) and name not in out.names):
+                log.add("stale-files", Place(str(root / name)))
+        log.check(strict=strict)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if root is None:
+            os.replace(_zip(out, Path(scratch, "out.zip")), target)
+        elif not root.exists():
+            os.rename(stage, root)
+        else:
+            for name in sorted(out.names, key=lambda name: name == out.main):  # the label file last
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
+                os.replace(stage / name, root / name)
+
+
+def write_file(destination: StrPath, content: str | bytes, log: Log, *, force: bool, sources: Iterable[str]) -> None:
+    with staged(destination, log, single_file=True, force=force, sources=sources) as out:
+        out.write(out.main, content)
+
+
+def origins(*datasets: Labels) -> Iterator[str]:
+    """Every path that the datasets were read from."""
+    for labels in datasets:
+        yield from labels.sources
+        yield from filter(None, set(labels.pictures.file))
+        yield from (picture.path for picture in labels.pictures.picture if picture and picture.path)
+
+
+def check_destination(destination: StrPath, *, force: bool, sources: set[object], folder: bool) -> None:
+    path, place = Path(destination), Place(os.fspath(destination))
+    if not os.path.lexists(path):
+        return
+    if _identity(path) in sources:
+        raise refusal("destination-is-source", place)
+    if path.is_dir() != folder:
+        cause = f"the destination exists and is {'not ' if folder else ''}a folder"
+        raise refusal("destination-exists", place, cause=cause, cure="Choose another, or remove it first.")
+    if not folder and not path.is_file() and not path.is_symlink():
+        raise refusal("destination-exists", place, cause="the destination is a device or a pipe", cure="Name a file.")
+    if not force and not (folder and not any(name[:9] != ".rrcdata-" for name in os.listdir(path))):
+        raise refusal("destination-exists", place)
+
+
+def _check_replacing(out: Output, root: Path, force: bool, protected: set[object]) -> None:
+    real_root = root.resolve()
+    for folder in {name.rpartition("/")[0] for name in out.names}:
+        if not (root / folder).resolve().is_relative_to(real_root):
+            raise refusal("unsafe-path", Place(str(root / folder)), cause="a link leads out of the destination")
+    for name in out.names:
+        # Replacing a link leaves the file that it points to alone.
+        if not (force and os.path.islink(root / name)):
+            check_destination(root / name, force=force, sources=protected, folder=False)
+
+
+def _identity(path: StrPath) -> object:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _zip(out: Output, path: Path) -> Path:
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in out.names:
+            entry = zipfile.ZipInfo(name)  # dated 1980, so that the bytes never vary
+            entry.compress_type, entry.create_system, entry.external_attr = zipfile.ZIP_DEFLATED, 3, 0o100644 << 16
+            entry.file_size = (out.stage / name).stat().st_size
+            with open(out.stage / name, "rb") as file, archive.open(entry, "w") as packed:
+                shutil.copyfileobj(file, packed)
+    return path

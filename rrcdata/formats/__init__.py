@@ -1,0 +1,1 @@
+"""One module per format or family, and the machinery that they share."""

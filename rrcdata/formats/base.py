@@ -1,0 +1,94 @@
+"""What a format module provides."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels, Role
+from rrcdata.core.names import Options
+from rrcdata.files.source import Source
+from rrcdata.files.staging import Output
+from rrcdata.formats.peek import Peek
+
+Need = Literal["no", "optional", "required"]
+
+# How well files fit a format. A specific mark outranks a general shape that they also have.
+NO_FIT, GENERAL_FIT, SPECIFIC_FIT = 0, 1, 2
+
+
+class FormatOptions(Options):
+    role: Role | None = Field(None, description="Read or write it as this, whatever the source's names say.")
+
+    @property
+    def needs_folder(self) -> bool:
+        """Whether these options make a single-file format write a folder."""
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Holds:
+    """What a writer can store. `losses.adapt` fits the data to it, so a writer sees nothing else."""
+
+    kinds: tuple[str, ...] = ("scene",)
+    shape: Literal["any", "polygon", "quad", "rotated", "rectangle", "none"] = "any"  # polygon: 3 points or more
+    integers: bool = False
+    text: Need = "optional"
+    forbidden: str = ""  # a regular expression for what a text cannot contain
+    marks: tuple[str, ...] = ("###",)  # texts that would be read as do-not-care
+    ignore: Literal["no", "mark", "flag"] = "mark"  # a mark takes the place of the text
+    confidence: Need = "no"
+    script: Need = "no"
+    levels: tuple[str, ...] = ()
+    parent: bool = False
+    size: Need = "no"
+    file_name: Need | Literal["stem"] = "no"  # stem: the extension is taken to be .jpg
+    ids: bool = False  # stored by themselves, besides the file names
+    split: bool = False
+    empty: bool = True  # pictures without regions
+    unlabelled: bool = False
+    unplaced: bool = False  # regions of a scene that have no points
+    extra: tuple[str, ...] | None = ()  # the formats whose extra fields it writes back; None for all
+    pictures: Need = "no"  # the picture files themselves
+
+
+Chosen = TypeVar("Chosen", bound=FormatOptions)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format(Generic[Chosen]):
+    name: str
+    summary: str
+    verified: str  # what it was checked against
+    options: type[Chosen]
+    suffixes: tuple[str, ...]  # of its label files
+    recognise: Callable[[Sequence[Peek]], int]
+    read: Callable[[Source, Chosen, Log], Labels]
+    write: Callable[[Labels, Output, Chosen], None]
+    holds: Holds | Callable[[Labels, Chosen], Holds]
+    file: str | None = None  # the usual name of its one label file; None if each picture has its own
+    beside: tuple[str, ...] = ()  # the files that accompany it, for which a bare destination becomes a folder
+
+    def capacity(self, labels: Labels, options: Chosen) -> Holds:
+        return self.holds if isinstance(self.holds, Holds) else self.holds(labels, options)
+
+
+def any_file(test: Callable[[Peek], bool], fit: int = GENERAL_FIT) -> Callable[[Sequence[Peek]], int]:
+    """A recogniser for formats where one file tells."""
+    return lambda peeks: fit if any(map(test, peeks)) else NO_FIT
+
+
+def most_lines(test: Callable[[str], object], fit: int = GENERAL_FIT) -> Callable[[Sequence[Peek]], int]:
+    """A recogniser for formats that show in the lines, of which some may be faulty."""
+
+    def recognise(peeks: Sequence[Peek]) -> int:
+        return fit if any(peek.mostly(test) for peek in peeks) and _share(peeks, test) >= 0.5 else NO_FIT
+
+    return recognise
+
+
+def _share(peeks: Sequence[Peek], test: Callable[[str], object]) -> float:
+    voters = [peek for peek in peeks if peek.lines]
+    return sum(peek.mostly(test) for peek in voters) / len(voters)

@@ -1,0 +1,196 @@
+"""JSON files, decoded a record at a time: memory stays small, and one bad record does not hide the next."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import Any, BinaryIO, TypeVar
+
+import msgspec
+from msgspec import Raw
+
+from rrcdata.core.findings import PLACES_KEPT, Log, Place, RrcdataError, refusal
+from rrcdata.files.source import Source
+
+_INVALID = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+class Record(msgspec.Struct, forbid_unknown_fields=True, gc=False, kw_only=True):
+    """A JSON object with known keys. The other keys end up in `other`, so that `extra` can keep them."""
+
+    other: dict[str, Any] | None = msgspec.field(default=None, name="(other keys)")
+
+
+Kind = TypeVar("Kind", bound=Record)
+
+
+class _Key:
+    """An object key that equals no other, since a dict would silently drop all but the last of a repeated key."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, _: type, name: str) -> None:
+        self.name = name
+
+
+_TOP = msgspec.json.Decoder(dict[_Key, Raw] | list[Raw], dec_hook=_Key)
+_ITEMS = msgspec.json.Decoder(list[Raw])
+
+
+class JsonFile:
+    def __init__(self, source: Source, name: str) -> None:
+        self._source, self._name = source, name
+        self.where = source.where(name)
+        self._faults = 0
+
+    @cached_property
+    def data(self) -> bytes:
+        if self._source.encoding:
+            return self._source.text(self._name).encode()
+        return self._source.read(self._name).removeprefix(codecs.BOM_UTF8)  # msgspec decodes UTF-8 itself
+
+    @cached_property
+    def _top(self) -> dict[_Key, Raw] | list[Raw] | RrcdataError:
+        try:
+            top: dict[_Key, Raw] | list[Raw] = _TOP.decode(self.data)
+        except RrcdataError as error:
+            return error
+        except RecursionError:
+            return refusal("limit", Place(self.where), cause="JSON is nested past the parser's limit")
+        except _INVALID as error:
+            return self._syntax_fault(error)
+        return top
+
+    def _syntax_fault(self, error: Exception) -> RrcdataError:
+        try:
+            self._source.text(self._name)
+        except RrcdataError as undecodable:
+            return undecodable
+        at = re.search(r"\(byte (\d+)\)", str(error))
+        position = int(at[1]) if at else len(self.data)
+        near = self.data[max(position - 20, 0) : position + 20].decode(errors="replace")
+        place = Place(self.where, self.data.count(b"\n", 0, position) + 1, detail=f"{error}, near {near!r}")
+        cure = "JSON allows no comments, trailing commas, single quotes or NaN. If it is cut short, export it again."
+        return refusal("bad-file", place, cause="the file is not valid JSON", cure=cure)
+
+    def check(self) -> None:
+        if isinstance(self._top, RrcdataError):
+            raise self._top
+
+    @cached_property
+    def members(self) -> list[tuple[str, Raw]]:
+        """The members of a top-level object, repeated keys included."""
+        return [(key.name, raw) for key, raw in self._top.items()] if isinstance(self._top, dict) else []
+
+    @cached_property
+    def keys(self) -> dict[str, Raw]:
+        return dict(self.members)
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self._top, list)
+
+    def expect(self, shape: str, *keys: str) -> None:
+        """Refuse unless the file is an object with these keys or, for the one key "[]", a list."""
+        self.check()
+        if self.is_list != (keys == ("[]",)) or not (self.is_list or all(key in self.keys for key in keys)):
+            raise refusal("bad-file", Place(self.where), cause=f"the file is not {shape}", cure="Check --from.")
+
+    def items(self, key: str | None = None) -> list[Raw]:
+        """The items of the top-level list, or of the list under a key."""
+        if key is None:
+            return self._top if isinstance(self._top, list) else []
+        return self.value(key, list[Raw] | None) or []
+
+    def value(self, key: str, kind: Any) -> Any:
+        try:
+            return msgspec.json.decode(self.keys.get(key, b"null"), type=kind, strict=False)
+        except _INVALID as error:
+            raise refusal("bad-file", Place(self.where, detail=f"{key}: {error}")) from None
+
+    def sample(self, raw: Raw | None = None) -> dict[str, Any]:
+        """For recognisers: a value's first object, or that of the top-level list. Empty if there is none."""
+        try:
+            if raw is not None and start_of(raw) == b"{":
+                return dict(msgspec.json.decode(raw))
+            return dict(msgspec.json.decode((self.items() if raw is None else _ITEMS.decode(raw))[0]))
+        except (*_INVALID, IndexError, TypeError, ValueError):
+            return {}
+
+    def record(
+        self, raw: Raw, kind: type[Kind], log: Log, image: str | None = None, region: int | None = None
+    ) -> Kind | None:
+        """One record, or None after logging what is wrong with it."""
+        try:
+            return decode_record(raw, kind)
+        except _INVALID as error:
+            self.fault(log, raw, str(error), image, region)
+            return None
+
+    def records(self, raw: Raw, kind: type[Kind], log: Log, image: str | None = None) -> list[Kind]:
+        """The readable records of a list."""
+        try:
+            records: list[Kind] = _decoder(kind, True).decode(raw)
+            return records
+        except _INVALID:
+            pass
+        try:
+            items = _ITEMS.decode(raw)
+        except _INVALID as error:
+            self.fault(log, raw, str(error), image)
+            return []
+        return list(filter(None, (self.record(item, kind, log, image, i) for i, item in enumerate(items))))
+
+    def fault(self, log: Log, raw: Raw, detail: str, image: str | None = None, region: int | None = None) -> None:
+        line = None
+        if not self._faults:
+            self._source.text(self._name)  # bytes that do not decode have their own message
+        if self._faults < PLACES_KEPT and b"\n" in self.data[:4096].strip():
+            line = self.data.count(b"\n", 0, self.data.find(bytes(raw))) + 1
+        self._faults += 1
+        log.add("bad-record", Place(self.where, line, image, region, detail))
+
+
+@cache
+def _decoder(kind: Any, listed: bool) -> Any:
+    return msgspec.json.Decoder(list[kind] if listed else kind, strict=False)
+
+
+def decode_record(raw: Raw | bytes | str, kind: type[Kind]) -> Kind:
+    try:
+        record: Kind = _decoder(kind, False).decode(raw)
+        return record
+    except msgspec.ValidationError:
+        return convert_record(msgspec.json.decode(raw, type=dict[str, Any]), kind)
+
+
+def convert_record(values: dict[str, Any], kind: type[Kind]) -> Kind:
+    names = kind.__struct_encode_fields__
+    record = msgspec.convert({key: value for key, value in values.items() if key in names}, kind, strict=False)
+    record.other = {key: value for key, value in values.items() if key not in names} or None
+    return record
+
+
+def start_of(raw: Raw) -> bytes:
+    """The first byte, which tells a value's type."""
+    return bytes(memoryview(raw)[:1])
+
+
+def transcription(value: str | int | float | None) -> str | None:
+    """A text that was saved as a JSON number is still a text."""
+    return value if value is None or isinstance(value, str) else str(value)
+
+
+def known(**values: Any) -> dict[str, Any]:
+    """The keywords that have a value."""
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def write_joined(file: BinaryIO, parts: Iterable[list[Any] | dict[str, Any]], brackets: bytes = b"[]") -> None:
+    """Write lists as one list, or dicts as one object, without holding the whole in memory."""
+    file.write(brackets[:1])
+    encoded: Iterator[bytes] = (msgspec.json.encode(part) for part in parts if part)
+    for i, data in enumerate(encoded):
+        file.write(b",\n" if i else b"")
+        file.write(memoryview(data)[1:-1])
+    file.write(brackets[1:])

@@ -1,0 +1,36 @@
+"""Putting the pictures where a format's layout wants them."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from rrcdata.core.arrays import present
+from rrcdata.core.ids import relative_name
+from rrcdata.core.labels import Labels
+from rrcdata.files.progress import progress
+from rrcdata.files.staging import Output
+from rrcdata.formats.base import FormatOptions
+
+
+class LayoutOptions(FormatOptions):
+    pictures: Literal["copy", "link", "none"] | None = Field(
+        None, description="How pictures join the labels. By default a folder or zip gets copies, a single file none."
+    )
+
+
+def place_pictures(labels: Labels, out: Output, options: LayoutOptions, folders: list[str] | str = "") -> list[str]:
+    """Copy or link the pictures that were found, and return each picture's name below its folder."""
+    handles = labels.pictures.picture
+    mode = options.pictures or ("none" if out.single_file else "copy")
+    wanted = present(handles) if mode != "none" else labels.pictures.embedded & (options.pictures is None)
+    out.has_pictures = True
+    if not wanted.any() and not options.pictures:
+        return labels.pictures.names() if out.single_file else list(map(relative_name, labels.pictures.names()))
+    if mode != "none":
+        cause = "no picture file was found, so only the labels were written"
+        labels.flag_pictures(out.log, "missing-picture", ~wanted, cause=cause, severity="warning")
+    names = list(map(relative_name, labels.pictures.names()))
+    for i in progress(np.flatnonzero(wanted).tolist(), int(wanted.sum()), "placing pictures"):
+        out.picture((folders if isinstance(folders, str) else folders[i]) + names[i], handles[i], link=mode == "link")
+    return names

@@ -1,0 +1,124 @@
+"""Where the points of a line end, for the formats that have one region per line."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from rrcdata.formats.fields import has_scripts
+from rrcdata.formats.peek import Peek
+from rrcdata.formats.rows import Row, is_blank, is_prose, split_row
+
+MARKER = "####"
+_PLAIN = r"-?[0-9]++(?:\.[0-9]++)?+"
+# The lines of released files match these, at a tenth of the general route's cost. Groups: numbers, rest.
+PLAIN_LINE = {count: re.compile(rf"({_PLAIN}(?:,{_PLAIN}){{{count - 1}}})(?:,(.*))?") for count in (4, 8)}
+PLAIN_SPACED_LINE = {count: re.compile(rf"({_PLAIN}(?:, {_PLAIN}){{{count - 1}}})") for count in (4, 8)}
+PLAIN_OUTLINE = re.compile(rf"({_PLAIN},{_PLAIN}(?:,{_PLAIN},{_PLAIN}(?=,|$))*+)(?:,([^-+.\d\s].*))?")
+# What follows the expected numbers may be more of them.
+MAY_GO_ON = re.compile(rf"{MARKER}|\s*-?[\d.]+\s*,\s*-?\d")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(?:,\d{3})+")
+_SHARE = re.compile(r"[01]\.\d+")
+
+
+def split_outline(line: str, *, confidence: bool) -> tuple[Row, bool]:
+    """A line with any number of points, and whether it has the marker.
+
+    The points are all the numbers before the marker, else the longest even run of them.
+    """
+    row = split_row(line)
+    count = len(row.numbers) // 2 * 2
+    if row.rest is not None and row.rest.lstrip(" ").startswith(MARKER):
+        text = row.rest.lstrip(" ")[len(MARKER) :]
+        return row._replace(numbers=row.numbers[:count], rest=",".join([*row.numbers[count:], text])), True
+    if confidence:  # after whole coordinates a share is the confidence, whatever numbers the text holds
+        decimal = next((i for i, number in enumerate(row.numbers) if "." in number), 0)
+        if decimal >= 6 and decimal % 2 == 0 and _SHARE.fullmatch(row.numbers[decimal]):
+            count = decimal
+    return (row if count == len(row.numbers) else split_row(line, count)), False
+
+
+def continues_outline(row: Row, *, texts: bool = True) -> bool:
+    """Whether the numbers after the eighth are more points, rather than a text such as `1,250,000`.
+
+    `texts` says that other lines of the source have one.
+    """
+    more = row.numbers[8:]
+    if row.rest is not None and row.rest.startswith(MARKER) and row.rest.strip("#") and len(more) % 2 == 0:
+        return bool(more) or not row.rest.startswith(MARKER + "#")
+    if len(more) < 2 or any(len(number) > 1 and number[0] == "0" and number.isdecimal() for number in more[:-1]):
+        return False
+    if row.rest is None and texts and (len(more) < 4 or (len(more) == 4 and _GROUPED_DIGITS.fullmatch(",".join(more)))):
+        return False
+    values = list(map(float, row.numbers[: len(row.numbers) // 2 * 2]))
+    points = list(zip(values[::2], values[1::2], strict=True))
+    if len(points) >= 8:
+        return True
+    if _SHARE.fullmatch(more[0]) and all("." not in number for number in row.numbers[:8]):
+        return False
+    reach = max(math.dist(a, b) for a in points[:4] for b in points[:4])
+    near = all(math.dist(a, b) <= 2 * reach + 2 for a, b in pairwise(points[3:]))
+    return near and _area(points) > (0.9 if texts else 0) * _area(points[:4]) and _is_simple(points)
+
+
+def _area(points: list[tuple[float, float]]) -> float:
+    return abs(sum((a[0] - b[0]) * (a[1] + b[1]) for a, b in zip(points, points[1:] + points[:1], strict=True)))
+
+
+def _is_simple(points: list[tuple[float, float]]) -> bool:
+    from rrcdata.core.geometry import defects
+    from rrcdata.core.shapes import Shapes
+
+    return not defects(Shapes.of([points]))[1][0]
+
+
+def family_member(peeks: Sequence[Peek]) -> tuple[str, ...]:
+    """Which of ic13, ic15, mlt and polygons the lines are: none, one, or the two that remain possible."""
+    return _family_member(tuple(line for peek in peeks for line in _rows_of(peek)))
+
+
+def _rows_of(peek: Peek) -> list[str]:
+    if peek.lines and not peek.lines[0][:1].isdigit() and (peek.is_json or peek.xml_root or "coords" in peek.name):
+        return []
+    return [line for line in peek.lines if line[:1].isdigit() or not (is_blank(line) or is_prose(line))]
+
+
+@lru_cache(maxsize=1)
+def _family_member(lines: tuple[str, ...]) -> tuple[str, ...]:
+    quads: list[str | None] = []  # what follows the eight numbers
+    longer, shorter = [], []
+    for line in lines:
+        match = PLAIN_LINE[8].fullmatch(line) or PLAIN_SPACED_LINE[8].fullmatch(line)
+        rest = match[2] if match and match.lastindex == 2 else None
+        if match and not (rest and MAY_GO_ON.match(rest)):
+            quads.append(rest)
+        elif len((row := split_row(line)).numbers) < 8:
+            shorter.append(row)
+        elif len(row.numbers) < 10 and not continues_outline(row):
+            quads.append(_rest_with_commas(split_row(line, 8)))
+        else:
+            longer.append((line, row))
+    rectangles = [row for row in shorter if len(row.numbers) >= 4]
+    if 3 * (len(quads) + len(longer) + len(rectangles)) < len(lines) or not lines:
+        return ()
+    if len(rectangles) > len(quads) + len(longer):
+        triangles = all(len(row.numbers) >= 6 and not any("." in n for n in row.numbers[4:6]) for row in rectangles)
+        return ("ic13", "polygons") if triangles and len(rectangles) > 1 else ("ic13",)
+    texts = any(quads) or any(row.rest for _, row in longer)
+    outlines = any(continues_outline(row, texts=texts) for _, row in longer)
+    if outlines or not (quads or any(_reads_as_text(row) for _, row in longer)):
+        # Nothing but ten numbers a line: pentagons are as odd as texts that are all like `25,500`.
+        undecided = not quads and all(len(row.numbers) == 10 and row.rest is None for _, row in longer)
+        return ("ic15", "polygons") if undecided else ("polygons",)
+    quads += [_rest_with_commas(split_row(line, 8)) for line, _ in longer]
+    return ("mlt",) if has_scripts([rest or "" for rest in quads], results=not texts) else ("ic15",)
+
+
+def _reads_as_text(row: Row) -> bool:
+    more = row.numbers[8:]
+    return bool(_SHARE.fullmatch(more[0]) or (row.rest is None and _GROUPED_DIGITS.fullmatch(",".join(more))))
+
+
+def _rest_with_commas(row: Row) -> str | None:
+    return row.rest and row.rest.replace(row.separator, ",", 1)

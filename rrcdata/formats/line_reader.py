@@ -1,0 +1,250 @@
+"""Reading ic13, ic15, mlt and polygons: one file per picture, one region per line."""
+
+import re
+from array import array
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rrcdata.core import extra
+from rrcdata.core.arrays import Floats, Mask, objects, offsets_of, replaced
+from rrcdata.core.findings import Log, excerpt
+from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.core.shapes import Shapes
+from rrcdata.core.text import DONT_CARE, is_quoted, unquote
+from rrcdata.files.source import Source
+from rrcdata.formats import fields as tails
+from rrcdata.formats.fields import Fields
+from rrcdata.formats.line_grammar import (
+    MAY_GO_ON,
+    PLAIN_LINE,
+    PLAIN_OUTLINE,
+    PLAIN_SPACED_LINE,
+    continues_outline,
+    split_outline,
+)
+from rrcdata.formats.rows import TEXT_SUFFIXES, PictureFiles, bad_line, data_lines, split_row, spreadsheet_cells
+
+_CSV_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    numbers: int | None  # per line; None for any even count
+    expected: str  # a line's start, for messages
+    usual: Fields = "text"
+    quoted: bool = False  # texts may stand in quotes, with backslash escapes
+
+
+class _Scanner:
+    """Splits lines into numbers and the rest. What the rest holds is decided once all lines are seen."""
+
+    def __init__(self, dialect: Dialect, fields: Fields | None, results: bool, log: Log) -> None:
+        self.dialect, self.fields, self.log = dialect, fields, log
+        self.confidence = fields.startswith("confidence") if fields else results
+        self.rests: list[str | None] = []
+        self.lines = array("i")
+        self.counts = array("i")
+        self.odd: dict[int, tuple[str, bool]] = {}  # region -> its separator and spacing, if not a bare comma
+        self.spelling: str | None = None  # of the file being read
+        self._marked = 0
+        self._cells: list[str] = []
+        self._numbers = array("d")
+        self._shared: dict[str | None, str | None] = {}
+
+    def scan(self, where: str, lines: list[str]) -> None:
+        count, self.spelling = self.dialect.numbers, None
+        plain = (PLAIN_LINE[count] if count else PLAIN_OUTLINE).fullmatch
+        first = len(self.rests)
+        matches = list(map(plain, lines))
+        if matches.count(None) == (not lines[-1]) and (count or not self.confidence):
+            rows = [(number, match[1], match[2]) for number, match in enumerate(matches, 1) if match]
+            if not any(rest and MAY_GO_ON.match(rest) for _, _, rest in rows):
+                self._add(rows)
+                self.spelling = "commas" if self.dialect.quoted and any(rest for _, _, rest in rows) else None
+                return
+        rows, self._marked = [], 0
+        for number, line in data_lines(lines, where, self.log):
+            if row := self._split(where, number, line, first + len(rows)):
+                rows.append((number, *row))
+        if rows and self._marked == len(rows):
+            self.spelling = "marker"
+        self._add(rows)
+
+    def _split(self, where: str, number: int, line: str, region: int) -> tuple[str, str | None] | None:
+        dialect = self.dialect
+        if dialect.numbers is None:
+            row, marked = split_outline(line, confidence=self.confidence)
+            self._marked += marked
+        elif match := PLAIN_SPACED_LINE[dialect.numbers].fullmatch(line):
+            return match[1], None
+        else:
+            row = split_row(line, dialect.numbers)
+        if len(row.numbers) < (dialect.numbers or 2):
+            bad_line(self.log, where, number, line, f"the line does not start with {dialect.expected}")
+            return None
+        if self.fields is None and row.rest and (other := self._longer_format(line)):
+            cure = f"Read it with --from {other}; or, if the numbers are text, with {dialect.name}:fields=text."
+            bad_line(self.log, where, number, line, f"the line has more points than {dialect.name} takes", cure)
+            return None
+        if row.spaced or row.separator != ",":
+            self.odd[region] = row.separator, row.spaced
+        if dialect.quoted and not row.spaced:
+            self.spelling = {" ": "spaces", ",": "commas"}.get(row.separator)
+        return ",".join(row.numbers), row.rest
+
+    def _longer_format(self, line: str) -> str | None:
+        if self.dialect.numbers is None:
+            return None
+        row = split_row(line)
+        if self.dialect.numbers == 4:
+            return "ic15" if len(row.numbers) >= 8 and not row.numbers[5].startswith("00") else None
+        return "polygons" if continues_outline(row) else None
+
+    def _add(self, rows: list[tuple[int, str, str | None]]) -> None:
+        if not rows:
+            return
+        numbers, cells, rests = zip(*rows, strict=True)
+        self.lines.extend(numbers)
+        self.rests.extend(map(self._shared.setdefault, rests, rests))
+        self._cells.extend(cells)
+        if self.dialect.numbers is None:
+            self.counts.extend([cell.count(",") // 2 + 1 for cell in cells])
+        if len(self._cells) > 1 << 14:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._cells:
+            self._numbers.frombytes(_to_floats(",".join(self._cells)).tobytes())
+            self._cells.clear()
+
+    def shapes(self) -> Shapes:
+        self._flush()
+        numbers = np.frombuffer(self._numbers)
+        if self.dialect.numbers is None:
+            return Shapes(numbers.reshape(-1, 2), offsets_of(self.counts))
+        if self.dialect.numbers == 4:
+            return Shapes.rectangles(numbers.reshape(-1, 4))
+        return Shapes.uniform(numbers.reshape(-1, 4, 2))
+
+
+def _to_floats(text: str) -> Floats:
+    """Numbers that the grammar has passed. NumPy reads integers several times faster than decimals."""
+    if text.isascii() and not re.search(r"[.eE]", text):
+        whole = np.fromstring(text, np.int64, sep=",")
+        if whole.min() > -(2**53) and whole.max() < 2**53:
+            return whole.astype(np.float64)
+    return np.array(list(map(float, text.split(","))))
+
+
+def read_lines(source: Source, dialect: Dialect, fields: Fields | None, log: Log) -> Labels:
+    files = PictureFiles(source, TEXT_SUFFIXES, log)
+    role = files.role
+    scanner = _Scanner(dialect, fields, role == "results", log)
+    ids, wheres, spellings, offsets = [], [], [], [0]
+    for picture_id, where, lines in files:
+        scanner.scan(where, lines)
+        ids.append(picture_id)
+        wheres.append(where)
+        spellings.append(scanner.spelling)
+        offsets.append(len(scanner.rests))
+    kept = {spelling: extra.pack(dialect.name, {"spelling": spelling}) for spelling in set(spellings) if spelling}
+    labels = Labels(
+        Pictures.of(len(ids), id=ids, file=wheres, extra=[kept.get(spelling or "") for spelling in spellings]),
+        Regions.of(len(scanner.rests), shapes=scanner.shapes(), line=np.frombuffer(scanner.lines, np.intc)),
+        np.array(offsets),
+        role,
+    )
+    rests = scanner.rests
+    if fields is None:
+        rests = _without_common_ending(labels, rests, scanner.odd, dialect, log)
+        seen = [_with_commas(rest, scanner.odd[i][0], 2) if i in scanner.odd else rest for i, rest in enumerate(rests)]
+        fields = tails.infer(seen, role, named_as_truth=files.named_as_truth, usual=dialect.usual, log=log)
+    labels = _with_fields(labels, rests, scanner.odd, dialect, fields, log)
+    return replace(labels, role="results") if "confidence" in fields and not files.named_as_truth else labels
+
+
+def _with_commas(rest: str | None, separator: str, cells: int) -> str | None:
+    """The rest with its first cells, which are not text, set off by commas."""
+    if rest is None or separator == "," or not cells:
+        return rest
+    *leading, last = (rest.lstrip() if separator == " " else rest).split(separator, cells)
+    if leading:
+        leading[0] = leading[0].replace(",", ".") if re.fullmatch(r"\s*\d+,\d+\s*", leading[0]) else leading[0]
+    elif re.fullmatch(r"\s*0,\d+\s*", last):
+        last = last.replace(",", ".")
+    return ",".join([*leading, last])
+
+
+def _without_common_ending(
+    labels: Labels, rests: list[str | None], odd: dict[int, tuple[str, bool]], dialect: Dialect, log: Log
+) -> list[str | None]:
+    """Drop a separator or blank that ends every line, as a spreadsheet's empty column does."""
+    ending = (rests[0] or "")[-1:] if rests else ""
+    if not ending or ending not in (" ", odd.get(0, (",",))[0]) or not all(r and r[-1] == ending for r in rests):
+        return rests
+    if len(rests) < 3 and DONT_CARE + ending not in rests and not (dialect.quoted and is_quoted(str(rests[0])[:-1])):
+        return rests
+    labels.flag_regions(log, "line-ending", np.ones(len(rests), bool))
+    return [str(rest)[:-1] for rest in rests]
+
+
+def _with_fields(
+    labels: Labels,
+    rests: list[str | None],
+    odd: dict[int, tuple[str, bool]],
+    dialect: Dialect,
+    fields: Fields,
+    log: Log,
+) -> Labels:
+    faults: dict[str, list[int]] = {}
+    texts = rests
+    if fields != "text" and (fields != "none" or any(rests)):
+        cells = len(fields.split("+")) - fields.endswith("text")
+        scripts: list[str | None] = [None] * len(rests)
+        texts, confidences = scripts.copy(), np.full(len(rests), np.nan)
+        for i, rest in enumerate(rests):
+            try:
+                found = tails.split_fields(_with_commas(rest, odd[i][0], cells) if i in odd else rest, fields)
+                confidences[i], scripts[i], texts[i] = found
+            except ValueError as error:
+                faults.setdefault(str(error), []).append(i)
+        labels = labels.with_regions(confidence=confidences, script=objects(scripts))
+    elif fields == "none":
+        texts = [None] * len(rests)
+
+    spaced = np.zeros(len(rests), bool)
+    for i, (separator, has_space) in odd.items():
+        text = texts[i]
+        if text is not None and (has_space or separator == " "):
+            texts[i] = text.lstrip(" ") if separator == " " else text.removeprefix(" ")
+            spaced[i] = has_space and texts[i] != text and not is_quoted(text)
+        elif text and '""' in text and _CSV_QUOTED.fullmatch(text):
+            texts[i] = spreadsheet_cells(text, separator)[0]
+    labels.flag_regions(log, "separator-space", spaced)
+    if dialect.quoted:
+        texts = [unquote(text) if text and '"' in text else text for text in texts]
+    labels = with_marks(labels.with_regions(text=objects(texts)), log)
+
+    keep = np.ones(len(rests), bool)
+    for cause, index in faults.items():
+        faulty: Mask = np.isin(np.arange(len(rests)), index)
+        cure = "Correct it, name the columns with the option fields, or leave it out with --skip-invalid."
+        labels.flag_regions(log, "bad-line", faulty, lambda i: excerpt(rests[i] or ""), cause=cause, cure=cure)
+        keep &= ~faulty
+    return labels.keep_regions(keep)
+
+
+def with_marks(labels: Labels, log: Log, marks: tuple[str, ...] = (DONT_CARE,)) -> Labels:
+    """Store do-not-care marks as the flag and no text."""
+    text = labels.regions.text
+    marked = np.zeros(len(text), bool)
+    for mark in marks:
+        marked |= text == mark
+    padded = {value for value in set(text.tolist()) if value and value != DONT_CARE and value.strip() == DONT_CARE}
+    if padded:
+        labels.flag_regions(log, "padded-mark", np.array([value in padded for value in text]))
+    if not marked.any():
+        return labels
+    return labels.with_regions(text=replaced(text, marked, None), ignore=labels.regions.ignore | marked)

@@ -1,0 +1,59 @@
+"""Shared by the formats that list many pictures, by file name, in one label file."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rrcdata.core.arrays import objects
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, RrcdataError
+from rrcdata.core.ids import id_of, relative_name
+from rrcdata.core.labels import Labels
+from rrcdata.files.source import Source, common_folder
+from rrcdata.formats.peek import Peek, documents
+
+
+def read_each(
+    source: Source,
+    suffixes: tuple[str, ...],
+    fits: Callable[[Peek], bool],
+    read: Callable[[Peek], Labels],
+    log: Log,
+    quiet: Sequence[str] = (),
+) -> Labels:
+    """Read every fitting file. Where they lie in different folders, those become part of the ids and names."""
+    parts = {}
+    for peek in documents(source, suffixes, fits, log, quiet):
+        try:
+            parts[peek.name] = read(peek)
+        except RrcdataError as error:
+            log.extend(error.findings)
+    shared = common_folder(list(parts))
+    placed = [_within(part, name[len(shared) : name.rfind("/") + 1]) for name, part in parts.items()]
+    return _tell_stems_apart(join(placed), log)
+
+
+def join(parts: Iterable[Labels]) -> Labels:
+    return Labels.concat(list(parts) or [Builder().build()])
+
+
+def _within(labels: Labels, folder: str) -> Labels:
+    if not folder:
+        return labels
+    pictures = labels.pictures
+    ids = objects([folder + picture_id for picture_id in pictures.id])
+    names = objects([name and folder + relative_name(name) for name in pictures.file_name])
+    return replace(labels, pictures=replace(pictures, id=ids, file_name=names))
+
+
+def _tell_stems_apart(labels: Labels, log: Log) -> Labels:
+    """`a.jpg` and `a.png` are two pictures, so their ids keep the extension."""
+    ids, names = labels.pictures.id, labels.pictures.file_name
+    if len(set(ids)) == len(ids):
+        return labels
+    rivals = Counter(id_of(name) for name in {relative_name(name) for name in names if name})
+    shared = np.array([bool(name) and rivals[picture_id] > 1 for picture_id, name in zip(ids, names, strict=True)])
+    labels.flag_pictures(log, "same-stem", shared, names.item)
+    return labels.with_pictures(id=objects([relative_name(names[i]) if s else ids[i] for i, s in enumerate(shared)]))

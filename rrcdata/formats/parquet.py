@@ -1,0 +1,158 @@
+"""The table itself, as Parquet: one file, or a folder of shards."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from rrcdata.core.arrays import objects
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place, misuse, refusal
+from rrcdata.core.ids import natural_key
+from rrcdata.core.labels import KINDS, LEVELS, Labels, PictureFile
+from rrcdata.files.source import Source
+from rrcdata.files.staging import Output
+from rrcdata.formats.base import Format, FormatOptions, Holds, any_file
+from rrcdata.formats.peek import Peek, label_files
+
+ROW_GROUP_REGIONS = 1 << 17
+ROW_GROUP_PICTURES = 256  # where the rows carry pictures
+# With this, Hugging Face `datasets` decodes the column to pictures.
+IMAGE_METADATA = {b"huggingface": b'{"info": {"features": {"image": {"_type": "Image"}}}}'}
+
+
+class ParquetOptions(FormatOptions):
+    shard_size: int | None = Field(None, ge=1, description="Write a folder of files with this many pictures each.")
+
+    @property
+    def needs_folder(self) -> bool:
+        return self.shard_size is not None
+
+
+def is_parquet(peek: Peek) -> bool:
+    return peek.name.lower().endswith(".parquet") or peek.head.startswith("PAR1")
+
+
+@contextmanager
+def opened(peek: Peek) -> Iterator[Any]:
+    """A ParquetFile. Damage that shows while it is read becomes a finding."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    path = peek.source.local_path(peek.name)
+    with open(path, "rb") if path else pa.BufferReader(peek.source.read(peek.name)) as stream:
+        try:
+            yield pq.ParquetFile(stream)
+        except (pa.ArrowException, OSError, ValueError) as error:
+            cause, cure = "the file is not Parquet, or it is damaged or cut short", "Download or write it again."
+            raise refusal("bad-file", Place(peek.where, detail=str(error).strip()), cause=cause, cure=cure) from None
+
+
+def embedded(cells: list[dict[str, Any] | None], where: str) -> list[PictureFile | None]:
+    """Handles for a column of `{bytes, path}`."""
+    contents = [cell.get("bytes") if isinstance(cell, dict) else None for cell in cells]
+    return [PictureFile(where, data.__bytes__, None, True) if isinstance(data, bytes) else None for data in contents]
+
+
+def _read(source: Source, options: ParquetOptions, log: Log) -> Labels:
+    from rrcdata.core.table import from_arrow, role_of
+
+    parts = []
+    for name in sorted(label_files(source, (".parquet",)), key=natural_key):
+        peek = Peek(source, name)
+        with opened(peek) as file:
+            role = role_of(file.schema_arrow, peek.where)
+            parts.append(Builder().build(role))
+            for batch in file.iter_batches(8192):
+                part = from_arrow(batch, role, peek.where)
+                if "image" in batch.schema.names:
+                    part = part.with_pictures(picture=objects(embedded(batch["image"].to_pylist(), peek.where)))
+                parts.append(part)
+            _report_foreign_columns(file.schema_arrow.names, file.metadata.num_rows, peek.where, log)
+    if len({part.role for part in parts}) > 1:
+        raise refusal("bad-file", Place(str(source.path)), cause="the files mix truth and results", cure="Name one.")
+    return Labels.concat(parts or [Builder().build()])
+
+
+def _report_foreign_columns(names: list[str], rows: int, where: str, log: Log) -> None:
+    from rrcdata.core.table import SCHEMA
+
+    if foreign := [name for name in names if name not in (*SCHEMA.names, "image")]:
+        cause = f"columns that are not in the schema were not read: {', '.join(foreign)}"
+        log.add("lost-extra", Place(where), count=rows, cause=cause, cure="Keep such values in the column `extra`.")
+
+
+def image_column(labels: Labels, wanted: Any) -> Any:
+    import pyarrow as pa
+
+    pictures = zip(labels.pictures.picture, labels.pictures.names(), wanted, strict=True)
+    cells = [{"bytes": picture.read(), "path": name} if keep else None for picture, name, keep in pictures]
+    return pa.array(cells, pa.struct([("bytes", pa.binary()), ("path", pa.string())]))
+
+
+def write_table(labels: Labels, out: Output, name: str, *, pictures: Any) -> None:
+    """Write one file. The pictures where the mask holds go into an extra column, `image`."""
+    import pyarrow.parquet as pq
+
+    from rrcdata.core.table import to_arrow
+
+    def tables() -> Iterator[Any]:
+        if not pictures.any():
+            yield from map(to_arrow, labels.batches(ROW_GROUP_REGIONS) if len(pictures) else [labels])
+            return
+        for start in range(0, len(pictures), ROW_GROUP_PICTURES):
+            part = labels.part(start, start + ROW_GROUP_PICTURES)
+            table = to_arrow(part).append_column("image", image_column(part, pictures[start:][: len(part.pictures)]))
+            yield table.replace_schema_metadata(table.schema.metadata | IMAGE_METADATA)
+
+    pending = tables()
+    first = next(pending)
+    with out.open(name) as file, pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
+        writer.write_table(first)
+        for table in pending:
+            writer.write_table(table)
+    out.has_pictures = True
+
+
+def _write(labels: Labels, out: Output, options: ParquetOptions) -> None:
+    if options.shard_size is None:
+        write_table(labels, out, out.main, pictures=labels.pictures.embedded)
+        return
+    if out.single_file:
+        raise misuse("shards need a folder", "Name a folder as the destination.")
+    for number, start in enumerate(np.arange(0, max(len(labels.pictures), 1), options.shard_size).tolist()):
+        shard = labels.part(start, start + options.shard_size)
+        write_table(shard, out, f"part-{number:05}.parquet", pictures=shard.pictures.embedded)
+
+
+EVERYTHING = Holds(
+    kinds=KINDS,
+    marks=(),
+    ignore="flag",
+    confidence="optional",
+    script="optional",
+    levels=LEVELS,
+    parent=True,
+    size="optional",
+    file_name="optional",
+    ids=True,
+    split=True,
+    unlabelled=True,
+    unplaced=True,
+    extra=None,
+)
+
+PARQUET = Format(
+    name="parquet",
+    summary="rrcdata's own table, which holds everything",
+    verified="pyarrow, DuckDB and `datasets` load it",
+    options=ParquetOptions,
+    suffixes=(".parquet",),
+    file="labels.parquet",
+    recognise=any_file(is_parquet),
+    read=_read,
+    write=_write,
+    holds=EVERYTHING,
+)

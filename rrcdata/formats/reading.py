@@ -1,0 +1,125 @@
+"""Reading any source into the table."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+from rrcdata.core.dataset import Dataset, unwrap, wrap
+from rrcdata.core.findings import Finding, Log, Place, RrcdataError, misuse, refusal
+from rrcdata.core.integrity import sound
+from rrcdata.core.labels import Labels
+from rrcdata.files.finding import find_pictures
+from rrcdata.files.pictures import ImageSize, measure, parse_size
+from rrcdata.files.source import Source, StrPath
+from rrcdata.formats.recognition import recognise
+from rrcdata.formats.table import resolve
+
+Input = Dataset | StrPath
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+SKIPPABLE = frozenset({"bad-line", "bad-record", "bad-number", "bad-encoding", "bad-file", "repeated-id"})
+
+
+def public(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+    """Marks an entry point of the API: what the system refuses comes out as an RrcdataError, like all else."""
+
+    @wraps(function)
+    def guarded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Returned:
+        try:
+            return function(*args, **kwargs)
+        except OSError as error:
+            place = Place(None if error.filename is None else str(error.filename), detail=error.strerror or str(error))
+            raise refusal("system", place) from error
+        except MemoryError:
+            raise refusal("limit", cause="the input is past the limit of this machine's memory") from None
+        except UnicodeEncodeError as error:
+            place = Place(detail=ascii(error.object[max(error.start - 30, 0) : error.end + 30]))
+            cause, cure = "a file name or text is not valid Unicode", "Rename the file, or use a UTF-8 locale."
+            raise refusal("bad-encoding", place, cause=cause, cure=cure) from None
+
+    return guarded
+
+
+@public
+def read(
+    source: StrPath,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    images: StrPath | None = None,
+    image_size: ImageSize | None = None,
+    skip_invalid: bool = False,
+) -> Dataset:
+    """Read a file, a folder or a zip. Without `format`, it is recognised from the content.
+
+    `images` is the folder or zip of the pictures, which gives file names and sizes; `image_size` serves those
+    that stay unknown. With `skip_invalid`, faulty lines are left out and counted in the dataset's findings.
+    """
+    log = Log()
+    labels = load(source, log, format, encoding, skip_invalid=skip_invalid)
+    if images is not None:
+        labels = find_pictures(labels, images, log)
+    if images is not None or image_size is not None:
+        labels = measure(labels, log, image_size and parse_size(image_size))
+    return wrap(labels, log.findings)
+
+
+def load(
+    source: Input, log: Log, format: str | None = None, encoding: str | None = None, *, skip_invalid: bool = False
+) -> Labels:
+    """The labels of a path or a Dataset. Refuses if they have errors."""
+    own = Log()
+    labels = load_what_reads(source, own, format, encoding)
+    survives = skip_invalid and len(labels.regions) > 0
+    log.extend(_skipped(f) if survives and f.severity == "error" and f.code in SKIPPABLE else f for f in own.findings)
+    if own.failed:
+        log.check()
+    return labels
+
+
+def load_what_reads(source: Input, log: Log, format: str | None, encoding: str | None) -> Labels:
+    """The labels without their faulty lines, which are in the log as errors."""
+    if isinstance(source, Dataset):
+        log.extend(source.findings)
+        return unwrap(source)
+    if not isinstance(source, str) and not hasattr(source, "__fspath__"):
+        raise misuse(f"a source is a path or a Dataset, not {type(source).__name__}", "Wrap samples in Dataset(...).")
+    named = resolve(format) if format else None
+    try:
+        files = Source(source, encoding)
+        with _collector_paused():
+            chosen, options = named or resolve(recognise(files))
+            labels = sound(chosen.read(files, options, log), log)
+        files.cache.clear()
+    except RrcdataError as error:
+        raise type(error)((*error.findings, *log.findings)) from None
+    if not len(labels.pictures) and not log.failed and not _may_be_empty(labels, chosen.name, files):
+        log.add("empty-source", Place(str(files.path), detail=f"no {chosen.name} labels were found"))
+    elif files.is_file and not len(labels.regions) and chosen.file is None and not files.read(files.names[0]).strip():
+        log.add("empty-source", Place(str(files.path), detail="the file is empty"))
+    sources = (str(files.path), *labels.sources)
+    return replace(labels, role=options.role or labels.role, format=chosen.name, sources=sources)
+
+
+def _may_be_empty(labels: Labels, format: str, files: Source) -> bool:
+    """An empty result list says that a detector found nothing, and an empty table what a filter left."""
+    return labels.role == "results" or (format == "parquet" and bool(files.select((".parquet",))))
+
+
+def _skipped(finding: Finding) -> Finding:
+    return replace(finding, severity="warning", cause=f"skipped: {finding.cause}", cure="Correct it to keep it.")
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    # Readers make millions of objects and no cycles; the collector's passes over them would double the time.
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

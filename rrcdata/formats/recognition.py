@@ -1,0 +1,54 @@
+"""Telling a source's format from its content."""
+
+from collections import defaultdict
+from pathlib import PurePosixPath
+
+from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.files.source import Source
+from rrcdata.formats.base import NO_FIT
+from rrcdata.formats.peek import Peek, label_files, syntax_fault
+from rrcdata.formats.rows import TEXT_SUFFIXES, PictureFiles, is_blank
+from rrcdata.formats.table import FORMATS
+
+SUFFIXES = tuple({suffix for format in FORMATS.values() for suffix in format.suffixes})
+# Files looked at, spread over the source. The reader then holds every line to the format that they showed.
+SAMPLE, TEXT_SAMPLE = 16, 600
+
+
+def recognise(source: Source) -> str:
+    peeks = _sample(source)
+    by_name = not source.is_file or source.path.suffix.lower() == ".parquet"
+    fits = {
+        name: format.recognise([peek for peek in peeks if not by_name or peek.name.lower().endswith(format.suffixes)])
+        for name, format in FORMATS.items()
+    }
+    best = [name for name, fit in fits.items() if fit == max(fits.values()) != NO_FIT]
+    if len(best) == 1:
+        source.cache.update({peek.name: peek for peek in peeks if "json" in vars(peek)})
+        return best[0]
+    place = Place(str(source.path))
+    if best:
+        cure = f"Choose with {' or '.join(f'--from {name}' for name in best)}, or name one file."
+        raise refusal("ambiguous-format", place, cause=f"the source fits {' and '.join(best)}", cure=cure)
+    if all(is_blank(peek.head) for peek in peeks):
+        if peeks and not source.is_file and PictureFiles(source, TEXT_SUFFIXES, Log()).role == "results":
+            return "ic15"  # a detector found nothing, which all the line formats write alike
+        held = ", ".join(source.names[:3]) + (", ..." if len(source.names) > 3 else "")
+        raise refusal("empty-source", Place(place.file, detail=None if source.is_file or not held else f"only {held}"))
+    log = Log()
+    for fault in filter(None, map(syntax_fault, peeks)):
+        log.extend(fault.findings)
+    log.check()
+    first = next(peek for peek in peeks if not is_blank(peek.head))
+    raise refusal("unrecognised", Place(first.where, detail=f"it begins {first.head.strip()[:60]!r}"))
+
+
+def _sample(source: Source) -> list[Peek]:
+    by_suffix = defaultdict(list)
+    for name in label_files(source, SUFFIXES):
+        by_suffix[name[name.rfind(".") :].lower() if not source.is_file else PurePosixPath(name).suffix].append(name)
+    peeks = []
+    for suffix, names in by_suffix.items():
+        step = -(-len(names) // (TEXT_SAMPLE if suffix in TEXT_SUFFIXES else SAMPLE))
+        peeks += [Peek(source, name) for name in names[::step]]
+    return peeks

@@ -1,0 +1,27 @@
+"""The table of formats. A new format is one module, one line here and one fixture."""
+
+from typing import Any
+
+from rrcdata.core.names import look_up, parse_options
+from rrcdata.formats import coco, lines, lsvt, parquet, words
+from rrcdata.formats.base import Format
+
+GROUPS: dict[str, list[Format[Any]]] = {
+    "Core formats": [
+        parquet.PARQUET,
+        lines.IC13,
+        lines.IC15,
+        lines.MLT,
+        lines.POLYGONS,
+        lsvt.LSVT,
+        words.WORDS,
+        coco.COCO,
+    ],
+}
+FORMATS = {format.name: format for group in GROUPS.values() for format in group}
+
+
+def resolve(spec: str) -> tuple[Format[Any], Any]:
+    """The format and the options that `NAME:key=value,...` names."""
+    format = look_up(spec, FORMATS, "format")
+    return format, parse_options(spec, format.options)

@@ -1,0 +1,182 @@
+"""The ICDAR lists of word crops: `word_1.png, "text"`, with IC15's coords.txt beside them."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from rrcdata.core.arrays import present
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of
+from rrcdata.core.labels import Labels
+from rrcdata.core.shapes import Shapes
+from rrcdata.core.text import is_quoted, quote, unquote
+from rrcdata.files.source import Source
+from rrcdata.files.staging import Output
+from rrcdata.formats.base import Format, Holds, any_file
+from rrcdata.formats.fields import has_scripts, is_script
+from rrcdata.formats.layout import LayoutOptions, place_pictures
+from rrcdata.formats.line_reader import with_marks
+from rrcdata.formats.lines import LINE_BREAKS
+from rrcdata.formats.lists import read_each
+from rrcdata.formats.peek import Peek
+from rrcdata.formats.rows import TEXT_SUFFIXES, bad_line, data_lines, split_row, spreadsheet_cells
+
+PICTURE_NAME = rf"[^\t]*?(?i:{'|'.join(map(re.escape, PICTURE_SUFFIXES))})"
+# After a tab or a blank the text must be quoted; otherwise the line is a word-list's.
+_LINE = re.compile(rf'\ufeff?\s*("?)({PICTURE_NAME})\1(?: *([,;，|])|(\t| )(?=\s*".*"\s*$))(.*)')
+_BARE_LINE = re.compile(r"\s*()([\w./\\-]*\d[\w./\\-]*) *(,)()(.*)")  # COCO-Text's crops have ids, not names
+_RESULT_NAME = re.compile(r"res(?:ults?)?[_.-]|pred|submi", re.IGNORECASE)
+COORDS = "coords.txt"
+WordFields = Literal["text", "script", "script+text"]
+
+
+class WordsOptions(LayoutOptions):
+    fields: WordFields | None = Field(None, description="What follows the name. By default, what the data shows.")
+
+
+def _fits(peek: Peek) -> bool:
+    return "coords" not in base_name(peek.name).lower() and peek.mostly(_is_word_line)
+
+
+def _is_word_line(line: str) -> bool:
+    match = _LINE.fullmatch(line)
+    return match is not None and not re.search(rf"^{PICTURE_NAME}\s", match[2])
+
+
+def _split(line: str) -> tuple[str, str, str] | None:
+    """The name, the separator and the rest."""
+    match = _LINE.fullmatch(line) or _BARE_LINE.fullmatch(line)
+    if match is None:
+        return None
+    separator, rest = match[3] or match[4], match[5]
+    # A spreadsheet quotes the quoted text once more, or quotes every cell.
+    if len(cells := spreadsheet_cells(rest, separator) if '""' in rest or match[1] else []) == 1:
+        resaved = bool(match[1]) or (is_quoted(cells[0]) and rest.startswith('" ""'))
+        rest = (cells[0] if is_quoted(cells[0]) else quote(cells[0])) if resaved else rest
+    return match[2], separator, rest
+
+
+def _read_list(peek: Peek, options: WordsOptions, log: Log) -> Labels:
+    rows = []
+    for number, line in data_lines(peek.source.lines(peek.name), peek.where, log, lambda line: not _split(line)):
+        if row := _split(line):
+            rows.append((number, *row))
+        else:
+            bad_line(log, peek.where, number, line, 'the line is not of the form word_1.png, "text"')
+    rests = [rest for *_, rest in rows]
+    if rests and all(rest.endswith(row[2]) and is_quoted(rest[:-1]) for rest, row in zip(rests, rows, strict=True)):
+        rests = [rest[:-1] for rest in rests]  # an empty last column
+    fields = options.fields or _infer(rests, log)
+    spaced = all(rest[:1] in (" ", "") for rest in rests)
+    builder = Builder()
+    for (number, name, _, _), rest in zip(rows, rests, strict=True):
+        script, text = None, rest
+        if fields != "text":
+            script, _, text = rest.partition(",")
+        builder.picture(id_of(name), file_name=name, kind="word", file=peek.where, line=number)
+        text = unquote(text.removeprefix(" ") if spaced else text)
+        builder.region(text=None if fields == "script" else text, script=script and unquote(script).strip())
+    labels = builder.build("results" if _RESULT_NAME.match(base_name(peek.name)) else "truth")
+    return _with_coords(with_marks(labels, log), peek, log)
+
+
+def _infer(rests: list[str], log: Log) -> WordFields:
+    fields: WordFields = "text"
+    if len(rests) > 1 and all(map(is_script, rests)):
+        fields = "script"
+    elif has_scripts(rests, results=True):
+        fields = "script+text"
+    if fields != "text":
+        log.add("fields-inferred", cause=f"the lines were read as fields={fields}, which all of them fit")
+    return fields
+
+
+def _coords_file(peek: Peek) -> tuple[Source, str] | None:
+    source = peek.source
+    if source.is_file:
+        # Results lie beside the truth's coords.txt, and must not take it.
+        path = source.path.with_name(COORDS)
+        is_truth = "gt" in source.path.stem.lower()
+        return (Source(path, source.encoding), COORDS) if is_truth and path.is_file() else None
+    folder = peek.name[: peek.name.rfind("/") + 1].lower()
+    names = [name for name in source.select(TEXT_SUFFIXES) if name.lower().startswith(folder + "coords")]
+    return (source, names[0]) if names else None
+
+
+def _with_coords(labels: Labels, peek: Peek, log: Log) -> Labels:
+    found = _coords_file(peek)
+    if found is None:
+        return labels
+    where = found[0].where(found[1])
+    position = {picture_id: i for i, picture_id in enumerate(labels.pictures.id)}
+    rings: list[list[float]] = [[] for _ in range(len(labels.pictures))]
+    for number, line in data_lines(found[0].lines(found[1]), where, log, lambda line: not _split(line)):
+        match = _LINE.fullmatch(line) or _BARE_LINE.fullmatch(line)
+        row = split_row(match[5]) if match else None
+        if not match or not row or len(row.numbers) != 8 or (row.rest or "").strip():
+            bad_line(log, where, number, line, "the line is not a picture's name and eight numbers")
+        elif id_of(match[2]) in position:
+            rings[position[id_of(match[2])]] = list(map(float, row.numbers))
+        else:
+            cause = "coords.txt has corners for a crop that the list lacks"
+            log.add("lost-regions", Place(where, number), cause=cause, cure="Add the word, or remove the line.")
+    return replace(labels.with_regions(shapes=Shapes.of(rings)), sources=(where,))
+
+
+def _read(source: Source, options: WordsOptions, log: Log) -> Labels:
+    return read_each(source, TEXT_SUFFIXES, _fits, lambda peek: _read_list(peek, options, log), log, quiet=["coords"])
+
+
+def _fields(labels: Labels, options: WordsOptions) -> WordFields:
+    scripts = len(labels.regions) > 0 and present(labels.regions.script).all()
+    if options.fields or not scripts:
+        return options.fields or "text"
+    return "script+text" if present(labels.regions.text).any() else "script"
+
+
+def _holds(labels: Labels, options: WordsOptions) -> Holds:
+    fields = _fields(labels, options)
+    return Holds(
+        kinds=("word",),
+        shape="quad",
+        text="no" if fields == "script" else "required",
+        forbidden=LINE_BREAKS,
+        ignore="no",
+        script="no" if fields == "text" else "required",
+        file_name="required",
+        empty=False,
+        pictures="optional",
+    )
+
+
+def _write(labels: Labels, out: Output, options: WordsOptions) -> None:
+    names = np.array(place_pictures(labels, out, options), object)[labels.owner]
+    regions, fields = labels.regions, _fields(labels, options)
+    if fields == "text":
+        lines = (f"{name}, {quote(text)}" for name, text in zip(names, regions.text, strict=True))
+    else:  # MLT's lists have no quotes
+        tails = ["" if text is None else "," + (quote(text) if is_quoted(text) else text) for text in regions.text]
+        lines = (f"{name},{script}{tail}" for name, script, tail in zip(names, regions.script, tails, strict=True))
+    out.lines(out.main, lines)
+    if len(regions.shapes.xy):
+        corners = zip(names, regions.shapes.flat(), strict=True)
+        out.lines(COORDS, (",".join(map(str, [name, *flat])) for name, flat in corners if flat))
+
+
+WORDS = Format(
+    name="words",
+    summary="ICDAR word-crop lists, with IC15's coords.txt; also MLT's and ReCTS's crop lists",
+    verified="released files",
+    options=WordsOptions,
+    suffixes=TEXT_SUFFIXES,
+    file="gt.txt",
+    beside=(COORDS,),
+    recognise=any_file(_fits),
+    read=_read,
+    write=_write,
+    holds=_holds,
+)

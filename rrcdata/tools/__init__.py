@@ -1,0 +1,1 @@
+"""Lexicons, splits, crops and the managing of datasets."""

@@ -1,0 +1,61 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rrcdata.cli.main import run
+
+os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1", HF_UPDATE_DOWNLOAD_COUNTS="0")
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def codes(self):
+        return {finding["code"]: finding["count"] for finding in self.json["findings"]}
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command line in the test's own folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        capsys.readouterr()
+        status = run([str(argument) for argument in arguments])
+        return Ran(status, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of released files and reference scores, which belong to others and are not in this project."""
+    if not os.environ.get("RRCDATA_REFERENCE"):
+        pytest.skip("RRCDATA_REFERENCE is not set")
+    return Path(os.environ["RRCDATA_REFERENCE"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def corpus(reference):
+    return reference / "corpus"
+
+
+@pytest.fixture(scope="session")
+def ic15(corpus):
+    return corpus / "ic15/test_gt/Challenge4_Test_Task4_GT.zip"

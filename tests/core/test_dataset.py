@@ -1,0 +1,90 @@
+import dataclasses
+import json
+import pickle
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+import rrcdata
+from rrcdata import Dataset, Region, Sample
+from tests.helpers import CORNERS, box, codes, refused, scene
+
+SAMPLES = [
+    Sample("a", [box(10, 10, 90, 30, "$100,000"), box(0, 0, 5, 5, ignore=True)], width=200, height=100),
+    Sample("b", []),
+    Sample("c", None),
+]
+
+
+def test_samples_come_back_frozen_and_equal():
+    dataset = Dataset(SAMPLES)
+    assert list(dataset) == list(Dataset(dataset.table)) == SAMPLES
+    assert (dataset["b"], dataset[-1], len(dataset)) == (SAMPLES[1], SAMPLES[2], 3)
+    assert list(Dataset(dataset.table.slice(1))) == SAMPLES[1:]
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        dataset[0].regions[0].text = "x"
+
+
+@pytest.mark.parametrize("points", [np.array(CORNERS, np.float32), [10, 10, 90, 10, 90, 30, 10, 30]])
+def test_points_may_be_arrays_or_flat(points):
+    assert Region(points).points == CORNERS
+
+
+def test_the_mark_is_never_stored_as_text():
+    assert scene(box(0, 0, 1, 1, "###"))[0].regions[0] == box(0, 0, 1, 1, ignore=True)
+
+
+@pytest.mark.parametrize(
+    ("samples", "code"),
+    [
+        ([Sample("a"), Sample("a")], "repeated-id"),
+        ([Sample("a", [box(0, 0, float("nan"), 1)])], "bad-number"),
+        ([Sample("a", [box(0, 0, 1, 1, parent=1)])], "bad-record"),
+        ([Sample("a", kind="film")], "bad-record"),
+    ],
+)
+def test_what_the_table_cannot_hold_is_refused(samples, code):
+    error = refused(Dataset, samples)
+    assert codes(error) == codes(pickle.loads(pickle.dumps(error))) == {code: 1}
+
+
+def test_the_file_has_the_schema_of_the_contract(tmp_path):
+    rrcdata.write(Dataset(SAMPLES), tmp_path / "t.parquet")
+    file = pq.ParquetFile(tmp_path / "t.parquet")
+    assert file.schema_arrow.names == ["id", "file_name", "width", "height", "split", "kind", "regions", "extra"]
+    assert json.loads(file.schema_arrow.metadata[b"rrcdata"]).items() >= {"schema_version": 1, "role": "truth"}.items()
+    assert file.metadata.row_group(0).column(0).compression == "ZSTD"
+    rows = file.read().to_pylist()
+    assert [row["regions"] for row in rows[1:]] == [[], None]
+    nulls = dict.fromkeys(["confidence", "script", "level", "parent", "extra"])
+    points = [{"x": x, "y": y} for x, y in CORNERS]
+    assert rows[0]["regions"][0] == {"points": points, "text": "$100,000", "ignore": False, **nulls}
+
+
+def test_a_later_schema_is_refused_by_name(tmp_path):
+    table = Dataset(SAMPLES).table.replace_schema_metadata({"rrcdata": '{"schema_version": 7}'})
+    pq.write_table(table, tmp_path / "t.parquet")
+    assert "schema version 7" in str(refused(rrcdata.read, tmp_path / "t.parquet"))
+
+
+def test_duckdb_runs_the_documented_query_and_its_output_reads(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rrcdata.write(Dataset(SAMPLES), "labels.parquet")
+    query = re.search(r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs/table.md").read_text("utf-8"), re.S)[1]
+    assert duckdb.sql(query).fetchall() == [("a", "$100,000", 4)]
+    duckdb.sql("COPY (SELECT * FROM 'labels.parquet' WHERE id != 'b') TO 'copy.parquet'")
+    assert list(rrcdata.read("copy.parquet")) == [SAMPLES[0], SAMPLES[2]]
+
+
+def test_importing_and_help_load_no_heavy_library():
+    code = (
+        "import sys, rrcdata; from rrcdata.cli.main import run; run(['--help']);"
+        "sys.exit(len({'numpy', 'pyarrow', 'shapely', 'pydantic', 'PIL', 'rich'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
