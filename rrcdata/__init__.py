@@ -13,15 +13,32 @@ if TYPE_CHECKING:
     from rrcdata.core.findings import Finding, RrcdataError
     from rrcdata.formats.reading import read
     from rrcdata.formats.writing import convert, write
+    from rrcdata.scoring.evaluation import Evaluation, evaluate
+    from rrcdata.scoring.roundtrip import roundtrip
     from rrcdata.tools.summary import info
 
-__all__ = ["Dataset", "Finding", "Region", "RrcdataError", "Sample", "convert", "info", "read", "write"]
+__all__ = [
+    "Dataset",
+    "Evaluation",
+    "Finding",
+    "Region",
+    "RrcdataError",
+    "Sample",
+    "convert",
+    "evaluate",
+    "info",
+    "read",
+    "roundtrip",
+    "write",
+]
 
 _HOMES = {
     "core.dataset": ("Dataset", "Region", "Sample"),
     "core.findings": ("Finding", "RrcdataError"),
     "formats.reading": ("read",),
     "formats.writing": ("convert", "write"),
+    "scoring.evaluation": ("Evaluation", "evaluate"),
+    "scoring.roundtrip": ("roundtrip",),
     "tools.summary": ("info",),
 }
 

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 def prepare(folder: Path, *requirements: str) -> str:
     """Make a virtual environment with these pip arguments, unless it is there already. Returns its Python."""
-    if sys.version_info[:2] < (3, 11):
+    if sys.version_info[:2] < (3, 11):  # noqa: UP036 (whatever python3 the user has runs this)
         sys.exit("rrcdata needs Python 3.11 or later.")
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + " ".join(requirements).encode()).hexdigest()

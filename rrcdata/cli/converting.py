@@ -1,4 +1,4 @@
-"""convert, info and roundtrip."""
+"""convert and info."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

@@ -15,6 +15,13 @@ def formats(name: Name = None, json: c.Json = False) -> None:
     _show("format", FORMATS, name, json, ())
 
 
+def protocols(name: Name = None, json: c.Json = False) -> None:
+    """List the scoring protocols and their options."""
+    from rrcdata.scoring.table import PROTOCOLS
+
+    _show("protocol", PROTOCOLS, name, json, ())
+
+
 def _show(kind: str, table: Mapping[str, Any], name: str | None, as_json: bool, more: tuple[str, ...]) -> None:
     from rrcdata.core.names import describe, look_up
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rrcdata.cli import converting, listing
+from rrcdata.cli import converting, listing, scoring
 from rrcdata.cli.common import say, say_findings, say_json
 from rrcdata.core.version import __version__
 
@@ -19,7 +19,10 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_PLAIN
 for command in (
     converting.convert,
     converting.info,
+    scoring.roundtrip,
+    scoring.evaluate,
     listing.formats,
+    listing.protocols,
 ):
     app.command()(command)
 

@@ -118,6 +118,34 @@ WRITING = {
     "filled-in": Code("warning", "region", "the format needs a value that is not known, so a neutral one was written",
         "Supply the value, or choose a format that can leave it out."),
 }
+
+SCORING = {
+    "cannot-score": Code("error", "", "the protocol cannot score these labels",
+        "`rrcdata protocols` lists the others."),
+    "no-predictions": Code("warning", "picture", "without predictions, so all its words count as missed",
+        "An empty result file says the same without this warning."),
+    "no-answer": Code("warning", "word", "without an answer, which counts as the empty text",
+        "Accuracy here is over all words. The portal divides by the submitted lines, so it would show more."),
+    "not-scored": Code("warning", "picture", "left out of the score", "Label it to have it scored."),
+    "some-confidences": Code("warning", "region", "without a confidence, so none are sorted and there is no AP",
+        "Give every prediction a confidence."),
+    "no-transcription": Code("warning", "region", "without a text, which counts as the empty one",
+        "Transcribe it, or in the truth mark it as do-not-care."),
+    "bounding-rectangles": Code("warning", "region", "scored by its bounding rectangle, as the protocol knows no other",
+        "The protocol iou scores any shape."),
+    "dont-care-counted": Code("warning", "region", "do-not-care, which this protocol lacks, so scored as a word",
+        "Remove such regions with `rrcdata filter --drop-dont-care`, or use a protocol that honours them."),
+    "crossing-matched": Code("warning", "region", "self-intersects and was matched all the same",
+        "The script takes its area with the lobes cancelling, which inflates the overlap. `rrcdata repair` untangles."),
+    "portal-differs": Code("warning", "line", "a blank beside the text was dropped here, but the portal keeps it and "
+        "would count the word wrong", "`rrcdata submission pack` removes it."),
+    "changed": Code("error", "record", "changed in the round trip", "Use a format that holds it; parquet holds all."),
+}
+
+LABELS = {
+    "self-crossing": Code("warning", "region", "the outline self-intersects",
+        "Put the points in order round the text; `rrcdata repair` untangles it."),
+}
 # fmt: on
 
 GROUPS = {
@@ -125,5 +153,7 @@ GROUPS = {
     "Reading": READING,
     "Pictures": PICTURES,
     "Writing and losses": WRITING,
+    "Labels": LABELS,
+    "Scoring": SCORING,
 }
 CODES = {name: code for group in GROUPS.values() for name, code in group.items()}

@@ -23,7 +23,7 @@ from rrcdata.core.arrays import (
     ranges,
 )
 from rrcdata.core.findings import PLACES_KEPT, Log, Place
-from rrcdata.core.ids import natural_key
+from rrcdata.core.ids import base_name, natural_key
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.text import DONT_CARE
 
@@ -232,17 +232,22 @@ class Labels:
         """One value per region, as one list per picture."""
         return [values[start:stop] for start, stop in pairwise(self.offsets.tolist())]
 
-    def per_picture(self, values: Mask | Floats | Ints) -> Floats:
-        """The sum of one value per region, for each picture."""
-        return np.bincount(self.owner, values, minlength=len(self.pictures)).astype(np.float64)
+    def per_picture(self, values: Mask | Floats | Ints, index: Ints | None = None) -> Any:
+        """For each picture, the sum of one value per region, or per entry of `index`. Integers stay integers."""
+        sums = np.bincount(self.owner if index is None else self.owner[index], values, minlength=len(self.pictures))
+        return sums.astype(np.float64 if values.dtype.kind == "f" else np.int64)
 
     def accompanying_chars(self) -> Mask:
         """Characters in pictures that also have words or lines."""
         chars: Mask = self.regions.level == "char"
-        return chars & (self.per_picture(~chars) > 0)[self.owner] if chars.any() else chars
+        if chars.any():
+            chars &= (self.per_picture(~chars) > 0)[self.owner]
+        return chars
 
     def picture_place(self, index: int, detail: str | None = None) -> Place:
-        pictures = self.pictures
+        pictures, name = self.pictures, self.pictures.file_name[index]
+        if name and base_name(name).startswith("gt_") and name not in (detail or ""):
+            detail = f"{name}, {detail}" if detail else name  # in LSVT's files, the id alone would not be found
         return Place(pictures.file[index], int(pictures.line[index]) or None, pictures.id[index], None, detail)
 
     def region_place(self, index: int, detail: str | None = None) -> Place:

@@ -4,6 +4,10 @@ import re
 
 DONT_CARE = "###"
 SCRIPTS = ("Arabic", "Latin", "Chinese", "Japanese", "Korean", "Bangla", "Hindi", "Symbols", "Mixed", "None")
+PUNCTUATION = "!?.:,*\"()·[]/'"  # all that the scripts forgive; the hyphen and curly quotes are not among them
+_TO_SPACES = str.maketrans(dict.fromkeys(PUNCTUATION, " "))
+# The scripts' ranges, less the multiplication and division signs and the Greek middle dot.
+_LETTERS = re.compile("[-A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u01bf\u01c4-\u027f\u0386\u0388-\u03ff]*")
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
@@ -20,6 +24,22 @@ def quote(text: str) -> str:
 def unquote(text: str) -> str:
     """The inverse of `quote`; a text without quotes stays as it is."""
     return _ESCAPE.sub(r"\1", text.strip()[1:-1]) if is_quoted(text) else text
+
+
+def portal_unquote(text: str) -> str:
+    """The scoring scripts' own unquoting, whose two replacements one after the other can differ from `unquote`."""
+    return text.strip()[1:-1].replace("\\\\", "\\").replace('\\"', '"') if is_quoted(text) else text
+
+
+def trim_word(text: str) -> str:
+    """A transcription as word spotting and the official lexicons rewrite it."""
+    if text.endswith(("'s", "'S")):
+        text = text[:-2]
+    return text.strip("-").translate(_TO_SPACES).strip()
+
+
+def is_dictionary_word(word: str, min_length: int = 3) -> bool:
+    return len(word) >= min_length and _LETTERS.fullmatch(word) is not None
 
 
 def plain_number(value: float) -> int | float:

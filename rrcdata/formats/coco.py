@@ -18,7 +18,7 @@ from rrcdata.core.shapes import box, plain_numbers
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Format, FormatOptions, Holds, any_file
-from rrcdata.formats.jsonfile import JsonFile, Record, known, transcription, write_joined
+from rrcdata.formats.jsonfile import Flag, JsonFile, Record, known, transcription, write_joined
 from rrcdata.formats.line_reader import with_marks
 from rrcdata.formats.lists import read_each
 from rrcdata.formats.numbering import kept_numbers, picture_numbers
@@ -48,8 +48,8 @@ class Annotation(Record):
     bbox: list[float] | None = None
     segmentation: list[list[float] | float] | dict[str, Any] | None = None
     area: float | None = None
-    iscrowd: bool | None = None
-    ignore: bool | None = None
+    iscrowd: Flag = None
+    ignore: Flag = None
     text: str | int | float | None = None
     attributes: dict[str, Any] | None = None
     score: float | None = None
@@ -61,8 +61,8 @@ Interpreter = Callable[[Annotation], tuple[list[float], str | None]]
 
 
 def fits(peek: Peek) -> bool:
-    if not peek.is_json:
-        return False
+    if not peek.is_json or peek.head.strip() == "[]":
+        return peek.is_json
     return {"images", "annotations"} <= peek.json.keys.keys() or "image_id" in peek.json.sample() or _is_bare(peek.json)
 
 

@@ -12,6 +12,7 @@ from msgspec import Raw
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, RrcdataError, refusal
 from rrcdata.files.source import Source
 
+Flag = bool | float | None  # true, 1 and 1.0 all occur
 _INVALID = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 

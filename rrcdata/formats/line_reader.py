@@ -9,7 +9,7 @@ import numpy as np
 from rrcdata.core import extra
 from rrcdata.core.arrays import Floats, Mask, objects, offsets_of, replaced
 from rrcdata.core.findings import Log, excerpt
-from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.text import DONT_CARE, is_quoted, unquote
 from rrcdata.files.source import Source
@@ -23,7 +23,15 @@ from rrcdata.formats.line_grammar import (
     continues_outline,
     split_outline,
 )
-from rrcdata.formats.rows import TEXT_SUFFIXES, PictureFiles, bad_line, data_lines, split_row, spreadsheet_cells
+from rrcdata.formats.rows import (
+    TEXT_SUFFIXES,
+    PictureFiles,
+    bad_line,
+    data_lines,
+    split_row,
+    spreadsheet_cells,
+    unsaved,
+)
 
 _CSV_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
@@ -138,9 +146,9 @@ def _to_floats(text: str) -> Floats:
     return np.array(list(map(float, text.split(","))))
 
 
-def read_lines(source: Source, dialect: Dialect, fields: Fields | None, log: Log) -> Labels:
+def read_lines(source: Source, dialect: Dialect, fields: Fields | None, role: Role | None, log: Log) -> Labels:
     files = PictureFiles(source, TEXT_SUFFIXES, log)
-    role = files.role
+    role = role or files.role
     scanner = _Scanner(dialect, fields, role == "results", log)
     ids, wheres, spellings, offsets = [], [], [], [0]
     for picture_id, where, lines in files:
@@ -186,7 +194,8 @@ def _without_common_ending(
         return rests
     if len(rests) < 3 and DONT_CARE + ending not in rests and not (dialect.quoted and is_quoted(str(rests[0])[:-1])):
         return rests
-    labels.flag_regions(log, "line-ending", np.ones(len(rests), bool))
+    cause = f"every line ends in a {'blank' if ending == ' ' else 'separator'}, which was dropped"
+    labels.flag_regions(log, "line-ending", np.ones(len(rests), bool), cause=cause)
     return [str(rest)[:-1] for rest in rests]
 
 
@@ -224,7 +233,7 @@ def _with_fields(
             texts[i] = spreadsheet_cells(text, separator)[0]
     labels.flag_regions(log, "separator-space", spaced)
     if dialect.quoted:
-        texts = [unquote(text) if text and '"' in text else text for text in texts]
+        texts = [unquote(unsaved(text, ",")) if text and '"' in text else text for text in texts]
     labels = with_marks(labels.with_regions(text=objects(texts)), log)
 
     keep = np.ones(len(rests), bool)

@@ -69,7 +69,7 @@ def _holds(dialect: Dialect, labels: Labels, options: LineOptions) -> Holds:
 
 
 def _read(dialect: Dialect, source: Source, options: LineOptions, log: Log) -> Labels:
-    return _swapped(read_lines(source, dialect, options.fields, log), options)
+    return _swapped(read_lines(source, dialect, options.fields, options.role, log), options)
 
 
 def _swapped(labels: Labels, options: LineOptions) -> Labels:

@@ -84,6 +84,11 @@ def _fit_shapes(labels: Labels, holds: Holds, log: Log) -> Labels:
     if holds.shape == "none":
         labels.flag_regions(log, "lost-shape", shapes.counts > 0, cause="the outline was dropped")
         return labels.with_regions(shapes=Shapes.empty(len(shapes)))
+    if holds.shape in ("any", "polygon") and holds.extra is not None and (shapes.counts > 4).any():
+        from rrcdata.core.geometry import defects
+
+        cause = "the outline self-intersects, and was written as it is"
+        labels.flag_regions(log, "self-crossing", defects(shapes)[1], cause=cause, severity="info")
     if holds.shape != "any":
         index = np.flatnonzero(_misfits(shapes, holds.shape) & (shapes.counts > 0))
         before = shapes.take(index)

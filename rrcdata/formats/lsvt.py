@@ -18,7 +18,7 @@ from rrcdata.core.text import DONT_CARE
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format, FormatOptions, Holds
-from rrcdata.formats.jsonfile import JsonFile, Record, start_of, transcription, write_joined
+from rrcdata.formats.jsonfile import Flag, JsonFile, Record, start_of, transcription, write_joined
 from rrcdata.formats.line_reader import with_marks
 from rrcdata.formats.peek import Peek, documents
 
@@ -26,7 +26,7 @@ from rrcdata.formats.peek import Peek, documents
 class Item(Record):
     points: list[tuple[float, float]] | None = None
     transcription: str | int | float | None = None
-    illegibility: bool | None = None
+    illegibility: Flag = None
     confidence: float | None = None
     language: str | None = None
 
@@ -104,7 +104,7 @@ def _read_pictures(file: JsonFile | None, members: list[tuple[str, Any]], crops:
             len(items),
             shapes=Shapes(xy.reshape(-1, 2), offsets),
             text=[transcription(item.transcription) for item in items],
-            ignore=[item.illegibility is True for item in items],
+            ignore=[bool(item.illegibility) for item in items],
             confidence=_sparse([item.confidence for item in items], np.nan),
             script=_sparse([item.language for item in items], None),
             extra=_sparse([item.other and extra.pack("lsvt", item.other) for item in items], None),
@@ -121,7 +121,7 @@ def _sparse(values: list[Any], null: Any) -> Any:
 
 def _note_disagreement(labels: Labels, items: list[Item], log: Log) -> Labels:
     regions = labels.regions
-    unflagged = (regions.text == DONT_CARE) & np.array([item.illegibility is False for item in items], bool)
+    unflagged = (regions.text == DONT_CARE) & np.array([item.illegibility == 0 for item in items], bool)
     readable = regions.ignore & present(regions.text) & (regions.text != DONT_CARE) & (regions.text != "")
     labels.flag_regions(log, "marks-disagree", unflagged | readable)
     if not unflagged.any():

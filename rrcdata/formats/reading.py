@@ -10,7 +10,7 @@ from typing import ParamSpec, TypeVar
 from rrcdata.core.dataset import Dataset, unwrap, wrap
 from rrcdata.core.findings import Finding, Log, Place, RrcdataError, misuse, refusal
 from rrcdata.core.integrity import sound
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Role
 from rrcdata.files.finding import find_pictures
 from rrcdata.files.pictures import ImageSize, measure, parse_size
 from rrcdata.files.source import Source, StrPath
@@ -68,11 +68,17 @@ def read(
 
 
 def load(
-    source: Input, log: Log, format: str | None = None, encoding: str | None = None, *, skip_invalid: bool = False
+    source: Input,
+    log: Log,
+    format: str | None = None,
+    encoding: str | None = None,
+    *,
+    skip_invalid: bool = False,
+    role: Role | None = None,
 ) -> Labels:
-    """The labels of a path or a Dataset. Refuses if they have errors."""
+    """The labels of a path or a Dataset. Refuses if they have errors. `role` is what the caller knows them to be."""
     own = Log()
-    labels = load_what_reads(source, own, format, encoding)
+    labels = load_what_reads(source, own, format, encoding, role)
     survives = skip_invalid and len(labels.regions) > 0
     log.extend(_skipped(f) if survives and f.severity == "error" and f.code in SKIPPABLE else f for f in own.findings)
     if own.failed:
@@ -80,7 +86,9 @@ def load(
     return labels
 
 
-def load_what_reads(source: Input, log: Log, format: str | None, encoding: str | None) -> Labels:
+def load_what_reads(
+    source: Input, log: Log, format: str | None, encoding: str | None, role: Role | None = None
+) -> Labels:
     """The labels without their faulty lines, which are in the log as errors."""
     if isinstance(source, Dataset):
         log.extend(source.findings)
@@ -91,22 +99,26 @@ def load_what_reads(source: Input, log: Log, format: str | None, encoding: str |
     try:
         files = Source(source, encoding)
         with _collector_paused():
-            chosen, options = named or resolve(recognise(files))
+            chosen, options = named or resolve(recognise(files, role))
+            options = options.model_copy(update={"role": options.role or role})
             labels = sound(chosen.read(files, options, log), log)
         files.cache.clear()
     except RrcdataError as error:
         raise type(error)((*error.findings, *log.findings)) from None
-    if not len(labels.pictures) and not log.failed and not _may_be_empty(labels, chosen.name, files):
+    if not log.failed and _is_empty(labels, chosen.name, files, options.role):
         log.add("empty-source", Place(str(files.path), detail=f"no {chosen.name} labels were found"))
-    elif files.is_file and not len(labels.regions) and chosen.file is None and not files.read(files.names[0]).strip():
-        log.add("empty-source", Place(str(files.path), detail="the file is empty"))
     sources = (str(files.path), *labels.sources)
     return replace(labels, role=options.role or labels.role, format=chosen.name, sources=sources)
 
 
-def _may_be_empty(labels: Labels, format: str, files: Source) -> bool:
-    """An empty result list says that a detector found nothing, and an empty table what a filter left."""
-    return labels.role == "results" or (format == "parquet" and bool(files.select((".parquet",))))
+def _is_empty(labels: Labels, format: str, files: Source, role: Role | None) -> bool:
+    if len(labels.regions):
+        return False
+    if files.is_file and role == "results":  # a detector found nothing
+        return False
+    if format == "parquet":  # a filter may have left no rows
+        return not files.select((".parquet",))
+    return not len(labels.pictures) or (files.is_file and not files.head(files.names[0], 4096).strip())
 
 
 def _skipped(finding: Finding) -> Finding:

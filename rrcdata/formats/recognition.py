@@ -4,6 +4,7 @@ from collections import defaultdict
 from pathlib import PurePosixPath
 
 from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.labels import Role
 from rrcdata.files.source import Source
 from rrcdata.formats.base import NO_FIT
 from rrcdata.formats.peek import Peek, label_files, syntax_fault
@@ -15,7 +16,7 @@ SUFFIXES = tuple({suffix for format in FORMATS.values() for suffix in format.suf
 SAMPLE, TEXT_SAMPLE = 16, 600
 
 
-def recognise(source: Source) -> str:
+def recognise(source: Source, role: Role | None = None) -> str:
     peeks = _sample(source)
     by_name = not source.is_file or source.path.suffix.lower() == ".parquet"
     fits = {
@@ -31,7 +32,7 @@ def recognise(source: Source) -> str:
         cure = f"Choose with {' or '.join(f'--from {name}' for name in best)}, or name one file."
         raise refusal("ambiguous-format", place, cause=f"the source fits {' and '.join(best)}", cure=cure)
     if all(is_blank(peek.head) for peek in peeks):
-        if peeks and not source.is_file and PictureFiles(source, TEXT_SUFFIXES, Log()).role == "results":
+        if peeks and not source.is_file and (role or PictureFiles(source, TEXT_SUFFIXES, Log()).role) == "results":
             return "ic15"  # a detector found nothing, which all the line formats write alike
         held = ", ".join(source.names[:3]) + (", ..." if len(source.names) > 3 else "")
         raise refusal("empty-source", Place(place.file, detail=None if source.is_file or not held else f"only {held}"))

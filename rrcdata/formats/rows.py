@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rrcdata.core.findings import Log, Place, RrcdataError, excerpt
 from rrcdata.core.ids import base_name, id_of, natural_key
 from rrcdata.core.labels import Role
+from rrcdata.core.text import is_quoted
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
 from rrcdata.formats.peek import label_files
@@ -63,6 +64,14 @@ def spreadsheet_cells(line: str, separator: str) -> list[str]:
         return next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return [line]
+
+
+def unsaved(rest: str, separator: str) -> str:
+    """A spreadsheet takes ` "a, b"` for two cells with quotes in them, and quotes those again. This undoes it."""
+    if not rest.startswith('" ""'):
+        return rest
+    text = ",".join(spreadsheet_cells(rest, separator)).rstrip(",")
+    return text if is_quoted(text) else rest
 
 
 def is_blank(line: str) -> bool:

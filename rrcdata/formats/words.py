@@ -23,7 +23,7 @@ from rrcdata.formats.line_reader import with_marks
 from rrcdata.formats.lines import LINE_BREAKS
 from rrcdata.formats.lists import read_each
 from rrcdata.formats.peek import Peek
-from rrcdata.formats.rows import TEXT_SUFFIXES, bad_line, data_lines, split_row, spreadsheet_cells
+from rrcdata.formats.rows import TEXT_SUFFIXES, bad_line, data_lines, split_row, spreadsheet_cells, unsaved
 
 PICTURE_NAME = rf"[^\t]*?(?i:{'|'.join(map(re.escape, PICTURE_SUFFIXES))})"
 # After a tab or a blank the text must be quoted; otherwise the line is a word-list's.
@@ -53,10 +53,9 @@ def _split(line: str) -> tuple[str, str, str] | None:
     if match is None:
         return None
     separator, rest = match[3] or match[4], match[5]
-    # A spreadsheet quotes the quoted text once more, or quotes every cell.
-    if len(cells := spreadsheet_cells(rest, separator) if '""' in rest or match[1] else []) == 1:
-        resaved = bool(match[1]) or (is_quoted(cells[0]) and rest.startswith('" ""'))
-        rest = (cells[0] if is_quoted(cells[0]) else quote(cells[0])) if resaved else rest
+    rest = unsaved(rest, separator)
+    if match[1] and rest == match[5] and len(cells := spreadsheet_cells(rest, separator)) == 1:  # all cells are quoted
+        rest = cells[0] if is_quoted(cells[0]) else quote(cells[0])
     return match[2], separator, rest
 
 
@@ -80,8 +79,18 @@ def _read_list(peek: Peek, options: WordsOptions, log: Log) -> Labels:
         builder.picture(id_of(name), file_name=name, kind="word", file=peek.where, line=number)
         text = unquote(text.removeprefix(" ") if spaced else text)
         builder.region(text=None if fields == "script" else text, script=script and unquote(script).strip())
-    labels = builder.build("results" if _RESULT_NAME.match(base_name(peek.name)) else "truth")
+    labels = builder.build(options.role or ("results" if _RESULT_NAME.match(base_name(peek.name)) else "truth"))
+    labels = _last_answers(labels, log) if labels.role == "results" else labels
     return _with_coords(with_marks(labels, log), peek, log)
+
+
+def _last_answers(labels: Labels, log: Log) -> Labels:
+    names = labels.pictures.file_name
+    last = {name: i for i, name in enumerate(names)}
+    earlier = np.array([last[name] != i for i, name in enumerate(names)], bool)
+    cause, cure = "answered again later, and the last answer counts, as on the portal", "Answer each word once."
+    labels.flag_pictures(log, "repeated-id", earlier, cause=cause, cure=cure, severity="warning")
+    return labels.keep_pictures(~earlier)
 
 
 def _infer(rests: list[str], log: Log) -> WordFields:

@@ -123,6 +123,12 @@ def test_coco_keeps_what_only_it_knows(tmp_path):
     assert load(tmp_path / "out.json") == coco
 
 
+@pytest.mark.parametrize(("flag", "ignore"), [(1.0, True), ("1", True), ("true", True), (0.0, False), ("False", False)])
+def test_flags_in_any_spelling(tmp_path, flag, ignore):
+    coco = {"images": [IMAGE], "annotations": [{"image_id": 7.0, "bbox": [10, "10", 80, 20], "iscrowd": flag}]}
+    assert regions(rrcdata.read(files(tmp_path, {"in.json": coco}))) == [Region(CORNERS, ignore=ignore)]
+
+
 def test_coco_pictures_with_one_stem_stay_apart(tmp_path):
     names = ["a/1.jpg", "b/1.jpg", "c.jpg", "c.png", "C:\\data\\d.jpg"]
     coco = {"images": [{"id": i, "file_name": name} for i, name in enumerate(names)], "annotations": []}
@@ -152,6 +158,7 @@ def test_result_lists_resolve_through_the_dataset(tmp_path):
         'name,text\r\nword_1.png,"a \\"b\\", c"\r\n\r\nword_2.png,x\r\n',
         'word_1.png;"a \\"b\\", c"\nword_2.png;"x"\n',
         '"word_1.png","a ""b"", c"\n"word_2.png","x"\n',
+        'word_1.png," ""a \\""b\\"""," c"""\nword_2.png," ""x""",\n',
         'word_1.png,a "b", c\nword_2.png,x\n',
     ],
 )

@@ -1,0 +1,82 @@
+"""evaluate, compare and roundtrip."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import rrcdata
+from rrcdata.cli import common as c
+
+if TYPE_CHECKING:
+    from rrcdata.scoring.evaluation import Evaluation
+    from rrcdata.scoring.roundtrip import RoundTrip
+
+PredFrom = Annotated[str | None, c.option("--pred-from", "FORMAT", "The predictions' format; recognised if left out.")]
+BothFrom = Annotated[str | None, c.option("--from", "FORMAT", "The format of both.")]
+_PROTOCOL = "As NAME[:key=value,...]; `rrcdata protocols` lists them."
+
+
+def evaluate(
+    truth: c.Gt,
+    predictions: c.Pred,
+    protocol: Annotated[list[str], c.option("--protocol", "PROTOCOL", f"{_PROTOCOL} May be repeated.")],
+    gt_from: c.GtFrom = None,
+    pred_from: PredFrom = None,
+    from_format: BothFrom = None,
+    per_image: Annotated[
+        str | None, c.option("--per-image", "FILE", "Write each picture's figures as CSV or Parquet.")
+    ] = None,
+    encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
+    force: c.Force = False,
+    json: c.Json = False,
+) -> None:
+    """Score predictions as the official scripts do."""
+    result = rrcdata.evaluate(
+        truth,
+        predictions,
+        protocol=protocol,
+        gt_format=gt_from or from_format,
+        pred_format=pred_from or from_format,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+        per_image=per_image,
+        force=force,
+    )
+    c.finish(result, json, _evaluation)
+
+
+def figure(value: float) -> str:
+    return f"{value:.4f}" if isinstance(value, float) else str(value)
+
+
+def _evaluation(result: "Evaluation") -> Iterator[str]:
+    yield f"Truth read as {result.gt_format}, predictions as {result.pred_format}."
+    for score in result.results:
+        yield from ("", score.signature)
+        yield from c.columns([(name, figure(value)) for name, value in score.metrics.items()], "  ")
+
+
+def roundtrip(
+    source: c.Src,
+    via: Annotated[str, c.option("--via", "FORMAT", "The format to go through.")],
+    from_format: c.From = None,
+    images: c.Images = None,
+    image_size: c.ImageSize = None,
+    encoding: c.Encoding = None,
+    json: c.Json = False,
+) -> None:
+    """Show what a trip through a format changes."""
+    result = rrcdata.roundtrip(
+        source, via=via, from_format=from_format, encoding=encoding, images=images, image_size=image_size
+    )
+    c.finish(result, json, _round_trip)
+
+
+def _round_trip(result: "RoundTrip") -> Iterator[str]:
+    verdict = "came back unchanged" if result.ok else "changed"
+    yield f"{c.amount(result.images, result.regions)} of {result.format} {verdict} via {result.via}."
+    yield from c.columns([(f"{name} changed", count) for name, count in result.changed.items()], "  ")
+    for copy, original in zip(result.results, result.baseline, strict=False):
+        yield from ("", copy.signature)
+        rows = [(name, figure(value), figure(original.metrics[name])) for name, value in copy.metrics.items()]
+        yield from c.columns([("", "copy", "original"), *rows], "  ")

@@ -1,0 +1,1 @@
+"""Overlaps, then matchers, then per-picture counts that add up, then protocols."""

@@ -1,0 +1,131 @@
+"""Truth and predictions, lined up picture by picture."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints, Mask, Objects, objects, present, replaced
+from rrcdata.core.findings import Log, refusal
+from rrcdata.core.ids import base_name, pair_ids
+from rrcdata.core.labels import Labels, Pictures
+from rrcdata.core.shapes import Shapes
+from rrcdata.core.text import DONT_CARE, portal_unquote
+from rrcdata.formats.numbering import only_numbered, picture_numbers
+from rrcdata.scoring.overlaps import Overlaps, overlaps
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Picture `i` is the same picture in both."""
+
+    truth: Labels
+    found: Labels
+    missing: Mask  # the pictures that the predictions do not mention
+
+    def keep_pictures(self, keep: Mask) -> "Contest":
+        return Contest(self.truth.keep_pictures(keep), self.found.keep_pictures(keep), self.missing[keep])
+
+    def with_shapes(self, words: Shapes, detections: Shapes) -> "Contest":
+        return replace(
+            self, truth=self.truth.with_regions(shapes=words), found=self.found.with_regions(shapes=detections)
+        )
+
+    def overlaps(self, *thresholds: float) -> Overlaps:
+        truth, found = self.truth, self.found
+        return overlaps(truth.regions.shapes, truth.offsets, found.regions.shapes, found.offsets, thresholds=thresholds)
+
+    @cached_property
+    def words(self) -> Objects:
+        """The true texts as the portal's scripts see them: unquoted, and empty where there is none."""
+        return _unquoted(self.truth)
+
+    @cached_property
+    def answers(self) -> Objects:
+        return _unquoted(self.found)
+
+    @cached_property
+    def cared(self) -> Mask:
+        """The words that count. To the portal's scripts, a quoted "###" is the mark too."""
+        regions = self.truth.regions
+        quoted: Mask = (self.words == DONT_CARE) & (regions.text != DONT_CARE)
+        return ~(regions.ignore | quoted)
+
+
+def plain_texts(labels: Labels) -> Objects:
+    """The texts as they stand, with ### for the mark and the empty text for none."""
+    regions = labels.regions
+    absent = ~present(regions.text)
+    texts = replaced(regions.text, absent, "")
+    texts[absent & regions.ignore] = DONT_CARE
+    return texts
+
+
+def _unquoted(labels: Labels) -> Objects:
+    texts = plain_texts(labels)
+    if labels.format == "ic13" or '"' not in "".join(texts.tolist()):  # ic13's reader has unquoted them already
+        return texts
+    return objects([portal_unquote(text) if '"' in text else text for text in texts])
+
+
+def line_up(truth: Labels, found: Labels, log: Log) -> Contest:
+    for labels, whose in [(truth, "the truth has"), (found, "the predictions have")]:
+        if len(labels.pictures) and (labels.pictures.kind == "weak").all():
+            cause = f"{whose} only weak labels: keywords without places, which do not list all the text"
+            raise refusal("cannot-score", cause=cause, cure="Score against full labels.")
+    truth, found = (labels.keep_regions(~labels.accompanying_chars()) for labels in (truth, found))
+    paired = pair_pictures(truth, found, log)
+    log.check()
+    row = np.full(len(truth.pictures), len(found.pictures))
+    row[paired] = np.arange(len(paired))
+    missing = row == len(found.pictures)
+    if missing.any():
+        pictures = Pictures.concat([found.pictures, Pictures.of(1)])  # one empty row stands in for them all
+        found = replace(found, pictures=pictures, offsets=np.append(found.offsets, found.offsets[-1]))
+    contest = Contest(truth, found.take(row), missing)
+    scorable = truth.pictures.labelled & (truth.pictures.kind != "weak")
+    truth.flag_pictures(log, "not-scored", ~scorable, cause="unlabelled or weakly labelled, so left out of the score")
+    return contest.keep_pictures(scorable)
+
+
+def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
+    """For each predicted picture, its position in the truth. Those that are not there are logged as errors."""
+    wanted, known = found.pictures.id.tolist(), truth.pictures.id.tolist()
+    if only_numbered(found) and not only_numbered(truth):
+        numbers = {str(number): i for i, number in enumerate(picture_numbers(truth))}
+        paired = [numbers.get(number, -1) for number in wanted]
+        if -1 in paired and not any(map(str.isdecimal, wanted)):  # some tools put the name in image_id
+            paired = pair_ids(wanted, known)
+        known = list(numbers)
+    else:
+        paired = pair_ids(wanted, known)
+        if -1 in paired and (truth.pictures.kind == "word").all():  # the portal takes 7.png for word_7.png
+            paired = pair_ids(*([name.replace("word_", "") for name in names] for names in (wanted, known)))
+    index = np.array(paired, np.int64)
+    if -1 in paired:
+        taken = set(paired)
+        suggest = Suggester([name for i, name in enumerate(known) if i not in taken] or known)
+        found.flag_pictures(log, "unknown-picture", index < 0, lambda i: suggest.hint(wanted[i]))
+    return index
+
+
+class Suggester:
+    """Finds the id that was probably meant: the one with the same number, or else the most alike."""
+
+    def __init__(self, known: Sequence[str]) -> None:
+        self._known = known[:2000]
+        self._by_number = {last_number(name): name for name in reversed(known)}
+
+    def hint(self, name: str) -> str:
+        near = self._by_number.get(last_number(name)) if last_number(name) else None
+        near = near or next(iter(difflib.get_close_matches(name, self._known, n=1)), None)
+        return f"did you mean {near}?" if near else f"the truth has ids such as {', '.join(self._known[:2])}"
+
+
+def last_number(name: str) -> str:
+    """The last run of digits in a base name, without leading zeros; empty if there is none."""
+    runs = re.findall("[0-9]+", base_name(name))
+    return (runs[-1].lstrip("0") or "0") if runs else ""

@@ -1,0 +1,75 @@
+"""What a protocol provides, and the counts that it returns."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+from rrcdata.core.arrays import Floats, Ints, Mask, ratio
+from rrcdata.core.findings import Log
+from rrcdata.core.names import Options
+from rrcdata.scoring.contest import Contest
+
+# Named counts. The values are arrays with one entry per picture, or per resample, or single sums.
+Counts = Mapping[str, Any]
+
+
+class Matches(NamedTuple):
+    """Pairs of regions. A word that was split, or a detection that merges words, is in several."""
+
+    word: Ints
+    detection: Ints
+    correct: Mask  # false where the place is right and the text or script wrong
+
+    @staticmethod
+    def of(pairs: list[tuple[int, int]]) -> "Matches":
+        word, detection = np.array(pairs, np.int64).reshape(-1, 2).T
+        return Matches(word, detection, np.ones(len(pairs), bool))
+
+
+@dataclass(frozen=True)
+class Tally:
+    counts: dict[str, Any]  # per picture; every metric is a function of their sums
+    cared: Mask
+    kept: Mask
+    matches: Matches
+    ranked: bool = False  # the confidences rank the detections, which gives an AP
+    per_picture: dict[str, Floats] = field(default_factory=dict)  # where the script's own figures are irregular
+
+
+Chosen = TypeVar("Chosen", bound=Options)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol(Generic[Chosen]):
+    name: str
+    summary: str
+    verified: str
+    options: type[Chosen]
+    score: Callable[[Contest, Chosen, Log], Tally]
+    ratios: Callable[[Counts], dict[str, Floats]]
+    ranking: str | Callable[[Chosen], str] = "hmean"
+    kind: Literal["scene", "word"] = "scene"
+
+    def ranking_metric(self, options: Chosen) -> str:
+        return self.ranking if isinstance(self.ranking, str) else self.ranking(options)
+
+
+def f_measure(precision: Floats, recall: Floats, prefix: str = "", suffix: str = "") -> dict[str, Floats]:
+    values = {"precision": precision, "recall": recall, "hmean": ratio(2 * precision * recall, precision + recall)}
+    return {prefix + name + suffix: value for name, value in values.items()}
+
+
+def of_matches(counts: Counts, suffix: str = "") -> dict[str, Floats]:
+    matched = counts["matched" + suffix]
+    return f_measure(ratio(matched, counts["det_care"]), ratio(matched, counts["gt_care"]), suffix=suffix)
+
+
+def of_credits(counts: Counts, prefix: str = "") -> dict[str, Floats]:
+    precision = ratio(counts[prefix + "precision_sum"], counts["det_care"])
+    return f_measure(precision, ratio(counts[prefix + "recall_sum"], counts["gt_care"]), prefix)
+
+
+def denominators(contest: Contest, cared: Mask, kept: Mask) -> dict[str, Any]:
+    return {"gt_care": contest.truth.per_picture(cared), "det_care": contest.found.per_picture(kept)}

@@ -1,0 +1,136 @@
+"""Writing a dataset in a format, reading it back, and measuring what that cost."""
+
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from rrcdata.core.arrays import Floats, Ints, objects, present
+from rrcdata.core.findings import Log, excerpt
+from rrcdata.core.ids import pair_ids
+from rrcdata.core.labels import Labels
+from rrcdata.files.pictures import ImageSize
+from rrcdata.files.source import StrPath
+from rrcdata.formats.numbering import only_numbered, picture_numbers
+from rrcdata.formats.reading import Input, load, load_what_reads, public
+from rrcdata.formats.writing import Counts, Target, counts, prepare, save
+from rrcdata.scoring.contest import line_up
+from rrcdata.scoring.evaluation import Score, score_of
+from rrcdata.scoring.running import run
+from rrcdata.scoring.table import resolve_protocol
+
+TOLERANCE = 1e-6  # pixels; formats that store shares of the picture's size cannot give back the last bit
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoundTrip(Counts):
+    """`results` scores the copy against the original, and `baseline` the original against itself."""
+
+    via: str
+    changed: dict[str, int]  # pictures, regions, points, texts, flags
+    signature: str | None
+    metrics: dict[str, float]
+    results: tuple[Score, ...]
+    baseline: tuple[Score, ...]
+
+
+@public
+def roundtrip(
+    source: Input,
+    *,
+    via: str,
+    from_format: str | None = None,
+    encoding: str | None = None,
+    images: StrPath | None = None,
+    image_size: ImageSize | None = None,
+) -> RoundTrip:
+    """Write in the format `via`, read back and compare. `ok` is false if anything that is scored changed."""
+    log = Log()
+    original = load(source, log, from_format, encoding)
+    with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
+        target = Target.of(f"{folder}/copy/", via)
+        save(original, target, log, images=images, image_size=image_size)
+        copy = load_what_reads(Path(target.path), Log(), via, None)
+    sent = prepare(original, target.format, target.options, Log(), images, image_size)
+    copy = _with_ids_of(sent, copy)
+    changed = _compare(original, copy, log)
+    results = _scores(original, copy)
+    return RoundTrip(
+        findings=log.findings,
+        **counts(original),
+        via=target.format.name,
+        changed=changed,
+        signature=results[0].signature if results else None,
+        metrics=results[0].metrics if results else {},
+        results=results,
+        baseline=_scores(original, original),
+    )
+
+
+def _with_ids_of(sent: Labels, copy: Labels) -> Labels:
+    """Formats that rename or number their pictures have not changed them by that."""
+    ids, ours = copy.pictures.id.tolist(), sent.pictures.id.tolist()
+    paired = pair_ids(ids, list(map(str, picture_numbers(sent))) if only_numbered(copy) else ours)
+    if -1 in paired and len(ids) == len(ours):
+        paired = list(range(len(ids)))
+    renamed = [ours[i] if i >= 0 else own for i, own in zip(paired, ids, strict=True)]
+    return copy.with_pictures(id=objects(renamed), extra=objects([None] * len(ids)))
+
+
+def _compare(original: Labels, copy: Labels, log: Log) -> dict[str, int]:
+    position = {picture_id: i for i, picture_id in enumerate(copy.pictures.id)}
+    row = np.array([position.get(picture_id, -1) for picture_id in original.pictures.id], np.int64)
+    twin = _twins(original, copy, row)
+    gone, ours = twin < 0, original.regions
+    theirs = copy.regions.take(np.maximum(twin, 0)) if len(copy.regions) else ours
+    lost = (row < 0) & ((original.counts > 0) | (original.role == "truth"))  # no results is what an absent picture has
+    original.flag_pictures(log, "changed", lost, cause="the picture did not come back")
+    masks = {
+        "regions": (gone, "the region did not come back"),
+        "points": (~gone & ours.shapes.differs(theirs.shapes, TOLERANCE), "the points changed"),
+        "texts": (~gone & (ours.text != theirs.text), "the text changed"),
+        "flags": (~gone & (ours.ignore != theirs.ignore), "the do-not-care flag changed"),
+    }
+
+    def texts(i: int) -> str:
+        return " became ".join("no text" if text is None else excerpt(text) for text in (ours.text[i], theirs.text[i]))
+
+    for name, (mask, cause) in masks.items():
+        original.flag_regions(log, "changed", mask, texts if name == "texts" else None, cause=cause)
+    return {"pictures": int(lost.sum())} | {name: int(mask.sum()) for name, (mask, _) in masks.items()}
+
+
+def _twins(original: Labels, copy: Labels, row: Ints) -> Ints:
+    """For each region, the index of its copy or -1. Writers keep the order, and may leave regions out."""
+    twin = np.full(len(original.regions), -1)
+    places = [np.nan_to_num(labels.regions.shapes.bounds()) for labels in (original, copy)]
+    for picture, other in enumerate(row.tolist()):
+        if other >= 0:
+            ours, theirs = (
+                np.arange(*original.offsets[picture : picture + 2]),
+                np.arange(*copy.offsets[other : other + 2]),
+            )
+            theirs = theirs[: len(ours)]
+            twin[ours if len(ours) == len(theirs) else ours[_nearest_in_order(places[0][ours], places[1][theirs])]] = (
+                theirs
+            )
+    return twin
+
+
+def _nearest_in_order(many: Floats, few: Floats) -> list[int]:
+    chosen: list[int] = []
+    for i, bounds in enumerate(few):
+        start = chosen[-1] + 1 if chosen else 0
+        chosen.append(start + int(np.abs(many[start : len(many) - len(few) + i + 1] - bounds).sum(axis=1).argmin()))
+    return chosen
+
+
+def _scores(original: Labels, copy: Labels) -> tuple[Score, ...]:
+    kinds = set(original.pictures.kind) - {"weak"}
+    claims = replace(copy.keep_regions(~copy.regions.ignore), format=original.format)
+    claims = claims.keep_pictures(np.isin(claims.pictures.id, original.pictures.id))
+    texts = present(claims.regions.text).any()
+    specs = ["iou:confidences=false", "e2e:confidences=false"][: 1 + texts] if kinds == {"scene"} else []
+    specs += ["words"] if kinds == {"word"} and texts else []
+    return tuple(score_of(run(line_up(original, claims, Log()), *resolve_protocol(spec), Log())) for spec in specs)
