@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 from rrcdata.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from rrcdata.checks import submission
+    from rrcdata.checks.repairs import repair
+    from rrcdata.checks.validation import validate
     from rrcdata.core.dataset import Dataset, Region, Sample
     from rrcdata.core.findings import Finding, RrcdataError
     from rrcdata.formats.reading import read
@@ -28,7 +31,10 @@ __all__ = [
     "evaluate",
     "info",
     "read",
+    "repair",
     "roundtrip",
+    "submission",
+    "validate",
     "write",
 ]
 
@@ -39,6 +45,9 @@ _HOMES = {
     "formats.writing": ("convert", "write"),
     "scoring.evaluation": ("Evaluation", "evaluate"),
     "scoring.roundtrip": ("roundtrip",),
+    "checks.validation": ("validate",),
+    "checks.repairs": ("repair",),
+    "checks.submission": ("submission",),
     "tools.summary": ("info",),
 }
 

@@ -22,6 +22,13 @@ def protocols(name: Name = None, json: c.Json = False) -> None:
     _show("protocol", PROTOCOLS, name, json, ())
 
 
+def tasks(name: Name = None, json: c.Json = False) -> None:
+    """List the portal's tasks, each with an example line."""
+    from rrcdata.checks.tasks import TASKS
+
+    _show("task", TASKS, name, json, ("example",))
+
+
 def _show(kind: str, table: Mapping[str, Any], name: str | None, as_json: bool, more: tuple[str, ...]) -> None:
     from rrcdata.core.names import describe, look_up
 

@@ -4,27 +4,41 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any
 
 import typer
 
-from rrcdata.cli import converting, listing, scoring
+from rrcdata.cli import checking, converting, listing, scoring
 from rrcdata.cli.common import say, say_findings, say_json
 from rrcdata.core.version import __version__
 
 _PLAIN: dict[str, Any] = {"rich_markup_mode": None, "context_settings": {"help_option_names": ["-h", "--help"]}}
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_PLAIN)
 
-for command in (
+Command = Callable[..., None]
+COMMANDS: list[Command] = [
     converting.convert,
     converting.info,
     scoring.roundtrip,
     scoring.evaluate,
+    checking.validate,
+    checking.repair,
     listing.formats,
     listing.protocols,
-):
+    listing.tasks,
+]
+GROUPS: dict[str, tuple[str, list[Command]]] = {
+    "submission": ("Check or pack a file for the portal.", [checking.check, checking.pack]),
+}
+
+for command in COMMANDS:
     app.command()(command)
+for name, (summary, members) in GROUPS.items():
+    group = typer.Typer(help=summary, **_PLAIN)
+    for command in members:
+        group.command()(command)
+    app.add_typer(group, name=name)
 
 
 @app.callback(invoke_without_command=True)

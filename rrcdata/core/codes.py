@@ -143,8 +143,60 @@ SCORING = {
 }
 
 LABELS = {
+    "too-few-points": Code("error", "region", "the outline has fewer than three points",
+        "Label it again; `rrcdata repair` drops it."),
+    "zero-area": Code("warning", "region", "the outline has zero area", "Label it again; `rrcdata repair` drops it."),
+    "placeholder": Code("warning", "region", "the coordinates are placeholders, such as all -1 or all 0",
+        "Label it; `rrcdata repair` drops it."),
+    "z-order": Code("warning", "region", "the corners are in Z order, so the outline self-intersects",
+        "Swap the last two corners; `rrcdata repair` does."),
+    "counter-clockwise": Code("warning", "region", "the points run counter-clockwise",
+        "Keep the first point and reverse the rest; `rrcdata repair` does."),
+    "outside-picture": Code("warning", "region", "partly outside the picture", "`rrcdata repair` clips it."),
+    "duplicate-region": Code("warning", "region", "the points are identical to an earlier region's",
+        "Remove one; `rrcdata repair` keeps the first."),
+    "empty-text": Code("warning", "region", "the text is empty", "Transcribe it, or mark it as do-not-care."),
+    "blank-ends": Code("warning", "region", "the text begins or ends with a blank", "`rrcdata repair` trims it."),
+    "control-character": Code("warning", "region", "the text holds a control character or a byte-order mark",
+        "Remove it from the text."),
+    "mis-decoded": Code("warning", "region", "the text looks mis-decoded",
+        "Read the original file with the right --encoding. If this file is the original, retype the text."),
+    "all-dont-care": Code("warning", "", "every region is do-not-care (###), so a trainer has nothing to learn from",
+        "If the texts are merely missing, leave the ### out: lines of points alone are valid labels."),
+    "outside-charset": Code("warning", "region", "the text has characters outside the charset",
+        "Extend the charset (`rrcdata lexicon charset` builds one), or drop these with `rrcdata filter`."),
+    "too-long": Code("warning", "region", "the text is longer than --max-length",
+        "Raise the trainer's limit, or drop these with `rrcdata filter --max-length`."),
+    "unlabelled-picture": Code("warning", "picture", "a picture without labels",
+        "Label it, give it an empty label file if it has no text, or move it away."),
+    "repaired": Code("info", "region", "mended", ""),
     "self-crossing": Code("warning", "region", "the outline self-intersects",
         "Put the points in order round the text; `rrcdata repair` untangles it."),
+}
+
+_PACK = "`rrcdata submission pack` mends this."
+
+SUBMISSIONS = {
+    "wrong-container": Code("error", "", "the portal wants a zip of result files", _PACK),
+    "zipped-folder": Code("error", "", "the results are in a folder inside the zip",
+        f"Zip the files themselves, so that they are at the top level. {_PACK}"),
+    "stray-entry": Code("error", "entry", "not a result file, and the portal allows nothing else", _PACK),
+    "wrong-name": Code("error", "entry", "the name is not the one that the portal wants", _PACK),
+    "odd-name": Code("warning", "entry", "the name passes, but is not the usual one", "Check that it is meant."),
+    "shadowed": Code("warning", "entry", "a later entry for the same picture silently replaces this one",
+        "Remove the backup or the second copy."),
+    "rejected-line": Code("error", "line", "the portal's pattern rejects the line", _PACK),
+    "rejected-record": Code("error", "record", "the portal rejects the record", _PACK),
+    "unverified-rule": Code("warning", "record", "against a rule that could not be checked on the portal's script",
+        _PACK),
+    "older-script": Code("warning", "record", "the portal's older, Python 2 script rejects this", _PACK),
+    "confidence-range": Code("warning", "region", "the confidence is above 1",
+        f"It passes only by an accident of the pattern, and may rank wrongly. {_PACK}"),
+    "confidence-as-text": Code("warning", "line", "the text starts with what looks like a confidence, so it is wrong",
+        "Remove the confidences, or submit with confidences on and check with :confidences=true."),
+    "text-blanks": Code("warning", "line", "a space before or after the text is kept, and makes the word wrong", _PACK),
+    "huge-coordinate": Code("warning", "line", "a coordinate does not fit the script's 32-bit integers", _PACK),
+    "packed": Code("info", "record", "changed to suit the portal", ""),
 }
 # fmt: on
 
@@ -155,5 +207,6 @@ GROUPS = {
     "Writing and losses": WRITING,
     "Labels": LABELS,
     "Scoring": SCORING,
+    "Submissions": SUBMISSIONS,
 }
 CODES = {name: code for group in GROUPS.values() for name, code in group.items()}

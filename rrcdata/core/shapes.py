@@ -77,6 +77,14 @@ class Shapes:
     def moved(self, xy: Floats) -> "Shapes":
         return Shapes(xy, self.offsets)
 
+    def reversed(self, mask: Mask) -> "Shapes":
+        """With these outlines running the other way from the same first point."""
+        order = np.arange(len(self.xy))
+        starts, counts = self.offsets[:-1][mask], self.counts[mask]
+        later = ranges(starts + 1, np.maximum(counts - 1, 0))
+        order[later] = np.repeat(2 * starts + counts, np.maximum(counts - 1, 0)) - later
+        return self.moved(self.xy[order])
+
     def reduce(self, operation: np.ufunc, values: Any, default: Any) -> Any:
         """Reduce one value (or row) per point to one per outline."""
         result = np.full((len(self), *values.shape[1:]), default, dtype=values.dtype)

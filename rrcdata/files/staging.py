@@ -56,6 +56,13 @@ class Output:
     def lines(self, name: str, lines: Iterable[str]) -> None:
         self.write(name, "".join([line + "\n" for line in lines]))
 
+    def finished(self) -> Path:
+        """The staged zip, file or folder as it will be, once all is written."""
+        if self.root is not None:
+            return self.stage / self.main if self.single_file else self.stage
+        path = self.stage.with_suffix(".zip")
+        return path if path.exists() else _zip(self, path)
+
     def picture(self, name: str, picture: PictureFile, *, link: bool = False) -> None:
         self.has_pictures = True
         if picture.path is None:
@@ -103,7 +110,7 @@ def staged(
         log.check(strict=strict)
         target.parent.mkdir(parents=True, exist_ok=True)
         if root is None:
-            os.replace(_zip(out, Path(scratch, "out.zip")), target)
+            os.replace(out.finished(), target)
         elif not root.exists():
             os.rename(stage, root)
         else:

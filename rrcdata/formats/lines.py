@@ -99,7 +99,7 @@ def format_lines(labels: Labels, dialect: Dialect, fields: Fields, options: Line
             row.append(fixed_point(confidence))
     if "script" in fields:
         for row, script in zip(rows, regions.script, strict=True):
-            row.append(" ".join(script.replace(",", " ").split()))
+            row.append(script)
     texts = regions.marked_texts() if "text" in fields else [None] * len(rows)
     spellings = objects([extra.unpack(dialect.name, kept).get("spelling") for kept in labels.pictures.extra])
     join: Callable[[list[object], str | None, str | None], str] = _plain_line

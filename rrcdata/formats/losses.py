@@ -157,6 +157,11 @@ def _fit_fields(labels: Labels, holds: Holds, log: Log) -> Labels:
         elif need == "required" and not has.all():
             labels.flag_regions(log, "filled-in", ~has, cause=f"the format needs a {field}, so {neutral} was written")
             changes[field] = replaced(column, ~has, neutral)
+    if holds.forbidden and holds.script != "no":  # on a line, a script ends at the next comma
+        script = changes.get("script", regions.script)
+        plain = {name: name and " ".join(name.replace(",", " ").split()) for name in set(script)}
+        changes["script"] = objects([plain[name] for name in script])
+        labels.flag_regions(log, "lost-script", changes["script"] != script, cause="the script's name was changed")
     foreign = present(regions.level)
     foreign[foreign] = [level not in holds.levels for level in regions.level[foreign]]
     if foreign.any():

@@ -65,6 +65,11 @@ class Target:
             raise misuse("the format to write is not known", cure)
         return Target(destination, *resolve(spec))
 
+    @staticmethod
+    def like(labels: Labels, destination: StrPath, spec: str | None) -> "Target":
+        """For commands that write a changed copy: without a name, in the source's format."""
+        return Target.of(destination, spec, labels.format)
+
     @property
     def single_file(self) -> bool:
         path = Path(self.path)
