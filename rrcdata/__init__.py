@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rrcdata.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from rrcdata.api import evaluate
     from rrcdata.checks import submission
     from rrcdata.checks.repairs import repair
     from rrcdata.checks.validation import validate
@@ -16,48 +17,64 @@ if TYPE_CHECKING:
     from rrcdata.core.findings import Finding, RrcdataError
     from rrcdata.formats.reading import read
     from rrcdata.formats.writing import convert, write
-    from rrcdata.scoring.evaluation import Evaluation, evaluate
     from rrcdata.scoring.roundtrip import roundtrip
+    from rrcdata.tools import lexicon
+    from rrcdata.tools.cropping import crop
+    from rrcdata.tools.filtering import filter
+    from rrcdata.tools.merging import merge
+    from rrcdata.tools.similarity import duplicates
+    from rrcdata.tools.splitting import split
     from rrcdata.tools.summary import info
 
 __all__ = [
     "Dataset",
-    "Evaluation",
     "Finding",
     "Region",
     "RrcdataError",
     "Sample",
     "convert",
+    "crop",
+    "duplicates",
     "evaluate",
+    "filter",
     "info",
+    "lexicon",
+    "merge",
     "read",
     "repair",
     "roundtrip",
+    "split",
     "submission",
     "validate",
     "write",
 ]
 
+_GROUPS = {"lexicon": "tools.lexicon", "submission": "checks.submission"}
 _HOMES = {
+    "api": ("evaluate",),
+    "checks.repairs": ("repair",),
+    "checks.validation": ("validate",),
     "core.dataset": ("Dataset", "Region", "Sample"),
     "core.findings": ("Finding", "RrcdataError"),
     "formats.reading": ("read",),
     "formats.writing": ("convert", "write"),
-    "scoring.evaluation": ("Evaluation", "evaluate"),
     "scoring.roundtrip": ("roundtrip",),
-    "checks.validation": ("validate",),
-    "checks.repairs": ("repair",),
-    "checks.submission": ("submission",),
+    "tools.cropping": ("crop",),
+    "tools.filtering": ("filter",),
+    "tools.merging": ("merge",),
+    "tools.similarity": ("duplicates",),
+    "tools.splitting": ("split",),
     "tools.summary": ("info",),
 }
 
 if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name
 
     def __getattr__(name: str) -> object:
+        if name in _GROUPS:
+            return importlib.import_module(f"rrcdata.{_GROUPS[name]}")
         for home, names in _HOMES.items():
             if name in names:
-                module = importlib.import_module(f"rrcdata.{home}")
-                return module if home.endswith(f".{name}") and not hasattr(module, name) else getattr(module, name)
+                return getattr(importlib.import_module(f"rrcdata.{home}"), name)
         raise AttributeError(f"module 'rrcdata' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -29,9 +29,7 @@ def validate(
     from_format: c.From = None,
     images: c.Images = None,
     image_size: c.ImageSize = None,
-    charset: Annotated[
-        str | None, c.option("--charset", "FILE|CHARACTERS", "The characters that texts may have.")
-    ] = None,
+    charset: c.Charset = None,
     max_length: Annotated[int | None, typer.Option(min=0, metavar="N", help="The longest text allowed.")] = None,
     encoding: c.Encoding = None,
     strict: c.Strict = False,
@@ -91,9 +89,7 @@ def check(
     submission: Annotated[str, c.argument("FILE", "What you would upload.")],
     task: Task,
     gt: Truth = None,
-    gt_from: Annotated[
-        str | None, typer.Option("--gt-from", "--from", metavar="FORMAT", help="The truth's format.")
-    ] = None,
+    gt_from: c.OnlyGtFrom = None,
     encoding: Annotated[str | None, c.option("--encoding", "NAME", "Of the truth. The portal reads UTF-8.")] = None,
     strict: c.Strict = False,
     json: c.Json = False,

@@ -23,11 +23,14 @@ def option(flag: str, value: str, help: str) -> Any:
 
 
 Src = Annotated[str, argument("SRC", "A label file, a folder or a zip.")]
+Sources = Annotated[list[str], argument("SRC...", "Label files, folders or zips.")]
 Dst = Annotated[str, argument("DST", "A file, a folder or a .zip, as the format needs.")]
 Gt = Annotated[str, argument("GT", "The ground truth, in any format.")]
 Pred = Annotated[str, argument("PRED", "The predictions, in any format.")]
 From = Annotated[str | None, option("--from", "FORMAT", "The source's format; recognised if left out.")]
 GtFrom = Annotated[str | None, option("--gt-from", "FORMAT", "The truth's format; recognised if left out.")]
+OnlyGtFrom = Annotated[str | None, typer.Option("--gt-from", "--from", metavar="FORMAT", help="The truth's format.")]
+Charset = Annotated[str | None, option("--charset", "FILE|CHARACTERS", "The characters that texts may have.")]
 To = Annotated[str | None, option("--to", "FORMAT", "The format to write, as NAME[:key=value,...].")]
 Encoding = Annotated[str | None, option("--encoding", "NAME", "Of the text files read, if not UTF-8.")]
 Images = Annotated[str | None, option("--images", "DIR", "The folder or zip of the pictures.")]

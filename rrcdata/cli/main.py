@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rrcdata.cli import checking, converting, listing, scoring
+from rrcdata.cli import checking, converting, lexicons, listing, managing, scoring
 from rrcdata.cli.common import say, say_findings, say_json
 from rrcdata.core.version import __version__
 
@@ -24,12 +24,21 @@ COMMANDS: list[Command] = [
     scoring.evaluate,
     checking.validate,
     checking.repair,
+    managing.split,
+    managing.merge,
+    managing.filter,
+    managing.duplicates,
+    managing.crop,
     listing.formats,
     listing.protocols,
     listing.tasks,
 ]
 GROUPS: dict[str, tuple[str, list[Command]]] = {
     "submission": ("Check or pack a file for the portal.", [checking.check, checking.pack]),
+    "lexicon": (
+        "Build, audit and apply lexicons.",
+        [lexicons.weak, lexicons.strong, lexicons.generic, lexicons.audit, lexicons.apply, lexicons.charset],
+    ),
 }
 
 for command in COMMANDS:

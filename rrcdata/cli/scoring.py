@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import rrcdata
 from rrcdata.cli import common as c
+from rrcdata.cli.lexicons import MaxDistance, Unmatched
 
 if TYPE_CHECKING:
     from rrcdata.scoring.evaluation import Evaluation
@@ -25,6 +26,9 @@ def evaluate(
     per_image: Annotated[
         str | None, c.option("--per-image", "FILE", "Write each picture's figures as CSV or Parquet.")
     ] = None,
+    lexicon: Annotated[str | None, c.option("--lexicon", "FILE_OR_DIR", "Correct the texts with it first.")] = None,
+    max_distance: MaxDistance = None,
+    unmatched: Unmatched = "keep",
     encoding: c.Encoding = None,
     skip_invalid: c.SkipInvalid = False,
     force: c.Force = False,
@@ -40,6 +44,9 @@ def evaluate(
         encoding=encoding,
         skip_invalid=skip_invalid,
         per_image=per_image,
+        lexicon=lexicon,
+        max_distance=max_distance,
+        unmatched=unmatched,
         force=force,
     )
     c.finish(result, json, _evaluation)
@@ -51,6 +58,8 @@ def figure(value: float) -> str:
 
 def _evaluation(result: "Evaluation") -> Iterator[str]:
     yield f"Truth read as {result.gt_format}, predictions as {result.pred_format}."
+    if result.lexicon:
+        yield f"Texts corrected with the lexicon {result.lexicon}."
     for score in result.results:
         yield from ("", score.signature)
         yield from c.columns([(name, figure(value)) for name, value in score.metrics.items()], "  ")

@@ -198,6 +198,30 @@ SUBMISSIONS = {
     "huge-coordinate": Code("warning", "line", "a coordinate does not fit the script's 32-bit integers", _PACK),
     "packed": Code("info", "record", "changed to suit the portal", ""),
 }
+
+TOOLS = {
+    "no-words": Code("error", "", "no word passes the lexicon's rule",
+        "For scripts other than Latin and Greek, use --rule any-script; for short words, --min-length."),
+    "not-words": Code("info", "text", "not a word by the rule, so not in the lexicon", ""),
+    "lexicon-size": Code("warning", "picture", "the strong lexicon does not have the size asked for",
+        "Change --size, or give more words with --pool."),
+    "no-lexicon": Code("warning", "picture", "there is no lexicon for it, so its texts stay as they are",
+        "Check that the lexicons belong to these pictures."),
+    "lexicon-applied": Code("info", "prediction", "the text was replaced by its nearest entry", ""),
+    "test-answers": Code("warning", "word", "an answer of this truth that the official list lacks",
+        "Scores with this list are not comparable with those on the official one."),
+    "inexact-split": Code("warning", "", "whole groups do not add up to the sizes asked for",
+        "Accept the nearest sizes, or choose smaller groups."),
+    "ungrouped": Code("warning", "picture", "the id does not match --group, so it is a group of its own",
+        "Check the pattern."),
+    "unlisted": Code("warning", "picture", "in none of the lists, so left out", "Add it to a list to keep it."),
+    "mixed-roles": Code("warning", "", "truth and results were merged; the result has the first source's role",
+        "Set the role with the option role=truth or role=results."),
+    "filtered": Code("info", "region", "did not pass the filter", ""),
+    "nothing-left": Code("warning", "", "nothing passed the filter", "`rrcdata info` shows what the source holds."),
+    "duplicate-picture": Code("warning", "group", "the pictures are alike", "Keep one of each group."),
+    "not-cropped": Code("warning", "region", "not cropped", "`rrcdata validate` lists such regions."),
+}
 # fmt: on
 
 GROUPS = {
@@ -208,5 +232,6 @@ GROUPS = {
     "Labels": LABELS,
     "Scoring": SCORING,
     "Submissions": SUBMISSIONS,
+    "Lexicons, splits and crops": TOOLS,
 }
 CODES = {name: code for group in GROUPS.values() for name, code in group.items()}

@@ -29,6 +29,18 @@ def look_up(spec: str, table: Mapping[str, Item], kind: str) -> Item:
     return table[name]
 
 
+def choose(value: str, choices: Iterable[str], kind: str) -> str:
+    """The value, if it is one of the choices."""
+    return look_up(value, {choice: choice for choice in choices}, kind)
+
+
+def regex(pattern: str, flag: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except (re.error, OverflowError) as error:
+        raise misuse(f"{flag} {excerpt(pattern)} is not a regular expression", f"Python says: {error}.") from None
+
+
 def parse_options(spec: str, model: type[Model]) -> Model:
     name, _, text = spec.partition(":")
     values: dict[str, str] = {}

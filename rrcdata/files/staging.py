@@ -20,8 +20,10 @@ class Output:
 
     def __init__(self, stage: Path, root: Path | None, log: Log) -> None:
         self.stage = stage
+        self.scratch = stage.parent  # for files that are not part of the result
         self.root = root  # where the names will be; None inside a zip
         self.log = log
+        self.folder = ""  # put before every name, while one part of a larger result is written
         self.main = ""  # the name of the label file, for formats that have just one
         self.single_file = False  # the destination is that file, not a folder or a zip
         self.names: dict[str, None] = {}
@@ -33,6 +35,7 @@ class Output:
         """Claim a name, and return the path to write it at."""
         if not name or name.endswith("/") or escapes(name.replace("\\", "/")):
             raise refusal("unsafe-path", Place(detail=excerpt(name)))
+        name = self.folder + name
         path, folded = os.path.join(self.stage, name), name.casefold()
         if folded in self._folded:
             if name in self.names or os.path.lexists(path):
@@ -67,9 +70,11 @@ class Output:
         self.has_pictures = True
         if picture.path is None:
             self.write(name, picture.read())
-        elif self.root and os.path.realpath(self.root / name) == os.path.abspath(picture.path):
+        elif picture.embedded:  # a crop, waiting in the scratch folder
+            os.replace(picture.path, self.reserve(name))
+        elif self.root and os.path.realpath(self.root / self.folder / name) == os.path.abspath(picture.path):
             return  # already where the labels expect it
-        elif link and self.root and not picture.embedded:
+        elif link and self.root:
             os.symlink(os.path.abspath(picture.path), self.reserve(name))
         else:
             shutil.copyfile(picture.path, self.reserve(name))

@@ -1,11 +1,12 @@
 """Reading any source into the table."""
 
 import gc
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from rrcdata.core.dataset import Dataset, unwrap, wrap
 from rrcdata.core.findings import Finding, Log, Place, RrcdataError, misuse, refusal
@@ -93,7 +94,7 @@ def load_what_reads(
     if isinstance(source, Dataset):
         log.extend(source.findings)
         return unwrap(source)
-    if not isinstance(source, str) and not hasattr(source, "__fspath__"):
+    if not isinstance(source, str | os.PathLike):
         raise misuse(f"a source is a path or a Dataset, not {type(source).__name__}", "Wrap samples in Dataset(...).")
     named = resolve(format) if format else None
     try:
@@ -109,6 +110,20 @@ def load_what_reads(
         log.add("empty-source", Place(str(files.path), detail=f"no {chosen.name} labels were found"))
     sources = (str(files.path), *labels.sources)
     return replace(labels, role=options.role or labels.role, format=chosen.name, sources=sources)
+
+
+def listed(sources: Input | Sequence[Input]) -> list[Input]:
+    return [sources] if isinstance(sources, Dataset | str | os.PathLike) else list(sources)
+
+
+def for_each(values: Any, sources: Sequence[Input], what: str) -> list[Any]:
+    """An option that is given once for all the sources, or once for each."""
+    given = [values] if values is None or isinstance(values, str | os.PathLike) else list(values)
+    if len(given) not in (1, len(sources)):
+        raise misuse(
+            f"{what} is given {len(given)} times for {len(sources)} sources", "Give it once, or once for each."
+        )
+    return given * (len(sources) // len(given))
 
 
 def _is_empty(labels: Labels, format: str, files: Source, role: Role | None) -> bool:

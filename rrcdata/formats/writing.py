@@ -1,7 +1,10 @@
 """Writing the table in any format, and converting."""
 
 import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +82,11 @@ class Target:
             return False
         return not self.format.beside or path.suffix.lower() in self.format.suffixes
 
+    def staged(self, log: Log, sources: Iterable[str], *, strict: bool, force: bool) -> AbstractContextManager[Output]:
+        single = self.single_file
+        stale = self.format.beside if single else self.format.suffixes
+        return staged(self.path, log, single_file=single, force=force, strict=strict, sources=sources, stale=stale)
+
 
 @public
 def write(
@@ -124,14 +132,12 @@ def save(
     image_size: ImageSize | None = None,
     strict: bool = False,
     force: bool = False,
+    protected: Iterable[str] = (),
 ) -> Written:
+    """`protected` are further files that were read, and so must not be replaced."""
     ready = prepare(labels, target.format, target.options, log, images, image_size)
     log.check(strict=strict)
-    single = target.single_file
-    stale = target.format.beside if single else target.format.suffixes
-    with staged(
-        target.path, log, single_file=single, force=force, strict=strict, sources=origins(labels, ready), stale=stale
-    ) as out:
+    with target.staged(log, chain(origins(labels, ready), protected), strict=strict, force=force) as out:
         write_into(out, ready, target.format, target.options)
     return Written(
         findings=log.findings,
@@ -166,6 +172,7 @@ def prepare(
 
 
 def write_into(out: Output, labels: Labels, format: Format[Any], options: Any) -> None:
+    out.has_pictures = False
     out.main = out.main or format.file or ""
     format.write(labels, out, options)
     if not out.has_pictures:  # pictures that lived inside the source would otherwise be lost

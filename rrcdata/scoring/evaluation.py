@@ -1,18 +1,16 @@
-"""Scoring predictions against the truth."""
+"""The result of scoring, and the loading of both sides."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rrcdata.core.findings import NOT_JSON, Finding, Log, Result, RrcdataError, UsageError, misuse
+from rrcdata.core.findings import NOT_JSON, Finding, Log, Result, RrcdataError, UsageError
 from rrcdata.core.labels import Labels, Role
-from rrcdata.files.source import StrPath
-from rrcdata.files.staging import origins, write_file
-from rrcdata.formats.reading import Input, load, public
-from rrcdata.scoring.contest import line_up
-from rrcdata.scoring.per_image import per_image_file, per_image_rows
+from rrcdata.formats.reading import Input, load
+from rrcdata.scoring.contest import Contest
+from rrcdata.scoring.per_image import per_image_rows
+from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.running import Run, run
-from rrcdata.scoring.table import resolve_protocol
 
 
 @dataclass(frozen=True)
@@ -48,42 +46,14 @@ class Evaluation(Result):
     results: tuple[Score, ...]
     gt_format: str | None
     pred_format: str | None
+    lexicon: str | None  # what the predicted texts were corrected with
 
 
-@public
-def evaluate(
-    truth: Input,
-    predictions: Input,
-    *,
-    protocol: str | Sequence[str],
-    gt_format: str | None = None,
-    pred_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
-    per_image: StrPath | None = None,
-    force: bool = False,
-) -> Evaluation:
-    """Score predictions by one protocol or several. `per_image` names a .csv or .parquet file to write."""
-    protocols = [resolve_protocol(spec) for spec in ([protocol] if isinstance(protocol, str) else protocol)]
-    if not protocols:
-        raise misuse("no protocol was named", "`rrcdata protocols` lists them.")
-    log = Log()
-    gt, found = load_sides([(truth, gt_format), (predictions, pred_format)], encoding, skip_invalid, log)
-    contest = line_up(gt, found, log)
+def run_all(contest: Contest, protocols: Sequence[tuple[Protocol[Any], Any]], log: Log) -> list[Run]:
     logs = [Log() for _ in protocols]
     runs = [run(contest, *named, own) for named, own in zip(protocols, logs, strict=True)]
     log.extend(dict.fromkeys(finding for own in logs for finding in own.findings))  # said once, not per protocol
-    if per_image is not None:
-        write_file(per_image, per_image_file(runs, per_image), log, force=force, sources=origins(gt, found))
-    scores = tuple(map(score_of, runs))
-    return Evaluation(
-        findings=log.findings,
-        signature=scores[0].signature,
-        metrics=scores[0].metrics,
-        results=scores,
-        gt_format=gt.format,
-        pred_format=found.format,
-    )
+    return runs
 
 
 def score_of(finished: Run) -> Score:

@@ -1,0 +1,105 @@
+"""Lexicons: building them, auditing them against the truth, and applying them to predictions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rrcdata.core.findings import Log, Place, Result
+from rrcdata.files.source import StrPath
+from rrcdata.formats.reading import Input, load, public
+from rrcdata.formats.writing import Target, Written, counts, save
+from rrcdata.tools.correction import correct
+from rrcdata.tools.lexicon_building import charset, generic, strong, true_words, weak
+from rrcdata.tools.summary import cared_texts
+from rrcdata.tools.word_lists import Entries, LexiconInput, read_lexicon, reduced, word_rule
+
+__all__ = ["apply", "audit", "charset", "generic", "strong", "weak"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit(Result):
+    """Words are distinct ones; with a lexicon for each picture, they are distinct within a picture."""
+
+    entries: int
+    words: int
+    covered: int
+    coverage: float
+    occurrence_coverage: float
+    missing: tuple[str, ...]
+    added: int | None  # entries that the official list lacks
+    added_answers: tuple[str, ...] | None  # those of them that are answers of this truth
+
+
+@dataclass(frozen=True, kw_only=True)
+class Applied(Written):
+    replaced: int
+    unmatched: int
+
+
+@public
+def audit(
+    lexicon: LexiconInput,
+    *,
+    gt: Input,
+    against: LexiconInput | None = None,
+    rule: str = "official",
+    min_length: int | None = None,
+    gt_format: str | None = None,
+    encoding: str | None = None,
+) -> Audit:
+    """How much of the truth a lexicon covers, ignoring case, and which answers it adds to an official list."""
+    log, chosen = Log(), word_rule(rule, min_length)
+    labels, words = load(gt, log, gt_format, encoding), read_lexicon(lexicon, encoding)
+    lists = words.for_pictures(labels.pictures.id.tolist())
+    groups = zip(labels.grouped(true_words(labels, chosen, Log())), lists, strict=True)
+    seen = [
+        (picture if words.by_picture else 0, word, word.upper() in (entries or ()))
+        for picture, (group, entries) in enumerate(groups)
+        for word in filter(None, group)
+    ]
+    distinct = set(seen)
+    added = answers = None
+    if against is not None:
+        added = _added(words.everything(), read_lexicon(against, encoding).everything())
+        texts = set(cared_texts(labels))
+        answers = sorted(added & {form.upper() for text in texts for form in (text, chosen(text) or "", reduced(text))})
+        if answers:
+            log.add("test-answers", *(Place(detail=word) for word in answers[:100]), count=len(answers))
+    covered = sum(has for *_, has in distinct)
+    return Audit(
+        findings=log.findings,
+        entries=len(words.everything()),
+        words=len(distinct),
+        covered=covered,
+        coverage=covered / len(distinct),
+        occurrence_coverage=sum(has for *_, has in seen) / len(seen),
+        missing=tuple(sorted({word for _, word, has in distinct if not has})),
+        added=None if added is None else len(added),
+        added_answers=None if answers is None else tuple(answers),
+    )
+
+
+def _added(entries: Entries, official: Entries) -> set[str]:
+    """An official word that was only reduced to letters and digits is no addition."""
+    return entries.keys() - official.keys() - set(map(reduced, official.values()))
+
+
+@public
+def apply(
+    predictions: Input,
+    destination: StrPath,
+    *,
+    lexicon: LexiconInput,
+    max_distance: int | None = None,
+    unmatched: Literal["keep", "drop"] = "keep",
+    from_format: str | None = None,
+    to_format: str | None = None,
+    encoding: str | None = None,
+    force: bool = False,
+) -> Applied:
+    """Replace each text by its nearest entry, ignoring case. Those beyond `max_distance` are kept or dropped."""
+    log = Log()
+    labels, words = load(predictions, log, from_format, encoding, role="results"), read_lexicon(lexicon, encoding)
+    target = Target.like(labels, destination, to_format)
+    corrected, changes = correct(labels, words, max_distance, unmatched, log)
+    written = save(corrected, target, log, force=force, protected=words.paths)
+    return Applied(**vars(written) | counts(labels), replaced=changes["replaced"], unmatched=changes["unmatched"])

@@ -1,0 +1,82 @@
+"""Joining datasets."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rrcdata.core.arrays import objects
+from rrcdata.core.dataset import Dataset
+from rrcdata.core.findings import Log, misuse
+from rrcdata.core.ids import relative_name
+from rrcdata.core.integrity import sound
+from rrcdata.core.labels import Labels
+from rrcdata.files.finding import find_pictures
+from rrcdata.files.pictures import ImageSize
+from rrcdata.files.source import StrPath
+from rrcdata.files.staging import origins
+from rrcdata.formats.reading import Input, for_each, listed, load, public
+from rrcdata.formats.writing import Target, Written, save
+
+
+@public
+def merge(
+    sources: Sequence[Input],
+    destination: StrPath,
+    *,
+    prefix: bool | Sequence[str] = False,
+    from_format: str | Sequence[str] | None = None,
+    to_format: str | None = None,
+    encoding: str | None = None,
+    images: StrPath | Sequence[StrPath] | None = None,
+    image_size: ImageSize | None = None,
+    skip_invalid: bool = False,
+    force: bool = False,
+) -> Written:
+    """Join datasets. Ids that collide are refused, unless `prefix` puts each source's in a folder of its own.
+
+    The folders are named after the sources, or by the list. `from_format` and `images` may be one for each source.
+    """
+    log, inputs = Log(), listed(sources)
+    if not inputs:
+        raise misuse("there is nothing to merge", "Name the sources.")
+    given = zip(inputs, for_each(from_format, inputs, "--from"), for_each(images, inputs, "--images"), strict=True)
+    parts = [
+        find_pictures(load(s, log, format, encoding, skip_invalid=skip_invalid), folder, log)
+        for s, format, folder in given
+    ]
+    protected = list(origins(*parts))
+    if prefix:
+        names = source_names(inputs) if prefix is True else for_each(prefix, inputs, "the prefixes")
+        parts = [_prefixed(part, name) for part, name in zip(parts, names, strict=True)]
+    if len({part.role for part in parts}) > 1:
+        log.add("mixed-roles")
+    formats = list(dict.fromkeys(part.format or "memory" for part in parts))
+    own = Log()
+    # Each source's pictures are found by now, and another source's must not stand in for those that are not.
+    merged = sound(replace(Labels.concat(parts), format="+".join(formats), sources=()), own)
+    log.extend(replace(f, cause="the id is in two sources", cure="Keep both with --prefix.") for f in own.findings)
+    log.check()
+    target = Target.of(destination, to_format, parts[0].format if len(formats) == 1 else None)
+    return save(merged, target, log, image_size=image_size, force=force, protected=protected)
+
+
+def source_names(inputs: Sequence[Input]) -> list[str]:
+    """A distinct name for each source: its own, with as many of its folders as that takes."""
+    paths = [("dataset",) if isinstance(each, Dataset) else _path_parts(each) for each in inputs]
+    for depth in range(1, max(map(len, paths)) + 1):
+        names = ["_".join(path[-depth:]) for path in paths]
+        if len(set(map(str.casefold, names))) == len(names):
+            return names
+    return [f"{path[-1]}_{i}" for i, path in enumerate(paths, 1)]
+
+
+def _path_parts(source: StrPath) -> tuple[str, ...]:
+    path = Path(os.path.abspath(source))
+    return (*path.parts[1:-1], path.name if path.is_dir() else path.stem)
+
+
+def _prefixed(labels: Labels, folder: str) -> Labels:
+    ids = objects([f"{folder}/{picture_id}" for picture_id in labels.pictures.id])
+    names = objects([name and f"{folder}/{relative_name(name)}" for name in labels.pictures.file_name])
+    return labels.with_pictures(id=ids, file_name=names)
