@@ -8,8 +8,8 @@ from rrcdata.core.findings import Log, misuse
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, write_file
 from rrcdata.formats.reading import Input, public
-from rrcdata.scoring.contest import Contest, line_up
-from rrcdata.scoring.evaluation import Evaluation, load_sides, run_all, score_of
+from rrcdata.scoring.contest import Contest
+from rrcdata.scoring.evaluation import Evaluation, contests, run_all, score_of
 from rrcdata.scoring.per_image import per_image_file
 from rrcdata.scoring.table import resolve_protocol
 from rrcdata.tools.correction import correct
@@ -29,7 +29,9 @@ def evaluate(
     lexicon: LexiconInput | None = None,
     max_distance: int | None = None,
     unmatched: Literal["keep", "drop"] = "keep",
+    images: StrPath | None = None,
     per_image: StrPath | None = None,
+    strict: bool = False,
     force: bool = False,
 ) -> Evaluation:
     """Score predictions by one protocol or several. `per_image` names a .csv or .parquet file to write.
@@ -42,12 +44,16 @@ def evaluate(
     if lexicon is None and (max_distance is not None or unmatched != "keep"):
         raise misuse("--max-distance and --unmatched belong to --lexicon", "Name the lexicon too.")
     log = Log()
-    gt, found = load_sides([(truth, gt_format), (predictions, pred_format)], encoding, skip_invalid, log)
-    contest, words = line_up(gt, found, log), None if lexicon is None else read_lexicon(lexicon, encoding)
+    sides = [(truth, gt_format), (predictions, pred_format)]
+    (contest,) = contests(
+        sides, [each for each, _ in protocols], log, encoding=encoding, skip_invalid=skip_invalid, images=images
+    )
+    gt, found, words = contest.truth, contest.found, None if lexicon is None else read_lexicon(lexicon, encoding)
     if words is not None:
         named = contest.found.with_pictures(id=contest.truth.pictures.id)  # strong lexicons go by the truth's names
         contest = Contest(contest.truth, correct(named, words, max_distance, unmatched, log)[0], contest.missing)
     runs = run_all(contest, protocols, log)
+    log.check(strict=strict)
     if per_image is not None:
         sources = chain(origins(gt, found), words.paths if words else ())
         write_file(per_image, per_image_file(runs, per_image), log, force=force, sources=sources)

@@ -7,7 +7,6 @@ import numpy as np
 
 from rrcdata.checks.picture_rules import check_pictures
 from rrcdata.checks.shape_rules import earlier_twins, extents, placeholders, too_few_points
-from rrcdata.checks.untangling import rewound, untangled
 from rrcdata.checks.validation import with_fallback_size
 from rrcdata.core.arrays import Mask, objects, owners, present, replaced
 from rrcdata.core.findings import Log, excerpt
@@ -15,6 +14,7 @@ from rrcdata.core.geometry import defects
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import look_up
 from rrcdata.core.text import DONT_CARE
+from rrcdata.core.untangling import rewound, untangled
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
 from rrcdata.formats.reading import Input, load, public
@@ -86,6 +86,7 @@ def repair(
     images: StrPath | None = None,
     image_size: ImageSize | None = None,
     skip_invalid: bool = False,
+    strict: bool = False,
     force: bool = False,
 ) -> Repaired:
     """Write a mended copy, by default in the source's format.
@@ -104,7 +105,7 @@ def repair(
             _report(labels, changed, entry[1], log)
             labels, changes[name] = mended, int(changed.sum())
     labels = labels.with_pictures(width=source_labels.pictures.width, height=source_labels.pictures.height)
-    written = save(labels, target, log, images=images, image_size=image_size, force=force)
+    written = save(labels, target, log, images=images, image_size=image_size, strict=strict, force=force)
     return Repaired(**vars(written) | counts(source_labels), changes=changes)
 
 

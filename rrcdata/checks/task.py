@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from rrcdata.checks.untangling import rewound, untangled
 from rrcdata.core.arrays import Mask, objects, present
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place, excerpt, refusal
@@ -15,6 +14,7 @@ from rrcdata.core.geometry import defects
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import Options
 from rrcdata.core.shapes import Shapes
+from rrcdata.core.untangling import rewound, untangled
 from rrcdata.files.archive import Archive
 from rrcdata.files.source import is_archive, read_file
 from rrcdata.files.staging import Output

@@ -11,6 +11,7 @@ from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source, StrPath
 
+_FILE_NAME = re.compile(r"[\w ./\\:~-]+\.[A-Za-z]{2,4}")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufeff]")
 _CONTINUATION = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
 _GARBLED = re.compile(
@@ -22,7 +23,7 @@ _GARBLED = re.compile(
 
 def read_charset(charset: StrPath, encoding: str | None) -> frozenset[str]:
     """The characters of a file, or those of the string itself if it names none."""
-    if isinstance(charset, str) and not os.path.isfile(charset) and not charset.lower().endswith(".txt"):
+    if isinstance(charset, str) and not os.path.isfile(charset) and not _FILE_NAME.fullmatch(charset):
         return frozenset(charset)
     source = Source(charset, encoding)
     return frozenset(

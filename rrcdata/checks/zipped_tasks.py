@@ -25,6 +25,7 @@ from rrcdata.files.source import Source, common_folder, is_archive
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Holds
 from rrcdata.formats.lines import LINE_BREAKS
+from rrcdata.formats.marks import UNQUOTED
 from rrcdata.formats.rows import split_row
 from rrcdata.scoring.contest import last_number
 
@@ -204,8 +205,8 @@ def _pack(rules: Rules, labels: Labels, out: Output, options: ZipOptions) -> Non
     if grammar.tail == "script":
         spelled = {script.lower(): script for script in SCRIPTS}
         tails = objects([spelled.get(script.lower(), script) for script in regions.script])
-    elif labels.format == "ic13" and not rules.mlt:  # its reader unquoted them, and the portal would do so again
-        tails = objects([quote(text) if text and is_quoted(text) else text for text in tails])
+    elif grammar.tail == "text" and not rules.mlt:  # what a reader has unquoted, the portal would unquote again
+        tails = objects([quote(t) if kept == UNQUOTED else t for t, kept in zip(tails, regions.extra, strict=True)])
     for row, confidence, tail in zip(rows, regions.confidence.tolist(), tails, strict=True):
         row += ([fixed_point(confidence)] if options.confidences else []) + ([] if tail is None else [tail])
     for key, group in zip(labels.pictures.id, labels.grouped(rows), strict=True):

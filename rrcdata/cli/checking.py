@@ -60,6 +60,7 @@ def repair(
     image_size: c.ImageSize = None,
     encoding: c.Encoding = None,
     skip_invalid: c.SkipInvalid = False,
+    strict: c.Strict = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
@@ -75,6 +76,7 @@ def repair(
         images=images,
         image_size=image_size,
         skip_invalid=skip_invalid,
+        strict=strict,
         force=force,
     )
     c.finish(result, json, _repaired)

@@ -40,6 +40,8 @@ def split(
     images: c.Images = None,
     image_size: c.ImageSize = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
+    strict: c.Strict = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
@@ -58,6 +60,8 @@ def split(
         encoding=encoding,
         images=images,
         image_size=image_size,
+        skip_invalid=skip_invalid,
+        strict=strict,
         force=force,
     )
     c.finish(
@@ -80,6 +84,7 @@ def merge(
     image_size: c.ImageSize = None,
     encoding: c.Encoding = None,
     skip_invalid: c.SkipInvalid = False,
+    strict: c.Strict = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
@@ -94,6 +99,7 @@ def merge(
         images=images,
         image_size=image_size,
         skip_invalid=skip_invalid,
+        strict=strict,
         force=force,
     )
     c.finish(result, json, written)
@@ -124,6 +130,7 @@ def filter(
     image_size: c.ImageSize = None,
     encoding: c.Encoding = None,
     skip_invalid: c.SkipInvalid = False,
+    strict: c.Strict = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
@@ -153,6 +160,7 @@ def filter(
         images=images,
         image_size=image_size,
         skip_invalid=skip_invalid,
+        strict=strict,
         force=force,
     )
     c.finish(result, json, written)

@@ -27,10 +27,12 @@ def evaluate(
         str | None, c.option("--per-image", "FILE", "Write each picture's figures as CSV or Parquet.")
     ] = None,
     lexicon: Annotated[str | None, c.option("--lexicon", "FILE_OR_DIR", "Correct the texts with it first.")] = None,
+    images: c.Images = None,
     max_distance: MaxDistance = None,
     unmatched: Unmatched = "keep",
     encoding: c.Encoding = None,
     skip_invalid: c.SkipInvalid = False,
+    strict: c.Strict = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
@@ -43,10 +45,12 @@ def evaluate(
         pred_format=pred_from or from_format,
         encoding=encoding,
         skip_invalid=skip_invalid,
+        images=images,
         per_image=per_image,
         lexicon=lexicon,
         max_distance=max_distance,
         unmatched=unmatched,
+        strict=strict,
         force=force,
     )
     c.finish(result, json, _evaluation)

@@ -23,6 +23,10 @@ class Builder:
         self._pictures: defaultdict[str, list[Any]] = defaultdict(list)
         self._regions: defaultdict[str, list[Any]] = defaultdict(list)
 
+    @property
+    def pictures(self) -> int:
+        return len(self._starts)
+
     def picture(self, picture_id: str, **columns: Any) -> None:
         _append(self._pictures, len(self._starts), {"id": picture_id, **columns})
         self._starts.append(len(self._ends) - 1)

@@ -1,9 +1,10 @@
 """The public face of the table: `Dataset`, and the `Sample` and `Region` records that it yields."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 
@@ -38,6 +39,11 @@ class Region:
             except (TypeError, ValueError):
                 raise misuse("a region's points must be pairs of numbers", "Give [(x1, y1), (x2, y2), ...].") from None
             object.__setattr__(self, "points", points or None)
+        if not isinstance(self.confidence, float | None):
+            try:
+                object.__setattr__(self, "confidence", float(self.confidence))
+            except (TypeError, ValueError):
+                raise misuse("a region's confidence must be a number", "Give a float, or None.") from None
         if not all(value is None or isinstance(value, str) for value in (self.text, self.script)):
             raise misuse("a region's text and script must be strings", "Give a str, or None.")
 
@@ -58,8 +64,12 @@ class Sample:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", str(self.id))
+        if self.file_name is not None:
+            object.__setattr__(self, "file_name", os.fspath(self.file_name))
         if self.regions is not None:
             object.__setattr__(self, "regions", tuple(self.regions))
+        if not all(isinstance(region, Region) for region in self.regions or ()):
+            raise misuse("a sample's regions must be Regions", "Wrap the points: Region(points, text).")
 
 
 class Dataset:
@@ -105,8 +115,17 @@ class Dataset:
         for part in self._labels.batches(4096):
             yield from _samples(part)
 
-    def __getitem__(self, key: int | str) -> Sample:
-        """A picture, by position or by id."""
+    def __contains__(self, item: object) -> bool:
+        return item in self._positions if isinstance(item, str) else any(item == sample for sample in self)
+
+    @overload
+    def __getitem__(self, key: int | str) -> Sample: ...
+    @overload
+    def __getitem__(self, key: slice) -> "Dataset": ...
+    def __getitem__(self, key: int | str | slice) -> "Sample | Dataset":
+        """A picture, by position or by id; or a Dataset of some."""
+        if isinstance(key, slice):
+            return wrap(self._labels.take(np.arange(len(self))[key]))
         index = self._positions[key] if isinstance(key, str) else range(len(self))[key]
         return next(_samples(self._labels.part(index, index + 1)))
 
@@ -160,7 +179,7 @@ def _from_samples(samples: Iterable[Sample]) -> Labels:
                 [value for point in region.points or () for value in point],
                 text=None if marked else region.text,
                 ignore=marked or bool(region.ignore),
-                confidence=None if region.confidence is None else float(region.confidence),
+                confidence=region.confidence,
                 script=region.script,
                 level=region.level,
                 parent=region.parent,

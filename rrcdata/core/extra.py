@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from rrcdata.core import limits
-from rrcdata.core.findings import refusal
+from rrcdata.core.findings import misuse, refusal
 
 # Keys that say how a file was numbered, spelled or headed, not what is in a picture. Losing them is no loss of data.
 BOOKKEEPING = frozenset({"id", "spelling", "header"})
@@ -17,7 +17,7 @@ def pack(owner: str, values: Mapping[str, Any] | None) -> str | None:
 
 
 def encode(value: Mapping[str, Any]) -> str:
-    text = msgspec.json.encode(value).decode()
+    text = msgspec.json.encode(value, enc_hook=_plain).decode()
     if text.count("[") + text.count("{") > limits.NESTING and _too_deep(value):
         raise refusal("limit", cause=f"JSON is nested past the limit of {limits.NESTING} levels")
     return text
@@ -31,6 +31,12 @@ def unpack(owner: str, extra: str | None) -> dict[str, Any]:
     """What one format kept in an `extra` value."""
     values = None if extra is None else decode(extra).get(owner)
     return values if isinstance(values, dict) else {}
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):  # as arrays, tensors and their scalars have
+        raise misuse(f"`extra` cannot hold a {type(value).__name__}", "Use what JSON has.")
+    return value.tolist()
 
 
 def _too_deep(value: Any) -> bool:

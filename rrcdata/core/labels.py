@@ -135,6 +135,7 @@ class Regions(_Columns):
     parent: Ints = field(metadata=_column(-1, np.int64))  # -1: none
     extra: Objects = field(metadata=_column(None))
     line: Ints = field(metadata=_column(0, np.int32))  # not stored; 0: not known
+    position: Ints = field(metadata=_column(-1, np.int32))  # not stored; where it was before others were left out
 
     def __len__(self) -> int:
         return len(self.text)
@@ -179,6 +180,11 @@ class Labels:
     def counts(self) -> Ints:
         return np.diff(self.offsets)
 
+    @property
+    def of_words(self) -> bool:
+        """Whether it holds word crops and nothing else, for formats that have a layout for each kind."""
+        return len(self.pictures) > 0 and bool((self.pictures.kind == "word").all())
+
     @cached_property
     def owner(self) -> Ints:
         """For each region, the index of its picture."""
@@ -211,6 +217,8 @@ class Labels:
             return self
         before = offsets_of(keep)
         regions = self.regions
+        position = np.where(regions.position < 0, np.arange(len(keep)) - self.offsets[self.owner], regions.position)
+        regions = replace(regions, position=position.astype(np.int32))
         if (regions.parent >= 0).any():
             first = self.offsets[self.owner]
             parent = first + np.maximum(regions.parent, 0)
@@ -254,7 +262,8 @@ class Labels:
         picture = int(np.searchsorted(self.offsets, index, side="right")) - 1
         place = self.picture_place(picture, detail)
         line = int(self.regions.line[index]) or place.line
-        return replace(place, line=line, region=int(index - self.offsets[picture]))
+        position = self.regions.position[index]
+        return replace(place, line=line, region=int(index - self.offsets[picture] if position < 0 else position))
 
     def flag_regions(
         self, log: Log, code: str, mask: Mask, detail: Callable[[int], str] | None = None, **wording: Any

@@ -6,6 +6,9 @@ import numpy as np
 import shapely
 
 from rrcdata.core.arrays import Floats
+from rrcdata.core.geometry import defects
+from rrcdata.core.shapes import Shapes
+from rrcdata.core.untangling import untangled
 
 
 def sides(ring: Floats, *, trust_start: bool = True) -> tuple[Floats, Floats]:
@@ -30,6 +33,14 @@ def sides(ring: Floats, *, trust_start: bool = True) -> tuple[Floats, Floats]:
     if (trust_start and (top[0] == ring[0]).all()) or top[-1, 0] + bottom[-1, 0] >= top[0, 0] + bottom[0, 0]:
         return top, bottom
     return bottom[::-1], top[::-1]
+
+
+def all_sides(shapes: Shapes) -> list[tuple[Floats, Floats]]:
+    """The sides of any outlines with points: crossing ones are untangled, and flat ones are their bounding box."""
+    flat = np.flatnonzero(defects(shapes)[0])
+    shapes = untangled(shapes)[0]
+    boxes = dict(zip(flat.tolist(), Shapes.rectangles(shapes.bounds()[flat]).xy.reshape(-1, 4, 2), strict=True))
+    return [_halves(boxes[i], 0) if i in boxes else sides(shapes.ring(i)) for i in range(len(shapes))]
 
 
 def resampled(line: Floats, count: int) -> Floats:

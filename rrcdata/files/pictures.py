@@ -66,6 +66,17 @@ def orientation_of(image: "Image") -> int:
     return value if isinstance(value, int) and 1 <= value <= 8 else 1
 
 
+def flattened(image: "Image") -> "Image":
+    """The pixels as 8-bit grey or RGB. Transparency becomes white, since dropping it would leave black on black."""
+    from PIL import Image
+
+    if image.mode.startswith("I"):
+        return Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+    return image.convert("L" if image.mode == "L" else "RGB")
+
+
 def header(job: Job) -> Header:
     with opened(job) as image:
         return Header(image.width, image.height, orientation_of(image))

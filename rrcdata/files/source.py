@@ -101,8 +101,8 @@ def codec_for(encoding: str | None) -> str:
     return codecs.lookup(encoding or "utf-8").name
 
 
-def is_archive(path: Path) -> bool:
-    return path.is_file() and (path.suffix.lower() == ".zip" or read_file(str(path), 4) == b"PK\x03\x04")
+def is_archive(path: StrPath) -> bool:
+    return os.path.isfile(path) and (Path(path).suffix.lower() == ".zip" or read_file(str(path), 4) == b"PK\x03\x04")
 
 
 def read_file(path: str, size: int | None = None) -> bytes:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rrcdata.core.findings import Log, Place, excerpt, refusal
+from rrcdata.core.ids import PICTURE_SUFFIXES
 from rrcdata.core.labels import Labels, PictureFile
 from rrcdata.files.archive import escapes
 from rrcdata.files.source import StrPath, walk
@@ -26,6 +27,7 @@ class Output:
         self.folder = ""  # put before every name, while one part of a larger result is written
         self.main = ""  # the name of the label file, for formats that have just one
         self.single_file = False  # the destination is that file, not a folder or a zip
+        self.next_is_main = False  # the next label file gets that name, whatever the format would call it
         self.names: dict[str, None] = {}
         self.has_pictures = False
         self._folded: set[str] = set()
@@ -35,6 +37,8 @@ class Output:
         """Claim a name, and return the path to write it at."""
         if not name or name.endswith("/") or escapes(name.replace("\\", "/")):
             raise refusal("unsafe-path", Place(detail=excerpt(name)))
+        if self.next_is_main and not name.lower().endswith(PICTURE_SUFFIXES):
+            name, self.next_is_main = self.main, False
         name = self.folder + name
         path, folded = os.path.join(self.stage, name), name.casefold()
         if folded in self._folded:

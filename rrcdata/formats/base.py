@@ -42,16 +42,19 @@ class Holds:
     confidence: Need = "no"
     script: Need = "no"
     levels: tuple[str, ...] = ()
+    usual_level: str | None = None  # what a region without a level becomes
     parent: bool = False
     size: Need = "no"
     file_name: Need | Literal["stem"] = "no"  # stem: the extension is taken to be .jpg
     ids: bool = False  # stored by themselves, besides the file names
     split: bool = False
+    usual_split: str | None = None  # likewise
     empty: bool = True  # pictures without regions
     unlabelled: bool = False
     unplaced: bool = False  # regions of a scene that have no points
     extra: tuple[str, ...] | None = ()  # the formats whose extra fields it writes back; None for all
     pictures: Need = "no"  # the picture files themselves
+    fit: Callable[[Labels, Log], Labels] | None = None  # a last step, for limits that this format alone has
 
 
 Chosen = TypeVar("Chosen", bound=FormatOptions)

@@ -11,16 +11,16 @@ from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log, Place, misuse
+from rrcdata.core.findings import Log, Place, excerpt, misuse
 from rrcdata.core.ids import id_of, natural_key, pair_ids
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import box, plain_numbers
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Format, FormatOptions, Holds, any_file
-from rrcdata.formats.jsonfile import Flag, JsonFile, Record, known, transcription, write_joined
-from rrcdata.formats.line_reader import with_marks
+from rrcdata.formats.jsonfile import Flag, JsonFile, Record, Size, Text, known, transcription, write_joined
 from rrcdata.formats.lists import read_each
+from rrcdata.formats.marks import with_marks
 from rrcdata.formats.numbering import kept_numbers, picture_numbers
 from rrcdata.formats.peek import Peek
 
@@ -36,8 +36,8 @@ class CocoOptions(FormatOptions):
 class Image(Record):
     id: int | str
     file_name: str
-    width: int | None = None
-    height: int | None = None
+    width: Size = None
+    height: Size = None
     split: str | None = None
 
 
@@ -50,7 +50,7 @@ class Annotation(Record):
     area: float | None = None
     iscrowd: Flag = None
     ignore: Flag = None
-    text: str | int | float | None = None
+    text: Text = None
     attributes: dict[str, Any] | None = None
     score: float | None = None
     script: str | None = None
@@ -113,8 +113,7 @@ def read_images(file: JsonFile, builder: Builder, log: Log) -> dict[str, int]:
     """Add the pictures of a dataset, and return their positions by number."""
     file.expect("a COCO dataset with `images`, or a list of results", "images")
     position: dict[str, int] = {}
-    header = {key: file.value(key, Any) for key in file.keys if key not in ("images", "annotations", "categories")}
-    header = {key: value for key, value in header.items() if value}
+    header = file.others("images", "annotations", "categories")
     for raw in file.items("images"):
         image = file.record(raw, Image, log)
         if image and str(image.id) in position:
@@ -137,6 +136,7 @@ def read_images(file: JsonFile, builder: Builder, log: Log) -> dict[str, int]:
 def read_file(file: JsonFile, options: CocoOptions, log: Log, interpreter: Interpreter = interpret) -> Labels:
     file.check()
     builder, owner = Builder(), []
+    seen: set[int | str] = set()
     open_ended = file.is_list and options.images is None
     position = {} if open_ended else read_images(_images_file(options) if file.is_list else file, builder, log)
     categories = {str(c.get("id")): c for c in file.value("categories", list[dict[str, Any]] | None) or []}
@@ -162,7 +162,12 @@ def read_file(file: JsonFile, options: CocoOptions, log: Log, interpreter: Inter
             log.add("unsupported-shape", Place(file.where, None, key, number - 1), cause=cause)
         if annotation.id not in (None, number):
             kept["id"] = annotation.id
-        if len(categories) > 1:
+        if annotation.id in seen and not file.is_list:
+            cause, cure = "two annotations have the same id", "Trainers refuse that; an export numbers them anew."
+            log.add("repeated-id", Place(file.where, None, key, number - 1), cause=cause, cure=cure, severity="warning")
+        elif annotation.id is not None:
+            seen.add(annotation.id)
+        if len(categories) > 1 or (open_ended and annotation.category_id not in (None, 0, 1)):
             kept["category"] = categories.get(str(annotation.category_id), {"id": annotation.category_id})
         owner.append(position[key])
         builder.region(
@@ -173,6 +178,9 @@ def read_file(file: JsonFile, options: CocoOptions, log: Log, interpreter: Inter
             script=annotation.script,
             extra=extra.pack("coco", kept),
         )
+    if len(categories) == 1 and (only := next(iter(categories.values()))).get("name", "text") != "text":
+        cause = f"the only category, {excerpt(str(only['name']))}, was read as plain text regions"
+        log.add("lost-extra", Place(file.where), cause=cause, cure="An export calls it text.", severity="info")
     labels = with_marks(builder.build("results" if file.is_list else "truth", owner), log)
     if not open_ended:
         return labels.with_pictures(file=np.full(len(position), file.where, object))

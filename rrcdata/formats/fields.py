@@ -2,45 +2,51 @@
 
 import math
 import re
-from collections.abc import Iterator
 from typing import Literal
 
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Role
-from rrcdata.core.text import SCRIPTS
+from rrcdata.core.text import DONT_CARE, SCRIPTS
 from rrcdata.formats.rows import NUMBER
 
 Fields = Literal["none", "text", "confidence", "confidence+text", "script+text", "confidence+script"]
-_SCRIPT_NAMES = {name.lower() for name in (*SCRIPTS, "Bengali", "Devanagari", "Symbol", "Unknown")}
-_CONFIDENCE = re.compile(rf"\s*({NUMBER})\s*(?:,|$)")
-_CLASS_NUMBER = re.compile(r" ?\d{1,2},\s*[^\d\s]")
+_OTHER_SCRIPTS = "Bengali Devanagari Symbol Unknown English French German Italian Spanish Cyrillic Greek Hebrew Thai"
+_SCRIPT_NAMES = {name.lower() for name in (*SCRIPTS, *_OTHER_SCRIPTS.split())}
+_CONFIDENCE = re.compile(rf"\s*({NUMBER})\s*(?:,|$)", re.ASCII)
+_CLASS_NUMBER = re.compile(r" ?[0-9],\s*[^\d\s]")
+_SAMPLE = 5000  # lines that decide; the others are then held to what those showed
 
 
 def is_script(cell: str) -> bool:
     return cell.strip().lower() in _SCRIPT_NAMES
 
 
-def has_scripts(rests: list[str], *, results: bool = False) -> bool:
-    """Whether the first column is plainly scripts. One copy of MLT has class numbers in their place."""
-    if all(is_script(rest.partition(",")[0]) for rest in rests):
-        return len(rests) > 2 or any("," in rest for rest in rests)
-    return not results and len(rests) > 1 and all(map(_CLASS_NUMBER.match, rests))
+def has_scripts(rests: list[str]) -> bool:
+    """Whether the first column is plainly scripts. A few odd lines must not turn all the others into texts."""
+    named = sum("," in rest and is_script(rest.partition(",")[0]) for rest in rests)
+    return 2 * named > len(rests) or (len(rests) > 2 and set(rests) == {"None"})
+
+
+def has_class_numbers(rests: list[str]) -> bool:
+    """One copy of MLT has a digit where the script belongs."""
+    return len(rests) > 1 and all(map(_CLASS_NUMBER.match, rests))
 
 
 def infer(rests: list[str | None], role: Role, *, named_as_truth: bool, usual: Fields, log: Log) -> Fields:
     """The fields of lines that end in `rests`, where the user did not name them."""
-    filled = [rest for rest in rests if rest is not None and rest.strip()]
-    if not filled:
+    if not any(rest and rest.strip() for rest in rests):
         return "none"
-    fields = usual
-    if len(filled) == len(rests) and _has_confidences(filled, role, named_as_truth):
-        tails = [tail for _, comma, tail in (rest.partition(",") for rest in filled) if comma and tail.strip()]
-        scripts = len(tails) == len(filled) and all(map(is_script, tails))
+    sample, fields = [rest or "" for rest in rests[:: len(rests) // _SAMPLE + 1]], usual
+    if _has_confidences(sample, role, named_as_truth):
+        tails = [tail for rest in rests if (tail := (rest or "").partition(",")[2]).strip()]
+        scripts = 2 * sum(map(is_script, tails)) > len(rests)
         fields = "confidence+script" if scripts else "confidence+text" if tails else "confidence"
-    elif len(filled) == len(rests) and has_scripts(filled, results=role == "results"):
+    elif has_scripts(sample):
         fields = "script+text"
     if fields != usual:
-        log.add("fields-inferred", cause=f"the lines were read as fields={fields}, which all of them fit")
+        log.add("fields-inferred", cause=f"the lines were read as fields={fields}")
+    elif fields == "script+text" and has_class_numbers(sample):
+        log.add("fields-inferred", cause="the digit after the points was read as a script")
     return fields
 
 
@@ -48,21 +54,16 @@ def _has_confidences(rests: list[str], role: Role, named_as_truth: bool) -> bool
     # Prices and house numbers are texts too, so the fewer the lines, the plainer they must be.
     if named_as_truth and len(rests) < 3:
         return False
-    cells = list(_leading_numbers(rests))
-    if len(cells) < len(rests):
+    cells = [match[1] for match in map(_CONFIDENCE.match, rests) if match]
+    values, decimals = list(map(float, cells)), sum(not cell.isdecimal() for cell in cells)
+    shares = sum(0 <= value <= 1 for value in values)
+    if shares == len(rests):
+        return decimals > 0 or (role == "results" and len(cells) > 1)
+    if len(rests) < 5 or named_as_truth:
         return False
-    values, decimals = list(map(float, cells)), not all(map(str.isdecimal, cells))
-    if min(values) >= 0 and max(values) <= 1:
-        return decimals or (role == "results" and len(cells) > 1)
-    return role == "results" and decimals and len(cells) >= 5 and min(values) >= 0 and max(values) <= 100
-
-
-def _leading_numbers(rests: list[str]) -> Iterator[str]:
-    for rest in rests:
-        match = _CONFIDENCE.match(rest)
-        if match is None or not match[1].isascii():
-            return
-        yield match[1]
+    # The odd line out is then reported, instead of every confidence silently becoming part of a text.
+    plain = shares if role == "truth" else sum(0 <= value <= 100 for value in values)
+    return min(plain, 2 * decimals) >= 0.8 * len(rests)
 
 
 def split_fields(rest: str | None, fields: Fields) -> tuple[float, str | None, str | None]:
@@ -76,7 +77,7 @@ def split_fields(rest: str | None, fields: Fields) -> tuple[float, str | None, s
             confidence = math.nan
         if not math.isfinite(confidence):
             raise ValueError("no confidence follows the points")
-    if "script" in fields:
+    if "script" in fields and rest != DONT_CARE:
         script, rest = _first_cell(rest)
         if not script or (rest is None and fields == "script+text" and not is_script(script)):
             raise ValueError("no script follows the points")

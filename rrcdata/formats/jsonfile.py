@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from typing import Any, BinaryIO, TypeVar
+from typing import Annotated, Any, BinaryIO, TypeVar
 
 import msgspec
 from msgspec import Raw
@@ -13,6 +13,8 @@ from rrcdata.core.findings import PLACES_KEPT, Log, Place, RrcdataError, refusal
 from rrcdata.files.source import Source
 
 Flag = bool | float | None  # true, 1 and 1.0 all occur
+Text = str | int | float | None
+Size = Annotated[int, msgspec.Meta(ge=0, lt=2**31)] | None
 _INVALID = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -109,6 +111,10 @@ class JsonFile:
         except _INVALID as error:
             raise refusal("bad-file", Place(self.where, detail=f"{key}: {error}")) from None
 
+    def others(self, *read: str) -> dict[str, Any]:
+        """The top-level members that have a value and that the reader does not know."""
+        return {key: value for key in self.keys if key not in read and (value := self.value(key, Any))}
+
     def sample(self, raw: Raw | None = None) -> dict[str, Any]:
         """For recognisers: a value's first object, or that of the top-level list. Empty if there is none."""
         try:
@@ -177,7 +183,7 @@ def start_of(raw: Raw) -> bytes:
     return bytes(memoryview(raw)[:1])
 
 
-def transcription(value: str | int | float | None) -> str | None:
+def transcription(value: Text) -> str | None:
     """A text that was saved as a JSON number is still a text."""
     return value if value is None or isinstance(value, str) else str(value)
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from rrcdata.formats.fields import has_scripts
+from rrcdata.formats.fields import has_class_numbers, has_scripts
 from rrcdata.formats.peek import Peek
-from rrcdata.formats.rows import Row, is_blank, is_prose, split_row
+from rrcdata.formats.rows import PREFIXED, Row, is_blank, is_prose, split_row
 
 MARKER = "####"
 _PLAIN = r"-?[0-9]++(?:\.[0-9]++)?+"
@@ -19,7 +19,10 @@ PLAIN_OUTLINE = re.compile(rf"({_PLAIN},{_PLAIN}(?:,{_PLAIN},{_PLAIN}(?=,|$))*+)
 # What follows the expected numbers may be more of them.
 MAY_GO_ON = re.compile(rf"{MARKER}|\s*-?[\d.]+\s*,\s*-?\d")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:,\d{3})+")
-_SHARE = re.compile(r"[01]\.\d+")
+_SHARE = re.compile(r"0\.\d+|1\.0+")
+_BROKEN = r"(?:nan|inf|null|None|(?=[OolI]*\d)[\d.]*[OolI][\d.OolI]*)"
+# A text that is really the rest of an outline, after a number that was mistyped or left out.
+DAMAGED_OUTLINE = re.compile(rf"(?:{_BROKEN}|),{_PLAIN}(?:,|$)|{_PLAIN},(?:{_BROKEN}(?:,|$)|,)")
 
 
 def split_outline(line: str, *, confidence: bool) -> tuple[Row, bool]:
@@ -32,10 +35,12 @@ def split_outline(line: str, *, confidence: bool) -> tuple[Row, bool]:
     if row.rest is not None and row.rest.lstrip(" ").startswith(MARKER):
         text = row.rest.lstrip(" ")[len(MARKER) :]
         return row._replace(numbers=row.numbers[:count], rest=",".join([*row.numbers[count:], text])), True
-    if confidence:  # after whole coordinates a share is the confidence, whatever numbers the text holds
-        decimal = next((i for i, number in enumerate(row.numbers) if "." in number), 0)
+    if confidence:  # a share near the end is the confidence, and whole numbers after it are the text
+        decimal = max((i for i, number in enumerate(row.numbers) if "." in number), default=0)
         if decimal >= 6 and decimal % 2 == 0 and _SHARE.fullmatch(row.numbers[decimal]):
             count = decimal
+        elif count == len(row.numbers) >= 8 and decimal == count - 1 and float(row.numbers[-2]) <= 1:
+            count -= 2 * (_SHARE.fullmatch(row.numbers[-2]) is not None and "." not in "".join(row.numbers[:-2]))
     return (row if count == len(row.numbers) else split_row(line, count)), False
 
 
@@ -49,7 +54,7 @@ def continues_outline(row: Row, *, texts: bool = True) -> bool:
         return bool(more) or not row.rest.startswith(MARKER + "#")
     if len(more) < 2 or any(len(number) > 1 and number[0] == "0" and number.isdecimal() for number in more[:-1]):
         return False
-    if row.rest is None and texts and (len(more) < 4 or (len(more) == 4 and _GROUPED_DIGITS.fullmatch(",".join(more)))):
+    if row.rest is None and texts and len(more) < 5:
         return False
     values = list(map(float, row.numbers[: len(row.numbers) // 2 * 2]))
     points = list(zip(values[::2], values[1::2], strict=True))
@@ -60,6 +65,11 @@ def continues_outline(row: Row, *, texts: bool = True) -> bool:
     reach = max(math.dist(a, b) for a in points[:4] for b in points[:4])
     near = all(math.dist(a, b) <= 2 * reach + 2 for a, b in pairwise(points[3:]))
     return near and _area(points) > (0.9 if texts else 0) * _area(points[:4]) and _is_simple(points)
+
+
+def may_continue(row: Row) -> bool:
+    """Whether what was taken for a text, such as `12,34`, would also go on round the outline."""
+    return not _GROUPED_DIGITS.fullmatch(",".join(row.numbers[8:])) and continues_outline(row, texts=False)
 
 
 def _area(points: list[tuple[float, float]]) -> float:
@@ -75,6 +85,7 @@ def _is_simple(points: list[tuple[float, float]]) -> bool:
 
 def family_member(peeks: Sequence[Peek]) -> tuple[str, ...]:
     """Which of ic13, ic15, mlt and polygons the lines are: none, one, or the two that remain possible."""
+    peeks = [peek for peek in peeks if PREFIXED.search(peek.name)] or peeks  # beside those, other files are notes
     return _family_member(tuple(line for peek in peeks for line in _rows_of(peek)))
 
 
@@ -112,7 +123,8 @@ def _family_member(lines: tuple[str, ...]) -> tuple[str, ...]:
         undecided = not quads and all(len(row.numbers) == 10 and row.rest is None for _, row in longer)
         return ("ic15", "polygons") if undecided else ("polygons",)
     quads += [_rest_with_commas(split_row(line, 8)) for line, _ in longer]
-    return ("mlt",) if has_scripts([rest or "" for rest in quads], results=not texts) else ("ic15",)
+    rests = [rest or "" for rest in quads]
+    return ("mlt",) if has_scripts(rests) or has_class_numbers(rests) else ("ic15",)
 
 
 def _reads_as_text(row: Row) -> bool:

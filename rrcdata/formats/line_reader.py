@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats, Mask, objects, offsets_of, replaced
-from rrcdata.core.findings import Log, excerpt
+from rrcdata.core.arrays import Floats, Mask, objects, offsets_of
+from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.text import DONT_CARE, is_quoted, unquote
@@ -16,13 +16,17 @@ from rrcdata.files.source import Source
 from rrcdata.formats import fields as tails
 from rrcdata.formats.fields import Fields
 from rrcdata.formats.line_grammar import (
+    DAMAGED_OUTLINE,
+    MARKER,
     MAY_GO_ON,
     PLAIN_LINE,
     PLAIN_OUTLINE,
     PLAIN_SPACED_LINE,
     continues_outline,
+    may_continue,
     split_outline,
 )
+from rrcdata.formats.marks import UNQUOTED, with_marks
 from rrcdata.formats.rows import (
     TEXT_SUFFIXES,
     PictureFiles,
@@ -33,6 +37,7 @@ from rrcdata.formats.rows import (
     unsaved,
 )
 
+_OUTLINE_DOUBT = re.compile(f"{MARKER}|{DAMAGED_OUTLINE.pattern}")
 _CSV_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
@@ -68,7 +73,8 @@ class _Scanner:
         matches = list(map(plain, lines))
         if matches.count(None) == (not lines[-1]) and (count or not self.confidence):
             rows = [(number, match[1], match[2]) for number, match in enumerate(matches, 1) if match]
-            if not any(rest and MAY_GO_ON.match(rest) for _, _, rest in rows):
+            doubt = MAY_GO_ON if count else _OUTLINE_DOUBT
+            if not any(rest and doubt.match(rest) for _, _, rest in rows):
                 self._add(rows)
                 self.spelling = "commas" if self.dialect.quoted and any(rest for _, _, rest in rows) else None
                 return
@@ -85,6 +91,10 @@ class _Scanner:
         if dialect.numbers is None:
             row, marked = split_outline(line, confidence=self.confidence)
             self._marked += marked
+            if not marked and DAMAGED_OUTLINE.match(row.rest or ""):
+                cure = f"Correct the number. If the rest is a text, put {MARKER} before it."
+                bad_line(self.log, where, number, line, "a coordinate is missing or is not a number", cure)
+                return None
         elif match := PLAIN_SPACED_LINE[dialect.numbers].fullmatch(line):
             return match[1], None
         else:
@@ -96,6 +106,8 @@ class _Scanner:
             cure = f"Read it with --from {other}; or, if the numbers are text, with {dialect.name}:fields=text."
             bad_line(self.log, where, number, line, f"the line has more points than {dialect.name} takes", cure)
             return None
+        if self.fields is None and dialect.numbers == 8 and "," in (row.rest or "") and may_continue(split_row(line)):
+            self.log.add("maybe-outline", Place(where, number, detail=excerpt(row.rest or "")))
         if row.spaced or row.separator != ",":
             self.odd[region] = row.separator, row.spaced
         if dialect.quoted and not row.spaced:
@@ -164,6 +176,9 @@ def read_lines(source: Source, dialect: Dialect, fields: Fields | None, role: Ro
         np.array(offsets),
         role,
     )
+    if dialect.numbers == 4:
+        left, top, _, _, right, bottom, _, _ = labels.regions.shapes.xy.reshape(-1, 8).T
+        labels.flag_regions(log, "inverted-box", (right < left) | (bottom < top))
     rests = scanner.rests
     if fields is None:
         rests = _without_common_ending(labels, rests, scanner.odd, dialect, log)
@@ -234,6 +249,8 @@ def _with_fields(
     labels.flag_regions(log, "separator-space", spaced)
     if dialect.quoted:
         texts = [unquote(unsaved(text, ",")) if text and '"' in text else text for text in texts]
+        kept = [UNQUOTED if text and '"' in text and is_quoted(text) else None for text in texts]
+        labels = labels.with_regions(extra=objects(kept)) if any(kept) else labels
     labels = with_marks(labels.with_regions(text=objects(texts)), log)
 
     keep = np.ones(len(rests), bool)
@@ -243,17 +260,3 @@ def _with_fields(
         labels.flag_regions(log, "bad-line", faulty, lambda i: excerpt(rests[i] or ""), cause=cause, cure=cure)
         keep &= ~faulty
     return labels.keep_regions(keep)
-
-
-def with_marks(labels: Labels, log: Log, marks: tuple[str, ...] = (DONT_CARE,)) -> Labels:
-    """Store do-not-care marks as the flag and no text."""
-    text = labels.regions.text
-    marked = np.zeros(len(text), bool)
-    for mark in marks:
-        marked |= text == mark
-    padded = {value for value in set(text.tolist()) if value and value != DONT_CARE and value.strip() == DONT_CARE}
-    if padded:
-        labels.flag_regions(log, "padded-mark", np.array([value in padded for value in text]))
-    if not marked.any():
-        return labels
-    return labels.with_regions(text=replaced(text, marked, None), ignore=labels.regions.ignore | marked)

@@ -19,7 +19,7 @@ from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import GENERAL_FIT, NO_FIT, Format, FormatOptions, Holds, Need
 from rrcdata.formats.fields import Fields
-from rrcdata.formats.line_grammar import MARKER, family_member
+from rrcdata.formats.line_grammar import DAMAGED_OUTLINE, MARKER, family_member
 from rrcdata.formats.line_reader import Dialect, read_lines
 from rrcdata.formats.peek import Peek
 from rrcdata.formats.rows import TEXT_SUFFIXES, split_row
@@ -129,6 +129,8 @@ def _outline_line(cells: list[object], text: str | None, spelling: str | None, *
 
 
 def _would_be_misread(cells: list[object], text: str) -> bool:
+    if DAMAGED_OUTLINE.match(f"{cells[-1]},{text}" if len(cells) % 2 else text):
+        return True
     if text[:1].isalpha():
         return False
     row = split_row("0,0," + text)

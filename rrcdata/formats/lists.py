@@ -1,4 +1,4 @@
-"""Shared by the formats that list many pictures, by file name, in one label file."""
+"""Shared by the formats that are documents: one for many pictures, or one for each."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -8,9 +8,10 @@ import numpy as np
 
 from rrcdata.core.arrays import objects
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log, RrcdataError
+from rrcdata.core.findings import Log, RrcdataError, UsageError
 from rrcdata.core.ids import id_of, relative_name
 from rrcdata.core.labels import Labels
+from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
 from rrcdata.formats.peek import Peek, documents
 
@@ -28,11 +29,38 @@ def read_each(
     for peek in documents(source, suffixes, fits, log, quiet):
         try:
             parts[peek.name] = read(peek)
+        except UsageError:
+            raise
         except RrcdataError as error:
             log.extend(error.findings)
     shared = common_folder(list(parts))
     placed = [_within(part, name[len(shared) : name.rfind("/") + 1]) for name, part in parts.items()]
     return _tell_stems_apart(join(placed), log)
+
+
+def read_each_picture(
+    source: Source,
+    suffixes: tuple[str, ...],
+    fits: Callable[[Peek], bool],
+    read: Callable[[Peek, str, Builder, Log], None],
+    log: Log,
+) -> Labels:
+    """Read a format with a document for each picture, which is named after it."""
+    builder, names = Builder(), []
+    for peek in progress(documents(source, suffixes, fits, log), len(source.select(suffixes)), "reading"):
+        try:
+            read(peek, id_of(peek.name), builder, log)
+            names.append(peek.name)
+        except RrcdataError as error:
+            if error.findings[0].code == "missing-extra":
+                raise
+            log.extend(error.findings)
+    labels, shared = builder.build(), relative_name(common_folder(names))
+    if not shared:
+        return labels.in_natural_order()
+    ids = objects([name.removeprefix(shared + "/") for name in labels.pictures.id])
+    file_names = objects([name and name.removeprefix(shared + "/") for name in labels.pictures.file_name])
+    return labels.with_pictures(id=ids, file_name=file_names).in_natural_order()
 
 
 def join(parts: Iterable[Labels]) -> Labels:

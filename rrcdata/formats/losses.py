@@ -15,7 +15,7 @@ from rrcdata.formats.base import Holds
 
 _KIND_NAMES = {"scene": "scenes", "weak": "weak labels", "word": "word crops"}
 _KIND_CURES = {
-    "scene": "Cut the words out first: rrcdata crop SRC DST --images DIR --style upright --to {}",
+    "scene": "Cut the words out first: rrcdata crop SRC DST --images DIR --style upright --to FORMAT",
     "weak": "Weak labels have no places; lsvt and parquet hold them.",
     "word": "Choose a format for word crops, such as words, word-list or lmdb.",
 }
@@ -25,7 +25,7 @@ def adapt(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
     labels = _fit_kinds(labels, holds, name, log)
     for step in (_fit_marks, _fit_regions, _fit_empty, _fit_shapes, _fit_texts, _fit_fields, _fit_pictures, _fit_extra):
         labels = step(labels, holds, log)
-    return labels
+    return holds.fit(labels, log) if holds.fit else labels
 
 
 def _fit_kinds(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
@@ -33,7 +33,7 @@ def _fit_kinds(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
     if len(held) and not held.any():
         kind = labels.pictures.kind[0]
         cause = f"{name} holds {' and '.join(_KIND_NAMES[k] for k in holds.kinds)}, and these are {_KIND_NAMES[kind]}"
-        raise refusal("wrong-kind", cause=cause, cure=_KIND_CURES[kind].format(name))
+        raise refusal("wrong-kind", cause=cause, cure=_KIND_CURES[kind])
     labels = _drop_pictures(labels, ~held, log, "of a kind that the format cannot hold, so left out")
     if holds.unlabelled:
         return labels
@@ -99,7 +99,7 @@ def _fit_shapes(labels: Labels, holds: Holds, log: Log) -> Labels:
         else:
             after, became = Shapes.rectangles(before.bounds()), "its bounding rectangle"
         changed = np.zeros(len(shapes), bool)
-        changed[index] = after.differs(before, 1e-4 if holds.shape == "rotated" else 0)
+        changed[index] = after.differs(before)
         for mask, what in [(shapes.counts == 4, "quadrilateral"), (shapes.counts != 4, "outline")]:
             labels.flag_regions(log, "lost-shape", changed & mask, cause=f"the {what} became {became}")
         shapes = shapes.replaced(index, after)
@@ -120,7 +120,10 @@ def _misfits(shapes: Shapes, shape: str) -> Mask:
         upright = (y[0] == y[1]) & (x[1] == x[2]) & (y[2] == y[3]) & (x[3] == x[0])
         misfits[quads] = ~upright | (x[0] > x[2]) | (y[0] > y[2])
     elif shape == "rotated":
-        misfits[quads] = True
+        corners = shapes.corners(quads)
+        along, down = corners[:, 1] - corners[:, 0], corners[:, 3] - corners[:, 0]
+        skew = np.abs((along * down).sum(axis=1)) + np.abs(corners[:, 2] - corners[:, 1] - down).sum(axis=1)
+        misfits[quads] = (skew > 1e-6) | (shapes.signed_areas()[quads] < 0)
     return misfits
 
 
@@ -165,8 +168,12 @@ def _fit_fields(labels: Labels, holds: Holds, log: Log) -> Labels:
     foreign = present(regions.level)
     foreign[foreign] = [level not in holds.levels for level in regions.level[foreign]]
     if foreign.any():
-        labels.flag_regions(log, "lost-level", foreign)
+        labels.flag_regions(log, "lost-level", foreign, **_mild_if_uniform(regions.level))
         changes["level"] = replaced(regions.level, foreign, None)
+    if holds.usual_level and (bare := ~present(level := changes.get("level", regions.level))).any():
+        cause = f"the format needs a level, so {holds.usual_level} was written"
+        labels.flag_regions(log, "filled-in", bare, cause=cause, cure="", severity="info")
+        changes["level"] = replaced(level, bare, holds.usual_level)
     if not holds.parent:
         labels.flag_regions(log, "lost-parent", regions.parent >= 0)
         changes["parent"] = filled(-1, len(regions), np.int64)
@@ -185,8 +192,12 @@ def _fit_pictures(labels: Labels, holds: Holds, log: Log) -> Labels:
     if holds.pictures == "required":
         labels.flag_pictures(log, "missing-picture", ~present(pictures.picture))
     if not holds.split:
-        labels.flag_pictures(log, "lost-split", present(pictures.split), **_split_severity(pictures.split))
+        labels.flag_pictures(log, "lost-split", present(pictures.split), **_mild_if_uniform(pictures.split))
         labels = labels.with_pictures(split=nothing)
+    elif holds.usual_split and (bare := ~present(pictures.split)).any():
+        cause, cure = f"the format needs a split, so {holds.usual_split} was written", "`rrcdata split` assigns them."
+        labels.flag_pictures(log, "filled-in", bare, cause=cause, cure=cure, **_mild_if_uniform(pictures.split))
+        labels = labels.with_pictures(split=replaced(pictures.split, bare, holds.usual_split))
     if holds.file_name == "no":
         labels.flag_pictures(log, "lost-file-name", named & ~pictures.embedded)
     elif holds.file_name == "stem":
@@ -203,9 +214,9 @@ def _fit_pictures(labels: Labels, holds: Holds, log: Log) -> Labels:
     return labels
 
 
-def _split_severity(split: Objects) -> dict[str, Any]:
-    # A file that holds one whole split is the usual way to store that split.
-    return {"severity": "info"} if len(set(split)) == 1 else {}
+def _mild_if_uniform(column: Objects) -> dict[str, Any]:
+    # One file for one whole split, or for one level, is the usual way to store it: nothing gets mixed up.
+    return {"severity": "info"} if len(set(column)) == 1 else {}
 
 
 def _check_names(labels: Labels, log: Log) -> None:
@@ -214,6 +225,9 @@ def _check_names(labels: Labels, log: Log) -> None:
     last = {name: i for i, name in enumerate(names)}
     repeated = np.array([last[name] != i for i, name in enumerate(names)], bool)
     labels.flag_pictures(log, "name-clash", repeated, names.item)
+    if re.search("[\t\r\n]", "".join(names)):
+        broken = np.array([bool(re.search("[\t\r\n]", name)) for name in names])
+        labels.flag_pictures(log, "unsafe-path", broken, cause="the file name has a tab or a line break")
     ids = labels.pictures.id
     moved = [
         name != f"{own}.jpg" and id_of(base_name(name)) != base_name(own) for name, own in zip(names, ids, strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,15 +18,16 @@ from rrcdata.core.text import DONT_CARE
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format, FormatOptions, Holds
-from rrcdata.formats.jsonfile import Flag, JsonFile, Record, start_of, transcription, write_joined
-from rrcdata.formats.line_reader import with_marks
+from rrcdata.formats.jsonfile import Flag, JsonFile, Record, Text, start_of, transcription, write_joined
+from rrcdata.formats.marks import with_marks
 from rrcdata.formats.peek import Peek, documents
 
 
 class Item(Record):
     points: list[tuple[float, float]] | None = None
-    transcription: str | int | float | None = None
+    transcription: Text = None
     illegibility: Flag = None
+    dontCare: Flag = None  # the portal takes this for the same
     confidence: float | None = None
     language: str | None = None
 
@@ -42,14 +43,16 @@ def _fits(peek: Peek) -> bool:
     if {"points", "transcription"} & _first_item(peek).keys():
         return True
     members = peek.json.members if peek.is_json else []
-    return bool(members) and all(key.startswith(("gt_", "res_")) and len(raw) <= 8 for key, raw in members)
+    return (bool(members) or peek.head.strip() == "{}") and all(
+        key.startswith(("gt_", "res_")) and len(raw) <= 8 for key, raw in members
+    )
 
 
 def _recognise(name: str, peeks: Sequence[Peek]) -> int:
     fitting = list(filter(_fits, peeks))
     if name == "lsvt":
         return GENERAL_FIT if fitting else NO_FIT
-    marked = any("language" in _first_item(peek) or _has_crop_keys(list(peek.json.keys)) for peek in fitting)
+    marked = any(b'"language"' in peek.json.data or _has_crop_keys(list(peek.json.keys)) for peek in fitting)
     return SPECIFIC_FIT if marked else NO_FIT
 
 
@@ -104,7 +107,7 @@ def _read_pictures(file: JsonFile | None, members: list[tuple[str, Any]], crops:
             len(items),
             shapes=Shapes(xy.reshape(-1, 2), offsets),
             text=[transcription(item.transcription) for item in items],
-            ignore=[bool(item.illegibility) for item in items],
+            ignore=[bool(item.illegibility or item.dontCare) for item in items],
             confidence=_sparse([item.confidence for item in items], np.nan),
             script=_sparse([item.language for item in items], None),
             extra=_sparse([item.other and extra.pack("lsvt", item.other) for item in items], None),
@@ -176,4 +179,22 @@ LSVT = Format(
     read=partial(_read, "lsvt"),
     write=_write,
     holds=_HOLDS,
+)
+
+
+def _art_holds(labels: Labels, options: FormatOptions) -> Holds:
+    if not labels.of_words:
+        return replace(_HOLDS, kinds=("scene",), script="optional")
+    # Only keys such as gt_7_0 tell a crop with points from a scene.
+    shape: Literal["any", "none"] = "any" if _has_crop_keys(_keys(labels)) else "none"
+    return replace(_HOLDS, kinds=("word",), script="optional", shape=shape)
+
+
+ART = replace(
+    LSVT,
+    name="art",
+    summary="ArT: LSVT's layout with a language, for scenes and cropped words",
+    recognise=partial(_recognise, "art"),
+    read=partial(_read, "art"),
+    holds=_art_holds,
 )

@@ -48,7 +48,7 @@ class Peek:
 
     @cached_property
     def xml_root(self) -> str:
-        match = _XML_ROOT.match(self.head)
+        match = _XML_ROOT.match(self.head[:8192].replace("\0", "").lstrip("\ufffd"))  # it may declare UTF-16
         return match[1].lower() if match else ""
 
     @cached_property

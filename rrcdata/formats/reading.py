@@ -129,7 +129,7 @@ def for_each(values: Any, sources: Sequence[Input], what: str) -> list[Any]:
 def _is_empty(labels: Labels, format: str, files: Source, role: Role | None) -> bool:
     if len(labels.regions):
         return False
-    if files.is_file and role == "results":  # a detector found nothing
+    if role == "results" and (files.is_file or not (files.is_folder or files.names)):  # a detector found nothing
         return False
     if format == "parquet":  # a filter may have left no rows
         return not files.select((".parquet",))

@@ -32,6 +32,8 @@ def recognise(source: Source, role: Role | None = None) -> str:
         cure = f"Choose with {' or '.join(f'--from {name}' for name in best)}, or name one file."
         raise refusal("ambiguous-format", place, cause=f"the source fits {' and '.join(best)}", cure=cure)
     if all(is_blank(peek.head) for peek in peeks):
+        if role == "results" and not source.is_folder and (source.is_file or not source.names):
+            return "ic15"  # the portal scores an empty zip as 0
         if peeks and not source.is_file and (role or PictureFiles(source, TEXT_SUFFIXES, Log()).role) == "results":
             return "ic15"  # a detector found nothing, which all the line formats write alike
         held = ", ".join(source.names[:3]) + (", ..." if len(source.names) > 3 else "")

@@ -30,8 +30,10 @@ _CELL = {
     for number in [NUMBER if separator == "," else _NUMBER_OR_DECIMAL_COMMA]
 } | {" ": re.compile(rf"\s*({NUMBER})(?:(\s)|$)")}
 _BLANK = re.compile(r'[\s,;，|"\ufeff]*|\s*```\w*\s*')
-_NUMERIC_CELL = re.compile(rf'(?:^|(?<=[\s,;，|"\[(])){NUMBER}(?=$|[\s,;，|"\])])')
+_NUMERIC_CELL = re.compile(rf'(?:^|(?<=[\s,;，|"\[(]))(?:{NUMBER}|(?i:nan|-?inf))(?=$|[\s,;，|"\])])')
 _RESULT_NAME = re.compile(r"res_|task\d_", re.IGNORECASE)
+PREFIXED = re.compile(r"(?:^|/)(?:gt|res|poly_gt)_[^/]*$", re.IGNORECASE)
+_MISNAMED = re.compile(r"(?:^|/)(?:gt|res)_[^/]*txt[^/]*$", re.IGNORECASE)
 _LABEL_NAME = re.compile(r"(?:gt_|res_|poly_gt_).*|\D{0,8}\d+\.\w+", re.IGNORECASE)
 
 
@@ -111,12 +113,25 @@ class PictureFiles:
     def __init__(self, source: Source, suffixes: tuple[str, ...], log: Log) -> None:
         self.source, self.log = source, log
         self.names = label_files(source, suffixes)
+        self._pass_over_strays()
         # A stray note must not change the ids of the labels, so the folder comes from those named like labels.
         folder = common_folder(self.names)
         if any("/" in name[len(folder) :] for name in self.names):
             folder = common_folder([name for name in self.names if _is_label_name(name)] or self.names)
         self.ids = {name: id_of(name.removeprefix(folder)) for name in self.names}
         self.names.sort(key=lambda name: natural_key(self.ids[name]))
+
+    def _pass_over_strays(self) -> None:
+        """Among files named gt_ or res_, one with neither that nor a number is a note, whatever it holds."""
+        odd = {name for name in self.names if not PREFIXED.search(name)}
+        if 0 < len(odd) < len(self.names):
+            odd = {name for name in odd if not re.search("[0-9]", base_name(name)) and _is_stray(self.source, name)}
+            self.names = [name for name in self.names if name not in odd]
+            for name in sorted(odd):
+                self.log.add("passed-over", Place(self.source.where(name)))
+        if len(self.names) < len(self.source.names):
+            for name in sorted(filter(_MISNAMED.search, set(self.source.names) - set(self.names))):
+                self.log.add("passed-over", Place(self.source.where(name)), cause="passed over for its extension")
 
     @property
     def role(self) -> Role:
@@ -146,6 +161,10 @@ class PictureFiles:
 
 def _is_label_name(name: str) -> bool:
     return _LABEL_NAME.fullmatch(base_name(name)) is not None
+
+
+def _is_stray(source: Source, name: str) -> bool:
+    return all(len(split_row(line).numbers) < 4 for line in source.head(name, 4096).splitlines())
 
 
 def _is_note(lines: list[str]) -> bool:

@@ -3,7 +3,21 @@
 from typing import Any
 
 from rrcdata.core.names import look_up, parse_options
-from rrcdata.formats import coco, lines, lsvt, parquet, words
+from rrcdata.formats import (
+    coco,
+    cocotext,
+    ctw1500,
+    ic13_chars,
+    lines,
+    lsvt,
+    parquet,
+    rects,
+    tagsets,
+    td500,
+    totaltext,
+    video,
+    words,
+)
 from rrcdata.formats.base import Format
 
 GROUPS: dict[str, list[Format[Any]]] = {
@@ -16,6 +30,18 @@ GROUPS: dict[str, list[Format[Any]]] = {
         lsvt.LSVT,
         words.WORDS,
         coco.COCO,
+    ],
+    "Benchmarks": [
+        tagsets.IC03,
+        tagsets.SVT,
+        ic13_chars.IC13_CHARS,
+        video.VIDEO,
+        lsvt.ART,
+        rects.RECTS,
+        cocotext.COCO_TEXT,
+        totaltext.TOTAL_TEXT,
+        td500.TD500,
+        ctw1500.CTW1500,
     ],
 }
 FORMATS = {format.name: format for group in GROUPS.values() for format in group}

@@ -19,9 +19,9 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.base import Format, Holds, any_file
 from rrcdata.formats.fields import has_scripts, is_script
 from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.line_reader import with_marks
 from rrcdata.formats.lines import LINE_BREAKS
 from rrcdata.formats.lists import read_each
+from rrcdata.formats.marks import with_marks
 from rrcdata.formats.peek import Peek
 from rrcdata.formats.rows import TEXT_SUFFIXES, bad_line, data_lines, split_row, spreadsheet_cells, unsaved
 
@@ -29,6 +29,7 @@ PICTURE_NAME = rf"[^\t]*?(?i:{'|'.join(map(re.escape, PICTURE_SUFFIXES))})"
 # After a tab or a blank the text must be quoted; otherwise the line is a word-list's.
 _LINE = re.compile(rf'\ufeff?\s*("?)({PICTURE_NAME})\1(?: *([,;，|])|(\t| )(?=\s*".*"\s*$))(.*)')
 _BARE_LINE = re.compile(r"\s*()([\w./\\-]*\d[\w./\\-]*) *(,)()(.*)")  # COCO-Text's crops have ids, not names
+_SCORED = re.compile(r'(\s*".*")\s*[,\t]\s*([01](?:\.[0-9]+)?)\s*')  # recognisers often add their confidence
 _RESULT_NAME = re.compile(r"res(?:ults?)?[_.-]|pred|submi", re.IGNORECASE)
 COORDS = "coords.txt"
 WordFields = Literal["text", "script", "script+text"]
@@ -71,14 +72,24 @@ def _read_list(peek: Peek, options: WordsOptions, log: Log) -> Labels:
         rests = [rest[:-1] for rest in rests]  # an empty last column
     fields = options.fields or _infer(rests, log)
     spaced = all(rest[:1] in (" ", "") for rest in rests)
+    quoted = 2 * sum(map(is_quoted, rests)) >= len(rests)
     builder = Builder()
     for (number, name, _, _), rest in zip(rows, rests, strict=True):
         script, text = None, rest
         if fields != "text":
             script, _, text = rest.partition(",")
+        if scored := _SCORED.fullmatch(text):
+            text = scored[1]
+        elif quoted and text.lstrip().startswith('"') and not is_quoted(text):
+            bad_line(log, peek.where, number, text, "the text's closing quote is missing, or something follows it")
+            continue
         builder.picture(id_of(name), file_name=name, kind="word", file=peek.where, line=number)
         text = unquote(text.removeprefix(" ") if spaced else text)
-        builder.region(text=None if fields == "script" else text, script=script and unquote(script).strip())
+        builder.region(
+            text=None if fields == "script" else text,
+            script=script and unquote(script).strip(),
+            confidence=float(scored[2]) if scored else None,
+        )
     labels = builder.build(options.role or ("results" if _RESULT_NAME.match(base_name(peek.name)) else "truth"))
     labels = _last_answers(labels, log) if labels.role == "results" else labels
     return _with_coords(with_marks(labels, log), peek, log)
@@ -97,10 +108,10 @@ def _infer(rests: list[str], log: Log) -> WordFields:
     fields: WordFields = "text"
     if len(rests) > 1 and all(map(is_script, rests)):
         fields = "script"
-    elif has_scripts(rests, results=True):
+    elif has_scripts(rests):
         fields = "script+text"
     if fields != "text":
-        log.add("fields-inferred", cause=f"the lines were read as fields={fields}, which all of them fit")
+        log.add("fields-inferred", cause=f"the lines were read as fields={fields}")
     return fields
 
 

@@ -59,6 +59,7 @@ class Target:
     path: StrPath
     format: Format[Any]
     options: Any
+    one_picture: bool = False  # then a format with a file for each picture can write just that file
 
     @staticmethod
     def of(destination: StrPath, spec: str | None, default: str | None = None) -> "Target":
@@ -76,7 +77,9 @@ class Target:
     @property
     def single_file(self) -> bool:
         path = Path(self.path)
-        if self.format.file is None or self.options.needs_folder or os.fspath(self.path).endswith(("/", os.sep)):
+        if self.format.file is None:
+            return self.one_picture and path.suffix.lower() in self.format.suffixes and not path.is_dir()
+        if self.options.needs_folder or os.fspath(self.path).endswith(("/", os.sep)):
             return False
         if path.is_dir() or path.suffix.lower() == ".zip":
             return False
@@ -137,6 +140,7 @@ def save(
     """`protected` are further files that were read, and so must not be replaced."""
     ready = prepare(labels, target.format, target.options, log, images, image_size)
     log.check(strict=strict)
+    target = replace(target, one_picture=len(ready.pictures) == 1)
     with target.staged(log, chain(origins(labels, ready), protected), strict=strict, force=force) as out:
         write_into(out, ready, target.format, target.options)
     return Written(
@@ -174,6 +178,7 @@ def prepare(
 def write_into(out: Output, labels: Labels, format: Format[Any], options: Any) -> None:
     out.has_pictures = False
     out.main = out.main or format.file or ""
+    out.next_is_main = out.single_file and format.file is None
     format.write(labels, out, options)
     if not out.has_pictures:  # pictures that lived inside the source would otherwise be lost
         names = labels.pictures.names()

@@ -1,6 +1,7 @@
 """Truth and predictions, lined up picture by picture."""
 
 import difflib
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from rrcdata.core.ids import base_name, pair_ids
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.text import DONT_CARE, portal_unquote
+from rrcdata.formats.marks import UNQUOTED
 from rrcdata.formats.numbering import only_numbered, picture_numbers
 from rrcdata.scoring.overlaps import Overlaps, overlaps
 
@@ -66,9 +68,10 @@ def plain_texts(labels: Labels) -> Objects:
 
 def _unquoted(labels: Labels) -> Objects:
     texts = plain_texts(labels)
-    if labels.format == "ic13" or '"' not in "".join(texts.tolist()):  # ic13's reader has unquoted them already
+    if '"' not in "".join(texts.tolist()):
         return texts
-    return objects([portal_unquote(text) if '"' in text else text for text in texts])
+    rows = zip(texts, labels.regions.extra, strict=True)
+    return objects([portal_unquote(text) if '"' in text and kept != UNQUOTED else text for text, kept in rows])
 
 
 def line_up(truth: Labels, found: Labels, log: Log) -> Contest:
@@ -104,6 +107,13 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
         paired = pair_ids(wanted, known)
         if -1 in paired and (truth.pictures.kind == "word").all():  # the portal takes 7.png for word_7.png
             paired = pair_ids(*([name.replace("word_", "") for name in names] for names in (wanted, known)))
+    if (
+        paired == [-1]
+        and len(known) == 1
+        and not last_number(wanted[0])
+        and os.path.isfile(found.pictures.file[0] or "")
+    ):
+        paired = [0]  # one picture's two files, such as gt_img_1.txt and pred.txt
     index = np.array(paired, np.int64)
     if -1 in paired:
         taken = set(paired)

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rrcdata.core.findings import NOT_JSON, Finding, Log, Result, RrcdataError, UsageError
+from rrcdata.core.dataset import Dataset
+from rrcdata.core.findings import NOT_JSON, Finding, Log, Result, RrcdataError, UsageError, misuse
 from rrcdata.core.labels import Labels, Role
+from rrcdata.files.source import StrPath
 from rrcdata.formats.reading import Input, load
-from rrcdata.scoring.contest import Contest
+from rrcdata.scoring.contest import Contest, line_up
 from rrcdata.scoring.per_image import per_image_rows
+from rrcdata.scoring.pixels import line_up_masks
 from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.running import Run, run
 
@@ -47,6 +50,26 @@ class Evaluation(Result):
     gt_format: str | None
     pred_format: str | None
     lexicon: str | None  # what the predicted texts were corrected with
+
+
+def contests(
+    sides: Sequence[tuple[Input, str | None]],
+    protocols: Sequence[Protocol[Any]],
+    log: Log,
+    *,
+    encoding: str | None,
+    skip_invalid: bool = False,
+    images: StrPath | None = None,
+) -> list[Contest]:
+    """The first side is the truth. Each of the others is lined up against it."""
+    masks = [protocol.kind == "pixels" for protocol in protocols]
+    truth, *found = load_sides(sides[:1] if any(masks) else sides, encoding, skip_invalid, log)
+    if not any(masks):
+        return [line_up(truth, each, log) for each in found]
+    paths = [source for source, _ in sides[1:] if not isinstance(source, Dataset)]
+    if not all(masks) or len(paths) < len(sides) - 1:
+        raise misuse("pixels scores a folder or zip of mask pictures, unlike the other protocols", "Run it by itself.")
+    return [line_up_masks(truth, path, images, log) for path in paths]
 
 
 def run_all(contest: Contest, protocols: Sequence[tuple[Protocol[Any], Any]], log: Log) -> list[Run]:

@@ -50,7 +50,7 @@ class Protocol(Generic[Chosen]):
     score: Callable[[Contest, Chosen, Log], Tally]
     ratios: Callable[[Counts], dict[str, Floats]]
     ranking: str | Callable[[Chosen], str] = "hmean"
-    kind: Literal["scene", "word"] = "scene"
+    kind: Literal["scene", "word", "pixels"] = "scene"
 
     def ranking_metric(self, options: Chosen) -> str:
         return self.ranking if isinstance(self.ranking, str) else self.ranking(options)

@@ -1,7 +1,7 @@
 """Writing a dataset in a format, reading it back, and measuring what that cost."""
 
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -128,7 +128,7 @@ def _nearest_in_order(many: Floats, few: Floats) -> list[int]:
 
 def _scores(original: Labels, copy: Labels) -> tuple[Score, ...]:
     kinds = set(original.pictures.kind) - {"weak"}
-    claims = replace(copy.keep_regions(~copy.regions.ignore), format=original.format)
+    claims = copy.keep_regions(~copy.regions.ignore)
     claims = claims.keep_pictures(np.isin(claims.pictures.id, original.pictures.id))
     texts = present(claims.regions.text).any()
     specs = ["iou:confidences=false", "e2e:confidences=false"][: 1 + texts] if kinds == {"scene"} else []

@@ -52,7 +52,8 @@ class Run:
 
 
 def run(contest: Contest, protocol: Protocol[Any], options: Any, log: Log) -> Run:
-    _check_kinds(contest, protocol)
+    if protocol.kind != "pixels":
+        _check_kinds(contest, protocol)
     if getattr(options, "skip_missing", False):
         cause, cure = "without predictions, so left out, words and all", "Without skip_missing they count as missed."
         contest.truth.flag_pictures(log, "not-scored", contest.missing, cause=cause, cure=cure)
@@ -65,8 +66,8 @@ def run(contest: Contest, protocol: Protocol[Any], options: Any, log: Log) -> Ru
         options = options.model_copy(update={"confidences": has_confidences(contest, log)})
     tally = protocol.score(contest, options, log)
     if protocol.kind == "scene":
-        _note_crossings(contest.truth, tally.matches.word, log)
-        _note_crossings(contest.found, tally.matches.detection, log)
+        _note_odd_shapes(contest.truth, tally.matches.word, log)
+        _note_odd_shapes(contest.found, tally.matches.detection, log)
     return Run(protocol, options, contest, tally)
 
 
@@ -82,7 +83,12 @@ def _check_kinds(contest: Contest, protocol: Protocol[Any]) -> None:
             raise refusal("cannot-score", cause=cause, cure="Use iou or e2e for scenes, and words for crops.")
 
 
-def _note_crossings(labels: Labels, matched: Any, log: Log) -> None:
+def _note_odd_shapes(labels: Labels, matched: Any, log: Log) -> None:
+    cause = "it has fewer than three points, so it can never match"
+    cure = "Give a box as its four corners."
+    labels.flag_regions(
+        log, "too-few-points", labels.regions.shapes.counts < 3, cause=cause, cure=cure, severity="warning"
+    )
     crossing: Mask = defects(labels.regions.shapes)[1]
     if crossing.any():
         used = np.bincount(matched, minlength=len(crossing)) > 0

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from rrcdata.core.names import look_up, parse_options
-from rrcdata.scoring import crops, deteval, iou, multilingual, totaltext
+from rrcdata.scoring import crops, deteval, iou, multilingual, pixels, totaltext
 from rrcdata.scoring.protocol import Protocol
 
 _LISTED: list[Protocol[Any]] = [
@@ -26,6 +26,7 @@ _LISTED: list[Protocol[Any]] = [
     iou.COCO_TEXT,
     totaltext.DETEVAL,
     totaltext.PASCAL,
+    pixels.PIXELS,
 ]
 PROTOCOLS = {protocol.name: protocol for protocol in _LISTED}
 

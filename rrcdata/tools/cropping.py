@@ -11,7 +11,6 @@ from typing import Literal
 import numpy as np
 
 from rrcdata.checks.shape_rules import too_few_points
-from rrcdata.checks.untangling import untangled
 from rrcdata.core import extra
 from rrcdata.core.arrays import Ints, Mask, filled, objects, present
 from rrcdata.core.builder import Builder
@@ -20,6 +19,7 @@ from rrcdata.core.geometry import defects
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import choose
 from rrcdata.core.shapes import Shapes
+from rrcdata.core.untangling import untangled
 from rrcdata.files.finding import find_pictures, on_disk
 from rrcdata.files.pictures import job_of
 from rrcdata.files.source import StrPath
@@ -75,7 +75,7 @@ def crop(
     labels = find_pictures(
         load(source, log, from_format, encoding, skip_invalid=skip_invalid).in_natural_order(), images, log
     )
-    words, wanted, skipped = _choose_regions(labels, log)
+    words, wanted, skipped = _choose_regions(labels, log, inclusive=chosen == labels.format == "ic13")
     how = Style(
         chosen == "upright", 4 * (chosen == "ic13") if margin is None else margin, apply_exif, labels.role == "truth"
     )
@@ -126,13 +126,14 @@ def crop(
     )
 
 
-def _choose_regions(labels: Labels, log: Log) -> tuple[Mask, Mask, dict[str, int]]:
+def _choose_regions(labels: Labels, log: Log, *, inclusive: bool) -> tuple[Mask, Mask, dict[str, int]]:
     """The readable regions, those of them that can be cut, and the counts of the others."""
     regions = labels.regions
     if not len(regions.shapes.xy) and len(regions):
         raise refusal("wrong-kind", cause="the regions have no places to cut at", cure="Crop fully labelled scenes.")
     words = ~regions.ignore & ~labels.accompanying_chars()
     flat = words & (too_few_points(labels) | defects(regions.shapes)[0] | (regions.shapes.counts == 0))
+    flat &= not inclusive  # IC13's boxes include their last row, so a dash may have its top at its bottom
     lacking = ~present(labels.pictures.picture) & (labels.per_picture(words) > 0)
     cause = "no picture file was found, so its words were not cropped"
     labels.flag_pictures(log, "missing-picture", lacking, cause=cause, severity="warning")

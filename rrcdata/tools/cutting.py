@@ -12,7 +12,7 @@ from rrcdata.core.arrays import Floats
 from rrcdata.core.geometry import convex_quads
 from rrcdata.core.reading_order import distances_along, sides
 from rrcdata.core.shapes import Shapes
-from rrcdata.files.pictures import BadPicture, Job, opened, orientation_of
+from rrcdata.files.pictures import BadPicture, Job, flattened, opened, orientation_of
 
 TALL = 1.5  # height over width, from which a crop is vertical text
 
@@ -45,7 +45,7 @@ def cut_picture(order: Order) -> tuple[list[Cut | None], int] | str:
             orientation = orientation_of(file)
             if order.style.apply_exif:
                 ImageOps.exif_transpose(file, in_place=True)
-            image = file.convert("L" if file.mode == "L" else "RGB")
+            image = flattened(file)
     except BadPicture as error:
         return str(error)
     image.info.clear()  # or the crops would inherit the colour profile and the rotation tag

@@ -53,6 +53,7 @@ def filter(
     images: StrPath | None = None,
     image_size: ImageSize | None = None,
     skip_invalid: bool = False,
+    strict: bool = False,
     force: bool = False,
 ) -> Filtered:
     """Write what meets every condition, by default in the source's format.
@@ -93,6 +94,7 @@ def filter(
         log,
         images=images,
         image_size=image_size,
+        strict=strict,
         force=force,
         protected=chain(protected, origins(original)),
     )

@@ -23,6 +23,7 @@ from rrcdata.formats.recognition import recognise
 from rrcdata.tools.summary import cared_texts
 from rrcdata.tools.word_lists import LexiconInput, Rule, list_lines, read_lexicon, word_rule
 
+_PROSE = str.maketrans("’‘“”—–;", "''\"\"   ")  # typeset punctuation, which the rule does not know
 GENERIC_SIZE = 90_000
 
 
@@ -186,7 +187,8 @@ def _texts(given: Input, format: str | None, encoding: str | None, paths: list[s
                 raise
             names = source.select((".txt",))
             paths += [str(source.path), *map(source.where, names)]
-            return [word for name in names for line in list_lines(source, name) for word in line.split()]
+            lines = (line.translate(_PROSE) for name in names for line in list_lines(source, name))
+            return [word for line in lines for word in line.split()]
     labels = load(given, log, format, encoding)
     paths += origins(labels)
     return cared_texts(labels)

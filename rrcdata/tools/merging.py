@@ -31,6 +31,7 @@ def merge(
     images: StrPath | Sequence[StrPath] | None = None,
     image_size: ImageSize | None = None,
     skip_invalid: bool = False,
+    strict: bool = False,
     force: bool = False,
 ) -> Written:
     """Join datasets. Ids that collide are refused, unless `prefix` puts each source's in a folder of its own.
@@ -58,7 +59,7 @@ def merge(
     log.extend(replace(f, cause="the id is in two sources", cure="Keep both with --prefix.") for f in own.findings)
     log.check()
     target = Target.of(destination, to_format, parts[0].format if len(formats) == 1 else None)
-    return save(merged, target, log, image_size=image_size, force=force, protected=protected)
+    return save(merged, target, log, image_size=image_size, strict=strict, force=force, protected=protected)
 
 
 def source_names(inputs: Sequence[Input]) -> list[str]:

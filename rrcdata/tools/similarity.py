@@ -17,7 +17,7 @@ from rrcdata.core.findings import Log, Place, Result, as_errors, misuse, refusal
 from rrcdata.core.ids import natural_key
 from rrcdata.core.labels import PictureFile
 from rrcdata.files.finding import find_pictures, pictures_in
-from rrcdata.files.pictures import BadPicture, Job, job_of, opened
+from rrcdata.files.pictures import BadPicture, Job, flattened, job_of, opened
 from rrcdata.files.source import StrPath
 from rrcdata.files.workers import executor_for, spread
 from rrcdata.formats.reading import Input, for_each, listed, load, public
@@ -114,7 +114,9 @@ def _fingerprint(job: Job) -> tuple[bytes, int | None] | str:
         with opened(data) as image:
             image.draft("L", (4 * _SIDE, 4 * _SIDE))
             ImageOps.exif_transpose(image, in_place=True)
-            grey = np.asarray(image.convert("L").resize((_SIDE, _SIDE), Image.Resampling.LANCZOS), np.float64)
+            grey = np.asarray(
+                flattened(image).convert("L").resize((_SIDE, _SIDE), Image.Resampling.LANCZOS), np.float64
+            )
     except BadPicture as error:
         return str(error)
     waves = np.round(_COSINES @ grey @ _COSINES.T, 3)

@@ -54,6 +54,8 @@ def split(
     encoding: str | None = None,
     images: StrPath | None = None,
     image_size: ImageSize | None = None,
+    skip_invalid: bool = False,
+    strict: bool = False,
     force: bool = False,
 ) -> Split:
     """Split by `parts` (shares, counts or "rest"), into `folds`, or by `lists` of ids or an earlier manifest.
@@ -63,7 +65,7 @@ def split(
     if sum(choice is not None for choice in (parts, folds, lists)) != 1:
         raise misuse("name exactly one of --parts, --folds and --lists", "For example: --parts train=0.8,val=0.2")
     log, (format, options) = Log(), resolve(to_format)
-    labels = load(source, log, from_format, encoding).in_natural_order()
+    labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid).in_natural_order()
     protected: list[str] = []
     if lists is not None:
         members = _listed(labels, lists, encoding, protected, log)
@@ -74,11 +76,15 @@ def split(
         members = _drawn(labels, sizes, seed, stratify, group, log)
     if odd := [name for name in members if not re.fullmatch(r"\w[\w.-]*", name) or name == "manifest"]:
         raise misuse(f"{excerpt(odd[0])} cannot be a part's name", "Use letters, digits, hyphens and underscores.")
-    log.check()
+    if empty := [name for name, index in members.items() if not len(index)]:
+        log.add("inexact-split", cause=f"no picture is left for {', '.join(empty)}", cure="Give it a larger share.")
+    log.check(strict=strict)
     pieces = {name: labels.take(index).with_pictures(split=filled(name, len(index))) for name, index in members.items()}
     if destination is not None:
-        ready = {name: prepare(piece, format, options, log, images, image_size) for name, piece in pieces.items()}
-        log.check()
+        losses = Log()
+        ready = {name: prepare(piece, format, options, losses, images, image_size) for name, piece in pieces.items()}
+        log.extend(finding for finding in losses.findings if finding.code != "lost-split")  # its name says it
+        log.check(strict=strict)
         sources = chain(origins(labels, *ready.values()), protected)
         with staged(destination, log, force=force, sources=sources, stale=format.suffixes) as out:
             for name, piece in ready.items():
@@ -109,7 +115,9 @@ def _pairs(text: str, example: str) -> dict[str, str]:
 
 def _fold_sizes(folds: int, total: int) -> dict[str, int]:
     if not 2 <= folds <= total:
-        raise misuse(f"{total} pictures cannot make {folds} folds", f"Choose from 2 to {total}.")
+        raise misuse(
+            f"{total} pictures cannot make {folds} folds", "There must be at least 2, with a picture for each."
+        )
     return {f"fold_{i}": size for i, size in enumerate(exact_sizes([Fraction(1, folds)] * folds, total), 1)}
 
 

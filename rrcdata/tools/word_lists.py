@@ -84,9 +84,9 @@ def _entries(lines: Iterable[str]) -> Entries:
 def _read_list(source: Source, name: str) -> Entries:
     lines = list_lines(source, name)
     pairs = [line.partition(" ")[::2] for line in lines[:200]]
-    if "pair" not in base_name(name).lower() and 2 * sum(key == reduced(word) for key, word in pairs if word) <= len(
-        pairs
-    ):
+    if not re.search("(?i)(^|_)pair_", base_name(name)) and 2 * sum(
+        key == reduced(word) for key, word in pairs if word
+    ) <= len(pairs):
         return _entries(lines)
     entries: Entries = {}
     for key, _, word in (line.partition(" ") for line in lines):  # `KEY original`, where keys repeat

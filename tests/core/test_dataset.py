@@ -88,3 +88,11 @@ def test_importing_and_help_load_no_heavy_library():
         "sys.exit(len({'numpy', 'pyarrow', 'shapely', 'pydantic', 'PIL', 'rich'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_what_a_training_loop_hands_over_is_taken():
+    region = Region(CORNERS, confidence=np.float32(0.5), extra={"logit": np.float32(2)})
+    dataset = Dataset([Sample("a", [region], file_name=Path("a.jpg")), Sample(7)])
+    assert dataset.table["file_name"].to_pylist() == ["a.jpg", None] and dataset[0].regions[0].extra == {"logit": 2}
+    assert "7" in dataset and list(dataset[1:]) == [Sample("7")]
+    assert "Region(points" in str(refused(Sample, "a", [CORNERS]))

@@ -41,8 +41,24 @@ WORDS = [
     Sample("word_3", [Region(ignore=True)], kind="word"),
     Sample("word_10", [Region(text="tab\there", confidence=0.5)], kind="word"),
 ]
+CHARACTERS = [
+    Sample(
+        "100",
+        [
+            box(10, 10, 50, 30, 'a"', level="word"),
+            box(10, 10, 28, 30, "a", level="char", parent=0),
+            box(32, 12, 50, 20, '"', level="char", parent=0),
+            box(60, 10, 70, 30, ignore=True, level="char"),
+            box(10, 50, 50, 70, "no characters"),
+        ],
+    )
+]
 # The fixtures that each format is tried on. A format that is not named here takes the scenes.
-FIXTURES = {"words": [WORDS], "parquet": [SCENES, WORDS]}
+FIXTURES = {
+    **{name: [WORDS] for name in ("words", "word-list", "lmdb")},
+    **{name: [SCENES, WORDS] for name in ("parquet", "ic03", "art", "mmocr", "doctr", "hf")},
+    "ic13-chars": [CHARACTERS],
+}
 CASES = [
     pytest.param(name, samples, role, id=f"{name}-{samples[0].kind}-{role}")
     for name in FORMATS
@@ -127,7 +143,8 @@ def test_output_is_recognised_and_the_same_each_time(tmp_path, name, samples, ro
     for folder in ("one/", "two/"):
         rrcdata.convert(original, f"{tmp_path}/{folder}", to_format=name, images=tmp_path / "pictures")
     assert tree(tmp_path / "one") == tree(tmp_path / "two")
-    assert rrcdata.read(tmp_path / "one") == rrcdata.read(tmp_path / "one", format=name)
+    if (name, samples[0].kind) != ("art", "word"):  # without ArT's own keys, these look like LSVT's weak labels
+        assert rrcdata.read(tmp_path / "one") == rrcdata.read(tmp_path / "one", format=name)
 
 
 @pytest.mark.parametrize("name", [name for name in FORMATS if name not in FIXTURES])

@@ -171,3 +171,14 @@ def test_words_take_coords_and_scripts(tmp_path):
     files(tmp_path, {"gt.txt": "word_1.png,Latin,a,b\nword_2.png,Arabic,c\n", "coords.txt": f"word_2.png,{QUAD}\n"})
     expected = [Region(None, "a,b", script="Latin"), Region(CORNERS, "c", script="Arabic")]
     assert regions(rrcdata.read(tmp_path)) == regions(rrcdata.read(tmp_path / "gt.txt")) == expected
+
+
+def test_word_lists_take_a_confidence_and_refuse_an_open_quote(tmp_path):
+    path = files(tmp_path, {"a.txt": 'word_1.png, "a", 0.5\n', "b.txt": 'word_1.png, "a"\nword_2.png, "b\n'})
+    assert regions(rrcdata.read(path / "a.txt")) == [Region(text="a", confidence=0.5)]
+    assert finding(refused(rrcdata.read, path / "b.txt"), "bad-line").places[0].line == 2
+
+
+def test_repeated_annotation_ids_are_warned_of(tmp_path):
+    coco = {"images": [IMAGE], "annotations": [{"id": 1, "image_id": 7, "bbox": [1, 1, 2, 2]}] * 2}
+    assert codes(rrcdata.read(files(tmp_path, {"in.json": coco}))) == {"repeated-id": 1}

@@ -200,3 +200,53 @@ def test_ids_order_and_files_that_are_no_labels(tmp_path):
 def test_two_files_for_one_picture_are_refused(tmp_path):
     error = refused(rrcdata.read, files(tmp_path, {"gt_img_1.txt": QUAD, "res_img_1.txt": QUAD}))
     assert "gt_img_1.txt" in str(error) and "res_img_1.txt" in str(error)
+
+
+@pytest.mark.parametrize("odd", ["nan,WORD", "WORD"])
+def test_one_odd_line_is_named_instead_of_turning_all_confidences_into_text(read, odd):
+    error = refused(read, f"{QUAD},0.9,WORD\n" * 9 + f"{QUAD},{odd}\n", name="res_1.txt")
+    assert finding(error, "bad-line").places[0].line == 10
+
+
+def test_an_unknown_or_missing_script_does_not_turn_all_scripts_into_text(read):
+    dataset = read("".join(f"{QUAD},{tail}\n" for tail in ["Latin,a", "Tifinagh,b", "Arabic,###", "###", "Latin,c"]))
+    assert (dataset.format, texts(dataset)) == ("mlt", ["a", "b", None, None, "c"])
+
+
+@pytest.mark.parametrize("values", [["12, Main Street", "7, Oak Road"], ["Chinese", "Japanese", "Korean"]])
+def test_texts_that_only_resemble_scripts(read, values):
+    assert texts(read("".join(f"{QUAD},{value}\n" for value in values))) == values
+
+
+@pytest.mark.parametrize("damaged", ["1O,40,B", ",9,110,10,B", "10,nan,B"])
+def test_a_damaged_outline_is_not_read_as_text(read, damaged):
+    assert "not a number" in str(refused(read, f"{OUTLINE},A\n{OUTLINE},{damaged}\n"))
+
+
+def test_a_damaged_first_line_is_no_title(read):
+    assert "bad-line" in codes(refused(read, "nan," * 8 + f"A\n{QUAD},B\n"))
+
+
+def test_a_text_that_would_fit_as_a_point_is_warned_of(read):
+    dataset = read(f"{QUAD},A\n{QUAD},5,20\n")
+    assert (texts(dataset), codes(dataset)) == (["A", "5,20"], {"maybe-outline": 1})
+
+
+def test_decimal_outlines_with_a_confidence_and_a_numeric_text(read):
+    dataset = read(f"{OUTLINE}.5,0.93,2019\n{OUTLINE}.5,0.8,a\n", name="res_1.txt")
+    assert [(len(r.points), r.confidence, r.text) for r in regions(dataset)] == [(8, 0.93, "2019"), (8, 0.8, "a")]
+
+
+def test_x_y_width_height_is_warned_of(read):
+    assert codes(read("200,150,100,30\n")) == {"inverted-box": 1}
+
+
+def test_notes_and_misnamed_files_among_labels_are_named(tmp_path):
+    contents = {"gt_1.txt": QUAD, "info.txt": "images: 1, 2, 3", "list.txt": "1\n2", "empty.txt": "", "gt_2_txt": QUAD}
+    dataset = rrcdata.read(files(tmp_path, contents))
+    assert (ids(dataset), codes(dataset)) == (["1"], {"passed-over": 4})
+
+
+def test_one_picture_can_be_written_as_one_file(read, tmp_path):
+    rrcdata.write(read(f"{QUAD},a"), tmp_path / "one.txt", format="ic13")
+    assert (tmp_path / "one.txt").read_text() == '10, 10, 90, 30, "a"\n'

@@ -7,7 +7,7 @@ import pytest
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from tests.helpers import QUAD, box, codes, files, refused, scene
+from tests.helpers import QUAD, archive, box, codes, files, refused, scene
 
 WORD = box(0, 0, 100, 10, "word")
 
@@ -216,3 +216,24 @@ def test_roundtrip_counts_each_kind_of_change():
     assert (result.ok, result.changed) == (False, {"pictures": 0, "regions": 0, "points": 1, "texts": 1, "flags": 0})
     result = rrcdata.roundtrip(dataset, via="coco:dont_care=drop", image_size=(50, 50))
     assert result.changed == {"pictures": 0, "regions": 1, "points": 0, "texts": 0, "flags": 0}
+
+
+def test_unquoting_survives_parquet(tmp_path):
+    rrcdata.convert(files(tmp_path / "gt", {"gt_img_1.txt": '0,0,100,10,"\\"a\\""'}), tmp_path / "gt.parquet")
+    assert (
+        rrcdata.evaluate(tmp_path / "gt.parquet", scene(span(0, 100, '"\\"a\\""')), protocol="e2e").metrics["hmean"]
+        == 1
+    )
+
+
+def test_nothing_found_scores_zero(tmp_path):
+    files(tmp_path, {"list.json": [], "lsvt.json": {}, "folder/img_1.txt": "", "pred.txt": ""})
+    for found in (
+        archive(tmp_path / "none.zip", {}),
+        *(tmp_path / name for name in ("list.json", "lsvt.json", "folder", "pred.txt")),
+    ):
+        assert rrcdata.evaluate(scene(WORD), found, protocol="e2e").metrics["recall"] == 0
+
+
+def test_a_box_given_as_two_points_is_warned_of():
+    assert codes(rrcdata.evaluate(scene(WORD), scene(Region([0, 0, 100, 10])), protocol="iou")) == {"too-few-points": 1}

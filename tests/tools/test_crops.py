@@ -118,3 +118,12 @@ def test_ic13_crops_equal_the_official_ones(corpus, tmp_path):
         assert np.array_equal(
             pixels(corpus / "ic13/train_words" / name), pixels(tmp_path / f"out/{picture_id}_{position}.png")
         )
+
+
+@pytest.mark.parametrize(
+    ("mode", "colour", "expected"), [("RGBA", (0, 0, 0, 0), 255), ("I;16", 0x8000, 128), ("CMYK", (0, 0, 0, 255), 0)]
+)
+def test_pictures_of_any_depth(tmp_path, mode, colour, expected):
+    Image.new(mode, (200, 100), colour).save(tmp_path / "img_1.tif")
+    rrcdata.crop(scene(Region(CORNERS, "a")), tmp_path / "out", images=tmp_path, style="ic15")
+    assert (pixels(tmp_path / "out/word_1.png") == expected).all()

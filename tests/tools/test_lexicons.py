@@ -42,7 +42,7 @@ def test_generic_lists_count_lists_texts_and_datasets(tmp_path):
     files(tmp_path, {"story.txt": "The cat, the dog; 42 and (the) cat", "gt/gt_1.txt": f"{QUAD},Zebra\n{QUAD},zebra!"})
     zipped = archive(tmp_path / "lists.zip", {"a/list.txt": "#Compiled from many sources\n#\nANT\r\n"})
     sources = [tmp_path / "story.txt", tmp_path / "gt", zipped]
-    assert lexicon.generic(sources).words == ("THE", "CAT", "ZEBRA", "AND", "ANT")
+    assert lexicon.generic(sources).words == ("THE", "CAT", "ZEBRA", "AND", "ANT", "DOG")
     assert lexicon.generic(sources, size=2).words == ("THE", "CAT")
 
 
