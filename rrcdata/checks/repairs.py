@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rrcdata.checks.picture_rules import check_pictures
-from rrcdata.checks.shape_rules import earlier_twins, extents, placeholders, too_few_points
+from rrcdata.checks.shape_rules import earlier_twins, placeholders, too_few_points
 from rrcdata.checks.validation import with_fallback_size
 from rrcdata.core.arrays import Mask, objects, owners, present, replaced
 from rrcdata.core.findings import Log, excerpt
@@ -38,7 +38,7 @@ def _clip(labels: Labels) -> tuple[Labels, Mask]:
     """Points move to the border, so that a quadrilateral stays one."""
     shapes = labels.regions.shapes
     region = owners(shapes.offsets)
-    inside = np.clip(shapes.xy, 0, extents(labels)[region])
+    inside = np.clip(shapes.xy, 0, labels.extents()[region])
     inside = np.where(placeholders(shapes.bounds())[region, None], shapes.xy, inside)
     return labels.with_regions(shapes=shapes.moved(inside)), shapes.any_point(inside != shapes.xy)
 
@@ -95,7 +95,9 @@ def repair(
     """
     chosen = (_named(only) if only else list(REPAIRS.values()), _named(skip))
     log = Log()
-    source_labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid)
+    source_labels = load(
+        source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size
+    )
     target = Target.like(source_labels, destination, to_format)
     labels = _with_frames(source_labels, images, image_size, log) if REPAIRS["clip"] in chosen[0] else source_labels
     changes = {}

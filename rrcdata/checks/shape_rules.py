@@ -31,13 +31,6 @@ def z_order(shapes: Shapes, crossing: Mask) -> Mask:
     return mask
 
 
-def extents(labels: Labels) -> Floats:
-    """For each region, its picture's width and height; infinite where they are not known."""
-    pictures = labels.pictures
-    sizes = np.where(pictures.sized[:, None], np.stack([pictures.width, pictures.height], axis=1), np.inf)
-    return sizes[labels.owner]
-
-
 def earlier_twins(labels: Labels) -> Ints:
     """For each region, an earlier one of its picture and level with the same points in any order, or -1."""
     shapes = labels.regions.shapes
@@ -76,7 +69,7 @@ def _check_part(labels: Labels, log: Log) -> None:
     ]:
         labels.flag_regions(log, code, mask)
 
-    size = extents(labels)
+    size = labels.extents()
 
     def frame(i: int) -> str:
         return "negative coordinates" if np.isinf(size[i, 0]) else "the picture is {:.0f}x{:.0f}".format(*size[i])

@@ -31,7 +31,7 @@ def validate(
     """
     log = Log()
     allowed = None if charset is None else read_charset(charset, encoding)
-    labels = load_what_reads(source, log, from_format, encoding)
+    labels = load_what_reads(source, log, from_format, encoding, None, images, image_size)
     labels = with_fallback_size(check_pictures(labels, images, log)[0], image_size)
     check_shapes(labels, log)
     check_texts(labels, log, allowed, max_length)

@@ -61,6 +61,8 @@ READING = {
         "If they are points, use --from polygons. --from ic15:fields=text confirms the text."),
     "inverted-box": Code("warning", "line", "the right is less than the left, or the bottom less than the top",
         "The numbers must be left, top, right, bottom. If they are x, y, width, height, convert them."),
+    "no-tab": Code("warning", "line", "spaces stand where the tab belongs, so PaddleOCR would skip the line",
+        "Put a tab between the path and the list; converting to paddle does."),
     "padded-mark": Code("warning", "region", "### has blanks around it, so it is a word and not a do-not-care mark",
         "`rrcdata repair` turns it into the mark."),
     "marks-disagree": Code("warning", "region", "the illegibility flag and the text ### disagree",

@@ -245,6 +245,12 @@ class Labels:
         sums = np.bincount(self.owner if index is None else self.owner[index], values, minlength=len(self.pictures))
         return sums.astype(np.float64 if values.dtype.kind == "f" else np.int64)
 
+    def extents(self) -> Floats:
+        """For each region, its picture's width and height; infinite where they are not known."""
+        pictures = self.pictures
+        sizes = np.where(pictures.sized[:, None], np.stack([pictures.width, pictures.height], axis=1), np.inf)
+        return sizes[self.owner]
+
     def accompanying_chars(self) -> Mask:
         """Characters in pictures that also have words or lines."""
         chars: Mask = self.regions.level == "char"

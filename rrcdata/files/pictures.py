@@ -82,6 +82,12 @@ def header(job: Job) -> Header:
         return Header(image.width, image.height, orientation_of(image))
 
 
+def suffix_of(data: bytes) -> str:
+    """The extension for a picture that has no name."""
+    starts = {b"\x89PNG": ".png", b"GIF8": ".gif", b"BM": ".bmp", b"RIFF": ".webp", b"II*": ".tif", b"MM\0": ".tif"}
+    return next((suffix for start, suffix in starts.items() if data.startswith(start)), ".jpg")
+
+
 def parse_size(size: ImageSize) -> tuple[int, int]:
     text = size if isinstance(size, str) else "x".join(map(str, size))
     match = re.fullmatch(r"\s*([0-9]{1,10})\s*[xX×*,]\s*([0-9]{1,10})\s*", text)

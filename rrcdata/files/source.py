@@ -23,6 +23,8 @@ class Source:
     def __init__(self, path: StrPath, encoding: str | None = None) -> None:
         self.path = Path(path)
         self.encoding = encoding
+        self.images: StrPath | None = None  # what the user said of the pictures, for formats that need their sizes
+        self.image_size: tuple[int, int] | str | None = None
         self.cache: dict[str, Any] = {}  # what recognition parsed and a reader can use again
         self._codec = codec_for(encoding)
         if not os.fspath(path) or not self.path.exists():

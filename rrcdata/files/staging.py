@@ -24,6 +24,7 @@ class Output:
         self.scratch = stage.parent  # for files that are not part of the result
         self.root = root  # where the names will be; None inside a zip
         self.log = log
+        self.destination_name = ""  # of the folder or zip that the names are relative to
         self.folder = ""  # put before every name, while one part of a larger result is written
         self.main = ""  # the name of the label file, for formats that have just one
         self.single_file = False  # the destination is that file, not a folder or a zip
@@ -110,6 +111,7 @@ def staged(
         root = None if zipped else target.parent if single_file else target
         out = Output(stage, root, log)
         out.main, out.single_file = target.name if single_file else "", single_file
+        out.destination_name = root.name if root else target.stem
         yield out
         if root and root.exists():
             _check_replacing(out, root, force, protected)

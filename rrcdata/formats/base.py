@@ -72,7 +72,8 @@ class Format(Generic[Chosen]):
     write: Callable[[Labels, Output, Chosen], None]
     holds: Holds | Callable[[Labels, Chosen], Holds]
     file: str | None = None  # the usual name of its one label file; None if each picture has its own
-    beside: tuple[str, ...] = ()  # the files that accompany it, for which a bare destination becomes a folder
+    folder: bool = False  # other files go with that one, so a destination without its extension is a folder
+    beside: tuple[str, ...] = ()  # those of them that would mislead if they stayed from before
 
     def capacity(self, labels: Labels, options: Chosen) -> Holds:
         return self.holds if isinstance(self.holds, Holds) else self.holds(labels, options)

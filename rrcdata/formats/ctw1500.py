@@ -30,7 +30,7 @@ class CtwOptions(FormatOptions):
     version: Literal["1", "2"] | None = Field(None, description="To write: by default 2 if there are texts, else 1.")
 
 
-def _is_xml(peek: Peek) -> bool:
+def is_xml(peek: Peek) -> bool:
     return peek.xml_root == "annotations" and ("<segs" in peek.head or "<image file=" in peek.head)
 
 
@@ -50,7 +50,7 @@ def _has_offsets(line: str) -> bool:
 
 
 def _recognise(peeks: Sequence[Peek]) -> int:
-    return SPECIFIC_FIT if any(map(_is_xml, peeks)) else most_lines(_has_offsets, SPECIFIC_FIT)(peeks)
+    return SPECIFIC_FIT if any(map(is_xml, peeks)) else most_lines(_has_offsets, SPECIFIC_FIT)(peeks)
 
 
 def _read_offsets(source: Source, log: Log) -> Labels:
@@ -91,7 +91,7 @@ def _read_xml(peek: Peek, log: Log) -> Labels:
 
 def _read(source: Source, options: CtwOptions, log: Log) -> Labels:
     if any(Peek(source, name).xml_root for name in source.select((".xml",))[:1]):
-        return read_each(source, (".xml",), _is_xml, lambda peek: _read_xml(peek, log), log)
+        return read_each(source, (".xml",), is_xml, lambda peek: _read_xml(peek, log), log)
     return _read_offsets(source, log)
 
 

@@ -106,8 +106,11 @@ class JsonFile:
         return self.value(key, list[Raw] | None) or []
 
     def value(self, key: str, kind: Any) -> Any:
+        return self.decode(self.keys.get(key, Raw(b"null")), kind, key)
+
+    def decode(self, raw: Raw, kind: Any, key: str) -> Any:
         try:
-            return msgspec.json.decode(self.keys.get(key, b"null"), type=kind, strict=False)
+            return msgspec.json.decode(raw, type=kind, strict=False)
         except _INVALID as error:
             raise refusal("bad-file", Place(self.where, detail=f"{key}: {error}")) from None
 
@@ -176,6 +179,16 @@ def convert_record(values: dict[str, Any], kind: type[Kind]) -> Kind:
     record = msgspec.convert({key: value for key, value in values.items() if key in names}, kind, strict=False)
     record.other = {key: value for key, value in values.items() if key not in names} or None
     return record
+
+
+def json_lines(source: Source, name: str, kind: type[Kind], log: Log) -> Iterator[tuple[int, Kind]]:
+    """The records of a JSON Lines file, with their line numbers."""
+    for number, line in enumerate(source.lines(name), 1):
+        try:
+            if line.strip():
+                yield number, decode_record(line, kind)
+        except _INVALID as error:
+            log.add("bad-line", Place(source.where(name), number, detail=str(error)))
 
 
 def start_of(raw: Raw) -> bytes:

@@ -1,16 +1,19 @@
-"""Putting the pictures where a format's layout wants them."""
+"""Shared by the formats that lay out pictures and splits in folders."""
 
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import present
+from rrcdata.core.arrays import owners, present
+from rrcdata.core.findings import Log
 from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.files.progress import progress
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import FormatOptions
+
+_SPLITS = ("train", "val", "valid", "validation", "dev", "test")
 
 
 class LayoutOptions(FormatOptions):
@@ -34,3 +37,16 @@ def place_pictures(labels: Labels, out: Output, options: LayoutOptions, folders:
     for i in progress(np.flatnonzero(wanted).tolist(), int(wanted.sum()), "placing pictures"):
         out.picture((folders if isinstance(folders, str) else folders[i]) + names[i], handles[i], link=mode == "link")
     return names
+
+
+def split_in(folders: list[str]) -> str | None:
+    """The first of these names that is a usual one for a split."""
+    return next((name for name in folders if name.lower() in _SPLITS), None)
+
+
+def clip(labels: Labels, log: Log) -> Labels:
+    """For formats that store shares of the picture, whose loaders refuse any outside it."""
+    shapes = labels.regions.shapes
+    inside = np.clip(shapes.xy, 0, labels.extents()[owners(shapes.offsets)])
+    labels.flag_regions(log, "lost-shape", shapes.any_point(inside != shapes.xy), cause="clipped to the picture")
+    return labels.with_regions(shapes=shapes.moved(inside))

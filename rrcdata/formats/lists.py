@@ -63,6 +63,11 @@ def read_each_picture(
     return labels.with_pictures(id=ids, file_name=file_names).in_natural_order()
 
 
+def by_confidence(labels: Labels) -> Labels:
+    """For formats whose names do not tell truth from results."""
+    return replace(labels, role="results") if len(labels.regions) and labels.regions.scored.all() else labels
+
+
 def join(parts: Iterable[Labels]) -> Labels:
     return Labels.concat(list(parts) or [Builder().build()])
 

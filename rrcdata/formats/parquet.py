@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import objects
+from rrcdata.core.arrays import Mask, objects
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import natural_key
@@ -84,47 +84,44 @@ def _report_foreign_columns(names: list[str], rows: int, where: str, log: Log) -
         log.add("lost-extra", Place(where), count=rows, cause=cause, cure="Keep such values in the column `extra`.")
 
 
-def image_column(labels: Labels, wanted: Any) -> Any:
+def write_with_pictures(table: Any, labels: Labels, wanted: Mask, out: Output, name: str) -> None:
+    """Write a table of the labels with one more column, `image`, which holds the wanted pictures."""
     import pyarrow as pa
-
-    pictures = zip(labels.pictures.picture, labels.pictures.names(), wanted, strict=True)
-    cells = [{"bytes": picture.read(), "path": name} if keep else None for picture, name, keep in pictures]
-    return pa.array(cells, pa.struct([("bytes", pa.binary()), ("path", pa.string())]))
-
-
-def write_table(labels: Labels, out: Output, name: str, *, pictures: Any) -> None:
-    """Write one file. The pictures where the mask holds go into an extra column, `image`."""
     import pyarrow.parquet as pq
 
-    from rrcdata.core.table import to_arrow
-
-    def tables() -> Iterator[Any]:
-        if not pictures.any():
-            yield from map(to_arrow, labels.batches(ROW_GROUP_REGIONS) if len(pictures) else [labels])
-            return
+    kind = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+    schema = table.schema.append(pa.field("image", kind)).with_metadata((table.schema.metadata or {}) | IMAGE_METADATA)
+    pictures = list(zip(labels.pictures.picture, labels.pictures.names(), wanted, strict=True))
+    with out.open(name) as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
         for start in range(0, len(pictures), ROW_GROUP_PICTURES):
-            part = labels.part(start, start + ROW_GROUP_PICTURES)
-            table = to_arrow(part).append_column("image", image_column(part, pictures[start:][: len(part.pictures)]))
-            yield table.replace_schema_metadata(table.schema.metadata | IMAGE_METADATA)
-
-    pending = tables()
-    first = next(pending)
-    with out.open(name) as file, pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
-        writer.write_table(first)
-        for table in pending:
-            writer.write_table(table)
+            rows = pictures[start : start + ROW_GROUP_PICTURES]
+            cells = [{"bytes": picture.read(), "path": path} if keep else None for picture, path, keep in rows]
+            writer.write_table(table.slice(start, len(rows)).append_column("image", pa.array(cells, kind)))
     out.has_pictures = True
+
+
+def _write_file(labels: Labels, out: Output, name: str) -> None:
+    import pyarrow.parquet as pq
+
+    from rrcdata.core.table import schema_for, to_arrow
+
+    if labels.pictures.embedded.any():
+        write_with_pictures(to_arrow(labels), labels, labels.pictures.embedded, out, name)
+        return
+    with out.open(name) as file, pq.ParquetWriter(file, schema_for(labels.role), compression="zstd") as writer:
+        for part in labels.batches(ROW_GROUP_REGIONS):
+            writer.write_table(to_arrow(part))
 
 
 def _write(labels: Labels, out: Output, options: ParquetOptions) -> None:
     if options.shard_size is None:
-        write_table(labels, out, out.main, pictures=labels.pictures.embedded)
+        _write_file(labels, out, out.main)
         return
     if out.single_file:
         raise misuse("shards need a folder", "Name a folder as the destination.")
     for number, start in enumerate(np.arange(0, max(len(labels.pictures), 1), options.shard_size).tolist()):
         shard = labels.part(start, start + options.shard_size)
-        write_table(shard, out, f"part-{number:05}.parquet", pictures=shard.pictures.embedded)
+        _write_file(shard, out, f"part-{number:05}.parquet")
 
 
 EVERYTHING = Holds(

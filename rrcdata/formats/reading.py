@@ -60,7 +60,7 @@ def read(
     that stay unknown. With `skip_invalid`, faulty lines are left out and counted in the dataset's findings.
     """
     log = Log()
-    labels = load(source, log, format, encoding, skip_invalid=skip_invalid)
+    labels = load(source, log, format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
     if images is not None:
         labels = find_pictures(labels, images, log)
     if images is not None or image_size is not None:
@@ -76,10 +76,15 @@ def load(
     *,
     skip_invalid: bool = False,
     role: Role | None = None,
+    images: StrPath | None = None,
+    image_size: ImageSize | None = None,
 ) -> Labels:
-    """The labels of a path or a Dataset. Refuses if they have errors. `role` is what the caller knows them to be."""
+    """The labels of a path or a Dataset. Refuses if they have errors.
+
+    `role` is what the caller knows them to be. The pictures matter only to a format that cannot be read without.
+    """
     own = Log()
-    labels = load_what_reads(source, own, format, encoding, role)
+    labels = load_what_reads(source, own, format, encoding, role, images, image_size)
     survives = skip_invalid and len(labels.regions) > 0
     log.extend(_skipped(f) if survives and f.severity == "error" and f.code in SKIPPABLE else f for f in own.findings)
     if own.failed:
@@ -88,7 +93,13 @@ def load(
 
 
 def load_what_reads(
-    source: Input, log: Log, format: str | None, encoding: str | None, role: Role | None = None
+    source: Input,
+    log: Log,
+    format: str | None,
+    encoding: str | None,
+    role: Role | None = None,
+    images: StrPath | None = None,
+    image_size: ImageSize | None = None,
 ) -> Labels:
     """The labels without their faulty lines, which are in the log as errors."""
     if isinstance(source, Dataset):
@@ -99,6 +110,7 @@ def load_what_reads(
     named = resolve(format) if format else None
     try:
         files = Source(source, encoding)
+        files.images, files.image_size = images, image_size
         with _collector_paused():
             chosen, options = named or resolve(recognise(files, role))
             options = options.model_copy(update={"role": options.role or role})

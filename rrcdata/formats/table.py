@@ -4,19 +4,30 @@ from typing import Any
 
 from rrcdata.core.names import look_up, parse_options
 from rrcdata.formats import (
+    bezier,
     coco,
     cocotext,
     ctw1500,
+    cvat,
+    doctr,
+    huggingface,
     ic13_chars,
+    labelme,
+    labelstudio,
     lines,
+    lmdb_words,
     lsvt,
+    mmocr,
+    paddle,
     parquet,
     rects,
     tagsets,
     td500,
     totaltext,
     video,
+    word_list,
     words,
+    yolo,
 )
 from rrcdata.formats.base import Format
 
@@ -42,6 +53,19 @@ GROUPS: dict[str, list[Format[Any]]] = {
         totaltext.TOTAL_TEXT,
         td500.TD500,
         ctw1500.CTW1500,
+    ],
+    "Trainers and labelling programs": [
+        paddle.PADDLE,
+        word_list.WORD_LIST,
+        mmocr.MMOCR,
+        doctr.DOCTR,
+        lmdb_words.LMDB,
+        huggingface.HF,
+        bezier.BEZIER,
+        yolo.YOLO,
+        labelme.LABELME,
+        labelstudio.LABEL_STUDIO,
+        cvat.CVAT,
     ],
 }
 FORMATS = {format.name: format for group in GROUPS.values() for format in group}

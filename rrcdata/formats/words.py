@@ -39,7 +39,7 @@ class WordsOptions(LayoutOptions):
     fields: WordFields | None = Field(None, description="What follows the name. By default, what the data shows.")
 
 
-def _fits(peek: Peek) -> bool:
+def fits(peek: Peek) -> bool:
     return "coords" not in base_name(peek.name).lower() and peek.mostly(_is_word_line)
 
 
@@ -148,7 +148,7 @@ def _with_coords(labels: Labels, peek: Peek, log: Log) -> Labels:
 
 
 def _read(source: Source, options: WordsOptions, log: Log) -> Labels:
-    return read_each(source, TEXT_SUFFIXES, _fits, lambda peek: _read_list(peek, options, log), log, quiet=["coords"])
+    return read_each(source, TEXT_SUFFIXES, fits, lambda peek: _read_list(peek, options, log), log, quiet=["coords"])
 
 
 def _fields(labels: Labels, options: WordsOptions) -> WordFields:
@@ -194,8 +194,9 @@ WORDS = Format(
     options=WordsOptions,
     suffixes=TEXT_SUFFIXES,
     file="gt.txt",
+    folder=True,
     beside=(COORDS,),
-    recognise=any_file(_fits),
+    recognise=any_file(fits),
     read=_read,
     write=_write,
     holds=_holds,

@@ -83,7 +83,7 @@ class Target:
             return False
         if path.is_dir() or path.suffix.lower() == ".zip":
             return False
-        return not self.format.beside or path.suffix.lower() in self.format.suffixes
+        return not self.format.folder or path.suffix.lower() in self.format.suffixes
 
     def staged(self, log: Log, sources: Iterable[str], *, strict: bool, force: bool) -> AbstractContextManager[Output]:
         single = self.single_file
@@ -122,7 +122,7 @@ def convert(
 ) -> Written:
     """Read and write in one call. Sizes come from the source, else from the pictures, else from `image_size`."""
     log, target, size = Log(), Target.of(destination, to_format), image_size and parse_size(image_size)
-    labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid)
+    labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
     return save(labels, target, log, images=images, image_size=size, strict=strict, force=force)
 
 

@@ -101,7 +101,7 @@ def add(parent: Element | None, tag: str, text: str | None = None, /, **attribut
     return element
 
 
-def write(root: Element, out: Output, name: str) -> None:
+def write(root: Element, out: Output, name: str, *, declaration: bool = True) -> None:
     from lxml import etree
 
-    out.write(name, etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
+    out.write(name, etree.tostring(root, encoding="UTF-8", xml_declaration=declaration, pretty_print=True))

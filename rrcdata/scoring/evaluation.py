@@ -63,7 +63,7 @@ def contests(
 ) -> list[Contest]:
     """The first side is the truth. Each of the others is lined up against it."""
     masks = [protocol.kind == "pixels" for protocol in protocols]
-    truth, *found = load_sides(sides[:1] if any(masks) else sides, encoding, skip_invalid, log)
+    truth, *found = load_sides(sides[:1] if any(masks) else sides, encoding, skip_invalid, images, log)
     if not any(masks):
         return [line_up(truth, each, log) for each in found]
     paths = [source for source, _ in sides[1:] if not isinstance(source, Dataset)]
@@ -84,14 +84,18 @@ def score_of(finished: Run) -> Score:
 
 
 def load_sides(
-    sides: Sequence[tuple[Input, str | None]], encoding: str | None, skip_invalid: bool, log: Log
+    sides: Sequence[tuple[Input, str | None]],
+    encoding: str | None,
+    skip_invalid: bool,
+    images: StrPath | None,
+    log: Log,
 ) -> list[Labels]:
     """The truth, then each set of predictions. The faults of all are reported together."""
     loaded = []
     for i, (source, format) in enumerate(sides):
         own, role = Log(), _ROLES[i > 0]
         try:
-            loaded.append(load(source, own, format, encoding, skip_invalid=skip_invalid, role=role))
+            loaded.append(load(source, own, format, encoding, skip_invalid=skip_invalid, role=role, images=images))
             log.extend(_for_scoring(own.findings, role))
         except UsageError:
             raise

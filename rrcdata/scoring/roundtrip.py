@@ -47,7 +47,7 @@ def roundtrip(
 ) -> RoundTrip:
     """Write in the format `via`, read back and compare. `ok` is false if anything that is scored changed."""
     log = Log()
-    original = load(source, log, from_format, encoding)
+    original = load(source, log, from_format, encoding, images=images, image_size=image_size)
     with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
         target = Target.of(f"{folder}/copy/", via)
         save(original, target, log, images=images, image_size=image_size)

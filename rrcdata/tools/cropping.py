@@ -73,7 +73,9 @@ def crop(
         raise misuse(f"the margin is {margin}", "Choose from 0 to 1000 pixels.")
     target = Target.of(destination, to_format, "words")
     labels = find_pictures(
-        load(source, log, from_format, encoding, skip_invalid=skip_invalid).in_natural_order(), images, log
+        load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images).in_natural_order(),
+        images,
+        log,
     )
     words, wanted, skipped = _choose_regions(labels, log, inclusive=chosen == labels.format == "ic13")
     how = Style(

@@ -62,7 +62,7 @@ def filter(
     condition tests fails it. In the truth, do-not-care regions are not tested.
     """
     log, mark = Log(), choose(failing, ("drop", "dont-care"), "choice") == "dont-care"
-    original = load(source, log, from_format, encoding, skip_invalid=skip_invalid)
+    original = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
     target = Target.like(original, destination, to_format)
     keep = _among(original.pictures.split, split)
     for listed, wanted in [(ids, True), (exclude_ids, False)]:

@@ -43,7 +43,9 @@ def merge(
         raise misuse("there is nothing to merge", "Name the sources.")
     given = zip(inputs, for_each(from_format, inputs, "--from"), for_each(images, inputs, "--images"), strict=True)
     parts = [
-        find_pictures(load(s, log, format, encoding, skip_invalid=skip_invalid), folder, log)
+        find_pictures(
+            load(s, log, format, encoding, skip_invalid=skip_invalid, images=folder, image_size=image_size), folder, log
+        )
         for s, format, folder in given
     ]
     protected = list(origins(*parts))

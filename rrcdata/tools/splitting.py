@@ -65,7 +65,9 @@ def split(
     if sum(choice is not None for choice in (parts, folds, lists)) != 1:
         raise misuse("name exactly one of --parts, --folds and --lists", "For example: --parts train=0.8,val=0.2")
     log, (format, options) = Log(), resolve(to_format)
-    labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid).in_natural_order()
+    labels = load(
+        source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size
+    ).in_natural_order()
     protected: list[str] = []
     if lists is not None:
         members = _listed(labels, lists, encoding, protected, log)
@@ -88,7 +90,7 @@ def split(
         sources = chain(origins(labels, *ready.values()), protected)
         with staged(destination, log, force=force, sources=sources, stale=format.suffixes) as out:
             for name, piece in ready.items():
-                out.single_file = not (format.file is None or format.beside or options.needs_folder)
+                out.single_file = not (format.file is None or format.folder or options.needs_folder)
                 out.folder, out.main = ("", name + format.suffixes[0]) if out.single_file else (f"{name}/", "")
                 write_into(out, piece, format, options)
             out.folder = ""

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from rrcdata.formats.table import FORMATS
 from tests.helpers import ARC, CORNERS, QUAD, box, codes, files, finding, input_cases, picture, regions, scene, tree
 
 A, B, C, D = CORNERS
@@ -83,8 +82,6 @@ def test_the_official_test_labels_get_no_finding(ic15):
 
 @pytest.mark.parametrize(("folder", "case"), input_cases("validator-warning"))
 def test_reported_inputs_warn(cli, folder, case):
-    if case["format"] not in FORMATS:
-        pytest.skip("no such format")
     arguments = [
         "validate",
         folder / case["input"],

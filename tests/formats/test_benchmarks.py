@@ -240,8 +240,8 @@ def test_coco_text(tmp_path, outline):
 
 
 def tag_set(rectangle, head=""):
-    return f"{head}<tagset>\n<image><imageName>a.jpg</imageName><taggedRectangles>\n{rectangle}'
-    return f"{head}<tagset>\n<image><imageName>a.jpg</imageName><taggedRectangles>\n{rectangle}</taggedRectangles></image></tagset>" += f'</taggedRectangles></image></tagset>"
+    image = f"<image><imageName>a.jpg</imageName><taggedRectangles>\n{rectangle}</taggedRectangles></image>"
+    return f"{head}<tagset>\n{image}</tagset>"
 
 
 @pytest.mark.parametrize("encoding", ["iso-8859-1", "utf-16", "gbk"])

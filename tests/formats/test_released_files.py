@@ -9,7 +9,6 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 import rrcdata
-from rrcdata.formats.table import FORMATS
 from tests.helpers import codes, input_cases, label_lines, refused, regions, texts
 
 LINE_FILES = {
@@ -87,8 +86,6 @@ def test_ic13_counts_the_quadrilaterals_that_become_rectangles(ic15, tmp_path):
 
 @pytest.mark.parametrize(("folder", "case"), input_cases("reads", "refuses", "validator-warning"))
 def test_reported_inputs(folder, case):
-    if case["format"] not in FORMATS:
-        pytest.skip("no such format")
     if case["outcome"] == "refuses":
         message = str(refused(rrcdata.read, folder / case["input"]))
         assert all(mention in message for mention in case["mentions"])

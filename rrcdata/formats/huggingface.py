@@ -1,0 +1,201 @@
+"""Hugging Face `datasets`: an imagefolder with metadata, or Parquet with the pictures inside."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from rrcdata.core import extra
+from rrcdata.core.arrays import present
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.ids import base_name, id_of
+from rrcdata.core.labels import Labels
+from rrcdata.files.pictures import suffix_of
+from rrcdata.files.source import Source
+from rrcdata.files.staging import Output
+from rrcdata.formats import parquet
+from rrcdata.formats.base import SPECIFIC_FIT, Format, Holds, any_file
+from rrcdata.formats.jsonfile import Flag, Record, Size, Text, convert_record, json_lines, known, transcription
+from rrcdata.formats.layout import LayoutOptions, place_pictures, split_in
+from rrcdata.formats.lists import by_confidence, read_each
+from rrcdata.formats.marks import with_marks
+from rrcdata.formats.peek import Peek
+from rrcdata.formats.word_list import WORDS_ONLY
+
+SUFFIXES = (".jsonl", ".csv", ".parquet")
+_TEXT_COLUMNS = ("label", "transcription", "ground_truth", "caption")
+
+
+class Item(msgspec.Struct):
+    points: list[tuple[float, float]] | None = None
+    text: Text = None
+    ignore: Flag = None
+    confidence: float | None = None
+    script: str | None = None
+
+
+class Row(Record):
+    file_name: str = ""
+    text: Text = None
+    regions: list[Item] | None = None
+    width: Size = None
+    height: Size = None
+    split: str | None = None
+
+
+def _fits(peek: Peek) -> bool:
+    if not parquet.is_parquet(peek):
+        first = peek.lines[0] if peek.lines else ""
+        return ('"file_name"' in first and peek.name.endswith(".jsonl")) or (
+            "file_name" in first and peek.name.endswith(".csv")
+        )
+    with parquet.opened(peek) as file:
+        return "id" not in (names := file.schema_arrow.names) or ("regions" not in names and "image" in names)
+
+
+def _rows(peek: Peek, log: Log) -> Iterable[tuple[int, dict[str, Any]]]:
+    if parquet.is_parquet(peek):
+        with parquet.opened(peek) as file:
+            return [(0, row) for batch in file.iter_batches(1024) for row in batch.to_pylist()]
+    if peek.is_json:
+        return [(number, row.other or {}) for number, row in json_lines(peek.source, peek.name, Record, log)]
+    delimiter = max(",;\t", key=(peek.lines or [""])[0].count)
+    reader = csv.DictReader(
+        (line + "\n" for line in peek.source.lines(peek.name)), delimiter=delimiter, restkey="(more)"
+    )
+    try:
+        return [
+            (reader.line_num, {k: v for k, v in row.items() if v or k == "text"}) for row in reader if any(row.values())
+        ]
+    except csv.Error as error:
+        log.add("bad-file", Place(peek.where, reader.line_num, detail=str(error)))
+        return []
+
+
+def _read_file(peek: Peek, log: Log) -> Labels:
+    builder, folder_split = (
+        Builder(),
+        split_in(peek.where.replace("\\", "/").split("/")[-2:-1] + base_name(peek.name).split("-")[:1]),
+    )
+    for position, (number, values) in enumerate(_rows(peek, log)):
+        image = values.pop("image") if isinstance(values.get("image"), dict) else None
+        (picture,) = parquet.embedded([image], peek.where)
+        if column := next(
+            (key for key in _TEXT_COLUMNS if "text" not in values and isinstance(values.get(key), str)), None
+        ):
+            values["text"] = values.pop(column)
+        try:
+            row = convert_record(values, Row)
+            kept = extra.pack("hf", known(**row.other or {}))
+            name = (
+                row.file_name
+                or (image or {}).get("path")
+                or (
+                    picture and f"{id_of(base_name(peek.name)).partition('.')[0]}_{position}{suffix_of(picture.read())}"
+                )
+            )
+            if not isinstance(name, str):
+                raise ValueError("the row has neither a file_name nor an image")
+        except (ValueError, TypeError, msgspec.ValidationError) as error:
+            log.add("bad-record", Place(peek.where, number or None, detail=f"row {position + 1}: {error}"))
+            continue
+        crop = row.regions is None and row.text is not None
+        builder.picture(
+            id_of(name),
+            file_name=name,
+            width=row.width,
+            height=row.height,
+            split=row.split or folder_split,
+            kind="word" if crop else "scene",
+            labelled=crop or row.regions is not None,
+            extra=kept,
+            file=peek.where,
+            line=number,
+            picture=picture,
+        )
+        for item in [Item(text=row.text)] if crop else row.regions or ():
+            points = chain.from_iterable(item.points or ())
+            builder.region(
+                points,
+                text=transcription(item.text),
+                ignore=bool(item.ignore),
+                confidence=item.confidence,
+                script=item.script,
+            )
+    return by_confidence(with_marks(builder.build(), log))
+
+
+def _read(source: Source, options: LayoutOptions, log: Log) -> Labels:
+    return read_each(source, SUFFIXES, _fits, lambda peek: _read_file(peek, log), log)
+
+
+def _columns(labels: Labels) -> dict[str, list[Any]]:
+    """Every row has every column, in one type, or `datasets` could not infer the features."""
+    r, p = labels.regions, labels.pictures
+    columns: dict[str, list[Any]] = {"text": r.text.tolist()}
+    if not labels.of_words:
+        fields = {"points": [r.shapes.ring(i).tolist() for i in range(len(r))], **columns, "ignore": r.ignore.tolist()}
+        fields |= {
+            name: values
+            for name, values in [("confidence", r.confidences()), ("script", r.script.tolist())]
+            if any(v is not None for v in values)
+        }
+        columns = {
+            "regions": labels.grouped(
+                [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
+            )
+        }
+    if p.sized.any():
+        columns |= {"width": [int(v) or None for v in p.width], "height": [int(v) or None for v in p.height]}
+    owned = [extra.unpack("hf", kept) for kept in p.extra]
+    columns |= {key: [own.get(key) for own in owned] for key in dict.fromkeys(chain.from_iterable(owned))}
+    return columns | ({"split": p.split.tolist()} if present(p.split).any() else {})
+
+
+def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
+    columns = _columns(labels)
+    if out.main.lower().endswith(".parquet"):
+        import pyarrow as pa
+
+        labels.flag_pictures(out.log, "missing-picture", ~present(labels.pictures.picture))
+        out.log.check()
+        parquet.write_with_pictures(pa.table(columns), labels, np.ones(len(labels.pictures), bool), out, out.main)
+        return
+    splits = labels.pictures.split
+    folders = (
+        [f"{split or 'train'}/" for split in splits]
+        if present(splits).any() and not out.single_file
+        else [""] * len(splits)
+    )
+    columns = {"file_name": place_pictures(labels, out, options, folders), **columns}
+    rows: dict[str, list[str]] = {} if folders else {"": []}
+    for folder, row in zip(folders, zip(*columns.values(), strict=True), strict=True):
+        rows.setdefault(folder, []).append(msgspec.json.encode(dict(zip(columns, row, strict=True))).decode())
+    for folder, lines in rows.items():
+        out.lines(folder + out.main, lines)
+
+
+def _holds(labels: Labels, options: LayoutOptions) -> Holds:
+    holds = replace(WORDS_ONLY, size="optional", split=True, extra=("hf",))
+    scenes = replace(holds, kinds=("scene",), shape="any", text="optional", ignore="flag", empty=True)
+    return holds if labels.of_words else replace(scenes, confidence="optional", script="optional")
+
+
+HF = Format(
+    name="hf",
+    summary="Hugging Face imagefolder; or, to a .parquet file, Parquet with the pictures inside",
+    verified="`datasets` loads the export and decodes its pictures",
+    options=LayoutOptions,
+    suffixes=SUFFIXES,
+    file="metadata.jsonl",
+    folder=True,
+    recognise=any_file(_fits, SPECIFIC_FIT),
+    read=_read,
+    write=_write,
+    holds=_holds,
+)

@@ -1,0 +1,162 @@
+"""LabelMe and X-AnyLabeling: a JSON file for each picture."""
+
+import json
+from itertools import chain
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from rrcdata.core import extra
+from rrcdata.core.arrays import objects
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.ids import base_name, relative_name, stem
+from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.core.shapes import box
+from rrcdata.files.source import Source
+from rrcdata.files.staging import Output
+from rrcdata.formats.base import Format, Holds, any_file
+from rrcdata.formats.jsonfile import Flag, Record, Size, Text, known, transcription
+from rrcdata.formats.layout import LayoutOptions, place_pictures
+from rrcdata.formats.lists import read_each_picture
+from rrcdata.formats.marks import with_marks
+from rrcdata.formats.peek import Peek
+
+NAME = "labelme"
+_OUTLINES = ("polygon", "rectangle", "quadrilateral", "rotation", "oriented_rectangle")
+_IGNORE_FLAGS = ("ignore", "difficult", "illegible", "dont_care")
+_OWN = ("version", "shapes", "imagePath", "imageData", "imageWidth", "imageHeight")
+
+
+class LabelMeOptions(LayoutOptions):
+    text: Literal["description", "label"] | None = Field(
+        None, description="Where the text is. By default description; when reading, label if no shape has one."
+    )
+
+
+class Shape(Record):
+    points: list[tuple[float, float]]
+    label: Text = None
+    description: Text = None
+    shape_type: str | None = None
+    difficult: Flag = None
+    flags: dict[str, Any] | None = None
+    score: float | None = None
+
+
+def _fits(peek: Peek) -> bool:
+    return peek.is_json and "shapes" in peek.json.keys
+
+
+def _read_picture(peek: Peek, picture_id: str, builder: Builder, log: Log) -> None:
+    file = peek.json
+    file.expect("a LabelMe file with `shapes`", "shapes")
+    path, data = file.value("imagePath", str | None), file.value("imageData", bytes | None)
+    builder.picture(
+        picture_id,
+        file_name=path and peek.name[: peek.name.rfind("/") + 1] + relative_name(path),
+        width=file.value("imageWidth", Size),
+        height=file.value("imageHeight", Size),
+        extra=extra.pack(NAME, file.others(*_OWN)),
+        file=peek.where,
+        picture=PictureFile(peek.where, data.__bytes__, None, True) if data else None,
+    )
+    for position, shape in enumerate(file.records(file.keys["shapes"], Shape, log, picture_id)):
+        points, flags = list(chain.from_iterable(shape.points)), shape.flags or {}
+        kept = {key: value for key, value in (shape.other or {}).items() if value not in (None, [], {}, "")}
+        if shape.shape_type == "rectangle" and len(points) == 4:
+            points = box(min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2]))
+        elif (shape.shape_type or "polygon") not in _OUTLINES:
+            log.add("unsupported-shape", Place(peek.where, None, picture_id, position, shape.shape_type))
+            kept["shape_type"] = shape.shape_type
+        ignore = any([shape.difficult, *(flags.pop(name, None) for name in _IGNORE_FLAGS)])
+        # The label waits in `script` until all shapes are seen and it is clear where the texts are.
+        builder.region(
+            points,
+            text=transcription(shape.description) or None,
+            script=transcription(shape.label),
+            ignore=ignore,
+            confidence=shape.score,
+            extra=extra.pack(NAME, kept | known(flags=flags or None)),
+        )
+
+
+def _read(source: Source, options: LabelMeOptions, log: Log) -> Labels:
+    labels = read_each_picture(source, (".json",), _fits, _read_picture, log)
+    r = labels.regions
+    in_label = options.text == "label" or (
+        not options.text and not any(r.text) and bool(set(r.script) - {"text", "###", None})
+    )
+    if in_label and not options.text:
+        log.add(
+            "fields-inferred",
+            cause="the texts were taken from `label`",
+            cure="If those are classes, use labelme:text=description.",
+        )
+    text, key, others = (r.script, "description", r.text) if in_label else (r.text, "label", r.script)
+    kept = [
+        own if other in (None, "text", "###") else extra.pack(NAME, extra.unpack(NAME, own) | {key: other})
+        for own, other in zip(r.extra, others, strict=True)
+    ]
+    text = np.where(text == "", np.array(None), text)
+    labels = labels.with_regions(
+        text=text, script=objects([None] * len(r)), ignore=r.ignore | (r.script == "###"), extra=objects(kept)
+    )
+    return with_marks(labels, log)
+
+
+def _write(labels: Labels, out: Output, options: LabelMeOptions) -> None:
+    r, p, shapes = labels.regions, labels.pictures, []
+    for points, text, marked, ignore, score, kept in zip(
+        r.shapes.pairs(), r.text, r.marked_texts(), r.ignore.tolist(), r.confidences(), r.extra, strict=True
+    ):
+        shape: dict[str, Any] = {
+            "label": "text",
+            "points": points,
+            "group_id": None,
+            "description": "",
+            "shape_type": "polygon",
+        }
+        shape |= {"difficult": ignore, **known(score=score), **extra.unpack(NAME, kept)}
+        shape |= {"label": marked or ""} if options.text == "label" else {"description": text or ""}
+        shapes.append(shape | {"flags": shape.get("flags", {}) | ({"ignore": True} if ignore else {})})
+    names = map(relative_name, place_pictures(labels, out, options))
+    for name, width, height, kept, group in zip(
+        names, p.width.tolist(), p.height.tolist(), p.extra, labels.grouped(shapes), strict=True
+    ):
+        document: dict[str, Any] = {
+            "version": "5.0.0",
+            "flags": {},
+            "shapes": group,
+            "imagePath": base_name(name),
+            "imageData": None,
+        }
+        document |= {"imageHeight": height or None, "imageWidth": width or None, **extra.unpack(NAME, kept)}
+        out.write(f"{stem(name)}.json", json.dumps(document, ensure_ascii=False) + "\n")
+
+
+def _fit(labels: Labels, log: Log) -> Labels:
+    labels.flag_regions(log, "lost-text", labels.regions.text == "", cause="an empty text will read as none")
+    return labels
+
+
+LABELME = Format(
+    name=NAME,
+    summary="LabelMe and X-AnyLabeling",
+    verified="X-AnyLabeling's samples; LabelMe loads the export",
+    options=LabelMeOptions,
+    suffixes=(".json",),
+    recognise=any_file(_fits),
+    read=_read,
+    write=_write,
+    holds=Holds(
+        ignore="flag",
+        confidence="optional",
+        size="optional",
+        file_name="required",
+        extra=(NAME,),
+        pictures="optional",
+        fit=_fit,
+    ),
+)

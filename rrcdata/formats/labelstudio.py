@@ -1,0 +1,248 @@
+"""Label Studio's OCR tasks. A region is several results with one id, in percentages of the picture."""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote, unquote
+
+import msgspec
+import numpy as np
+from pydantic import Field
+
+from rrcdata.core import extra
+from rrcdata.core.arrays import owners
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.ids import base_name, id_of, stem
+from rrcdata.core.labels import Labels
+from rrcdata.core.shapes import box, turned
+from rrcdata.files.source import Source
+from rrcdata.files.staging import Output
+from rrcdata.formats import xmlfile as xml
+from rrcdata.formats.base import Format, Holds, any_file
+from rrcdata.formats.jsonfile import JsonFile, Size, Text, known, transcription
+from rrcdata.formats.layout import LayoutOptions, clip, place_pictures
+from rrcdata.formats.lists import read_each
+from rrcdata.formats.marks import with_marks
+from rrcdata.formats.peek import Peek
+
+NAME = "labelstudio"
+IGNORE = "Ignore"
+_IGNORE_LABELS = {"ignore", "illegible", "do not care", "don't care", "dont_care", "###"}
+
+
+class LabelStudioOptions(LayoutOptions):
+    url: str = Field("/data/local-files/?d=", description="What stands before each picture's file name.")
+
+
+class Value(msgspec.Struct):
+    points: list[tuple[float, float]] | None = None
+    x: float | None = None
+    y: float = 0
+    width: float | None = None
+    height: float = 0
+    rotation: float = 0
+    text: list[Text] | str | None = None
+    labels: list[str] = []
+    rectanglelabels: list[str] = []
+    polygonlabels: list[str] = []
+
+
+class Result(msgspec.Struct):
+    id: str | int | None = None
+    type: str = ""
+    original_width: Size = None
+    original_height: Size = None
+    score: float | None = None
+    value: Value | None = None
+
+
+class Work(msgspec.Struct):
+    result: list[Result] = []
+    was_cancelled: bool = False
+
+
+class Task(msgspec.Struct):
+    data: dict[str, Any]
+    annotations: list[Work] = []
+    predictions: list[Work | int] = []  # an export may list only their ids
+
+
+def _fits(peek: Peek) -> bool:
+    return peek.is_json and isinstance(peek.json.sample().get("data"), dict)
+
+
+def _file_name(data: dict[str, Any]) -> tuple[str, str]:
+    """The key of the picture's URL, and the name in it."""
+    key = next((key for key in ("ocr", "image", *data) if isinstance(data.get(key), str)), None)
+    if key is None:
+        raise ValueError("`data` has no picture")
+    address, local, path = data[key].partition("?d=")
+    return key, unquote(path) if local else unquote(
+        base_name(address.partition("?")[0]) if address[:1] == "/" or "://" in address else address
+    )
+
+
+def _read_file(file: JsonFile, log: Log) -> Labels:
+    file.expect("a list of Label Studio tasks, as its JSON export is", "[]")
+    builder, annotated = Builder(), False
+    for raw in file.items():
+        try:
+            task = msgspec.json.decode(raw, type=Task, strict=False)
+            key, name = _file_name(task.data)
+            done = [work for work in task.annotations if not work.was_cancelled]
+            works = done or [work for work in task.predictions if isinstance(work, Work)]
+            results = works[-1].result if works else []
+            sized = next((result for result in results if result.original_width and result.original_height), None)
+            stated = msgspec.convert(
+                [task.data.pop(side, None) for side in ("width", "height")], tuple[Size, Size], strict=False
+            )
+            width, height = (sized.original_width, sized.original_height) if sized else stated
+            if results and not (width and height):
+                raise ValueError("no result has original_width and original_height")
+        except (ValueError, msgspec.DecodeError, RecursionError) as error:
+            file.fault(log, raw, str(error))
+            continue
+        annotated |= bool(done)
+        if len(works) > 1:
+            log.add(
+                "lost-regions",
+                Place(file.where, image=name),
+                cause="of several annotations, only the last was read",
+                cure="Delete the others.",
+            )
+        kept = extra.pack(NAME, {other: value for other, value in task.data.items() if other != key})
+        builder.picture(
+            id_of(name), file_name=name, width=width, height=height, labelled=bool(works), extra=kept, file=file.where
+        )
+        regions = defaultdict(list)
+        for position, result in enumerate(results):
+            regions[position if result.id is None else str(result.id)].append(result)
+        for group in regions.values():
+            _add_region(builder, group, (width or 0, height or 0), Place(file.where, image=name), log)
+    labels = with_marks(builder.build(), log)
+    return labels if annotated or not len(labels.regions) else replace(labels, role="results")
+
+
+def _add_region(builder: Builder, results: list[Result], size: tuple[int, int], place: Place, log: Log) -> None:
+    values = [result.value for result in results if result.value]
+    shape = next((value for value in values if value.points or (value.x is not None and value.width is not None)), None)
+    if shape is None:
+        log.add(
+            "lost-regions", place, cause=f"a result of type {results[0].type} has no outline, and was not read", cure=""
+        )
+        return
+    across, down = size[0] / 100, size[1] / 100
+    if shape.points:
+        points = [value for x, y in shape.points for value in (x * across, y * down)]
+    else:  # in pixels first: percentages are not square
+        x, y = (shape.x or 0) * across, shape.y * down
+        points = turned(
+            box(x, y, x + (shape.width or 0) * across, y + shape.height * down), math.radians(shape.rotation), (x, y)
+        )
+    texts = [
+        transcription(text) or ""
+        for value in values
+        for text in ([value.text] if isinstance(value.text, str) else value.text or ())
+    ]
+    names = [name for value in values for name in (*value.labels, *value.rectanglelabels, *value.polygonlabels)]
+    others = [name for name in names if name != "Text" and name.lower() not in _IGNORE_LABELS]
+    builder.region(
+        (round(value, 6) for value in points),
+        text=" ".join(texts) if texts else None,
+        ignore=any(name.lower() in _IGNORE_LABELS for name in names),
+        confidence=next((result.score for result in results if result.score is not None), None),
+        extra=extra.pack(NAME, known(labels=others or None)),
+    )
+
+
+def _read(source: Source, options: LabelStudioOptions, log: Log) -> Labels:
+    return read_each(source, (".json",), _fits, lambda peek: _read_file(peek.json, log), log)
+
+
+def _write(labels: Labels, out: Output, options: LabelStudioOptions) -> None:
+    r, p = labels.regions, labels.pictures
+    outlines = r.shapes.moved(np.minimum(100 * r.shapes.xy / labels.extents()[owners(r.shapes.offsets)], 100)).pairs()
+    names = [
+        extra.unpack(NAME, kept).get("labels", []) + [IGNORE] * ignore or ["Text"]
+        for kept, ignore in zip(r.extra, r.ignore.tolist(), strict=True)
+    ]
+    regions, tasks = labels.grouped(list(zip(outlines, names, r.text, r.confidences(), strict=True))), []
+    for i, name in enumerate(place_pictures(labels, out, options)):
+        width, height, results = int(p.width[i]), int(p.height[i]), []
+        for position, (points, named, text, score) in enumerate(regions[i]):
+            common = known(
+                id=f"r{position}",
+                to_name="image",
+                original_width=width,
+                original_height=height,
+                image_rotation=0,
+                score=score,
+            )
+            parts = [("poly", "polygon", {}), ("label", "labels", {"labels": named})] + [
+                ("transcription", "textarea", {"text": [text]})
+            ] * (text is not None)
+            results += [
+                common | {"from_name": tag, "type": kind, "value": {"points": points, "closed": True, **more}}
+                for tag, kind, more in parts
+            ]
+        data = {"ocr": options.url + quote(name), "width": width, "height": height, **extra.unpack(NAME, p.extra[i])}
+        tasks.append(
+            {
+                "data": data,
+                "annotations" if labels.role == "truth" else "predictions": [{"result": results}] * bool(p.labelled[i]),
+            }
+        )
+    out.write(out.main, msgspec.json.encode(tasks))
+    xml.write(
+        _configuration(sorted({name for group in names for name in group} - {"Text", IGNORE})),
+        out,
+        f"{stem(out.main)}.config.xml",
+        declaration=False,
+    )
+
+
+def _configuration(other_labels: list[str]) -> xml.Element:
+    view = xml.add(None, "View")
+    xml.add(view, "Image", name="image", value="$ocr")
+    choices = xml.add(view, "Labels", name="label", toName="image")
+    for label in ["Text", IGNORE, *other_labels]:
+        xml.add(choices, "Label", value=label)
+    xml.add(view, "Rectangle", name="bbox", toName="image")
+    xml.add(view, "Polygon", name="poly", toName="image")
+    xml.add(
+        view,
+        "TextArea",
+        name="transcription",
+        toName="image",
+        editable="true",
+        perRegion="true",
+        displayMode="region-list",
+    )
+    return view
+
+
+LABEL_STUDIO = Format(
+    name=NAME,
+    summary="Label Studio OCR tasks, with their labelling configuration",
+    verified="no real sample; its SDK validates the export",
+    options=LabelStudioOptions,
+    suffixes=(".json",),
+    file="tasks.json",
+    folder=True,
+    recognise=any_file(_fits),
+    read=_read,
+    write=_write,
+    holds=Holds(
+        shape="polygon",
+        ignore="flag",
+        confidence="optional",
+        size="required",
+        file_name="required",
+        unlabelled=True,
+        extra=(NAME,),
+        pictures="optional",
+        fit=clip,
+    ),
+)

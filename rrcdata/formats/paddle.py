@@ -1,0 +1,122 @@
+"""PaddleOCR's detection labels and PPOCRLabel's projects: a path, a tab and a JSON list on each line."""
+
+import json
+import re
+from dataclasses import replace
+from itertools import chain
+from typing import Literal
+
+import msgspec
+from pydantic import Field
+
+from rrcdata.core import extra
+from rrcdata.core.arrays import objects
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.ids import base_name, id_of
+from rrcdata.core.labels import Labels
+from rrcdata.core.text import DONT_CARE
+from rrcdata.files.source import Source
+from rrcdata.files.staging import Output
+from rrcdata.formats.base import SPECIFIC_FIT, Format, Holds, any_file
+from rrcdata.formats.jsonfile import Record, Text, convert_record, known, transcription
+from rrcdata.formats.layout import LayoutOptions, place_pictures
+from rrcdata.formats.lists import by_confidence, read_each
+from rrcdata.formats.marks import with_marks
+from rrcdata.formats.peek import Peek
+from rrcdata.formats.rows import bad_line, data_lines
+
+MARKS = (DONT_CARE, "*")
+STATE = "fileState.txt"
+LINE = re.compile(r"""\ufeff?([^\t\[]+?|[^\t]+(?=\t))(\t| +)(\[\s*(?:\{\s*["'].*|\]\s*))""")
+
+
+class PaddleOptions(LayoutOptions):
+    project: bool = Field(False, description="Write a PPOCRLabel project: a folder with the pictures and their state.")
+    empty: Literal["drop", "keep"] = Field(
+        "drop", description="Pictures without regions. PaddleOCR replaces each by another sample, even in evaluation."
+    )
+
+
+class Item(Record):
+    points: list[tuple[float, float]]
+    transcription: Text = None
+    difficult: bool = False
+    score: float | None = None
+
+
+def fits(peek: Peek) -> bool:
+    return not peek.is_json and peek.mostly(LINE.fullmatch)
+
+
+def _read_file(peek: Peek, log: Log) -> Labels:
+    builder = Builder()
+    for number, line in data_lines(peek.source.lines(peek.name), peek.where, log, lambda line: "[" not in line):
+        match = LINE.fullmatch(line)
+        try:
+            if match is None:
+                raise ValueError("it is not a path, a tab and a list")
+            items = [convert_record(item, Item) for item in msgspec.json.decode(match[3], type=list[dict[str, object]])]
+        except (ValueError, msgspec.DecodeError, RecursionError) as error:
+            bad_line(log, peek.where, number, f"{error}", "the line is not a path, a tab and a JSON list of regions")
+            continue
+        if match[2] != "\t":
+            log.add("no-tab", Place(peek.where, number))
+        builder.picture(id_of(match[1].strip()), file_name=match[1].strip(), file=peek.where, line=number)
+        for item in items:
+            kept = extra.pack("paddle", (item.other or {}) | known(difficult=item.difficult or None))
+            builder.region(
+                chain.from_iterable(item.points),
+                text=transcription(item.transcription),
+                confidence=item.score,
+                extra=kept,
+            )
+    return by_confidence(with_marks(builder.build(), log, MARKS))
+
+
+def _read(source: Source, options: PaddleOptions, log: Log) -> Labels:
+    return read_each(source, (".txt",), fits, lambda peek: _read_file(peek, log), log)
+
+
+def _text(text: str) -> str:
+    # PPOCRLabel swaps these three words for Python's over the whole line, even inside `annulled`.
+    spelled = json.dumps(text, ensure_ascii=False)
+    return re.sub("true|false|null", lambda word: f"{word[0][:-1]}\\u{ord(word[0][-1]):04x}", spelled)
+
+
+def _write(labels: Labels, out: Output, options: PaddleOptions) -> None:
+    if options.project:  # it lists one flat folder, and puts that folder's name before each file's
+        labels = labels.with_pictures(file_name=objects([name.replace("/", "_") for name in labels.pictures.names()]))
+    folder = f"{base_name(out.folder.rstrip('/')) or out.destination_name}/" if options.project else ""
+    names = [folder + name for name in place_pictures(labels, out, options)]
+    r, items = labels.regions, []
+    for text, points, score, kept in zip(r.marked_texts(), r.shapes.pairs(), r.confidences(), r.extra, strict=True):
+        fields = known(points=points, difficult=False if options.project else None, score=score) | extra.unpack(
+            "paddle", kept
+        )
+        items.append(f'{{"transcription": {_text(text)}, {json.dumps(fields, ensure_ascii=False)[1:]}')
+    out.lines(
+        out.main, (f"{name}\t[{', '.join(group)}]" for name, group in zip(names, labels.grouped(items), strict=True))
+    )
+    if options.project:  # when it saves, it forgets every picture that is not confirmed here
+        out.lines(STATE, (f"{name}\t1" for name in names))
+
+
+_HOLDS = Holds(
+    text="required", marks=MARKS, confidence="optional", file_name="required", extra=("paddle",), pictures="optional"
+)
+
+PADDLE = Format(
+    name="paddle",
+    summary="PaddleOCR detection labels, and PPOCRLabel projects",
+    verified="a real Label.txt; the loaders' source",
+    options=PaddleOptions,
+    suffixes=(".txt",),
+    file="Label.txt",
+    folder=True,
+    beside=(STATE,),
+    recognise=any_file(fits, SPECIFIC_FIT),
+    read=_read,
+    write=_write,
+    holds=lambda _, options: replace(_HOLDS, empty=options.empty == "keep" or options.project),
+)

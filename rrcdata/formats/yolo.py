@@ -1,0 +1,201 @@
+"""Ultralytics YOLO: a class and points as shares of the picture, in labels/SPLIT/ beside images/SPLIT/."""
+
+import json
+import re
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from rrcdata.core import extra
+from rrcdata.core.arrays import objects, owners
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.ids import id_of, relative_name, stem
+from rrcdata.core.labels import Labels
+from rrcdata.core.shapes import box
+from rrcdata.files.finding import find_pictures
+from rrcdata.files.pictures import measure
+from rrcdata.files.source import Source, common_folder
+from rrcdata.files.staging import Output
+from rrcdata.formats.base import SPECIFIC_FIT, Format, Holds, most_lines
+from rrcdata.formats.jsonfile import JsonFile, Size
+from rrcdata.formats.layout import LayoutOptions, clip, place_pictures, split_in
+from rrcdata.formats.lists import by_confidence
+from rrcdata.formats.rows import PictureFiles, bad_line, data_lines, split_row
+
+MANIFEST = "manifest.json"
+_LINE = re.compile(r"\s*\d+(?=.*\.)(?:[ \t]++-?(?:[01](?:\.\d*+)?|\d(?:\.\d*+)?[eE]-\d+)){4,}\s*")
+
+
+class YoloOptions(LayoutOptions):
+    task: Literal["obb", "segment"] | None = Field(None, description="By default obb if all regions have four points.")
+    size: str | None = Field(None, description="For reading: WxH of the pictures that are not at hand.")
+
+
+def _place(path: str) -> tuple[str | None, str]:
+    """The split and the rest of a path such as labels/train/a.txt or train/labels/a.txt."""
+    parts = path.split("/")
+    if "labels" not in parts[:-1] and "images" not in parts[:-1]:
+        return (split_in(parts[:1]), "/".join(parts[1:])) if len(parts) > 1 and split_in(parts[:1]) else (None, path)
+    at = max(i for i, part in enumerate(parts[:-1]) if part in ("labels", "images"))
+    if (before := split_in(parts[:at][-1:])) or at == len(parts) - 2:
+        return before, "/".join(parts[at + 1 :])
+    return parts[at + 1], "/".join(parts[at + 2 :])
+
+
+def _class_names(source: Source) -> dict[int, Any]:
+    import yaml
+
+    for name in [] if source.is_file else source.select((".yaml", ".yml"))[:1]:
+        try:
+            names = yaml.safe_load(source.text(name))["names"]
+            return {
+                key: str(value)[:200]
+                for key, value in (enumerate(names) if isinstance(names, list) else names.items())
+                if not isinstance(value, list | dict)
+            }
+        except (yaml.YAMLError, TypeError, KeyError, AttributeError, ValueError, RecursionError) as error:
+            raise refusal(
+                "bad-file", Place(source.where(name), detail=str(error)), cause="the YAML has no `names`"
+            ) from None
+    return {}
+
+
+def _read(source: Source, options: YoloOptions, log: Log) -> Labels:
+    files, builder, names = PictureFiles(source, (".txt",), log), Builder(), _class_names(source)
+    if any("labels/" in name for name in files.names):  # beside them are lists such as train.txt
+        files.names = [name for name in files.names if "labels/" in name]
+    paths = {source.where(name): name for name in files.names}
+    pictures = {stem(name): name for name in source.picture_names()}
+    sizes = _noted_sizes(source)
+    for _, where, lines in files:
+        picture = pictures.pop("images/".join(stem(paths[where]).rsplit("labels/", 1)), None)
+        _add_picture(builder, source, paths[where], picture, sizes.get(paths[where], (0, 0)))
+        for number, line in data_lines(lines, where, log):
+            row = split_row(line)
+            label, *values = list(map(float, row.numbers)) or [0.5]
+            if len(values) < 4 or (row.rest or "").strip() or not label.is_integer() or max(map(abs, values)) > 2:
+                bad_line(log, where, number, line, "the line is not a class, then coordinates between 0 and 1")
+                continue
+            confidence = values.pop() if len(values) % 2 else None
+            if len(values) == 4:  # a plain box: its centre and its size
+                x, y, width, height = values
+                values = box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+            kept = {"class": int(label), "name": names.get(int(label))} if label or len(names) > 1 else None
+            builder.region(values, confidence=confidence, extra=extra.pack("yolo", kept), line=number)
+    for picture in pictures.values():  # a picture without a label file is background
+        if "images/" in picture:
+            _add_picture(builder, source, picture, picture, (0, 0))
+    return by_confidence(_in_pixels(_with_unique_ids(builder.build()), source, options, log))
+
+
+def _noted_sizes(source: Source) -> dict[str, tuple[int, int]]:
+    for name in source.names:
+        if name.rpartition("/")[2] == MANIFEST:
+            sizes = JsonFile(source, name).value("sizes", dict[str, tuple[Size, Size]] | None) or {}
+            return {name.removesuffix(MANIFEST) + key: size for key, size in sizes.items()}
+    return {}
+
+
+def _add_picture(builder: Builder, source: Source, path: str, picture: str | None, size: tuple[int, int]) -> None:
+    split, rest = _place(path)
+    builder.picture(
+        id_of(rest),
+        file_name=picture and _place(picture)[1],
+        split=split,
+        width=size[0],
+        height=size[1],
+        file=source.where(path),
+        picture=picture and source.picture(picture),
+    )
+
+
+def _with_unique_ids(labels: Labels) -> Labels:
+    pictures = labels.pictures
+    start = len(common_folder(pictures.id.tolist()))
+    ids = [name[start:] for name in pictures.id]
+    if len(set(ids)) < len(ids):  # img_1 of train and img_1 of val
+        ids = [f"{split}/{name}" if split else name for split, name in zip(pictures.split, ids, strict=True)]
+    return labels.with_pictures(id=objects(ids)).in_natural_order()
+
+
+def _in_pixels(labels: Labels, source: Source, options: YoloOptions, log: Log) -> Labels:
+    if source.images is not None:
+        labels = find_pictures(labels, source.images, log)
+    labels = measure(labels, log, options.size or source.image_size)
+    cure = "Keep the pictures in images/ beside labels/, or add --images DIR, or --from yolo:size=1280x720."
+    labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0), cure=cure)
+    shapes = labels.regions.shapes
+    return labels.with_regions(
+        shapes=shapes.moved((shapes.xy * labels.extents()[owners(shapes.offsets)].clip(max=2**31)).round(5))
+    )
+
+
+def _holds(labels: Labels, options: YoloOptions) -> Holds:
+    return Holds(
+        shape="quad" if options.task == "obb" else "polygon",
+        text="no",
+        ignore="no",
+        confidence="optional" if labels.role == "results" else "no",
+        size="required",
+        file_name="required",
+        split=True,
+        usual_split="train",
+        extra=("yolo",),
+        pictures="optional",
+        fit=clip,
+    )
+
+
+def _write(labels: Labels, out: Output, options: YoloOptions) -> None:
+    import yaml
+
+    p, r = labels.pictures, labels.regions
+    names = place_pictures(labels, out, options, [f"images/{split}/" for split in p.split])
+    shares = r.shapes.moved(r.shapes.xy / labels.extents()[owners(r.shapes.offsets)])
+    owned = [extra.unpack("yolo", kept) for kept in r.extra]
+    lines = [
+        " ".join(
+            [
+                str(own.get("class", 0)),
+                *(f"{value:.10f}" for value in flat),
+                *([] if score is None else [f"{score:.10f}"]),
+            ]
+        )
+        for own, flat, score in zip(owned, shares.flat(), r.confidences(), strict=True)
+    ]
+    paths = [f"labels/{split}/{stem(relative_name(name))}.txt" for split, name in zip(p.split, names, strict=True)]
+    for path, group in zip(paths, labels.grouped(lines), strict=True):
+        out.lines(path, group)
+    classes = {own.get("class", 0): own.get("name") or "text" for own in owned} or {0: "text"}
+    splits = {split: f"images/{split}" for split in sorted(set(p.split))} or {"train": "images/train"}
+    train = splits.get("train", next(iter(splits.values())))
+    # Ultralytics insists on both train and val.
+    config: dict[str, Any] = {
+        "train": train,
+        "val": splits.get("valid", splits.get("validation", splits.get("test", train))),
+        **splits,
+    }
+    config |= {
+        "names": {
+            i: classes.get(i, f"class_{i}") for i in (range(max(classes) + 1) if max(classes) < 10_000 else classes)
+        }
+    }
+    out.write("data.yaml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
+    # Without the pictures, only this can turn the shares back into pixels.
+    sizes = dict(zip(paths, np.stack([p.width, p.height], axis=1).tolist(), strict=True))
+    out.write(MANIFEST, json.dumps({"sizes": sizes}, ensure_ascii=False) + "\n")
+
+
+YOLO = Format(
+    name="yolo",
+    summary="Ultralytics oriented boxes and segments, with data.yaml",
+    verified="no real sample; supervision loads the export",
+    options=YoloOptions,
+    suffixes=(".txt",),
+    recognise=most_lines(_LINE.fullmatch, SPECIFIC_FIT),
+    read=_read,
+    write=_write,
+    holds=_holds,
+)
