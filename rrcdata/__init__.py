@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rrcdata.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from rrcdata.api import evaluate
+    from rrcdata.api import evaluate, info
     from rrcdata.checks import submission
     from rrcdata.checks.repairs import repair
     from rrcdata.checks.validation import validate
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from rrcdata.core.findings import Finding, RrcdataError
     from rrcdata.formats.reading import read
     from rrcdata.formats.writing import convert, write
+    from rrcdata.report.drawing import show
+    from rrcdata.scoring.comparison import compare
     from rrcdata.scoring.roundtrip import roundtrip
     from rrcdata.tools import lexicon
     from rrcdata.tools.cropping import crop
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
     from rrcdata.tools.merging import merge
     from rrcdata.tools.similarity import duplicates
     from rrcdata.tools.splitting import split
-    from rrcdata.tools.summary import info
 
 __all__ = [
     "Dataset",
@@ -32,6 +33,7 @@ __all__ = [
     "Region",
     "RrcdataError",
     "Sample",
+    "compare",
     "convert",
     "crop",
     "duplicates",
@@ -43,6 +45,7 @@ __all__ = [
     "read",
     "repair",
     "roundtrip",
+    "show",
     "split",
     "submission",
     "validate",
@@ -51,20 +54,21 @@ __all__ = [
 
 _GROUPS = {"lexicon": "tools.lexicon", "submission": "checks.submission"}
 _HOMES = {
-    "api": ("evaluate",),
+    "api": ("evaluate", "info"),
     "checks.repairs": ("repair",),
     "checks.validation": ("validate",),
     "core.dataset": ("Dataset", "Region", "Sample"),
     "core.findings": ("Finding", "RrcdataError"),
     "formats.reading": ("read",),
     "formats.writing": ("convert", "write"),
+    "report.drawing": ("show",),
+    "scoring.comparison": ("compare",),
     "scoring.roundtrip": ("roundtrip",),
     "tools.cropping": ("crop",),
     "tools.filtering": ("filter",),
     "tools.merging": ("merge",),
     "tools.similarity": ("duplicates",),
     "tools.splitting": ("split",),
-    "tools.summary": ("info",),
 }
 
 if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name

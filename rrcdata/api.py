@@ -1,18 +1,21 @@
-"""The public functions that draw on several layers: scoring with lexicons and reports."""
+"""The public functions that draw on several layers: those with a lexicon or a report as an option."""
 
 from collections.abc import Sequence
-from itertools import chain
+from contextlib import ExitStack
 from typing import Literal
 
 from rrcdata.core.findings import Log, misuse
+from rrcdata.files.finding import find_pictures
+from rrcdata.files.pictures import measure
 from rrcdata.files.source import StrPath
-from rrcdata.files.staging import origins, write_file
-from rrcdata.formats.reading import Input, public
+from rrcdata.files.staging import origins, staged, write_file
+from rrcdata.formats.reading import Input, load, public
 from rrcdata.scoring.contest import Contest
 from rrcdata.scoring.evaluation import Evaluation, contests, run_all, score_of
 from rrcdata.scoring.per_image import per_image_file
 from rrcdata.scoring.table import resolve_protocol
 from rrcdata.tools.correction import correct
+from rrcdata.tools.summary import Summary, summarise
 from rrcdata.tools.word_lists import LexiconInput, read_lexicon
 
 
@@ -31,11 +34,14 @@ def evaluate(
     unmatched: Literal["keep", "drop"] = "keep",
     images: StrPath | None = None,
     per_image: StrPath | None = None,
+    report: StrPath | None = None,
+    report_limit: int = 200,
     strict: bool = False,
     force: bool = False,
 ) -> Evaluation:
     """Score predictions by one protocol or several. `per_image` names a .csv or .parquet file to write.
 
+    `report` names an HTML file, which shows the `report_limit` worst pictures under the first protocol.
     With a `lexicon`, the texts are first corrected as by `lexicon.apply`.
     """
     protocols = [resolve_protocol(spec) for spec in ([protocol] if isinstance(protocol, str) else protocol)]
@@ -54,9 +60,18 @@ def evaluate(
         contest = Contest(contest.truth, correct(named, words, max_distance, unmatched, log)[0], contest.missing)
     runs = run_all(contest, protocols, log)
     log.check(strict=strict)
-    if per_image is not None:
-        sources = chain(origins(gt, found), words.paths if words else ())
-        write_file(per_image, per_image_file(runs, per_image), log, force=force, sources=sources)
+    sources = [*origins(gt, found), *(words.paths if words else ())] if per_image or report else []
+    with ExitStack() as files:  # both or neither
+        outputs = [
+            files.enter_context(staged(path, log, single_file=True, force=force, sources=sources)) if path else None
+            for path in (per_image, report)
+        ]
+        if outputs[0]:
+            outputs[0].write(outputs[0].main, per_image_file(runs, outputs[0].main))
+        if outputs[1]:
+            from rrcdata.report.results import results_page
+
+            outputs[1].write(outputs[1].main, results_page(runs, images, report_limit, log))
     limit = "" if max_distance is None else f" (max_distance={max_distance}, unmatched={unmatched})"
     scores = tuple(map(score_of, runs))
     return Evaluation(
@@ -68,3 +83,27 @@ def evaluate(
         pred_format=found.format,
         lexicon=None if words is None else words.name + limit,
     )
+
+
+@public
+def info(
+    source: Input,
+    *,
+    from_format: str | None = None,
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+    images: StrPath | None = None,
+    report: StrPath | None = None,
+    force: bool = False,
+) -> Summary:
+    """Count what a dataset holds. `report` names an HTML file with plots."""
+    log = Log()
+    labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images)
+    if images is not None:
+        labels = measure(find_pictures(labels, images, log), log)
+    summary = summarise(labels, log)
+    if report is not None:
+        from rrcdata.report.statistics import statistics_page
+
+        write_file(report, statistics_page(labels, summary), log, force=force, sources=origins(labels))
+    return summary

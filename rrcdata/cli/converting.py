@@ -1,7 +1,9 @@
-"""convert and info."""
+"""convert, info and show."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 import rrcdata
 from rrcdata.cli import common as c
@@ -51,14 +53,57 @@ def written(result: "Written") -> Iterator[str]:
 def info(
     source: c.Src,
     from_format: c.From = None,
+    images: c.Images = None,
+    report: Annotated[
+        str | None, c.option("--report", "FILE.html", "Write plots of sizes, lengths and characters.")
+    ] = None,
     encoding: c.Encoding = None,
     skip_invalid: c.SkipInvalid = False,
+    force: c.Force = False,
     json: c.Json = False,
 ) -> None:
     """Show what a dataset holds."""
-    c.finish(
-        rrcdata.info(source, from_format=from_format, encoding=encoding, skip_invalid=skip_invalid), json, _summary
+    result = rrcdata.info(
+        source,
+        from_format=from_format,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+        images=images,
+        report=report,
+        force=force,
     )
+    c.finish(result, json, _summary)
+
+
+def show(
+    source: c.Src,
+    destination: Annotated[str, c.argument("DST", "A folder for PNGs, or one .html file.")],
+    images: c.Images = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Draw the first N; in a gallery, 200.")] = None,
+    apply_exif: c.ApplyExif = False,
+    font: Annotated[
+        str | None, c.option("--font", "FILE", "For the PNGs; by default, one that has the script.")
+    ] = None,
+    from_format: c.From = None,
+    encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
+    force: c.Force = False,
+    json: c.Json = False,
+) -> None:
+    """Draw labels on their pictures."""
+    result = rrcdata.show(
+        source,
+        destination,
+        images=images,
+        limit=limit,
+        apply_exif=apply_exif,
+        font=font,
+        from_format=from_format,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+        force=force,
+    )
+    c.finish(result, json, lambda r: [f"Drew {r.shown} of {r.images} pictures into {r.destination}."])
 
 
 def _summary(s: "Summary") -> list[str]:

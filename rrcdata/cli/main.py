@@ -20,8 +20,10 @@ Command = Callable[..., None]
 COMMANDS: list[Command] = [
     converting.convert,
     converting.info,
+    converting.show,
     scoring.roundtrip,
     scoring.evaluate,
+    scoring.compare,
     checking.validate,
     checking.repair,
     managing.split,

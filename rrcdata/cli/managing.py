@@ -209,9 +209,7 @@ def crop(
     names: Annotated[
         Literal["numbered", "source"], typer.Option(help="word_K, or the picture's id and the position.")
     ] = "numbered",
-    apply_exif: Annotated[
-        bool, typer.Option("--apply-exif", help="The labels fit the view after EXIF rotation.")
-    ] = False,
+    apply_exif: c.ApplyExif = False,
     from_format: c.From = None,
     to: c.To = None,
     encoding: c.Encoding = None,

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
+import typer
+
 import rrcdata
 from rrcdata.cli import common as c
 from rrcdata.cli.lexicons import MaxDistance, Unmatched
 
 if TYPE_CHECKING:
+    from rrcdata.scoring.comparison import Comparison
     from rrcdata.scoring.evaluation import Evaluation
     from rrcdata.scoring.roundtrip import RoundTrip
 
@@ -26,6 +29,10 @@ def evaluate(
     per_image: Annotated[
         str | None, c.option("--per-image", "FILE", "Write each picture's figures as CSV or Parquet.")
     ] = None,
+    report: Annotated[str | None, c.option("--report", "FILE.html", "Write a report of the errors.")] = None,
+    report_limit: Annotated[
+        int, typer.Option(min=0, metavar="N", help="How many of the worst pictures it shows.")
+    ] = 200,
     lexicon: Annotated[str | None, c.option("--lexicon", "FILE_OR_DIR", "Correct the texts with it first.")] = None,
     images: c.Images = None,
     max_distance: MaxDistance = None,
@@ -47,6 +54,8 @@ def evaluate(
         skip_invalid=skip_invalid,
         images=images,
         per_image=per_image,
+        report=report,
+        report_limit=report_limit,
         lexicon=lexicon,
         max_distance=max_distance,
         unmatched=unmatched,
@@ -67,6 +76,48 @@ def _evaluation(result: "Evaluation") -> Iterator[str]:
     for score in result.results:
         yield from ("", score.signature)
         yield from c.columns([(name, figure(value)) for name, value in score.metrics.items()], "  ")
+
+
+def compare(
+    truth: c.Gt,
+    a: Annotated[str, c.argument("PRED_A", "One method's predictions.")],
+    b: Annotated[str, c.argument("PRED_B", "The other's.")],
+    protocol: Annotated[str, c.option("--protocol", "PROTOCOL", _PROTOCOL)],
+    seed: c.Seed = 0,
+    resamples: Annotated[int, c.option("--resamples", "N", "Of the bootstrap.")] = 10_000,
+    gt_from: c.GtFrom = None,
+    pred_from: PredFrom = None,
+    from_format: BothFrom = None,
+    images: c.Images = None,
+    encoding: c.Encoding = None,
+    json: c.Json = False,
+) -> None:
+    """Say whether the difference between two methods is real."""
+    result = rrcdata.compare(
+        truth,
+        a,
+        b,
+        protocol=protocol,
+        seed=seed,
+        resamples=resamples,
+        gt_format=gt_from or from_format,
+        pred_format=pred_from or from_format,
+        encoding=encoding,
+        images=images,
+    )
+    c.finish(result, json, _comparison)
+
+
+def _comparison(r: "Comparison") -> Iterator[str]:
+    yield from dict.fromkeys([r.a.signature, r.b.signature])
+    rows = [("A", r.a.score, r.a.interval), ("B", r.b.score, r.b.interval), ("A - B", r.difference, r.interval)]
+    cells = [(name, f"{value: .4f}", f"{low: .4f} to {high:.4f}") for name, value, (low, high) in rows]
+    yield from c.columns([("", f" {r.metric}", " 95% interval"), *cells], "  ")
+    verdict = f"{'A' if r.difference > 0 else 'B'} is better" if r.p_value < 0.05 else "The difference may be chance"
+    yield f"{verdict}: p = {r.p_value:.4f}, from {r.resamples} resamples of {r.images} pictures."
+    if r.most_different:
+        pictures = [(each.id, figure(each.a), figure(each.b), f"{each.effect:+.4f}") for each in r.most_different]
+        yield from ["", *c.columns([("differing most", "A", "B", "share of A - B"), *pictures], "  ")]
 
 
 def roundtrip(

@@ -227,6 +227,8 @@ TOOLS = {
     "filtered": Code("info", "region", "did not pass the filter", ""),
     "nothing-left": Code("warning", "", "nothing passed the filter", "`rrcdata info` shows what the source holds."),
     "duplicate-picture": Code("warning", "group", "the pictures are alike", "Keep one of each group."),
+    "no-font": Code("warning", "region", "no font here has all its characters, so code points were drawn",
+        "Name a font with --font, or write a .html gallery, which uses the browser's fonts."),
     "not-cropped": Code("warning", "region", "not cropped", "`rrcdata validate` lists such regions."),
 }
 # fmt: on
@@ -239,6 +241,6 @@ GROUPS = {
     "Labels": LABELS,
     "Scoring": SCORING,
     "Submissions": SUBMISSIONS,
-    "Lexicons, splits and crops": TOOLS,
+    "Lexicons, splits, crops and drawings": TOOLS,
 }
 CODES = {name: code for group in GROUPS.values() for name, code in group.items()}

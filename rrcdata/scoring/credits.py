@@ -41,6 +41,12 @@ def by_detection(links: Iterable[Link]) -> dict[int, list[Link]]:
     return group(links, lambda link: link.detection)
 
 
+def alone(links: list[Link]) -> list[Link]:
+    """The links that are the only one of both their word and their detection."""
+    words, detections = by_word(links), by_detection(links)
+    return [link for link in links if len(words[link.word]) == len(detections[link.detection]) == 1]
+
+
 def total(values: Iterable[Any]) -> Any:
     """Add left to right, as the scripts do. From Python 3.12 on, `sum` corrects rounding, and 0.7 + 0.1 must fail."""
     result = 0

@@ -9,7 +9,7 @@ from rrcdata.core.arrays import Floats, ratio
 from rrcdata.core.findings import Log
 from rrcdata.core.names import Options
 from rrcdata.scoring.contest import Contest
-from rrcdata.scoring.credits import PENALTY, Ledger, Link, by_detection, by_word, links_of, total
+from rrcdata.scoring.credits import PENALTY, Ledger, Link, alone, by_detection, by_word, links_of, total
 from rrcdata.scoring.iou import PORTAL
 from rrcdata.scoring.matching import as_rectangles, everything_counts, kept_detections, one_to_one
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, denominators, f_measure, of_credits
@@ -32,13 +32,8 @@ def _portal_setup(contest: Contest, options: AreaOptions, log: Log) -> tuple[Led
     ledger = Ledger(contest, contest.cared, kept)
     links = links_of(pairs, pairs.recall.tolist(), pairs.precision.tolist())
     # Do-not-care regions and discarded detections still count against a pair's being the only one.
-    alone = _alone(list(filter(options.qualifies, links)))
-    return ledger, list(filter(ledger.is_free, links)), list(filter(ledger.is_free, alone))
-
-
-def _alone(links: list[Link]) -> list[Link]:
-    words, detections = by_word(links), by_detection(links)
-    return [link for link in links if len(words[link.word]) == len(detections[link.detection]) == 1]
+    single = alone(list(filter(options.qualifies, links)))
+    return ledger, list(filter(ledger.is_free, links)), list(filter(ledger.is_free, single))
 
 
 def _pieces(ledger: Ledger, links: list[Link], least: float) -> list[Link]:
@@ -68,7 +63,7 @@ def _ic13(contest: Contest, options: AreaOptions, log: Log) -> Tally:
 
 def _deteval(contest: Contest, options: AreaOptions, log: Log) -> Tally:
     ledger, links, single = _portal_setup(contest, options, log)
-    isolated = set(_alone(links))
+    isolated = set(alone(links))
     for link in single:
         if link in isolated:
             ledger.credit([link], 1, 1)
@@ -114,7 +109,7 @@ def _wolf(contest: Contest, options: AreaOptions, log: Log) -> Tally:
     # The program computes in 32-bit floats, where 0.7 + 0.1 does reach 0.8.
     options = options.model_copy(update={key: np.float32(value) for key, value in options})
     links = links_of(pairs, pairs.recall.astype(np.float32), pairs.precision.astype(np.float32))
-    for link in filter(options.qualifies, _alone(links)):
+    for link in filter(options.qualifies, alone(links)):
         ledger.credit([link], 1, 1)
     credit_scattered(ledger, links, options, merge_recall=options.area_recall)
     return ledger.tally()

@@ -1,5 +1,6 @@
 """The portal's IoU pairing, and the protocols that judge the paired texts: e2e and word spotting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,14 +74,21 @@ class Pairing:
         return Tally(counts | more, self.cared, self.kept, matches, ranked)
 
 
-def pair_first(contest: Contest, cared: Mask, options: Thresholds, *, by_confidence: bool | None = False) -> Pairing:
+def pair_first(
+    contest: Contest,
+    cared: Mask,
+    options: Thresholds,
+    *,
+    by_confidence: bool | None = False,
+    exact_at: Sequence[float] = (),
+) -> Pairing:
     """Each word in turn takes the first free detection above the threshold: the first, not the best."""
     if by_confidence and not contest.found.regions.scored.all():
         cause = "confidences=true, but not every prediction has a confidence"
         raise refusal(
             "cannot-score", cause=cause, cure="Leave the option out, or name the fields: ic15:fields=confidence."
         )
-    overlaps = contest.overlaps(options.iou_threshold, options.dont_care_threshold)
+    overlaps = contest.overlaps(options.iou_threshold, options.dont_care_threshold, *exact_at)
     kept = kept_detections(overlaps, cared, overlaps.precision > options.dont_care_threshold)
     fit = overlaps.where((overlaps.iou > options.iou_threshold) & cared[overlaps.word] & kept[overlaps.detection])
     order = (fit.word, -contest.found.regions.confidence[fit.detection]) if by_confidence else ()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from rrcdata.core.names import look_up, parse_options
-from rrcdata.scoring import crops, deteval, iou, multilingual, pixels, totaltext
+from rrcdata.scoring import cleval, crops, deteval, iou, multilingual, pixels, tedeval, tiou, totaltext
 from rrcdata.scoring.protocol import Protocol
 
 _LISTED: list[Protocol[Any]] = [
@@ -27,6 +27,9 @@ _LISTED: list[Protocol[Any]] = [
     totaltext.DETEVAL,
     totaltext.PASCAL,
     pixels.PIXELS,
+    tiou.TIOU,
+    tedeval.TEDEVAL,
+    cleval.CLEVAL,
 ]
 PROTOCOLS = {protocol.name: protocol for protocol in _LISTED}
 

@@ -8,7 +8,6 @@ import numpy as np
 from rrcdata.core.arrays import Floats, Ints, Objects, present
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
-from rrcdata.formats.reading import Input, load, public
 from rrcdata.formats.writing import Counts, counts
 
 
@@ -76,15 +75,6 @@ def summarise(labels: Labels, log: Log) -> Summary:
         text_length=_spread(np.fromiter(map(len, texts), np.int64)),
         characters=dict(Counter("".join(texts)).most_common()),
     )
-
-
-@public
-def info(
-    source: Input, *, from_format: str | None = None, encoding: str | None = None, skip_invalid: bool = False
-) -> Summary:
-    """Count what a dataset holds."""
-    log = Log()
-    return summarise(load(source, log, from_format, encoding, skip_invalid=skip_invalid), log)
 
 
 def _tally(column: Objects) -> dict[str, int]:

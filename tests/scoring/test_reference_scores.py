@@ -5,10 +5,9 @@ import json
 import pytest
 
 import rrcdata
-from rrcdata.scoring.table import PROTOCOLS
 from tests.helpers import reference_json
 
-CASES = [case for case in reference_json("scores/cases.json") if case["protocol"].partition(":")[0] in PROTOCOLS]
+CASES = reference_json("scores/cases.json")
 
 
 def evaluate(reference, case, **changes):

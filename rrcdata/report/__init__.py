@@ -1,0 +1,1 @@
+"""Drawing, and HTML pages."""
