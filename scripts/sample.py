@@ -30,6 +30,8 @@ SCENES = [
     ("#55506e", [("PHARMACY", (250, 80), 44, -4, 0), ("25,000", (480, 200), 32, 0, 0), ("SALE", (170, 240), 48, 12, 0),
                  ("###", (560, 60), 12, 0, 0), ("###", (420, 310), 15, -6, 0)]),
 ]  # fmt: skip
+SLIPS = {"BAKERY": "false alarm", "$100,000": "misread", "OPEN": "loose", "MARKET": "split", "#01-15": "missed"}
+MORE_SLIPS = SLIPS | {"中山": "missed", "Joe's": "misread", "SALE": "loose"}
 
 
 def glyph(character, height):
@@ -78,10 +80,10 @@ def line(points, *fields):
     return ",".join([*(str(value) for point in points for value in point), *fields]) + "\n"
 
 
-def predict(words, chance, rng):
-    """What a detector that errs with this chance might find."""
+def predict(words, slips, rng):
+    """What a detector might find that makes these slips."""
     for points, text in words:
-        slip = rng.choice(["missed", "loose", "misread", "split"]) if rng.random() < chance else None
+        slip = slips.get(text)
         if text == "###" or slip == "missed":
             continue
         shift = 24 if slip == "loose" else 0
@@ -94,7 +96,7 @@ def predict(words, chance, rng):
             yield line([top, b, c, bottom], confidence, "####" + text[len(text) // 2 :])
         else:
             yield line(points, confidence, "####" + (text[:-1] + "8" if slip == "misread" else text))
-    if rng.random() < chance:
+    if slips.get(words[0][1]) == "false alarm":
         yield line([(30, 20), (95, 20), (95, 44), (30, 44)], "0.412", "####III")
 
 
@@ -111,8 +113,8 @@ def main(folder):
         image.save(folder / f"images/img_{number}.jpg", quality=92)
         contents = {
             f"gt/gt_img_{number}.txt": [line(p, "####" * text[0].isdigit() + text) for p, text in labelled],
-            f"pred/res_img_{number}.txt": predict(labelled, 0.35, rng),
-            f"pred_b/res_img_{number}.txt": predict(labelled, 0.6, rng),
+            f"pred/res_img_{number}.txt": predict(labelled, SLIPS, rng),
+            f"pred_b/res_img_{number}.txt": predict(labelled, MORE_SLIPS, rng),
         }
         for name, lines in contents.items():
             (folder / name).write_bytes("".join(lines).encode())

@@ -19,7 +19,7 @@ from rrcdata.files.staging import origins, staged, write_file
 from rrcdata.formats.reading import Input, load, public
 from rrcdata.formats.writing import Counts, counts
 from rrcdata.report.fonts import Fonts
-from rrcdata.report.pages import blank_size, frames, note_rotation, render
+from rrcdata.report.pages import blank_size, frames, note_rotation, render, source_name
 
 GALLERY_LIMIT = 200
 BLANK_SIDE = 4000  # the largest blank frame, in pixels
@@ -64,9 +64,7 @@ def show(
             {"id": labels.pictures.id[i], "frame": frame, "shapes": _shapes(labels, i)}
             for i, frame in enumerate(frames(labels, None, log, apply_exif=apply_exif))
         ]
-        page = render(
-            "gallery.html", source=", ".join(labels.sources[:1]), cards=cards, pictures=len(everything.pictures)
-        )
+        page = render("gallery.html", source=source_name(labels), cards=cards, pictures=len(everything.pictures))
         write_file(destination, page, log, force=force, sources=origins(everything))
     else:
         fonts = Fonts(None if font is None else os.fspath(font))

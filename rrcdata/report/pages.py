@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -44,6 +45,11 @@ def render(template: str, **context: Any) -> str:
         for name in ("css", "js")
     }
     return environment.get_template(template).render(version=__version__, assets=assets, **context)
+
+
+def source_name(labels: Labels) -> str:
+    """The end of the source's path: pages get shared, and the rest is nobody's business."""
+    return "/".join(Path(labels.sources[0]).parts[-2:]) if labels.sources else "a dataset in memory"
 
 
 def svg_points(ring: Floats) -> str:

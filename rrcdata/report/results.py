@@ -12,7 +12,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.files.finding import find_pictures
 from rrcdata.files.source import StrPath
 from rrcdata.report.causes import CAUSES, Verdicts, judge, precision_recall, recall_by_height
-from rrcdata.report.pages import Frame, frames, render
+from rrcdata.report.pages import Frame, frames, render, source_name
 from rrcdata.scoring.running import Run
 
 CURVE_POINTS = 400
@@ -32,7 +32,7 @@ def results_page(runs: Sequence[Run], images: StrPath | None, limit: int, log: L
     if images is not None:
         cause = "no picture file was found, so the report has a blank frame"
         absent = ~present(pictured.pictures.picture) & np.isin(np.arange(len(own)), worst)
-        truth.flag_pictures(log, "missing-picture", absent, cause=cause, severity="info")
+        truth.flag_pictures(log, "missing-picture", absent, cause=cause, cure="", severity="info")
     partners = _partners(verdicts, worst, truth)
     cards = [
         _card(run, verdicts, partners, i, frame) | {"errors": int(errors[i]), "score": float(own[i])}
@@ -41,8 +41,8 @@ def results_page(runs: Sequence[Run], images: StrPath | None, limit: int, log: L
     return render(
         "results.html",
         runs=runs,
-        truth=_name(truth),
-        predictions=_name(found),
+        truth=source_name(truth),
+        predictions=source_name(found),
         pictures=len(own),
         cards=cards,
         causes=[
@@ -54,10 +54,6 @@ def results_page(runs: Sequence[Run], images: StrPath | None, limit: int, log: L
         curve=_curve(precision_recall(run)),
         findings=[finding for finding in log.findings if finding.severity != "info"],
     )
-
-
-def _name(labels: Labels) -> str:
-    return "/".join(labels.sources[0].replace("\\", "/").split("/")[-2:]) if labels.sources else "a dataset in memory"
 
 
 def _partners(verdicts: Verdicts, shown: Ints, truth: Labels) -> tuple[dict[int, list[int]], dict[int, list[int]]]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.labels import Labels
-from rrcdata.report.pages import render
+from rrcdata.report.pages import render, source_name
 from rrcdata.tools.summary import Summary, cared_sizes, cared_texts
 
 BARS = 24
@@ -19,7 +19,7 @@ def statistics_page(labels: Labels, summary: Summary) -> str:
     characters = [(_visible(character), count) for character, count in summary.characters.items()]
     return render(
         "statistics.html",
-        source=", ".join(labels.sources[:1]) or "a dataset in memory",
+        source=source_name(labels),
         summary=summary,
         plots={
             "Box width, pixels": _histogram(sizes[:, 0]),
