@@ -1,5 +1,6 @@
 """The entry point: the table of commands, and exit statuses."""
 
+import gc
 import io
 import os
 import signal
@@ -103,6 +104,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Nothing here multiplies large matrices, and starting a thread per core is much of NumPy's import time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000, 20, 20)  # the usual pace re-examines millions of live labels again and again
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that staged output is cleared away
     try:
         status = run(sys.argv[1:])
@@ -114,4 +116,5 @@ def main() -> None:
         if not isinstance(error, BrokenPipeError):
             say(f"error [system] {error.strerror}", error=True)
         status = 1
+    gc.freeze()  # or the interpreter would collect everything once more on its way out
     sys.exit(status)

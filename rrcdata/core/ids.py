@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".jfif", ".ppm", ".pgm", ".jp2")
-_SUFFIX = re.compile(
-    rf"(?<=.)(?:{'|'.join(map(re.escape, PICTURE_SUFFIXES))})?(?:\.(?:txt|csv|tsv|json|xml|mat|gt))?$", re.IGNORECASE
-)
-_PREFIX = re.compile(r"(?:gt_|res_|poly_gt_)(?=.)", re.IGNORECASE)
+_LABEL_SUFFIXES = frozenset({".txt", ".csv", ".tsv", ".json", ".xml", ".mat", ".gt"})
+_PICTURE_SUFFIXES = frozenset(PICTURE_SUFFIXES)
+_PREFIXES = ("gt_", "res_", "poly_gt_")
 _ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/")
 _DIGITS = re.compile(r"([0-9]+)")
 
@@ -29,14 +28,19 @@ def relative_name(name: str) -> str:
 
 def stem(name: str) -> str:
     """A name without its picture or label extension. Other dots stay: `a.2024.jpg` is `a.2024`."""
-    return _SUFFIX.sub("", name, count=1)
+    for suffixes in (_LABEL_SUFFIXES, _PICTURE_SUFFIXES):
+        dot = name.rfind(".")
+        if dot > 0 and name[dot:].lower() in suffixes:
+            name = name[:dot]
+    return name
 
 
 def id_of(name: str) -> str:
     """The id that the name of a label file or a picture stands for."""
     folder, slash, base = stem(relative_name(name)).rpartition("/")
-    prefix = _PREFIX.match(base)
-    return folder + slash + (base[prefix.end() :] if prefix else base)
+    if base[:8].lower().startswith(_PREFIXES):
+        base = base.split("_", 1 + (base[0] in "pP"))[-1] or base
+    return folder + slash + base
 
 
 def prefixed(picture_id: str, prefix: str) -> str:
@@ -48,6 +52,8 @@ def prefixed(picture_id: str, prefix: str) -> str:
 def natural_key(name: str) -> str:
     """Sorts `img_2` before `img_10`."""
     parts = _DIGITS.split(name)
+    if len(parts) == 3:
+        return f"{parts[0]}{parts[1].zfill(24)}{parts[2]}\0{name}"
     parts[1::2] = [digits.zfill(24) for digits in parts[1::2]]
     return "".join(parts) + "\0" + name
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -37,9 +38,12 @@ class PictureFile(NamedTuple):
     """The way to a picture's bytes."""
 
     where: str  # for messages
-    read: Callable[[], bytes]
-    path: str | None = None  # set if it is a file of its own
+    load: Callable[[], bytes] | None  # for one that is inside something
+    path: str | None = None  # for one that is a file of its own
     embedded: bool = False  # it has no home but the source, so a conversion must carry it along
+
+    def read(self) -> bytes:
+        return self.load() if self.load else Path(self.path or "").read_bytes()
 
 
 def _column(default: Any, dtype: Any = object) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 MIB = 1 << 20
 
-ENTRIES = 2_000_000  # files in one zip
+ENTRIES = 1_000_000  # files in one zip
 FILE_BYTES = 1024 * MIB  # one label file or picture
 UNPACKED_BYTES = 4096 * MIB  # all the label files of one zip
 PACKING_RATIO = 200  # unpacked over packed size of label files; real ones stay below 30

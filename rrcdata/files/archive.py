@@ -2,6 +2,7 @@
 
 import lzma
 import re
+import threading
 import zipfile
 import zlib
 from collections import Counter
@@ -11,6 +12,8 @@ from rrcdata.core import limits
 from rrcdata.core.findings import Place, RrcdataError, refusal
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+_SMALL = 1 << 16
+_USUAL = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)|\0")
 
 
@@ -21,7 +24,9 @@ def escapes(name: str) -> bool:
 
 class Archive:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._lock = path, threading.Lock()
+        if _stated_entries(path) > limits.ENTRIES:  # listing them would already exhaust memory
+            raise self._past_limit(f"{limits.ENTRIES} entries")
         try:
             self._zip = zipfile.ZipFile(path)
         except PermissionError:
@@ -36,10 +41,11 @@ class Archive:
 
     def names(self) -> list[str]:
         """The files, with forward slashes. A name that the zip repeats is repeated here."""
-        return [name for entry in self.entries if (name := _tidy(entry.filename)) and not name.endswith("/")]
+        names = self._by_name if len(self._by_name) == len(self.entries) else (_tidy(e.filename) for e in self.entries)
+        return [name for name in names if name and name[-1] != "/"]
 
     def check_names(self, names: list[str]) -> None:
-        if unsafe := [Place(str(self.path), detail=name) for name in names if escapes(name)]:
+        if unsafe := [Place(str(self.path), detail=name) for name in names if _may_escape(name) and escapes(name)]:
             raise refusal("unsafe-path", *unsafe, cause="an entry's name leads out of the zip")
 
     def check_sizes(self, names: list[str]) -> None:
@@ -65,6 +71,8 @@ class Archive:
         if entry.file_size > limits.FILE_BYTES:
             raise self._past_limit(f"{limits.FILE_BYTES // limits.MIB} MiB for one unpacked file")
         try:
+            if entry.file_size < _SMALL and (data := self._read_small(entry)) is not None:
+                return data
             with self._zip.open(entry) as file:
                 return file.read(entry.file_size + 1)  # a bounded read, in case the stated size lies
         except _DAMAGE as error:
@@ -73,8 +81,34 @@ class Archive:
                 raise refusal("bad-archive", place, cause="the zip has a password", cure="Unpack it first.") from None
             raise refusal("bad-archive", Place(place.file, detail=str(error))) from None
 
+    def _read_small(self, entry: zipfile.ZipInfo) -> bytes | None:
+        """A label file is a few hundred bytes, and `ZipFile.open` costs five times its inflating. None if in doubt."""
+        file = self._zip.fp
+        if file is None or entry.flag_bits & 1 or entry.compress_type not in _USUAL or entry.compress_size > _SMALL:
+            return None
+        with self._lock:
+            file.seek(entry.header_offset)
+            header = file.read(30)
+            file.seek(int.from_bytes(header[26:28], "little") + int.from_bytes(header[28:], "little"), 1)
+            data = file.read(entry.compress_size)
+        if entry.compress_type == zipfile.ZIP_DEFLATED:
+            data = zlib.decompressobj(-15).decompress(data, entry.file_size + 1)
+        return data if len(data) == entry.file_size and zlib.crc32(data) == entry.CRC else None
+
     def _past_limit(self, limit: str) -> RrcdataError:
         return refusal("limit", Place(str(self.path)), cause=f"the zip is past the limit of {limit}")
+
+
+def _stated_entries(path: Path) -> int:
+    """The count in the ZIP64 end record, which every zip of over 65,535 entries has."""
+    with open(path, "rb") as file:
+        file.seek(max(path.stat().st_size - 70_000, 0))
+        _, found, record = file.read().rpartition(b"PK\x06\x06")
+    return int.from_bytes(record[28:36], "little") if found and record[52:56] == b"PK\x06\x07" else 0
+
+
+def _may_escape(name: str) -> bool:
+    return "/" in name or ":" in name or name == ".."
 
 
 def _tidy(name: str) -> str:

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter, defaultdict
-from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from rrcdata.core.arrays import objects, present
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, relative_name
 from rrcdata.core.labels import Labels, PictureFile
-from rrcdata.files.source import Source, StrPath, is_archive, read_file, walk
+from rrcdata.files.source import Source, StrPath, is_archive, on_disk, walk
 
 PICTURE_FOLDERS = ("images", "imgs", "img", "image")
 
@@ -32,10 +31,6 @@ def find_pictures(labels: Labels, images: StrPath | None, log: Log) -> Labels:
 def pictures_in(path: StrPath) -> dict[str, PictureFile]:
     source = Source(path)
     return {name: source.picture(name) for name in source.picture_names()}
-
-
-def on_disk(path: str, *, embedded: bool = False) -> PictureFile:
-    return PictureFile(path, partial(read_file, path), path, embedded)
 
 
 def _beside(folder: Path, labels: Labels) -> dict[str, PictureFile]:
@@ -58,7 +53,9 @@ def _attach(labels: Labels, files: dict[str, PictureFile], log: Log, *, replace:
     by_base: defaultdict[str, list[str]] = defaultdict(list)
     for name in files:
         by_base[id_of(base_name(name)).casefold()].append(name)
-    wanted = [relative_name(name or own) for name, own in zip(pictures.file_name, pictures.id, strict=True)]
+    # A file name says more than an id, which a merge or a crop may have changed.
+    named = zip(pictures.file_name.tolist(), pictures.id.tolist(), strict=True)
+    wanted = [relative_name(name) if name else own for name, own in named]
     bases = [id_of(base_name(name)).casefold() for name in wanted]
     rows_with_base = Counter(bases)
     names, handles = pictures.file_name.tolist(), pictures.picture.tolist()

@@ -2,6 +2,7 @@
 
 import io
 import re
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from rrcdata.core.findings import Log, Place, excerpt, misuse
 from rrcdata.core.integrity import MAX_SIZE
 from rrcdata.core.labels import Labels, PictureFile
 from rrcdata.files.progress import progress
+from rrcdata.files.source import read_file
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -78,8 +80,24 @@ def flattened(image: "Image") -> "Image":
 
 
 def header(job: Job) -> Header:
+    if found := _plain_jpeg_header(read_file(job, 4096) if isinstance(job, str) else job):
+        return found
     with opened(job) as image:
         return Header(image.width, image.height, orientation_of(image))
+
+
+def _plain_jpeg_header(data: bytes) -> Header | None:
+    """The size of a JPEG without EXIF, at a tenth of Pillow's cost, which would be half of a whole conversion's."""
+    at = 2
+    while data.startswith(b"\xff\xd8") and at + 9 < len(data) and data[at] == 0xFF:
+        marker = data[at + 1]
+        if marker in (0xC0, 0xC1, 0xC2):
+            height, width = struct.unpack_from(">HH", data, at + 5)
+            return Header(width, height) if 0 < width * height <= limits.PIXELS else None
+        if marker not in (0xE0, 0xE2, 0xDB, 0xC4, 0xFE):  # JFIF, colour profile, tables, comment
+            break
+        at += 2 + (data[at + 2] << 8) + data[at + 3]
+    return None
 
 
 def suffix_of(data: bytes) -> str:

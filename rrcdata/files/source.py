@@ -30,6 +30,8 @@ class Source:
         if not os.fspath(path) or not self.path.exists():
             raise refusal("no-source", Place(os.fspath(path)))
         self.is_folder = self.path.is_dir()
+        if not self.is_folder and not self.path.is_file():
+            raise refusal("no-source", Place(str(path)), cause="this is a pipe or a device", cure="Save it to a file.")
         self._archive = Archive(self.path) if not self.is_folder and is_archive(self.path) else None
         self.is_file = not self.is_folder and self._archive is None
         self._prefix = "" if str(self.path) == "." else os.path.join(self.path, "")
@@ -89,10 +91,15 @@ class Source:
         return data.decode(self._codec, "replace").removeprefix("\ufeff")
 
     def picture_names(self) -> list[str]:
-        return [name for name in self.names if name.lower().endswith(PICTURE_SUFFIXES)]
+        return [name for name in self.names if name[-6:].lower().endswith(PICTURE_SUFFIXES)]
 
     def picture(self, name: str) -> PictureFile:
-        return PictureFile(self.where(name), partial(self.read, name), self.local_path(name))
+        where = self.where(name)
+        return PictureFile(where, partial(self._archive.read, name)) if self._archive else on_disk(where)
+
+
+def on_disk(path: str, *, embedded: bool = False) -> PictureFile:
+    return PictureFile(path, None, path, embedded)
 
 
 def codec_for(encoding: str | None) -> str:
@@ -108,13 +115,20 @@ def is_archive(path: StrPath) -> bool:
 
 
 def read_file(path: str, size: int | None = None) -> bytes:
-    with open(path, "rb", buffering=0) as file:
-        if size is not None:
-            return file.read(size)
-        if os.fstat(file.fileno()).st_size > limits.FILE_BYTES:
+    """A file, or its start. Most are tiny, and for those a file object would cost more than the reading."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        status = os.fstat(descriptor)
+        if status.st_size > limits.FILE_BYTES and size is None:
             cause = f"the file is past the size limit of {limits.FILE_BYTES // limits.MIB} MiB"
             raise refusal("limit", Place(path), cause=cause)
-        return file.readall()
+        wanted = status.st_size if size is None else min(size, status.st_size)
+        data = os.read(descriptor, wanted)
+        while len(data) < wanted and (more := os.read(descriptor, wanted - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
 
 
 def split_lines(text: str) -> list[str]:

@@ -4,8 +4,9 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -102,7 +103,7 @@ def staged(
     """
     target = Path(os.path.abspath(destination))
     zipped = not single_file and target.suffix.lower() == ".zip" and not target.is_dir()
-    protected = {_identity(source) for source in sources} - {None} if target.exists() or single_file else set()
+    protected = cache(lambda: {_identity(source) for source in sources} - {None})  # needed only if something exists
     check_destination(destination, force=force, sources=protected, folder=not (single_file or zipped))
     home = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
     with tempfile.TemporaryDirectory(prefix=".rrcdata-", dir=home) as scratch:
@@ -143,11 +144,11 @@ def origins(*datasets: Labels) -> Iterator[str]:
         yield from (picture.path for picture in labels.pictures.picture if picture and picture.path)
 
 
-def check_destination(destination: StrPath, *, force: bool, sources: set[object], folder: bool) -> None:
+def check_destination(destination: StrPath, *, force: bool, sources: Callable[[], set[object]], folder: bool) -> None:
     path, place = Path(destination), Place(os.fspath(destination))
     if not os.path.lexists(path):
         return
-    if _identity(path) in sources:
+    if _identity(path) in sources():
         raise refusal("destination-is-source", place)
     if path.is_dir() != folder:
         cause = f"the destination exists and is {'not ' if folder else ''}a folder"
@@ -158,7 +159,7 @@ def check_destination(destination: StrPath, *, force: bool, sources: set[object]
         raise refusal("destination-exists", place)
 
 
-def _check_replacing(out: Output, root: Path, force: bool, protected: set[object]) -> None:
+def _check_replacing(out: Output, root: Path, force: bool, protected: Callable[[], set[object]]) -> None:
     real_root = root.resolve()
     for folder in {name.rpartition("/")[0] for name in out.names}:
         if not (root / folder).resolve().is_relative_to(real_root):

@@ -73,6 +73,7 @@ class Format(Generic[Chosen]):
     holds: Holds | Callable[[Labels, Chosen], Holds]
     file: str | None = None  # the usual name of its one label file; None if each picture has its own
     folder: bool = False  # other files go with that one, so a destination without its extension is a folder
+    splits_in_folders: bool = False  # one dataset holds all the splits, each in a folder of its name
     beside: tuple[str, ...] = ()  # those of them that would mislead if they stayed from before
 
     def capacity(self, labels: Labels, options: Chosen) -> Holds:
@@ -81,16 +82,23 @@ class Format(Generic[Chosen]):
 
 def any_file(test: Callable[[Peek], bool], fit: int = GENERAL_FIT) -> Callable[[Sequence[Peek]], int]:
     """A recogniser for formats where one file tells."""
-    return lambda peeks: fit if any(map(test, peeks)) else NO_FIT
+    return lambda peeks: fit if any(map(test, _few(peeks))) else NO_FIT
 
 
 def most_lines(test: Callable[[str], object], fit: int = GENERAL_FIT) -> Callable[[Sequence[Peek]], int]:
     """A recogniser for formats that show in the lines, of which some may be faulty."""
 
     def recognise(peeks: Sequence[Peek]) -> int:
+        peeks = _few(peeks)
         return fit if any(peek.mostly(test) for peek in peeks) and _share(peeks, test) >= 0.5 else NO_FIT
 
     return recognise
+
+
+def _few(peeks: Sequence[Peek]) -> Sequence[Peek]:
+    """Of hundreds of files, those with something in them are all alike in what these recognisers look for."""
+    filled = [peek for peek in peeks if peek.head] or peeks
+    return filled[:: len(filled) // 32 + 1]
 
 
 def _share(peeks: Sequence[Peek], test: Callable[[str], object]) -> float:

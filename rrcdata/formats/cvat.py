@@ -6,8 +6,9 @@ from typing import Any
 from pydantic import Field
 
 from rrcdata.core import extra
+from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log, Place
+from rrcdata.core.findings import Log, Place, misuse
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import box, turned
@@ -51,7 +52,10 @@ def _read_file(peek: Peek, options: CvatOptions, log: Log) -> Labels:
                     _read_shape(
                         shape, options, builder, Place(peek.where, shape.sourceline, detail=f"<{shape.tag}>"), log
                     )
-    return with_marks(builder.build(), log)
+    labels = builder.build()
+    if options.attribute and len(labels.regions) and not present(labels.regions.text).any():
+        raise misuse(f"no shape in {peek.where} has the attribute {options.attribute}", "Check its spelling.")
+    return with_marks(labels, log)
 
 
 def _read_shape(shape: xml.Element, options: CvatOptions, builder: Builder, place: Place, log: Log) -> None:

@@ -86,7 +86,7 @@ def _read_file(peek: Peek, log: Log) -> Labels:
         image = values.pop("image") if isinstance(values.get("image"), dict) else None
         (picture,) = parquet.embedded([image], peek.where)
         if column := next(
-            (key for key in _TEXT_COLUMNS if "text" not in values and isinstance(values.get(key), str)), None
+            (key for key in _TEXT_COLUMNS if "text" not in values and isinstance(values.get(key), str | int)), None
         ):
             values["text"] = values.pop(column)
         try:
@@ -127,7 +127,10 @@ def _read_file(peek: Peek, log: Log) -> Labels:
                 confidence=item.confidence,
                 script=item.script,
             )
-    return by_confidence(with_marks(builder.build(), log))
+    labels = builder.build()
+    cause, cure = "the row has neither `text` nor `regions`, so it is unlabelled", "Rename the column that has them."
+    labels.flag_pictures(log, "unlabelled-picture", ~labels.pictures.labelled, cause=cause, cure=cure)
+    return by_confidence(with_marks(labels, log))
 
 
 def _read(source: Source, options: LayoutOptions, log: Log) -> Labels:
@@ -173,11 +176,32 @@ def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
         else [""] * len(splits)
     )
     columns = {"file_name": place_pictures(labels, out, options, folders), **columns}
-    rows: dict[str, list[str]] = {} if folders else {"": []}
-    for folder, row in zip(folders, zip(*columns.values(), strict=True), strict=True):
-        rows.setdefault(folder, []).append(msgspec.json.encode(dict(zip(columns, row, strict=True))).decode())
-    for folder, lines in rows.items():
+    rows: dict[str, list[int]] = {} if folders else {"": []}
+    for i, folder in enumerate(folders):
+        rows.setdefault(folder, []).append(i)
+    parts = {
+        folder: {key: [values[i] for i in index] for key, values in columns.items()} for folder, index in rows.items()
+    }
+    if len(parts) > 1 and _write_typed(parts, columns, out):
+        return
+    for folder, part in parts.items():
+        lines = (
+            msgspec.json.encode(dict(zip(part, row, strict=True))).decode() for row in zip(*part.values(), strict=True)
+        )
         out.lines(folder + out.main, lines)
+
+
+def _write_typed(parts: dict[str, dict[str, list[Any]]], whole: dict[str, list[Any]], out: Output) -> bool:
+    """From JSON, a split without texts would get other types than the rest, and `datasets` would refuse them all."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    schema = pa.table(whole).schema
+    if all(pa.table(part).schema == schema for part in parts.values()):
+        return False
+    for folder, part in parts.items():
+        pq.write_table(pa.table(part, schema), out.reserve(folder + "metadata.parquet"))
+    return True
 
 
 def _holds(labels: Labels, options: LayoutOptions) -> Holds:
@@ -194,6 +218,7 @@ HF = Format(
     suffixes=SUFFIXES,
     file="metadata.jsonl",
     folder=True,
+    splits_in_folders=True,
     recognise=any_file(_fits, SPECIFIC_FIT),
     read=_read,
     write=_write,

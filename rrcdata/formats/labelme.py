@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import objects
+from rrcdata.core.arrays import objects, present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name, relative_name, stem
@@ -31,7 +31,7 @@ _OWN = ("version", "shapes", "imagePath", "imageData", "imageWidth", "imageHeigh
 
 class LabelMeOptions(LayoutOptions):
     text: Literal["description", "label"] | None = Field(
-        None, description="Where the text is. By default description; when reading, label if no shape has one."
+        None, description="Where the text is. By default description; when reading, label if most shapes have none."
     )
 
 
@@ -85,15 +85,12 @@ def _read_picture(peek: Peek, picture_id: str, builder: Builder, log: Log) -> No
 def _read(source: Source, options: LabelMeOptions, log: Log) -> Labels:
     labels = read_each_picture(source, (".json",), _fits, _read_picture, log)
     r = labels.regions
-    in_label = options.text == "label" or (
-        not options.text and not any(r.text) and bool(set(r.script) - {"text", "###", None})
-    )
-    if in_label and not options.text:
-        log.add(
-            "fields-inferred",
-            cause="the texts were taken from `label`",
-            cure="If those are classes, use labelme:text=description.",
-        )
+    classes = not set(r.script) - {"text", "###", None}
+    described = 2 * present(r.text).sum() >= (~r.ignore).sum()  # a few descriptions are comments
+    in_label = options.text == "label" if options.text else not (classes or described)
+    if not options.text and not classes:
+        used, other = ("label", "description") if in_label else ("description", "label")
+        log.add("fields-inferred", cause=f"the texts were taken from `{used}`", cure=f"Or use labelme:text={other}.")
     text, key, others = (r.script, "description", r.text) if in_label else (r.text, "label", r.script)
     kept = [
         own if other in (None, "text", "###") else extra.pack(NAME, extra.unpack(NAME, own) | {key: other})

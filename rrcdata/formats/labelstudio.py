@@ -1,6 +1,7 @@
 """Label Studio's OCR tasks. A region is several results with one id, in percentages of the picture."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import replace
 from typing import Any
@@ -14,7 +15,7 @@ from rrcdata.core import extra
 from rrcdata.core.arrays import owners
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.ids import base_name, id_of, stem
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import box, turned
 from rrcdata.files.source import Source
@@ -45,6 +46,7 @@ class Value(msgspec.Struct):
     rotation: float = 0
     text: list[Text] | str | None = None
     labels: list[str] = []
+    choices: list[str] = []
     rectanglelabels: list[str] = []
     polygonlabels: list[str] = []
 
@@ -52,6 +54,7 @@ class Value(msgspec.Struct):
 class Result(msgspec.Struct):
     id: str | int | None = None
     type: str = ""
+    from_name: str = ""
     original_width: Size = None
     original_height: Size = None
     score: float | None = None
@@ -75,10 +78,12 @@ def _fits(peek: Peek) -> bool:
 
 def _file_name(data: dict[str, Any]) -> tuple[str, str]:
     """The key of the picture's URL, and the name in it."""
-    key = next((key for key in ("ocr", "image", *data) if isinstance(data.get(key), str)), None)
+    named = [key for key, value in data.items() if str(value).partition("?X-")[0].lower().endswith(PICTURE_SUFFIXES)]
+    key = next((key for key in ("ocr", "image", *named, *data) if isinstance(data.get(key), str)), None)
     if key is None:
         raise ValueError("`data` has no picture")
-    address, local, path = data[key].partition("?d=")
+    # An upload gets eight random digits before its name, which the user's own copy does not have.
+    address, local, path = re.sub(r"^(/data/upload/\d+/)[0-9a-f]{8}-", r"\1", data[key]).partition("?d=")
     return key, unquote(path) if local else unquote(
         base_name(address.partition("?")[0]) if address[:1] == "/" or "://" in address else address
     )
@@ -86,13 +91,14 @@ def _file_name(data: dict[str, Any]) -> tuple[str, str]:
 
 def _read_file(file: JsonFile, log: Log) -> Labels:
     file.expect("a list of Label Studio tasks, as its JSON export is", "[]")
-    builder, annotated = Builder(), False
+    # In a partly reviewed project, a model's predictions must not pass for the truth of the other pictures.
+    builder, annotated = Builder(), bool(re.search(rb'"annotations"\s*:\s*\[\s*\{', file.data))
     for raw in file.items():
         try:
             task = msgspec.json.decode(raw, type=Task, strict=False)
             key, name = _file_name(task.data)
             done = [work for work in task.annotations if not work.was_cancelled]
-            works = done or [work for work in task.predictions if isinstance(work, Work)]
+            works = done if annotated else [work for work in task.predictions if isinstance(work, Work)]
             results = works[-1].result if works else []
             sized = next((result for result in results if result.original_width and result.original_height), None)
             stated = msgspec.convert(
@@ -104,7 +110,9 @@ def _read_file(file: JsonFile, log: Log) -> Labels:
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
             file.fault(log, raw, str(error))
             continue
-        annotated |= bool(done)
+        if annotated and task.predictions and not done:
+            cause, cure = "it has only predictions, so it is unlabelled", "Review it in Label Studio."
+            log.add("unlabelled-picture", Place(file.where, image=name), cause=cause, cure=cure)
         if len(works) > 1:
             log.add(
                 "lost-regions",
@@ -141,12 +149,15 @@ def _add_region(builder: Builder, results: list[Result], size: tuple[int, int], 
         points = turned(
             box(x, y, x + (shape.width or 0) * across, y + shape.height * down), math.radians(shape.rotation), (x, y)
         )
-    texts = [
-        transcription(text) or ""
-        for value in values
-        for text in ([value.text] if isinstance(value.text, str) else value.text or ())
-    ]
-    names = [name for value in values for name in (*value.labels, *value.rectanglelabels, *value.polygonlabels)]
+    fields = sorted(
+        (r for r in results if r.value and r.value.text is not None), key=lambda r: "transcri" not in r.from_name
+    )
+    written = fields[0].value.text if fields and fields[0].value else None
+    texts = [transcription(text) or "" for text in ([written] if isinstance(written, str) else written or ())]
+    for other in fields[1:]:
+        cause = f"only one text field of a region is read, and not `{other.from_name}`"
+        log.add("lost-extra", place, cause=cause, cure="Name the one with the text `transcription`.")
+    names = [name for v in values for name in (*v.labels, *v.rectanglelabels, *v.polygonlabels, *v.choices)]
     others = [name for name in names if name != "Text" and name.lower() not in _IGNORE_LABELS]
     builder.region(
         (round(value, 6) for value in points),

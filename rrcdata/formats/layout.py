@@ -48,5 +48,8 @@ def clip(labels: Labels, log: Log) -> Labels:
     """For formats that store shares of the picture, whose loaders refuse any outside it."""
     shapes = labels.regions.shapes
     inside = np.clip(shapes.xy, 0, labels.extents()[owners(shapes.offsets)])
-    labels.flag_regions(log, "lost-shape", shapes.any_point(inside != shapes.xy), cause="clipped to the picture")
-    return labels.with_regions(shapes=shapes.moved(inside))
+    clipped, bounds = shapes.any_point(inside != shapes.xy), shapes.moved(inside).bounds()
+    gone = clipped & ((bounds[:, 0] == bounds[:, 2]) | (bounds[:, 1] == bounds[:, 3]))
+    labels.flag_regions(log, "lost-shape", clipped & ~gone, cause="clipped to the picture")
+    labels.flag_regions(log, "lost-regions", gone, cause="wholly outside the picture, so left out")
+    return labels.with_regions(shapes=shapes.moved(inside)).keep_regions(~gone)

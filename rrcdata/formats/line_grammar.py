@@ -15,7 +15,6 @@ _PLAIN = r"-?[0-9]++(?:\.[0-9]++)?+"
 # The lines of released files match these, at a tenth of the general route's cost. Groups: numbers, rest.
 PLAIN_LINE = {count: re.compile(rf"({_PLAIN}(?:,{_PLAIN}){{{count - 1}}})(?:,(.*))?") for count in (4, 8)}
 PLAIN_SPACED_LINE = {count: re.compile(rf"({_PLAIN}(?:, {_PLAIN}){{{count - 1}}})") for count in (4, 8)}
-PLAIN_OUTLINE = re.compile(rf"({_PLAIN},{_PLAIN}(?:,{_PLAIN},{_PLAIN}(?=,|$))*+)(?:,([^-+.\d\s].*))?")
 # What follows the expected numbers may be more of them.
 MAY_GO_ON = re.compile(rf"{MARKER}|\s*-?[\d.]+\s*,\s*-?\d")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:,\d{3})+")
@@ -23,6 +22,16 @@ _SHARE = re.compile(r"0\.\d+|1\.0+")
 _BROKEN = r"(?:nan|inf|null|None|(?=[OolI]*\d)[\d.]*[OolI][\d.OolI]*)"
 # A text that is really the rest of an outline, after a number that was mistyped or left out.
 DAMAGED_OUTLINE = re.compile(rf"(?:{_BROKEN}|),{_PLAIN}(?:,|$)|{_PLAIN},(?:{_BROKEN}(?:,|$)|,)")
+_NO_DOUBT = rf"(?!{MARKER}|[^\S\n]*-?[\d.]+[^\S\n]*,[^\S\n]*-?\d)"
+# For `findall` on a whole file of plain lines. Groups: the numbers, and the rest with its comma.
+PLAIN_FILE: dict[int | None, re.Pattern[str]] = {
+    count: re.compile(rf"^({_PLAIN}{(',' + _PLAIN) * (count - 1)})(,{_NO_DOUBT}.*)?$", re.MULTILINE) for count in (4, 8)
+} | {
+    None: re.compile(
+        rf"^({_PLAIN},{_PLAIN}(?:,{_PLAIN},{_PLAIN}(?=,|$))*+)(,(?!{MARKER}|{DAMAGED_OUTLINE.pattern})[^-+.\d\s].*)?$",
+        re.MULTILINE,
+    )
+}
 
 
 def split_outline(line: str, *, confidence: bool) -> tuple[Row, bool]:
@@ -86,17 +95,20 @@ def _is_simple(points: list[tuple[float, float]]) -> bool:
 def family_member(peeks: Sequence[Peek]) -> tuple[str, ...]:
     """Which of ic13, ic15, mlt and polygons the lines are: none, one, or the two that remain possible."""
     peeks = [peek for peek in peeks if PREFIXED.search(peek.name)] or peeks  # beside those, other files are notes
-    return _family_member(tuple(line for peek in peeks for line in _rows_of(peek)))
+    return _family_member(tuple(tuple(peek.lines) for peek in peeks if not _is_document(peek)))
 
 
-def _rows_of(peek: Peek) -> list[str]:
-    if peek.lines and not peek.lines[0][:1].isdigit() and (peek.is_json or peek.xml_root or "coords" in peek.name):
-        return []
-    return [line for line in peek.lines if line[:1].isdigit() or not (is_blank(line) or is_prose(line))]
+def _is_document(peek: Peek) -> bool:
+    return not peek.head[:1].isdigit() and bool(peek.is_json or peek.xml_root or "coords" in peek.name)
 
 
-@lru_cache(maxsize=1)
-def _family_member(lines: tuple[str, ...]) -> tuple[str, ...]:
+def _rows_of(lines: tuple[str, ...]) -> list[str]:
+    return [line for line in lines if line[:1].isdigit() or not (is_blank(line) or is_prose(line))]
+
+
+@lru_cache(maxsize=1)  # the four formats ask in turn
+def _family_member(files: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
+    lines = [line for file in files for line in _rows_of(file)]
     quads: list[str | None] = []  # what follows the eight numbers
     longer, shorter = [], []
     for line in lines:

@@ -2,12 +2,13 @@
 
 import re
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats, Mask, objects, offsets_of
+from rrcdata.core.arrays import Floats, Mask, filled, objects, offsets_of
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.shapes import Shapes
@@ -18,9 +19,7 @@ from rrcdata.formats.fields import Fields
 from rrcdata.formats.line_grammar import (
     DAMAGED_OUTLINE,
     MARKER,
-    MAY_GO_ON,
-    PLAIN_LINE,
-    PLAIN_OUTLINE,
+    PLAIN_FILE,
     PLAIN_SPACED_LINE,
     continues_outline,
     may_continue,
@@ -37,7 +36,6 @@ from rrcdata.formats.rows import (
     unsaved,
 )
 
-_OUTLINE_DOUBT = re.compile(f"{MARKER}|{DAMAGED_OUTLINE.pattern}")
 _CSV_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
@@ -62,29 +60,28 @@ class _Scanner:
         self.odd: dict[int, tuple[str, bool]] = {}  # region -> its separator and spacing, if not a bare comma
         self.spelling: str | None = None  # of the file being read
         self._marked = 0
-        self._cells: list[str] = []
+        self._pending: list[tuple[str, str]] = []
         self._numbers = array("d")
-        self._shared: dict[str | None, str | None] = {}
+        self._shared: dict[str, str | None] = {"": None}  # texts repeat, and one object each is enough
 
     def scan(self, where: str, lines: list[str]) -> None:
         count, self.spelling = self.dialect.numbers, None
-        plain = (PLAIN_LINE[count] if count else PLAIN_OUTLINE).fullmatch
-        first = len(self.rests)
-        matches = list(map(plain, lines))
-        if matches.count(None) == (not lines[-1]) and (count or not self.confidence):
-            rows = [(number, match[1], match[2]) for number, match in enumerate(matches, 1) if match]
-            doubt = MAY_GO_ON if count else _OUTLINE_DOUBT
-            if not any(rest and doubt.match(rest) for _, _, rest in rows):
-                self._add(rows)
-                self.spelling = "commas" if self.dialect.quoted and any(rest for _, _, rest in rows) else None
+        first, rows_due = len(self.lines), len(lines) - (not lines[-1])
+        if count or not self.confidence:
+            plain = PLAIN_FILE[count].findall("\n".join(lines))
+            if len(plain) == rows_due:
+                self._add(plain, range(1, rows_due + 1))
+                self.spelling = "commas" if self.dialect.quoted and any(len(rest) > 1 for _, rest in plain) else None
                 return
-        rows, self._marked = [], 0
+        rows: list[tuple[str, str]] = []
+        numbers, self._marked = [], 0
         for number, line in data_lines(lines, where, self.log):
             if row := self._split(where, number, line, first + len(rows)):
-                rows.append((number, *row))
+                rows.append((row[0], "" if row[1] is None else "," + row[1]))
+                numbers.append(number)
         if rows and self._marked == len(rows):
             self.spelling = "marker"
-        self._add(rows)
+        self._add(rows, numbers)
 
     def _split(self, where: str, number: int, line: str, region: int) -> tuple[str, str | None] | None:
         dialect = self.dialect
@@ -122,22 +119,23 @@ class _Scanner:
             return "ic15" if len(row.numbers) >= 8 and not row.numbers[5].startswith("00") else None
         return "polygons" if continues_outline(row) else None
 
-    def _add(self, rows: list[tuple[int, str, str | None]]) -> None:
-        if not rows:
-            return
-        numbers, cells, rests = zip(*rows, strict=True)
+    def _add(self, rows: list[tuple[str, str]], numbers: Iterable[int]) -> None:
+        """Each row is its numbers, and its rest with a comma before it."""
         self.lines.extend(numbers)
-        self.rests.extend(map(self._shared.setdefault, rests, rests))
-        self._cells.extend(cells)
-        if self.dialect.numbers is None:
-            self.counts.extend([cell.count(",") // 2 + 1 for cell in cells])
-        if len(self._cells) > 1 << 14:
+        self._pending += rows
+        if len(self._pending) > 1 << 14:
             self._flush()
 
     def _flush(self) -> None:
-        if self._cells:
-            self._numbers.frombytes(_to_floats(",".join(self._cells)).tobytes())
-            self._cells.clear()
+        if not self._pending:
+            return
+        cells, rests = zip(*self._pending, strict=True)
+        self._pending.clear()
+        self._numbers.frombytes(_to_floats(",".join(cells)).tobytes())
+        self._shared.update({rest: rest[1:] for rest in set(rests).difference(self._shared)})
+        self.rests += map(self._shared.__getitem__, rests)
+        if self.dialect.numbers is None:
+            self.counts.extend([cell.count(",") // 2 + 1 for cell in cells])
 
     def shapes(self) -> Shapes:
         self._flush()
@@ -151,7 +149,7 @@ class _Scanner:
 
 def _to_floats(text: str) -> Floats:
     """Numbers that the grammar has passed. NumPy reads integers several times faster than decimals."""
-    if text.isascii() and not re.search(r"[.eE]", text):
+    if text.isascii() and not any(mark in text for mark in ".eE"):
         whole = np.fromstring(text, np.int64, sep=",")
         if whole.min() > -(2**53) and whole.max() < 2**53:
             return whole.astype(np.float64)
@@ -168,11 +166,11 @@ def read_lines(source: Source, dialect: Dialect, fields: Fields | None, role: Ro
         ids.append(picture_id)
         wheres.append(where)
         spellings.append(scanner.spelling)
-        offsets.append(len(scanner.rests))
+        offsets.append(len(scanner.lines))
     kept = {spelling: extra.pack(dialect.name, {"spelling": spelling}) for spelling in set(spellings) if spelling}
     labels = Labels(
         Pictures.of(len(ids), id=ids, file=wheres, extra=[kept.get(spelling or "") for spelling in spellings]),
-        Regions.of(len(scanner.rests), shapes=scanner.shapes(), line=np.frombuffer(scanner.lines, np.intc)),
+        Regions.of(len(scanner.lines), shapes=scanner.shapes(), line=np.frombuffer(scanner.lines, np.intc)),
         np.array(offsets),
         role,
     )
@@ -182,7 +180,9 @@ def read_lines(source: Source, dialect: Dialect, fields: Fields | None, role: Ro
     rests = scanner.rests
     if fields is None:
         rests = _without_common_ending(labels, rests, scanner.odd, dialect, log)
-        seen = [_with_commas(rest, scanner.odd[i][0], 2) if i in scanner.odd else rest for i, rest in enumerate(rests)]
+        seen = rests.copy()
+        for i, (separator, _) in scanner.odd.items():
+            seen[i] = _with_commas(rests[i], separator, 2)
         fields = tails.infer(seen, role, named_as_truth=files.named_as_truth, usual=dialect.usual, log=log)
     labels = _with_fields(labels, rests, scanner.odd, dialect, fields, log)
     return replace(labels, role="results") if "confidence" in fields and not files.named_as_truth else labels
@@ -251,7 +251,12 @@ def _with_fields(
         texts = [unquote(unsaved(text, ",")) if text and '"' in text else text for text in texts]
         kept = [UNQUOTED if text and '"' in text and is_quoted(text) else None for text in texts]
         labels = labels.with_regions(extra=objects(kept)) if any(kept) else labels
-    labels = with_marks(labels.with_regions(text=objects(texts)), log)
+    labels = with_marks(
+        labels.with_regions(
+            text=objects(texts) if any(text is not None for text in texts) else filled(None, len(texts))
+        ),
+        log,
+    )
 
     keep = np.ones(len(rests), bool)
     for cause, index in faults.items():

@@ -49,7 +49,7 @@ def _fits(peek: Peek) -> bool:
 
 
 def _recognise(name: str, peeks: Sequence[Peek]) -> int:
-    fitting = list(filter(_fits, peeks))
+    fitting = [peek for peek in peeks if _fits(peek) and (peek.json.members or len(peeks) == 1)]
     if name == "lsvt":
         return GENERAL_FIT if fitting else NO_FIT
     marked = any(b'"language"' in peek.json.data or _has_crop_keys(list(peek.json.keys)) for peek in fitting)
@@ -90,6 +90,7 @@ def _read_pictures(file: JsonFile | None, members: list[tuple[str, Any]], crops:
         for (key, raw), has in zip(members, labelled, strict=True)
     ]
     items = list(chain.from_iterable(groups))
+    texts = [item.transcription for item in items]
     rings = [item.points or () for item in items]
     offsets = offsets_of(list(map(len, rings)))
     xy = np.fromiter(chain.from_iterable(chain.from_iterable(rings)), np.float64, 2 * offsets[-1])
@@ -106,7 +107,7 @@ def _read_pictures(file: JsonFile | None, members: list[tuple[str, Any]], crops:
         Regions.of(
             len(items),
             shapes=Shapes(xy.reshape(-1, 2), offsets),
-            text=[transcription(item.transcription) for item in items],
+            text=texts if set(map(type, texts)) <= {str} else list(map(transcription, texts)),
             ignore=[bool(item.illegibility or item.dontCare) for item in items],
             confidence=_sparse([item.confidence for item in items], np.nan),
             script=_sparse([item.language for item in items], None),

@@ -43,12 +43,14 @@ class Entry(Record):
 class Instance(Record):
     polygon: list[float] | None = None
     bbox: tuple[float, float, float, float] | None = None
+    mask: list[float] | None = None  # what its documentation calls the polygon
     bbox_label: int = 0
     ignore: Flag = None
     text: Text = None
     score: float | None = None
 
     def __post_init__(self) -> None:
+        self.polygon = self.polygon or self.mask
         if len(self.polygon or ()) % 2:
             raise ValueError("`polygon` has an odd number of values")
 

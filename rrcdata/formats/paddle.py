@@ -13,7 +13,7 @@ from rrcdata.core import extra
 from rrcdata.core.arrays import objects
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.ids import base_name, id_of
+from rrcdata.core.ids import base_name, id_of, relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.core.text import DONT_CARE
 from rrcdata.files.source import Source
@@ -86,7 +86,11 @@ def _text(text: str) -> str:
 
 def _write(labels: Labels, out: Output, options: PaddleOptions) -> None:
     if options.project:  # it lists one flat folder, and puts that folder's name before each file's
-        labels = labels.with_pictures(file_name=objects([name.replace("/", "_") for name in labels.pictures.names()]))
+        flat = list(map(base_name, map(relative_name, labels.pictures.names())))
+        if len(set(flat)) < len(flat):
+            flat = [relative_name(name).replace("/", "_") for name in labels.pictures.names()]
+            labels.flag_pictures(out.log, "lost-id", labels.pictures.file_name != objects(flat), flat.__getitem__)
+        labels = labels.with_pictures(file_name=objects(flat))
     folder = f"{base_name(out.folder.rstrip('/')) or out.destination_name}/" if options.project else ""
     names = [folder + name for name in place_pictures(labels, out, options)]
     r, items = labels.regions, []

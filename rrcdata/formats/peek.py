@@ -64,7 +64,9 @@ class Peek:
 
 def label_files(source: Source, suffixes: tuple[str, ...]) -> list[str]:
     names = source.select(suffixes)
-    return names if source.is_file else [name for name in names if not _NOT_LABELS.fullmatch(base_name(name))]
+    if source.is_file:
+        return names
+    return [name for name in names if name.startswith(("gt_", "res_")) or not _NOT_LABELS.fullmatch(base_name(name))]
 
 
 def documents(

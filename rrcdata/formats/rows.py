@@ -123,14 +123,16 @@ class PictureFiles:
 
     def _pass_over_strays(self) -> None:
         """Among files named gt_ or res_, one with neither that nor a number is a note, whatever it holds."""
-        odd = {name for name in self.names if not PREFIXED.search(name)}
+        odd = {name for name in self.names if not name.startswith(("gt_", "res_")) and not PREFIXED.search(name)}
         if 0 < len(odd) < len(self.names):
             odd = {name for name in odd if not re.search("[0-9]", base_name(name)) and _is_stray(self.source, name)}
             self.names = [name for name in self.names if name not in odd]
             for name in sorted(odd):
                 self.log.add("passed-over", Place(self.source.where(name)))
         if len(self.names) < len(self.source.names):
-            for name in sorted(filter(_MISNAMED.search, set(self.source.names) - set(self.names))):
+            for name in sorted(
+                filter(_MISNAMED.search, {name for name in self.source.names if "txt" in name} - set(self.names))
+            ):
                 self.log.add("passed-over", Place(self.source.where(name)), cause="passed over for its extension")
 
     @property

@@ -22,6 +22,7 @@ from rrcdata.formats.peek import Peek
 from rrcdata.formats.rows import TEXT_SUFFIXES, bad_line, data_lines
 
 _NAMED = re.compile(rf"\ufeff?({words.PICTURE_NAME})(?: *\t| )(.*)")
+_SCORED = re.compile(r"(.*)\t([01](?:\.[0-9]+)?)\s*")  # as PaddleOCR prints what it recognised
 _TABBED = re.compile(r"\ufeff?([^\t]+)\t(.*)")
 WORDS_ONLY = Holds(
     kinds=("word",), shape="none", text="required", ignore="no", file_name="required", empty=False, pictures="optional"
@@ -42,7 +43,8 @@ def _read_file(peek: Peek, log: Log) -> Labels:
     for number, line in data_lines(lines, peek.where, log, lambda line: not usual.fullmatch(line)):
         if match := _NAMED.fullmatch(line) or _TABBED.fullmatch(line):
             builder.picture(id_of(match[1]), file_name=match[1], kind="word", file=peek.where, line=number)
-            builder.region(text=match[2])
+            scored = _SCORED.fullmatch(match[2])
+            builder.region(text=scored[1] if scored else match[2], confidence=float(scored[2]) if scored else None)
         else:
             bad_line(log, peek.where, number, line, "the line is not a picture's path, a tab or a space, and a label")
     return with_marks(builder.build(), log)

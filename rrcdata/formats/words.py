@@ -40,7 +40,10 @@ class WordsOptions(LayoutOptions):
 
 
 def fits(peek: Peek) -> bool:
-    return "coords" not in base_name(peek.name).lower() and peek.mostly(_is_word_line)
+    if peek.is_json or "coords" in base_name(peek.name).lower() or not peek.mostly(_is_word_line):
+        return False
+    # Among unquoted labels after a blank, a quoted one is just a label of a word-list.
+    return not any(re.match(rf'(?>{PICTURE_NAME})[ \t]+[^\s",;，|]', line) for line in peek.lines[:50])
 
 
 def _is_word_line(line: str) -> bool:

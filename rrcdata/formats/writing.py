@@ -60,6 +60,7 @@ class Target:
     format: Format[Any]
     options: Any
     one_picture: bool = False  # then a format with a file for each picture can write just that file
+    carries_pictures: bool = False  # they have no other home, so they would be written beside a single file
 
     @staticmethod
     def of(destination: StrPath, spec: str | None, default: str | None = None) -> "Target":
@@ -75,6 +76,11 @@ class Target:
         return Target.of(destination, spec, labels.format)
 
     @property
+    def fits_one_file(self) -> bool:
+        scatters = self.carries_pictures and self.format.name != "parquet"
+        return not (self.format.file is None or self.format.folder or self.options.needs_folder or scatters)
+
+    @property
     def single_file(self) -> bool:
         path = Path(self.path)
         if self.format.file is None:
@@ -83,7 +89,7 @@ class Target:
             return False
         if path.is_dir() or path.suffix.lower() == ".zip":
             return False
-        return not self.format.folder or path.suffix.lower() in self.format.suffixes
+        return self.fits_one_file or path.suffix.lower() in self.format.suffixes
 
     def staged(self, log: Log, sources: Iterable[str], *, strict: bool, force: bool) -> AbstractContextManager[Output]:
         single = self.single_file
@@ -140,7 +146,7 @@ def save(
     """`protected` are further files that were read, and so must not be replaced."""
     ready = prepare(labels, target.format, target.options, log, images, image_size)
     log.check(strict=strict)
-    target = replace(target, one_picture=len(ready.pictures) == 1)
+    target = replace(target, one_picture=len(ready.pictures) == 1, carries_pictures=bool(ready.pictures.embedded.any()))
     with target.staged(log, chain(origins(labels, ready), protected), strict=strict, force=force) as out:
         write_into(out, ready, target.format, target.options)
     return Written(
@@ -167,9 +173,14 @@ def prepare(
     sizes = holds.size != "no" and not labels.pictures.sized.all()
     if images is not None or sizes or holds.pictures != "no" or holds.file_name == "required":
         labels = find_pictures(labels, images, log)
-    if images is not None and holds.size != "required" and holds.pictures == "no":
+    absent = ~present(labels.pictures.picture)
+    # Otherwise the missing size, or the placing of the pictures, names them.
+    unsaid = (holds.size != "required" or image_size) and (
+        holds.pictures == "no" or (holds.pictures == "optional" and absent.all())
+    )
+    if images is not None and (unsaid or (holds.size == "required" and labels.pictures.sized.all() and absent.all())):
         cause = f"no picture file was found in {os.fspath(images)}"
-        labels.flag_pictures(log, "missing-picture", ~present(labels.pictures.picture), cause=cause, severity="warning")
+        labels.flag_pictures(log, "missing-picture", absent, cause=cause, severity="warning")
     if sizes:
         labels = measure(labels, log, image_size)
     return replace(adapt(labels, holds, format.name, log), role=role)

@@ -44,22 +44,21 @@ def _place(path: str) -> tuple[str | None, str]:
     return parts[at + 1], "/".join(parts[at + 2 :])
 
 
-def _class_names(source: Source) -> dict[int, Any]:
+def _class_names(source: Source) -> dict[int, str]:
+    """From the first YAML file that has `names`, or else from labelImg's classes.txt."""
     import yaml
 
-    for name in [] if source.is_file else source.select((".yaml", ".yml"))[:1]:
+    for name in [] if source.is_file else source.select((".yaml", ".yml")):
         try:
-            names = yaml.safe_load(source.text(name))["names"]
-            return {
-                key: str(value)[:200]
-                for key, value in (enumerate(names) if isinstance(names, list) else names.items())
-                if not isinstance(value, list | dict)
-            }
-        except (yaml.YAMLError, TypeError, KeyError, AttributeError, ValueError, RecursionError) as error:
-            raise refusal(
-                "bad-file", Place(source.where(name), detail=str(error)), cause="the YAML has no `names`"
-            ) from None
-    return {}
+            config = yaml.safe_load(source.text(name))
+        except (yaml.YAMLError, ValueError, RecursionError) as error:
+            raise refusal("bad-file", Place(source.where(name), detail=str(error)), cause="it is not YAML") from None
+        names = config.get("names") if isinstance(config, dict) else None
+        if isinstance(names, list | dict):
+            items = enumerate(names) if isinstance(names, list) else names.items()
+            return {key: str(value) for key, value in items if not isinstance(value, list | dict)}
+    listed = (name for name in source.names if name.rpartition("/")[2] == "classes.txt")
+    return next((dict(enumerate(filter(None, map(str.strip, source.lines(name))))) for name in listed), {})
 
 
 def _read(source: Source, options: YoloOptions, log: Log) -> Labels:
@@ -182,6 +181,9 @@ def _write(labels: Labels, out: Output, options: YoloOptions) -> None:
             i: classes.get(i, f"class_{i}") for i in (range(max(classes) + 1) if max(classes) < 10_000 else classes)
         }
     }
+    if config["val"] == train:
+        cause = "data.yaml needs a val split, and names the training pictures for it"
+        out.log.add("filled-in", cause=cause, cure="`rrcdata split --to yolo` makes a real one.", severity="info")
     out.write("data.yaml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
     # Without the pictures, only this can turn the shares back into pixels.
     sizes = dict(zip(paths, np.stack([p.width, p.height], axis=1).tolist(), strict=True))
@@ -194,6 +196,7 @@ YOLO = Format(
     verified="no real sample; supervision loads the export",
     options=YoloOptions,
     suffixes=(".txt",),
+    splits_in_folders=True,
     recognise=most_lines(_LINE.fullmatch, SPECIFIC_FIT),
     read=_read,
     write=_write,

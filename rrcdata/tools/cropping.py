@@ -20,9 +20,9 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.names import choose
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.untangling import untangled
-from rrcdata.files.finding import find_pictures, on_disk
+from rrcdata.files.finding import find_pictures
 from rrcdata.files.pictures import job_of
-from rrcdata.files.source import StrPath
+from rrcdata.files.source import StrPath, on_disk
 from rrcdata.files.staging import origins
 from rrcdata.files.workers import executor_for, spread
 from rrcdata.formats.reading import Input, load, public
@@ -71,7 +71,7 @@ def crop(
     )
     if margin is not None and not 0 <= margin <= 1000:
         raise misuse(f"the margin is {margin}", "Choose from 0 to 1000 pixels.")
-    target = Target.of(destination, to_format, "words")
+    target = replace(Target.of(destination, to_format, "words"), carries_pictures=True)
     labels = find_pictures(
         load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images).in_natural_order(),
         images,

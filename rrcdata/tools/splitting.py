@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +21,12 @@ from rrcdata.core.names import choose, regex
 from rrcdata.core.version import __version__
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import Source, StrPath
-from rrcdata.files.staging import origins, staged
+from rrcdata.files.staging import Output, origins, staged
+from rrcdata.formats.base import Format
 from rrcdata.formats.jsonfile import JsonFile
 from rrcdata.formats.reading import Input, load, public
 from rrcdata.formats.table import resolve
-from rrcdata.formats.writing import Counts, counts, prepare, write_into
+from rrcdata.formats.writing import Counts, Target, counts, prepare, write_into
 from rrcdata.tools.allocation import deal, exact_sizes
 from rrcdata.tools.id_lists import IdList, positions
 
@@ -89,11 +91,7 @@ def split(
         log.check(strict=strict)
         sources = chain(origins(labels, *ready.values()), protected)
         with staged(destination, log, force=force, sources=sources, stale=format.suffixes) as out:
-            for name, piece in ready.items():
-                out.single_file = not (format.file is None or format.folder or options.needs_folder)
-                out.folder, out.main = ("", name + format.suffixes[0]) if out.single_file else (f"{name}/", "")
-                write_into(out, piece, format, options)
-            out.folder = ""
+            _write_parts(out, ready, format, options)
             recipe = {"parts": parts, "folds": folds, "seed": seed, "stratify": stratify, "group": group}
             ids = {name: piece.pictures.id.tolist() for name, piece in pieces.items()}
             manifest = {"producer": f"rrcdata {__version__}", "options": {} if lists else recipe, "ids": ids}
@@ -105,6 +103,18 @@ def split(
         destination=None if destination is None else os.fspath(destination),
         datasets={name: wrap(piece) for name, piece in pieces.items()},
     )
+
+
+def _write_parts(out: Output, parts: dict[str, Labels], format: Format[Any], options: Any) -> None:
+    if format.splits_in_folders:
+        write_into(out, Labels.concat(list(parts.values())), format, options)
+        return
+    for name, part in parts.items():
+        target = Target(name, format, options, carries_pictures=bool(part.pictures.embedded.any()))
+        out.single_file = target.fits_one_file
+        out.folder, out.main = ("", name + format.suffixes[0]) if out.single_file else (f"{name}/", "")
+        write_into(out, part, format, options)
+    out.folder = ""
 
 
 def _pairs(text: str, example: str) -> dict[str, str]:

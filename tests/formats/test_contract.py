@@ -147,6 +147,24 @@ def test_output_is_recognised_and_the_same_each_time(tmp_path, name, samples, ro
         assert rrcdata.read(tmp_path / "one") == rrcdata.read(tmp_path / "one", format=name)
 
 
+@pytest.mark.parametrize("name", [name for name, format in FORMATS.items() if format.file and name != "lmdb"])
+def test_a_single_label_file_is_recognised_by_itself(tmp_path, name):
+    original = dataset_with_pictures(FIXTURES.get(name, [SCENES])[0], "truth", tmp_path / "pictures")
+    path = tmp_path / f"labels{FORMATS[name].suffixes[0]}"
+    rrcdata.write(original, path, format=name)
+    assert rrcdata.read(path).format == name
+
+
+@pytest.mark.parametrize("name", [name for name, kinds in FIXTURES.items() if WORDS in kinds and name != "parquet"])
+def test_crops_stay_inside_their_destination(tmp_path, name):
+    original = dataset_with_pictures(SCENES, "truth", tmp_path / "pictures")
+    crops = rrcdata.crop(
+        original, tmp_path / "out", images=tmp_path / "pictures", style="upright", to_format=name
+    ).crops
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "pictures"]
+    assert len(rrcdata.read(tmp_path / "out", format=name)) == crops > 0
+
+
 @pytest.mark.parametrize("name", [name for name in FORMATS if name not in FIXTURES])
 def test_strict_refuses_a_loss_and_writes_nothing(tmp_path, name):
     original = dataset_with_pictures(SCENES, "truth", tmp_path / "pictures")

@@ -251,3 +251,56 @@ def test_doctr_layout(scenes, tmp_path):
     rrcdata.write(scenes, tmp_path / "train", format="doctr")
     assert sorted(tree(tmp_path / "train")) == ["images/a.jpg", "labels.json"]
     assert np.shape(json.loads(tree(tmp_path / "train")["labels.json"])["a.jpg"]["polygons"]) == (2, 4, 2)
+
+
+def test_a_split_is_one_yolo_dataset_and_one_imagefolder(scenes, tmp_path, load_dataset):
+    for format in ("yolo", "hf"):
+        rrcdata.split(scenes, tmp_path / format, parts="train=1,test=1", to_format=format)
+    assert (tmp_path / "yolo/data.yaml").read_text().startswith("train: images/train\nval: images/test\n")
+    assert load_dataset("imagefolder", data_dir=str(tmp_path / "hf")).num_rows == {"train": 1, "test": 1}
+    assert regions(rrcdata.read(tmp_path / "hf")) == regions(scenes)
+
+
+def test_a_folder_of_the_wrong_pictures_is_warned_of(tmp_path):
+    wrong = picture(tmp_path / "images/other.jpg").parent
+    assert "missing-picture" in codes(
+        rrcdata.convert(scene(Region(CORNERS)), tmp_path / "out", to_format="doctr", images=wrong)
+    )
+
+
+def test_label_studio_predictions_do_not_pass_for_truth(tmp_path):
+    shape = {
+        "id": "k",
+        "original_width": 200,
+        "original_height": 100,
+        "value": {"points": [[5, 10], [45, 10], [45, 30]]},
+    }
+    notes = [shape | {"from_name": name, "value": {"text": [name]}} for name in ("note", "transcription")]
+    work = [{"result": [shape, *notes, shape | {"value": {"choices": ["illegible"]}}]}]
+    tasks = [
+        {"data": {"image": "/data/upload/1/8f3a2b1c-a.jpg"}, "annotations": work},
+        {"data": {"image": "b.jpg"}, "predictions": work},
+    ]
+    dataset = rrcdata.read(files(tmp_path, {"export.json": tasks}))
+    assert (ids(dataset), dataset["b"].regions, codes(dataset)) == (
+        ["a", "b"],
+        None,
+        {"unlabelled-picture": 1, "lost-extra": 1},
+    )
+    assert [(r.text, r.ignore) for r in regions(dataset)] == [("transcription", True)]
+
+
+def test_one_labelme_comment_is_no_transcription(tmp_path):
+    shapes = [{"label": label, "points": CORNERS, "description": "check" * (label == "c")} for label in "abc"]
+    assert texts(rrcdata.read(files(tmp_path, {"a.json": {"shapes": shapes}}))) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("a.jpg\thello\t0.98\n", [Region(text="hello", confidence=0.98)]),
+        ('a.png New York\nb.png "q"\n', [Region(text="New York"), Region(text='"q"')]),
+    ],
+)
+def test_word_lists_with_confidences_or_quotes(tmp_path, content, expected):
+    assert regions(rrcdata.read(files(tmp_path, {"list.txt": content}))) == expected
