@@ -24,7 +24,7 @@ from rrcdata.formats.layout import LayoutOptions, clip, place_pictures, split_in
 from rrcdata.formats.lists import by_confidence
 from rrcdata.formats.rows import PictureFiles, bad_line, data_lines, split_row
 
-MANIFEST = "manifest.json"
+MANIFEST = "manifest-sizes.json"
 _LINE = re.compile(r"\s*\d+(?=.*\.)(?:[ \t]++-?(?:[01](?:\.\d*+)?|\d(?:\.\d*+)?[eE]-\d+)){4,}\s*")
 
 
