@@ -99,6 +99,9 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and os.name == "posix":
+        # Python could not even name a file such as gt_é.txt here. Only a new interpreter can change that.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-m", "rrcdata", *sys.argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -149,13 +149,13 @@ def _fit_texts(labels: Labels, holds: Holds, log: Log) -> Labels:
 def _fit_fields(labels: Labels, holds: Holds, log: Log) -> Labels:
     regions = labels.regions
     changes: dict[str, Any] = {}
-    for field, need, has, null, neutral in [
-        ("confidence", holds.confidence, regions.scored, np.nan, 1.0),
-        ("script", holds.script, present(regions.script), None, "None"),
+    for field, code, need, has, null, neutral in [
+        ("confidence", "lost-confidence", holds.confidence, regions.scored, np.nan, 1.0),
+        ("script", "lost-script", holds.script, present(regions.script), None, "None"),
     ]:
         column = getattr(regions, field)
         if need == "no":
-            labels.flag_regions(log, f"lost-{field}", has)
+            labels.flag_regions(log, code, has)
             changes[field] = filled(null, len(regions), column.dtype)
         elif need == "required" and not has.all():
             labels.flag_regions(log, "filled-in", ~has, cause=f"the format needs a {field}, so {neutral} was written")

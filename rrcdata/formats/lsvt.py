@@ -36,7 +36,11 @@ def _first_item(peek: Peek) -> dict[str, Any]:
     members = peek.json.members if peek.is_json else []
     filled = next((raw for _, raw in members if len(raw) > 8), None)
     lists = all(start_of(raw) in (b"[", b"n") for _, raw in members[:100])
-    return peek.json.sample(filled) if filled and lists and not {"lines", "chars", "shapes"} & peek.json.keys.keys() else {}
+    return (
+        peek.json.sample(filled)
+        if filled and lists and not {"lines", "chars", "shapes"} & peek.json.keys.keys()
+        else {}
+    )
 
 
 def _fits(peek: Peek) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from rrcdata.core.arrays import present
 from rrcdata.core.dataset import Dataset, unwrap
-from rrcdata.core.findings import Log, Result, misuse
+from rrcdata.core.findings import Log, Place, Result, misuse, refusal
 from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.files.finding import find_pictures
@@ -190,7 +190,14 @@ def write_into(out: Output, labels: Labels, format: Format[Any], options: Any) -
     out.has_pictures = False
     out.main = out.main or format.file or ""
     out.next_is_main = out.single_file and format.file is None
-    format.write(labels, out, options)
+    try:
+        format.write(labels, out, options)
+    except (TypeError, KeyError, AttributeError, ValueError) as error:
+        # `extra` is free JSON, which anyone may have edited; without any, this is a fault of ours.
+        if isinstance(error, UnicodeError) or not (any(labels.pictures.extra) or any(labels.regions.extra)):
+            raise
+        cause = f"`extra` holds a value that {format.name} cannot write back"
+        raise refusal("bad-record", Place(detail=repr(error)), cause=cause, cure="Correct or clear it.") from error
     if not out.has_pictures:  # pictures that lived inside the source would otherwise be lost
         names = labels.pictures.names()
         for i in np.flatnonzero(labels.pictures.embedded):

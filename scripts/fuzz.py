@@ -1,0 +1,181 @@
+"""Damage files of every format and task, and report whatever comes out that is not an RrcdataError.
+
+    python scripts/fuzz.py [EXAMPLES_PER_TARGET] [SEED]
+
+It needs the extra `test`. Each find belongs in tests/files/test_hostile_input.py.
+"""
+
+import io
+import re
+import shutil
+import sys
+import tempfile
+import traceback
+import warnings
+import zipfile
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+import rrcdata
+from rrcdata import Dataset, Region, Sample
+from rrcdata.checks.tasks import TASKS
+from rrcdata.formats.table import FORMATS
+
+TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*"|-?[\d.]+|\w+|\[[^\[\]]*\]|\{[^{}]*\}|.', re.DOTALL)
+ODD = [b"", b" ", b"\n", b"\r", b"\t", b"9" * 5000]
+for group in (
+    b'null true [] {} [[]] [[1]] [null] [1,2,3] {"a":1} "" "x" "1" "\\ud800" "../a" "a\\u0000"',
+    b"0 -1 0.5 1e308 1e999 NaN -0 1e-320 99999999999999999999999 2147483648",
+    b'### #### , ,, ; " \\ < > &a; \xff \0 \xef\xbb\xbf \xd9\xa3 \xc2\xb2',
+):
+    ODD += group.split()
+EDITS = st.lists(
+    st.tuples(st.randoms(use_true_random=True), st.sampled_from(["replace"] * 5 + ["insert", "copy", "cut"])),
+    min_size=1,
+    max_size=3,
+)
+
+
+def damaged(data, edits):
+    tokens = TOKEN.findall(data)
+    for random, how in edits:
+        values = [i for i, token in enumerate(tokens) if len(token) > 1 or token.isalnum()]
+        at = random.choice(values) if values and random.random() < 0.8 else random.randrange(len(tokens) + 1)
+        if how == "cut":
+            del tokens[at : at + random.choice([1, 3, len(tokens)])]
+        else:
+            tokens[at : at + (how != "insert")] = [random.choice(tokens if how == "copy" and tokens else ODD)]
+    return b"".join(tokens)
+
+
+def examples(folder):
+    """A dataset of each kind, with pictures."""
+    quad, arc = [(1, 1), (9, 1), (9, 5), (1, 5)], [(1, 9), (5, 7), (9, 9), (9, 12), (5, 10), (1, 12)]
+    regions = [
+        Region(quad, "a,b", script="Latin", level="word"),
+        Region(quad, "a", level="char", parent=0),
+        Region(arc, "出"),
+        Region(arc, ignore=True),
+    ]
+    Image.new("RGB", (20, 20)).save(folder / "img_1.png")
+    results = [Region(region.points, region.text or "x", confidence=0.5, script="Latin") for region in regions]
+    return [
+        Dataset([Sample("img_1", found, kind=kind)])
+        for found, kind in [(regions, "scene"), (results, "scene"), (regions[:1], "word")]
+    ]
+
+
+def use_labels(format, source, out):
+    with suppress(rrcdata.RrcdataError):
+        rrcdata.validate(source)
+    dataset = rrcdata.read(source, format=format, skip_invalid=True)
+    list(dataset)
+    for job in [
+        *(
+            partial(rrcdata.convert, dataset, f"{out}/{name}/", to_format=name, image_size="20x20")
+            for name in {format, "parquet", "ic15", "bezier"}
+        ),
+        partial(rrcdata.repair, dataset, out / "repaired.parquet"),
+        partial(
+            rrcdata.evaluate,
+            dataset,
+            dataset,
+            protocol=["iou", "deteval", "totaltext", "cleval"],
+            report=out / "report.html",
+        ),
+    ]:
+        with suppress(rrcdata.RrcdataError):
+            job()
+
+
+def use_submission(task, source, out):
+    (path,) = source.iterdir()
+    if TASKS[task].suffix == ".zip":
+        path = Path(shutil.make_archive(out / "submit", "zip", source))
+    rrcdata.submission.check(path, task=task, gt=Dataset([Sample("img_1")]))
+    rrcdata.submission.pack(path, out / f"packed{TASKS[task].suffix}", task=task)
+
+
+def use_archive(source, out):
+    rrcdata.submission.check(source / "gt.zip", task="ic15-e2e")
+    rrcdata.read(source / "gt.zip")
+
+
+def targets(folder):
+    """A name, the files to damage, and what to do with them."""
+
+    def contents(path):
+        return {p.relative_to(path): p.read_bytes() for p in sorted(path.rglob("*")) if p.is_file()}
+
+    for i, dataset in enumerate(examples(folder)):
+        for name in FORMATS:
+            with suppress(rrcdata.RrcdataError):
+                rrcdata.convert(dataset, f"{folder}/out/{name}{i}/", to_format=name, images=folder / "img_1.png")
+                yield name, contents(folder / f"out/{name}{i}"), partial(use_labels, name)
+        for name, task in TASKS.items() if i else ():
+            with suppress(rrcdata.RrcdataError):
+                path = folder / f"out/task-{name}{i}/submit{task.suffix}"
+                rrcdata.submission.pack(dataset, path, task=name)
+                if task.suffix == ".zip":
+                    shutil.unpack_archive(path, path.parent)
+                    path.unlink()
+                yield name, contents(path.parent), partial(use_submission, name)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(zipfile.ZipInfo("res_img_1.txt"), "1,1,9,1,9,5,1,5,a\n" * 9, zipfile.ZIP_DEFLATED)
+    yield "zip", {Path("gt.zip"): packed.getvalue()}, use_archive
+
+
+def fuzz(name, files, use, count, start, finds):
+    # LMDB's own library maps the file into memory, and does not survive damage inside it.
+    open_to_damage = [path for path in files if path.suffix != ".mdb"]
+
+    @seed(start)
+    @settings(
+        max_examples=count,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(st.sampled_from(open_to_damage), EDITS)
+    def attempt(victim, edits):
+        changed = damaged(files[victim], edits)
+        with tempfile.TemporaryDirectory() as scratch:
+            for path, data in (files | {victim: changed}).items():
+                Path(scratch, "in", path).parent.mkdir(parents=True, exist_ok=True)
+                Path(scratch, "in", path).write_bytes(data)
+            try:
+                use(Path(scratch, "in"), Path(scratch, "out"))
+            except rrcdata.RrcdataError:
+                pass
+            except Exception as error:
+                frame = [f for f in traceback.extract_tb(error.__traceback__) if "rrcdata" in Path(f.filename).parts][
+                    -1
+                ]
+                if (key := f"{Path(frame.filename).name}:{frame.lineno} {type(error).__name__}") not in finds:
+                    finds.add(key)
+                    print(f"{name}: {key}: {str(error)[:120]}\n    {victim}: {changed[:600]!r}", flush=True)
+
+    if open_to_damage:
+        attempt()
+
+
+def main(count=300, start=0):
+    warnings.simplefilter("error", RuntimeWarning)
+    finds, runs = set(), 0
+    with tempfile.TemporaryDirectory() as folder:
+        for target in targets(Path(folder)):
+            fuzz(*target, count, start, finds)
+            runs += 1
+    print(f"{runs} targets, up to {count} damaged files each: {len(finds)} finds")
+    return len(finds)
+
+
+if __name__ == "__main__":
+    sys.exit(min(main(*map(int, sys.argv[1:])), 1))

@@ -1,0 +1,97 @@
+"""The docs, the schemas and the layering, held to the code."""
+
+import ast
+import json
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+import rrcdata
+from rrcdata.core.codes import CODES
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+LAYERS = ["core", "files", "formats", "scoring", "checks", "tools", "report", "api", "cli"]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+def schema(name):
+    return json.loads((ROOT / f"schemas/{name}.json").read_text("utf-8"))
+
+
+@pytest.fixture
+def sample(tmp_path):
+    runpy.run_path(str(ROOT / "scripts/sample.py"))["main"](tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if any("rrcdata " in block for block in blocks(page, "sh"))],
+    ids=lambda page: page.name,
+)
+def test_the_documented_commands_run_and_print_what_the_schemas_say(cli, sample, page):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        if line.startswith("rrcdata "):
+            arguments = shlex.split(line, comments=True)[1:]
+            ran = cli(*arguments, "--json")
+            assert ran.status == 0, (line, ran.err)
+            jsonschema.validate(
+                ran.json, schema("outputs/" + "-".join(arguments[: 1 + (arguments[0] in ("lexicon", "submission"))]))
+            )
+
+
+def test_the_demo_commands_print_their_results(cli, sample):
+    commands = re.search(r'COMMANDS = """(.*?)"""', (ROOT / "scripts/demo").read_text("utf-8"), re.DOTALL)[1]
+    for line in commands.strip().splitlines():
+        ran = cli(*shlex.split(line))
+        assert ran.status == 0 and ran.out, (line, ran.err)
+
+
+def test_the_documented_python_runs(cli, sample, capsys):
+    (sample / "example.py").write_text("".join(blocks(ROOT / "docs/python.md", "python")), "utf-8")
+    runpy.run_path("example.py")
+    printed = capsys.readouterr().out
+    assert "[('img_1', 1, 0, True)]" in printed and "lost-shape" in printed
+
+
+@pytest.mark.parametrize("name", ["coco", "lsvt", "rects", "cocotext", "mmocr", "doctr", "labelme", "labelstudio"])
+def test_exports_follow_their_schemas(sample, name):
+    rrcdata.convert(sample / "gt", f"{sample}/out/", to_format=name, images=sample / "images")
+    jsonschema.validate(json.loads(min(sample.glob("out/*.json")).read_text("utf-8")), schema(f"formats/{name}"))
+
+
+def test_generated_files_are_current():
+    generated = runpy.run_path(str(ROOT / "scripts/generate.py"))["generated"]()
+    assert [path.name for path, content in generated if path.read_text("utf-8") != content] == [], (
+        "run scripts/generate.py"
+    )
+
+
+def test_links_lead_somewhere():
+    links = [(page, target) for page in PAGES for target in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
+    assert [target for page, target in links if not (page.parent / target).exists()] == []
+
+
+def test_imports_point_up_the_layers():
+    downward = []
+    for path in ROOT.glob("rrcdata/**/*.py"):
+        own = path.relative_to(ROOT / "rrcdata").parts[0].removesuffix(".py")
+        modules = [
+            node.module for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.ImportFrom)
+        ]
+        used = {module.split(".")[1] for module in modules if module.startswith("rrcdata.")}
+        downward += [(path.name, layer) for layer in used if own in LAYERS and LAYERS.index(layer) > LAYERS.index(own)]
+    assert downward == []
+
+
+def test_every_code_is_in_use():
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("rrcdata/**/*.py") if path.name != "codes.py")
+    assert [code for code in CODES if f'"{code}"' not in source] == []
