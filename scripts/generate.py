@@ -21,7 +21,7 @@ from rrcdata.core.dataset import unwrap
 from rrcdata.core.findings import Result
 from rrcdata.core.names import describe, spell
 from rrcdata.formats import (
-    coco,
+    coco_reader,
     cocotext,
     doctr,
     huggingface,
@@ -69,7 +69,8 @@ def document(name, **members):
 
 
 JSON_FORMATS = {
-    "coco": document("Dataset", images=list[coco.Image], annotations=list[coco.Annotation]) | list[coco.Annotation],
+    "coco": document("Dataset", images=list[coco_reader.Image], annotations=list[coco_reader.Annotation])
+    | list[coco_reader.Annotation],
     "lsvt": dict[str, list[lsvt.Item] | None],
     "rects": document("Picture", lines=list[rects.Item], chars=list[rects.Item]),
     "cocotext": document("Dataset", imgs=dict[str, cocotext.Image], anns=dict[str, cocotext.Annotation]),

@@ -94,6 +94,10 @@ class Dataset:
 
         return to_arrow(self._labels)
 
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Lets pyarrow, DuckDB and Polars take a Dataset as it is."""
+        return self.table.__arrow_c_stream__(requested_schema)
+
     @property
     def role(self) -> Role:
         return self._labels.role

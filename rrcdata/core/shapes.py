@@ -140,6 +140,8 @@ class Shapes:
 
     def flat(self) -> list[list[float]]:
         """Each outline as `[x1, y1, x2, ...]`, with whole numbers as ints."""
+        if len(self) and (self.counts == self.counts[0]).all():
+            return plain_numbers(self.xy.reshape(len(self), 2 * self.counts[0]))
         values = plain_numbers(self.xy.ravel())
         return [values[start:stop] for start, stop in pairwise((self.offsets * 2).tolist())]
 

@@ -53,10 +53,9 @@ def _attach(labels: Labels, files: dict[str, PictureFile], log: Log, *, replace:
     by_base: defaultdict[str, list[str]] = defaultdict(list)
     for name in files:
         by_base[id_of(base_name(name)).casefold()].append(name)
-    # A file name says more than an id, which a merge or a crop may have changed.
     named = zip(pictures.file_name.tolist(), pictures.id.tolist(), strict=True)
     wanted = [relative_name(name) if name else own for name, own in named]
-    bases = [id_of(base_name(name)).casefold() for name in wanted]
+    bases = [own if (own := name.casefold()) in by_base else id_of(base_name(name)).casefold() for name in wanted]
     rows_with_base = Counter(bases)
     names, handles = pictures.file_name.tolist(), pictures.picture.tolist()
     doubts: dict[int, list[str]] = {}
@@ -68,7 +67,7 @@ def _attach(labels: Labels, files: dict[str, PictureFile], log: Log, *, replace:
             found = [name] if name in files else _best_fits(name, found, shared=rows_with_base[base] > 1)
         if len(found) == 1:
             handles[i] = files[found[0]]
-            names[i] = _corrected(names[i], found[0])
+            names[i] = _corrected(names[i], found[0]) if names[i] else found[0]
         elif found:
             doubts[i] = found
     doubtful = np.isin(np.arange(len(pictures)), list(doubts))
@@ -76,10 +75,8 @@ def _attach(labels: Labels, files: dict[str, PictureFile], log: Log, *, replace:
     return labels.with_pictures(file_name=objects(names), picture=objects(handles))
 
 
-def _corrected(stated: str | None, found: str) -> str:
+def _corrected(stated: str, found: str) -> str:
     """A stated name keeps its folders, but takes the extension and letter case that the file really has."""
-    if stated is None:
-        return found
     return stated[: len(stated) - len(base_name(stated.replace("\\", "/")))] + base_name(found)
 
 

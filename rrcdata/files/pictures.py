@@ -117,17 +117,20 @@ def parse_size(size: ImageSize) -> tuple[int, int]:
 def measure(labels: Labels, log: Log, fallback: ImageSize | None = None) -> Labels:
     """Fill in unknown sizes from the attached pictures' headers, and then from `fallback`."""
     pictures = labels.pictures
-    width, height = pictures.width.copy(), pictures.height.copy()
-    pending = np.flatnonzero(~pictures.sized & present(pictures.picture)).tolist()
-    for i in progress(pending, len(pending), "measuring"):
-        picture = pictures.picture[i]
+    index = np.flatnonzero(~pictures.sized & present(pictures.picture))
+    headers = []
+    for picture, picture_id in progress(
+        zip(pictures.picture[index], pictures.id[index], strict=True), len(index), "measuring"
+    ):
         try:
-            width[i], height[i], orientation = header(job_of(picture))
+            headers.append(header(job_of(picture)))
         except BadPicture as error:
-            log.add("corrupt-picture", Place(picture.where, None, pictures.id[i], None, str(error)), severity="warning")
-            continue
-        if orientation != 1:
-            log.add("exif-rotation", Place(picture.where, None, pictures.id[i], None, "the stored size was taken"))
+            headers.append(Header(0, 0))
+            log.add("corrupt-picture", Place(picture.where, None, picture_id, None, str(error)), severity="warning")
+        if headers[-1].orientation != 1:
+            log.add("exif-rotation", Place(picture.where, None, picture_id, None, "the stored size was taken"))
+    width, height = pictures.width.copy(), pictures.height.copy()
+    width[index], height[index] = [found.width for found in headers], [found.height for found in headers]
     if fallback is not None:
         unknown = (width == 0) | (height == 0)
         width[unknown], height[unknown] = parse_size(fallback)

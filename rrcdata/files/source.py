@@ -15,6 +15,8 @@ from rrcdata.core.labels import PictureFile
 from rrcdata.files.archive import Archive
 
 StrPath = str | os.PathLike[str]
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_SMALL = 1 << 14
 
 
 class Source:
@@ -116,17 +118,17 @@ def is_archive(path: StrPath) -> bool:
 
 def read_file(path: str, size: int | None = None) -> bytes:
     """A file, or its start. Most are tiny, and for those a file object would cost more than the reading."""
-    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    descriptor = os.open(path, _READ_ONLY)
     try:
-        status = os.fstat(descriptor)
-        if status.st_size > limits.FILE_BYTES and size is None:
+        data = os.read(descriptor, size or _SMALL)
+        if size or (len(data) < _SMALL and not os.read(descriptor, 1)):
+            return data
+        if os.fstat(descriptor).st_size > limits.FILE_BYTES:
             cause = f"the file is past the size limit of {limits.FILE_BYTES // limits.MIB} MiB"
             raise refusal("limit", Place(path), cause=cause)
-        wanted = status.st_size if size is None else min(size, status.st_size)
-        data = os.read(descriptor, wanted)
-        while len(data) < wanted and (more := os.read(descriptor, wanted - len(data))):
-            data += more
-        return data
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            file.seek(0)
+            return file.readall()
     finally:
         os.close(descriptor)
 
@@ -156,7 +158,7 @@ def walk(prefix: str) -> Iterator[str]:
         with os.scandir(real) as entries:
             folders = []
             for entry in entries:
-                if _is_hidden(entry.name):
+                if entry.name[0] == "." or entry.name == "__MACOSX":
                     continue
                 if entry.is_file():
                     yield folder + entry.name

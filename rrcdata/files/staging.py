@@ -103,7 +103,9 @@ def staged(
     """
     target = Path(os.path.abspath(destination))
     zipped = not single_file and target.suffix.lower() == ".zip" and not target.is_dir()
-    protected = cache(lambda: {_identity(source) for source in sources} - {None})  # needed only if something exists
+    protected = cache(
+        lambda: {_identity(source) for source in set(sources)} - {None}
+    )  # needed only if something exists
     check_destination(destination, force=force, sources=protected, folder=not (single_file or zipped))
     home = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
     with tempfile.TemporaryDirectory(prefix=".rrcdata-", dir=home) as scratch:

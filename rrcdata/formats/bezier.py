@@ -14,7 +14,7 @@ from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
-from rrcdata.formats import coco
+from rrcdata.formats import coco_reader, coco_writer
 from rrcdata.formats.base import SPECIFIC_FIT, Format, Holds, any_file
 from rrcdata.formats.lists import read_each
 from rrcdata.formats.peek import Peek
@@ -25,7 +25,7 @@ TOLERANCE = 0.5  # pixels between an outline and its curves that are no loss
 _ABOVE_37 = re.compile(rb'"rec":\s*\[[^\]]*?\b(?:3[89]|[4-9]\d|\d{3,})\b')
 
 
-class BezierOptions(coco.CocoOptions):
+class BezierOptions(coco_reader.CocoOptions):
     alphabet: str | None = Field(None, description="96, 37 or a file of characters. 96 is written by default.")
     max_length: int = Field(25, ge=1, le=10_000, description="The length of `rec`; for CTW1500, 100 or 50.")
 
@@ -62,17 +62,17 @@ def fit_curve(side: Floats) -> tuple[Floats, float]:
 
 
 def _fits(peek: Peek) -> bool:
-    return coco.fits(peek) and b'"bezier_pts"' in peek.json.data
+    return coco_reader.fits(peek) and b'"bezier_pts"' in peek.json.data
 
 
-def _interpret(alphabet: str, annotation: coco.Annotation) -> tuple[list[float], str | None]:
+def _interpret(alphabet: str, annotation: coco_reader.Annotation) -> tuple[list[float], str | None]:
     other = annotation.other or {}
     controls, numbers = other.pop("bezier_pts", None), other.pop("rec") if isinstance(other.get("rec"), list) else None
     if controls and not annotation.segmentation:
         curves = np.asarray(controls, np.float64).reshape(2, 4, 2)
         straight = np.abs(curves - np.linspace(curves[:, 0], curves[:, 3], 4, axis=1)).max() <= TOLERANCE
         annotation.segmentation = [(_basis(np.linspace(0, 1, 2 if straight else 8)) @ curves).round(4).ravel().tolist()]
-    points, text = coco.interpret(annotation)
+    points, text = coco_reader.interpret(annotation)
     if text is None and numbers is not None:
         if not all(isinstance(number, int) and 0 <= number <= len(alphabet) + 1 for number in numbers):
             raise ValueError("`rec` has numbers outside the alphabet; name it with bezier:alphabet=FILE")
@@ -83,7 +83,7 @@ def _interpret(alphabet: str, annotation: coco.Annotation) -> tuple[list[float],
 def _read(source: Source, options: BezierOptions, log: Log) -> Labels:
     def read_file(peek: Peek) -> Labels:
         alphabet = _alphabet(options.alphabet or ("96" if _ABOVE_37.search(peek.json.data) else "37"))
-        return coco.read_file(peek.json, options, log, partial(_interpret, alphabet))
+        return coco_reader.read_file(peek.json, options, log, partial(_interpret, alphabet))
 
     return read_each(source, (".json",), _fits, read_file, log)
 
@@ -124,11 +124,11 @@ def _amend(options: BezierOptions, log: Log, labels: Labels, items: list[dict[st
 
 
 def _write(labels: Labels, out: Output, options: BezierOptions) -> None:
-    coco.write_file(labels, out, options, partial(_amend, options, out.log))
+    coco_writer.write_file(labels, out, options, partial(_amend, options, out.log))
 
 
 def _holds(labels: Labels, options: BezierOptions) -> Holds:
-    return replace(coco.holds(labels, options), text="required", ignore="no")
+    return replace(coco_writer.holds(labels, options), text="required", ignore="no")
 
 
 BEZIER = Format(

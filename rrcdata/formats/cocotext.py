@@ -15,7 +15,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import box
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
-from rrcdata.formats import coco
+from rrcdata.formats import coco_reader, coco_writer
 from rrcdata.formats.base import SPECIFIC_FIT, Format, Holds, any_file
 from rrcdata.formats.jsonfile import JsonFile, Record, Size, Text, known, transcription
 from rrcdata.formats.lists import read_each
@@ -27,7 +27,7 @@ NAME = "cocotext"
 _USUAL = {"language": "english", "class": "machine printed"}  # the API's filters fail without these keys
 
 
-class CocoTextOptions(coco.CocoOptions):
+class CocoTextOptions(coco_reader.CocoOptions):
     version: Literal["1", "2"] = Field("2", description="Version 1 calls the outline `polygon`, version 2 `mask`.")
 
 
@@ -59,7 +59,7 @@ def _fits(peek: Peek) -> bool:
 
 def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
     if file.is_list:
-        return coco.read_file(file, options, log)
+        return coco_reader.read_file(file, options, log)
     file.expect("COCO-Text, with `imgs` and `anns`", "imgs", "anns")
     builder, owner = Builder(), []
     position: dict[int, int] = {}
@@ -101,7 +101,7 @@ def _read(source: Source, options: CocoTextOptions, log: Log) -> Labels:
 
 def _holds(labels: Labels, options: CocoTextOptions) -> Holds:
     holds = replace(
-        coco.holds(labels, options), script="no", extra=(NAME, "coco") if labels.role == "results" else (NAME,)
+        coco_writer.holds(labels, options), script="no", extra=(NAME, "coco") if labels.role == "results" else (NAME,)
     )
     if labels.role == "results":
         return replace(holds, shape="rectangle", text="required", ignore="no")
@@ -110,7 +110,7 @@ def _holds(labels: Labels, options: CocoTextOptions) -> Holds:
 
 def _write(labels: Labels, out: Output, options: CocoTextOptions) -> None:
     if labels.role == "results":
-        items = coco.annotations(labels, coco.result_numbers(labels, options, out.log), 1)
+        items = coco_writer.annotations(labels, coco_writer.result_numbers(labels, options, out.log), 1)
         keys = ("image_id", "category_id", "bbox", "score")
         out.write(
             out.main,
@@ -128,7 +128,7 @@ def _write(labels: Labels, out: Output, options: CocoTextOptions) -> None:
     owned = [extra.unpack(NAME, kept) for kept in labels.regions.extra]
     ids = [own.get("id") for own in owned]
     unique = None not in ids and len(set(ids)) == len(ids)
-    for item, own in zip(coco.annotations(labels, numbers, 1), owned, strict=True):
+    for item, own in zip(coco_writer.annotations(labels, numbers, 1), owned, strict=True):
         number = own["id"] if unique else item["id"]
         document["imgToAnns"][item["image_id"]].append(number)
         document["anns"][number] = (_USUAL | own | {key: item[key] for key in ("image_id", "bbox", "area")}) | known(

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from rrcdata.formats.fields import has_class_numbers, has_scripts
@@ -23,15 +23,16 @@ _BROKEN = r"(?:nan|inf|null|None|(?=[OolI]*\d)[\d.]*[OolI][\d.OolI]*)"
 # A text that is really the rest of an outline, after a number that was mistyped or left out.
 DAMAGED_OUTLINE = re.compile(rf"(?:{_BROKEN}|),{_PLAIN}(?:,|$)|{_PLAIN},(?:{_BROKEN}(?:,|$)|,)")
 _NO_DOUBT = rf"(?!{MARKER}|[^\S\n]*-?[\d.]+[^\S\n]*,[^\S\n]*-?\d)"
-# For `findall` on a whole file of plain lines. Groups: the numbers, and the rest with its comma.
-PLAIN_FILE: dict[int | None, re.Pattern[str]] = {
-    count: re.compile(rf"^({_PLAIN}{(',' + _PLAIN) * (count - 1)})(,{_NO_DOUBT}.*)?$", re.MULTILINE) for count in (4, 8)
-} | {
-    None: re.compile(
-        rf"^({_PLAIN},{_PLAIN}(?:,{_PLAIN},{_PLAIN}(?=,|$))*+)(,(?!{MARKER}|{DAMAGED_OUTLINE.pattern})[^-+.\d\s].*)?$",
-        re.MULTILINE,
-    )
-}
+
+
+@cache
+def plain_file(count: int | None, *, decimals: bool) -> re.Pattern[str]:
+    """For `findall` on a whole file of plain lines. Groups: the numbers, and the rest with its comma."""
+    n = _PLAIN if decimals else "-?[0-9]++"
+    if count:
+        return re.compile(rf"^({n}{(',' + n) * (count - 1)})(,{_NO_DOUBT}.*)?$", re.MULTILINE)
+    text = rf"(?!{MARKER}|{DAMAGED_OUTLINE.pattern})[^-+.\d\s].*"
+    return re.compile(rf"^({n},{n}(?:,{n},{n}(?=,|$))*+)(,{text})?$", re.MULTILINE)
 
 
 def split_outline(line: str, *, confidence: bool) -> tuple[Row, bool]:

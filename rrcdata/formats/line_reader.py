@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -19,10 +20,10 @@ from rrcdata.formats.fields import Fields
 from rrcdata.formats.line_grammar import (
     DAMAGED_OUTLINE,
     MARKER,
-    PLAIN_FILE,
     PLAIN_SPACED_LINE,
     continues_outline,
     may_continue,
+    plain_file,
     split_outline,
 )
 from rrcdata.formats.marks import UNQUOTED, with_marks
@@ -67,8 +68,8 @@ class _Scanner:
     def scan(self, where: str, lines: list[str]) -> None:
         count, self.spelling = self.dialect.numbers, None
         first, rows_due = len(self.lines), len(lines) - (not lines[-1])
-        if count or not self.confidence:
-            plain = PLAIN_FILE[count].findall("\n".join(lines))
+        for decimals in (False, True) if count or not self.confidence else ():
+            plain = plain_file(count, decimals=decimals).findall("\n".join(lines))
             if len(plain) == rows_due:
                 self._add(plain, range(1, rows_due + 1))
                 self.spelling = "commas" if self.dialect.quoted and any(len(rest) > 1 for _, rest in plain) else None
@@ -129,7 +130,7 @@ class _Scanner:
     def _flush(self) -> None:
         if not self._pending:
             return
-        cells, rests = zip(*self._pending, strict=True)
+        cells, rests = (list(map(itemgetter(i), self._pending)) for i in (0, 1))
         self._pending.clear()
         self._numbers.frombytes(_to_floats(",".join(cells)).tobytes())
         self._shared.update({rest: rest[1:] for rest in set(rests).difference(self._shared)})

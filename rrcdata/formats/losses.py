@@ -230,7 +230,8 @@ def _check_names(labels: Labels, log: Log) -> None:
         labels.flag_pictures(log, "unsafe-path", broken, cause="the file name has a tab or a line break")
     ids = labels.pictures.id
     moved = [
-        name != f"{own}.jpg" and id_of(base_name(name)) != base_name(own) for name, own in zip(names, ids, strict=True)
+        not f"/{name}".endswith(f"/{own}.jpg") and id_of(base_name(name)) != base_name(own)
+        for name, own in zip(names, ids, strict=True)
     ]
     labels.flag_pictures(log, "lost-id", np.array(moved, bool), names.item)
 

@@ -98,11 +98,12 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
     """For each predicted picture, its position in the truth. Those that are not there are logged as errors."""
     wanted, known = found.pictures.id.tolist(), truth.pictures.id.tolist()
     if only_numbered(found) and not only_numbered(truth):
-        numbers = {str(number): i for i, number in enumerate(picture_numbers(truth))}
+        exported = np.flatnonzero(truth.pictures.labelled & (truth.pictures.kind == "scene"))  # only those got numbers
+        numbers = dict(zip(map(str, picture_numbers(truth.take(exported))), exported.tolist(), strict=True))
         paired = [numbers.get(number, -1) for number in wanted]
         if -1 in paired and not any(map(str.isdecimal, wanted)):  # some tools put the name in image_id
             paired = pair_ids(wanted, known)
-        known = list(numbers)
+        known = list(numbers) if all(map(str.isdecimal, wanted)) else known
     else:
         paired = pair_ids(wanted, known)
         if -1 in paired and (truth.pictures.kind == "word").all():  # the portal takes 7.png for word_7.png
@@ -116,8 +117,8 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
         paired = [0]  # one picture's two files, such as gt_img_1.txt and pred.txt
     index = np.array(paired, np.int64)
     if -1 in paired:
-        taken = set(paired)
-        suggest = Suggester([name for i, name in enumerate(known) if i not in taken] or known)
+        taken = set(wanted)
+        suggest = Suggester([name for name in known if name not in taken] or known)
         found.flag_pictures(log, "unknown-picture", index < 0, lambda i: suggest.hint(wanted[i]))
     return index
 

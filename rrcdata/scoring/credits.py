@@ -1,7 +1,9 @@
 """The bookkeeping of the DetEval family, where splits and merges earn partial credit."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,10 +51,8 @@ def alone(links: list[Link]) -> list[Link]:
 
 def total(values: Iterable[Any]) -> Any:
     """Add left to right, as the scripts do. From Python 3.12 on, `sum` corrects rounding, and 0.7 + 0.1 must fail."""
-    result = 0
-    for value in values:
-        result = result + value
-    return result
+    terms = list(values)
+    return reduce(operator.add, terms) if terms else 0  # without a leading 0, so that 32-bit sums stay 32-bit
 
 
 class Ledger:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -26,6 +27,7 @@ def test_samples_come_back_frozen_and_equal():
     dataset = Dataset(SAMPLES)
     assert list(dataset) == list(Dataset(dataset.table)) == SAMPLES
     assert (dataset["b"], dataset[-1], len(dataset)) == (SAMPLES[1], SAMPLES[2], 3)
+    assert pa.table(dataset) == dataset.table
     assert list(Dataset(dataset.table.slice(1))) == SAMPLES[1:]
     with pytest.raises(dataclasses.FrozenInstanceError):
         dataset[0].regions[0].text = "x"

@@ -237,3 +237,9 @@ def test_nothing_found_scores_zero(tmp_path):
 
 def test_a_box_given_as_two_points_is_warned_of():
     assert codes(rrcdata.evaluate(scene(WORD), scene(Region([0, 0, 100, 10])), protocol="iou")) == {"too-few-points": 1}
+
+
+def test_result_lists_count_only_the_pictures_that_the_export_has(tmp_path):
+    truth = Dataset([Sample("unlabelled", None), Sample("a", [WORD])])
+    files(tmp_path, {"results.json": [{"image_id": 1, "bbox": [0, 0, 100, 10], "score": 1}]})
+    assert rrcdata.evaluate(truth, tmp_path / "results.json", protocol="iou").metrics["hmean"] == 1
