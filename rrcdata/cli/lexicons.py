@@ -31,12 +31,20 @@ def weak(
     min_length: MinLength = None,
     from_format: c.From = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
     """List all the words of a dataset."""
     result = rrcdata.lexicon.weak(
-        truth, destination, rule=rule, min_length=min_length, from_format=from_format, encoding=encoding, force=force
+        truth,
+        destination,
+        rule=rule,
+        min_length=min_length,
+        from_format=from_format,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+        force=force,
     )
     c.finish(result, json, _listed)
 
@@ -51,6 +59,7 @@ def strong(
     min_length: MinLength = None,
     from_format: c.From = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
@@ -65,6 +74,7 @@ def strong(
         min_length=min_length,
         from_format=from_format,
         encoding=encoding,
+        skip_invalid=skip_invalid,
         force=force,
     )
     c.finish(result, json, lambda r: [f"Wrote {r.images} lexicons with {r.true_words} true words to {r.destination}."])
@@ -81,6 +91,7 @@ def generic(
     min_length: MinLength = None,
     from_format: c.From = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
@@ -94,6 +105,7 @@ def generic(
         min_length=min_length,
         from_format=from_format,
         encoding=encoding,
+        skip_invalid=skip_invalid,
         force=force,
     )
     c.finish(result, json, _listed)
@@ -107,11 +119,19 @@ def audit(
     min_length: MinLength = None,
     gt_from: c.OnlyGtFrom = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
     json: c.Json = False,
 ) -> None:
     """Show how much of the truth a lexicon covers."""
     result = rrcdata.lexicon.audit(
-        lexicon, gt=gt, against=against, rule=rule, min_length=min_length, gt_format=gt_from, encoding=encoding
+        lexicon,
+        gt=gt,
+        against=against,
+        rule=rule,
+        min_length=min_length,
+        gt_format=gt_from,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
     )
     c.finish(result, json, _audit)
 
@@ -140,6 +160,8 @@ def apply(
     from_format: c.From = None,
     to: c.To = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
+    strict: c.Strict = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
@@ -153,6 +175,8 @@ def apply(
         from_format=from_format,
         to_format=to,
         encoding=encoding,
+        skip_invalid=skip_invalid,
+        strict=strict,
         force=force,
     )
     c.finish(result, json, lambda r: [*written(r), f"{r.replaced} texts were replaced, {r.unmatched} had no entry."])
@@ -165,11 +189,19 @@ def charset(
     space: Annotated[bool, typer.Option("--space", help="List the space too; most trainers add it.")] = False,
     from_format: c.From = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
     """List the characters, one on each line, for a trainer."""
     result = rrcdata.lexicon.charset(
-        sources, destination, min_count=min_count, space=space, from_format=from_format, encoding=encoding, force=force
+        sources,
+        destination,
+        min_count=min_count,
+        space=space,
+        from_format=from_format,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+        force=force,
     )
     c.finish(result, json, _listed)

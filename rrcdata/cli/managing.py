@@ -173,6 +173,7 @@ def duplicates(
     images: EachImages = None,
     from_format: EachFrom = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
     scheduler: Scheduler = None,
     strict: c.Strict = False,
     json: c.Json = False,
@@ -185,6 +186,7 @@ def duplicates(
         images=images,
         from_format=from_format,
         encoding=encoding,
+        skip_invalid=skip_invalid,
         strict=strict,
         scheduler=scheduler,
     )

@@ -90,6 +90,7 @@ def compare(
     from_format: BothFrom = None,
     images: c.Images = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
     json: c.Json = False,
 ) -> None:
     """Say whether the difference between two methods is real."""
@@ -103,6 +104,7 @@ def compare(
         gt_format=gt_from or from_format,
         pred_format=pred_from or from_format,
         encoding=encoding,
+        skip_invalid=skip_invalid,
         images=images,
     )
     c.finish(result, json, _comparison)
@@ -127,11 +129,18 @@ def roundtrip(
     images: c.Images = None,
     image_size: c.ImageSize = None,
     encoding: c.Encoding = None,
+    skip_invalid: c.SkipInvalid = False,
     json: c.Json = False,
 ) -> None:
     """Show what a trip through a format changes."""
     result = rrcdata.roundtrip(
-        source, via=via, from_format=from_format, encoding=encoding, images=images, image_size=image_size
+        source,
+        via=via,
+        from_format=from_format,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+        images=images,
+        image_size=image_size,
     )
     c.finish(result, json, _round_trip)
 

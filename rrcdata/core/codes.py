@@ -63,6 +63,8 @@ READING = {
         "The numbers must be left, top, right, bottom. If they are x, y, width, height, convert them."),
     "no-tab": Code("warning", "line", "spaces stand where the tab belongs, so PaddleOCR would skip the line",
         "Put a tab between the path and the list; converting to paddle does."),
+    "extra-column": Code("warning", "line", "the label has a tab in it, and all that follows was read as text",
+        "If that is another column, remove it. PaddleOCR would cut the label at the tab."),
     "padded-mark": Code("warning", "region", "### has blanks around it, so it is a word and not a do-not-care mark",
         "`rrcdata repair` turns it into the mark."),
     "marks-disagree": Code("warning", "region", "the illegibility flag and the text ### disagree",

@@ -50,10 +50,8 @@ class Row(Record):
 
 def _fits(peek: Peek) -> bool:
     if not parquet.is_parquet(peek):
-        first = peek.lines[0] if peek.lines else ""
-        return ('"file_name"' in first and peek.name.endswith(".jsonl")) or (
-            "file_name" in first and peek.name.endswith(".csv")
-        )
+        first, suffix = peek.lines[0] if peek.lines else "", peek.name.rpartition(".")[2].lower()
+        return ('"file_name"' in first and suffix == "jsonl") or ("file_name" in first and suffix == "csv")
     with parquet.opened(peek) as file:
         return "id" not in (names := file.schema_arrow.names) or ("regions" not in names and "image" in names)
 

@@ -24,11 +24,12 @@ from rrcdata.formats.layout import LayoutOptions, place_pictures
 from rrcdata.formats.lists import by_confidence, read_each
 from rrcdata.formats.marks import with_marks
 from rrcdata.formats.peek import Peek
-from rrcdata.formats.rows import bad_line, data_lines
+from rrcdata.formats.rows import bad_line, data_lines, spreadsheet_cells
 
 MARKS = (DONT_CARE, "*")
 STATE = "fileState.txt"
-LINE = re.compile(r"""\ufeff?([^\t\[]+?|[^\t]+(?=\t))(\t| +)(\[\s*(?:\{\s*["'].*|\]\s*))""")
+LINE = re.compile(r"""\ufeff?([^\t\[]+?|[^\t]+(?=\t))(?<!":)(\t| +)(\[\s*(?:\{\s*["'].*|\]\s*))""")
+_LIST_CELL = re.compile(r'[^\[]*?([\t,;])(?:"\[\s*\{\s*""|"?\[\s*\])')
 
 
 class PaddleOptions(LayoutOptions):
@@ -45,14 +46,20 @@ class Item(Record):
     score: float | None = None
 
 
+def _split(line: str) -> re.Match[str] | None:
+    if saved := _LIST_CELL.match(line):  # as a spreadsheet or a CSV writer saves the two cells
+        line = "\t".join(spreadsheet_cells(line, saved[1]))
+    return LINE.fullmatch(line)
+
+
 def fits(peek: Peek) -> bool:
-    return not peek.is_json and peek.mostly(LINE.fullmatch)
+    return not peek.is_json and peek.mostly(_split)
 
 
 def _read_file(peek: Peek, log: Log) -> Labels:
     builder = Builder()
     for number, line in data_lines(peek.source.lines(peek.name), peek.where, log, lambda line: "[" not in line):
-        match = LINE.fullmatch(line)
+        match = _split(line)
         try:
             if match is None:
                 raise ValueError("it is not a path, a tab and a list")

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log
+from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source
@@ -43,8 +43,12 @@ def _read_file(peek: Peek, log: Log) -> Labels:
     for number, line in data_lines(lines, peek.where, log, lambda line: not usual.fullmatch(line)):
         if match := _NAMED.fullmatch(line) or _TABBED.fullmatch(line):
             builder.picture(id_of(match[1]), file_name=match[1], kind="word", file=peek.where, line=number)
-            scored = _SCORED.fullmatch(match[2])
-            builder.region(text=scored[1] if scored else match[2], confidence=float(scored[2]) if scored else None)
+            rest = match[2].rstrip("\t")  # empty last columns
+            scored = _SCORED.fullmatch(rest)
+            text = scored[1] if scored else rest
+            if "\t" in text:
+                log.add("extra-column", Place(peek.where, number, detail=excerpt(text)))
+            builder.region(text=text, confidence=float(scored[2]) if scored else None)
         else:
             bad_line(log, peek.where, number, line, "the line is not a picture's path, a tab or a space, and a label")
     return with_marks(builder.build(), log)

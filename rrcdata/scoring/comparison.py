@@ -61,15 +61,15 @@ def compare(
     gt_format: str | None = None,
     pred_format: str | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
     images: StrPath | None = None,
 ) -> Comparison:
     """Score two sets of predictions, and resample the pictures, the same ones for both, to judge the difference."""
     if not 100 <= resamples <= 1_000_000:
         raise misuse(f"{resamples} resamples were asked for", "Choose from 100 to 1000000.")
     log, (chosen, options) = Log(), resolve_protocol(protocol)
-    both = contests(
-        [(truth, gt_format), (a, pred_format), (b, pred_format)], [chosen], log, encoding=encoding, images=images
-    )
+    sides = [(truth, gt_format), (a, pred_format), (b, pred_format)]
+    both = contests(sides, [chosen], log, encoding=encoding, skip_invalid=skip_invalid, images=images)
     if getattr(options, "skip_missing", False):  # a paired test needs the same pictures on both sides
         shared = ~both[0].missing & ~both[1].missing
         both[0].truth.flag_pictures(

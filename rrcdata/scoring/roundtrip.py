@@ -42,12 +42,13 @@ def roundtrip(
     via: str,
     from_format: str | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
     images: StrPath | None = None,
     image_size: ImageSize | None = None,
 ) -> RoundTrip:
     """Write in the format `via`, read back and compare. `ok` is false if anything that is scored changed."""
     log = Log()
-    original = load(source, log, from_format, encoding, images=images, image_size=image_size)
+    original = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
     with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
         target = Target.of(f"{folder}/copy/", via)
         save(original, target, log, images=images, image_size=image_size)

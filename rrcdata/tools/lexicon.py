@@ -45,10 +45,12 @@ def audit(
     min_length: int | None = None,
     gt_format: str | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
 ) -> Audit:
     """How much of the truth a lexicon covers, ignoring case, and which answers it adds to an official list."""
     log, chosen = Log(), word_rule(rule, min_length)
-    labels, words = load(gt, log, gt_format, encoding), read_lexicon(lexicon, encoding)
+    labels = load(gt, log, gt_format, encoding, skip_invalid=skip_invalid)
+    words = read_lexicon(lexicon, encoding)
     lists = words.for_pictures(labels.pictures.id.tolist())
     groups = zip(labels.grouped(true_words(labels, chosen, Log())), lists, strict=True)
     seen = [
@@ -94,12 +96,15 @@ def apply(
     from_format: str | None = None,
     to_format: str | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
+    strict: bool = False,
     force: bool = False,
 ) -> Applied:
     """Replace each text by its nearest entry, ignoring case. Those beyond `max_distance` are kept or dropped."""
     log = Log()
-    labels, words = load(predictions, log, from_format, encoding, role="results"), read_lexicon(lexicon, encoding)
+    labels = load(predictions, log, from_format, encoding, skip_invalid=skip_invalid, role="results")
+    words = read_lexicon(lexicon, encoding)
     target = Target.like(labels, destination, to_format)
     corrected, changes = correct(labels, words, max_distance, unmatched, log)
-    written = save(corrected, target, log, force=force, protected=words.paths)
+    written = save(corrected, target, log, strict=strict, force=force, protected=words.paths)
     return Applied(**vars(written) | counts(labels), replaced=changes["replaced"], unmatched=changes["unmatched"])

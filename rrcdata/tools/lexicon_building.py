@@ -77,11 +77,12 @@ def weak(
     min_length: int | None = None,
     from_format: str | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
     force: bool = False,
 ) -> WordList:
     """All the words of a dataset, sorted. `rule` is "official" (3 letters or more) or "any-script" (2 or more)."""
     log, chosen = Log(), word_rule(rule, min_length)
-    labels = load(truth, log, from_format, encoding)
+    labels = load(truth, log, from_format, encoding, skip_invalid=skip_invalid)
     return _finish(sorted(set(filter(None, true_words(labels, chosen, log)))), destination, log, force, origins(labels))
 
 
@@ -97,11 +98,12 @@ def strong(
     min_length: int | None = None,
     from_format: str | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
     force: bool = False,
 ) -> StrongLexicons:
     """For each picture, its own words and distractors from the weak list (or from `pool`), sorted."""
     log, chosen = Log(), word_rule(rule, min_length)
-    labels = load(truth, log, from_format, encoding)
+    labels = load(truth, log, from_format, encoding, skip_invalid=skip_invalid)
     words = true_words(labels, chosen, log)
     other = None if pool is None else read_lexicon(pool, encoding)
     distractors = sorted(set(filter(None, map(chosen, other.everything().values()) if other else words)))
@@ -155,6 +157,7 @@ def generic(
     min_length: int | None = None,
     from_format: str | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
     force: bool = False,
 ) -> WordList:
     """The words of lists, texts or datasets, most frequent first; then, with `language`, its commonest words.
@@ -167,7 +170,7 @@ def generic(
     counts: Counter[str] = Counter()
     paths: list[str] = []
     for source in inputs:
-        for text, count in Counter(_texts(source, from_format, encoding, paths, log)).items():
+        for text, count in Counter(_texts(source, from_format, encoding, skip_invalid, paths, log)).items():
             counts[chosen(text) or ""] += count
     ranked = chain(sorted(counts, key=lambda word: (-counts[word], word)), map(chosen, _commonest(language)))
     words = list(islice(_distinct(ranked), size or (GENERIC_SIZE if language else None)))
@@ -176,7 +179,9 @@ def generic(
     return _finish(words, destination, log, force, paths)
 
 
-def _texts(given: Input, format: str | None, encoding: str | None, paths: list[str], log: Log) -> list[str]:
+def _texts(
+    given: Input, format: str | None, encoding: str | None, skip_invalid: bool, paths: list[str], log: Log
+) -> list[str]:
     """A dataset's transcriptions; of any other text, what stands between blanks."""
     if not isinstance(given, Dataset) and format is None:
         source = Source(given, encoding)
@@ -189,7 +194,7 @@ def _texts(given: Input, format: str | None, encoding: str | None, paths: list[s
             paths += [str(source.path), *map(source.where, names)]
             lines = (line.translate(_PROSE) for name in names for line in list_lines(source, name))
             return [word for line in lines for word in line.split()]
-    labels = load(given, log, format, encoding)
+    labels = load(given, log, format, encoding, skip_invalid=skip_invalid)
     paths += origins(labels)
     return cared_texts(labels)
 
@@ -221,11 +226,12 @@ def charset(
     space: bool = False,
     from_format: str | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
     force: bool = False,
 ) -> WordList:
     """The characters of the readable texts, by code point. Trainers add the space themselves, unless `space`."""
     log = Log()
-    datasets = [load(source, log, from_format, encoding) for source in listed(sources)]
+    datasets = [load(source, log, from_format, encoding, skip_invalid=skip_invalid) for source in listed(sources)]
     counts = Counter(chain.from_iterable("".join(cared_texts(labels)) for labels in datasets))
     unwanted = "\r\n" if space else "\r\n "
     characters = sorted(c for c, count in counts.items() if count >= min_count and c not in unwanted)

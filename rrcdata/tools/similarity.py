@@ -50,6 +50,7 @@ def duplicates(
     images: StrPath | Sequence[StrPath] | None = None,
     from_format: str | Sequence[str] | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
     strict: bool = False,
     executor: Executor | None = None,
     scheduler: str | None = None,
@@ -62,7 +63,9 @@ def duplicates(
         raise misuse(f"the distance is {distance}", f"Choose from 0 to {MAX_DISTANCE}.")
     log, inputs = Log(), listed(sources)
     given = zip(inputs, for_each(images, inputs, "--images"), for_each(from_format, inputs, "--from"), strict=True)
-    pictures = [(i, picture) for i, each in enumerate(given) for picture in _pictures(*each, encoding, log)]
+    pictures = [
+        (i, picture) for i, each in enumerate(given) for picture in _pictures(*each, encoding, skip_invalid, log)
+    ]
     with executor_for(executor, scheduler) as pool:
         prints = list(
             spread(_fingerprint, (job_of(picture) for _, picture in pictures), len(pictures), "hashing", pool)
@@ -86,12 +89,12 @@ def duplicates(
 
 
 def _pictures(
-    source: Input, images: StrPath | None, format: str | None, encoding: str | None, log: Log
+    source: Input, images: StrPath | None, format: str | None, encoding: str | None, skip_invalid: bool, log: Log
 ) -> list[PictureFile]:
     files = pictures_in(source) if images is None and format is None and not isinstance(source, Dataset) else {}
     if files:
         return [files[name] for name in sorted(files, key=natural_key)]
-    labels = find_pictures(load(source, log, format, encoding), images, log)
+    labels = find_pictures(load(source, log, format, encoding, skip_invalid=skip_invalid), images, log)
     found = present(labels.pictures.picture)
     if not found.any():
         raise refusal("missing-picture", *map(Place, labels.sources), cause="none of the dataset's pictures was found")

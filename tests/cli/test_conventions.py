@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers import QUAD, files
+from tests.helpers import QUAD, files, picture
 
 
 @pytest.fixture(autouse=True)
@@ -56,3 +56,26 @@ def test_labels_cannot_drive_the_terminal(cli, gt):
 def test_formats_are_listed_with_their_options(cli):
     assert "ic15" in cli("formats").out
     assert "dont_care=crowd|drop" in cli("formats", "coco").out
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "compare gt gt gt --protocol iou",
+        "roundtrip gt --via lsvt",
+        "duplicates gt --images images",
+        "lexicon weak gt out.txt",
+        "lexicon strong gt out",
+        "lexicon generic gt --output out.txt",
+        "lexicon charset gt out.txt",
+        "lexicon audit words.txt --gt gt",
+        "lexicon apply gt out --lexicon words.txt",
+    ],
+)
+def test_the_cure_for_a_faulty_line_works_where_it_is_named(cli, tmp_path, command):
+    files(tmp_path, {"gt/gt_img_2.txt": f"{QUAD},OPEN\n1,2,3\n", "words.txt": "OPEN\n"})
+    picture(tmp_path / "images/img_1.jpg")
+    refusal = cli(*command.split())
+    assert refusal.status == 1 and "--skip-invalid" in refusal.err
+    cured = cli(*command.split(), "--skip-invalid", "--json")
+    assert cured.status == 0 and "bad-line" in cured.codes

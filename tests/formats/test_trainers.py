@@ -1,6 +1,7 @@
 """Trainers and labelling programs: their real samples, their real loaders, and the traps of each."""
 
 import base64
+import csv
 import json
 
 import lmdb
@@ -304,3 +305,27 @@ def test_one_labelme_comment_is_no_transcription(tmp_path):
 )
 def test_word_lists_with_confidences_or_quotes(tmp_path, content, expected):
     assert regions(rrcdata.read(files(tmp_path, {"list.txt": content}))) == expected
+
+
+@pytest.mark.parametrize("dialect", [{}, {"delimiter": "\t"}, {"delimiter": ";", "quoting": csv.QUOTE_ALL}])
+@pytest.mark.parametrize("more", [[], [""]])
+def test_paddle_labels_saved_by_a_spreadsheet(tmp_path, dialect, more):
+    items = json.dumps([{"transcription": 'say "25,000"', "points": CORNERS}])
+    with open(tmp_path / "Label.txt", "w", newline="") as file:
+        csv.writer(file, **dialect).writerows([["a.jpg", items, *more], ["b.jpg", "[]", *more]])
+    dataset = rrcdata.read(tmp_path / "Label.txt")
+    assert (ids(dataset), regions(dataset)) == (["a", "b"], [Region(CORNERS, 'say "25,000"')])
+
+
+def test_further_columns_of_a_word_list(tmp_path):
+    dataset = rrcdata.read(files(tmp_path, {"list.txt": "a.png\tOPEN\t\nb.png\tEXIT\tblurred\nc.png\t\t\n"}))
+    assert (texts(dataset), codes(dataset)) == (["OPEN", "EXIT\tblurred", ""], {"extra-column": 1})
+
+
+def test_an_imagefolder_in_capitals(tmp_path):
+    assert texts(rrcdata.read(files(tmp_path, {"metadata.JSONL": {"file_name": "a.png", "text": "OPEN"}}))) == ["OPEN"]
+
+
+def test_a_broken_json_file_is_not_taken_for_paddle(tmp_path):
+    folder = files(tmp_path, {"a.json": '// checked\n{"shapes":\n  "more": [{"label": "x"}]\n'})
+    assert "not valid JSON" in str(refused(rrcdata.read, folder / "a.json"))
