@@ -5,7 +5,7 @@ import re
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from rrcdata.core.findings import Log, Place, excerpt, misuse
 from rrcdata.core.integrity import MAX_SIZE
 from rrcdata.core.labels import Labels, PictureFile
 from rrcdata.files.progress import progress
-from rrcdata.files.source import read_file
+from rrcdata.files.source import read_files
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -79,8 +79,8 @@ def flattened(image: "Image") -> "Image":
     return image.convert("L" if image.mode == "L" else "RGB")
 
 
-def header(job: Job) -> Header:
-    if found := _plain_jpeg_header(read_file(job, 4096) if isinstance(job, str) else job):
+def _header(job: Job, start: bytes) -> Header:
+    if found := _plain_jpeg_header(start):
         return found
     with opened(job) as image:
         return Header(image.width, image.height, orientation_of(image))
@@ -114,21 +114,26 @@ def parse_size(size: ImageSize) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+def _headers(files: list[PictureFile], ids: list[str], log: Log) -> list[Header]:
+    headers = []
+    with closing(read_files([picture.path for picture in files if picture.path], 4096)) as starts:
+        for picture, picture_id in progress(zip(files, ids, strict=True), len(files), "measuring"):
+            try:
+                job = job_of(picture)
+                headers.append(_header(job, next(starts) if isinstance(job, str) else job))
+            except BadPicture as error:
+                headers.append(Header(0, 0))
+                log.add("corrupt-picture", Place(picture.where, None, picture_id, None, str(error)), severity="warning")
+            if headers[-1].orientation != 1:
+                log.add("exif-rotation", Place(picture.where, None, picture_id, None, "the stored size was taken"))
+    return headers
+
+
 def measure(labels: Labels, log: Log, fallback: ImageSize | None = None) -> Labels:
     """Fill in unknown sizes from the attached pictures' headers, and then from `fallback`."""
     pictures = labels.pictures
     index = np.flatnonzero(~pictures.sized & present(pictures.picture))
-    headers = []
-    for picture, picture_id in progress(
-        zip(pictures.picture[index], pictures.id[index], strict=True), len(index), "measuring"
-    ):
-        try:
-            headers.append(header(job_of(picture)))
-        except BadPicture as error:
-            headers.append(Header(0, 0))
-            log.add("corrupt-picture", Place(picture.where, None, picture_id, None, str(error)), severity="warning")
-        if headers[-1].orientation != 1:
-            log.add("exif-rotation", Place(picture.where, None, picture_id, None, "the stored size was taken"))
+    headers = _headers(pictures.picture[index].tolist(), pictures.id[index].tolist(), log)
     width, height = pictures.width.copy(), pictures.height.copy()
     width[index], height[index] = [found.width for found in headers], [found.height for found in headers]
     if fallback is not None:

@@ -3,8 +3,10 @@
 import codecs
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from rrcdata.files.archive import Archive
 StrPath = str | os.PathLike[str]
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _SMALL = 1 << 14
+_AHEAD = 32  # files open at once; macOS allows a process 256
 
 
 class Source:
@@ -65,9 +68,13 @@ class Source:
     def read(self, name: str) -> bytes:
         return self._archive.read(name) if self._archive else read_file(self.where(name))
 
-    def text(self, name: str) -> str:
+    def read_all(self, names: Sequence[str]) -> Iterator[bytes]:
+        return map(self._archive.read, names) if self._archive else read_files([self.where(name) for name in names])
+
+    def text(self, name: str, data: bytes | None = None) -> str:
+        """`data` is the file's content, if that has been read already."""
         try:
-            return self.read(name).decode(self._codec).removeprefix("\ufeff")
+            return (self.read(name) if data is None else data).decode(self._codec).removeprefix("\ufeff")
         except UnicodeError as error:
             raise refusal(
                 "bad-encoding", self._undecodable(name, error), cause=f"the bytes are not {self.encoding or 'UTF-8'}"
@@ -79,8 +86,8 @@ class Source:
         line = len(split_lines(error.object[: error.start].decode(self._codec, "replace")))
         return Place(self.where(name), line, detail=f"byte 0x{error.object[error.start]:02X}")
 
-    def lines(self, name: str) -> list[str]:
-        text = self.text(name)
+    def lines(self, name: str, data: bytes | None = None) -> list[str]:
+        text = self.text(name, data)
         lines = split_lines(text)
         if len(text) > limits.LINE_LENGTH and max(map(len, lines)) > limits.LINE_LENGTH:
             cause = f"a line is past the limit of {limits.LINE_LENGTH} characters"
@@ -120,17 +127,36 @@ def read_file(path: str, size: int | None = None) -> bytes:
     """A file, or its start. Most are tiny, and for those a file object would cost more than the reading."""
     descriptor = os.open(path, _READ_ONLY)
     try:
-        data = os.read(descriptor, size or _SMALL)
-        if size or (len(data) < _SMALL and not os.read(descriptor, 1)):
-            return data
-        if os.fstat(descriptor).st_size > limits.FILE_BYTES:
-            cause = f"the file is past the size limit of {limits.FILE_BYTES // limits.MIB} MiB"
-            raise refusal("limit", Place(path), cause=cause)
-        with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            file.seek(0)
-            return file.readall()
+        return _read_open(descriptor, path, size)
     finally:
         os.close(descriptor)
+
+
+def read_files(paths: Sequence[str], size: int | None = None) -> Generator[bytes, None, None]:
+    """Many files, or their starts. Asking the disk for several at once halves the time when none is cached."""
+    for start in range(0, len(paths), _AHEAD):
+        batch, descriptors = paths[start : start + _AHEAD], []
+        try:
+            for path in batch:
+                descriptors.append(os.open(path, _READ_ONLY))
+                if sys.platform == "linux":
+                    os.posix_fadvise(descriptors[-1], 0, size or _SMALL, os.POSIX_FADV_WILLNEED)
+            yield from map(_read_open, descriptors, batch, repeat(size))
+        finally:
+            for descriptor in descriptors:
+                os.close(descriptor)
+
+
+def _read_open(descriptor: int, path: str, size: int | None) -> bytes:
+    data = os.read(descriptor, size or _SMALL)
+    if size or (len(data) < _SMALL and not os.read(descriptor, 1)):
+        return data
+    if os.fstat(descriptor).st_size > limits.FILE_BYTES:
+        cause = f"the file is past the size limit of {limits.FILE_BYTES // limits.MIB} MiB"
+        raise refusal("limit", Place(path), cause=cause)
+    with open(descriptor, "rb", buffering=0, closefd=False) as file:
+        file.seek(0)
+        return file.readall()
 
 
 def split_lines(text: str) -> list[str]:

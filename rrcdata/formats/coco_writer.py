@@ -1,7 +1,8 @@
 """Writing COCO datasets and result lists."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 import msgspec
@@ -21,6 +22,26 @@ from rrcdata.formats.jsonfile import known, write_joined
 from rrcdata.formats.numbering import kept_numbers, picture_numbers
 
 TEXT_CATEGORY = {"id": 1, "name": "text"}
+
+
+class Attributes(msgspec.Struct, gc=False):
+    text: str
+
+
+class Annotation(msgspec.Struct, omit_defaults=True, gc=False):
+    """Structs are made and encoded in half the time of dicts. Only those that gain other keys become dicts."""
+
+    id: int
+    image_id: int
+    category_id: int
+    bbox: list[float]
+    area: float
+    iscrowd: int
+    segmentation: tuple[list[float]]
+    text: str | None = None  # MMOCR looks here
+    attributes: Attributes | None = None  # and Datumaro here
+    score: float | None = None
+    script: str | None = None
 
 
 def holds(labels: Labels, options: CocoOptions) -> Holds:
@@ -55,43 +76,41 @@ def result_numbers(labels: Labels, options: CocoOptions, log: Log) -> list[int]:
     return [numbers[i] for i in paired]
 
 
-def annotations(labels: Labels, numbers: list[int], first: int) -> list[dict[str, Any]]:
-    """The annotations of a run of pictures, with ids that count on from `first`."""
+def annotations(labels: Labels, numbers: list[int], ids: Sequence[int]) -> list[Any]:
+    """The annotations of a run of pictures."""
     regions, shapes = labels.regions, labels.regions.shapes
-    bounds = shapes.bounds()
-    boxes = plain_numbers(np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]]).round(9))
-    areas = np.round(np.abs(shapes.signed_areas()), 9).tolist()
-    images = [numbers[i] for i in labels.owner.tolist()]
-    columns = zip(images, boxes, areas, regions.ignore.astype(int).tolist(), shapes.flat(), strict=True)
-    items: list[dict[str, Any]] = [
-        {
-            "id": i,
-            "image_id": image,
-            "category_id": 1,
-            "bbox": bbox,
-            "area": area,
-            "iscrowd": crowd,
-            "segmentation": [flat],
-        }
-        for i, (image, bbox, area, crowd, flat) in enumerate(columns, first)
-    ]
-    for i in np.flatnonzero(present(regions.text)).tolist():
-        text = regions.text[i]  # MMOCR looks for the first key, Datumaro for the second
-        items[i]["text"], items[i]["attributes"] = text, {"text": text}
-    for key, column, has in [
-        ("score", regions.confidence, regions.scored),
-        ("script", regions.script, present(regions.script)),
-    ]:
-        for i, value in zip(np.flatnonzero(has).tolist(), column[has].tolist(), strict=True):
-            items[i][key] = value
+    bounds, texts = shapes.bounds(), regions.text.tolist()
+    scores = np.full(len(regions), None)
+    scores[regions.scored] = regions.confidence[regions.scored]
+    items: list[Any] = list(
+        map(
+            Annotation,
+            ids,
+            map(numbers.__getitem__, labels.owner.tolist()),
+            repeat(1),
+            plain_numbers(np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]]).round(9)),
+            np.round(np.abs(shapes.signed_areas()), 9).tolist(),
+            regions.ignore.astype(int).tolist(),
+            zip(shapes.flat()),
+            texts,
+            [None if text is None else Attributes(text) for text in texts],
+            scores.tolist(),
+            regions.script.tolist(),
+        )
+    )
     for i in np.flatnonzero(present(regions.extra)).tolist():
+        items[i] = msgspec.to_builtins(items[i])
         _restore(items[i], extra.unpack("coco", regions.extra[i]))
     return items
 
 
+def annotation_dicts(labels: Labels, numbers: list[int]) -> list[dict[str, Any]]:
+    return list(msgspec.to_builtins(annotations(labels, numbers, range(1, len(labels.regions) + 1))))
+
+
 def _restore(item: dict[str, Any], kept: dict[str, Any]) -> None:
     item["category_id"] = kept.pop("category", TEXT_CATEGORY)["id"]
-    item["segmentation"] = kept.pop("mask", None) or item["segmentation"] + kept.pop("more_polygons", [])
+    item["segmentation"] = kept.pop("mask", None) or [*item["segmentation"], *kept.pop("more_polygons", [])]
     if "attributes" in kept:
         item["attributes"] = kept.pop("attributes") | item.get("attributes", {})
     kept.pop("id", None)
@@ -123,15 +142,15 @@ def write_file(
 ) -> None:
     results = labels.role == "results"
     numbers = result_numbers(labels, options, out.log) if results else picture_numbers(labels)
-    ids = _annotation_ids(labels)
+    ids = _annotation_ids(labels) or range(1, len(labels.regions) + 1)
 
-    def batches() -> Iterator[list[dict[str, Any]]]:
+    def batches() -> Iterator[list[Any]]:
         picture = region = 0
         for part in labels.batches(1 << 11):
-            items = annotations(part, numbers[picture : picture + len(part.pictures)], region + 1)
-            for item, kept in zip(items, ids[region : region + len(items)] if ids else (), strict=False):
-                item["id"] = kept
+            own_numbers = numbers[picture : picture + len(part.pictures)]
+            items = annotations(part, own_numbers, ids[region : region + len(part.regions)])
             if amend:
+                items = msgspec.to_builtins(items)
                 amend(part, items)
             picture, region = picture + len(part.pictures), region + len(items)
             yield items

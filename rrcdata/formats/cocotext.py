@@ -110,7 +110,7 @@ def _holds(labels: Labels, options: CocoTextOptions) -> Holds:
 
 def _write(labels: Labels, out: Output, options: CocoTextOptions) -> None:
     if labels.role == "results":
-        items = coco_writer.annotations(labels, coco_writer.result_numbers(labels, options, out.log), 1)
+        items = coco_writer.annotation_dicts(labels, coco_writer.result_numbers(labels, options, out.log))
         keys = ("image_id", "category_id", "bbox", "score")
         out.write(
             out.main,
@@ -128,7 +128,7 @@ def _write(labels: Labels, out: Output, options: CocoTextOptions) -> None:
     owned = [extra.unpack(NAME, kept) for kept in labels.regions.extra]
     ids = [own.get("id") for own in owned]
     unique = None not in ids and len(set(ids)) == len(ids)
-    for item, own in zip(coco_writer.annotations(labels, numbers, 1), owned, strict=True):
+    for item, own in zip(coco_writer.annotation_dicts(labels, numbers), owned, strict=True):
         number = own["id"] if unique else item["id"]
         document["imgToAnns"][item["image_id"]].append(number)
         document["anns"][number] = (_USUAL | own | {key: item[key] for key in ("image_id", "bbox", "area")}) | known(

@@ -146,10 +146,11 @@ class PictureFiles:
 
     def __iter__(self) -> Iterator[tuple[str, str, list[str]]]:
         """The id, the name for messages, and the lines of each file."""
-        for name in progress(self.names, len(self.names), "reading"):
+        contents = zip(self.names, self.source.read_all(self.names), strict=True)
+        for name, data in progress(contents, len(self.names), "reading"):
             where = self.source.where(name)
             try:
-                lines = self.source.lines(name)
+                lines = self.source.lines(name, data)
             except RrcdataError as error:
                 if error.findings[0].code != "bad-encoding":
                     raise
