@@ -49,6 +49,14 @@ class Dialect:
     quoted: bool = False  # texts may stand in quotes, with backslash escapes
 
 
+class _Texts(dict[str, str | None]):
+    """What follows the comma, by the rest of a line. Texts repeat, and one object each is enough."""
+
+    def __missing__(self, rest: str) -> str | None:
+        self[rest] = text = rest[1:] if rest else None
+        return text
+
+
 class _Scanner:
     """Splits lines into numbers and the rest. What the rest holds is decided once all lines are seen."""
 
@@ -63,7 +71,7 @@ class _Scanner:
         self._marked = 0
         self._pending: list[tuple[str, str]] = []
         self._numbers = array("d")
-        self._shared: dict[str, str | None] = {"": None}  # texts repeat, and one object each is enough
+        self._texts = _Texts()
 
     def scan(self, where: str, lines: list[str]) -> None:
         count, self.spelling = self.dialect.numbers, None
@@ -124,17 +132,16 @@ class _Scanner:
         """Each row is its numbers, and its rest with a comma before it."""
         self.lines.extend(numbers)
         self._pending += rows
-        if len(self._pending) > 1 << 14:
+        if len(self._pending) > 1 << 11:  # few enough to be in the processor's cache still
             self._flush()
 
     def _flush(self) -> None:
         if not self._pending:
             return
-        cells, rests = (list(map(itemgetter(i), self._pending)) for i in (0, 1))
-        self._pending.clear()
+        cells = list(map(itemgetter(0), self._pending))
         self._numbers.frombytes(_to_floats(",".join(cells)).tobytes())
-        self._shared.update({rest: rest[1:] for rest in set(rests).difference(self._shared)})
-        self.rests += map(self._shared.__getitem__, rests)
+        self.rests += map(self._texts.__getitem__, map(itemgetter(1), self._pending))
+        self._pending.clear()
         if self.dialect.numbers is None:
             self.counts.extend([cell.count(",") // 2 + 1 for cell in cells])
 
