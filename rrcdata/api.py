@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Literal
 
 from rrcdata.core.findings import Log, misuse
 from rrcdata.files.finding import find_pictures
-from rrcdata.files.pictures import measure
+from rrcdata.files.frames import measure
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged, write_file
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.scoring.contest import Contest
 from rrcdata.scoring.evaluation import Evaluation, contests, run_all, score_of
 from rrcdata.scoring.per_image import per_image_file
 from rrcdata.scoring.table import resolve_protocol
@@ -55,15 +55,21 @@ def evaluate(
         sides, [each for each, _ in protocols], log, encoding=encoding, skip_invalid=skip_invalid, images=images
     )
     gt, found, words = contest.truth, contest.found, None if lexicon is None else read_lexicon(lexicon, encoding)
+    contests_of = dict.fromkeys((False, True), contest)  # by whether the protocol wants words without punctuation
     if words is not None:
         named = contest.found.with_pictures(id=contest.truth.pictures.id)  # strong lexicons go by the truth's names
-        contest = Contest(contest.truth, correct(named, words, max_distance, unmatched, log)[0], contest.missing)
-    runs = run_all(contest, protocols, log)
+        for i, bare in enumerate(dict.fromkeys(each.bare_words for each, _ in protocols)):
+            own = Log() if i else log
+            corrected, _ = correct(named, words, max_distance, unmatched, own, skip_invalid=skip_invalid, bare=bare)
+            contests_of[bare] = replace(contest, found=corrected)
+    runs = run_all([(contests_of[each.bare_words], each, options) for each, options in protocols], log)
     log.check(strict=strict)
     sources = [*origins(gt, found), *(words.paths if words else ())] if per_image or report else []
     with ExitStack() as files:  # both or neither
         outputs = [
-            files.enter_context(staged(path, log, single_file=True, force=force, sources=sources)) if path else None
+            files.enter_context(staged(path, log, single_file=True, force=force, strict=strict, sources=sources))
+            if path
+            else None
             for path in (per_image, report)
         ]
         if outputs[0]:

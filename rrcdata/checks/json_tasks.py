@@ -1,6 +1,7 @@
 """The LSVT and ArT tasks: one JSON object from res_N to a list of regions."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,15 +13,14 @@ import numpy as np
 from rrcdata.checks.task import Task, check_outlines, check_pictures, fit, single_file
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.ids import base_name
+from rrcdata.core.ids import base_name, last_number
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import Options
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.staging import Output
 from rrcdata.formats import lsvt
 from rrcdata.formats.base import Holds
-from rrcdata.formats.jsonfile import write_joined
-from rrcdata.scoring.contest import last_number
+from rrcdata.formats.jsonfile import members_of, write_joined
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,14 @@ def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, 
     if data.startswith(b"\xef\xbb\xbf"):
         log.add("unverified-rule", Place(where, 1), cause="a byte-order mark, which many JSON readers reject")
     try:
-        results = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=dict[str, Any])
+        members = members_of(data.removeprefix(b"\xef\xbb\xbf"))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         cause = "the file is not one JSON object from res_N to lists of regions"
         raise refusal("wrong-container", Place(where, detail=str(error)), cause=cause) from None
+    results = dict(members)
+    for name, count in Counter(name for name, _ in members).items():
+        if count > 1:
+            log.add("shadowed", Place(where, None, name), count=count - 1, cure="Give each picture one key.")
     firm: Severity = "warning" if rules.crops else "error"
     given, rings, places = {}, [], []
     for name, items in results.items():

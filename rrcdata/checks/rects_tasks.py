@@ -7,19 +7,28 @@ from pathlib import Path
 import numpy as np
 
 from rrcdata.checks.portal_line import Grammar
-from rrcdata.checks.task import Task, check_outlines, check_pictures, fit, portal_lines, single_file
+from rrcdata.checks.task import (
+    Task,
+    check_last_confidences,
+    check_outlines,
+    check_pictures,
+    fit,
+    portal_lines,
+    single_file,
+)
+from rrcdata.core.arrays import objects
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, excerpt
-from rrcdata.core.ids import base_name, id_of, stem
+from rrcdata.core.ids import base_name, id_of, last_number, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import Options
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Holds
+from rrcdata.formats.fields import ends_in_confidences, split_last_number
 from rrcdata.formats.lines import LINE_BREAKS
 from rrcdata.formats.rows import bad_line, is_blank, split_row
-from rrcdata.scoring.contest import last_number
 
 _NAME = re.compile(r"[^,]+\.jpg\s*", re.IGNORECASE)
 
@@ -28,7 +37,7 @@ def _check(grammar: Grammar, path: Path, known: list[str] | None, options: Optio
     where, data = single_file(path, "one text file", log)
     spelled = {last_number(key): key for key in known or ()}  # which form of the names the portal takes is not known
     given: dict[str, Place] = {}
-    corners, places = [], []
+    corners, places, texts = [], [], []
     for number, raw in portal_lines(where, data, log):
         line = raw.replace("\r", "")
         place = Place(where, number, detail=excerpt(line))
@@ -42,6 +51,7 @@ def _check(grammar: Grammar, path: Path, known: list[str] | None, options: Optio
         elif match := grammar.match(line):
             corners.append(list(map(float, match.groups()[:8])))
             places.append(Place(where, number))
+            texts.append(match.groupdict().get("tail", ""))
         else:
             other = "rects-detection" if grammar.tail == "text" else "rects-e2e"
             for cause in grammar.faults(raw):
@@ -49,6 +59,7 @@ def _check(grammar: Grammar, path: Path, known: list[str] | None, options: Optio
                     "rejected-line", place, cause=cause, cure=f"Is {other} meant?" if "transcription" in cause else None
                 )
     check_pictures(given, known, log)
+    check_last_confidences(texts, places, log)
     shapes = Shapes.uniform(np.clip(np.array(corners), -1e100, 1e100).reshape(-1, 4, 2))
     check_outlines(shapes, places.__getitem__, log, winding="warning")
 
@@ -66,7 +77,13 @@ def _read(path: Path, encoding: str | None, log: Log) -> Labels | None:
             builder.region(map(float, row.numbers), text=row.rest, line=number)
         elif not is_blank(line):
             bad_line(log, str(path), number, line, "the line is neither a picture's name nor eight numbers")
-    return builder.build("results")
+    labels = builder.build("results")
+    texts = [text or "" for text in labels.regions.text]
+    if not ends_in_confidences(texts, [","] * len(texts), "results"):
+        return labels
+    log.add("fields-inferred", cause="the lines were read as fields=text+confidence", cure="")
+    pairs = [split_last_number(text, ",") or (text, np.nan) for text in texts]
+    return labels.with_regions(text=objects([text for text, _ in pairs]), confidence=np.array([c for _, c in pairs]))
 
 
 def _pack(name: str, grammar: Grammar, labels: Labels, out: Output, options: Options) -> None:

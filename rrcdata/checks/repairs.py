@@ -1,24 +1,32 @@
 """Mending labels. The repairs run in an order that leaves nothing for a second run."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from rrcdata.checks.picture_rules import check_pictures
-from rrcdata.checks.shape_rules import earlier_twins, placeholders, too_few_points
-from rrcdata.checks.validation import with_fallback_size
-from rrcdata.core.arrays import Mask, objects, owners, present, replaced
+from rrcdata.checks.shape_rules import earlier_twins, placeholders, thin_words, too_few_points
+from rrcdata.core import extra
+from rrcdata.core.arrays import Mask, objects, present, replaced, where_text
+from rrcdata.core.borders import within
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.geometry import defects
-from rrcdata.core.labels import Labels
-from rrcdata.core.names import look_up
-from rrcdata.core.text import DONT_CARE
-from rrcdata.core.untangling import rewound, untangled
-from rrcdata.files.pictures import ImageSize
+from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.names import choose
+from rrcdata.core.reading_order import rewound_from_the_start
+from rrcdata.core.text import DONT_CARE, is_mark
+from rrcdata.core.untangling import untangled
+from rrcdata.files.finding import find_pictures
+from rrcdata.files.frames import flag_other_sizes, frames_of, other_sizes, outgrown, sizes_in
+from rrcdata.files.pictures import ImageSize, parse_size, read_headers
 from rrcdata.files.source import StrPath
+from rrcdata.formats.base import Holds
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.writing import Target, Written, counts, save
+from rrcdata.formats.target import Target
+from rrcdata.formats.writing import Written, save
+
+GOOD_FIT = 0.85  # intersection over union of a clipped quadrilateral with the visible part of its word
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,50 +34,66 @@ class Repaired(Written):
     changes: dict[str, int]  # regions, by repair
 
 
-def _trim(labels: Labels) -> tuple[Labels, Mask]:
+def _trim(labels: Labels, holds: Holds) -> tuple[Labels, Mask]:
     regions = labels.regions
-    text = objects([value and value.strip() for value in regions.text])
-    changed = text != regions.text
-    marks = changed & (text == DONT_CARE)
-    return labels.with_regions(text=replaced(text, marks, None), ignore=regions.ignore | marks), changed
+    marks = where_text(regions.text, lambda text: text != DONT_CARE and is_mark(text))
+    text = replaced(objects([value and value.strip() for value in regions.text]), marks, None)
+    return labels.with_regions(text=text, ignore=regions.ignore | marks), text != regions.text
 
 
-def _clip(labels: Labels) -> tuple[Labels, Mask]:
-    """Points move to the border, so that a quadrilateral stays one."""
+def _clip(labels: Labels, holds: Holds) -> tuple[Labels, Mask]:
+    """An outline that the format could not keep on its word is better left reaching past the border."""
     shapes = labels.regions.shapes
-    region = owners(shapes.offsets)
-    inside = np.clip(shapes.xy, 0, labels.extents()[region])
-    inside = np.where(placeholders(shapes.bounds())[region, None], shapes.xy, inside)
-    return labels.with_regions(shapes=shapes.moved(inside)), shapes.any_point(inside != shapes.xy)
+    only_quads = holds.shape not in ("any", "polygon")
+    inside, fit = within(shapes, labels.extents(), keep_quads=only_quads)
+    kept = np.flatnonzero(placeholders(shapes.bounds()) | ((fit < GOOD_FIT) & only_quads))
+    inside = inside.replaced(kept, shapes.take(kept))
+    return labels.with_regions(shapes=inside), inside.differs(shapes)
 
 
-def _untangle(labels: Labels) -> tuple[Labels, Mask]:
+def _untangle(labels: Labels, holds: Holds) -> tuple[Labels, Mask]:
     shapes, changed = untangled(labels.regions.shapes)
     return labels.with_regions(shapes=shapes), changed
 
 
-def _drop_degenerate(labels: Labels) -> tuple[Labels, Mask]:
-    degenerate = too_few_points(labels) | defects(labels.regions.shapes)[0]
+def _drop_degenerate(labels: Labels, holds: Holds) -> tuple[Labels, Mask]:
+    flat = defects(labels.regions.shapes)[0]
+    degenerate = too_few_points(labels) | (flat & ~thin_words(labels, flat))
     return labels.keep_regions(~degenerate), degenerate
 
 
-def _rewind(labels: Labels) -> tuple[Labels, Mask]:
-    shapes, changed = rewound(labels.regions.shapes)
+def _rewind(labels: Labels, holds: Holds) -> tuple[Labels, Mask]:
+    shapes, changed = rewound_from_the_start(labels.regions.shapes)
     return labels.with_regions(shapes=shapes), changed
 
 
-def _drop_duplicates(labels: Labels) -> tuple[Labels, Mask]:
-    repeated = earlier_twins(labels) >= 0
+def _drop_duplicates(labels: Labels, holds: Holds) -> tuple[Labels, Mask]:
+    first, alike = earlier_twins(labels), defaultdict(list)
+    for i in np.flatnonzero(first >= 0).tolist():
+        alike[int(first[i])].append(i)
+    repeated = np.zeros(len(first), bool)
+    for earliest, later in alike.items():
+        repeated[_redundant(labels.regions, [earliest, *later])] = True
     return labels.keep_regions(~repeated), repeated
 
 
-REPAIRS: dict[str, tuple[Callable[[Labels], tuple[Labels, Mask]], str]] = {
+def _redundant(regions: Regions, twins: list[int]) -> list[int]:
+    """Of regions with the same points, those that say nothing more than another. A word outranks ### and no text."""
+    words = [i for i in twins if regions.text[i] is not None and not regions.ignore[i]]
+    kept: dict[object, int] = {}
+    for i in sorted(words or twins, key=lambda i: -np.nan_to_num(regions.confidence[i])):
+        meaning = extra.meaning(regions.extra[i])
+        kept.setdefault((regions.text[i], regions.ignore[i], regions.script[i], meaning), i)
+    return sorted(set(twins) - set(kept.values()))
+
+
+REPAIRS: dict[str, tuple[Callable[[Labels, Holds], tuple[Labels, Mask]], str]] = {
     "trim": (_trim, "blanks were trimmed from the text"),
     "clip": (_clip, "clipped to the picture"),
     "untangle": (_untangle, "untangled"),
     "drop-degenerate": (_drop_degenerate, "dropped, having no area within the picture"),
-    "rewind": (_rewind, "rewound to run clockwise from the same first point"),
-    "drop-duplicates": (_drop_duplicates, "dropped, having the points of an earlier region"),
+    "rewind": (_rewind, "rewound to run clockwise from the top left of the text"),
+    "drop-duplicates": (_drop_duplicates, "dropped, since another region with the same points says as much"),
 }
 
 
@@ -93,36 +117,52 @@ def repair(
 
     The repairs are trim, clip, untangle, drop-degenerate, rewind and drop-duplicates.
     """
-    chosen = (_named(only) if only else list(REPAIRS.values()), _named(skip))
+    chosen = (_named(only) if only else set(REPAIRS)) - _named(skip)
     log = Log()
-    source_labels = load(
-        source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size
-    )
-    target = Target.like(source_labels, destination, to_format)
-    labels = _with_frames(source_labels, images, image_size, log) if REPAIRS["clip"] in chosen[0] else source_labels
-    changes = {}
-    for name, entry in REPAIRS.items():
-        if entry in chosen[0] and entry not in chosen[1]:
-            mended, changed = entry[0](labels)
-            _report(labels, changed, entry[1], log)
+    original = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
+    target = Target.like(original, destination, to_format)
+    labels = _with_borders(original, images, image_size, log) if "clip" in chosen else original
+    holds, changes = target.holds(original), {}
+    for name, (mend, cause) in REPAIRS.items():
+        if name in chosen:
+            mended, changed = mend(labels, holds)
+            _report(labels, changed, cause, log)
             labels, changes[name] = mended, int(changed.sum())
-    labels = labels.with_pictures(width=source_labels.pictures.width, height=source_labels.pictures.height)
-    written = save(labels, target, log, images=images, image_size=image_size, strict=strict, force=force)
-    return Repaired(**vars(written) | counts(source_labels), changes=changes)
+    written = save(
+        labels.with_pictures(width=original.pictures.width, height=original.pictures.height),
+        target,
+        log,
+        source=original,
+        images=images,
+        image_size=image_size,
+        skip_invalid=skip_invalid,
+        strict=strict,
+        force=force,
+    )
+    return Repaired(**vars(written), changes=changes)
 
 
-def _named(names: Iterable[str]) -> list[object]:
+def _named(names: Iterable[str]) -> set[str]:
     listed = [names] if isinstance(names, str) else names
-    return [look_up(name, REPAIRS, "repair") for group in listed for name in group.split(",")]
+    return {choose(name, REPAIRS, "repair") for group in listed for name in group.split(",")}
 
 
-def _with_frames(labels: Labels, images: StrPath | None, image_size: ImageSize | None, log: Log) -> Labels:
-    """Sizes to clip to. Where EXIF rotation leaves the frame in doubt, only negative coordinates are clipped."""
-    seen = Log()
-    framed, doubtful = check_pictures(labels, images, seen)
-    log.extend(finding for finding in seen.findings if finding.code in ("exif-rotation", "size-mismatch"))
-    framed = with_fallback_size(framed, image_size)
-    return framed.with_pictures(width=np.where(doubtful, 0, framed.pictures.width))
+def _with_borders(labels: Labels, images: StrPath | None, image_size: ImageSize | None, log: Log) -> Labels:
+    """Sizes to clip to: those that the labels state, else their pictures'; none where EXIF leaves a doubt."""
+    labels = find_pictures(labels, images, Log())
+    pictures = labels.pictures
+    headers = read_headers(labels, np.ones(len(pictures), bool), Log())
+    frames = frames_of(labels, headers)
+    resized = other_sizes(labels, frames, headers)
+    flag_other_sizes(labels, resized, headers, log, severity="warning")
+    sizes = np.where(headers[:, :1] > 0, sizes_in(frames, headers), parse_size(image_size) if image_size else (0, 0))
+    stated = pictures.sized & (resized | (headers[:, 0] == 0))
+    sizes = np.where(stated[:, None], np.stack([pictures.width, pictures.height], axis=1), sizes)
+    sizes[~present(frames)] = 0
+    cure = "Use the picture that was labelled, or its size. To mend the rest alone, add --skip clip."
+    flag_other_sizes(labels, outgrown(labels, sizes) & ~pictures.sized, sizes, log, cure=cure)
+    log.check()
+    return labels.with_pictures(width=sizes[:, 0], height=sizes[:, 1])
 
 
 def _report(labels: Labels, changed: Mask, cause: str, log: Log) -> None:

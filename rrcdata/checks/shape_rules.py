@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask, where_text
 from rrcdata.core.findings import Log
 from rrcdata.core.geometry import defects
 from rrcdata.core.labels import Labels
@@ -21,6 +21,22 @@ def placeholders(bounds: Floats) -> Mask:
     """One number that is no position, for every coordinate: ReCTS has all -1."""
     same: Mask = (bounds == bounds[:, :1]).all(axis=1) & (bounds[:, 0] <= 0)
     return same
+
+
+def thin_words(labels: Labels, flat: Mask) -> Mask:
+    """Of the flat outlines, those that are words: a box includes its last row, so a dash has its top at its bottom.
+
+    That is the rule of IC13's formats. In a copy of those labels, only the text can tell.
+    """
+    shapes = labels.regions.shapes
+    thin = flat & shapes.is_rectangle() & ~placeholders(shapes.bounds()) if flat.any() else flat
+    if labels.format in ("ic13", "ic13-chars") or not thin.any():
+        return thin
+    return thin & where_text(labels.regions.text, _is_stroke)
+
+
+def _is_stroke(text: str) -> bool:
+    return 0 < len(set(text.strip())) <= 2 and all(c in "Iil1一丨" or not c.isalnum() for c in text)
 
 
 def z_order(shapes: Shapes, crossing: Mask) -> Mask:
@@ -62,7 +78,7 @@ def _check_part(labels: Labels, log: Log) -> None:
     for code, mask in [
         ("too-few-points", few),
         ("placeholder", void),
-        ("zero-area", flat & ~few & ~void),
+        ("zero-area", flat & ~few & ~void & ~thin_words(labels, flat)),
         ("z-order", zigzag),
         ("self-crossing", crossing & ~zigzag),
         ("counter-clockwise", ~crossing & ~flat & (shapes.signed_areas() < 0)),

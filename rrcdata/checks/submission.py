@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,17 +12,19 @@ import numpy as np
 from rrcdata.checks.task import Task
 from rrcdata.checks.tasks import TASKS
 from rrcdata.core.arrays import objects
-from rrcdata.core.dataset import Dataset
-from rrcdata.core.findings import Log, Place, Result, RrcdataError, as_errors, misuse, refusal
-from rrcdata.core.ids import pair_ids
-from rrcdata.core.integrity import sound
+from rrcdata.core.codes import PACK_MENDS
+from rrcdata.core.dataset import Dataset, wrap
+from rrcdata.core.findings import Finding, Log, Place, Result, RrcdataError, as_errors, misuse, refusal
+from rrcdata.core.ids import last_number, pair_ids, unique_numbers
+from rrcdata.core.integrity import refuse_shares, sound
 from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.names import look_up, parse_options, signature
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged
 from rrcdata.formats.numbering import only_numbered
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.scoring.contest import last_number, pair_pictures
+from rrcdata.scoring.contest import pair_pictures
+from rrcdata.scoring.inferred import refuse_if_astray
 
 __all__ = ["check", "pack"]
 
@@ -57,15 +60,34 @@ def check(
     options, log = parse_options(task, chosen.options), Log()
     if not os.path.exists(submission):
         raise refusal("no-source", Place(os.fspath(submission)))
-    known = None if gt is None else _truth_keys(chosen, load(gt, Log(), gt_format, encoding))
+    truth = None if gt is None else load(gt, Log(), gt_format, encoding)
+    known = None if truth is None else _truth_keys(chosen, truth)
     try:
         chosen.check(Path(submission), known, options, log)
     except RrcdataError as error:
         log.extend(error.findings)
-    findings = as_errors(log.findings) if strict else log.findings
+    findings = _with_honest_cures(log.findings, submission, chosen, task, truth)
+    findings = as_errors(findings) if strict else findings
     return Verdict(
         findings=findings, task=signature(chosen.name, options), accepted=not log.failed, verified=chosen.verified
     )
+
+
+def _with_honest_cures(
+    findings: tuple[Finding, ...], submission: StrPath, chosen: Task, task: str, truth: Labels | None
+) -> tuple[Finding, ...]:
+    """`pack` is named as the cure only after a trial has shown that it takes the file."""
+    if not any(finding.severity == "error" and PACK_MENDS in finding.cure for finding in findings):
+        return findings
+    try:
+        with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
+            pack(submission, Path(folder, "trial" + chosen.suffix), task=task, gt=wrap(truth) if truth else None)
+    except RrcdataError as error:
+        first = error.findings[0]
+        where = f" ({first.places[0]})" if first.places else ""
+        cure = f"Packing cannot mend the file as it is: {first.cause}{where}. {first.cure}".strip()
+        return tuple(replace(finding, cure=finding.cure.replace(PACK_MENDS, cure)) for finding in findings)
+    return findings
 
 
 @public
@@ -90,6 +112,7 @@ def pack(
         raise misuse(f"{chosen.name} takes one {chosen.suffix} file", f"End the destination in {chosen.suffix}.")
     truth = None if gt is None else load(gt, Log(), gt_format, encoding)
     found = _load(chosen, predictions, log, from_format, encoding, skip_invalid)
+    refuse_shares(found)
     known = None if truth is None else _truth_keys(chosen, truth)
     labels = _with_keys(chosen, found, truth, known, log)
     sources = origins(found, *([truth] if truth else []))
@@ -144,13 +167,16 @@ def _with_keys(task: Task, found: Labels, truth: Labels | None, known: list[str]
     ids = found.pictures.id.tolist()
     if truth is None or known is None:
         if only_numbered(found):
-            log.add("numbered-pictures", cure="The numbers were taken for the portal's. To resolve them, give --gt.")
+            cure = "Name the COCO file that it was made with, as in --from coco:images=TEST.json, or give --gt."
+            raise refusal("numbered-pictures", *map(Place, found.sources[:1]), cure=cure)
         keys = list(map(task.key, ids))
     else:
-        if not only_numbered(found):
-            found = found.with_pictures(id=objects(_by_number(ids, truth.pictures.id.tolist())))
+        names = ids if only_numbered(found) else _by_number(ids, truth.pictures.id.tolist())
+        found = found.with_pictures(id=objects(names))
         paired = pair_pictures(truth, found, log)
         log.check()
+        if 2 * sum(map(str.__ne__, names, ids)) > len(ids):
+            refuse_if_astray(truth, found, paired)
         keys = [known[i] for i in paired]
     uses = Counter(keys)
     cause, cure = "its name has no number, by which the portal knows pictures", "Rename it, as in img_1."
@@ -181,8 +207,6 @@ def _with_keys(task: Task, found: Labels, truth: Labels | None, known: list[str]
 
 def _by_number(ids: list[str], known: list[str]) -> list[str]:
     """Ids that do not pair take that of the one picture of the truth with the same number."""
-    numbers = list(map(last_number, known))
-    uses = Counter(numbers)
-    unique = {number: name for number, name in zip(numbers, known, strict=True) if number and uses[number] == 1}
+    unique = {number: known[i] for number, i in unique_numbers(known).items()}
     paired = zip(ids, pair_ids(ids, known), strict=True)
     return [known[i] if i >= 0 else unique.get(last_number(own), own) for own, i in paired]

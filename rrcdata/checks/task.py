@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rrcdata.core.arrays import Mask, objects, present
-from rrcdata.core.codes import Severity
+from rrcdata.core.codes import PACK_MENDS, Severity
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.geometry import defects
 from rrcdata.core.labels import Labels
@@ -19,6 +19,7 @@ from rrcdata.files.archive import Archive
 from rrcdata.files.source import is_archive, read_file
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Holds
+from rrcdata.formats.fields import ends_in_confidences
 from rrcdata.formats.losses import adapt
 from rrcdata.scoring.contest import Suggester, plain_texts
 
@@ -59,7 +60,7 @@ def check_outlines(shapes: Shapes, places: Callable[[int], Place], log: Log, *, 
     """The portal tests only the sign of the shoelace sum. It accepts flat and crossing outlines, and they cost."""
     flat, crossing = defects(shapes)
     backwards = shapes.signed_areas() < 0
-    pack = "`rrcdata submission pack` mends this."
+    pack = PACK_MENDS
     rules: list[tuple[str, Mask, Severity, str, str]] = [
         ("counter-clockwise", backwards, winding, "the points run counter-clockwise; the portal wants clockwise", pack),
         ("self-crossing", crossing, "warning", "a bow tie: the outline self-intersects, so its area is wrong", pack),
@@ -68,6 +69,13 @@ def check_outlines(shapes: Shapes, places: Callable[[int], Place], log: Log, *, 
     for code, mask, severity, cause, cure in rules:
         if index := np.flatnonzero(mask).tolist():
             log.add(code, *map(places, index[:100]), count=len(index), severity=severity, cause=cause, cure=cure)
+
+
+def check_last_confidences(texts: list[str], places: list[Place], log: Log) -> None:
+    """Most engines print their confidence after the text, where the portal takes it for part of the text."""
+    if ends_in_confidences(texts, [","] * len(texts), "results"):
+        cause = "the text ends in what looks like a confidence, so it is wrong"
+        log.add("confidence-as-text", *places, cause=cause, cure=PACK_MENDS)
 
 
 def single_file(path: Path, what: str, log: Log) -> tuple[str, bytes]:

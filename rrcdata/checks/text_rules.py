@@ -4,9 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-import numpy as np
-
-from rrcdata.core.arrays import present
+from rrcdata.core.arrays import present, where_text
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source, StrPath
@@ -38,7 +36,7 @@ def check_texts(labels: Labels, log: Log, charset: frozenset[str] | None, max_le
 
     def flag(code: str, test: Callable[[str], object], detail: Callable[[str], str] = excerpt, **wording: str) -> None:
         if faulty := set(filter(test, distinct)):
-            mask = read & np.array([text in faulty for text in regions.text], bool)
+            mask = read & where_text(regions.text, faulty.__contains__)
             labels.flag_regions(log, code, mask, lambda i: detail(regions.text[i]), **wording)
 
     flag("empty-text", lambda text: not text.strip())

@@ -1,13 +1,11 @@
 """Listing everything that is wrong with a dataset."""
 
-import numpy as np
-
 from rrcdata.checks.picture_rules import check_pictures
 from rrcdata.checks.shape_rules import check_shapes
 from rrcdata.checks.text_rules import check_texts, read_charset
 from rrcdata.core.findings import Log, as_errors
-from rrcdata.core.labels import Labels
-from rrcdata.files.pictures import ImageSize, parse_size
+from rrcdata.files.frames import with_fallback_size
+from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
 from rrcdata.formats.reading import Input, load_what_reads, public
 from rrcdata.formats.writing import Counts, counts
@@ -32,16 +30,7 @@ def validate(
     log = Log()
     allowed = None if charset is None else read_charset(charset, encoding)
     labels = load_what_reads(source, log, from_format, encoding, None, images, image_size)
-    labels = with_fallback_size(check_pictures(labels, images, log)[0], image_size)
+    labels = with_fallback_size(check_pictures(labels, images, log), image_size)
     check_shapes(labels, log)
     check_texts(labels, log, allowed, max_length)
     return Counts(findings=as_errors(log.findings) if strict else log.findings, **counts(labels))
-
-
-def with_fallback_size(labels: Labels, size: ImageSize | None) -> Labels:
-    if size is None:
-        return labels
-    (width, height), pictures = parse_size(size), labels.pictures
-    return labels.with_pictures(
-        width=np.where(pictures.sized, pictures.width, width), height=np.where(pictures.sized, pictures.height, height)
-    )

@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from rrcdata.checks.task import Task, check_pictures, fit, portal_lines, single_file
+from rrcdata.checks.task import Task, check_last_confidences, check_pictures, fit, portal_lines, single_file
 from rrcdata.core.findings import Log, Place, excerpt
-from rrcdata.core.ids import base_name, stem
+from rrcdata.core.ids import base_name, last_number, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import Options
 from rrcdata.core.text import SCRIPTS, quote
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Holds
 from rrcdata.formats.lines import LINE_BREAKS
-from rrcdata.scoring.contest import last_number
 
 _ANY_ANSWER = re.compile(r"([^,\0]*[0-9][^,\0]*),(.*)")
 _QUOTED = re.compile(r'((?:word_)?[0-9]+.png),\s?(".*")\s*')
@@ -48,6 +47,7 @@ def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, 
     given: dict[str, Place] = {}
     # Writers shorten ReCTS's names in several ways, and which the portal takes is not known.
     spelled = {last_number(key): key for key in known or ()} if rules.name.startswith("rects") else {}
+    answers, places = [], []
     for number, raw in portal_lines(where, data, log):
         line = raw.replace("\r", "")
         place, match = Place(where, number, detail=excerpt(line)), rules.pattern.fullmatch(line)
@@ -63,10 +63,13 @@ def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, 
             cause, cure = "a later line for the same crop silently replaces this one", "Answer each crop once."
             log.add("shadowed", given[key], cause=cause, cure=cure)
         given[key] = place
+        answers.append(answer)
+        places.append(place)
         if rules.script and answer.strip() not in SCRIPTS:
             log.add("unverified-rule", place, cause="not one of MLT's scripts", cure=f"They are {', '.join(SCRIPTS)}.")
         elif not rules.quoted and answer != answer.strip():
             log.add("text-blanks", place)
+    check_last_confidences(answers, places, log)
     if not given and not log.failed:
         log.add("no-predictions", Place(where), cause="the file holds no answers, and scores 0", cure="")
     check_pictures(given, known, log, "word_{}.png".format if rules.quoted else str)

@@ -11,11 +11,11 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.checks.portal_line import Grammar
-from rrcdata.checks.task import INT32, Task, check_outlines, check_pictures, fit, portal_lines
+from rrcdata.checks.task import INT32, Task, check_last_confidences, check_outlines, check_pictures, fit, portal_lines
 from rrcdata.core.arrays import objects
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place, excerpt
-from rrcdata.core.ids import base_name
+from rrcdata.core.ids import base_name, last_number
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import Options
 from rrcdata.core.shapes import Shapes, plain_numbers
@@ -27,7 +27,6 @@ from rrcdata.formats.base import Holds
 from rrcdata.formats.lines import LINE_BREAKS
 from rrcdata.formats.marks import UNQUOTED
 from rrcdata.formats.rows import split_row
-from rrcdata.scoring.contest import last_number
 
 # The script's pattern has an unescaped dot and no anchor at its end.
 _ENTRY = re.compile("res_img_([0-9]+).txt")
@@ -119,11 +118,15 @@ def _choose_entries(rules: Rules, path: Path, entries: list[Entry], log: Log) ->
 
 def _check_lines(rules: Rules, grammar: Grammar, lines: list[tuple[str, int, str]], log: Log) -> None:
     numbers, placed, hint = [], [], None
+    texts, texted = [], []
     for where, number, raw in lines:
         line = raw.replace("\r", "")
         if match := grammar.match(line):
             cells = list(match.groups()[: grammar.numbers])
             _warn_of_costs(grammar, match, Place(where, number), log)
+            if grammar.tail == "text":
+                texts.append(match["tail"])
+                texted.append(Place(where, number))
         else:
             hint = _other_task(rules, grammar, lines) if hint is None else hint
             for cause in grammar.faults(raw):
@@ -133,6 +136,7 @@ def _check_lines(rules: Rules, grammar: Grammar, lines: list[tuple[str, int, str
         if len(cells) == grammar.numbers:
             numbers.append(list(map(float, cells)))
             placed.append(Place(where, number))
+    check_last_confidences(texts, texted, log)
     values = np.array(numbers).reshape(-1, grammar.numbers)
     for i in np.flatnonzero((np.abs(values) > INT32).any(axis=1)):
         log.add("huge-coordinate", placed[i])

@@ -36,8 +36,12 @@ Encoding = Annotated[str | None, option("--encoding", "NAME", "Of the text files
 Images = Annotated[str | None, option("--images", "DIR", "The folder or zip of the pictures.")]
 ImageSize = Annotated[str | None, option("--image-size", "WxH", "The size of pictures that are not at hand.")]
 Seed = Annotated[int, option("--seed", "N", "The same seed gives the same result.")]
-SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Go on without faulty lines, and count them.")]
-ApplyExif = Annotated[bool, typer.Option("--apply-exif", help="The labels fit the view after EXIF rotation.")]
+SkipInvalid = Annotated[
+    bool, typer.Option("--skip-invalid", help="Go on without faulty lines or pictures, and count them.")
+]
+ApplyExif = Annotated[
+    bool, typer.Option("--apply-exif", help="Say that the labels lie on the view after EXIF rotation.")
+]
 Strict = Annotated[bool, typer.Option("--strict", help="Treat warnings, losses among them, as errors.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what exists at the destination.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]

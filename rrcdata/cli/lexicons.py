@@ -11,23 +11,30 @@ from rrcdata.cli.converting import written
 
 if TYPE_CHECKING:
     from rrcdata.tools.lexicon import Audit
-    from rrcdata.tools.lexicon_building import WordList
+    from rrcdata.tools.lexicon_building import StrongLexicons, WordList
 
-Rule = Annotated[Literal["official", "any-script"], typer.Option(help="Which transcriptions become entries.")]
-MinLength = Annotated[int | None, typer.Option(min=1, metavar="N", help="Of an entry: 3, or 2 for any-script.")]
+Rule = Annotated[
+    Literal["official", "any-script", "all"] | None,
+    typer.Option(help="Which transcriptions become entries. By default, the rule that suits their script."),
+]
+MinLength = Annotated[int | None, typer.Option(min=1, metavar="N", help="Of an entry; by default, the rule's.")]
 MaxDistance = Annotated[int | None, typer.Option(min=0, metavar="N", help="The most edits to a lexicon entry.")]
 Unmatched = Annotated[Literal["keep", "drop"], typer.Option(help="What becomes of texts beyond --max-distance.")]
 ListFile = Annotated[str, c.argument("DST.txt", "The list to write.")]
 
 
 def _listed(result: "WordList") -> list[str]:
-    return [f"Wrote {result.entries} entries to {result.destination}."]
+    return [f"Wrote {result.entries} entries to {result.destination}{_by_rule(result)}."]
+
+
+def _by_rule(result: "WordList | StrongLexicons") -> str:
+    return f", by --rule {result.rule} --min-length {result.min_length}" if result.rule else ""
 
 
 def weak(
     truth: c.Gt,
     destination: ListFile,
-    rule: Rule = "official",
+    rule: Rule = None,
     min_length: MinLength = None,
     from_format: c.From = None,
     encoding: c.Encoding = None,
@@ -55,7 +62,7 @@ def strong(
     size: Annotated[int, typer.Option(min=1, metavar="N", help="Entries in each list.")] = 100,
     seed: c.Seed = 0,
     pool: Annotated[str | None, c.option("--pool", "LEXICON", "Draw distractors from this, not the weak list.")] = None,
-    rule: Rule = "official",
+    rule: Rule = None,
     min_length: MinLength = None,
     from_format: c.From = None,
     encoding: c.Encoding = None,
@@ -77,7 +84,11 @@ def strong(
         skip_invalid=skip_invalid,
         force=force,
     )
-    c.finish(result, json, lambda r: [f"Wrote {r.images} lexicons with {r.true_words} true words to {r.destination}."])
+    c.finish(
+        result,
+        json,
+        lambda r: [f"Wrote {r.images} lexicons with {r.true_words} true words to {r.destination}{_by_rule(r)}."],
+    )
 
 
 def generic(
@@ -87,7 +98,7 @@ def generic(
         int | None, typer.Option(min=1, metavar="N", help="The most entries; 90000 with --language.")
     ] = None,
     language: Annotated[str | None, c.option("--language", "CODE", "Take its commonest words from wordfreq.")] = None,
-    rule: Rule = "official",
+    rule: Rule = None,
     min_length: MinLength = None,
     from_format: c.From = None,
     encoding: c.Encoding = None,
@@ -115,7 +126,7 @@ def audit(
     lexicon: Annotated[str, c.argument("LEXICON", "A list, or a folder or zip of lists.")],
     gt: Annotated[str, c.option("--gt", "GT", "The ground truth.")],
     against: Annotated[str | None, c.option("--against", "OFFICIAL", "Find the answers added to this list.")] = None,
-    rule: Rule = "official",
+    rule: Rule = None,
     min_length: MinLength = None,
     gt_from: c.OnlyGtFrom = None,
     encoding: c.Encoding = None,
@@ -145,7 +156,7 @@ def _audit(r: "Audit") -> Iterator[str]:
         )
 
     shares = f"{r.coverage:.1%}; {r.occurrence_coverage:.1%} of their occurrences"
-    yield f"{r.entries} entries cover {r.covered} of {r.words} words ({shares})."
+    yield f"{r.entries} entries cover {r.covered} of {r.words} words by the rule {r.rule} ({shares})."
     yield f"Missing {some(r.missing)}"
     if r.added_answers is not None:
         yield f"Not in the official list: {r.added}. Test answers among those: {some(r.added_answers)}"
@@ -165,7 +176,7 @@ def apply(
     force: c.Force = False,
     json: c.Json = False,
 ) -> None:
-    """Replace each predicted text by its nearest entry."""
+    """Replace each misread word by its nearest entry."""
     result = rrcdata.lexicon.apply(
         predictions,
         destination,

@@ -98,17 +98,32 @@ def run(arguments: Sequence[str]) -> int:
     return 2 if isinstance(failure, UsageError) else 1
 
 
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # a service or a scheduler may start a job without one
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115 (it lives as long as the process)
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _stop_tidily() -> None:
+    """Treat a termination or a hang-up like Ctrl-C, so that staged output is cleared away."""
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number is not None and signal.getsignal(number) != signal.SIG_IGN:  # under nohup, the job goes on
+            signal.signal(number, signal.default_int_handler)
+
+
 def main() -> None:
     if sys.getfilesystemencoding() == "ascii" and os.name == "posix":
         # Python could not even name a file such as gt_é.txt here. Only a new interpreter can change that.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-m", "rrcdata", *sys.argv[1:]])
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _prepare_streams()
     # Nothing here multiplies large matrices, and starting a thread per core is much of NumPy's import time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000, 20, 20)  # the usual pace re-examines millions of live labels again and again
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that staged output is cleared away
+    _stop_tidily()
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

@@ -35,6 +35,10 @@ def split(
         Literal["script", "regions", "kind"] | None, typer.Option(help="Give each part the same mix.")
     ] = None,
     group: Annotated[str | None, c.option("--group", "REGEX", "Keep ids with the same match together.")] = None,
+    keep_related: Annotated[
+        bool, typer.Option(help="Keep crops of one picture, frames of one video and identical files together.")
+    ] = True,
+    keep_test: Annotated[bool, typer.Option(help="Keep the source's test split out of the draw.")] = True,
     from_format: c.From = None,
     to: c.To = None,
     images: c.Images = None,
@@ -55,6 +59,8 @@ def split(
         seed=seed,
         stratify=stratify,
         group=group,
+        keep_related=keep_related,
+        keep_test=keep_test,
         from_format=from_format,
         to_format=to or "parquet",
         encoding=encoding,
@@ -121,7 +127,10 @@ def filter(
     max_width: Pixels = None,
     max_height: Pixels = None,
     min_confidence: Annotated[float | None, c.option("--min-confidence", "X", "Of a prediction.")] = None,
-    failing: Annotated[Literal["drop", "dont-care"], typer.Option(help="What becomes of regions that fail.")] = "drop",
+    failing: Annotated[
+        Literal["drop", "dont-care"] | None,
+        typer.Option(help="What becomes of regions that fail. By default, do-not-care in the truth of scenes."),
+    ] = None,
     drop_dont_care: Annotated[bool, typer.Option("--drop-dont-care", help="Drop the source's do-not-care.")] = False,
     drop_empty: Annotated[bool, typer.Option("--drop-empty", help="Drop pictures left with nothing to read.")] = False,
     from_format: c.From = None,

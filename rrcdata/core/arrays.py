@@ -1,6 +1,6 @@
 """Array types, and the few operations on ragged arrays that NumPy lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,13 @@ def present(column: Objects) -> Mask:
         return np.full(len(column), column[0] is not None)
     mask: Mask = np.not_equal(column, np.array(None))
     return mask
+
+
+def where_text(column: Objects, test: Callable[[str], object]) -> Mask:
+    """Where a column has a text that passes the test. Texts repeat, so each is tested once."""
+    values = column.tolist()
+    passing = {value for value in set(values) if value is not None and test(value)}
+    return np.array([value in passing for value in values], bool) if passing else np.zeros(len(values), bool)
 
 
 def replaced(column: NDArray[Any], where: Mask | Ints, value: Any) -> NDArray[Any]:

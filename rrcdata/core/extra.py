@@ -9,7 +9,7 @@ from rrcdata.core import limits
 from rrcdata.core.findings import misuse, refusal
 
 # Keys that say how a file was numbered, spelled or headed, not what is in a picture. Losing them is no loss of data.
-BOOKKEEPING = frozenset({"id", "spelling", "header"})
+BOOKKEEPING = frozenset({"id", "spelling", "header", "exif_frame"})
 
 
 def pack(owner: str, values: Mapping[str, Any] | None) -> str | None:
@@ -31,6 +31,20 @@ def unpack(owner: str, extra: str | None) -> dict[str, Any]:
     """What one format kept in an `extra` value."""
     values = None if extra is None else decode(extra).get(owner)
     return values if isinstance(values, dict) else {}
+
+
+def amend(owner: str, extra: str | None, values: Mapping[str, Any]) -> str | None:
+    """An `extra` value with more under one name."""
+    return encode(decode(extra) | {owner: unpack(owner, extra) | dict(values)}) if values else extra
+
+
+def meaning(extra: str | None) -> bytes:
+    """An `extra` value without its bookkeeping, in a form that compares."""
+    owned = {owner: values if isinstance(values, dict) else {"": values} for owner, values in decode(extra).items()}
+    items = {
+        f"{owner}.{key}": value for owner in owned for key, value in owned[owner].items() if key not in BOOKKEEPING
+    }
+    return msgspec.json.encode(items, order="sorted")
 
 
 def _plain(value: Any) -> Any:

@@ -155,6 +155,14 @@ def as_errors(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     )
 
 
+def unless_skipped(skip_invalid: bool, code: str, cause: str | None = None, cure: str | None = None) -> dict[str, Any]:
+    """The wording of a fault that is an error, or with `--skip-invalid` a warning that something was left out."""
+    cause, cure = cause or CODES[code].cause, cure or CODES[code].cure
+    if skip_invalid:
+        return {"severity": "warning", "cause": f"skipped: {cause}", "cure": cure}
+    return {"severity": "error", "cause": cause, "cure": f"{cure} --skip-invalid goes on without it."}
+
+
 def refusal(code: str, *places: Place, cause: str | None = None, cure: str | None = None) -> RrcdataError:
     log = Log()
     log.add(code, *places, cause=cause, cure=cure, severity="error")

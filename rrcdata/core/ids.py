@@ -5,15 +5,21 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".jfif", ".ppm", ".pgm", ".jp2")
+PICTURE_SUFFIX = f"(?i:{'|'.join(map(re.escape, PICTURE_SUFFIXES))})"  # as a regular expression
 _LABEL_SUFFIXES = frozenset({".txt", ".csv", ".tsv", ".json", ".xml", ".mat", ".gt"})
 _PICTURE_SUFFIXES = frozenset(PICTURE_SUFFIXES)
 _PREFIXES = ("gt_", "res_", "poly_gt_")
-_ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/")
+_ABSOLUTE = re.compile(r"~?/|[A-Za-z][A-Za-z0-9+.-]*:/")
 _DIGITS = re.compile(r"([0-9]+)")
 
 
 def base_name(name: str) -> str:
     return name.rpartition("/")[2]
+
+
+def is_absolute(name: str) -> bool:
+    """Whether a name is a URL, or a path that starts at a root, a drive or a home folder."""
+    return _ABSOLUTE.match(name.replace("\\", "/")) is not None
 
 
 def relative_name(name: str) -> str:
@@ -43,6 +49,20 @@ def id_of(name: str) -> str:
     return folder + slash + base
 
 
+def ids_of(names: Sequence[str]) -> list[str]:
+    """The ids of several names. Those that differ only in the picture's extension, as in `gt_1.png.txt`, keep it."""
+    ids = list(map(id_of, names))
+    if len(set(ids)) == len(ids):
+        return ids
+    uses = Counter(ids)
+    return [own + _picture_suffix(name) if uses[own] > 1 else own for name, own in zip(names, ids, strict=True)]
+
+
+def _picture_suffix(name: str) -> str:
+    suffix = "." + name[len(stem(name)) + 1 :].partition(".")[0]
+    return suffix if suffix.lower() in _PICTURE_SUFFIXES else ""
+
+
 def prefixed(picture_id: str, prefix: str) -> str:
     """The id with a prefix such as `gt_` before its base name."""
     folder, slash, base = picture_id.rpartition("/")
@@ -56,6 +76,19 @@ def natural_key(name: str) -> str:
         return f"{parts[0]}{parts[1].zfill(24)}{parts[2]}\0{name}"
     parts[1::2] = [digits.zfill(24) for digits in parts[1::2]]
     return "".join(parts) + "\0" + name
+
+
+def last_number(name: str) -> str:
+    """The last run of digits in a base name, without leading zeros; empty if there is none."""
+    runs = _DIGITS.findall(base_name(name))
+    return (runs[-1].lstrip("0") or "0") if runs else ""
+
+
+def unique_numbers(ids: Sequence[str]) -> dict[str, int]:
+    """The position of each id whose number no other has, by that number."""
+    numbers = list(map(last_number, ids))
+    uses = Counter(numbers)
+    return {number: i for i, number in enumerate(numbers) if number and uses[number] == 1}
 
 
 def pair_ids(wanted: Sequence[str], known: Sequence[str]) -> list[int]:

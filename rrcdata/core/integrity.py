@@ -15,6 +15,26 @@ def sound(labels: Labels, log: Log) -> Labels:
     return _sound_pictures(_sound_regions(labels, log), log)
 
 
+def in_shares(labels: Labels) -> Mask:
+    """The pictures whose outlines all lie within the first pixel, if most do: then they are shares of its size."""
+    shapes = labels.regions.shapes
+    if np.count_nonzero(shapes.xy <= 1.25) < np.count_nonzero(labels.counts):  # the usual case, found cheaply
+        return np.zeros(len(labels.pictures), bool)
+    placed = labels.per_picture(shapes.counts > 0) > 0
+    small = placed & (labels.per_picture(shapes.any_point(np.abs(shapes.xy - 0.5) > 0.75)) == 0)
+    if 2 * small.sum() <= placed.sum():
+        return np.zeros(len(placed), bool)
+    outlined = shapes.any_point(shapes.xy != np.rint(shapes.xy)) & (np.abs(shapes.signed_areas()) > 1e-9)
+    shares: Mask = small & (labels.per_picture(outlined) > 0)
+    return shares
+
+
+def refuse_shares(labels: Labels) -> None:
+    log = Log()
+    labels.flag_pictures(log, "not-pixels", in_shares(labels))
+    log.check()
+
+
 def _sound_regions(labels: Labels, log: Log) -> Labels:
     regions, shapes = labels.regions, labels.regions.shapes
     astray = (regions.parent >= labels.counts[labels.owner]) | (regions.parent < -1)

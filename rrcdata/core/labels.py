@@ -22,13 +22,15 @@ from rrcdata.core.arrays import (
     owners,
     present,
     ranges,
+    where_text,
 )
 from rrcdata.core.findings import PLACES_KEPT, Log, Place
 from rrcdata.core.ids import base_name, natural_key
 from rrcdata.core.shapes import Shapes
-from rrcdata.core.text import DONT_CARE
+from rrcdata.core.text import DONT_CARE, is_mark
 
 Role = Literal["truth", "results"]
+Frame = Literal["stored", "view"]  # where outlines lie on a picture that EXIF turns: its pixels, or as it is shown
 KINDS = ("scene", "weak", "word")
 LEVELS = ("line", "word", "char")
 Item = TypeVar("Item")
@@ -41,6 +43,7 @@ class PictureFile(NamedTuple):
     load: Callable[[], bytes] | None  # for one that is inside something
     path: str | None = None  # for one that is a file of its own
     embedded: bool = False  # it has no home but the source, so a conversion must carry it along
+    name: str | None = None  # its path within the folder that the user named for the pictures
 
     def read(self) -> bytes:
         return self.load() if self.load else Path(self.path or "").read_bytes()
@@ -111,6 +114,9 @@ class Pictures(_Columns):
     file: Objects = field(metadata=_column(None))
     line: Ints = field(metadata=_column(0, np.int64))
     picture: Objects = field(metadata=_column(None))
+    # Not stored either: the Frame that the user named, and the one that the source's format goes by.
+    frame: Objects = field(metadata=_column(None))
+    usual_frame: Objects = field(metadata=_column(None))
 
     def __len__(self) -> int:
         return len(self.id)
@@ -149,6 +155,11 @@ class Regions(_Columns):
         """Where there is a confidence."""
         return ~np.isnan(self.confidence)
 
+    @property
+    def cared(self) -> Mask:
+        """What a trainer or a lexicon may learn from: neither do-not-care, nor with the mark for a text."""
+        return ~self.ignore & ~where_text(self.text, is_mark)
+
     def marked_texts(self) -> list[Any]:
         """The texts, with `###` for do-not-care regions that have none."""
         return list(np.where(self.ignore & ~present(self.text), DONT_CARE, self.text).tolist())
@@ -167,6 +178,7 @@ class Labels:
     role: Role = "truth"
     format: str | None = None  # what it was read as
     sources: tuple[str, ...] = ()  # the paths that it was read from
+    inputs: tuple[str, ...] = ()  # other paths that went into it, such as a zip of pictures
 
     @staticmethod
     def concat(parts: Sequence["Labels"]) -> "Labels":
@@ -178,6 +190,7 @@ class Labels:
             regions=Regions.concat([part.regions for part in parts]),
             offsets=offsets_of(np.concatenate([part.counts for part in parts])),
             sources=tuple(dict.fromkeys(source for part in parts for source in part.sources)),
+            inputs=tuple(dict.fromkeys(path for part in parts for path in part.inputs)),
         )
 
     @property
@@ -254,6 +267,12 @@ class Labels:
         pictures = self.pictures
         sizes = np.where(pictures.sized[:, None], np.stack([pictures.width, pictures.height], axis=1), np.inf)
         return sizes[self.owner]
+
+    def reaches(self) -> Floats:
+        """For each picture, the largest x and y of its outlines; 0 where it has none."""
+        reaches = np.zeros((len(self.pictures), 2))
+        np.maximum.at(reaches, self.owner, np.nan_to_num(self.regions.shapes.bounds()[:, 2:]))
+        return reaches
 
     def accompanying_chars(self) -> Mask:
         """Characters in pictures that also have words or lines."""

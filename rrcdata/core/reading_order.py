@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 import shapely
 
-from rrcdata.core.arrays import Floats
+from rrcdata.core.arrays import Floats, Mask
 from rrcdata.core.geometry import defects
 from rrcdata.core.shapes import Shapes
-from rrcdata.core.untangling import untangled
+from rrcdata.core.untangling import rewound, untangled
 
 
 def sides(ring: Floats, *, trust_start: bool = True) -> tuple[Floats, Floats]:
@@ -41,6 +41,18 @@ def all_sides(shapes: Shapes) -> list[tuple[Floats, Floats]]:
     shapes = untangled(shapes)[0]
     boxes = dict(zip(flat.tolist(), Shapes.rectangles(shapes.bounds()[flat]).xy.reshape(-1, 4, 2), strict=True))
     return [_halves(boxes[i], 0) if i in boxes else sides(shapes.ring(i)) for i in range(len(shapes))]
+
+
+def rewound_from_the_start(shapes: Shapes) -> tuple[Shapes, Mask]:
+    """Clockwise outlines, and which were changed. Those start where `sides` took their text to, so crops stay alike."""
+    clockwise, changed = rewound(shapes)
+    index = np.flatnonzero(changed)
+    index = index[~np.logical_or(*defects(shapes.take(index)))]
+    rings = []
+    for i in index.tolist():
+        ring, start = clockwise.ring(i), sides(shapes.ring(i))[0][0]
+        rings.append(np.roll(ring, -np.linalg.norm(ring - start, axis=1).argmin(), axis=0))
+    return clockwise.replaced(index, Shapes.of(rings)), changed
 
 
 def resampled(line: Floats, count: int) -> Floats:

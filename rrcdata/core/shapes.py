@@ -164,6 +164,14 @@ def box(left: float, top: float, right: float, bottom: float) -> list[float]:
     return [left, top, right, top, right, bottom, left, bottom]
 
 
+def ellipse(centre: tuple[float, float], across: float, down: float) -> list[float]:
+    """The flat points of an ellipse with these radii: 32, clockwise from the top left, its four ends among them."""
+    angles = np.pi * (np.arange(32) - 12) / 16
+    with np.errstate(all="ignore"):  # what is not finite is refused after reading
+        points = centre + np.stack([across * np.cos(angles), down * np.sin(angles)], axis=1)
+        return list(points.round(6).ravel().tolist())
+
+
 def turned(flat: Sequence[float], radians: float, about: tuple[float, float]) -> list[float]:
     """Flat points turned clockwise on screen."""
     if not radians:

@@ -5,6 +5,7 @@ which costs more than converting a whole benchmark.
 """
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -12,10 +13,11 @@ import numpy as np
 import pyarrow as pa
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Ints, Mask, Objects, filled, objects, offsets_of, present, ranges
+from rrcdata.core.arrays import Ints, Mask, Objects, filled, objects, offsets_of, present, ranges, replaced
 from rrcdata.core.findings import Place, excerpt, refusal
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.shapes import Shapes
+from rrcdata.core.text import DONT_CARE
 from rrcdata.core.version import __version__
 
 SCHEMA_VERSION = 1
@@ -125,11 +127,15 @@ def _lists(values: Any, offsets: Ints, valid: Mask) -> Any:
     return pa.Array.from_buffers(pa.list_(values.type), len(valid), buffers, children=[values])
 
 
-def from_arrow(batch: Any, role: Role, file: str | None = None) -> Labels:
-    """Labels from a record batch. Wider types and missing nullable fields, as other tools leave them, are fine."""
+def from_arrow(batch: Any, role: Role, file: str | None = None, partition: dict[str, str] | None = None) -> Labels:
+    """Labels from a record batch. Wider types and missing nullable fields, as other tools leave them, are fine.
+
+    `partition` has the columns whose one value stands in the name of the file's folder.
+    """
     try:
         batch.validate(full=True)
-        labels = _labels(dict(zip(batch.schema.names, batch.columns, strict=True)), role, file)
+        columns = {name: strings(filled(value, batch.num_rows)) for name, value in (partition or {}).items()}
+        labels = _labels(columns | dict(zip(batch.schema.names, batch.columns, strict=True)), role, file)
         for column in (labels.pictures.extra, labels.regions.extra):
             for value in set(column[present(column)].tolist()):
                 extra.decode(value)
@@ -163,6 +169,7 @@ def _labels(columns: dict[str, Any], role: Role, file: str | None) -> Labels:
             if name in region
         },
     )
+    regions = replace(_with_marks(regions), extra=_with_foreign(regions.extra, region, [item.name for item in REGION]))
     pictures = Pictures.of(
         len(labelled),
         id=_read_strings(columns["id"]),
@@ -171,7 +178,35 @@ def _labels(columns: dict[str, Any], role: Role, file: str | None) -> Labels:
         **{name: _read_strings(columns[name]) for name in ("file_name", "split", "kind", "extra") if name in columns},
         **{name: _read_numbers(columns[name], 0) for name in ("width", "height") if name in columns},
     )
+    pictures = replace(pictures, extra=_with_foreign(pictures.extra, columns, [*SCHEMA.names, "image"]))
     return Labels(pictures, regions, offsets, role)
+
+
+def _with_marks(regions: Regions) -> Regions:
+    """A ### that was typed into the table is the mark, as in a `Region`. Only ReCTS has it as readable text."""
+    marked = (regions.text == DONT_CARE) & ~present(regions.level)
+    if not marked.any():
+        return regions
+    return replace(regions, text=replaced(regions.text, marked, None), ignore=regions.ignore | marked)
+
+
+def is_row_index(column: str) -> bool:
+    """Whether pandas saved its row numbers under this name."""
+    return column.startswith(("__index_level_", "Unnamed: "))
+
+
+def _with_foreign(kept: Objects, columns: dict[str, Any], known: list[str]) -> Objects:
+    """The column `extra`, with the values of the columns that another program has added."""
+    foreign = {
+        name: array.to_pylist() for name, array in columns.items() if name not in known and not is_row_index(name)
+    }
+    if not foreign:
+        return kept
+    merged = []
+    for own, row in zip(kept, zip(*foreign.values(), strict=True), strict=True):
+        values = {name: value for name, value in zip(foreign, row, strict=True) if value is not None}
+        merged.append(extra.amend("parquet", own, values))
+    return objects(merged)
 
 
 def _children(structs: Any) -> dict[str, Any]:

@@ -8,7 +8,13 @@ PUNCTUATION = "!?.:,*\"()·[]/'"  # all that the scripts forgive; the hyphen and
 _TO_SPACES = str.maketrans(dict.fromkeys(PUNCTUATION, " "))
 # The scripts' ranges, less the multiplication and division signs and the Greek middle dot.
 _LETTERS = re.compile("[-A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u01bf\u01c4-\u027f\u0386\u0388-\u03ff]*")
+_MARK = re.compile(r"""\s*+(["']?)\s*+[#＃]{3}\s*+\1\s*""")
 _ESCAPE = re.compile(r'\\(["\\])')
+
+
+def is_mark(text: str) -> bool:
+    """Whether a text is the do-not-care mark as people type it: perhaps with blanks, in quotes or at full width."""
+    return ("#" in text or "＃" in text) and _MARK.fullmatch(text) is not None
 
 
 def is_quoted(text: str) -> bool:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rrcdata.core.arrays import objects, present
+from rrcdata.core.arrays import Mask, objects, present
 from rrcdata.core.findings import Log
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, relative_name
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, is_absolute, relative_name
 from rrcdata.core.labels import Labels, PictureFile
 from rrcdata.files.source import Source, StrPath, is_archive, on_disk, walk
 
@@ -26,6 +26,11 @@ def find_pictures(labels: Labels, images: StrPath | None, log: Log) -> Labels:
             files = pictures_in(path) if path.is_dir() or is_archive(path) else _beside(path.parent, labels)
             labels = _attach(labels, files, log, replace=False)
     return labels
+
+
+def only_examples(found: Mask) -> bool:
+    """Whether the pictures at hand are a few examples of a large set, which nobody takes for the whole of it."""
+    return bool(0 < 20 * found.sum() < len(found))
 
 
 def pictures_in(path: StrPath) -> dict[str, PictureFile]:
@@ -66,8 +71,9 @@ def _attach(labels: Labels, files: dict[str, PictureFile], log: Log, *, replace:
         if len(found) > 1 or rows_with_base[base] > 1:
             found = [name] if name in files else _best_fits(name, found, shared=rows_with_base[base] > 1)
         if len(found) == 1:
-            handles[i] = files[found[0]]
-            names[i] = _corrected(names[i], found[0]) if names[i] else found[0]
+            file, stated = files[found[0]], names[i]
+            handles[i] = PictureFile(file.where, file.load, file.path, name=found[0]) if replace and stated else file
+            names[i] = _corrected(stated, found[0]) if stated and not is_absolute(stated) else found[0]
         elif found:
             doubts[i] = found
     doubtful = np.isin(np.arange(len(pictures)), list(doubts))
@@ -76,7 +82,7 @@ def _attach(labels: Labels, files: dict[str, PictureFile], log: Log, *, replace:
 
 
 def _corrected(stated: str, found: str) -> str:
-    """A stated name keeps its folders, but takes the extension and letter case that the file really has."""
+    """A relative name keeps its folders, but takes the extension and letter case that the file really has."""
     return stated[: len(stated) - len(base_name(stated.replace("\\", "/")))] + base_name(found)
 
 

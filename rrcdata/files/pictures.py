@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rrcdata.core import limits
-from rrcdata.core.arrays import present
+from rrcdata.core.arrays import Ints, Mask, present
 from rrcdata.core.findings import Log, Place, excerpt, misuse
 from rrcdata.core.integrity import MAX_SIZE
 from rrcdata.core.labels import Labels, PictureFile
@@ -114,29 +114,30 @@ def parse_size(size: ImageSize) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _headers(files: list[PictureFile], ids: list[str], log: Log) -> list[Header]:
-    headers = []
+def read_headers(labels: Labels, wanted: Mask, log: Log) -> Ints:
+    """For each picture its stored width, height and orientation; zeros where it is not wanted or not at hand."""
+    pictures = labels.pictures
+    index = np.flatnonzero(wanted & present(pictures.picture))
+    files, found = pictures.picture[index].tolist(), []
     with closing(read_files([picture.path for picture in files if picture.path], 4096)) as starts:
-        for picture, picture_id in progress(zip(files, ids, strict=True), len(files), "measuring"):
+        for picture, picture_id in progress(zip(files, pictures.id[index], strict=True), len(files), "measuring"):
             try:
                 job = job_of(picture)
-                headers.append(_header(job, next(starts) if isinstance(job, str) else job))
+                found.append(_header(job, next(starts) if isinstance(job, str) else job))
             except BadPicture as error:
-                headers.append(Header(0, 0))
+                found.append(Header(0, 0, 0))
                 log.add("corrupt-picture", Place(picture.where, None, picture_id, None, str(error)), severity="warning")
-            if headers[-1].orientation != 1:
-                log.add("exif-rotation", Place(picture.where, None, picture_id, None, "the stored size was taken"))
+    headers = np.zeros((len(pictures), 3), np.int64)
+    headers[index] = np.array(found, np.int64).reshape(-1, 3)
     return headers
 
 
-def measure(labels: Labels, log: Log, fallback: ImageSize | None = None) -> Labels:
-    """Fill in unknown sizes from the attached pictures' headers, and then from `fallback`."""
-    pictures = labels.pictures
-    index = np.flatnonzero(~pictures.sized & present(pictures.picture))
-    headers = _headers(pictures.picture[index].tolist(), pictures.id[index].tolist(), log)
-    width, height = pictures.width.copy(), pictures.height.copy()
-    width[index], height[index] = [found.width for found in headers], [found.height for found in headers]
-    if fallback is not None:
-        unknown = (width == 0) | (height == 0)
-        width[unknown], height[unknown] = parse_size(fallback)
-    return labels.with_pictures(width=width, height=height)
+def decoded(file: "Image", *, turned: bool) -> "Image":
+    """The flattened pixels of an open picture, as they are stored or after its EXIF rotation."""
+    from PIL import ImageOps
+
+    if turned:
+        ImageOps.exif_transpose(file, in_place=True)
+    image = flattened(file)
+    image.info.clear()  # or what is saved from it would inherit the colour profile and the rotation tag
+    return image

@@ -49,6 +49,13 @@ class Source:
         self._archive.check_names(names)
         return names
 
+    def has(self, name: str) -> bool:
+        return name in self._name_set
+
+    @cached_property
+    def _name_set(self) -> frozenset[str]:
+        return frozenset(self.names)
+
     def select(self, suffixes: tuple[str, ...]) -> list[str]:
         """The files with these extensions, sorted. A single file counts whatever its name."""
         if self.is_file:

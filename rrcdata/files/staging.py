@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -14,13 +14,13 @@ from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.ids import PICTURE_SUFFIXES
 from rrcdata.core.labels import Labels, PictureFile
 from rrcdata.files.archive import escapes
-from rrcdata.files.source import StrPath, walk
+from rrcdata.files.source import StrPath
 
 
 class Output:
     """The files of one result. Names are relative to the destination folder or zip, or to a single file's folder."""
 
-    def __init__(self, stage: Path, root: Path | None, log: Log) -> None:
+    def __init__(self, stage: Path, root: Path | None, log: Log, protected: Callable[[], set[object]]) -> None:
         self.stage = stage
         self.scratch = stage.parent  # for files that are not part of the result
         self.root = root  # where the names will be; None inside a zip
@@ -31,9 +31,14 @@ class Output:
         self.single_file = False  # the destination is that file, not a folder or a zip
         self.next_is_main = False  # the next label file gets that name, whatever the format would call it
         self.names: dict[str, None] = {}
+        self.obsolete: list[str] = []  # what an earlier result left in the destination, and goes with it
         self.has_pictures = False
         self._folded: set[str] = set()
         self._folders = {""}
+        self._protected = protected
+
+    def is_source(self, path: StrPath) -> bool:
+        return _identity(path) in self._protected()
 
     def reserve(self, name: str) -> str:
         """Claim a name, and return the path to write it at."""
@@ -95,32 +100,30 @@ def staged(
     force: bool = False,
     strict: bool = False,
     sources: Iterable[str] = (),
-    stale: tuple[str, ...] = (),
 ) -> Iterator[Output]:
     """Yield an Output, and move it into place if the block ends with no error in the log.
 
-    `sources` are never replaced. Files that end in one of `stale` and stay from before are warned of.
+    `sources` are never replaced.
     """
     target = Path(os.path.abspath(destination))
     zipped = not single_file and target.suffix.lower() == ".zip" and not target.is_dir()
-    protected = cache(
-        lambda: {_identity(source) for source in set(sources)} - {None}
-    )  # needed only if something exists
+    protected = cache(lambda: {_identity(path) for path in set(sources)} - {None})  # needed only if something exists
     check_destination(destination, force=force, sources=protected, folder=not (single_file or zipped))
     home = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
     with tempfile.TemporaryDirectory(prefix=".rrcdata-", dir=home) as scratch:
         stage = Path(scratch, "out")
         stage.mkdir()
         root = None if zipped else target.parent if single_file else target
-        out = Output(stage, root, log)
+        out = Output(stage, root, log, protected)
         out.main, out.single_file = target.name if single_file else "", single_file
         out.destination_name = root.name if root else target.stem
         yield out
-        if root and root.exists():
+        # Another run may have written here meanwhile, so the destination is checked once more.
+        if root is None:
+            out.finished()
+            check_destination(destination, force=force, sources=protected, folder=False)
+        elif root.exists():
             _check_replacing(out, root, force, protected)
-            others = os.listdir(root) if single_file else walk(os.path.join(root, ""))
-            for name in sorted(name for name in others if name.lower().endswith(stale) and name not in out.names):
-                log.add("stale-files", Place(str(root / name)))
         log.check(strict=strict)
         target.parent.mkdir(parents=True, exist_ok=True)
         if root is None:
@@ -131,6 +134,15 @@ def staged(
             for name in sorted(out.names, key=lambda name: name == out.main):  # the label file last
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 os.replace(stage / name, root / name)
+            _remove(root, out.obsolete)
+
+
+def _remove(root: Path, names: list[str]) -> None:
+    for name in names:
+        (root / name).unlink(missing_ok=True)
+    for folder in sorted({parent for name in names for parent in Path(name).parents[:-1]}, reverse=True):
+        with suppress(OSError):  # it holds something else
+            (root / folder).rmdir()
 
 
 def write_file(destination: StrPath, content: str | bytes, log: Log, *, force: bool, sources: Iterable[str]) -> None:
@@ -142,6 +154,7 @@ def origins(*datasets: Labels) -> Iterator[str]:
     """Every path that the datasets were read from."""
     for labels in datasets:
         yield from labels.sources
+        yield from labels.inputs
         yield from filter(None, set(labels.pictures.file))
         yield from (picture.path for picture in labels.pictures.picture if picture and picture.path)
 
@@ -155,10 +168,17 @@ def check_destination(destination: StrPath, *, force: bool, sources: Callable[[]
     if path.is_dir() != folder:
         cause = f"the destination exists and is {'not ' if folder else ''}a folder"
         raise refusal("destination-exists", place, cause=cause, cure="Choose another, or remove it first.")
-    if not folder and not path.is_file() and not path.is_symlink():
+    if not folder and _is_device(path):
         raise refusal("destination-exists", place, cause="the destination is a device or a pipe", cure="Name a file.")
     if not force and not (folder and not any(name[:9] != ".rrcdata-" for name in os.listdir(path))):
         raise refusal("destination-exists", place)
+
+
+def _is_device(path: Path) -> bool:
+    """/dev/stdout is a link to a pipe, to a terminal, or to whatever file the output was sent to."""
+    if not path.exists() or path.is_dir():
+        return False
+    return not path.is_file() or (path.is_symlink() and _identity(path) in map(_identity, (0, 1, 2)))
 
 
 def _check_replacing(out: Output, root: Path, force: bool, protected: Callable[[], set[object]]) -> None:
@@ -168,11 +188,11 @@ def _check_replacing(out: Output, root: Path, force: bool, protected: Callable[[
             raise refusal("unsafe-path", Place(str(root / folder)), cause="a link leads out of the destination")
     for name in out.names:
         # Replacing a link leaves the file that it points to alone.
-        if not (force and os.path.islink(root / name)):
+        if not (force and os.path.islink(root / name)) or _is_device(root / name):
             check_destination(root / name, force=force, sources=protected, folder=False)
 
 
-def _identity(path: StrPath) -> object:
+def _identity(path: StrPath | int) -> object:
     try:
         status = os.stat(path)
     except (OSError, ValueError):

@@ -7,7 +7,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import Field
 
 from rrcdata.core.findings import Log
-from rrcdata.core.labels import Labels, Role
+from rrcdata.core.labels import Frame, Labels, Role
 from rrcdata.core.names import Options
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
@@ -21,11 +21,22 @@ NO_FIT, GENERAL_FIT, SPECIFIC_FIT = 0, 1, 2
 
 class FormatOptions(Options):
     role: Role | None = Field(None, description="Read or write it as this, whatever the source's names say.")
+    frame: Frame | None = Field(
+        None, description="To read: where outlines lie on pictures that EXIF turns. By default, what the labels show."
+    )
+    splits: Literal["apart", "pool"] = Field(
+        "apart", description="To write: keep validation and test pictures apart from the others, or pool them all."
+    )
 
     @property
     def needs_folder(self) -> bool:
         """Whether these options make a single-file format write a folder."""
         return False
+
+    @property
+    def files(self) -> list[str]:
+        """The files that these options name, which no output may replace."""
+        return [value for key, value in self if key in ("images", "alphabet") and value]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +65,7 @@ class Holds:
     unplaced: bool = False  # regions of a scene that have no points
     extra: tuple[str, ...] | None = ()  # the formats whose extra fields it writes back; None for all
     pictures: Need = "no"  # the picture files themselves
+    shares: bool = False  # it stores shares of the picture's size, so a resized copy of the picture does as well
     fit: Callable[[Labels, Log], Labels] | None = None  # a last step, for limits that this format alone has
 
 
@@ -74,7 +86,8 @@ class Format(Generic[Chosen]):
     file: str | None = None  # the usual name of its one label file; None if each picture has its own
     folder: bool = False  # other files go with that one, so a destination without its extension is a folder
     splits_in_folders: bool = False  # one dataset holds all the splits, each in a folder of its name
-    beside: tuple[str, ...] = ()  # those of them that would mislead if they stayed from before
+    beside: tuple[str, ...] = ()  # the other files that would mislead if they stayed from before
+    frame: Frame | None = None  # where its programs have the outlines of a picture that EXIF turns
 
     def capacity(self, labels: Labels, options: Chosen) -> Holds:
         return self.holds if isinstance(self.holds, Holds) else self.holds(labels, options)

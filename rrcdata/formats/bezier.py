@@ -138,6 +138,7 @@ BEZIER = Format(
     options=BezierOptions,
     suffixes=(".json",),
     file="train.json",
+    frame="view",
     recognise=any_file(_fits, SPECIFIC_FIT),
     read=_read,
     write=_write,

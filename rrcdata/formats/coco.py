@@ -20,6 +20,7 @@ COCO = Format(
     options=CocoOptions,
     suffixes=(".json",),
     file="instances.json",
+    frame="view",
     recognise=any_file(fits),
     read=_read,
     write=write_file,

@@ -12,7 +12,7 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, excerpt, misuse
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
-from rrcdata.core.shapes import box
+from rrcdata.core.shapes import Shapes, box
 from rrcdata.files.source import Source
 from rrcdata.formats.base import FormatOptions
 from rrcdata.formats.jsonfile import Flag, JsonFile, Record, Size, Text, transcription
@@ -177,10 +177,26 @@ def read_file(file: JsonFile, options: CocoOptions, log: Log, interpreter: Inter
         log.add("lost-extra", Place(file.where), cause=cause, cure="An export calls it text.", severity="info")
     labels = with_marks(builder.build("results" if file.is_list else "truth", owner), log)
     if not open_ended:
+        labels = _with_corner_boxes(labels, log)
         return labels.with_pictures(file=np.full(len(position), file.where, object))
     if position and all(key.isdecimal() for key in position):
         log.add("numbered-pictures", Place(file.where))
     return labels.in_natural_order()
+
+
+def _with_corner_boxes(labels: Labels, log: Log) -> Labels:
+    """Some programs put two corners in `bbox`. That shows where most boxes leave their picture, and as corners none."""
+    shapes, sizes = labels.regions.shapes, labels.extents()
+    if len(shapes) < 2 or not shapes.is_rectangle().all():
+        return labels
+    bounds = shapes.bounds()
+    near, far = bounds[:, :2], bounds[:, 2:] - bounds[:, :2]
+    outside = (bounds[:, 2:] > 1.02 * sizes).any(axis=1)
+    if 2 * outside.sum() < len(shapes) or not ((near < far) & (far <= sizes)).all():
+        return labels
+    cause = "the boxes fit their pictures only as left, top, right, bottom, so `bbox` was read as that"
+    log.add("fields-inferred", cause=cause, cure="COCO's own order is x, y, width, height.", severity="warning")
+    return labels.with_regions(shapes=Shapes.rectangles(np.hstack([near, far]).round(9)))
 
 
 def images_file(options: CocoOptions) -> JsonFile:

@@ -19,7 +19,7 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.base import Holds
 from rrcdata.formats.coco_reader import CocoOptions, images_file, read_images
 from rrcdata.formats.jsonfile import known, write_joined
-from rrcdata.formats.numbering import kept_numbers, picture_numbers
+from rrcdata.formats.numbering import guessed_numbers, picture_numbers
 
 TEXT_CATEGORY = {"id": 1, "name": "text"}
 
@@ -62,11 +62,7 @@ def holds(labels: Labels, options: CocoOptions) -> Holds:
 
 def result_numbers(labels: Labels, options: CocoOptions, log: Log) -> list[int]:
     if options.images is None:
-        if kept_numbers(labels) is None:
-            cause = "a result list has no names, so the pictures were numbered from 1 in their order"
-            cure = "The numbers fit the truth only if no picture is missing. To be sure, add :images=TRUTH.json."
-            log.add("numbered-pictures", cause=cause, cure=cure)
-        return picture_numbers(labels)
+        return guessed_numbers(labels, log)
     builder = Builder()
     read_images(images_file(options), builder, log)
     truth = builder.build()

@@ -147,6 +147,7 @@ COCO_TEXT = Format(
     options=CocoTextOptions,
     suffixes=(".json",),
     file="cocotext.json",
+    frame="view",
     recognise=any_file(_fits, SPECIFIC_FIT),
     read=_read,
     write=_write,

@@ -11,7 +11,7 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, misuse
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
-from rrcdata.core.shapes import box, turned
+from rrcdata.core.shapes import box, ellipse, turned
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats import ctw1500
@@ -24,7 +24,7 @@ from rrcdata.formats.marks import with_marks
 from rrcdata.formats.peek import Peek
 
 _USUAL = {"label": "text", "occluded": "0", "z_order": "0"}
-_NOT_KEPT = ("points", "xtl", "ytl", "xbr", "ybr", "rotation", "source")
+_NOT_KEPT = ("points", "xtl", "ytl", "xbr", "ybr", "cx", "cy", "rx", "ry", "rotation", "source")
 _IGNORE_NAMES = ("ignore", "illegible", "illegibility", "difficult", "dont_care")
 
 
@@ -60,10 +60,13 @@ def _read_file(peek: Peek, options: CvatOptions, log: Log) -> Labels:
 
 def _read_shape(shape: xml.Element, options: CvatOptions, builder: Builder, place: Place, log: Log) -> None:
     kept: dict[str, Any] = {k: v for k, v in shape.attrib.items() if k not in _NOT_KEPT and v != _USUAL.get(k)}
+    radians = math.radians(xml.number(shape, "rotation")) if shape.get("rotation") else 0
     if shape.tag == "box":
         left, top, right, bottom = (xml.number(shape, key) for key in ("xtl", "ytl", "xbr", "ybr"))
-        degrees = xml.number(shape, "rotation") if shape.get("rotation") else 0
-        points = turned(box(left, top, right, bottom), math.radians(degrees), ((left + right) / 2, (top + bottom) / 2))
+        points = turned(box(left, top, right, bottom), radians, ((left + right) / 2, (top + bottom) / 2))
+    elif shape.tag == "ellipse":
+        x, y, across, down = (xml.number(shape, key) for key in ("cx", "cy", "rx", "ry"))
+        points = turned(ellipse((x, y), across, down), radians, (x, y))
     elif shape.get("points"):
         pairs = [pair.split(",") for pair in shape.get("points").strip("; ").split(";")]
         if any(len(pair) != 2 for pair in pairs):
@@ -72,10 +75,12 @@ def _read_shape(shape: xml.Element, options: CvatOptions, builder: Builder, plac
         if shape.tag != "polygon":
             log.add("unsupported-shape", place)
             kept["shape"] = shape.tag
+    elif shape.tag == "tag":
+        log.add("lost-extra", place, cause="a tag of the whole picture was not read", cure="")
+        return
     else:
-        log.add(
-            "lost-regions", place, cause="it has no outline, and was not read", cure="Label it as a polygon or a box."
-        )
+        cure = "Label it as a polygon or a box, or leave it out with --skip-invalid."
+        log.add("bad-record", place, cause="the shape has no outline that can be read", cure=cure)
         return
     attributes = {xml.attribute(child, "name"): child.text or "" for child in xml.children(shape, "attribute")}
     names = (
@@ -143,6 +148,7 @@ CVAT = Format(
     options=CvatOptions,
     suffixes=(".xml",),
     file="annotations.xml",
+    frame="view",
     recognise=any_file(_fits),
     read=_read,
     write=_write,

@@ -6,11 +6,12 @@ from itertools import chain
 import msgspec
 
 from rrcdata.core import extra
+from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import PICTURE_SUFFIXES, id_of
 from rrcdata.core.labels import Labels
-from rrcdata.core.shapes import box
+from rrcdata.core.shapes import box, plain_numbers
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Format, Holds, any_file
@@ -79,6 +80,9 @@ def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
     if labels.of_words:
         out.write(out.main, msgspec.json.encode(dict(zip(names, regions.text, strict=True))))
         return
+    if present(regions.text).any():
+        _write_words(labels, names, out)
+        return
     classes = [extra.unpack("doctr", kept).get("class") for kept in regions.extra]
     groups, pages = labels.grouped(list(zip(classes, regions.shapes.pairs(), strict=True))), {}
     named = any(classes)
@@ -90,8 +94,30 @@ def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
     out.write(out.main, msgspec.json.encode(pages))
 
 
+def _write_words(labels: Labels, names: list[str], out: Output) -> None:
+    boxes = zip(plain_numbers(labels.regions.shapes.bounds()), labels.regions.text, strict=True)
+    groups = labels.grouped([{"geometry": bounds, "value": text} for bounds, text in boxes])
+    pages = zip(names, labels.pictures.extra, groups, strict=True)
+    out.write(
+        out.main,
+        msgspec.json.encode(
+            {name: extra.unpack("doctr", kept) | {"typed_words": words} for name, kept, words in pages}
+        ),
+    )
+
+
+def _holds(labels: Labels, options: LayoutOptions) -> Holds:
+    if labels.of_words:
+        return WORDS_ONLY
+    if labels.format == "doctr" and present(labels.regions.text).any():  # a copy of `typed_words` keeps its texts
+        return replace(_SCENES, shape="rectangle", text="optional", empty=True)
+    return _SCENES
+
+
 # Its loader raises on an empty list, and on polygons with other than four points.
-_SCENES = Holds(shape="quad", text="no", ignore="no", file_name="required", empty=False, pictures="optional")
+_SCENES = Holds(
+    shape="quad", text="no", ignore="no", file_name="required", empty=False, pictures="optional", extra=("doctr",)
+)
 
 DOCTR = Format(
     name="doctr",
@@ -101,8 +127,9 @@ DOCTR = Format(
     suffixes=(".json",),
     file="labels.json",
     folder=True,
+    frame="stored",
     recognise=any_file(_fits),
     read=_read,
     write=_write,
-    holds=lambda labels, _: WORDS_ONLY if labels.of_words else replace(_SCENES, extra=("doctr",)),
+    holds=_holds,
 )

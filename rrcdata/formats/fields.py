@@ -2,18 +2,22 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Role
-from rrcdata.core.text import DONT_CARE, SCRIPTS
+from rrcdata.core.text import DONT_CARE, SCRIPTS, is_quoted
 from rrcdata.formats.rows import NUMBER
 
-Fields = Literal["none", "text", "confidence", "confidence+text", "script+text", "confidence+script"]
+Fields = Literal["none", "text", "confidence", "confidence+text", "script+text", "confidence+script", "text+confidence"]
 _OTHER_SCRIPTS = "Bengali Devanagari Symbol Unknown English French German Italian Spanish Cyrillic Greek Hebrew Thai"
 _SCRIPT_NAMES = {name.lower() for name in (*SCRIPTS, *_OTHER_SCRIPTS.split())}
 _CONFIDENCE = re.compile(rf"\s*({NUMBER})\s*(?:,|$)", re.ASCII)
 _CLASS_NUMBER = re.compile(r" ?[0-9],\s*[^\d\s]")
+_LAST_CELL = re.compile(r",[A-Za-z0-9][\w.-]*\s*$")
+_DIGIT_GROUP = re.compile(r"\d,\d+\s*$")
+_LAST_NUMBER = re.compile(rf"\s*(?:{NUMBER}|0,\d+)\s*", re.ASCII)
 _SAMPLE = 5000  # lines that decide; the others are then held to what those showed
 
 
@@ -66,8 +70,53 @@ def _has_confidences(rests: list[str], role: Role, named_as_truth: bool) -> bool
     return min(plain, 2 * decimals) >= 0.8 * len(rests)
 
 
-def split_fields(rest: str | None, fields: Fields) -> tuple[float, str | None, str | None]:
+def split_last_number(rest: str, separator: str) -> tuple[str, float] | None:
+    """The text and the number after it, where a line ends in one. A tab sets it off in any file."""
+    for mark in (separator, "\t"):
+        text, found, cell = rest.rstrip().rpartition(mark)
+        if found and _LAST_NUMBER.fullmatch(cell):
+            return text, float(cell.replace(",", "."))
+    return None
+
+
+def ends_in_confidences(rests: Sequence[str], separators: Sequence[str], role: Role) -> bool:
+    """Whether the lines are a text and then a confidence, as most engines print their results."""
+    pairs = list(filter(None, map(split_last_number, rests, separators)))
+    if not pairs or all(_is_share(text) for text, _ in pairs):  # then the confidence comes first
+        return False
+    values = [value for _, value in pairs]
+    shares = sum(0 <= value <= 1 for value in values)
+    decimals = sum(not value.is_integer() for value in values)
+    if shares == len(rests):
+        return decimals > 0 and (role == "results" or len(rests) >= 3)
+    # The odd line out is then reported. After a mere blank, a number above 1 is as likely a price.
+    plain = shares if " " in separators or role == "truth" else sum(0 <= value <= 100 for value in values)
+    return len(rests) >= 5 and min(plain, 2 * decimals) >= 0.8 * len(rests)
+
+
+def _is_share(cell: str) -> bool:
+    match = _CONFIDENCE.match(cell)
+    return match is not None and 0 <= float(match[1]) <= 1
+
+
+def has_further_column(texts: Sequence[str | None], separator: str) -> bool:
+    """Whether every text ends in another cell, such as a writer or a class. A few texts may have commas by chance."""
+    if len(texts) < 3 or not all(text and separator in text and not is_quoted(text) for text in texts):
+        return False
+    if separator != ",":
+        return separator != " "
+    endings = [str(text)[-100:] for text in texts]
+    return all(map(_LAST_CELL.search, endings)) and not all(map(_DIGIT_GROUP.search, endings))
+
+
+def split_fields(rest: str | None, fields: Fields, separator: str) -> tuple[float, str | None, str | None]:
     """The confidence, script and text. Raises ValueError with the cause."""
+    if fields == "text+confidence":
+        pair = split_last_number(rest or "", separator)
+        if pair is None or not math.isfinite(pair[1]):
+            raise ValueError("no confidence follows the text")
+        return pair[1], None, pair[0]
+    rest = with_commas(rest, separator, len(fields.split("+")) - fields.endswith("text"))
     confidence, script = math.nan, None
     if fields.startswith("confidence"):
         cell, rest = _first_cell(rest)
@@ -86,6 +135,18 @@ def split_fields(rest: str | None, fields: Fields) -> tuple[float, str | None, s
             raise ValueError(f"the line has more than fields={fields} allows")
         rest = None
     return confidence, script, rest
+
+
+def with_commas(rest: str | None, separator: str, cells: int) -> str | None:
+    """The rest with its first cells, which are not text, set off by commas."""
+    if rest is None or separator == "," or not cells:
+        return rest
+    *leading, last = (rest.lstrip() if separator == " " else rest).split(separator, cells)
+    if leading:
+        leading[0] = leading[0].replace(",", ".") if re.fullmatch(r"\s*\d+,\d+\s*", leading[0]) else leading[0]
+    elif re.fullmatch(r"\s*0,\d+\s*", last):
+        last = last.replace(",", ".")
+    return ",".join([*leading, last])
 
 
 def _first_cell(rest: str | None) -> tuple[str, str | None]:

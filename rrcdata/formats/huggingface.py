@@ -58,8 +58,12 @@ def _fits(peek: Peek) -> bool:
 
 def _rows(peek: Peek, log: Log) -> Iterable[tuple[int, dict[str, Any]]]:
     if parquet.is_parquet(peek):
+        from rrcdata.core.table import is_row_index
+
         with parquet.opened(peek) as file:
-            return [(0, row) for batch in file.iter_batches(1024) for row in batch.to_pylist()]
+            columns = [name for name in file.schema_arrow.names if not is_row_index(name)]
+            batches, partition = file.iter_batches(1024, columns=columns), parquet.partition_of(peek)
+            return [(0, partition | row) for batch in batches for row in batch.to_pylist()]
     if peek.is_json:
         return [(number, row.other or {}) for number, row in json_lines(peek.source, peek.name, Record, log)]
     delimiter = max(",;\t", key=(peek.lines or [""])[0].count)
@@ -163,8 +167,6 @@ def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
     if out.main.lower().endswith(".parquet"):
         import pyarrow as pa
 
-        labels.flag_pictures(out.log, "missing-picture", ~present(labels.pictures.picture))
-        out.log.check()
         parquet.write_with_pictures(pa.table(columns), labels, np.ones(len(labels.pictures), bool), out, out.main)
         return
     splits = labels.pictures.split
@@ -217,6 +219,7 @@ HF = Format(
     file="metadata.jsonl",
     folder=True,
     splits_in_folders=True,
+    frame="view",
     recognise=any_file(_fits, SPECIFIC_FIT),
     read=_read,
     write=_write,

@@ -23,6 +23,11 @@ class Record(msgspec.Struct, forbid_unknown_fields=True, gc=False, kw_only=True)
 
     other: dict[str, Any] | None = msgspec.field(default=None, name="(other keys)")
 
+    @classmethod
+    def tidy(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Where an object does not decode as it is, a record may know another spelling of its values."""
+        return values
+
 
 Kind = TypeVar("Kind", bound=Record)
 
@@ -38,6 +43,11 @@ class _Key:
 
 _TOP = msgspec.json.Decoder(dict[_Key, Raw] | list[Raw], dec_hook=_Key)
 _ITEMS = msgspec.json.Decoder(list[Raw])
+
+
+def members_of(data: bytes) -> list[tuple[str, Any]]:
+    """The members of a JSON object, repeated keys included."""
+    return [(key.name, value) for key, value in msgspec.json.decode(data, type=dict[_Key, Any], dec_hook=_Key).items()]
 
 
 class JsonFile:
@@ -171,7 +181,7 @@ def decode_record(raw: Raw | bytes | str, kind: type[Kind]) -> Kind:
         record: Kind = _decoder(kind, False).decode(raw)
         return record
     except msgspec.ValidationError:
-        return convert_record(msgspec.json.decode(raw, type=dict[str, Any]), kind)
+        return convert_record(kind.tidy(msgspec.json.decode(raw, type=dict[str, Any])), kind)
 
 
 def convert_record(values: dict[str, Any], kind: type[Kind]) -> Kind:

@@ -1,6 +1,7 @@
 """LabelMe and X-AnyLabeling: a JSON file for each picture."""
 
 import json
+import math
 from itertools import chain
 from typing import Any, Literal
 
@@ -13,7 +14,7 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name, relative_name, stem
 from rrcdata.core.labels import Labels, PictureFile
-from rrcdata.core.shapes import box
+from rrcdata.core.shapes import box, ellipse
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Format, Holds, any_file
@@ -67,6 +68,9 @@ def _read_picture(peek: Peek, picture_id: str, builder: Builder, log: Log) -> No
         kept = {key: value for key, value in (shape.other or {}).items() if value not in (None, [], {}, "")}
         if shape.shape_type == "rectangle" and len(points) == 4:
             points = box(min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2]))
+        elif shape.shape_type == "circle" and len(points) == 4:
+            kept["spelling"] = points  # its centre and a point on its rim, so that a copy has a circle again
+            points = _circle(points)
         elif (shape.shape_type or "polygon") not in _OUTLINES:
             log.add("unsupported-shape", Place(peek.where, None, picture_id, position, shape.shape_type))
             kept["shape_type"] = shape.shape_type
@@ -80,6 +84,11 @@ def _read_picture(peek: Peek, picture_id: str, builder: Builder, log: Log) -> No
             confidence=shape.score,
             extra=extra.pack(NAME, kept | known(flags=flags or None)),
         )
+
+
+def _circle(stated: list[float]) -> list[float]:
+    radius = math.dist(stated[:2], stated[2:])
+    return ellipse((stated[0], stated[1]), radius, radius)
 
 
 def _read(source: Source, options: LabelMeOptions, log: Log) -> Labels:
@@ -116,6 +125,9 @@ def _write(labels: Labels, out: Output, options: LabelMeOptions) -> None:
             "shape_type": "polygon",
         }
         shape |= {"difficult": ignore, **known(score=score), **extra.unpack(NAME, kept)}
+        stated = shape.pop("spelling", None)
+        if stated and _circle(stated) == list(chain.from_iterable(points)):
+            shape |= {"shape_type": "circle", "points": [stated[:2], stated[2:]]}
         shape |= {"label": marked or ""} if options.text == "label" else {"description": text or ""}
         shapes.append(shape | {"flags": shape.get("flags", {}) | ({"ignore": True} if ignore else {})})
     names = map(relative_name, place_pictures(labels, out, options))
@@ -144,6 +156,7 @@ LABELME = Format(
     verified="X-AnyLabeling's samples; LabelMe loads the export",
     options=LabelMeOptions,
     suffixes=(".json",),
+    frame="view",
     recognise=any_file(_fits),
     read=_read,
     write=_write,

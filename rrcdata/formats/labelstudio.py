@@ -17,7 +17,7 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, stem
 from rrcdata.core.labels import Labels
-from rrcdata.core.shapes import box, turned
+from rrcdata.core.shapes import box, ellipse, turned
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats import xmlfile as xml
@@ -43,12 +43,19 @@ class Value(msgspec.Struct):
     y: float = 0
     width: float | None = None
     height: float = 0
+    radiusX: float | None = None
+    radiusY: float = 0
     rotation: float = 0
     text: list[Text] | str | None = None
     labels: list[str] = []
     choices: list[str] = []
     rectanglelabels: list[str] = []
     polygonlabels: list[str] = []
+    ellipselabels: list[str] = []
+
+    @property
+    def has_outline(self) -> bool:
+        return bool(self.points) or (self.x is not None and (self.width, self.radiusX) != (None, None))
 
 
 class Result(msgspec.Struct):
@@ -135,20 +142,16 @@ def _read_file(file: JsonFile, log: Log) -> Labels:
 
 def _add_region(builder: Builder, results: list[Result], size: tuple[int, int], place: Place, log: Log) -> None:
     values = [result.value for result in results if result.value]
-    shape = next((value for value in values if value.points or (value.x is not None and value.width is not None)), None)
+    shape = next((value for value in values if value.has_outline), None)
+    if shape is None and any(result.type.startswith(("brush", "bitmask")) for result in results):
+        cure = "Label it as a polygon or a rectangle, or leave it out with --skip-invalid."
+        log.add("bad-record", place, cause="a painted region has no outline that can be read", cure=cure)
+        return
     if shape is None:
         log.add(
             "lost-regions", place, cause=f"a result of type {results[0].type} has no outline, and was not read", cure=""
         )
         return
-    across, down = size[0] / 100, size[1] / 100
-    if shape.points:
-        points = [value for x, y in shape.points for value in (x * across, y * down)]
-    else:  # in pixels first: percentages are not square
-        x, y = (shape.x or 0) * across, shape.y * down
-        points = turned(
-            box(x, y, x + (shape.width or 0) * across, y + shape.height * down), math.radians(shape.rotation), (x, y)
-        )
     fields = sorted(
         (r for r in results if r.value and r.value.text is not None), key=lambda r: "transcri" not in r.from_name
     )
@@ -157,15 +160,29 @@ def _add_region(builder: Builder, results: list[Result], size: tuple[int, int], 
     for other in fields[1:]:
         cause = f"only one text field of a region is read, and not `{other.from_name}`"
         log.add("lost-extra", place, cause=cause, cure="Name the one with the text `transcription`.")
-    names = [name for v in values for name in (*v.labels, *v.rectanglelabels, *v.polygonlabels, *v.choices)]
+    names = [
+        name for v in values for name in (*v.labels, *v.rectanglelabels, *v.polygonlabels, *v.ellipselabels, *v.choices)
+    ]
     others = [name for name in names if name != "Text" and name.lower() not in _IGNORE_LABELS]
     builder.region(
-        (round(value, 6) for value in points),
+        (round(value, 6) for value in _outline(shape, size)),
         text=" ".join(texts) if texts else None,
         ignore=any(name.lower() in _IGNORE_LABELS for name in names),
         confidence=next((result.score for result in results if result.score is not None), None),
         extra=extra.pack(NAME, known(labels=others or None)),
     )
+
+
+def _outline(shape: Value, size: tuple[int, int]) -> list[float]:
+    across, down = size[0] / 100, size[1] / 100
+    if shape.points:
+        return [value for x, y in shape.points for value in (x * across, y * down)]
+    x, y = (shape.x or 0) * across, shape.y * down  # in pixels first: percentages are not square
+    if shape.radiusX is None:
+        upright = box(x, y, x + (shape.width or 0) * across, y + shape.height * down)
+    else:
+        upright = ellipse((x, y), shape.radiusX * across, shape.radiusY * down)
+    return turned(upright, math.radians(shape.rotation), (x, y))
 
 
 def _read(source: Source, options: LabelStudioOptions, log: Log) -> Labels:
@@ -242,6 +259,7 @@ LABEL_STUDIO = Format(
     suffixes=(".json",),
     file="tasks.json",
     folder=True,
+    frame="view",
     recognise=any_file(_fits),
     read=_read,
     write=_write,
@@ -254,6 +272,7 @@ LABEL_STUDIO = Format(
         unlabelled=True,
         extra=(NAME,),
         pictures="optional",
+        shares=True,
         fit=clip,
     ),
 )

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import owners, present
+from rrcdata.core.arrays import present
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels
@@ -30,9 +30,6 @@ def place_pictures(labels: Labels, out: Output, options: LayoutOptions, folders:
     out.has_pictures = True
     if not wanted.any() and not options.pictures:
         return labels.pictures.names() if out.single_file else list(map(relative_name, labels.pictures.names()))
-    if mode != "none":
-        cause = "no picture file was found, so only the labels were written"
-        labels.flag_pictures(out.log, "missing-picture", ~wanted, cause=cause, severity="warning")
     names = list(map(relative_name, labels.pictures.names()))
     for i in progress(np.flatnonzero(wanted).tolist(), int(wanted.sum()), "placing pictures"):
         out.picture((folders if isinstance(folders, str) else folders[i]) + names[i], handles[i], link=mode == "link")
@@ -46,10 +43,12 @@ def split_in(folders: list[str]) -> str | None:
 
 def clip(labels: Labels, log: Log) -> Labels:
     """For formats that store shares of the picture, whose loaders refuse any outside it."""
+    from rrcdata.core.borders import within
+
     shapes = labels.regions.shapes
-    inside = np.clip(shapes.xy, 0, labels.extents()[owners(shapes.offsets)])
-    clipped, bounds = shapes.any_point(inside != shapes.xy), shapes.moved(inside).bounds()
+    inside = within(shapes, labels.extents(), keep_quads=True).shapes
+    clipped, bounds = inside.differs(shapes), inside.bounds()
     gone = clipped & ((bounds[:, 0] == bounds[:, 2]) | (bounds[:, 1] == bounds[:, 3]))
     labels.flag_regions(log, "lost-shape", clipped & ~gone, cause="clipped to the picture")
     labels.flag_regions(log, "lost-regions", gone, cause="wholly outside the picture, so left out")
-    return labels.with_regions(shapes=shapes.moved(inside)).keep_regions(~gone)
+    return labels.with_regions(shapes=inside).keep_regions(~gone)

@@ -22,6 +22,7 @@ _SHARE = re.compile(r"0\.\d+|1\.0+")
 _BROKEN = r"(?:nan|inf|null|None|(?=[OolI]*\d)[\d.]*[OolI][\d.OolI]*)"
 # A text that is really the rest of an outline, after a number that was mistyped or left out.
 DAMAGED_OUTLINE = re.compile(rf"(?:{_BROKEN}|),{_PLAIN}(?:,|$)|{_PLAIN},(?:{_BROKEN}(?:,|$)|,)")
+_MARKED = re.compile(rf" ?(?:[01](?:\.\d+)?, ?)?{MARKER}")  # perhaps after a confidence
 _NO_DOUBT = rf"(?!{MARKER}|[^\S\n]*-?[\d.]+[^\S\n]*,[^\S\n]*-?\d)"
 
 
@@ -61,13 +62,12 @@ def continues_outline(row: Row, *, texts: bool = True) -> bool:
     """
     more = row.numbers[8:]
     if row.rest is not None and row.rest.startswith(MARKER) and row.rest.strip("#") and len(more) % 2 == 0:
-        return bool(more) or not row.rest.startswith(MARKER + "#")
+        return bool(more)
     if len(more) < 2 or any(len(number) > 1 and number[0] == "0" and number.isdecimal() for number in more[:-1]):
         return False
     if row.rest is None and texts and len(more) < 5:
         return False
-    values = list(map(float, row.numbers[: len(row.numbers) // 2 * 2]))
-    points = list(zip(values[::2], values[1::2], strict=True))
+    points = _points(row.numbers)
     if len(points) >= 8:
         return True
     if _SHARE.fullmatch(more[0]) and all("." not in number for number in row.numbers[:8]):
@@ -80,6 +80,39 @@ def continues_outline(row: Row, *, texts: bool = True) -> bool:
 def may_continue(row: Row) -> bool:
     """Whether what was taken for a text, such as `12,34`, would also go on round the outline."""
     return not _GROUPED_DIGITS.fullmatch(",".join(row.numbers[8:])) and continues_outline(row, texts=False)
+
+
+def needs_marker(text: str, cells: Sequence[object] = ()) -> bool:
+    """Whether a text that follows these numbers would be taken for more points, or for damaged ones."""
+    if DAMAGED_OUTLINE.match(f"{cells[-1]},{text}" if len(cells) % 2 else text):
+        return True
+    if text[:1].isalpha():
+        return False
+    row = split_row("0,0," + text)
+    numbers = len(row.numbers) - 2 + len(cells) % 2
+    return numbers >= 2 or (row.rest or "").lstrip(" ").startswith(MARKER)
+
+
+def all_marked(rests: Sequence[str | None]) -> bool:
+    """Whether the marker stands before every text. On one line among others, it is a text such as `####1234`."""
+    texts = [rest for rest in rests if rest and rest.strip("#")]
+    return len(texts) >= min(2, len(rests)) > 0 and all(map(_MARKED.match, texts))
+
+
+def numeric_text_at(numbers: list[str]) -> int | None:
+    """Where a text such as `25,000` starts, in a line of nothing but numbers. None if they may all be points."""
+    start = (len(numbers) - 2) // 2 * 2
+    if start < 8 or not all(map(str.isdecimal, numbers[start:])):
+        return None
+    *outline, last = _points(numbers)
+    reach = 2 * max(math.dist(outline[0], point) for point in outline)
+    padded = len(numbers[start + 1]) > 1 and numbers[start + 1][0] == "0" != numbers[start][0]
+    return start if padded or math.dist(outline[0], last) > reach + 2 else None
+
+
+def _points(numbers: list[str]) -> list[tuple[float, float]]:
+    values = list(map(float, numbers[: len(numbers) // 2 * 2]))
+    return list(zip(values[::2], values[1::2], strict=True))
 
 
 def _area(points: list[tuple[float, float]]) -> float:
@@ -129,15 +162,33 @@ def _family_member(files: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
     if len(rectangles) > len(quads) + len(longer):
         triangles = all(len(row.numbers) >= 6 and not any("." in n for n in row.numbers[4:6]) for row in rectangles)
         return ("ic13", "polygons") if triangles and len(rectangles) > 1 else ("ic13",)
-    texts = any(quads) or any(row.rest for _, row in longer)
-    outlines = any(continues_outline(row, texts=texts) for _, row in longer)
-    if outlines or not (quads or any(_reads_as_text(row) for _, row in longer)):
+    if _shows_outlines(files, quads, [row for _, row in longer]) or not (
+        quads or any(_reads_as_text(row) for _, row in longer)
+    ):
         # Nothing but ten numbers a line: pentagons are as odd as texts that are all like `25,500`.
         undecided = not quads and all(len(row.numbers) == 10 and row.rest is None for _, row in longer)
         return ("ic15", "polygons") if undecided else ("polygons",)
     quads += [_rest_with_commas(split_row(line, 8)) for line, _ in longer]
     rests = [rest or "" for rest in quads]
     return ("mlt",) if has_scripts(rests) or has_class_numbers(rests) else ("ic15",)
+
+
+def _shows_outlines(files: tuple[tuple[str, ...], ...], quads: list[str | None], longer: list[Row]) -> bool:
+    """Whether lines of eight numbers or more are `polygons`. One odd line must not decide that for all the others."""
+    marked = [rest.partition(MARKER)[2] for rest in quads if rest and MARKER in rest and _MARKED.match(rest)]
+    if marked and (any(map(needs_marker, marked)) or all_marked(quads) or any(map(_is_marked_file, files))):
+        return True
+    texts = any(quads) or any(row.rest for row in longer)
+    rare = 2 * len(longer) <= len(quads)  # then a tangled one is likelier two lines that ran together
+    return any(continues_outline(row, texts=texts) and not (rare and _is_two_quads(row.numbers)) for row in longer)
+
+
+def _is_marked_file(lines: tuple[str, ...]) -> bool:
+    return len(lines) > 1 and MARKER in lines[0] and all_marked([split_row(line, 8).rest for line in lines])
+
+
+def _is_two_quads(numbers: list[str]) -> bool:
+    return len(numbers) in (16, 17) and not _is_simple(_points(numbers)) and _is_simple(_points(numbers[:8]))
 
 
 def _reads_as_text(row: Row) -> bool:

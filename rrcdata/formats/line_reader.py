@@ -9,20 +9,23 @@ from operator import itemgetter
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats, Mask, filled, objects, offsets_of
+from rrcdata.core.arrays import Floats, Mask, filled, objects, offsets_of, where_text
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.shapes import Shapes
-from rrcdata.core.text import DONT_CARE, is_quoted, unquote
+from rrcdata.core.text import DONT_CARE, is_quoted, quote, unquote
 from rrcdata.files.source import Source
 from rrcdata.formats import fields as tails
 from rrcdata.formats.fields import Fields
+from rrcdata.formats.line_faults import JOINED, JOINED_CURE, UNPAIRED, joined_lines, unpaired_quotes
 from rrcdata.formats.line_grammar import (
     DAMAGED_OUTLINE,
     MARKER,
     PLAIN_SPACED_LINE,
+    all_marked,
     continues_outline,
     may_continue,
+    numeric_text_at,
     plain_file,
     split_outline,
 )
@@ -30,14 +33,19 @@ from rrcdata.formats.marks import UNQUOTED, with_marks
 from rrcdata.formats.rows import (
     TEXT_SUFFIXES,
     PictureFiles,
+    Row,
     bad_line,
+    csv_text,
     data_lines,
+    is_table,
     split_row,
-    spreadsheet_cells,
     unsaved,
 )
 
-_CSV_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+Spacings = dict[int, tuple[str, bool]]  # region -> its separator and whether a blank follows, if not a bare comma
+Faults = dict[tuple[str, str], list[int]]  # cause and cure -> regions
+_BARE_COMMA = (",", False)
+_TEXT = re.compile(r"\d[,;\t ]+[^\d\s,;.+-]")  # after a number
 
 
 @dataclass(frozen=True)
@@ -66,9 +74,10 @@ class _Scanner:
         self.rests: list[str | None] = []
         self.lines = array("i")
         self.counts = array("i")
-        self.odd: dict[int, tuple[str, bool]] = {}  # region -> its separator and spacing, if not a bare comma
+        self.odd: Spacings = {}
         self.spelling: str | None = None  # of the file being read
         self._marked = 0
+        self._has_texts = False
         self._pending: list[tuple[str, str]] = []
         self._numbers = array("d")
         self._texts = _Texts()
@@ -78,18 +87,25 @@ class _Scanner:
         first, rows_due = len(self.lines), len(lines) - (not lines[-1])
         for decimals in (False, True) if count or not self.confidence else ():
             plain = plain_file(count, decimals=decimals).findall("\n".join(lines))
-            if len(plain) == rows_due:
+            # Where only some outlines have a text, the last numbers of the others may be one.
+            if len(plain) == rows_due and (count or len({not rest for _, rest in plain}) < 2):
                 self._add(plain, range(1, rows_due + 1))
                 self.spelling = "commas" if self.dialect.quoted and any(len(rest) > 1 for _, rest in plain) else None
                 return
         rows: list[tuple[str, str]] = []
         numbers, self._marked = [], 0
+        self._has_texts = count is None and any(_TEXT.search(line) for line in lines)
         for number, line in data_lines(lines, where, self.log):
             if row := self._split(where, number, line, first + len(rows)):
                 rows.append((row[0], "" if row[1] is None else "," + row[1]))
                 numbers.append(number)
         if rows and self._marked == len(rows):
             self.spelling = "marker"
+        if count == 8 and self.fields is None and len(rows) > 1 and all_marked([rest[1:] for _, rest in rows]):
+            cure = (
+                f"Read it with --from polygons; or, if it is part of the texts, with {self.dialect.name}:fields=text."
+            )
+            bad_line(self.log, where, numbers[0], lines[numbers[0] - 1], f"every text starts with {MARKER}", cure)
         self._add(rows, numbers)
 
     def _split(self, where: str, number: int, line: str, region: int) -> tuple[str, str | None] | None:
@@ -101,6 +117,8 @@ class _Scanner:
                 cure = f"Correct the number. If the rest is a text, put {MARKER} before it."
                 bad_line(self.log, where, number, line, "a coordinate is missing or is not a number", cure)
                 return None
+            if self._has_texts and not marked and self.fields is None:
+                row = self._with_numeric_text(row, line, Place(where, number))
         elif match := PLAIN_SPACED_LINE[dialect.numbers].fullmatch(line):
             return match[1], None
         else:
@@ -119,6 +137,15 @@ class _Scanner:
         if dialect.quoted and not row.spaced:
             self.spelling = {" ": "spaces", ",": "commas"}.get(row.separator)
         return ",".join(row.numbers), row.rest
+
+    def _with_numeric_text(self, row: Row, line: str, place: Place) -> Row:
+        whole = split_row(line)
+        start = numeric_text_at(whole.numbers) if whole.rest is None else None
+        if start is None:
+            return row
+        cause, cure = "the last numbers are no point of the outline, so they were read as its text", ""
+        self.log.add("fields-inferred", place, cause=cause, cure=cure)
+        return split_row(line, start)
 
     def _longer_format(self, line: str) -> str | None:
         if self.dialect.numbers is None:
@@ -182,38 +209,37 @@ def read_lines(source: Source, dialect: Dialect, fields: Fields | None, role: Ro
         np.array(offsets),
         role,
     )
-    if dialect.numbers == 4:
-        left, top, _, _, right, bottom, _, _ = labels.regions.shapes.xy.reshape(-1, 8).T
-        labels.flag_regions(log, "inverted-box", (right < left) | (bottom < top))
     rests = scanner.rests
     if fields is None:
         rests = _without_common_ending(labels, rests, scanner.odd, dialect, log)
-        seen = rests.copy()
-        for i, (separator, _) in scanner.odd.items():
-            seen[i] = _with_commas(rests[i], separator, 2)
-        fields = tails.infer(seen, role, named_as_truth=files.named_as_truth, usual=dialect.usual, log=log)
-    labels = _with_fields(labels, rests, scanner.odd, dialect, fields, log)
-    return replace(labels, role="results") if "confidence" in fields and not files.named_as_truth else labels
+    chosen = fields or _infer(rests, scanner.odd, dialect, role, files.named_as_truth, log)
+    labels, faults = _with_fields(labels, rests, scanner.odd, dialect, chosen, log)
+    if fields is None:
+        faults |= _swallowed(labels, rests, scanner.odd, dialect)
+    labels = _without_faulty(with_marks(_unquoted(labels, dialect), log), rests, faults, log)
+    return replace(labels, role="results") if "confidence" in chosen and not files.named_as_truth else labels
 
 
-def _with_commas(rest: str | None, separator: str, cells: int) -> str | None:
-    """The rest with its first cells, which are not text, set off by commas."""
-    if rest is None or separator == "," or not cells:
-        return rest
-    *leading, last = (rest.lstrip() if separator == " " else rest).split(separator, cells)
-    if leading:
-        leading[0] = leading[0].replace(",", ".") if re.fullmatch(r"\s*\d+,\d+\s*", leading[0]) else leading[0]
-    elif re.fullmatch(r"\s*0,\d+\s*", last):
-        last = last.replace(",", ".")
-    return ",".join([*leading, last])
+def _infer(
+    rests: list[str | None], odd: Spacings, dialect: Dialect, role: Role, named_as_truth: bool, log: Log
+) -> Fields:
+    sample = range(0, len(rests), len(rests) // 1000 + 1)
+    separators = [odd.get(i, _BARE_COMMA)[0] for i in sample]
+    if tails.ends_in_confidences([rests[i] or "" for i in sample], separators, role):
+        log.add("fields-inferred", cause="the lines were read as fields=text+confidence")
+        return "text+confidence"
+    seen = rests.copy()
+    for i, (separator, _) in odd.items():
+        seen[i] = tails.with_commas(rests[i], separator, 2)
+    return tails.infer(seen, role, named_as_truth=named_as_truth, usual=dialect.usual, log=log)
 
 
 def _without_common_ending(
-    labels: Labels, rests: list[str | None], odd: dict[int, tuple[str, bool]], dialect: Dialect, log: Log
+    labels: Labels, rests: list[str | None], odd: Spacings, dialect: Dialect, log: Log
 ) -> list[str | None]:
     """Drop a separator or blank that ends every line, as a spreadsheet's empty column does."""
     ending = (rests[0] or "")[-1:] if rests else ""
-    if not ending or ending not in (" ", odd.get(0, (",",))[0]) or not all(r and r[-1] == ending for r in rests):
+    if not ending or ending not in (" ", odd.get(0, _BARE_COMMA)[0]) or not all(r and r[-1] == ending for r in rests):
         return rests
     if len(rests) < 3 and DONT_CARE + ending not in rests and not (dialect.quoted and is_quoted(str(rests[0])[:-1])):
         return rests
@@ -223,28 +249,20 @@ def _without_common_ending(
 
 
 def _with_fields(
-    labels: Labels,
-    rests: list[str | None],
-    odd: dict[int, tuple[str, bool]],
-    dialect: Dialect,
-    fields: Fields,
-    log: Log,
-) -> Labels:
-    faults: dict[str, list[int]] = {}
-    texts = rests
+    labels: Labels, rests: list[str | None], odd: Spacings, dialect: Dialect, fields: Fields, log: Log
+) -> tuple[Labels, Faults]:
+    faults: Faults = {}
+    texts: list[str | None] = rests.copy() if fields == "text" else [None] * len(rests)
     if fields != "text" and (fields != "none" or any(rests)):
-        cells = len(fields.split("+")) - fields.endswith("text")
         scripts: list[str | None] = [None] * len(rests)
-        texts, confidences = scripts.copy(), np.full(len(rests), np.nan)
+        confidences = np.full(len(rests), np.nan)
+        cure = "Correct it, name the columns with the option fields, or leave it out with --skip-invalid."
         for i, rest in enumerate(rests):
             try:
-                found = tails.split_fields(_with_commas(rest, odd[i][0], cells) if i in odd else rest, fields)
-                confidences[i], scripts[i], texts[i] = found
+                confidences[i], scripts[i], texts[i] = tails.split_fields(rest, fields, odd.get(i, _BARE_COMMA)[0])
             except ValueError as error:
-                faults.setdefault(str(error), []).append(i)
+                faults.setdefault((str(error), cure), []).append(i)
         labels = labels.with_regions(confidence=confidences, script=objects(scripts))
-    elif fields == "none":
-        texts = [None] * len(rests)
 
     spaced = np.zeros(len(rests), bool)
     for i, (separator, has_space) in odd.items():
@@ -252,24 +270,54 @@ def _with_fields(
         if text is not None and (has_space or separator == " "):
             texts[i] = text.lstrip(" ") if separator == " " else text.removeprefix(" ")
             spaced[i] = has_space and texts[i] != text and not is_quoted(text)
-        elif text and '""' in text and _CSV_QUOTED.fullmatch(text):
-            texts[i] = spreadsheet_cells(text, separator)[0]
     labels.flag_regions(log, "separator-space", spaced)
-    if dialect.quoted:
-        texts = [unquote(unsaved(text, ",")) if text and '"' in text else text for text in texts]
-        kept = [UNQUOTED if text and '"' in text and is_quoted(text) else None for text in texts]
-        labels = labels.with_regions(extra=objects(kept)) if any(kept) else labels
-    labels = with_marks(
-        labels.with_regions(
-            text=objects(texts) if any(text is not None for text in texts) else filled(None, len(texts))
-        ),
-        log,
-    )
+    has_texts = any(text is not None for text in texts)
+    labels = labels.with_regions(text=objects(texts) if has_texts else filled(None, len(texts)))
+    return _without_csv_quotes(labels, odd, dialect), faults
 
+
+def _without_csv_quotes(labels: Labels, odd: Spacings, dialect: Dialect) -> Labels:
+    """In a plain ic15 file quotes are text, so there it takes a table's name or separator to show a CSV writer."""
+    texts, files = labels.regions.text, labels.pictures.file
+    if not (odd or dialect.quoted or (len(files) and is_table(files[0]))):
+        return labels
+    texts = texts.copy()
+    for i in np.flatnonzero(where_text(texts, lambda text: text[:1] == '"')).tolist():
+        (separator, spaced), file = odd.get(i, _BARE_COMMA), files[labels.owner[i]]
+        if spaced or separator == " " or not (dialect.quoted or separator != "," or is_table(file)):
+            continue
+        plain = None if texts[i].startswith('" ""') else csv_text(texts[i], separator, file)
+        if plain is not None:
+            texts[i] = quote(plain) if dialect.quoted and not is_quoted(plain) else plain
+    return labels.with_regions(text=texts)
+
+
+def _swallowed(labels: Labels, rests: list[str | None], odd: Spacings, dialect: Dialect) -> Faults:
+    """The lines whose text holds more than a text."""
+    texts = labels.regions.text.tolist()
+    faults = {(JOINED, JOINED_CURE): joined_lines(rests, dialect.numbers)}
+    if tails.has_further_column(texts, odd.get(0, _BARE_COMMA)[0]):
+        cure = "Remove that column. If it is part of the texts, add the option fields=text to the format's name."
+        faults["every line has a further column after its text", cure] = np.ones(len(texts), bool)
+    elif dialect.quoted and len(texts):
+        cure = 'Correct it. If the quote is part of the text, write it as \\" between two others.'
+        faults[UNPAIRED, cure] = np.concatenate(list(map(unpaired_quotes, labels.grouped(texts))))
+    return {wording: np.flatnonzero(mask).tolist() for wording, mask in faults.items() if mask.any()}
+
+
+def _unquoted(labels: Labels, dialect: Dialect) -> Labels:
+    if not dialect.quoted:
+        return labels
+    texts = [unquote(unsaved(text, ",")) if text and '"' in text else text for text in labels.regions.text]
+    kept = [UNQUOTED if text and '"' in text and is_quoted(text) else None for text in texts]
+    labels = labels.with_regions(text=objects(texts))
+    return labels.with_regions(extra=objects(kept)) if any(kept) else labels
+
+
+def _without_faulty(labels: Labels, rests: list[str | None], faults: Faults, log: Log) -> Labels:
     keep = np.ones(len(rests), bool)
-    for cause, index in faults.items():
+    for (cause, cure), index in faults.items():
         faulty: Mask = np.isin(np.arange(len(rests)), index)
-        cure = "Correct it, name the columns with the option fields, or leave it out with --skip-invalid."
-        labels.flag_regions(log, "bad-line", faulty, lambda i: excerpt(rests[i] or ""), cause=cause, cure=cure)
+        labels.flag_regions(log, "bad-line", faulty & keep, lambda i: excerpt(rests[i] or ""), cause=cause, cure=cure)
         keep &= ~faulty
     return labels.keep_regions(keep)

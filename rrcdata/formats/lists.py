@@ -9,7 +9,7 @@ import numpy as np
 from rrcdata.core.arrays import objects
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, RrcdataError, UsageError
-from rrcdata.core.ids import id_of, relative_name
+from rrcdata.core.ids import id_of, ids_of, relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
@@ -46,10 +46,11 @@ def read_each_picture(
     log: Log,
 ) -> Labels:
     """Read a format with a document for each picture, which is named after it."""
-    builder, names = Builder(), []
-    for peek in progress(documents(source, suffixes, fits, log), len(source.select(suffixes)), "reading"):
+    builder, names, candidates = Builder(), [], source.select(suffixes)
+    ids = dict(zip(candidates, ids_of(candidates), strict=True))
+    for peek in progress(documents(source, suffixes, fits, log), len(candidates), "reading"):
         try:
-            read(peek, id_of(peek.name), builder, log)
+            read(peek, ids[peek.name], builder, log)
             names.append(peek.name)
         except RrcdataError as error:
             if error.findings[0].code == "missing-extra":
@@ -58,9 +59,9 @@ def read_each_picture(
     labels, shared = builder.build(), relative_name(common_folder(names))
     if not shared:
         return labels.in_natural_order()
-    ids = objects([name.removeprefix(shared + "/") for name in labels.pictures.id])
+    short_ids = objects([name.removeprefix(shared + "/") for name in labels.pictures.id])
     file_names = objects([name and name.removeprefix(shared + "/") for name in labels.pictures.file_name])
-    return labels.with_pictures(id=ids, file_name=file_names).in_natural_order()
+    return labels.with_pictures(id=short_ids, file_name=file_names).in_natural_order()
 
 
 def by_confidence(labels: Labels) -> Labels:

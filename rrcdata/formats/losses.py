@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Mask, Objects, filled, objects, present, replaced
+from rrcdata.core.arrays import Mask, Objects, filled, objects, present, replaced, where_text
 from rrcdata.core.findings import Log, excerpt, refusal
 from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
+from rrcdata.core.text import is_mark
 from rrcdata.formats.base import Holds
+from rrcdata.formats.crop_sources import OWNER as CROP  # a manifest keeps these
 
 _KIND_NAMES = {"scene": "scenes", "weak": "weak labels", "word": "word crops"}
 _KIND_CURES = {
@@ -45,6 +47,8 @@ def _fit_marks(labels: Labels, holds: Holds, log: Log) -> Labels:
     taken = np.zeros(len(regions), bool)
     for mark in holds.marks if holds.text != "no" else ():
         taken |= regions.text == mark
+    if holds.marks and labels.role == "truth":
+        taken |= where_text(regions.text, is_mark)
     if taken.any():
         cause = "the text is the format's do-not-care mark, so the region became do-not-care"
         labels.flag_regions(log, "lost-text", taken & ~regions.ignore, cause=cause)
@@ -189,8 +193,6 @@ def _fit_pictures(labels: Labels, holds: Holds, log: Log) -> Labels:
         labels.flag_pictures(log, "lost-size", pictures.sized)
         unknown = filled(0, len(pictures), np.int64)
         labels = labels.with_pictures(width=unknown, height=unknown)
-    if holds.pictures == "required":
-        labels.flag_pictures(log, "missing-picture", ~present(pictures.picture))
     if not holds.split:
         labels.flag_pictures(log, "lost-split", present(pictures.split), **_mild_if_uniform(pictures.split))
         labels = labels.with_pictures(split=nothing)
@@ -250,7 +252,7 @@ def _fit_extra(labels: Labels, holds: Holds, log: Log) -> Labels:
 
 
 def _foreign_keys(value: str, owners: tuple[str, ...]) -> set[str]:
-    foreign = {owner: kept for owner, kept in extra.decode(value).items() if owner not in owners}
+    foreign = {owner: kept for owner, kept in extra.decode(value).items() if owner not in (*owners, CROP)}
     keys = {key for owner, kept in foreign.items() for key in (kept if isinstance(kept, dict) else [owner])}
     return keys - extra.BOOKKEEPING
 

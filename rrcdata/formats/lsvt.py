@@ -11,7 +11,7 @@ import numpy as np
 from rrcdata.core import extra
 from rrcdata.core.arrays import objects, offsets_of, present
 from rrcdata.core.findings import Log
-from rrcdata.core.ids import base_name, id_of, prefixed, stem
+from rrcdata.core.ids import base_name, id_of, ids_of, prefixed, stem
 from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.text import DONT_CARE
@@ -30,6 +30,14 @@ class Item(Record):
     dontCare: Flag = None  # the portal takes this for the same
     confidence: float | None = None
     language: str | None = None
+
+    @classmethod
+    def tidy(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Detectors often give their points as one flat list of x and y."""
+        points = values.get("points")
+        if isinstance(points, list) and len(points) % 2 == 0 and not any(isinstance(value, list) for value in points):
+            return values | {"points": list(zip(points[::2], points[1::2], strict=True))}
+        return values
 
 
 def _first_item(peek: Peek) -> dict[str, Any]:
@@ -72,9 +80,11 @@ def _read(name: str, source: Source, options: FormatOptions, log: Log) -> Labels
         peek.json.expect("an object from picture names to lists of regions")
         members = peek.json.members
         crops = name == "art" and _has_crop_keys([key for key, _ in members])
+        ids = ids_of([key for key, _ in members])
         for start in range(0, max(len(members), 1), 1024):
-            parts.append(_read_pictures(peek.json, members[start : start + 1024], crops, log))
-    labels = Labels.concat(parts or [_read_pictures(None, [], False, log)])
+            run = slice(start, start + 1024)
+            parts.append(_read_pictures(peek.json, members[run], ids[run], crops, log))
+    labels = Labels.concat(parts or [_read_pictures(None, [], [], False, log)])
     scene = labels.pictures.kind == "scene"
     unplaced = scene & (labels.per_picture(labels.regions.shapes.counts > 0) == 0)
     if (unplaced & (labels.counts > 0)).any():
@@ -86,7 +96,9 @@ def _read(name: str, source: Source, options: FormatOptions, log: Log) -> Labels
     return replace(labels, role="results" if results else "truth")
 
 
-def _read_pictures(file: JsonFile | None, members: list[tuple[str, Any]], crops: bool, log: Log) -> Labels:
+def _read_pictures(
+    file: JsonFile | None, members: list[tuple[str, Any]], ids: list[str], crops: bool, log: Log
+) -> Labels:
     keys = [key for key, _ in members]
     labelled = [start_of(raw) != b"n" for _, raw in members]
     groups = [
@@ -102,7 +114,7 @@ def _read_pictures(file: JsonFile | None, members: list[tuple[str, Any]], crops:
     labels = Labels(
         Pictures.of(
             len(keys),
-            id=list(map(id_of, keys)),
+            id=ids,
             file_name=None if results else [key if stem(key) != key else f"{key}.jpg" for key in keys],
             kind="word" if crops else "scene",
             labelled=labelled,

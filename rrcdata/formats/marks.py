@@ -3,10 +3,10 @@
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import replaced
+from rrcdata.core.arrays import replaced, where_text
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
-from rrcdata.core.text import DONT_CARE
+from rrcdata.core.text import DONT_CARE, is_mark
 
 # On a text whose reader has removed the file's quotes and that still has its own, which scoring must then leave.
 UNQUOTED = extra.pack("ic13", {"spelling": "unquoted"})
@@ -18,9 +18,8 @@ def with_marks(labels: Labels, log: Log, marks: tuple[str, ...] = (DONT_CARE,)) 
     marked = np.zeros(len(text), bool)
     for mark in marks:
         marked |= text == mark
-    padded = {value for value in set(text.tolist()) if value and value != DONT_CARE and value.strip() == DONT_CARE}
-    if padded:
-        labels.flag_regions(log, "padded-mark", np.array([value in padded for value in text]))
+    # These stay texts in the table, because the official scripts score them as words. No export trains on them.
+    labels.flag_regions(log, "padded-mark", where_text(text, lambda value: value != DONT_CARE and is_mark(value)))
     if not marked.any():
         return labels
     return labels.with_regions(text=replaced(text, marked, None), ignore=labels.regions.ignore | marked)

@@ -162,6 +162,7 @@ MMOCR = Format(
     options=MmocrOptions,
     suffixes=(".json", ".jsonl"),
     file="annotations.json",
+    frame="stored",
     recognise=any_file(_fits),
     read=_read,
     write=_write,

@@ -1,6 +1,8 @@
 """COCO's picture numbers, by which alone a result list names its pictures."""
 
 from rrcdata.core import extra
+from rrcdata.core.findings import Log
+from rrcdata.core.ids import unique_numbers
 from rrcdata.core.labels import Labels
 
 
@@ -19,7 +21,22 @@ def picture_numbers(labels: Labels) -> list[int]:
     return kept_numbers(labels) or list(range(1, len(labels.pictures) + 1))
 
 
+def guessed_numbers(labels: Labels, log: Log) -> list[int]:
+    """For a result list. A few gaps in the names are pictures where nothing was found, and must not shift the rest."""
+    if (kept := kept_numbers(labels)) is not None:
+        return kept
+    ids = labels.pictures.id.tolist()
+    named = [int(number) for number in unique_numbers(ids) if len(number) < 10]
+    by_name = len(named) == len(ids) > 0 and min(named) > 0 and max(named) < 2 * len(named)
+    how = "by the numbers in their names" if by_name else "from 1 in their order"
+    cure = "To be sure that those are the truth's numbers, add :images=TRUTH.json."
+    log.add("numbered-pictures", cause=f"a result list has no names, so the pictures were numbered {how}", cure=cure)
+    return named if by_name else list(range(1, len(ids) + 1))
+
+
 def only_numbered(labels: Labels) -> bool:
     """Whether this came from a result list whose numbers were not resolved to pictures."""
     numbers = None if any(labels.pictures.file_name) else kept_numbers(labels)
-    return bool(numbers) and list(map(str, numbers or ())) == labels.pictures.id.tolist()
+    ids = labels.pictures.id.tolist()
+    # Some tools put the picture's name there, which needs no resolving.
+    return bool(numbers) and list(map(str, numbers or ())) == ids and all(map(str.isdecimal, ids))

@@ -34,8 +34,10 @@ _LIST_CELL = re.compile(r'[^\[]*?([\t,;])(?:"\[\s*\{\s*""|"?\[\s*\])')
 
 class PaddleOptions(LayoutOptions):
     project: bool = Field(False, description="Write a PPOCRLabel project: a folder with the pictures and their state.")
-    empty: Literal["drop", "keep"] = Field(
-        "drop", description="Pictures without regions. PaddleOCR replaces each by another sample, even in evaluation."
+    empty: Literal["drop", "keep"] | None = Field(
+        None,
+        description="Pictures without regions, each of which PaddleOCR replaces by another sample, even in evaluation. "
+        "By default, only a copy of its own labels keeps them.",
     )
 
 
@@ -117,6 +119,12 @@ _HOLDS = Holds(
     text="required", marks=MARKS, confidence="optional", file_name="required", extra=("paddle",), pictures="optional"
 )
 
+
+def _holds(labels: Labels, options: PaddleOptions) -> Holds:
+    keep = labels.format == "paddle" if options.empty is None else options.empty == "keep"
+    return replace(_HOLDS, empty=keep or options.project)
+
+
 PADDLE = Format(
     name="paddle",
     summary="PaddleOCR detection labels, and PPOCRLabel projects",
@@ -125,9 +133,9 @@ PADDLE = Format(
     suffixes=(".txt",),
     file="Label.txt",
     folder=True,
-    beside=(STATE,),
+    frame="view",
     recognise=any_file(fits, SPECIFIC_FIT),
     read=_read,
     write=_write,
-    holds=lambda _, options: replace(_HOLDS, empty=options.empty == "keep" or options.project),
+    holds=_holds,
 )

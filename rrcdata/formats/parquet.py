@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 from pydantic import Field
@@ -19,6 +21,7 @@ from rrcdata.formats.peek import Peek, label_files
 
 ROW_GROUP_REGIONS = 1 << 17
 ROW_GROUP_PICTURES = 256  # where the rows carry pictures
+_NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL")
 # With this, Hugging Face `datasets` decodes the column to pictures.
 IMAGE_METADATA = {b"huggingface": b'{"info": {"features": {"image": {"_type": "Image"}}}}'}
 
@@ -66,22 +69,20 @@ def _read(source: Source, options: ParquetOptions, log: Log) -> Labels:
             role = role_of(file.schema_arrow, peek.where)
             parts.append(Builder().build(role))
             for batch in file.iter_batches(8192):
-                part = from_arrow(batch, role, peek.where)
+                part = from_arrow(batch, role, peek.where, partition_of(peek))
                 if "image" in batch.schema.names:
                     part = part.with_pictures(picture=objects(embedded(batch["image"].to_pylist(), peek.where)))
                 parts.append(part)
-            _report_foreign_columns(file.schema_arrow.names, file.metadata.num_rows, peek.where, log)
     if len({part.role for part in parts}) > 1:
         raise refusal("bad-file", Place(str(source.path)), cause="the files mix truth and results", cure="Name one.")
     return Labels.concat(parts or [Builder().build()])
 
 
-def _report_foreign_columns(names: list[str], rows: int, where: str, log: Log) -> None:
-    from rrcdata.core.table import SCHEMA
-
-    if foreign := [name for name in names if name not in (*SCHEMA.names, "image")]:
-        cause = f"columns that are not in the schema were not read: {', '.join(foreign)}"
-        log.add("lost-extra", Place(where), count=rows, cause=cause, cure="Keep such values in the column `extra`.")
+def partition_of(peek: Peek) -> dict[str, str]:
+    """The columns that pandas, DuckDB and Spark move into the names of folders, as in `split=train`."""
+    above = [folder for folder in Path(peek.where).parts[:-1] if folder.startswith(("split=", "kind="))]
+    folders = (folder.partition("=") for folder in [*above, *peek.name.split("/")[:-1]])
+    return {unquote(key): unquote(value) for key, equals, value in folders if equals and value not in _NULL_PARTITIONS}
 
 
 def write_with_pictures(table: Any, labels: Labels, wanted: Mask, out: Output, name: str) -> None:

@@ -16,7 +16,7 @@ HEAD_BYTES = 1 << 18
 # Files that lie beside labels and are none: papers, word lists, and what labelling programs and rrcdata leave.
 _NOT_LABELS = re.compile(
     r"(?:read_?me|licen[cs]e|copying|changelog|citation|requirements|classes|filestate|manifest|dataset_infos?)"
-    r"(?:[-_ .][^0-9]*)?\.\w+|(?:new_|pair_)?voc_.*|.*vocabular.*",
+    r"(?:[-_ .][^0-9]*)?\.\w+|(?:new_|pair_)?voc_.*|.*vocabular.*|.*\.manifest\.json",
     re.IGNORECASE,
 )
 _XML_ROOT = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>\s*)*+<([\w.-]+)", re.DOTALL)
@@ -66,7 +66,11 @@ def label_files(source: Source, suffixes: tuple[str, ...]) -> list[str]:
     names = source.select(suffixes)
     if source.is_file:
         return names
-    return [name for name in names if name.startswith(("gt_", "res_")) or not _NOT_LABELS.fullmatch(base_name(name))]
+    return [name for name in names if _is_prefixed_text(name) or not _NOT_LABELS.fullmatch(base_name(name))]
+
+
+def _is_prefixed_text(name: str) -> bool:
+    return name.startswith(("gt_", "res_")) and not name.endswith(".manifest.json")
 
 
 def documents(

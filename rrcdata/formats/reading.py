@@ -8,13 +8,18 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+from rrcdata.core.arrays import filled
 from rrcdata.core.dataset import Dataset, unwrap, wrap
 from rrcdata.core.findings import Finding, Log, Place, RrcdataError, misuse, refusal
 from rrcdata.core.integrity import sound
 from rrcdata.core.labels import Labels, Role
 from rrcdata.files.finding import find_pictures
-from rrcdata.files.pictures import ImageSize, measure, parse_size
+from rrcdata.files.frames import measure
+from rrcdata.files.pictures import ImageSize, parse_size
 from rrcdata.files.source import Source, StrPath
+from rrcdata.formats.base import Format
+from rrcdata.formats.crop_sources import with_sources
+from rrcdata.formats.named_splits import with_named_splits
 from rrcdata.formats.recognition import recognise
 from rrcdata.formats.table import resolve
 
@@ -104,7 +109,7 @@ def load_what_reads(
     """The labels without their faulty lines, which are in the log as errors."""
     if isinstance(source, Dataset):
         log.extend(source.findings)
-        return unwrap(source)
+        return _with_inputs(unwrap(source), images)
     if not isinstance(source, str | os.PathLike):
         raise misuse(f"a source is a path or a Dataset, not {type(source).__name__}", "Wrap samples in Dataset(...).")
     named = resolve(format) if format else None
@@ -114,14 +119,30 @@ def load_what_reads(
         with _collector_paused():
             chosen, options = named or resolve(recognise(files, role))
             options = options.model_copy(update={"role": options.role or role})
-            labels = sound(chosen.read(files, options, log), log)
+            labels = sound(read_as(chosen, files, options, log), log)
         files.cache.clear()
     except RrcdataError as error:
         raise type(error)((*error.findings, *log.findings)) from None
     if not log.failed and _is_empty(labels, chosen.name, files, options.role):
         log.add("empty-source", Place(str(files.path), detail=f"no {chosen.name} labels were found"))
     sources = (str(files.path), *labels.sources)
-    return replace(labels, role=options.role or labels.role, format=chosen.name, sources=sources)
+    labels = replace(labels, role=options.role or labels.role, format=chosen.name, sources=sources)
+    return _with_inputs(labels, images, *options.files)
+
+
+def read_as(format: Format[Any], source: Source, options: Any, log: Log) -> Labels:
+    """What the format's reader gives, and what the files round the labels say of them."""
+    labels = format.read(source, options, log)
+    labels = with_named_splits(labels, source, lists=format.file is not None)
+    labels = with_sources(labels, source, named=format.name != "lmdb")
+    count = len(labels.pictures)
+    return labels.with_pictures(frame=filled(options.frame, count), usual_frame=filled(format.frame, count))
+
+
+def _with_inputs(labels: Labels, *paths: StrPath | None) -> Labels:
+    """A folder of pictures may take the labels that go with them, but a zip of them must not be replaced."""
+    files = tuple(os.fspath(path) for path in paths if path is not None and os.path.isfile(path))
+    return replace(labels, inputs=labels.inputs + files) if files else labels
 
 
 def listed(sources: Input | Sequence[Input]) -> list[Input]:

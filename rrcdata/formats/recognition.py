@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from pathlib import PurePosixPath
+from typing import Any
 
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.labels import Role
 from rrcdata.files.source import Source
-from rrcdata.formats.base import NO_FIT
+from rrcdata.formats.base import NO_FIT, SPECIFIC_FIT, Format
 from rrcdata.formats.peek import Peek, label_files, syntax_fault
 from rrcdata.formats.rows import TEXT_SUFFIXES, PictureFiles, is_blank
 from rrcdata.formats.table import FORMATS
@@ -44,6 +45,12 @@ def recognise(source: Source, role: Role | None = None) -> str:
     log.check()
     first = next(peek for peek in peeks if not is_blank(peek.head))
     raise refusal("unrecognised", Place(first.where, detail=f"it begins {first.head.strip()[:60]!r}"))
+
+
+def outranks(format: Format[Any], source: Source) -> bool:
+    """Whether these files have a mark of the format, by which they would win over any files beside them."""
+    peeks = [peek for peek in _sample(source) if peek.name.lower().endswith(format.suffixes)]
+    return format.recognise(peeks) == SPECIFIC_FIT
 
 
 def _sample(source: Source) -> list[Peek]:

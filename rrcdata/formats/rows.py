@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from rrcdata.core.findings import Log, Place, RrcdataError, excerpt
-from rrcdata.core.ids import base_name, id_of, natural_key
+from rrcdata.core.ids import base_name, ids_of, natural_key
 from rrcdata.core.labels import Role
 from rrcdata.core.text import is_quoted
 from rrcdata.files.progress import progress
@@ -31,6 +31,7 @@ _CELL = {
 } | {" ": re.compile(rf"\s*({NUMBER})(?:(\s)|$)")}
 _BLANK = re.compile(r'[\s,;，|"\ufeff]*|\s*```\w*\s*')
 _NUMERIC_CELL = re.compile(rf'(?:^|(?<=[\s,;，|"\[(]))(?:{NUMBER}|(?i:nan|-?inf))(?=$|[\s,;，|"\])])')
+_CSV_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _RESULT_NAME = re.compile(r"res_|task\d_", re.IGNORECASE)
 PREFIXED = re.compile(r"(?:^|/)(?:gt|res|poly_gt)_[^/]*$", re.IGNORECASE)
 _MISNAMED = re.compile(r"(?:^|/)(?:gt|res)_[^/]*txt[^/]*$", re.IGNORECASE)
@@ -66,6 +67,21 @@ def spreadsheet_cells(line: str, separator: str) -> list[str]:
         return next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return [line]
+
+
+def csv_text(cell: str, separator: str, file: str) -> str | None:
+    """The text of a cell that a CSV writer has quoted because it had to; None for any other cell.
+
+    Outside a .csv or .tsv file only doubled quotes show that, since a sign may itself read "Tea, cakes".
+    """
+    if not _CSV_QUOTED.fullmatch(cell):
+        return None
+    inner = cell[1:-1]
+    return inner.replace('""', '"') if '"' in inner or (is_table(file) and separator in inner) else None
+
+
+def is_table(file: str) -> bool:
+    return file.lower().endswith((".csv", ".tsv"))
 
 
 def unsaved(rest: str, separator: str) -> str:
@@ -118,7 +134,7 @@ class PictureFiles:
         folder = common_folder(self.names)
         if any("/" in name[len(folder) :] for name in self.names):
             folder = common_folder([name for name in self.names if _is_label_name(name)] or self.names)
-        self.ids = {name: id_of(name.removeprefix(folder)) for name in self.names}
+        self.ids = dict(zip(self.names, ids_of([name.removeprefix(folder) for name in self.names]), strict=True))
         self.names.sort(key=lambda name: natural_key(self.ids[name]))
 
     def _pass_over_strays(self) -> None:

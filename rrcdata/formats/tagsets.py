@@ -116,6 +116,7 @@ IC03 = Format(
     options=FormatOptions,
     suffixes=(".xml",),
     file="words.xml",
+    frame="stored",
     recognise=any_file(_fits),
     read=partial(_read, "ic03"),
     write=partial(_write, "ic03"),

@@ -2,34 +2,37 @@
 
 import re
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log, Place
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of
+from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
-from rrcdata.core.text import is_quoted, quote, unquote
+from rrcdata.core.text import fixed_point, is_quoted, quote, unquote
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Format, Holds, any_file
-from rrcdata.formats.fields import has_scripts, is_script
+from rrcdata.formats.fields import ends_in_confidences, has_further_column, has_scripts, is_script, split_last_number
 from rrcdata.formats.layout import LayoutOptions, place_pictures
+from rrcdata.formats.line_faults import JOINED, JOINED_CURE, UNPAIRED, names_a_picture, unpaired_quotes
 from rrcdata.formats.lines import LINE_BREAKS
 from rrcdata.formats.lists import read_each
 from rrcdata.formats.marks import with_marks
 from rrcdata.formats.peek import Peek
-from rrcdata.formats.rows import TEXT_SUFFIXES, bad_line, data_lines, split_row, spreadsheet_cells, unsaved
+from rrcdata.formats.rows import TEXT_SUFFIXES, bad_line, csv_text, data_lines, split_row, spreadsheet_cells, unsaved
 
-PICTURE_NAME = rf"[^\t]*?(?i:{'|'.join(map(re.escape, PICTURE_SUFFIXES))})"
+PICTURE_NAME = rf"[^\t]*?{PICTURE_SUFFIX}"
 # After a tab or a blank the text must be quoted; otherwise the line is a word-list's.
 _LINE = re.compile(rf'\ufeff?\s*("?)({PICTURE_NAME})\1(?: *([,;，|])|(\t| )(?=\s*".*"\s*$))(.*)')
 _BARE_LINE = re.compile(r"\s*()([\w./\\-]*\d[\w./\\-]*) *(,)()(.*)")  # COCO-Text's crops have ids, not names
 _SCORED = re.compile(r'(\s*".*")\s*[,\t]\s*([01](?:\.[0-9]+)?)\s*')  # recognisers often add their confidence
+# Where a file had no final line end and lines were added, the quotes still show where each record starts.
+_NEXT_RECORD = re.compile(rf'(?<=[^\\, ]")(?=\ufeff?[\w/.-]+{PICTURE_SUFFIX}, ?")')
 _RESULT_NAME = re.compile(r"res(?:ults?)?[_.-]|pred|submi", re.IGNORECASE)
 COORDS = "coords.txt"
 WordFields = Literal["text", "script", "script+text"]
@@ -37,6 +40,13 @@ WordFields = Literal["text", "script", "script+text"]
 
 class WordsOptions(LayoutOptions):
     fields: WordFields | None = Field(None, description="What follows the name. By default, what the data shows.")
+
+
+class _Row(NamedTuple):
+    number: int
+    name: str
+    separator: str
+    rest: str
 
 
 def fits(peek: Peek) -> bool:
@@ -51,51 +61,75 @@ def _is_word_line(line: str) -> bool:
     return match is not None and not re.search(rf"^{PICTURE_NAME}\s", match[2])
 
 
-def _split(line: str) -> tuple[str, str, str] | None:
+def _split(line: str, file: str = "") -> tuple[str, str, str] | None:
     """The name, the separator and the rest."""
     match = _LINE.fullmatch(line) or _BARE_LINE.fullmatch(line)
     if match is None:
         return None
     separator, rest = match[3] or match[4], match[5]
     rest = unsaved(rest, separator)
-    if match[1] and rest == match[5] and len(cells := spreadsheet_cells(rest, separator)) == 1:  # all cells are quoted
+    if rest != match[5]:
+        return match[2], separator, rest
+    if match[1] and len(cells := spreadsheet_cells(rest, separator)) == 1:  # all cells are quoted
         rest = cells[0] if is_quoted(cells[0]) else quote(cells[0])
+    elif rest[:1] == '"' and (text := csv_text(rest, separator, file)) is not None:  # only those that need it
+        rest = quote(text)
     return match[2], separator, rest
 
 
-def _read_list(peek: Peek, options: WordsOptions, log: Log) -> Labels:
+def _rows(peek: Peek, log: Log) -> list[_Row]:
     rows = []
     for number, line in data_lines(peek.source.lines(peek.name), peek.where, log, lambda line: not _split(line)):
-        if row := _split(line):
-            rows.append((number, *row))
-        else:
-            bad_line(log, peek.where, number, line, 'the line is not of the form word_1.png, "text"')
-    rests = [rest for *_, rest in rows]
-    if rests and all(rest.endswith(row[2]) and is_quoted(rest[:-1]) for rest, row in zip(rests, rows, strict=True)):
-        rests = [rest[:-1] for rest in rests]  # an empty last column
+        for record in _NEXT_RECORD.split(line) if line.count('"') > 3 else [line]:
+            if cells := _split(record, peek.name):
+                rows.append(_Row(number, *cells))
+            else:
+                bad_line(log, peek.where, number, record, 'the line is not of the form word_1.png, "text"')
+    if rows and all(row.rest.endswith(row.separator) and is_quoted(row.rest[:-1]) for row in rows):
+        return [row._replace(rest=row.rest[:-1]) for row in rows]  # an empty last column
+    return rows
+
+
+def _read_list(peek: Peek, options: WordsOptions, log: Log) -> Labels:
+    rows = _rows(peek, log)
+    role = options.role or ("results" if _RESULT_NAME.match(base_name(peek.name)) else "truth")
+    rests, separators = [row.rest for row in rows], [row.separator for row in rows]
     fields = options.fields or _infer(rests, log)
+    scored = options.fields is None and ends_in_confidences(rests, separators, role)
     spaced = all(rest[:1] in (" ", "") for rest in rests)
-    quoted = 2 * sum(map(is_quoted, rests)) >= len(rests)
+    cells = [_cells(row, fields, scored=scored) for row in rows]
+    texts = [text for _, text, _ in cells]
+    if options.fields is None and rows and has_further_column(texts, separators[0]):
+        cure = "Remove that column. If it is part of the texts, use --from words:fields=text."
+        raise refusal("bad-file", Place(peek.where), cause="every line has a further column after its text", cure=cure)
     builder = Builder()
-    for (number, name, _, _), rest in zip(rows, rests, strict=True):
-        script, text = None, rest
-        if fields != "text":
-            script, _, text = rest.partition(",")
-        if scored := _SCORED.fullmatch(text):
-            text = scored[1]
-        elif quoted and text.lstrip().startswith('"') and not is_quoted(text):
-            bad_line(log, peek.where, number, text, "the text's closing quote is missing, or something follows it")
-            continue
-        builder.picture(id_of(name), file_name=name, kind="word", file=peek.where, line=number)
-        text = unquote(text.removeprefix(" ") if spaced else text)
-        builder.region(
-            text=None if fields == "script" else text,
-            script=script and unquote(script).strip(),
-            confidence=float(scored[2]) if scored else None,
-        )
-    labels = builder.build(options.role or ("results" if _RESULT_NAME.match(base_name(peek.name)) else "truth"))
+    for row, (script, text, confidence), unpaired in zip(rows, cells, unpaired_quotes(texts), strict=True):
+        if unpaired:
+            bad_line(log, peek.where, row.number, text, UNPAIRED)
+        elif options.fields is None and not is_quoted(text) and names_a_picture(text, row.separator):
+            bad_line(log, peek.where, row.number, text, JOINED, JOINED_CURE)
+        else:
+            builder.picture(id_of(row.name), file_name=row.name, kind="word", file=peek.where, line=row.number)
+            builder.region(
+                text=None if fields == "script" else unquote(text.removeprefix(" ") if spaced else text),
+                script=script and unquote(script).strip(),
+                confidence=confidence,
+            )
+    labels = builder.build(role)
     labels = _last_answers(labels, log) if labels.role == "results" else labels
     return _with_coords(with_marks(labels, log), peek, log)
+
+
+def _cells(row: _Row, fields: WordFields, *, scored: bool) -> tuple[str | None, str, float | None]:
+    """The script, the text as it is written, and the confidence. `scored` says that every line ends in one."""
+    script, text = None, row.rest
+    if fields != "text":
+        script, _, text = text.partition(",")
+    if match := _SCORED.fullmatch(text):
+        return script, match[1], float(match[2])
+    if scored and (pair := split_last_number(text, row.separator)):
+        return script, *pair
+    return script, text, None
 
 
 def _last_answers(labels: Labels, log: Log) -> Labels:
@@ -169,6 +203,7 @@ def _holds(labels: Labels, options: WordsOptions) -> Holds:
         text="no" if fields == "script" else "required",
         forbidden=LINE_BREAKS,
         ignore="no",
+        confidence="optional" if fields == "text" and labels.format == "words" else "no",  # the portal takes none
         script="no" if fields == "text" else "required",
         file_name="required",
         empty=False,
@@ -176,11 +211,16 @@ def _holds(labels: Labels, options: WordsOptions) -> Holds:
     )
 
 
+def last_cell(confidence: float | None, separator: str) -> str:
+    return "" if confidence is None else separator + fixed_point(confidence)
+
+
 def _write(labels: Labels, out: Output, options: WordsOptions) -> None:
     names = np.array(place_pictures(labels, out, options), object)[labels.owner]
     regions, fields = labels.regions, _fields(labels, options)
     if fields == "text":
-        lines = (f"{name}, {quote(text)}" for name, text in zip(names, regions.text, strict=True))
+        rows = zip(names, regions.text, regions.confidences(), strict=True)
+        lines = (f"{name}, {quote(text)}{last_cell(confidence, ',')}" for name, text, confidence in rows)
     else:  # MLT's lists have no quotes
         tails = ["" if text is None else "," + (quote(text) if is_quoted(text) else text) for text in regions.text]
         lines = (f"{name},{script}{tail}" for name, script, tail in zip(names, regions.script, tails, strict=True))

@@ -5,24 +5,24 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rrcdata.core.arrays import present
 from rrcdata.core.dataset import Dataset, unwrap
 from rrcdata.core.findings import Log, Place, Result, misuse, refusal
 from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels
-from rrcdata.files.finding import find_pictures
-from rrcdata.files.pictures import ImageSize, measure, parse_size
+from rrcdata.files.pictures import ImageSize, parse_size
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import Output, origins, staged
 from rrcdata.formats.base import Format
+from rrcdata.formats.crop_sources import write_sources
+from rrcdata.formats.gathering import gather
 from rrcdata.formats.losses import adapt
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.table import resolve
+from rrcdata.formats.replacing import Provenance, clear_of_other_lists, refuse_inside_source, replace_old_result
+from rrcdata.formats.target import Parts, Target
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,51 +50,6 @@ def counts(labels: Labels) -> dict[str, Any]:
         "regions": len(labels.regions),
         "ignored": int(labels.regions.ignore.sum()),
     }
-
-
-@dataclass(frozen=True)
-class Target:
-    """A destination with its format and options."""
-
-    path: StrPath
-    format: Format[Any]
-    options: Any
-    one_picture: bool = False  # then a format with a file for each picture can write just that file
-    carries_pictures: bool = False  # they have no other home, so they would be written beside a single file
-
-    @staticmethod
-    def of(destination: StrPath, spec: str | None, default: str | None = None) -> "Target":
-        spec = spec or ("parquet" if os.fspath(destination).lower().endswith(".parquet") else default)
-        if spec is None:
-            cure = "Name it, as in --to coco (`rrcdata formats` lists the names), or end the destination in .parquet."
-            raise misuse("the format to write is not known", cure)
-        return Target(destination, *resolve(spec))
-
-    @staticmethod
-    def like(labels: Labels, destination: StrPath, spec: str | None) -> "Target":
-        """For commands that write a changed copy: without a name, in the source's format."""
-        return Target.of(destination, spec, labels.format)
-
-    @property
-    def fits_one_file(self) -> bool:
-        scatters = self.carries_pictures and self.format.name != "parquet"
-        return not (self.format.file is None or self.format.folder or self.options.needs_folder or scatters)
-
-    @property
-    def single_file(self) -> bool:
-        path = Path(self.path)
-        if self.format.file is None:
-            return self.one_picture and path.suffix.lower() in self.format.suffixes and not path.is_dir()
-        if self.options.needs_folder or os.fspath(self.path).endswith(("/", os.sep)):
-            return False
-        if path.is_dir() or path.suffix.lower() == ".zip":
-            return False
-        return self.fits_one_file or path.suffix.lower() in self.format.suffixes
-
-    def staged(self, log: Log, sources: Iterable[str], *, strict: bool, force: bool) -> AbstractContextManager[Output]:
-        single = self.single_file
-        stale = self.format.beside if single else self.format.suffixes
-        return staged(self.path, log, single_file=single, force=force, strict=strict, sources=sources, stale=stale)
 
 
 @public
@@ -129,7 +84,9 @@ def convert(
     """Read and write in one call. Sizes come from the source, else from the pictures, else from `image_size`."""
     log, target, size = Log(), Target.of(destination, to_format), image_size and parse_size(image_size)
     labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
-    return save(labels, target, log, images=images, image_size=size, strict=strict, force=force)
+    return save(
+        labels, target, log, images=images, image_size=size, skip_invalid=skip_invalid, strict=strict, force=force
+    )
 
 
 def save(
@@ -137,56 +94,68 @@ def save(
     target: Target,
     log: Log,
     *,
+    source: Labels | None = None,
     images: StrPath | None = None,
     image_size: ImageSize | None = None,
+    skip_invalid: bool = False,
     strict: bool = False,
     force: bool = False,
     protected: Iterable[str] = (),
 ) -> Written:
-    """`protected` are further files that were read, and so must not be replaced."""
-    ready = prepare(labels, target.format, target.options, log, images, image_size)
+    """`source` is what the labels were made from. `protected` are further files that were read, and must stay."""
+    source = source or labels
+    target = target.for_labels(labels)
+    gathered = gather(labels, target, log, images, image_size, skip_invalid=skip_invalid)
+    parts = fit_parts(target.parts(clear_of_other_lists(gathered, target)), target, log)
     log.check(strict=strict)
-    target = replace(target, one_picture=len(ready.pictures) == 1, carries_pictures=bool(ready.pictures.embedded.any()))
-    with target.staged(log, chain(origins(labels, ready), protected), strict=strict, force=force) as out:
-        write_into(out, ready, target.format, target.options)
+    read = chain(origins(source, gathered), protected)
+    with staged_for(target, log, read, strict=strict, force=force) as out:
+        write_parts(out, parts, target, Provenance(source, images))
     return Written(
         findings=log.findings,
-        **counts(labels),
+        **counts(source),
         destination=os.fspath(target.path),
         to_format=target.format.name,
-        written_images=len(ready.pictures),
-        written_regions=len(ready.regions),
+        written_images=sum(len(part.pictures) for part in parts.values()),
+        written_regions=sum(len(part.regions) for part in parts.values()),
     )
 
 
-def prepare(
-    labels: Labels,
-    format: Format[Any],
-    options: Any,
-    log: Log,
-    images: StrPath | None = None,
-    image_size: ImageSize | None = None,
-) -> Labels:
-    """Gather what the format needs from the pictures, and fit the labels to it."""
-    role = options.role or labels.role
-    holds = format.capacity(replace(labels, role=role), options)
-    sizes = holds.size != "no" and not labels.pictures.sized.all()
-    if images is not None or sizes or holds.pictures != "no" or holds.file_name == "required":
-        labels = find_pictures(labels, images, log)
-    absent = ~present(labels.pictures.picture)
-    # Otherwise the missing size, or the placing of the pictures, names them.
-    unsaid = (holds.size != "required" or image_size) and (
-        holds.pictures == "no" or (holds.pictures == "optional" and absent.all())
-    )
-    if images is not None and (unsaid or (holds.size == "required" and labels.pictures.sized.all() and absent.all())):
-        cause = f"no picture file was found in {os.fspath(images)}"
-        labels.flag_pictures(log, "missing-picture", absent, cause=cause, severity="warning")
-    if sizes:
-        labels = measure(labels, log, image_size)
-    return replace(adapt(labels, holds, format.name, log), role=role)
+def staged_for(
+    target: Target, log: Log, sources: Iterable[str], *, strict: bool, force: bool
+) -> AbstractContextManager[Output]:
+    read = chain(sources, target.options.files)
+    return staged(target.path, log, single_file=target.single_file, force=force, strict=strict, sources=read)
 
 
-def write_into(out: Output, labels: Labels, format: Format[Any], options: Any) -> None:
+def fit_parts(parts: Parts, target: Target, log: Log) -> Parts:
+    """Fit each part to what the format holds. A part's name says its split, so that is not lost."""
+    fitted, losses = {}, Log()
+    for name, part in parts.items():
+        adapted = adapt(part, target.holds(part), target.format.name, losses)
+        fitted[name] = replace(adapted, role=target.options.role or part.role)
+    log.extend(finding for finding in losses.findings if finding.code != "lost-split" or "" in parts)
+    # A part of which the format holds nothing would be a label file that no loader takes.
+    emptied = {name for name, part in fitted.items() if len(parts[name].pictures) and not len(part.pictures)}
+    return fitted if emptied == set(fitted) else {name: part for name, part in fitted.items() if name not in emptied}
+
+
+def write_parts(out: Output, parts: Parts, target: Target, provenance: Provenance) -> None:
+    """Write the fitted parts, and make sure that the destination will hold them and no rest of an older result."""
+    format = target.format
+    if target.layout == "whole" or (format.splits_in_folders and target.layout == "folders"):
+        _write_into(out, Labels.concat(list(parts.values())), format, target.options)
+    else:
+        for name, part in parts.items():
+            out.single_file = target.layout == "files"
+            out.folder, out.main = ("", name + format.suffixes[0]) if out.single_file else (f"{name}/", "")
+            _write_into(out, part, format, target.options)
+        out.single_file, out.folder = False, ""
+    refuse_inside_source(out, target, provenance.source)
+    replace_old_result(out, target, parts, provenance)
+
+
+def _write_into(out: Output, labels: Labels, format: Format[Any], options: Any) -> None:
     out.has_pictures = False
     out.main = out.main or format.file or ""
     out.next_is_main = out.single_file and format.file is None
@@ -202,3 +171,5 @@ def write_into(out: Output, labels: Labels, format: Format[Any], options: Any) -
         names = labels.pictures.names()
         for i in np.flatnonzero(labels.pictures.embedded):
             out.picture(relative_name(names[i]), labels.pictures.picture[i])
+    if format.name != "parquet":
+        write_sources(labels, out, by_split=format.splits_in_folders)

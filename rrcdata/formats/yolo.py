@@ -8,14 +8,17 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import objects, owners
+from rrcdata.core.allocation import draw
+from rrcdata.core.arrays import filled, objects, owners
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import id_of, relative_name, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import box
+from rrcdata.core.splits import purpose
 from rrcdata.files.finding import find_pictures
-from rrcdata.files.pictures import measure
+from rrcdata.files.frames import measure
+from rrcdata.files.relatives import related_groups
 from rrcdata.files.source import Source, common_folder
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import SPECIFIC_FIT, Format, Holds, most_lines
@@ -25,6 +28,7 @@ from rrcdata.formats.lists import by_confidence
 from rrcdata.formats.rows import PictureFiles, bad_line, data_lines, split_row
 
 MANIFEST = "manifest-sizes.json"
+LISTS = {"train": "manifest-train.txt", "val": "manifest-val.txt"}
 _LINE = re.compile(r"\s*\d+(?=.*\.)(?:[ \t]++-?(?:[01](?:\.\d*+)?|\d(?:\.\d*+)?[eE]-\d+)){4,}\s*")
 
 
@@ -122,6 +126,7 @@ def _with_unique_ids(labels: Labels) -> Labels:
 def _in_pixels(labels: Labels, source: Source, options: YoloOptions, log: Log) -> Labels:
     if source.images is not None:
         labels = find_pictures(labels, source.images, log)
+    labels = labels.with_pictures(frame=filled(options.frame or "view", len(labels.pictures)))  # shares fit any frame
     labels = measure(labels, log, options.size or source.image_size)
     cure = "Keep the pictures in images/ beside labels/, or add --images DIR, or --from yolo:size=1280x720."
     labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0), cure=cure)
@@ -143,6 +148,7 @@ def _holds(labels: Labels, options: YoloOptions) -> Holds:
         usual_split="train",
         extra=("yolo",),
         pictures="optional",
+        shares=True,
         fit=clip,
     )
 
@@ -168,26 +174,47 @@ def _write(labels: Labels, out: Output, options: YoloOptions) -> None:
     for path, group in zip(paths, labels.grouped(lines), strict=True):
         out.lines(path, group)
     classes = {own.get("class", 0): own.get("name") or "text" for own in owned} or {0: "text"}
-    splits = {split: f"images/{split}" for split in sorted(set(p.split))} or {"train": "images/train"}
-    train = splits.get("train", next(iter(splits.values())))
-    # Ultralytics insists on both train and val.
-    config: dict[str, Any] = {
-        "train": train,
-        "val": splits.get("valid", splits.get("validation", splits.get("test", train))),
-        **splits,
-    }
+    config: dict[str, Any] = _split_entries(labels, names, out)
     config |= {
         "names": {
             i: classes.get(i, f"class_{i}") for i in (range(max(classes) + 1) if max(classes) < 10_000 else classes)
         }
     }
-    if config["val"] == train:
-        cause = "data.yaml needs a val split, and names the training pictures for it"
-        out.log.add("filled-in", cause=cause, cure="`rrcdata split --to yolo` makes a real one.", severity="info")
     out.write("data.yaml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
     # Without the pictures, only this can turn the shares back into pixels.
     sizes = dict(zip(paths, np.stack([p.width, p.height], axis=1).tolist(), strict=True))
     out.write(MANIFEST, json.dumps({"sizes": sizes}, ensure_ascii=False) + "\n")
+
+
+def _split_entries(labels: Labels, names: list[str], out: Output) -> dict[str, Any]:
+    """Ultralytics reads the keys `train` and `val`. No picture is under both, and no held-out one under `train`."""
+    splits = labels.pictures.split
+    folders: dict[str | None, list[str]] = {}
+    for split in sorted(set(splits)):
+        folders.setdefault(purpose(split), []).append(f"images/{split}")
+    training = [*folders.get("train", []), *folders.get(None, [])]
+    chosen = {"train": training, "val": folders.get("val") or folders.get("test"), "test": folders.get("test")}
+    entries = {key: found[0] if len(found) == 1 else found for key, found in chosen.items() if found}
+    if "val" not in entries and labels.role == "truth":
+        paths = [f"./images/{split}/{name}" for split, name in zip(splits, names, strict=True)]
+        entries |= _hold_out(labels, paths, out)
+    return entries
+
+
+def _hold_out(labels: Labels, paths: list[str], out: Output) -> dict[str, str]:
+    """Lists divide the pictures, so that the folders still hold all of them for those who have a val of their own."""
+    count = -(-len(paths) // 10)
+    parts = draw(related_groups(labels).names, [""] * len(paths), [len(paths) - count, count], 0)
+    if len(set(parts.tolist())) < 2:
+        cause = "data.yaml has no `val`, since there are no unrelated pictures to hold out"
+        out.log.add("filled-in", cause=cause, cure="Name your validation pictures there before training.")
+        return {}
+    for part, name in enumerate(LISTS.values()):
+        out.lines(name, (paths[i] for i in np.flatnonzero(parts == part).tolist()))
+    cause = f"there is no validation split, so data.yaml holds out the pictures in {LISTS['val']}"
+    cure = "To choose the share yourself, use `rrcdata split --to yolo`."
+    out.log.add("filled-in", count=int(parts.sum()), cause=cause, cure=cure, severity="info")
+    return LISTS
 
 
 YOLO = Format(
@@ -197,6 +224,8 @@ YOLO = Format(
     options=YoloOptions,
     suffixes=(".txt",),
     splits_in_folders=True,
+    beside=tuple(LISTS.values()),
+    frame="view",
     recognise=most_lines(_LINE.fullmatch, SPECIFIC_FIT),
     read=_read,
     write=_write,

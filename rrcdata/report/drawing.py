@@ -6,20 +6,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw
 
 from rrcdata.core.arrays import present
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.finding import find_pictures
-from rrcdata.files.pictures import BadPicture, flattened, job_of, opened, orientation_of
+from rrcdata.files.frames import in_view
+from rrcdata.files.pictures import BadPicture, decoded, job_of, opened
 from rrcdata.files.progress import progress
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged, write_file
 from rrcdata.formats.reading import Input, load, public
 from rrcdata.formats.writing import Counts, counts
 from rrcdata.report.fonts import Fonts
-from rrcdata.report.pages import blank_size, frames, note_rotation, render, source_name
+from rrcdata.report.pages import blank_size, frames, render, source_name, turned_views
 
 GALLERY_LIMIT = 200
 BLANK_SIDE = 4000  # the largest blank frame, in pixels
@@ -51,9 +52,8 @@ def show(
     Where some pictures are at hand, only those are drawn; where none is, all are drawn on blank frames.
     """
     log, gallery = Log(), os.fspath(destination).lower().endswith((".html", ".htm"))
-    everything = find_pictures(
-        load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images), images, log
-    )
+    loaded = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images)
+    everything = find_pictures(in_view(loaded) if apply_exif else loaded, images, log)
     found = present(everything.pictures.picture)
     cause = f"no picture file was found, so it was {'left out' if found.any() else 'drawn on a blank frame'}"
     everything.flag_pictures(log, "missing-picture", ~found, cause=cause, severity="warning")
@@ -62,16 +62,17 @@ def show(
     if gallery:
         cards = [
             {"id": labels.pictures.id[i], "frame": frame, "shapes": _shapes(labels, i)}
-            for i, frame in enumerate(frames(labels, None, log, apply_exif=apply_exif))
+            for i, frame in enumerate(frames(labels, None, log))
         ]
         page = render("gallery.html", source=source_name(labels), cards=cards, pictures=len(everything.pictures))
         write_file(destination, page, log, force=force, sources=origins(everything))
     else:
         fonts = Fonts(None if font is None else os.fspath(font))
+        turned = turned_views(labels, log).tolist()
         with staged(destination, log, force=force, sources=origins(everything)) as out:
             for i in progress(range(len(labels.pictures)), len(labels.pictures), "drawing"):
                 buffer = io.BytesIO()
-                _draw(labels.part(i, i + 1), fonts, apply_exif, log).save(buffer, "PNG", compress_level=1)
+                _draw(labels.part(i, i + 1), fonts, turned[i], log).save(buffer, "PNG", compress_level=1)
                 out.write(f"{labels.pictures.id[i]}.png", buffer.getvalue())
     return Shown(
         findings=log.findings, **counts(everything), shown=len(labels.pictures), destination=os.fspath(destination)
@@ -90,26 +91,24 @@ def _shapes(labels: Labels, index: int) -> list[dict[str, Any]]:
     ]
 
 
-def _background(row: Labels, apply_exif: bool, log: Log) -> tuple[Image.Image, float]:
+def _background(row: Labels, turned: bool, log: Log) -> tuple[Image.Image, float]:
     """The picture or a blank, and how much it is scaled. Small crops are enlarged, to leave room for their text."""
     picture, image = row.pictures.picture[0], None
     try:
         if picture is not None:
             with opened(job_of(picture)) as file:
-                note_rotation(orientation_of(file), picture.where, apply_exif, log)
-                image = flattened((ImageOps.exif_transpose(file) or file) if apply_exif else file).convert("RGB")
+                image = decoded(file, turned=turned).convert("RGB")
     except BadPicture as error:
         log.add("corrupt-picture", Place(picture.where, detail=str(error)), severity="warning")
     width, height = image.size if image else blank_size([row])
     scale = max(1, 160 // max(width, height)) if image else min(1, BLANK_SIDE / max(width, height))
     size = max(round(width * scale), 1), max(round(height * scale), 1)
     image = image.resize(size) if image else Image.new("RGB", size, "#30343b")
-    image.info.clear()
     return image, scale
 
 
-def _draw(row: Labels, fonts: Fonts, apply_exif: bool, log: Log) -> Image.Image:
-    image, scale = _background(row, apply_exif, log)
+def _draw(row: Labels, fonts: Fonts, turned: bool, log: Log) -> Image.Image:
+    image, scale = _background(row, turned, log)
     pen, thickness = ImageDraw.Draw(image, "RGBA"), max(2, max(image.size) // 700)
     shapes, unplaced = _shapes(row, 0), 0
     rings = [[(x, y) for x, y in (shape["ring"] * scale).clip(-30_000, 30_000).tolist()] for shape in shapes]

@@ -12,11 +12,12 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from rrcdata.core.arrays import Floats, present
+from rrcdata.core.arrays import Floats, Mask, present
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.labels import Labels
 from rrcdata.core.version import __version__
-from rrcdata.files.pictures import BadPicture, Job, flattened, job_of, opened, orientation_of
+from rrcdata.files.frames import flag_files, frames_of
+from rrcdata.files.pictures import BadPicture, Job, decoded, job_of, opened, read_headers
 from rrcdata.files.workers import spread
 
 PREVIEW_SIDE = 1100
@@ -56,10 +57,20 @@ def svg_points(ring: Floats) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in ring.tolist())
 
 
-def frames(labels: Labels, others: Labels | None, log: Log, *, apply_exif: bool = False) -> list[Frame]:
+def turned_views(labels: Labels, log: Log) -> Mask:
+    """The pictures to draw after their EXIF rotation. Where nothing tells, the drawing is how the user finds out."""
+    sides = frames_of(labels, read_headers(labels, np.ones(len(labels.pictures), bool), Log()))
+    cause = "EXIF rotation turns the picture, and the outlines were drawn on the stored pixels"
+    cure = "If they miss their words, add the option frame=view to the source's format."
+    flag_files(labels, log, "exif-rotation", ~present(sides), cause=cause, cure=cure, severity="warning")
+    turned: Mask = sides == "view"
+    return turned
+
+
+def frames(labels: Labels, others: Labels | None, log: Log) -> list[Frame]:
     """A frame for each picture. Without its file or size, the frame reaches just past the outlines."""
     pictures, found = labels.pictures, present(labels.pictures.picture)
-    jobs = ((job_of(picture), apply_exif) for picture in pictures.picture[found])
+    jobs = zip(map(job_of, pictures.picture[found]), turned_views(labels, log)[found].tolist(), strict=True)
     previews = dict(
         zip(np.flatnonzero(found).tolist(), spread(_preview, jobs, int(found.sum()), "drawing"), strict=True)
     )
@@ -68,18 +79,11 @@ def frames(labels: Labels, others: Labels | None, log: Log, *, apply_exif: bool 
         preview = previews.get(i)
         if isinstance(preview, str):
             log.add("corrupt-picture", Place(pictures.picture[i].where, detail=preview), severity="warning")
-        if isinstance(preview, tuple):
-            note_rotation(preview[1], pictures.picture[i].where, apply_exif, log)
-            result.append(preview[0])
+        if isinstance(preview, Frame):
+            result.append(preview)
         else:
             result.append(Frame(*blank_size([each.part(i, i + 1) for each in (labels, others) if each])))
     return result
-
-
-def note_rotation(orientation: int, where: str, applied: bool, log: Log) -> None:
-    if orientation != 1 and not applied:
-        cause = "EXIF rotation was not applied: the outlines are on the stored pixels"
-        log.add("exif-rotation", Place(where), cause=cause, cure="`rrcdata show --apply-exif` draws the rotated view.")
 
 
 def blank_size(rows: Iterable[Labels]) -> tuple[int, int]:
@@ -91,19 +95,14 @@ def blank_size(rows: Iterable[Labels]) -> tuple[int, int]:
     return round(max(width, height)), round(max(height, width / 4))
 
 
-def _preview(order: tuple[Job, bool]) -> tuple[Frame, int] | str:
-    from PIL import ImageOps
-
+def _preview(order: tuple[Job, bool]) -> Frame | str:
     try:
         with opened(order[0]) as file:
-            orientation = orientation_of(file)
-            if order[1]:
-                ImageOps.exif_transpose(file, in_place=True)
-            size, image = file.size, flattened(file)
+            image = decoded(file, turned=order[1])
     except BadPicture as error:
         return str(error)
+    size = image.size
     image.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
-    image.info.clear()  # a browser would apply the rotation tag
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=72)
-    return Frame(*size, "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()), orientation
+    return Frame(*size, "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode())

@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,12 +10,14 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask, Objects, objects, present, replaced
 from rrcdata.core.findings import Log, refusal
-from rrcdata.core.ids import base_name, pair_ids
+from rrcdata.core.ids import last_number, pair_ids, unique_numbers
+from rrcdata.core.integrity import in_shares, refuse_shares
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.text import DONT_CARE, portal_unquote
 from rrcdata.formats.marks import UNQUOTED
-from rrcdata.formats.numbering import only_numbered, picture_numbers
+from rrcdata.formats.numbering import kept_numbers, only_numbered, picture_numbers
+from rrcdata.scoring.inferred import agreement, refuse_if_astray
 from rrcdata.scoring.overlaps import Overlaps, overlaps
 
 
@@ -80,6 +81,8 @@ def line_up(truth: Labels, found: Labels, log: Log) -> Contest:
             cause = f"{whose} only weak labels: keywords without places, which do not list all the text"
             raise refusal("cannot-score", cause=cause, cure="Score against full labels.")
     truth, found = (labels.keep_regions(~labels.accompanying_chars()) for labels in (truth, found))
+    if not in_shares(truth).any():
+        refuse_shares(found)
     paired = pair_pictures(truth, found, log)
     log.check()
     row = np.full(len(truth.pictures), len(found.pictures))
@@ -96,18 +99,12 @@ def line_up(truth: Labels, found: Labels, log: Log) -> Contest:
 
 def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
     """For each predicted picture, its position in the truth. Those that are not there are logged as errors."""
-    wanted, known = found.pictures.id.tolist(), truth.pictures.id.tolist()
     if only_numbered(found) and not only_numbered(truth):
-        exported = np.flatnonzero(truth.pictures.labelled & (truth.pictures.kind == "scene"))  # only those got numbers
-        numbers = dict(zip(map(str, picture_numbers(truth.take(exported))), exported.tolist(), strict=True))
-        paired = [numbers.get(number, -1) for number in wanted]
-        if -1 in paired and not any(map(str.isdecimal, wanted)):  # some tools put the name in image_id
-            paired = pair_ids(wanted, known)
-        known = list(numbers) if all(map(str.isdecimal, wanted)) else known
-    else:
-        paired = pair_ids(wanted, known)
-        if -1 in paired and (truth.pictures.kind == "word").all():  # the portal takes 7.png for word_7.png
-            paired = pair_ids(*([name.replace("word_", "") for name in names] for names in (wanted, known)))
+        return _pair_numbers(truth, found, log)
+    wanted, known = found.pictures.id.tolist(), truth.pictures.id.tolist()
+    paired = pair_ids(wanted, known)
+    if -1 in paired and (truth.pictures.kind == "word").all():  # the portal takes 7.png for word_7.png
+        paired = pair_ids(*([name.replace("word_", "") for name in names] for names in (wanted, known)))
     if (
         paired == [-1]
         and len(known) == 1
@@ -123,6 +120,24 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
     return index
 
 
+def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
+    """A COCO result list has the numbers of an export of the truth, or those in the pictures' names."""
+    exported = np.flatnonzero(truth.pictures.labelled & (truth.pictures.kind == "scene"))  # only those got numbers
+    by_export = dict(zip(map(str, picture_numbers(truth.take(exported))), exported.tolist(), strict=True))
+    tables = [by_export] if kept_numbers(truth) else [by_export, unique_numbers(truth.pictures.id.tolist())]
+    wanted = [number.lstrip("0") or "0" for number in found.pictures.id]
+    pairings = [np.array([table.get(number, -1) for number in wanted], np.int64) for table in tables]
+    whole = [paired for paired in pairings if (paired >= 0).all()]
+    if not whole:
+        cure = "Name the COCO file that the results were made with, as in --from coco:images=TEST.json."
+        found.flag_pictures(log, "unknown-picture", pairings[0] < 0, cause="the truth has no such number", cure=cure)
+        return pairings[0]
+    if len(whole) > 1 and not np.array_equal(whole[0], whole[1]):
+        whole.sort(key=lambda paired: -agreement(truth, found, paired).sum())
+    refuse_if_astray(truth, found, whole[0])
+    return whole[0]
+
+
 class Suggester:
     """Finds the id that was probably meant: the one with the same number, or else the most alike."""
 
@@ -134,9 +149,3 @@ class Suggester:
         near = self._by_number.get(last_number(name)) if last_number(name) else None
         near = near or next(iter(difflib.get_close_matches(name, self._known, n=1)), None)
         return f"did you mean {near}?" if near else f"the truth has ids such as {', '.join(self._known[:2])}"
-
-
-def last_number(name: str) -> str:
-    """The last run of digits in a base name, without leading zeros; empty if there is none."""
-    runs = re.findall("[0-9]+", base_name(name))
-    return (runs[-1].lstrip("0") or "0") if runs else ""

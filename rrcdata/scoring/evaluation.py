@@ -65,16 +65,19 @@ def contests(
     masks = [protocol.kind == "pixels" for protocol in protocols]
     truth, *found = load_sides(sides[:1] if any(masks) else sides, encoding, skip_invalid, images, log)
     if not any(masks):
-        return [line_up(truth, each, log) for each in found]
+        try:
+            return [line_up(truth, each, log) for each in found]
+        except RrcdataError as error:
+            raise RrcdataError(_with_flag(error.findings, "--pred-from")) from None
     paths = [source for source, _ in sides[1:] if not isinstance(source, Dataset)]
     if not all(masks) or len(paths) < len(sides) - 1:
         raise misuse("pixels scores a folder or zip of mask pictures, unlike the other protocols", "Run it by itself.")
     return [line_up_masks(truth, path, images, log) for path in paths]
 
 
-def run_all(contest: Contest, protocols: Sequence[tuple[Protocol[Any], Any]], log: Log) -> list[Run]:
-    logs = [Log() for _ in protocols]
-    runs = [run(contest, *named, own) for named, own in zip(protocols, logs, strict=True)]
+def run_all(jobs: Sequence[tuple[Contest, Protocol[Any], Any]], log: Log) -> list[Run]:
+    logs = [Log() for _ in jobs]
+    runs = [run(*job, own) for job, own in zip(jobs, logs, strict=True)]
     log.extend(dict.fromkeys(finding for own in logs for finding in own.findings))  # said once, not per protocol
     return runs
 
@@ -100,10 +103,13 @@ def load_sides(
         except UsageError:
             raise
         except RrcdataError as error:
-            flag = "--pred-from" if i else "--gt-from"
-            log.extend(replace(f, cure=f.cure.replace("--from", flag)) for f in error.findings)
+            log.extend(_with_flag(error.findings, "--pred-from" if i else "--gt-from"))
     log.check()
     return loaded
+
+
+def _with_flag(findings: Iterable[Finding], flag: str) -> list[Finding]:
+    return [replace(finding, cure=finding.cure.replace("--from", flag)) for finding in findings]
 
 
 _ROLES: tuple[Role, Role] = ("truth", "results")

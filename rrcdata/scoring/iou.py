@@ -164,6 +164,7 @@ WORD_SPOTTING = Protocol(
     verified=PORTAL,
     options=SpottingOptions,
     score=_word_spotting,
+    bare_words=True,
     ratios=of_matches,
 )
 COCO_TEXT = Protocol(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats, Mask, present, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, present, ratio
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import base_name, id_of, pair_ids
 from rrcdata.core.labels import Labels, PictureFile, Pictures, Regions
@@ -21,8 +21,6 @@ from rrcdata.files.workers import spread
 from rrcdata.formats.ic13_chars import NAME, picture_id
 from rrcdata.scoring.contest import Contest, line_up
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, f_measure
-
-_COUNTS = ("gt_pixels", "det_pixels", "matched_pixels")
 
 
 class PixelOptions(Options):
@@ -101,7 +99,19 @@ def _score(contest: Contest, options: PixelOptions, log: Log) -> Tally:
         else:
             counts[i] = counted
     log.check()
-    return Tally(dict(zip(_COUNTS, counts.T, strict=True)), ~regions.ignore, np.zeros(0, bool), Matches.of([]))
+    return Tally(_with_shares(*counts.T), ~regions.ignore, np.zeros(0, bool), Matches.of([]))
+
+
+def _with_shares(true: Ints, found: Ints, matched: Ints) -> dict[str, Ints | Floats]:
+    """The portal averages over the pictures, so a small picture weighs as much as a large one."""
+    return {
+        "gt_pixels": true,
+        "det_pixels": found,
+        "matched_pixels": matched,
+        "pictures": np.ones(len(true), np.int64),
+        "precision_sum": ratio(matched, found),
+        "recall_sum": ratio(matched, true),
+    }
 
 
 def _pixels(job: Job) -> tuple[NDArray[np.uint8], bool]:
@@ -137,14 +147,14 @@ def _text_in(mask: NDArray[np.uint8], lossy: bool, background: str) -> Mask:
 
 
 def _ratios(counts: Counts) -> dict[str, Floats]:
-    matched = counts["matched_pixels"]
-    return f_measure(ratio(matched, counts["det_pixels"]), ratio(matched, counts["gt_pixels"]))
+    pictures = counts["pictures"]
+    return f_measure(ratio(counts["precision_sum"], pictures), ratio(counts["recall_sum"], pictures))
 
 
 PIXELS = Protocol(
     name="pixels",
     summary="IC13 segmentation by pixels: PRED is a folder of masks; the atom measure is absent",
-    verified="no official script was found",
+    verified="scores from a public copy of the portal's script, on truth files derived from the released bitmaps",
     options=PixelOptions,
     score=_score,
     ratios=_ratios,

@@ -51,6 +51,7 @@ class Protocol(Generic[Chosen]):
     ratios: Callable[[Counts], dict[str, Floats]]
     ranking: str | Callable[[Chosen], str] = "hmean"
     kind: Literal["scene", "word", "pixels"] = "scene"
+    bare_words: bool = False  # an answer must be the word without the punctuation round it
 
     def ranking_metric(self, options: Chosen) -> str:
         return self.ranking if isinstance(self.ranking, str) else self.ranking(options)

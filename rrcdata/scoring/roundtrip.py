@@ -1,7 +1,7 @@
 """Writing a dataset in a format, reading it back, and measuring what that cost."""
 
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +12,12 @@ from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import Labels
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
-from rrcdata.formats.numbering import only_numbered, picture_numbers
+from rrcdata.formats.gathering import gather
+from rrcdata.formats.numbering import guessed_numbers, only_numbered
 from rrcdata.formats.reading import Input, load, load_what_reads, public
-from rrcdata.formats.writing import Counts, Target, counts, prepare, save
+from rrcdata.formats.replacing import Provenance
+from rrcdata.formats.target import Target
+from rrcdata.formats.writing import Counts, counts, fit_parts, staged_for, write_parts
 from rrcdata.scoring.contest import line_up
 from rrcdata.scoring.evaluation import Score, score_of
 from rrcdata.scoring.running import run
@@ -50,11 +53,15 @@ def roundtrip(
     log = Log()
     original = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
     with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
-        target = Target.of(f"{folder}/copy/", via)
-        save(original, target, log, images=images, image_size=image_size)
+        target = Target.of(f"{folder}/copy/", via).pooled()
+        if "pictures" in type(target.options).model_fields and not target.options.pictures:
+            target = replace(target, options=target.options.model_copy(update={"pictures": "none"}))
+        sent = fit_parts({"": gather(original, target, log, images, image_size)}, target, log)
+        log.check()
+        with staged_for(target, log, (), strict=False, force=False) as out:
+            write_parts(out, sent, target, Provenance(sent[""]))
         copy = load_what_reads(Path(target.path), Log(), via, None)
-    sent = prepare(original, target.format, target.options, Log(), images, image_size)
-    copy = _with_ids_of(sent, copy)
+    copy = _with_ids_of(sent[""], copy)
     changed = _compare(original, copy, log)
     results = _scores(original, copy)
     return RoundTrip(
@@ -72,7 +79,8 @@ def roundtrip(
 def _with_ids_of(sent: Labels, copy: Labels) -> Labels:
     """Formats that rename or number their pictures have not changed them by that."""
     ids, ours = copy.pictures.id.tolist(), sent.pictures.id.tolist()
-    paired = pair_ids(ids, list(map(str, picture_numbers(sent))) if only_numbered(copy) else ours)
+    numbers = guessed_numbers(sent, Log()) if only_numbered(copy) else None
+    paired = pair_ids(ids, ours if numbers is None else list(map(str, numbers)))
     if -1 in paired and len(ids) == len(ours):
         paired = list(range(len(ids)))
     renamed = [ours[i] if i >= 0 else own for i, own in zip(paired, ids, strict=True)]
@@ -130,7 +138,8 @@ def _nearest_in_order(many: Floats, few: Floats) -> list[int]:
 def _scores(original: Labels, copy: Labels) -> tuple[Score, ...]:
     kinds = set(original.pictures.kind) - {"weak"}
     claims = copy.keep_regions(~copy.regions.ignore)
-    claims = claims.keep_pictures(np.isin(claims.pictures.id, original.pictures.id))
+    known = set(original.pictures.id.tolist())  # np.isin would compare every pair of strings
+    claims = claims.keep_pictures(np.array([picture_id in known for picture_id in claims.pictures.id], bool))
     texts = present(claims.regions.text).any()
     specs = ["iou:confidences=false", "e2e:confidences=false"][: 1 + texts] if kinds == {"scene"} else []
     specs += ["words"] if kinds == {"word"} and texts else []

@@ -1,35 +1,55 @@
 """Making a dataset of word crops from a dataset of scenes."""
 
-import json
 import os
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rrcdata.checks.shape_rules import too_few_points
+from rrcdata.checks.shape_rules import thin_words, too_few_points
 from rrcdata.core import extra
-from rrcdata.core.arrays import Ints, Mask, filled, objects, present
+from rrcdata.core.arrays import Ints, Mask, Objects, filled, objects, present
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log, Place, misuse, refusal
+from rrcdata.core.findings import Log, Place, misuse, refusal, unless_skipped
 from rrcdata.core.geometry import defects
+from rrcdata.core.integrity import refuse_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import choose
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.untangling import untangled
-from rrcdata.files.finding import find_pictures
-from rrcdata.files.pictures import job_of
+from rrcdata.files.finding import find_pictures, only_examples
+from rrcdata.files.frames import (
+    flag_other_sizes,
+    flag_unknown_frames,
+    frames_of,
+    in_view,
+    other_sizes,
+    outgrown,
+    sizes_in,
+)
+from rrcdata.files.pictures import job_of, read_headers
+from rrcdata.files.relatives import related_groups
 from rrcdata.files.source import StrPath, on_disk
 from rrcdata.files.staging import origins
 from rrcdata.files.workers import executor_for, spread
+from rrcdata.formats.crop_sources import OWNER
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.writing import Counts, Target, counts, prepare, write_into
+from rrcdata.formats.replacing import Provenance, clear_of_other_lists
+from rrcdata.formats.target import Target
+from rrcdata.formats.writing import Counts, counts, fit_parts, staged_for, write_parts
 from rrcdata.tools.cutting import Cut, Order, Style, cut_picture
 
-MANIFEST = "manifest.json"
+
+class _Plan(NamedTuple):
+    words: Mask  # the readable regions
+    wanted: Mask  # those of them that can be cut
+    thin: Mask  # boxes of one row or column
+    frames: Objects  # for each picture
+    skipped: dict[str, int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +83,7 @@ def crop(
     """Cut out the readable regions and write them with their labels, by default as `words`.
 
     `margin` is 4 pixels for the style ic13 and otherwise 0. `names` is word_K, or the picture's id and the position.
+    A picture that is missing, damaged or of another size is refused; with `skip_invalid`, its words are left out.
     """
     chosen, log = choose(style, ("ic13", "ic15", "upright"), "style"), Log()
     turn, numbered = (
@@ -71,94 +92,84 @@ def crop(
     )
     if margin is not None and not 0 <= margin <= 1000:
         raise misuse(f"the margin is {margin}", "Choose from 0 to 1000 pixels.")
+    loaded = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images).in_natural_order()
+    labels = find_pictures(in_view(loaded) if apply_exif else loaded, images, log)
     target = replace(Target.of(destination, to_format, "words"), carries_pictures=True)
-    labels = find_pictures(
-        load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images).in_natural_order(),
-        images,
-        log,
-    )
-    words, wanted, skipped = _choose_regions(labels, log, inclusive=chosen == labels.format == "ic13")
-    how = Style(
-        chosen == "upright", 4 * (chosen == "ic13") if margin is None else margin, apply_exif, labels.role == "truth"
-    )
-    cut = np.zeros(len(wanted), bool)
+    target = target.for_labels(labels.with_pictures(kind=filled("word", len(labels.pictures))))
+    plan = _plan(labels, log, skip_invalid=skip_invalid)
+    log.check(strict=strict)
+    how = Style(chosen == "upright", 4 * (chosen == "ic13") if margin is None else margin, labels.role == "truth")
     with (
-        target.staged(log, origins(labels), strict=strict, force=force) as out,
+        staged_for(target, log, origins(labels), strict=strict, force=force) as out,
         executor_for(executor, scheduler) as pool,
     ):
-        builder, numbers = Builder(), np.cumsum(words)  # as in the official sets, every readable region has its number
-        for index, piece in _cuts(labels, wanted, how, turn, pool, skipped, log):
-            place, cut[index] = labels.region_place(index), True
-            name = f"word_{numbers[index]}" if numbered else f"{place.image}_{place.region}"
-            path = Path(out.scratch, f"{index}.png")
-            path.write_bytes(piece.png)
-            builder.picture(
-                name,
-                file_name=f"{name}.png",
-                width=piece.size[0],
-                height=piece.size[1],
-                kind="word",
-                extra=extra.pack("crop", {"image": place.image, "region": place.region}),
-                picture=on_disk(str(path), embedded=True),
-            )
-            builder.region((labels.regions.shapes.ring(index) - piece.origin).ravel() if chosen == "ic15" else ())
-        if not cut.any():
-            log.add("not-cropped", cause="nothing could be cropped", count=len(wanted), severity="error")
-            log.check()
-        crops = _with_labels(builder.build(labels.role), labels, np.flatnonzero(cut), log)
-        ready = prepare(_without_bookkeeping(crops, target), target.format, target.options, log)
+        cuts = _cuts(labels, plan, how, turn, pool, log, skip_invalid=skip_invalid)
+        crops, index = _collect(labels, plan, cuts, out.scratch, numbered=numbered, corners=chosen == "ic15")
+        if not len(index) and not log.failed:
+            log.add("not-cropped", cause="nothing could be cropped", count=len(labels.regions), severity="error")
+        log.check()
+        crops = _without_bookkeeping(_with_labels(crops, labels, index, log), target)
+        parts = fit_parts(target.parts(clear_of_other_lists(crops, target)), target, log)
         log.check(strict=strict)
-        write_into(out, ready, target.format, target.options)
-        if not out.single_file:
-            sources = {
-                name: extra.unpack("crop", kept)
-                for name, kept in zip(crops.pictures.file_name, crops.pictures.extra, strict=True)
-            }
-            out.write(
-                MANIFEST,
-                json.dumps({name: sources[name] for name in ready.pictures.names()}, ensure_ascii=False) + "\n",
-            )
+        write_parts(out, parts, target, Provenance(labels, images))
     return Cropped(
         findings=log.findings,
         **counts(labels),
-        crops=len(ready.pictures),
-        skipped=skipped,
+        crops=sum(len(part.pictures) for part in parts.values()),
+        skipped=plan.skipped,
         destination=os.fspath(destination),
         to_format=target.format.name,
     )
 
 
-def _choose_regions(labels: Labels, log: Log, *, inclusive: bool) -> tuple[Mask, Mask, dict[str, int]]:
-    """The readable regions, those of them that can be cut, and the counts of the others."""
+def _plan(labels: Labels, log: Log, *, skip_invalid: bool) -> _Plan:
     regions = labels.regions
     if not len(regions.shapes.xy) and len(regions):
         raise refusal("wrong-kind", cause="the regions have no places to cut at", cure="Crop fully labelled scenes.")
-    words = ~regions.ignore & ~labels.accompanying_chars()
-    flat = words & (too_few_points(labels) | defects(regions.shapes)[0] | (regions.shapes.counts == 0))
-    flat &= not inclusive  # IC13's boxes include their last row, so a dash may have its top at its bottom
-    lacking = ~present(labels.pictures.picture) & (labels.per_picture(words) > 0)
-    cause = "no picture file was found, so its words were not cropped"
-    labels.flag_pictures(log, "missing-picture", lacking, cause=cause, severity="warning")
-    labels.flag_regions(
-        log, "not-cropped", regions.ignore, cause="do-not-care, so not cropped", cure="", severity="info"
-    )
+    refuse_shares(labels)
+    cared = regions.cared
+    words = cared & ~labels.accompanying_chars()
+    flat = defects(regions.shapes)[0]
+    thin = thin_words(labels, flat)
+    flat = words & (too_few_points(labels) | (flat & ~thin) | (regions.shapes.counts == 0))
+    labels.flag_regions(log, "not-cropped", ~cared, cause="do-not-care, so not cropped", cure="", severity="info")
     labels.flag_regions(log, "not-cropped", flat, cause="flat, so not cropped")
-    absent = words & ~flat & lacking[labels.owner]
-    skipped = {"dont_care": regions.ignore.sum(), "flat": flat.sum(), "outside": 0, "no_picture": absent.sum()}
-    return words, words & ~flat & ~absent, {reason: int(count) for reason, count in skipped.items()}
+    usable, frames = _usable_pictures(labels, labels.per_picture(words & ~flat) > 0, log, skip_invalid=skip_invalid)
+    absent = words & ~flat & ~usable[labels.owner]
+    skipped = {"dont_care": int((~cared).sum()), "flat": int(flat.sum()), "outside": 0, "no_picture": int(absent.sum())}
+    return _Plan(words, words & ~flat & ~absent, thin, frames, skipped)
+
+
+def _usable_pictures(labels: Labels, needed: Mask, log: Log, *, skip_invalid: bool) -> tuple[Mask, Objects]:
+    """The pictures that are at hand and are the ones that were labelled, and the frame of each."""
+    found = present(labels.pictures.picture)
+    lacking, skipping = needed & ~found, skip_invalid or only_examples(found)
+    cure = "Name the folder that holds it with --images."
+    labels.flag_pictures(log, "missing-picture", lacking, **unless_skipped(skipping, "missing-picture", cure=cure))
+    headers = read_headers(labels, needed, Log())  # a damaged picture is reported when it is cut
+    frames = frames_of(labels, headers)
+    flag_unknown_frames(labels, frames, log)
+    shrunk = outgrown(labels, sizes_in(frames, headers)) & ~labels.pictures.sized & present(frames)
+    resized = other_sizes(labels, frames, headers) | shrunk
+    flag_other_sizes(labels, resized, headers, log, **unless_skipped(skip_invalid, "size-mismatch"))
+    return ~lacking & ~resized, frames
 
 
 def _cuts(
-    labels: Labels, wanted: Mask, style: Style, turn: bool, executor: Executor | None, skipped: dict[str, int], log: Log
+    labels: Labels, plan: _Plan, style: Style, turn: bool, executor: Executor | None, log: Log, *, skip_invalid: bool
 ) -> Iterator[tuple[int, Cut]]:
-    """Each crop with its region's index. What turns out not to be croppable is added to `skipped`."""
-    pictures, texts = labels.pictures, labels.regions.text
-    shapes: Shapes = untangled(labels.regions.shapes)[0] if style.upright else labels.regions.shapes
-    work = [(i, [r for r in group if wanted[r]]) for i, group in enumerate(labels.grouped(list(range(len(wanted)))))]
-    work = [(i, group) for i, group in work if group]
+    """Each crop with its region's index. What turns out not to be croppable is added to the plan's `skipped`."""
+    pictures, texts, shapes = labels.pictures, labels.regions.text, labels.regions.shapes
+    if style.upright:
+        thin = np.flatnonzero(plan.thin)
+        boxes = Shapes.rectangles(shapes.bounds()[thin] + [0, 0, 1, 1])
+        shapes = untangled(shapes)[0].replaced(thin, boxes)
+    groups = labels.grouped(list(range(len(texts))))
+    work = [(i, wanted) for i, group in enumerate(groups) if (wanted := [r for r in group if plan.wanted[r]])]
     orders = (
         Order(
             job_of(pictures.picture[i]),
+            plan.frames[i] == "view",
             [shapes.ring(r) for r in group],
             [turn and len(texts[r] or "") != 1 for r in group],
             style,
@@ -166,22 +177,45 @@ def _cuts(
         for i, group in work
     )
     for (i, group), done in zip(work, spread(cut_picture, orders, len(work), "cropping", executor), strict=True):
-        place = Place(pictures.picture[i].where, None, pictures.id[i])
         if isinstance(done, str):
-            log.add("corrupt-picture", replace(place, detail=done), severity="warning")
-            skipped["no_picture"] += len(group)
+            place = Place(pictures.picture[i].where, None, pictures.id[i], None, done)
+            log.add("corrupt-picture", place, **unless_skipped(skip_invalid, "corrupt-picture"))
+            plan.skipped["no_picture"] += len(group)
             continue
-        if done[1] != 1 and not style.apply_exif:
-            cure = "If the labels were drawn on the rotated view, add --apply-exif; `rrcdata validate` can tell."
-            log.add(
-                "exif-rotation", place, cause="EXIF rotation was not applied: the stored pixels were cut", cure=cure
-            )
-        for index, piece in zip(group, done[0], strict=True):
+        for index, piece in zip(group, done, strict=True):
             if piece is None:
                 log.add("not-cropped", labels.region_place(index), cause="outside the picture, so not cropped")
-                skipped["outside"] += 1
+                plan.skipped["outside"] += 1
             else:
                 yield index, piece
+
+
+def _collect(
+    labels: Labels, plan: _Plan, cuts: Iterator[tuple[int, Cut]], scratch: Path, *, numbered: bool, corners: bool
+) -> tuple[Labels, Ints]:
+    """Save the crops. Returns them without their labels, and the index of each one's region."""
+    builder, indices = Builder(), []
+    numbers = np.cumsum(plan.words)  # as in the official sets, every readable region has its number
+    groups = related_groups(labels).names
+    sizes = Counter(groups)
+    for index, piece in cuts:
+        place, group = labels.region_place(index), groups[labels.owner[index]]
+        name = f"word_{numbers[index]}" if numbered else f"{place.image}_{place.region}"
+        path = scratch / f"{index}.png"
+        path.write_bytes(piece.png)
+        origin = {"image": place.image, "region": place.region} | ({"group": group} if sizes[group] > 1 else {})
+        builder.picture(
+            name,
+            file_name=f"{name}.png",
+            width=piece.size[0],
+            height=piece.size[1],
+            kind="word",
+            extra=extra.pack(OWNER, origin),
+            picture=on_disk(str(path), embedded=True),
+        )
+        builder.region((labels.regions.shapes.ring(index) - piece.origin).ravel() if corners else ())
+        indices.append(index)
+    return builder.build(labels.role), np.array(indices, np.int64)
 
 
 def _with_labels(crops: Labels, scenes: Labels, index: Ints, log: Log) -> Labels:
@@ -195,10 +229,8 @@ def _with_labels(crops: Labels, scenes: Labels, index: Ints, log: Log) -> Labels
 
 
 def _without_bookkeeping(crops: Labels, target: Target) -> Labels:
-    """What only cropping added is no loss where the format cannot hold it. The manifest has the sources."""
-    holds, count = target.format.capacity(crops, target.options), len(crops.pictures)
-    if holds.extra is not None:
-        crops = crops.with_pictures(extra=filled(None, count))
+    """What only cropping added is no loss where the format cannot hold it."""
+    holds, count = target.holds(crops), len(crops.pictures)
     if holds.size == "no":
         crops = crops.with_pictures(width=filled(0, count, np.int64), height=filled(0, count, np.int64))
     return crops.with_regions(shapes=Shapes.empty(count)) if holds.shape == "none" else crops

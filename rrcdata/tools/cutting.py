@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from rrcdata.core import limits
 from rrcdata.core.arrays import Floats
 from rrcdata.core.geometry import convex_quads
 from rrcdata.core.reading_order import distances_along, sides
 from rrcdata.core.shapes import Shapes
-from rrcdata.files.pictures import BadPicture, Job, flattened, opened, orientation_of
+from rrcdata.files.pictures import BadPicture, Job, decoded, opened
 
 TALL = 1.5  # height over width, from which a crop is vertical text
 
@@ -21,12 +21,12 @@ TALL = 1.5  # height over width, from which a crop is vertical text
 class Style:
     upright: bool
     margin: int
-    apply_exif: bool
     trust_start: bool
 
 
 class Order(NamedTuple):
     picture: Job
+    turned: bool  # the outlines lie on the view after EXIF rotation
     rings: list[Floats]
     may_turn: list[bool]
     style: Style
@@ -38,20 +38,14 @@ class Cut(NamedTuple):
     origin: tuple[int, int]
 
 
-def cut_picture(order: Order) -> tuple[list[Cut | None], int] | str:
-    """Each crop, or None for a region outside the picture, and the EXIF orientation; or why it does not decode."""
+def cut_picture(order: Order) -> list[Cut | None] | str:
+    """Each crop, or None for a region outside the picture; or why the picture does not decode."""
     try:
         with opened(order.picture) as file:
-            orientation = orientation_of(file)
-            if order.style.apply_exif:
-                ImageOps.exif_transpose(file, in_place=True)
-            image = flattened(file)
+            image = decoded(file, turned=order.turned)
     except BadPicture as error:
         return str(error)
-    image.info.clear()  # or the crops would inherit the colour profile and the rotation tag
-    return [
-        _cut(image, ring, turn, order.style) for ring, turn in zip(order.rings, order.may_turn, strict=True)
-    ], orientation
+    return [_cut(image, ring, turn, order.style) for ring, turn in zip(order.rings, order.may_turn, strict=True)]
 
 
 def _cut(image: Image.Image, ring: Floats, may_turn: bool, style: Style) -> Cut | None:
@@ -65,8 +59,10 @@ def _cut(image: Image.Image, ring: Floats, may_turn: bool, style: Style) -> Cut 
     elif (high - low > 4 * max(image.size)).any() or (high - low).prod() > limits.PIXELS:
         return None  # nearly all of it is outside
     else:
-        crop = _unroll(image, *_widened(*sides(ring, trust_start=style.trust_start), style.margin))
-        if may_turn and crop.height >= TALL * crop.width:
+        upper, lower = sides(ring, trust_start=style.trust_start)
+        crop = _unroll(*_with_surroundings(image, *_widened(upper, lower, style.margin)))
+        width, height = _size(upper, lower)  # the word's own, whatever the margin
+        if may_turn and height >= TALL * width:
             crop = crop.transpose(Image.Transpose.ROTATE_90)
     buffer = io.BytesIO()
     crop.save(buffer, "PNG", compress_level=3)
@@ -86,9 +82,27 @@ def _widened(top: Floats, bottom: Floats, margin: int) -> tuple[Floats, Floats]:
     return top, bottom
 
 
+def _with_surroundings(image: Image.Image, top: Floats, bottom: Floats) -> tuple[Image.Image, Floats, Floats]:
+    """Where the sides reach past the border, the last pixels go on outwards. Pillow would put a black bar there."""
+    points = np.concatenate([top, bottom])
+    if (points >= 0).all() and (points <= image.size).all():
+        return image, top, bottom
+    low, high = np.floor(points.min(axis=0)).astype(int) - 2, np.ceil(points.max(axis=0)).astype(int) + 2
+    x, y = (np.arange(low[axis], high[axis]).clip(0, image.size[axis] - 1) for axis in (0, 1))
+    window = np.asarray(image.crop((x[0], y[0], x[-1] + 1, y[-1] + 1)))
+    return Image.fromarray(window[np.ix_(y - y[0], x - x[0])]), top - low, bottom - low
+
+
+def _stops(top: Floats, bottom: Floats) -> list[int]:
+    return list(np.rint((distances_along(top) + distances_along(bottom)) / 2).astype(int).tolist())
+
+
+def _size(top: Floats, bottom: Floats) -> tuple[int, int]:
+    return max(_stops(top, bottom)[-1], 1), max(round(float(np.linalg.norm(top - bottom, axis=1).mean())), 1)
+
+
 def _unroll(image: Image.Image, top: Floats, bottom: Floats) -> Image.Image:
-    stops = np.rint((distances_along(top) + distances_along(bottom)) / 2).astype(int).tolist()
-    size = max(stops[-1], 1), max(round(float(np.linalg.norm(top - bottom, axis=1).mean())), 1)
+    stops, size = _stops(top, bottom), _size(top, bottom)
     corners = np.array([top[0], top[-1], bottom[-1], bottom[0]])
     if len(top) == 2 and convex_quads(Shapes.of([corners]))[0]:
         return image.transform(size, Image.Transform.PERSPECTIVE, _perspective(size, corners), Image.Resampling.BICUBIC)

@@ -3,22 +3,21 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Literal
 
 import numpy as np
 
 from rrcdata.checks.text_rules import read_charset
-from rrcdata.core.arrays import Floats, Mask, Objects
-from rrcdata.core.findings import Log
+from rrcdata.core.arrays import Floats, Mask, Objects, replaced, where_text
+from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import choose, regex
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
-from rrcdata.files.staging import origins
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.writing import Target, Written, counts, save
-from rrcdata.tools.id_lists import IdList, positions
+from rrcdata.formats.target import Target
+from rrcdata.formats.writing import Written, save
+from rrcdata.tools.id_lists import IdList, listed_pictures
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +43,7 @@ def filter(
     max_width: float | None = None,
     max_height: float | None = None,
     min_confidence: float | None = None,
-    failing: Literal["drop", "dont-care"] = "drop",
+    failing: Literal["drop", "dont-care"] | None = None,
     drop_dont_care: bool = False,
     drop_empty: bool = False,
     from_format: str | None = None,
@@ -59,53 +58,72 @@ def filter(
     """Write what meets every condition, by default in the source's format.
 
     `text` is a regular expression to search for. Sizes are those of the bounding box. A region that lacks what a
-    condition tests fails it. In the truth, do-not-care regions are not tested.
+    condition tests fails it. In the truth, do-not-care regions are not tested. Without `failing`, a word of the
+    truth that fails becomes do-not-care and loses its text; a prediction, a crop or a keyword is dropped.
     """
-    log, mark = Log(), choose(failing, ("drop", "dont-care"), "choice") == "dont-care"
+    fate = failing and choose(failing, ("drop", "dont-care"), "choice")
+    log = Log()
     original = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
     target = Target.like(original, destination, to_format)
-    keep = _among(original.pictures.split, split)
-    for listed, wanted in [(ids, True), (exclude_ids, False)]:
-        if listed is not None:
-            keep &= (
-                np.isin(np.arange(len(keep)), positions(original, listed, encoding, log, severity="warning")) == wanted
-            )
+    keep = _among(original.pictures.split, split, "split")
+    if ids is not None:
+        keep &= listed_pictures(original, ids, encoding, log, skip_invalid=skip_invalid)
+    if exclude_ids is not None:
+        keep &= ~listed_pictures(original, exclude_ids, encoding, log, skip_invalid=skip_invalid)
+    log.check()
     labels = original.keep_pictures(keep)
     regions, bounds = labels.regions, labels.regions.shapes.bounds()
-    passes = _among(regions.script, script) & _within(regions.confidence, min_confidence, None)
+    passes = _among(original.regions.script, script, "script")[keep[original.owner]]
     passes &= _within(bounds[:, 2] - bounds[:, 0], min_width, max_width)
     passes &= _within(bounds[:, 3] - bounds[:, 1], min_height, max_height)
     for test in _text_tests(text, charset, min_length, max_length, encoding):
-        passes &= np.array([value is not None and bool(test(value)) for value in regions.text], bool)
-    failed = ~passes & (~regions.ignore | (labels.role == "results"))
-    labels.flag_regions(
-        log, "filtered", failed, cause=f"did not pass, and {'became do-not-care' if mark else 'was dropped'}"
-    )
-    labels.flag_regions(log, "filtered", regions.ignore & drop_dont_care, cause="do-not-care, and was dropped")
-    labels = labels.with_regions(ignore=regions.ignore | (failed & mark))
-    labels = labels.keep_regions(~(failed & (not mark)) & ~(regions.ignore & drop_dont_care))
-    labels = _without_empty(labels, drop_empty)
-    if len(original.regions) and not len(labels.regions):
+        passes &= where_text(regions.text, test)
+    confident = _within(regions.confidence, min_confidence, None)
+    failed = ~(passes & confident) & (~regions.ignore | (labels.role == "results"))
+    if fate is None and labels.role == "truth" and not drop_dont_care:
+        # The word is still in the picture. Unmarked, it would be learnt as background and scored as a false alarm.
+        marked = failed & (labels.pictures.kind == "scene")[labels.owner] & (confident | ~regions.scored)
+        labels = labels.with_regions(text=replaced(regions.text, marked, None))
+    else:
+        marked = failed & (fate == "dont-care")
+    labels = _without_empty(_without_failed(labels, failed, marked, log, drop_dont_care=drop_dont_care), drop_empty)
+    if len(original.regions) and not (~labels.regions.ignore).any():
         log.add("nothing-left")
-    protected = [os.fspath(path) for path in (ids, exclude_ids, charset) if isinstance(path, str | os.PathLike)]
     written = save(
         labels,
         target,
         log,
+        source=original,
         images=images,
         image_size=image_size,
+        skip_invalid=skip_invalid,
         strict=strict,
         force=force,
-        protected=chain(protected, origins(original)),
+        protected=[os.fspath(path) for path in (ids, exclude_ids, charset) if isinstance(path, str | os.PathLike)],
     )
-    return Filtered(**vars(written) | counts(original), failed_regions=int(failed.sum()))
+    return Filtered(**vars(written), failed_regions=int(failed.sum()))
 
 
-def _among(column: Objects, wanted: str | Sequence[str]) -> Mask:
-    names = {
-        name.strip().lower() for group in ([wanted] if isinstance(wanted, str) else wanted) for name in group.split(",")
-    }
-    return np.array([(value or "").lower() in names for value in column], bool) if names else np.ones(len(column), bool)
+def _without_failed(labels: Labels, failed: Mask, marked: Mask, log: Log, *, drop_dont_care: bool) -> Labels:
+    ignore = labels.regions.ignore
+    cure = "--failing drop removes such regions instead."
+    labels.flag_regions(log, "filtered", marked, cause="did not pass, and became do-not-care", cure=cure)
+    labels.flag_regions(log, "filtered", failed & ~marked, cause="did not pass, and was dropped")
+    labels.flag_regions(log, "filtered", ignore & drop_dont_care, cause="do-not-care, and was dropped")
+    return labels.with_regions(ignore=ignore | marked).keep_regions((~failed | marked) & ~(ignore & drop_dont_care))
+
+
+def _among(column: Objects, wanted: str | Sequence[str], what: str) -> Mask:
+    groups = [wanted] if isinstance(wanted, str) else wanted
+    names = {name.strip().lower() for group in groups for name in group.split(",")}
+    if not names:
+        return np.ones(len(column), bool)
+    mask = where_text(column, lambda value: value.lower() in names)
+    if not mask.any():
+        held = ", ".join(sorted(set(column) - {None})) or "none"
+        cause = f"the source has no {what} {' or '.join(sorted(names))}"
+        raise refusal("nothing-left", cause=cause, cure=f"Its {what}s are: {held}.")
+    return mask
 
 
 def _within(values: Floats, least: float | None, most: float | None) -> Mask:

@@ -6,11 +6,13 @@ from typing import Literal
 from rrcdata.core.findings import Log, Place, Result
 from rrcdata.files.source import StrPath
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.writing import Target, Written, counts, save
+from rrcdata.formats.target import Target
+from rrcdata.formats.writing import Written, save
 from rrcdata.tools.correction import correct
 from rrcdata.tools.lexicon_building import charset, generic, strong, true_words, weak
 from rrcdata.tools.summary import cared_texts
-from rrcdata.tools.word_lists import Entries, LexiconInput, read_lexicon, reduced, word_rule
+from rrcdata.tools.word_lists import Entries, LexiconInput, key_of, read_lexicon
+from rrcdata.tools.word_rules import reduced, word_rule
 
 __all__ = ["apply", "audit", "charset", "generic", "strong", "weak"]
 
@@ -19,6 +21,7 @@ __all__ = ["apply", "audit", "charset", "generic", "strong", "weak"]
 class Audit(Result):
     """Words are distinct ones; with a lexicon for each picture, they are distinct within a picture."""
 
+    rule: str
     entries: int
     words: int
     covered: int
@@ -41,20 +44,21 @@ def audit(
     *,
     gt: Input,
     against: LexiconInput | None = None,
-    rule: str = "official",
+    rule: str | None = None,
     min_length: int | None = None,
     gt_format: str | None = None,
     encoding: str | None = None,
     skip_invalid: bool = False,
 ) -> Audit:
     """How much of the truth a lexicon covers, ignoring case, and which answers it adds to an official list."""
-    log, chosen = Log(), word_rule(rule, min_length)
+    log = Log()
     labels = load(gt, log, gt_format, encoding, skip_invalid=skip_invalid)
+    chosen = word_rule(rule, min_length, cared_texts(labels))
     words = read_lexicon(lexicon, encoding)
     lists = words.for_pictures(labels.pictures.id.tolist())
     groups = zip(labels.grouped(true_words(labels, chosen, Log())), lists, strict=True)
     seen = [
-        (picture if words.by_picture else 0, word, word.upper() in (entries or ()))
+        (picture if words.by_picture else 0, word, key_of(word) in (entries or ()))
         for picture, (group, entries) in enumerate(groups)
         for word in filter(None, group)
     ]
@@ -63,12 +67,13 @@ def audit(
     if against is not None:
         added = _added(words.everything(), read_lexicon(against, encoding).everything())
         texts = set(cared_texts(labels))
-        answers = sorted(added & {form.upper() for text in texts for form in (text, chosen(text) or "", reduced(text))})
+        answers = sorted(added & {key_of(form) for text in texts for form in (text, chosen(text) or "", reduced(text))})
         if answers:
             log.add("test-answers", *(Place(detail=word) for word in answers[:100]), count=len(answers))
     covered = sum(has for *_, has in distinct)
     return Audit(
         findings=log.findings,
+        rule=chosen.name,
         entries=len(words.everything()),
         words=len(distinct),
         covered=covered,
@@ -100,11 +105,23 @@ def apply(
     strict: bool = False,
     force: bool = False,
 ) -> Applied:
-    """Replace each text by its nearest entry, ignoring case. Those beyond `max_distance` are kept or dropped."""
+    """Replace each misread word by its nearest entry. Texts beyond `max_distance` are kept or dropped.
+
+    A text that the lexicon has, in whatever case, stays as it is. So does one that it could not have held.
+    """
     log = Log()
     labels = load(predictions, log, from_format, encoding, skip_invalid=skip_invalid, role="results")
     words = read_lexicon(lexicon, encoding)
     target = Target.like(labels, destination, to_format)
-    corrected, changes = correct(labels, words, max_distance, unmatched, log)
-    written = save(corrected, target, log, strict=strict, force=force, protected=words.paths)
-    return Applied(**vars(written) | counts(labels), replaced=changes["replaced"], unmatched=changes["unmatched"])
+    corrected, changes = correct(labels, words, max_distance, unmatched, log, skip_invalid=skip_invalid)
+    written = save(
+        corrected,
+        target,
+        log,
+        source=labels,
+        skip_invalid=skip_invalid,
+        strict=strict,
+        force=force,
+        protected=words.paths,
+    )
+    return Applied(**vars(written), replaced=changes["replaced"], unmatched=changes["unmatched"])

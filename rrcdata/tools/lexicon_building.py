@@ -1,35 +1,41 @@
 """Building weak, strong and generic lexicons, and character dictionaries."""
 
 import os
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from rrcdata.core.arrays import present
 from rrcdata.core.dataset import Dataset
 from rrcdata.core.extras import require
-from rrcdata.core.findings import NOT_JSON, Log, Result, RrcdataError, misuse, refusal
+from rrcdata.core.findings import NOT_JSON, Log, Place, Result, misuse, refusal
 from rrcdata.core.ids import prefixed
 from rrcdata.core.labels import Labels
 from rrcdata.core.seeded import lots
 from rrcdata.files.progress import progress
-from rrcdata.files.source import Source, StrPath
-from rrcdata.files.staging import origins, staged, write_file
+from rrcdata.files.source import Source, StrPath, walk
+from rrcdata.files.staging import Output, origins, staged, write_file
 from rrcdata.formats.reading import Input, listed, load, public
-from rrcdata.formats.recognition import recognise
 from rrcdata.tools.summary import cared_texts
-from rrcdata.tools.word_lists import LexiconInput, Rule, list_lines, read_lexicon, word_rule
+from rrcdata.tools.word_files import LIST_SUFFIXES, is_dataset, list_lines, words_in
+from rrcdata.tools.word_lists import LexiconInput, is_picture_list, read_lexicon
+from rrcdata.tools.word_rules import Rule, main_scripts, script_of, word_rule
 
 _PROSE = str.maketrans("’‘“”—–;", "''\"\"   ")  # typeset punctuation, which the rule does not know
+_PROSE_WORD = re.compile(r"[^\W\d]\S* (?=[^\W\d])")  # a word before another
 GENERIC_SIZE = 90_000
 
 
 @dataclass(frozen=True, kw_only=True)
 class WordList(Result):
     entries: int
+    rule: str | None  # None for a list of characters
+    min_length: int | None
     destination: str | None
     words: tuple[str, ...] = field(repr=False, metadata=NOT_JSON)
 
@@ -39,6 +45,8 @@ class StrongLexicons(Result):
     images: int
     true_words: int  # pairs of a picture and one of its own words
     pool: int
+    rule: str
+    min_length: int
     destination: str | None
     lexicons: dict[str, list[str]] = field(repr=False, metadata=NOT_JSON)  # by id; filled if nothing is written
 
@@ -46,7 +54,7 @@ class StrongLexicons(Result):
 def true_words(labels: Labels, rule: Rule, log: Log) -> list[str | None]:
     """Each region's lexicon entry, or None."""
     regions = labels.regions
-    read = present(regions.text) & ~regions.ignore & ~labels.accompanying_chars()
+    read = present(regions.text) & regions.cared & ~labels.accompanying_chars()
     entry = {text: rule(text) for text in set(regions.text[read].tolist())}
     words = [entry[text] if is_read else None for text, is_read in zip(regions.text, read.tolist(), strict=True)]
     labels.flag_regions(log, "not-words", read & np.array([word is None for word in words], bool), regions.text.item)
@@ -56,13 +64,20 @@ def true_words(labels: Labels, rule: Rule, log: Log) -> list[str | None]:
 
 
 def _finish(
-    words: Sequence[str], destination: StrPath | None, log: Log, force: bool, sources: Iterable[str]
+    words: Sequence[str],
+    destination: StrPath | None,
+    log: Log,
+    force: bool,
+    sources: Iterable[str],
+    rule: Rule | None = None,
 ) -> WordList:
     if destination is not None:
         write_file(destination, "".join(word + "\n" for word in words), log, force=force, sources=sources)
     return WordList(
         findings=log.findings,
         entries=len(words),
+        rule=rule.name if rule else None,
+        min_length=rule.min_length if rule else None,
         destination=None if destination is None else os.fspath(destination),
         words=tuple(words),
     )
@@ -73,17 +88,23 @@ def weak(
     truth: Input,
     destination: StrPath | None = None,
     *,
-    rule: str = "official",
+    rule: str | None = None,
     min_length: int | None = None,
     from_format: str | None = None,
     encoding: str | None = None,
     skip_invalid: bool = False,
     force: bool = False,
 ) -> WordList:
-    """All the words of a dataset, sorted. `rule` is "official" (3 letters or more) or "any-script" (2 or more)."""
-    log, chosen = Log(), word_rule(rule, min_length)
+    """All the words of a dataset, sorted.
+
+    `rule` is "official", "any-script" or "all". By default it is the first, unless that would throw words away for
+    their script or accents.
+    """
+    log = Log()
     labels = load(truth, log, from_format, encoding, skip_invalid=skip_invalid)
-    return _finish(sorted(set(filter(None, true_words(labels, chosen, log)))), destination, log, force, origins(labels))
+    chosen = word_rule(rule, min_length, cared_texts(labels))
+    words = sorted(set(filter(None, true_words(labels, chosen, log))))
+    return _finish(words, destination, log, force, origins(labels), chosen)
 
 
 @public
@@ -94,7 +115,7 @@ def strong(
     size: int = 100,
     seed: int = 0,
     pool: LexiconInput | None = None,
-    rule: str = "official",
+    rule: str | None = None,
     min_length: int | None = None,
     from_format: str | None = None,
     encoding: str | None = None,
@@ -102,8 +123,9 @@ def strong(
     force: bool = False,
 ) -> StrongLexicons:
     """For each picture, its own words and distractors from the weak list (or from `pool`), sorted."""
-    log, chosen = Log(), word_rule(rule, min_length)
+    log = Log()
     labels = load(truth, log, from_format, encoding, skip_invalid=skip_invalid)
+    chosen = word_rule(rule, min_length, cared_texts(labels))
     words = true_words(labels, chosen, log)
     other = None if pool is None else read_lexicon(pool, encoding)
     distractors = sorted(set(filter(None, map(chosen, other.everything().values()) if other else words)))
@@ -120,17 +142,27 @@ def strong(
     lists = ((key, _fill(group, distractors, size, seed, key)) for key, group in zip(ids, own, strict=True))
     if destination is not None:
         sources = chain(origins(labels), other.paths if other else ())
-        with staged(destination, log, force=force, sources=sources, stale=(".txt",)) as out:
+        with staged(destination, log, force=force, sources=sources) as out:
             for key, entries in progress(lists, len(ids), "writing"):
                 out.lines(prefixed(key, "voc_") + ".txt", entries)
+            _refuse_other_lists(out)
     return StrongLexicons(
         findings=log.findings,
         images=len(ids),
         true_words=int(lengths.sum()),
         pool=len(distractors),
+        rule=chosen.name,
+        min_length=chosen.min_length,
         destination=None if destination is None else os.fspath(destination),
         lexicons=dict(lists),
     )
+
+
+def _refuse_other_lists(out: Output) -> None:
+    """Lists from before would be read with these, and tell the words of pictures that were left out."""
+    for name in walk(os.path.join(out.root, "")) if out.root and out.root.is_dir() else ():
+        if is_picture_list(name) and name not in out.names:
+            out.log.add("stale-files", Place(os.path.join(out.root or "", name)))
 
 
 def _fill(own: Sequence[str], pool: list[str], size: int, seed: int, picture_id: str) -> list[str]:
@@ -153,7 +185,7 @@ def generic(
     *,
     size: int | None = None,
     language: str | None = None,
-    rule: str = "official",
+    rule: str | None = None,
     min_length: int | None = None,
     from_format: str | None = None,
     encoding: str | None = None,
@@ -164,49 +196,76 @@ def generic(
 
     `size` is 90,000 with a language, and otherwise has no limit.
     """
-    log, chosen, inputs = Log(), word_rule(rule, min_length), listed(sources)
+    log, inputs = Log(), listed(sources)
     if not inputs and language is None:
         raise misuse("there is nothing to take words from", "Name word lists, texts or datasets, or --language en.")
-    counts: Counter[str] = Counter()
     paths: list[str] = []
-    for source in inputs:
-        for text, count in Counter(_texts(source, from_format, encoding, skip_invalid, paths, log)).items():
-            counts[chosen(text) or ""] += count
-    ranked = chain(sorted(counts, key=lambda word: (-counts[word], word)), map(chosen, _commonest(language)))
+    found = [word for source in inputs for word in _words_of(source, from_format, encoding, skip_invalid, paths, log)]
+    common, typical = _commonest(language)
+    chosen = word_rule(rule, min_length, chain(typical, (word.text for word in found)))
+    ranked = chain(_by_frequency(found, chosen), map(chosen, common))
     words = list(islice(_distinct(ranked), size or (GENERIC_SIZE if language else None)))
     if not words:
         raise refusal("no-words")
-    return _finish(words, destination, log, force, paths)
+    return _finish(words, destination, log, force, paths, chosen)
 
 
-def _texts(
+class _Seen(NamedTuple):
+    text: str
+    frequency: float
+    rank: int  # its line in a list, which may have the commonest first; 0 in a text or a dataset
+
+
+def _by_frequency(found: list[_Seen], rule: Rule) -> list[str]:
+    frequencies: defaultdict[str, float] = defaultdict(float)
+    ranks: dict[str, int] = {}
+    for text, frequency, rank in found:
+        if word := rule(text):
+            frequencies[word] += frequency
+            ranks[word] = min(rank, ranks.get(word, rank))
+    return sorted(frequencies, key=lambda word: (-frequencies[word], ranks[word], word))
+
+
+def _words_of(
     given: Input, format: str | None, encoding: str | None, skip_invalid: bool, paths: list[str], log: Log
-) -> list[str]:
-    """A dataset's transcriptions; of any other text, what stands between blanks."""
-    if not isinstance(given, Dataset) and format is None:
-        source = Source(given, encoding)
-        try:
-            recognise(source)
-        except RrcdataError as error:
-            if error.findings[0].code not in ("unrecognised", "empty-source"):
-                raise
-            names = source.select((".txt",))
-            paths += [str(source.path), *map(source.where, names)]
-            lines = (line.translate(_PROSE) for name in names for line in list_lines(source, name))
-            return [word for line in lines for word in line.split()]
-    labels = load(given, log, format, encoding, skip_invalid=skip_invalid)
-    paths += origins(labels)
-    return cared_texts(labels)
+) -> list[_Seen]:
+    """A dataset's transcriptions, a list's words, or of any other text what stands between blanks."""
+    if isinstance(given, Dataset) or format is not None or is_dataset(Source(given, encoding)):
+        labels = load(given, log, format, encoding, skip_invalid=skip_invalid)
+        paths += origins(labels)
+        return [_Seen(text, count, 0) for text, count in Counter(cared_texts(labels)).items()]
+    source = Source(given, encoding)
+    names = source.select((".txt",)) or source.select(LIST_SUFFIXES)
+    paths += [str(source.path), *map(source.where, names)]
+    return [word for name in names for word in _words_of_file(source, name)]
 
 
-def _commonest(language: str | None) -> Iterable[str]:
+def _words_of_file(source: Source, name: str) -> list[_Seen]:
+    lines = list_lines(source, name)
+    sample = lines[:: len(lines) // 200 + 1]
+    if 2 * sum(len(_PROSE_WORD.findall(line)) > 1 for line in sample) > len(sample) and lines[0][0] not in "[{":
+        counts = Counter(word for line in lines for word in line.translate(_PROSE).split())
+        return [_Seen(text, count, 0) for text, count in counts.items()]
+    return [
+        _Seen(text, 1 if word.frequency is None else word.frequency, rank)
+        for rank, word in enumerate(words_in(source, name, lines))
+        for text in word.text.translate(_PROSE).split()
+    ]
+
+
+def _commonest(language: str | None) -> tuple[Iterable[str], list[str]]:
+    """The words of a language, commonest first; and the first thousand of them, which show its letters."""
     if language is None:
-        return ()
+        return (), []
     wordfreq = require("wordfreq", "wordfreq")
     if language not in (languages := wordfreq.available_languages()):
         raise misuse(f"wordfreq has no language {language}", f"It has {', '.join(sorted(languages))}.")
-    words: Iterable[str] = wordfreq.iter_wordlist(language)
-    return words
+    scripts = main_scripts(islice(wordfreq.iter_wordlist(language), 1000)) | {"", "IDEOGRAPHIC", "MODIFIER"}
+
+    def own_words() -> Iterator[str]:
+        return (word for word in wordfreq.iter_wordlist(language) if scripts.issuperset(map(script_of, word)))
+
+    return own_words(), list(islice(own_words(), 1000))
 
 
 def _distinct(words: Iterable[str | None]) -> Iterator[str]:

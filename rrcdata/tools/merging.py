@@ -7,16 +7,17 @@ from pathlib import Path
 
 from rrcdata.core.arrays import objects
 from rrcdata.core.dataset import Dataset
-from rrcdata.core.findings import Log, misuse
+from rrcdata.core.findings import Log, misuse, refusal
 from rrcdata.core.ids import relative_name
 from rrcdata.core.integrity import sound
 from rrcdata.core.labels import Labels
+from rrcdata.core.splits import mixes_purposes
 from rrcdata.files.finding import find_pictures
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
-from rrcdata.files.staging import origins
 from rrcdata.formats.reading import Input, for_each, listed, load, public
-from rrcdata.formats.writing import Target, Written, save
+from rrcdata.formats.target import Target
+from rrcdata.formats.writing import Written, save
 
 
 @public
@@ -48,20 +49,22 @@ def merge(
         )
         for s, format, folder in given
     ]
-    protected = list(origins(*parts))
     if prefix:
         names = source_names(inputs) if prefix is True else for_each(prefix, inputs, "the prefixes")
         parts = [_prefixed(part, name) for part, name in zip(parts, names, strict=True)]
-    if len({part.role for part in parts}) > 1:
-        log.add("mixed-roles")
     formats = list(dict.fromkeys(part.format or "memory" for part in parts))
-    own = Log()
+    own, read = Log(), tuple(path for part in parts for path in (*part.sources, *part.inputs))
     # Each source's pictures are found by now, and another source's must not stand in for those that are not.
-    merged = sound(replace(Labels.concat(parts), format="+".join(formats), sources=()), own)
+    merged = sound(replace(Labels.concat(parts), format="+".join(formats), sources=(), inputs=read), own)
     log.extend(replace(f, cause="the id is in two sources", cure="Keep both with --prefix.") for f in own.findings)
     log.check()
     target = Target.of(destination, to_format, parts[0].format if len(formats) == 1 else None)
-    return save(merged, target, log, image_size=image_size, strict=strict, force=force, protected=protected)
+    if len({part.role for part in parts}) > 1 and target.options.role is None:
+        cure = f"Say which the whole is: --to {target.format.name}:role=truth, or role=results."
+        raise refusal("mixed-roles", cure=cure)
+    if not any(mixes_purposes(part.pictures.split.tolist()) for part in parts):
+        target = target.pooled()  # to name each split as a source is to ask for that
+    return save(merged, target, log, image_size=image_size, skip_invalid=skip_invalid, strict=strict, force=force)
 
 
 def source_names(inputs: Sequence[Input]) -> list[str]:
@@ -82,4 +85,5 @@ def _path_parts(source: StrPath) -> tuple[str, ...]:
 def _prefixed(labels: Labels, folder: str) -> Labels:
     ids = objects([f"{folder}/{picture_id}" for picture_id in labels.pictures.id])
     names = objects([name and f"{folder}/{relative_name(name)}" for name in labels.pictures.file_name])
-    return labels.with_pictures(id=ids, file_name=names)
+    files = objects([file and file._replace(name=None) for file in labels.pictures.picture])  # the prefixed name counts
+    return labels.with_pictures(id=ids, file_name=names, picture=files)

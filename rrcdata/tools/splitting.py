@@ -5,30 +5,33 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, filled
+from rrcdata.core.allocation import draw
+from rrcdata.core.arrays import Ints, Mask, filled, where_text
 from rrcdata.core.dataset import Dataset, wrap
-from rrcdata.core.findings import NOT_JSON, Log, excerpt, misuse
+from rrcdata.core.findings import NOT_JSON, Log, RrcdataError, excerpt, misuse, plural, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import choose, regex
+from rrcdata.core.splits import purpose
 from rrcdata.core.version import __version__
+from rrcdata.files.finding import find_pictures
 from rrcdata.files.pictures import ImageSize
+from rrcdata.files.relatives import related_groups
 from rrcdata.files.source import Source, StrPath
-from rrcdata.files.staging import Output, origins, staged
-from rrcdata.formats.base import Format
+from rrcdata.files.staging import origins
+from rrcdata.formats.gathering import gather
 from rrcdata.formats.jsonfile import JsonFile
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.table import resolve
-from rrcdata.formats.writing import Counts, Target, counts, prepare, write_into
-from rrcdata.tools.allocation import deal, exact_sizes
+from rrcdata.formats.replacing import Provenance
+from rrcdata.formats.target import Target
+from rrcdata.formats.writing import Counts, counts, fit_parts, staged_for, write_parts
 from rrcdata.tools.id_lists import IdList, positions
+from rrcdata.tools.part_sizes import Sizes, named_pairs
 
 MANIFEST = "manifest.json"
 
@@ -51,6 +54,8 @@ def split(
     seed: int = 0,
     stratify: str | None = None,
     group: str | None = None,
+    keep_related: bool = True,
+    keep_test: bool = True,
     from_format: str | None = None,
     to_format: str = "parquet",
     encoding: str | None = None,
@@ -63,122 +68,129 @@ def split(
     """Split by `parts` (shares, counts or "rest"), into `folds`, or by `lists` of ids or an earlier manifest.
 
     `stratify` is "script", "regions" or "kind". Pictures whose ids give the same match of `group` stay together.
+    With `keep_related`, so do the crops of one picture, the frames of one video and identical files. With
+    `keep_test`, a test split that the source has beside others stays the test split.
     """
     if sum(choice is not None for choice in (parts, folds, lists)) != 1:
         raise misuse("name exactly one of --parts, --folds and --lists", "For example: --parts train=0.8,val=0.2")
-    log, (format, options) = Log(), resolve(to_format)
-    labels = load(
-        source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size
-    ).in_natural_order()
+    log, target = Log(), Target.of(destination or "", to_format)
+    loaded = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
+    original = loaded.in_natural_order()
+    if destination is None:
+        labels = pictured = original
+        if keep_related and lists is None:
+            pictured = find_pictures(original, images, log)
+    else:
+        target = replace(target, carries_pictures=bool(original.pictures.embedded.any()))
+        target = replace(target, layout="files" if target.fits_one_file else "folders")
+        pictured = gather(original, target, log, images, image_size, skip_invalid=skip_invalid, find=keep_related)
+        labels = _only(original, pictured)
     protected: list[str] = []
     if lists is not None:
         members = _listed(labels, lists, encoding, protected, log)
     else:
-        sizes = (
-            _fold_sizes(folds, len(labels.pictures)) if folds is not None else _sizes(parts or {}, len(labels.pictures))
-        )
-        members = _drawn(labels, sizes, seed, stratify, group, log)
+        groups = _groups(pictured, group, log, related=keep_related)
+        held = _held_out(labels, groups, log) if keep_test else np.zeros(len(groups), bool)
+        members = _drawn(labels, Sizes(parts, folds), groups, held, _strata(labels, stratify), seed, log)
     if odd := [name for name in members if not re.fullmatch(r"\w[\w.-]*", name) or name == "manifest"]:
         raise misuse(f"{excerpt(odd[0])} cannot be a part's name", "Use letters, digits, hyphens and underscores.")
     if empty := [name for name, index in members.items() if not len(index)]:
         log.add("inexact-split", cause=f"no picture is left for {', '.join(empty)}", cure="Give it a larger share.")
     log.check(strict=strict)
-    pieces = {name: labels.take(index).with_pictures(split=filled(name, len(index))) for name, index in members.items()}
+    pieces = _pieces(labels, members)
     if destination is not None:
-        losses = Log()
-        ready = {name: prepare(piece, format, options, losses, images, image_size) for name, piece in pieces.items()}
-        log.extend(finding for finding in losses.findings if finding.code != "lost-split")  # its name says it
+        ready = fit_parts(_pieces(pictured, members), target, log)
         log.check(strict=strict)
-        sources = chain(origins(labels, *ready.values()), protected)
-        with staged(destination, log, force=force, sources=sources, stale=format.suffixes) as out:
-            _write_parts(out, ready, format, options)
-            recipe = {"parts": parts, "folds": folds, "seed": seed, "stratify": stratify, "group": group}
-            ids = {name: piece.pictures.id.tolist() for name, piece in pieces.items()}
-            manifest = {"producer": f"rrcdata {__version__}", "options": {} if lists else recipe, "ids": ids}
+        recipe = {"parts": parts, "folds": folds, "seed": seed, "stratify": stratify, "group": group}
+        recipe |= {name: False for name, kept in [("keep_related", keep_related), ("keep_test", keep_test)] if not kept}
+        ids = {name: piece.pictures.id.tolist() for name, piece in pieces.items()}
+        manifest = {"producer": f"rrcdata {__version__}", "options": {} if lists else recipe, "ids": ids}
+        with staged_for(target, log, chain(origins(original, pictured), protected), strict=strict, force=force) as out:
             out.write(MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1, default=dict) + "\n")
+            write_parts(out, ready, target, Provenance(original, images, _earlier_parts(destination)))
     return Split(
         findings=log.findings,
-        **counts(labels),
+        **counts(original),
         parts={name: len(index) for name, index in members.items()},
         destination=None if destination is None else os.fspath(destination),
         datasets={name: wrap(piece) for name, piece in pieces.items()},
     )
 
 
-def _write_parts(out: Output, parts: dict[str, Labels], format: Format[Any], options: Any) -> None:
-    if format.splits_in_folders:
-        write_into(out, Labels.concat(list(parts.values())), format, options)
-        return
-    for name, part in parts.items():
-        target = Target(name, format, options, carries_pictures=bool(part.pictures.embedded.any()))
-        out.single_file = target.fits_one_file
-        out.folder, out.main = ("", name + format.suffixes[0]) if out.single_file else (f"{name}/", "")
-        write_into(out, part, format, options)
-    out.folder = ""
+def _only(labels: Labels, kept: Labels) -> Labels:
+    """Without the pictures that were skipped for want of their files."""
+    if len(kept.pictures) == len(labels.pictures):
+        return labels
+    ids = set(kept.pictures.id.tolist())
+    return labels.keep_pictures(np.array([name in ids for name in labels.pictures.id], bool))
 
 
-def _pairs(text: str, example: str) -> dict[str, str]:
-    items = [item.partition("=") for item in re.split(r",(?=[^,=]*=)", text)]
-    pairs = {name.strip(): value.strip() for name, equals, value in items if equals}
-    if len(pairs) < len(items):
-        raise misuse(f"{excerpt(text)} does not give each part once, as NAME=VALUE", f"For example: {example}")
-    return pairs
+def _pieces(labels: Labels, members: dict[str, Ints]) -> dict[str, Labels]:
+    return {name: labels.take(index).with_pictures(split=filled(name, len(index))) for name, index in members.items()}
 
 
-def _fold_sizes(folds: int, total: int) -> dict[str, int]:
-    if not 2 <= folds <= total:
-        raise misuse(
-            f"{total} pictures cannot make {folds} folds", "There must be at least 2, with a picture for each."
-        )
-    return {f"fold_{i}": size for i, size in enumerate(exact_sizes([Fraction(1, folds)] * folds, total), 1)}
+def _groups(labels: Labels, pattern: str | None, log: Log, *, related: bool) -> list[str]:
+    """For each picture, the name of the group that it is drawn with."""
+    names = labels.pictures.id.tolist() if pattern is None else _matches(labels, pattern, log)
+    if not related:
+        return names
+    groups = related_groups(labels, names)
+    for reason, mask in groups.reasons.items():
+        count = len({name for name, joined in zip(groups.names, mask, strict=True) if joined})
+        labels.flag_pictures(log, "grouped", mask, cause=f"{reason} were kept together, in {plural(count, 'group')}")
+    return groups.names
 
 
-def _sizes(parts: str | Mapping[str, float | str], total: int) -> dict[str, int]:
-    cure = "Give shares that add up to 1 (train=0.8,val=0.2), percentages, or counts; one part may be `rest`."
-    given = _pairs(parts, "train=0.8,val=0.2") if isinstance(parts, str) else {k: str(v) for k, v in parts.items()}
-    shares: dict[str, Fraction] = {}
-    for name, value in given.items():
-        if not re.fullmatch(r"rest|\d{1,18}/[1-9]\d{0,17}|(?:\d{1,18}(?:[.,]\d{0,30})?|\.\d{1,30}) ?%?", value):
-            raise misuse(f"{name}={value} is neither a share nor a count", cure)
-        if value != "rest":
-            whole = 100 if value.endswith("%") else max(total, 1) if value.isdecimal() else 1
-            shares[name] = Fraction(value.rstrip(" %").replace(",", ".")) / whole
-    rest, used = given.keys() - shares.keys(), sum(shares.values(), Fraction())
-    if len(rest) == 1 and used <= 1:
-        shares[rest.pop()] = 1 - used
-    elif rest or abs(used - 1) > (0 if all(map(str.isdecimal, given.values())) else Fraction(1, 100)):
-        raise misuse(f"the parts add up to {float(used * total):g} pictures, and there are {total}", cure)
-    return dict(zip(given, exact_sizes([shares[name] / sum(shares.values()) for name in given], total), strict=True))
-
-
-def _drawn(
-    labels: Labels, sizes: dict[str, int], seed: int, stratify: str | None, group: str | None, log: Log
-) -> dict[str, Ints]:
-    keys, strata = _group_keys(labels, group, log), _strata(labels, stratify)
-    first = {key: i for i, key in reversed(list(enumerate(keys)))}
-    number = {key: i for i, key in enumerate(first)}
-    groups = np.array([number[key] for key in keys], np.int64)
-    dealt = deal(list(first), np.bincount(groups), [strata[i] for i in first.values()], list(sizes.values()), seed)[
-        groups
-    ]
-    members = {name: np.flatnonzero(dealt == i) for i, name in enumerate(sizes)}
-    if missed := [
-        f"{name} has {len(members[name])} for {size}" for name, size in sizes.items() if len(members[name]) != size
-    ]:
-        log.add("inexact-split", cause=f"whole groups do not add up to the sizes asked for: {', '.join(missed)}")
-    return members
-
-
-def _group_keys(labels: Labels, group: str | None, log: Log) -> list[str]:
+def _matches(labels: Labels, pattern: str, log: Log) -> list[str]:
     ids: list[str] = labels.pictures.id.tolist()
-    if group is None:
-        return ids
-    matches = list(map(regex(group, "--group").search, ids))
+    matches = list(map(regex(pattern, "--group").search, ids))
+    if ids and not any(matches):
+        cure = f"Check the pattern. It is searched for in ids such as {', '.join(ids[:2])}."
+        raise refusal("ungrouped", cause=f"--group {excerpt(pattern)} matches no id", cure=cure)
     labels.flag_pictures(log, "ungrouped", np.array([match is None for match in matches], bool))
     return [
         "\0" + "\0".join(match.groups("") or [match[0]]) if match else own
         for own, match in zip(ids, matches, strict=True)
     ]
+
+
+def _held_out(labels: Labels, groups: list[str], log: Log) -> Mask:
+    """The source's test pictures and those related to them. A test set that is split by itself has none."""
+    tests = where_text(labels.pictures.split, lambda name: purpose(name) == "test")
+    if tests.all():
+        return ~tests
+    tested = {name for name, is_test in zip(groups, tests, strict=True) if is_test}
+    held = np.array([name in tested for name in groups], bool)
+    labels.flag_pictures(log, "held-out", tests)
+    labels.flag_pictures(log, "held-out", held & ~tests, cause="related to a test picture, so kept with it")
+    return held
+
+
+def _drawn(
+    labels: Labels, sizes: Sizes, groups: list[str], held: Mask, strata: list[str], seed: int, log: Log
+) -> dict[str, Ints]:
+    free = np.flatnonzero(~held)
+    test = next((name for name in sizes.names if purpose(name) == "test"), None)
+    if test is None:
+        asked = due = sizes.of(len(free))
+        test = next((name for name in labels.pictures.split[held] if purpose(name) == "test"), "test")
+    else:
+        asked = sizes.of(len(held))
+        due = sizes.after(asked, test, int(held.sum()))
+    dealt = draw([groups[i] for i in free], [strata[i] for i in free], list(due.values()), seed)
+    members = {name: free[dealt == i] for i, name in enumerate(due)}
+    if starved := [name for name, size in due.items() if size and not len(members[name])]:
+        cause = f"the pictures make too few groups to leave one for {', '.join(starved)}"
+        cure = "Add other pictures, or choose smaller groups. --no-keep-related draws each picture by itself."
+        raise refusal("inexact-split", cause=cause, cure=cure)
+    if held.any():
+        members[test] = np.union1d(members.get(test, free[:0]), np.flatnonzero(held))
+    missed = [
+        f"{name} has {len(members[name])} for {size}" for name, size in asked.items() if len(members[name]) != size
+    ]
+    if missed:
+        log.add("inexact-split", cause=f"what must stay together does not add up to the sizes: {', '.join(missed)}")
+    return members
 
 
 def _strata(labels: Labels, stratify: str | None) -> list[str]:
@@ -210,13 +222,24 @@ def _listed(
 
 def _named_lists(text: str, paths: list[str]) -> Mapping[str, IdList]:
     if "=" in text and not os.path.exists(text):
-        return _pairs(text, "train=train.txt,val=val.txt")
+        return named_pairs(text, "train=train.txt,val=val.txt")
     if os.path.isdir(text):
         return {path.stem: path for path in sorted(Path(text).glob("*.txt"))}
     if not text.lower().endswith(".json"):
         return {Path(path).stem: path for path in text.split(",")}
     paths.append(text)
-    manifest = JsonFile(Source(text), Path(text).name)
+    return _manifest_ids(Path(text))
+
+
+def _manifest_ids(path: Path) -> dict[str, list[str]]:
+    manifest = JsonFile(Source(path), path.name)
     manifest.expect("a split's manifest", "ids")
-    ids: dict[str, IdList] = manifest.value("ids", dict[str, list[str]])
+    ids: dict[str, list[str]] = manifest.value("ids", dict[str, list[str]])
     return ids
+
+
+def _earlier_parts(destination: StrPath) -> dict[str, list[str]]:
+    try:
+        return _manifest_ids(Path(destination, MANIFEST))
+    except RrcdataError:
+        return {}

@@ -49,7 +49,7 @@ def cared_sizes(labels: Labels) -> Floats:
 
 def cared_texts(labels: Labels) -> list[str]:
     regions = labels.regions
-    return list(regions.text[present(regions.text) & ~regions.ignore].tolist())
+    return list(regions.text[present(regions.text) & regions.cared].tolist())
 
 
 def summarise(labels: Labels, log: Log) -> Summary:

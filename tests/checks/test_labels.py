@@ -98,7 +98,7 @@ def test_repair_counts_each_change_and_keeps_the_format(tmp_path):
         "10,40,90,40,10,60,90,60,b",
         "150,-5,250,-5,250,30,150,30, ###",
         "5,5,5,5,5,5,5,5,c",
-        f"{QUAD},d",
+        f"{QUAD},a",
     ]
     source = files(tmp_path / "gt", {"gt_1.txt": "\n".join(lines)})
     result = rrcdata.repair(source, tmp_path / "out", image_size="200x100")

@@ -35,10 +35,10 @@ def test_nothing_is_never_an_empty_dataset(tmp_path, contents, code):
 
 
 def test_the_destination_is_replaced_only_with_force_and_only_in_part(gt, tmp_path):
-    out = files(tmp_path / "out", {"gt_img_1.txt": "old", "gt_img_9.txt": "old", "photo.jpg": "mine"})
+    out = files(tmp_path / "out", {"gt_img_1.txt": "old", "photo.jpg": "mine"})
     assert "--force" in str(refused(rrcdata.convert, gt, out, to_format="ic15"))
-    assert codes(rrcdata.convert(gt, out, to_format="ic15", force=True)) == {"stale-files": 1}
-    assert tree(out) == tree(gt) | {"gt_img_9.txt": b"old", "photo.jpg": b"mine"}
+    assert codes(rrcdata.convert(gt, out, to_format="ic15", force=True)) == {}
+    assert tree(out) == tree(gt) | {"photo.jpg": b"mine"}
 
 
 def test_the_source_is_never_replaced(gt, tmp_path):

@@ -105,7 +105,7 @@ def reported(result, wanted, image, region=None):
 @pytest.mark.parametrize(("name", "samples", "role"), CASES)
 def test_only_reported_losses_differ(tmp_path, name, samples, role):
     original = dataset_with_pictures(samples, role, tmp_path / "pictures")
-    result = rrcdata.convert(original, tmp_path / "out", to_format=name, images=tmp_path / "pictures")
+    result = rrcdata.convert(original, tmp_path / "out", to_format=f"{name}:splits=pool", images=tmp_path / "pictures")
     copy = rrcdata.read(tmp_path / "out", format=name)
     assert not [finding for finding in copy.findings if finding.severity != "info" and finding.code not in NOTES]
     kept = [sample for sample in original if not reported(result, {"lost-pictures"}, sample.id)]
@@ -151,7 +151,7 @@ def test_output_is_recognised_and_the_same_each_time(tmp_path, name, samples, ro
 def test_a_single_label_file_is_recognised_by_itself(tmp_path, name):
     original = dataset_with_pictures(FIXTURES.get(name, [SCENES])[0], "truth", tmp_path / "pictures")
     path = tmp_path / f"labels{FORMATS[name].suffixes[0]}"
-    rrcdata.write(original, path, format=name)
+    rrcdata.write(original, path, format=f"{name}:splits=pool")
     assert rrcdata.read(path).format == name
 
 

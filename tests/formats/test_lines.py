@@ -237,8 +237,18 @@ def test_decimal_outlines_with_a_confidence_and_a_numeric_text(read):
     assert [(len(r.points), r.confidence, r.text) for r in regions(dataset)] == [(8, 0.93, "2019"), (8, 0.8, "a")]
 
 
-def test_x_y_width_height_is_warned_of(read):
-    assert codes(read("200,150,100,30\n")) == {"inverted-box": 1}
+def test_x_y_width_height_is_refused_until_it_is_named(read, tmp_path):
+    content = "200,150,100,30\n10,10,80,20\n"
+    assert "ic13:box=xywh" in str(refused(read, content))
+    dataset = read(content, "ic13:box=xywh")
+    assert regions(dataset) == [box(200, 150, 300, 180), Region(CORNERS)]
+    rrcdata.write(dataset, tmp_path / "back.txt", format="ic13:box=xywh")
+    assert (tmp_path / "back.txt").read_text() == content.replace(",", ", ")
+    assert codes(read(content, "ic13:box=corners")) == {"inverted-box": 1}
+
+
+def test_one_box_drawn_backwards_is_only_warned_of(read):
+    assert codes(read("90,30,10,10\n" + "10,10,90,30\n" * 3)) == {"inverted-box": 1}
 
 
 def test_notes_and_misnamed_files_among_labels_are_named(tmp_path):

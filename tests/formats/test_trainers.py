@@ -262,11 +262,10 @@ def test_a_split_is_one_yolo_dataset_and_one_imagefolder(scenes, tmp_path, load_
     assert regions(rrcdata.read(tmp_path / "hf")) == regions(scenes)
 
 
-def test_a_folder_of_the_wrong_pictures_is_warned_of(tmp_path):
+def test_a_folder_of_the_wrong_pictures_is_refused(tmp_path):
     wrong = picture(tmp_path / "images/other.jpg").parent
-    assert "missing-picture" in codes(
-        rrcdata.convert(scene(Region(CORNERS)), tmp_path / "out", to_format="doctr", images=wrong)
-    )
+    error = refused(rrcdata.convert, scene(Region(CORNERS)), tmp_path / "out", to_format="doctr", images=wrong)
+    assert codes(error) == {"missing-picture": 1}
 
 
 def test_label_studio_predictions_do_not_pass_for_truth(tmp_path):

@@ -74,30 +74,21 @@ def test_skipped_regions_are_counted_and_crops_remember_their_source(tmp_path):
         box(2, 90, 20, 99, "edge"),
     ]
     dataset = Dataset([Sample("a", first), Sample("b", [Region(CORNERS, "x")]), Sample("c", [Region(CORNERS, "y")])])
-    result = rrcdata.crop(dataset, tmp_path / "out", images=images, style="ic13")
+    result = rrcdata.crop(dataset, tmp_path / "out", images=images, style="ic13", skip_invalid=True)
     assert result.skipped == {"dont_care": 1, "flat": 1, "outside": 1, "no_picture": 2}
     assert codes(result) == {"not-cropped": 3, "corrupt-picture": 1, "missing-picture": 1}
     assert pixels(tmp_path / "out/word_3.png").shape[:2] == (14, 25)
     assert json.loads((tmp_path / "out/manifest.json").read_text()) == {"word_3.png": {"image": "a", "region": 3}}
     assert texts(rrcdata.read(tmp_path / "out")) == ["edge"]
-    assert "b.jpg" in str(refused(rrcdata.crop, dataset, tmp_path / "strict", images=images, style="ic13", strict=True))
-    rrcdata.crop(dataset, tmp_path / "crops.parquet", images=images, style="ic15", names="source")
+    assert "picture c" in str(refused(rrcdata.crop, dataset, tmp_path / "no", images=images, style="ic13"))
+    assert "b.jpg" in str(refused(rrcdata.crop, dataset[:2], tmp_path / "no", images=images, style="ic13"))
+    rrcdata.crop(dataset, tmp_path / "crops.parquet", images=images, style="ic15", names="source", skip_invalid=True)
     (sample,) = rrcdata.read(tmp_path / "crops.parquet")
     assert (sample.id, sample.extra, sample.regions[0].points[2]) == (
         "a_3",
         {"crop": {"image": "a", "region": 3}},
         (18, 9),
     )
-
-
-def test_exif_rotation_is_applied_only_when_asked(tmp_path):
-    images = picture(tmp_path / "img_1.jpg", orientation=6).parent
-    dataset = scene(box(10, 130, 80, 160, "shown"), box(120, 10, 190, 40, "stored"))
-    assert "exif-rotation" in codes(rrcdata.crop(dataset, tmp_path / "a/", images=tmp_path / "img_1.jpg", style="ic15"))
-    assert "exif-rotation" not in codes(
-        rrcdata.crop(dataset, tmp_path / "b", images=images, style="ic15", apply_exif=True)
-    )
-    assert [texts(rrcdata.read(tmp_path / name)) for name in "ab"] == [["stored"], ["shown"]]
 
 
 def test_ic15_crops_equal_the_official_ones(corpus, ic15, tmp_path):

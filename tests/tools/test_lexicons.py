@@ -11,8 +11,8 @@ def words(*values):
 
 def test_the_official_rule():
     given = ["Joe's", "-Kohlen-", "Marché", "(co-op)", "#tag", "AT HIGH", "a.b.c", "No", "B52", "###", "joe", "出口处"]
-    assert lexicon.weak(words(*given)).words == ("CO-OP", "JOE", "KOHLEN", "MARCHé")
-    assert lexicon.weak(words(*given), min_length=2).words[-1] == "NO"
+    assert lexicon.weak(words(*given), rule="official").words == ("CO-OP", "JOE", "KOHLEN", "MARCHé")
+    assert lexicon.weak(words(*given), rule="official", min_length=2).words[-1] == "NO"
 
 
 def test_the_rule_for_any_script():
@@ -20,7 +20,7 @@ def test_the_rule_for_any_script():
         *(Region(text=text) for text in ["出口。", "7天酒店", "Marché", "हिन्दी", "123", "店"]), kind="weak"
     )
     assert lexicon.weak(keywords, rule="any-script").words == ("7天酒店", "MARCHÉ", "हिन्दी", "出口")
-    assert "any-script" in str(refused(lexicon.weak, words("出口")))
+    assert "any-script" in str(refused(lexicon.weak, words("出口"), rule="official"))
 
 
 def test_strong_lexicons_are_seeded_and_never_drop_a_word():

@@ -132,7 +132,7 @@ MIXED = Dataset(
     ],
 )
 def test_filters(tmp_path, options, pictures, kept):
-    rrcdata.filter(MIXED, tmp_path / "out.parquet", **options)
+    rrcdata.filter(MIXED, tmp_path / "out.parquet", failing="drop", **options)
     result = rrcdata.read(tmp_path / "out.parquet")
     assert (len(result), texts(result)) == (pictures, kept)
 

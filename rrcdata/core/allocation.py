@@ -23,7 +23,22 @@ def exact_sizes(shares: Sequence[Fraction], total: int) -> list[int]:
     return sizes
 
 
-def deal(names: list[str], weights: Ints, strata: Sequence[str], sizes: list[int], seed: int) -> Ints:
+def draw(groups: Sequence[str], strata: Sequence[str], sizes: list[int], seed: int) -> Ints:
+    """The part of each picture, given its group. A part that is due any picture gets a group, if one can be spared."""
+    first = {name: i for i, name in reversed(list(enumerate(groups)))}
+    number = {name: i for i, name in enumerate(first)}
+    member_of = np.array([number[name] for name in groups], np.int64)
+    weights = np.bincount(member_of)
+    parts = _deal(list(first), weights, [strata[i] for i in first.values()], sizes, seed)
+    for part in np.flatnonzero(sizes).tolist():
+        held = np.bincount(parts, minlength=len(sizes))
+        spare = np.flatnonzero(held[parts] > 1)
+        if not held[part] and len(spare):
+            parts[spare[weights[spare].argmin()]] = part
+    return parts[member_of]
+
+
+def _deal(names: list[str], weights: Ints, strata: Sequence[str], sizes: list[int], seed: int) -> Ints:
     """The part of each group. Groups are lined up by stratum and by lot, and each part takes evenly from the line."""
     best = np.zeros(len(names), np.int64)
     least = None

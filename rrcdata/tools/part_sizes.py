@@ -1,0 +1,68 @@
+"""How many pictures each part of a split is due."""
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+
+from rrcdata.core.allocation import exact_sizes
+from rrcdata.core.findings import excerpt, misuse
+
+_SIZE = re.compile(r"rest|\d{1,18}/[1-9]\d{0,17}|(?:\d{1,18}(?:[.,]\d{0,30})?|\.\d{1,30}) ?%?")
+_CURE = "Give shares that add up to 1 (train=0.8,val=0.2), percentages, or counts; one part may be `rest`."
+
+
+def named_pairs(text: str, example: str) -> dict[str, str]:
+    items = [item.partition("=") for item in re.split(r",(?=[^,=]*=)", text)]
+    pairs = {name.strip(): value.strip() for name, equals, value in items if equals}
+    if len(pairs) < len(items):
+        raise misuse(f"{excerpt(text)} does not give each part once, as NAME=VALUE", f"For example: {example}")
+    return pairs
+
+
+class Sizes:
+    """The sizes as the user gave them: by `parts`, or as a number of equal `folds`."""
+
+    def __init__(self, parts: str | Mapping[str, float | str] | None, folds: int | None) -> None:
+        self._folds = folds
+        if isinstance(parts, str):
+            self._given = named_pairs(parts, "train=0.8,val=0.2")
+        else:
+            self._given = {name: str(size) for name, size in (parts or {}).items()}
+        self.names = list(self._given)
+
+    def of(self, total: int) -> dict[str, int]:
+        if self._folds is None:
+            shares = self._shares(total)
+        elif 2 <= self._folds <= total:
+            shares = {f"fold_{i + 1}": Fraction(1) for i in range(self._folds)}
+        else:
+            cure = "There must be at least 2, with a picture for each."
+            raise misuse(f"{total} pictures cannot make {self._folds} folds", cure)
+        return _in_proportion(shares, total)
+
+    @staticmethod
+    def after(sizes: dict[str, int], part: str, held: int) -> dict[str, int]:
+        """What is left to draw once a part has some pictures. If those are too many, the others shrink alike."""
+        left = {name: Fraction(max(size - held, 0) if name == part else size) for name, size in sizes.items()}
+        return _in_proportion(left, sum(sizes.values()) - held)
+
+    def _shares(self, total: int) -> dict[str, Fraction]:
+        shares: dict[str, Fraction] = {}
+        for name, value in self._given.items():
+            if not _SIZE.fullmatch(value):
+                raise misuse(f"{name}={value} is neither a share nor a count", _CURE)
+            if value != "rest":
+                whole = 100 if value.endswith("%") else 1
+                whole = max(total, 1) if value.isdecimal() else whole
+                shares[name] = Fraction(value.rstrip(" %").replace(",", ".")) / whole
+        rest, used = self._given.keys() - shares.keys(), sum(shares.values(), Fraction())
+        if len(rest) == 1 and used <= 1:
+            shares[rest.pop()] = 1 - used
+        elif rest or abs(used - 1) > (0 if all(map(str.isdecimal, self._given.values())) else Fraction(1, 100)):
+            raise misuse(f"the parts add up to {float(used * total):g} pictures, and there are {total} to draw", _CURE)
+        return {name: shares[name] for name in self._given}
+
+
+def _in_proportion(shares: dict[str, Fraction], total: int) -> dict[str, int]:
+    whole = sum(shares.values()) or 1
+    return dict(zip(shares, exact_sizes([share / whole for share in shares.values()], total), strict=True))
