@@ -86,6 +86,15 @@ def lsvt_regions(count):
         yield {"transcription": text, "points": points.tolist(), "illegibility": hidden}
 
 
+def write_lsvt(path, pictures):
+    """Past LSVT's own 30,000 pictures, the same ones repeat under new names."""
+    drawn = [json.dumps(list(lsvt_regions(13)), ensure_ascii=False) for _ in range(min(pictures, 30_000))]
+    with open(path, "w", encoding="utf-8") as file:
+        for i in range(pictures):
+            file.write(f'{", " if i else "{"}"gt_{i}": {drawn[i % len(drawn)]}')
+        file.write("}")
+
+
 def main(folder, pictures):
     folder.mkdir(parents=True)
     write_zips(folder, "large", scenes(pictures))
@@ -94,10 +103,9 @@ def main(folder, pictures):
         write_zips(folder, "small", scenes(500))
         write_zips(folder, "pages", (page(500) for _ in range(20)))
         write_zips(folder, "dense", [page(20_000)])
-        full = {f"gt_{i}": list(lsvt_regions(13)) for i in range(pictures)}
         weak = {f"gt_{i}": [{"transcription": HANZI[i % len(HANZI)]}] for i in range(400_000)}
-        for name, labels in [("lsvt.json", full), ("weak.json", weak)]:
-            (folder / name).write_text(json.dumps(labels, ensure_ascii=False), "utf-8")
+        (folder / "weak.json").write_text(json.dumps(weak, ensure_ascii=False), "utf-8")
+    write_lsvt(folder / "lsvt.json", pictures)
     (folder / "complete").touch()
 
 

@@ -59,3 +59,9 @@ def corpus(reference):
 @pytest.fixture(scope="session")
 def ic15(corpus):
     return corpus / "ic15/test_gt/Challenge4_Test_Task4_GT.zip"
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """Makes the test's own folder the working one."""
+    monkeypatch.chdir(tmp_path)

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import zipfile
 from pathlib import Path
 
@@ -107,3 +108,22 @@ def input_cases(*outcomes):
     paths = sorted(Path(folder).resolve().glob("inputs/*/expect.json")) if folder else []
     cases = [(path.parent, json.loads(path.read_text("utf-8"))) for path in paths]
     return [pytest.param(*case, id=case[0].name) for case in cases if case[1]["outcome"] in outcomes]
+
+
+def noise(path, size=(200, 100)):
+    """A picture whose every part is like no other picture's."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Image.frombytes("L", size, random.Random(Path(path).name).randbytes(size[0] * size[1])).save(path)
+    return Path(path)
+
+
+def street(count, folder="."):
+    """gt/ and images/ with img_1 and on. Each picture has three words, whose texts start with its id."""
+    for number in range(1, count + 1):
+        lines = (f"10,{y},90,{y},90,{y + 20},10,{y + 20},img_{number}/{y}\n" for y in (5, 35, 65))
+        files(folder, {f"gt/gt_img_{number}.txt": "".join(lines)})
+        noise(Path(folder, f"images/img_{number}.png"))
+
+
+def paddle_lines(*names):
+    return "".join(f"{name}\t{json.dumps([{'transcription': name, 'points': CORNERS}])}\n" for name in names)

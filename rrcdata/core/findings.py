@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 from rrcdata.core.codes import CODES, Severity
+from rrcdata.core.ids import base_name, id_of
 
 PLACES_KEPT = 100
 _RANK = {"error": 0, "warning": 1, "info": 2}
@@ -24,7 +25,7 @@ class Place:
         parts = [self.file] if self.file else []
         if self.line is not None:
             parts.append(f"line {self.line}")
-        if self.image is not None and (self.line is None or self.image not in (self.file or "")):
+        if self.image is not None and (self.line is None or base_name(self.image) != id_of(base_name(self.file or ""))):
             parts.append(f"picture {self.image}")
         if self.region is not None and self.line is None:
             parts.append(f"region {self.region}")

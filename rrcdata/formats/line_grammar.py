@@ -106,7 +106,8 @@ def numeric_text_at(numbers: list[str]) -> int | None:
         return None
     *outline, last = _points(numbers)
     reach = 2 * max(math.dist(outline[0], point) for point in outline)
-    padded = len(numbers[start + 1]) > 1 and numbers[start + 1][0] == "0" != numbers[start][0]
+    text = ",".join(numbers[start:])
+    padded = ",0" in text and _GROUPED_DIGITS.fullmatch(text) and text[0] != "0"
     return start if padded or math.dist(outline[0], last) > reach + 2 else None
 
 

@@ -180,3 +180,43 @@ def test_packing_after_a_trip_through_lsvt_keeps_the_score(reference, ic15, tmp_
 
 def test_the_real_rects_results_pass(corpus):
     assert submission.check(corpus / "rects/submissions/task1.excerpt.txt", task="rects-chars").findings == ()
+
+
+@pytest.mark.parametrize(
+    ("task", "name", "content"),
+    [
+        ("ic15-e2e", "res_img_1.txt", f"{QUAD},OPEN,0.93\n{QUAD},EXIT,0.5\n"),
+        ("rects-e2e", "result.txt", f"test_1.jpg\n{QUAD},OPEN,0.93\n{QUAD},EXIT,0.5\n"),
+        ("rects-lines", "result.txt", "test_1.jpg,OPEN,0.93\ntest_2.jpg,EXIT,0.5\n"),
+    ],
+)
+def test_a_confidence_after_the_text_is_told_of_and_not_packed(tmp_path, task, name, content):
+    suffix = TASKS[task].suffix
+    source = (
+        archive(tmp_path / "in.zip", {name: content}) if suffix == ".zip" else files(tmp_path, {name: content}) / name
+    )
+    assert codes(submission.check(source, task=task)) == {"confidence-as-text": 2}
+    submission.pack(source, tmp_path / f"out{suffix}", task=task)
+    assert submission.check(tmp_path / f"out{suffix}", task=task).findings == ()
+
+
+def test_a_repeated_key_is_told_of(tmp_path):
+    files(tmp_path, {"a.json": f'{{"res_1": {json.dumps([GOOD])}, "res_1": []}}'})
+    assert codes(submission.check(tmp_path / "a.json", task="art-detection")) == {"shadowed": 1}
+
+
+@pytest.mark.parametrize(
+    ("record", "mendable"),
+    [
+        ({"points": [1, 1, 9, 1, 9, 9]}, True),
+        ({"confidence": "0.5"}, True),
+        ({"confidence": "high"}, False),
+        ({"confidence": float("nan")}, False),
+    ],
+)
+def test_pack_is_named_as_the_cure_only_where_it_is_one(tmp_path, record, mendable):
+    source = files(tmp_path, {"a.json": {"res_1": [GOOD | record]}}) / "a.json"
+    (found,) = submission.check(source, task="lsvt-detection").findings
+    assert ("submission pack" in found.cure) == mendable
+    if mendable:
+        assert submission.pack(source, tmp_path / "out.json", task="lsvt-detection").regions == 1

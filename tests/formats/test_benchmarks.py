@@ -278,6 +278,17 @@ def test_pixels_leave_out_do_not_care(tmp_path, ink, paper):
     assert (metrics["recall"], metrics["precision"]) == (50 / 100, 50 / 150)
 
 
+def test_pixels_weigh_each_picture_alike(tmp_path):
+    for name, side, found in [("1", 4, 4), ("2", 16, 8), ("3", 16, 0)]:
+        bitmap, mask = np.full((20, 20, 3), 255, np.uint8), np.zeros((20, 20), np.uint8)
+        bitmap[1 : 1 + side, 1 : 1 + side], mask[1 : 1 + found, 1 : 1 + side] = 9, 255
+        truth = files(tmp_path / "gt", {f"{name}_GT.txt": f'9 9 9 2 2 1 1 {side} {side} "a"\n'})
+        Image.fromarray(bitmap).save(truth / f"{name}_GT.bmp")
+        Image.fromarray(mask).save(files(tmp_path / "pred", {"readme.md": ""}) / f"res_{name}.png")
+    metrics = rrcdata.evaluate(truth, tmp_path / "pred", protocol="pixels").metrics
+    assert (metrics["precision"], metrics["recall"], metrics["hmean"]) == pytest.approx((2 / 3, 1 / 2, 4 / 7))
+
+
 def test_real_bitmaps_score_one_against_themselves(corpus):
     result = rrcdata.evaluate(corpus / "ic13/train_segmentation", corpus / "ic13/train_segmentation", protocol="pixels")
     assert (result.metrics["hmean"], codes(result)) == (1, {"not-scored": 111})

@@ -22,6 +22,16 @@ def test_equal_to_the_official_script(reference, case):
         assert metrics[name] == pytest.approx(value, abs=1e-6 if "sum" in name else 1e-9, rel=0), name
 
 
+PIXEL_CASES = [case for case in reference_json("scores/seed/cases.json") if case["protocol"] == "pixels"]
+
+
+@pytest.mark.parametrize("case", PIXEL_CASES, ids=lambda case: case["id"])
+def test_pixels_equal_the_official_script(reference, case):
+    truth, masks = (reference / "scores/seed" / case[side] for side in ("gt", "pred"))
+    metrics = rrcdata.evaluate(truth, masks, protocol="pixels").metrics
+    assert {name: metrics[name] for name in case["expected"]} == pytest.approx(case["expected"], abs=1e-9, rel=0)
+
+
 def test_every_reference_file_is_recognised_as_it_is_named(reference):
     named = {(case[side], case[f"{side}_format"]) for case in CASES for side in ("gt", "pred")}
     for path, format in sorted(named):

@@ -7,7 +7,7 @@ from PIL import Image
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from tests.helpers import CORNERS, box, codes, files, label_lines, picture, refused, regions, scene, texts
+from tests.helpers import ARC, CORNERS, box, codes, files, label_lines, picture, refused, regions, scene, texts
 
 RED, GREEN, BLUE, YELLOW = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0)
 
@@ -118,3 +118,18 @@ def test_pictures_of_any_depth(tmp_path, mode, colour, expected):
     Image.new(mode, (200, 100), colour).save(tmp_path / "img_1.tif")
     rrcdata.crop(scene(Region(CORNERS, "a")), tmp_path / "out", images=tmp_path, style="ic15")
     assert (pixels(tmp_path / "out/word_1.png") == expected).all()
+
+
+@pytest.mark.parametrize(
+    "ring", [[(0, 0), (60, 0), (60, 20), (0, 20)], [(150, 90), (210, 70), (215, 95), (155, 115)], ARC]
+)
+def test_a_margin_past_the_border_continues_the_picture(tmp_path, ring):
+    images = picture(tmp_path / "img_1.png", colour=YELLOW).parent
+    rrcdata.crop(scene(Region(ring, "word")), tmp_path / "out", images=images, style="upright", margin=25)
+    assert (pixels(tmp_path / "out/word_1.png") == YELLOW).all()
+
+
+def test_the_margin_does_not_decide_what_is_vertical(tmp_path):
+    images = picture(tmp_path / "img_1.png").parent
+    rrcdata.crop(scene(box(90, 30, 110, 65, "出口")), tmp_path / "out", images=images, style="upright", margin=20)
+    assert pixels(tmp_path / "out/word_1.png").shape[:2] == (60, 75)
