@@ -60,7 +60,9 @@ def evaluate(
         named = contest.found.with_pictures(id=contest.truth.pictures.id)  # strong lexicons go by the truth's names
         for i, bare in enumerate(dict.fromkeys(each.bare_words for each, _ in protocols)):
             own = Log() if i else log
-            corrected, _ = correct(named, words, max_distance, unmatched, own, skip_invalid=skip_invalid, bare=bare)
+            corrected, _ = correct(
+                named, words, max_distance, unmatched, own, skip_invalid=skip_invalid, bare=bare, truth=gt
+            )
             contests_of[bare] = replace(contest, found=corrected)
     runs = run_all([(contests_of[each.bare_words], each, options) for each, options in protocols], log)
     log.check(strict=strict)

@@ -9,9 +9,9 @@ import numpy as np
 from rrcdata.checks.portal_line import Grammar
 from rrcdata.checks.task import (
     Task,
-    check_last_confidences,
     check_outlines,
     check_pictures,
+    check_texts,
     fit,
     portal_lines,
     single_file,
@@ -59,7 +59,7 @@ def _check(grammar: Grammar, path: Path, known: list[str] | None, options: Optio
                     "rejected-line", place, cause=cause, cure=f"Is {other} meant?" if "transcription" in cause else None
                 )
     check_pictures(given, known, log)
-    check_last_confidences(texts, places, log)
+    check_texts(texts, places, log)
     shapes = Shapes.uniform(np.clip(np.array(corners), -1e100, 1e100).reshape(-1, 4, 2))
     check_outlines(shapes, places.__getitem__, log, winding="warning")
 

@@ -79,7 +79,7 @@ def _drop_duplicates(labels: Labels, holds: Holds) -> tuple[Labels, Mask]:
 
 def _redundant(regions: Regions, twins: list[int]) -> list[int]:
     """Of regions with the same points, those that say nothing more than another. A word outranks ### and no text."""
-    words = [i for i in twins if regions.text[i] is not None and not regions.ignore[i]]
+    words = [i for i in twins if regions.text[i] and not regions.ignore[i]]
     kept: dict[object, int] = {}
     for i in sorted(words or twins, key=lambda i: -np.nan_to_num(regions.confidence[i])):
         meaning = extra.meaning(regions.extra[i])

@@ -77,7 +77,7 @@ def _with_honest_cures(
     findings: tuple[Finding, ...], submission: StrPath, chosen: Task, task: str, truth: Labels | None
 ) -> tuple[Finding, ...]:
     """`pack` is named as the cure only after a trial has shown that it takes the file."""
-    if not any(finding.severity == "error" and PACK_MENDS in finding.cure for finding in findings):
+    if not any(PACK_MENDS in finding.cure for finding in findings):
         return findings
     try:
         with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:

@@ -1,5 +1,6 @@
 """What a portal task provides, and what the tasks share."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,11 +20,15 @@ from rrcdata.files.archive import Archive
 from rrcdata.files.source import is_archive, read_file
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Holds
-from rrcdata.formats.fields import ends_in_confidences
+from rrcdata.formats.fields import ends_in_confidences, has_scripts
+from rrcdata.formats.line_faults import FURTHER_COLUMN, has_further_column
+from rrcdata.formats.line_grammar import MARKER, all_marked
 from rrcdata.formats.losses import adapt
+from rrcdata.formats.rows import split_row
 from rrcdata.scoring.contest import Suggester, plain_texts
 
 INT32 = 2**31 - 1
+_SHARE = re.compile(r"\s*0\.\d+\s*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,11 +76,27 @@ def check_outlines(shapes: Shapes, places: Callable[[int], Place], log: Log, *, 
             log.add(code, *map(places, index[:100]), count=len(index), severity=severity, cause=cause, cure=cure)
 
 
-def check_last_confidences(texts: list[str], places: list[Place], log: Log) -> None:
-    """Most engines print their confidence after the text, where the portal takes it for part of the text."""
+def check_texts(texts: list[str], places: list[Place], log: Log) -> None:
+    """The portal takes all that follows the points or the name for the text, so a further field makes it wrong."""
     if ends_in_confidences(texts, [","] * len(texts), "results"):
         cause = "the text ends in what looks like a confidence, so it is wrong"
         log.add("confidence-as-text", *places, cause=cause, cure=PACK_MENDS)
+    elif len(texts) >= 3 and (cause := _other_field(texts)):
+        log.add("field-as-text", *places, cause=cause)
+
+
+def _other_field(texts: list[str]) -> str:
+    if not any(map(str.strip, texts)):
+        return "every text is empty"
+    if all(map(_SHARE.fullmatch, texts)):
+        return "a confidence stands in the place of every text"
+    if all(len(split_row(text).numbers) >= 4 for text in texts):
+        return "the lines have more points than the task takes, and those count as text"
+    if all_marked(texts):
+        return f"the marker {MARKER} counts as part of every text"
+    if has_scripts(texts):
+        return "the script counts as part of the text"
+    return f"{FURTHER_COLUMN}, which counts as part of it" if has_further_column(texts, ",") else ""
 
 
 def single_file(path: Path, what: str, log: Log) -> tuple[str, bytes]:

@@ -210,6 +210,8 @@ SUBMISSIONS = {
         f"It passes only by an accident of the pattern, and may rank wrongly. {PACK_MENDS}"),
     "confidence-as-text": Code("warning", "line", "the text starts with what looks like a confidence, so it is wrong",
         "Remove the confidences, or submit with confidences on and check with :confidences=true."),
+    "field-as-text": Code("warning", "line", "what the portal takes for the text holds another field, so it is wrong",
+        PACK_MENDS),
     "text-blanks": Code("warning", "line", "a space before or after the text is kept, and makes the word wrong",
         PACK_MENDS),
     "huge-coordinate": Code("warning", "line", "a coordinate does not fit the script's 32-bit integers", PACK_MENDS),

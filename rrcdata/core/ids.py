@@ -9,7 +9,8 @@ PICTURE_SUFFIX = f"(?i:{'|'.join(map(re.escape, PICTURE_SUFFIXES))})"  # as a re
 _LABEL_SUFFIXES = frozenset({".txt", ".csv", ".tsv", ".json", ".xml", ".mat", ".gt"})
 _PICTURE_SUFFIXES = frozenset(PICTURE_SUFFIXES)
 _PREFIXES = ("gt_", "res_", "poly_gt_")
-_ABSOLUTE = re.compile(r"~?/|[A-Za-z][A-Za-z0-9+.-]*:/")
+# Labelling programs also reach the root by climbing, as in ../../home/.
+_ABSOLUTE = re.compile(r"~?/|[A-Za-z][A-Za-z0-9+.-]*:/|(?:\.\./)++(?:home|Users|root)/")
 _DIGITS = re.compile(r"([0-9]+)")
 
 

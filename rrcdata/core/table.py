@@ -54,6 +54,10 @@ def schema_for(role: Role) -> Any:
     return SCHEMA.with_metadata({METADATA_KEY: json.dumps(metadata)})
 
 
+def notes_role(schema: Any) -> bool:
+    return METADATA_KEY in (schema.metadata or {})
+
+
 def role_of(schema: Any, file: str | None) -> Role:
     """The role in a schema's metadata. Refuses versions that this release does not know."""
     try:
@@ -198,7 +202,9 @@ def is_row_index(column: str) -> bool:
 def _with_foreign(kept: Objects, columns: dict[str, Any], known: list[str]) -> Objects:
     """The column `extra`, with the values of the columns that another program has added."""
     foreign = {
-        name: array.to_pylist() for name, array in columns.items() if name not in known and not is_row_index(name)
+        name: msgspec.to_builtins(array.to_pylist(), enc_hook=str)  # dates and the like become text
+        for name, array in columns.items()
+        if name not in known and not is_row_index(name)
     }
     if not foreign:
         return kept

@@ -91,6 +91,16 @@ def with_sizes(labels: Labels, frames: Objects, headers: Ints) -> Labels:
     return labels.with_pictures(width=width, height=height, extra=kept)
 
 
+def with_noted_frames(labels: Labels) -> Labels:
+    """Keep the frame that the user has named, for a later command that has the pictures."""
+    pictures = labels.pictures
+    if not present(pictures.frame).any():
+        return labels
+    notes = ({"exif_frame": frame} if frame else {} for frame in pictures.frame)
+    kept = [extra.amend("exif", own, note) for own, note in zip(pictures.extra, notes, strict=True)]
+    return labels.with_pictures(extra=objects(kept))
+
+
 def with_fallback_size(labels: Labels, size: ImageSize | None) -> Labels:
     if size is None:
         return labels
@@ -157,12 +167,21 @@ def flag_other_sizes(labels: Labels, mask: Mask, headers: Ints, log: Log, **word
 
 
 def outgrown(labels: Labels, sizes: Ints | Floats) -> Mask:
-    """Pictures that must be a smaller copy: a word lies wholly outside, and most reach well past the border."""
+    """Pictures that must be a smaller copy: a word lies wholly outside, and most reach well past the border.
+
+    One or two such words are strays, unless most pictures have them.
+    """
     bounds, size = labels.regions.shapes.bounds(), sizes[labels.owner]
     beyond = np.logical_or(*(bounds[:, :2] >= size).T)
     past = np.logical_or(*(bounds[:, 2:] > size * (1 + SLACK / 100) + SLACK).T)
     shrunk: Mask = (labels.per_picture(beyond) > 0) & (2 * labels.per_picture(past) > labels.counts) & sizes.all(axis=1)
-    return shrunk
+    widespread = 2 * shrunk.sum() > np.count_nonzero(sizes.all(axis=1) & (labels.counts > 0))
+    return shrunk if widespread else shrunk & (labels.per_picture(past) > 2)
+
+
+def smaller_copies(labels: Labels, frames: Objects, headers: Ints) -> Mask:
+    """Where the labels state no size, only their outlines can show that."""
+    return outgrown(labels, sizes_in(frames, headers)) & ~labels.pictures.sized & present(frames)
 
 
 def flag_files(

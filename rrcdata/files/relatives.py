@@ -16,8 +16,17 @@ from rrcdata.core.splits import purpose
 from rrcdata.files.progress import progress
 
 Keys = Sequence[Hashable | None]  # one for each picture; pictures with the same key are related
-_NAMED_CROP = re.compile(r"(.+)_crop_\d+\.\w+|(?:.*/)?gt_(\d+)_\d+\.\w+")  # PPOCRLabel's and ArT's
-_NAMED_FRAME = re.compile(r"(?i)(.+?)[-_/. ]frames?[-_/ ]?\d+|(.*video[^/]*)/\D{0,8}\d+|(.*video[-_ ]?\d+)[-_]\d+")
+# As PPOCRLabel, ArT and `crop --names source` name them.
+_NAMED_CROP = re.compile(r"(.+)_crop_\d+\.\w+|(?:.*/)?gt_(\d+)_\d+\.\w+|((?:.*/)?(?:img|image)_\d+)_\d+\.\w+")
+_VERSION = re.compile(r"_(?i:jpe?g|png|bmp|webp)\.rf\.\w+$")  # Roboflow's ending, which differs for each augmentation
+_FILM = r"[._](?:mp4|avi|mov|mkv|webm)"
+_MENTIONS_VIDEO = re.compile(rf"(?i)vid|clip|frame|{_FILM}")
+_NAMED_FRAME = re.compile(
+    r"(?i)(.+?)[-_/. ]frames?[-_/ ]?\d+"
+    r"|(.*video[^/]*)/\D{0,8}\d+"
+    r"|(.*(?:video|(?<![a-z])vid|clip)[-_ ]?\d+(?:_\d+){0,3})[-_/]\d+"
+    rf"|(.+{_FILM})[-_/#]\d+"
+)
 
 
 class Groups(NamedTuple):
@@ -29,11 +38,13 @@ def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups
     """Join the groups in `names`, or else single pictures, by every relation. A group takes its smallest name."""
     own = list(labels.pictures.id.tolist() if names is None else names)
     origins = _origins(labels)
-    scenes = [origin.get("image", name) for origin, name in zip(origins, labels.pictures.id, strict=True)]
+    scenes = [str(origin.get("image", name)) for origin, name in zip(origins, labels.pictures.id, strict=True)]
+    originals = [_VERSION.sub("", scene) if ".rf." in scene else scene for scene in scenes]
     relations: dict[str, Keys] = {
-        "crops of one picture": [str(scene) for scene in scenes] if any(origins) else [],
+        "crops of one picture": scenes if any(origins) else [],
+        "versions of one picture": originals if originals != scenes else [],
         "crops of related pictures": [origin.get("group") and str(origin["group"]) for origin in origins],
-        "frames of one video": _videos(labels, list(map(str, scenes))),
+        "frames of one video": _videos(labels, originals),
         "identical files": _contents(labels, origins),
     }
     leader: dict[str, str] = {}
@@ -68,8 +79,11 @@ def _origins(labels: Labels) -> list[dict[str, object]]:
     pictures, nothing = labels.pictures, dict[str, object]()
     origins = [nothing] * len(pictures)
     for i in np.flatnonzero(pictures.kind == "word").tolist():
-        named = _NAMED_CROP.fullmatch(pictures.file_name[i] or "")
-        origins[i] = extra.unpack("crop", pictures.extra[i]) or ({"image": named[1] or named[2]} if named else nothing)
+        if named := _NAMED_CROP.fullmatch(pictures.file_name[i] or ""):
+            origins[i] = {"image": named[named.lastindex or 0]}
+    for i in np.flatnonzero(present(pictures.extra)).tolist():
+        if '"crop"' in pictures.extra[i]:
+            origins[i] = extra.unpack("crop", pictures.extra[i]) or origins[i]
     return origins
 
 
@@ -79,7 +93,7 @@ def _videos(labels: Labels, scenes: list[str]) -> Keys:
     tracked[tracked] = ['"icdar-video"' in kept for kept in labels.regions.extra[tracked]]
     filmed = (labels.per_picture(tracked) > 0) | (labels.format == "icdar-video")
     videos = {scenes[i].rpartition("/")[0] for i in np.flatnonzero(filmed).tolist()} - {""}
-    if not videos and not re.search("(?i)video|frame", "\n".join(scenes)):
+    if not videos and not _MENTIONS_VIDEO.search("\n".join(scenes)):
         return []
     named = [match and match[match.lastindex or 0] for match in map(_NAMED_FRAME.fullmatch, scenes)]
     # The `images` of images/frame_1 is a folder for everything, and no video.

@@ -1,14 +1,15 @@
 """The manifest beside a list of crops, which says where each was cut. `split` needs that, and few formats hold it."""
 
 import json
+import os
 import posixpath
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import present
 from rrcdata.core.ids import base_name, ids_of, pair_ids, stem
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source
@@ -26,7 +27,7 @@ def manifest_of(label_file: str) -> str:
 
 def write_sources(labels: Labels, out: Output, *, by_split: bool) -> None:
     pictures = labels.pictures
-    if not labels.of_words or not present(pictures.extra).any():
+    if not any(f'"{OWNER}"' in kept for kept in pictures.extra if kept):
         return
     manifests: dict[str, Sources] = {}
     for name, kept, split in zip(pictures.names(), pictures.extra, pictures.split, strict=True):
@@ -38,10 +39,13 @@ def write_sources(labels: Labels, out: Output, *, by_split: bool) -> None:
             out.write(name, json.dumps(sources, ensure_ascii=False) + "\n")
 
 
-def with_sources(labels: Labels, source: Source, *, named: bool) -> Labels:
-    """Put what the manifests say into `extra`. Where the format has not `named` its crops, their order pairs them."""
+def with_sources(labels: Labels, source: Source, *, named: bool, lists: bool) -> Labels:
+    """Put what the manifests say into `extra`. Where the format has not `named` its crops, their order pairs them.
+
+    In formats with `lists` of pictures, crops may look like scenes, as ArT's do.
+    """
     pictures = labels.pictures
-    crops = np.flatnonzero(pictures.kind == "word")
+    crops = np.flatnonzero((pictures.kind == "word") | lists)
     if not len(crops):
         return labels
     rows_of: dict[str, list[int]] = {}
@@ -60,9 +64,19 @@ def with_sources(labels: Labels, source: Source, *, named: bool) -> Labels:
     return labels.with_pictures(extra=kept)
 
 
+def _of_renamed_list(folder: Path) -> list[Path]:
+    """The one manifest whose list is gone."""
+    manifests = list(folder.glob(f"*.{MANIFEST}"))
+    stems = {stem(name) for name in os.listdir(folder)} if manifests else set()
+    orphans = [path for path in manifests if path.name.removesuffix(f".{MANIFEST}") not in stems]
+    return orphans if len(orphans) == 1 else []
+
+
 def _read_manifest(source: Source, file: str) -> Sources:
     if source.is_file:
         nearby = [source.path.with_name(name) for name in (manifest_of(source.path.name), MANIFEST)]
+        nearby += _of_renamed_list(source.path.parent)
+        nearby += [Path(source.images, MANIFEST)] if source.images else []
         contents = (Source(path).read(path.name) for path in nearby if path.is_file())
     else:
         name = file.removeprefix(source.where(""))

@@ -7,16 +7,24 @@ from typing import Literal
 
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Role
-from rrcdata.core.text import DONT_CARE, SCRIPTS, is_quoted
+from rrcdata.core.text import DONT_CARE, SCRIPTS
 from rrcdata.formats.rows import NUMBER
 
-Fields = Literal["none", "text", "confidence", "confidence+text", "script+text", "confidence+script", "text+confidence"]
+Fields = Literal[
+    "none",
+    "text",
+    "confidence",
+    "confidence+text",
+    "script+text",
+    "confidence+script",
+    "text+confidence",
+    "script+text+confidence",
+]
 _OTHER_SCRIPTS = "Bengali Devanagari Symbol Unknown English French German Italian Spanish Cyrillic Greek Hebrew Thai"
 _SCRIPT_NAMES = {name.lower() for name in (*SCRIPTS, *_OTHER_SCRIPTS.split())}
 _CONFIDENCE = re.compile(rf"\s*({NUMBER})\s*(?:,|$)", re.ASCII)
 _CLASS_NUMBER = re.compile(r" ?[0-9],\s*[^\d\s]")
-_LAST_CELL = re.compile(r",[A-Za-z0-9][\w.-]*\s*$")
-_DIGIT_GROUP = re.compile(r"\d,\d+\s*$")
+_LONG_SHARE = re.compile(r"0\.\d\d+|1\.0+")
 _LAST_NUMBER = re.compile(rf"\s*(?:{NUMBER}|0,\d+)\s*", re.ASCII)
 _SAMPLE = 5000  # lines that decide; the others are then held to what those showed
 
@@ -71,12 +79,13 @@ def _has_confidences(rests: list[str], role: Role, named_as_truth: bool) -> bool
 
 
 def split_last_number(rest: str, separator: str) -> tuple[str, float] | None:
-    """The text and the number after it, where a line ends in one. A tab sets it off in any file."""
+    """The text and the number after it, where a line ends in one. A tab will do, and before a share a blank."""
     for mark in (separator, "\t"):
         text, found, cell = rest.rstrip().rpartition(mark)
         if found and _LAST_NUMBER.fullmatch(cell):
             return text, float(cell.replace(",", "."))
-    return None
+    text, found, cell = rest.rstrip().rpartition(" ")
+    return (text, float(cell)) if found and _LONG_SHARE.fullmatch(cell) else None
 
 
 def ends_in_confidences(rests: Sequence[str], separators: Sequence[str], role: Role) -> bool:
@@ -87,8 +96,11 @@ def ends_in_confidences(rests: Sequence[str], separators: Sequence[str], role: R
     values = [value for _, value in pairs]
     shares = sum(0 <= value <= 1 for value in values)
     decimals = sum(not value.is_integer() for value in values)
+    set_off = all(separator in rest or "\t" in rest for rest, separator in zip(rests, separators, strict=True))
+    if shares == len(rests) and role == "results":
+        return (decimals > 0 or all(rest.rstrip().endswith(".0") for rest in rests)) and (set_off or len(rests) >= 3)
     if shares == len(rests):
-        return decimals > 0 and (role == "results" or len(rests) >= 3)
+        return decimals > 0 and set_off and len(rests) >= 3
     # The odd line out is then reported. After a mere blank, a number above 1 is as likely a price.
     plain = shares if " " in separators or role == "truth" else sum(0 <= value <= 100 for value in values)
     return len(rests) >= 5 and min(plain, 2 * decimals) >= 0.8 * len(rests)
@@ -99,23 +111,14 @@ def _is_share(cell: str) -> bool:
     return match is not None and 0 <= float(match[1]) <= 1
 
 
-def has_further_column(texts: Sequence[str | None], separator: str) -> bool:
-    """Whether every text ends in another cell, such as a writer or a class. A few texts may have commas by chance."""
-    if len(texts) < 3 or not all(text and separator in text and not is_quoted(text) for text in texts):
-        return False
-    if separator != ",":
-        return separator != " "
-    endings = [str(text)[-100:] for text in texts]
-    return all(map(_LAST_CELL.search, endings)) and not all(map(_DIGIT_GROUP.search, endings))
-
-
 def split_fields(rest: str | None, fields: Fields, separator: str) -> tuple[float, str | None, str | None]:
     """The confidence, script and text. Raises ValueError with the cause."""
-    if fields == "text+confidence":
+    if fields.endswith("+confidence"):
         pair = split_last_number(rest or "", separator)
         if pair is None or not math.isfinite(pair[1]):
             raise ValueError("no confidence follows the text")
-        return pair[1], None, pair[0]
+        _, named, text = split_fields(pair[0], "script+text" if "script" in fields else "text", separator)
+        return pair[1], named, text
     rest = with_commas(rest, separator, len(fields.split("+")) - fields.endswith("text"))
     confidence, script = math.nan, None
     if fields.startswith("confidence"):

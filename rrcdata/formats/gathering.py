@@ -4,18 +4,22 @@ import os
 
 import numpy as np
 
+from rrcdata.core import extra
 from rrcdata.core.arrays import objects, present
 from rrcdata.core.findings import Log, unless_skipped
 from rrcdata.core.ids import is_absolute, relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.files.finding import find_pictures, only_examples
 from rrcdata.files.frames import (
+    flag_files,
     flag_other_sizes,
     flag_unknown_frames,
     frames_of,
     other_sizes,
+    smaller_copies,
     turned_into,
     with_fallback_size,
+    with_noted_frames,
     with_sizes,
 )
 from rrcdata.files.pictures import ImageSize, read_headers
@@ -80,12 +84,17 @@ def _measured(labels: Labels, target: Target, holds: Holds, log: Log, *, every: 
     wanted = ~labels.pictures.sized & (holds.size != "no")
     if frame or (every and holds.size != "no"):
         wanted = wanted | (labels.pictures.kind == "scene")
-    headers = read_headers(labels, wanted, log)
+    copies = target.copies_pictures(holds)
+    headers = read_headers(labels, wanted, Log() if copies else log)
+    if copies:
+        damaged = wanted & present(labels.pictures.picture) & (headers[:, 0] == 0)
+        flag_files(labels, log, "corrupt-picture", damaged, **unless_skipped(skip_invalid, "corrupt-picture"))
+        labels, headers = labels.keep_pictures(~damaged), headers[~damaged]
     if not headers.any():
-        return labels
+        return with_noted_frames(labels) if target.format.name == "parquet" else labels
     frames = frames_of(labels, headers)
-    if target.copies_pictures(holds) or (frame and every):  # the export pairs the labels with these very pictures
-        resized = other_sizes(labels, frames, headers) & (not holds.shares)
+    if copies or (frame and every):  # the export pairs the labels with these very pictures
+        resized = (other_sizes(labels, frames, headers) & (not holds.shares)) | smaller_copies(labels, frames, headers)
         flag_other_sizes(labels, resized, headers, log, **unless_skipped(skip_invalid, "size-mismatch"))
         labels, frames, headers = labels.keep_pictures(~resized), frames[~resized], headers[~resized]
     elif not holds.shares:
@@ -109,4 +118,14 @@ def _with_usable_names(labels: Labels, target: Target, holds: Holds, log: Log) -
         cause, cure = "the path is absolute, so only its last part was written", "Give --images to keep the folders."
         labels.flag_pictures(log, "lost-file-name", absolute, cause=cause, cure=cure)
         names = [relative_name(name) if cut else name for name, cut in zip(names, absolute, strict=True)]
-    return labels.with_pictures(file_name=objects(names))
+    kept = [_without_path(own) if file else own for own, file in zip(pictures.extra, pictures.picture, strict=True)]
+    return labels.with_pictures(file_name=objects(names), extra=objects(kept))
+
+
+def _without_path(kept: str | None) -> str | None:
+    """Some programs add the absolute `path` to COCO's images, which is of no use once the picture is found."""
+    if kept is None or '"path"' not in kept or not is_absolute(str(extra.unpack("coco", kept).get("path"))):
+        return kept
+    values = extra.decode(kept)
+    del values["coco"]["path"]
+    return extra.encode(values)

@@ -19,6 +19,7 @@ PLAIN_SPACED_LINE = {count: re.compile(rf"({_PLAIN}(?:, {_PLAIN}){{{count - 1}}}
 MAY_GO_ON = re.compile(rf"{MARKER}|\s*-?[\d.]+\s*,\s*-?\d")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:,\d{3})+")
 _SHARE = re.compile(r"0\.\d+|1\.0+")
+_SCORED_NUMBER = re.compile(r"\d+,0\.\d+")
 _BROKEN = r"(?:nan|inf|null|None|(?=[OolI]*\d)[\d.]*[OolI][\d.OolI]*)"
 # A text that is really the rest of an outline, after a number that was mistyped or left out.
 DAMAGED_OUTLINE = re.compile(rf"(?:{_BROKEN}|),{_PLAIN}(?:,|$)|{_PLAIN},(?:{_BROKEN}(?:,|$)|,)")
@@ -99,15 +100,24 @@ def all_marked(rests: Sequence[str | None]) -> bool:
     return len(texts) >= min(2, len(rests)) > 0 and all(map(_MARKED.match, texts))
 
 
+def marks_words(rests: Sequence[str | None]) -> bool:
+    """Whether the lines of one file show the marker. A receipt may have nothing but masked numbers."""
+    return len(rests) > 1 and all_marked(rests) and any(map(str.isalpha, "".join(filter(None, rests))))
+
+
 def numeric_text_at(numbers: list[str]) -> int | None:
     """Where a text such as `25,000` starts, in a line of nothing but numbers. None if they may all be points."""
     start = (len(numbers) - 2) // 2 * 2
+    text = ",".join(numbers[start:])
+    if start >= 8 and _SCORED_NUMBER.fullmatch(text) and "." not in "".join(numbers[:start]):
+        return start
     if start < 8 or not all(map(str.isdecimal, numbers[start:])):
         return None
     *outline, last = _points(numbers)
     reach = 2 * max(math.dist(outline[0], point) for point in outline)
-    text = ",".join(numbers[start:])
-    padded = ",0" in text and _GROUPED_DIGITS.fullmatch(text) and text[0] != "0"
+    # A last cell such as 055 may be a text by itself, after a true point.
+    zeros = numbers[start + 1][0] == "0" or numbers[-1] == "000"
+    padded = zeros and text[0] != "0" and _GROUPED_DIGITS.fullmatch(text)
     return start if padded or math.dist(outline[0], last) > reach + 2 else None
 
 
@@ -177,7 +187,10 @@ def _family_member(files: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
 def _shows_outlines(files: tuple[tuple[str, ...], ...], quads: list[str | None], longer: list[Row]) -> bool:
     """Whether lines of eight numbers or more are `polygons`. One odd line must not decide that for all the others."""
     marked = [rest.partition(MARKER)[2] for rest in quads if rest and MARKER in rest and _MARKED.match(rest)]
-    if marked and (any(map(needs_marker, marked)) or all_marked(quads) or any(map(_is_marked_file, files))):
+    if marked and (all_marked(quads) or any(map(_is_marked_file, files))):
+        return True
+    # Where it is needed and nowhere else, it is the marker: before 12,50 but not in #### 1234.
+    if marked and not longer and all(text[:1] not in "# " and needs_marker(text) for text in marked):
         return True
     texts = any(quads) or any(row.rest for row in longer)
     rare = 2 * len(longer) <= len(quads)  # then a tangled one is likelier two lines that ran together
@@ -185,11 +198,14 @@ def _shows_outlines(files: tuple[tuple[str, ...], ...], quads: list[str | None],
 
 
 def _is_marked_file(lines: tuple[str, ...]) -> bool:
-    return len(lines) > 1 and MARKER in lines[0] and all_marked([split_row(line, 8).rest for line in lines])
+    return bool(lines) and MARKER in lines[0] and marks_words([split_row(line, 8).rest for line in lines])
 
 
 def _is_two_quads(numbers: list[str]) -> bool:
-    return len(numbers) in (16, 17) and not _is_simple(_points(numbers)) and _is_simple(_points(numbers[:8]))
+    """Whether two lines ran together: the whole is tangled, or a text has made the ninth number far too long."""
+    if len(numbers) not in (16, 17) or not _is_simple(_points(numbers[:8])):
+        return False
+    return not _is_simple(_points(numbers)) or len(numbers[8]) > max(map(len, numbers[:8] + numbers[9:16])) + 1
 
 
 def _reads_as_text(row: Row) -> bool:

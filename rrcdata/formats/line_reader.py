@@ -17,13 +17,23 @@ from rrcdata.core.text import DONT_CARE, is_quoted, quote, unquote
 from rrcdata.files.source import Source
 from rrcdata.formats import fields as tails
 from rrcdata.formats.fields import Fields
-from rrcdata.formats.line_faults import JOINED, JOINED_CURE, UNPAIRED, joined_lines, unpaired_quotes
+from rrcdata.formats.line_faults import (
+    FURTHER_COLUMN,
+    FURTHER_COLUMN_CURE,
+    JOINED,
+    JOINED_CURE,
+    UNPAIRED,
+    has_further_column,
+    joined_lines,
+    mostly_quoted,
+    unpaired_quotes,
+)
 from rrcdata.formats.line_grammar import (
     DAMAGED_OUTLINE,
     MARKER,
     PLAIN_SPACED_LINE,
-    all_marked,
     continues_outline,
+    marks_words,
     may_continue,
     numeric_text_at,
     plain_file,
@@ -101,7 +111,7 @@ class _Scanner:
                 numbers.append(number)
         if rows and self._marked == len(rows):
             self.spelling = "marker"
-        if count == 8 and self.fields is None and len(rows) > 1 and all_marked([rest[1:] for _, rest in rows]):
+        if count == 8 and self.fields is None and marks_words([rest[1:] for _, rest in rows]):
             cure = (
                 f"Read it with --from polygons; or, if it is part of the texts, with {self.dialect.name}:fields=text."
             )
@@ -226,8 +236,10 @@ def _infer(
     sample = range(0, len(rests), len(rests) // 1000 + 1)
     separators = [odd.get(i, _BARE_COMMA)[0] for i in sample]
     if tails.ends_in_confidences([rests[i] or "" for i in sample], separators, role):
-        log.add("fields-inferred", cause="the lines were read as fields=text+confidence")
-        return "text+confidence"
+        scripts = tails.has_scripts([rests[i] or "" for i in sample])
+        fields: Fields = "script+text+confidence" if scripts else "text+confidence"
+        log.add("fields-inferred", cause=f"the lines were read as fields={fields}")
+        return fields
     seen = rests.copy()
     for i, (separator, _) in odd.items():
         seen[i] = tails.with_commas(rests[i], separator, 2)
@@ -296,12 +308,12 @@ def _swallowed(labels: Labels, rests: list[str | None], odd: Spacings, dialect: 
     """The lines whose text holds more than a text."""
     texts = labels.regions.text.tolist()
     faults = {(JOINED, JOINED_CURE): joined_lines(rests, dialect.numbers)}
-    if tails.has_further_column(texts, odd.get(0, _BARE_COMMA)[0]):
-        cure = "Remove that column. If it is part of the texts, add the option fields=text to the format's name."
-        faults["every line has a further column after its text", cure] = np.ones(len(texts), bool)
+    if has_further_column(texts, odd.get(0, _BARE_COMMA)[0]):
+        faults[FURTHER_COLUMN, FURTHER_COLUMN_CURE] = np.ones(len(texts), bool)
     elif dialect.quoted and len(texts):
         cure = 'Correct it. If the quote is part of the text, write it as \\" between two others.'
-        faults[UNPAIRED, cure] = np.concatenate(list(map(unpaired_quotes, labels.grouped(texts))))
+        usual = mostly_quoted(texts)
+        faults[UNPAIRED, cure] = np.concatenate([unpaired_quotes(own, usual=usual) for own in labels.grouped(texts)])
     return {wording: np.flatnonzero(mask).tolist() for wording, mask in faults.items() if mask.any()}
 
 

@@ -146,7 +146,7 @@ def format_lines(labels: Labels, dialect: Dialect, fields: Fields, options: Line
         join = partial(_rectangle_line, results=labels.role == "results")
     elif isinstance(options, PolygonOptions):
         join = partial(_outline_line, always=options.marker)
-    if fields != "text+confidence":
+    if not fields.endswith("+confidence"):
         return labels.grouped(list(map(join, rows, texts, spellings[labels.owner])))
     lines = map(join, rows, [text or "" for text in texts], spellings[labels.owner])
     return labels.grouped([f"{line},{confidence}" for line, confidence in zip(lines, confidences, strict=True)])

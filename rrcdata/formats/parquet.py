@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -60,13 +61,14 @@ def embedded(cells: list[dict[str, Any] | None], where: str) -> list[PictureFile
 
 
 def _read(source: Source, options: ParquetOptions, log: Log) -> Labels:
-    from rrcdata.core.table import from_arrow, role_of
+    from rrcdata.core.table import from_arrow, notes_role, role_of
 
-    parts = []
+    parts, noted = [], False
     for name in sorted(label_files(source, (".parquet",)), key=natural_key):
         peek = Peek(source, name)
         with opened(peek) as file:
             role = role_of(file.schema_arrow, peek.where)
+            noted = noted or notes_role(file.schema_arrow)
             parts.append(Builder().build(role))
             for batch in file.iter_batches(8192):
                 part = from_arrow(batch, role, peek.where, partition_of(peek))
@@ -75,7 +77,10 @@ def _read(source: Source, options: ParquetOptions, log: Log) -> Labels:
                 parts.append(part)
     if len({part.role for part in parts}) > 1:
         raise refusal("bad-file", Place(str(source.path)), cause="the files mix truth and results", cure="Name one.")
-    return Labels.concat(parts or [Builder().build()])
+    labels = Labels.concat(parts or [Builder().build()])
+    # pandas and DuckDB drop the note of the role, and only a model gives every region a confidence.
+    predicted = not noted and len(labels.regions) > 0 and labels.regions.scored.all()
+    return replace(labels, role="results") if predicted else labels
 
 
 def partition_of(peek: Peek) -> dict[str, str]:

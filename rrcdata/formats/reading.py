@@ -134,7 +134,7 @@ def read_as(format: Format[Any], source: Source, options: Any, log: Log) -> Labe
     """What the format's reader gives, and what the files round the labels say of them."""
     labels = format.read(source, options, log)
     labels = with_named_splits(labels, source, lists=format.file is not None)
-    labels = with_sources(labels, source, named=format.name != "lmdb")
+    labels = with_sources(labels, source, named=format.name != "lmdb", lists=format.file is not None)
     count = len(labels.pictures)
     return labels.with_pictures(frame=filled(options.frame, count), usual_frame=filled(format.frame, count))
 

@@ -7,9 +7,7 @@ other file that would be read with the new labels, nobody knows whether it matte
 import filecmp
 import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +16,15 @@ import numpy as np
 from rrcdata.core import extra
 from rrcdata.core.arrays import objects
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, relative_name, stem
-from rrcdata.core.labels import Labels, PictureFile
-from rrcdata.files.finding import find_pictures, pictures_in
-from rrcdata.files.source import Source, StrPath, walk
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, relative_name, stem
+from rrcdata.core.labels import Labels
+from rrcdata.files.finding import find_pictures
+from rrcdata.files.source import Source, walk
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Format
 from rrcdata.formats.crop_sources import MANIFEST, OWNER, manifest_of
 from rrcdata.formats.peek import label_files
+from rrcdata.formats.provenance import Provenance
 from rrcdata.formats.reading import read_as
 from rrcdata.formats.recognition import SUFFIXES, outranks, recognise
 from rrcdata.formats.table import FORMATS
@@ -34,46 +33,6 @@ from rrcdata.formats.target import Parts, Target
 MOST_LISTS = 200  # a folder with more label files than this has one for each picture, and no lists
 _SHARD = re.compile(r"part-\d{5}\.parquet")
 _NAMING = re.compile(r"(gt_|res_|poly_gt_|).*?(\.\w+)?")
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """What shows that a file in the destination was made from the same data."""
-
-    source: Labels
-    images: StrPath | None = None
-    parts: dict[str, list[str]] = field(default_factory=dict)  # the ids that an earlier split's manifest lists
-
-    @cached_property
-    def ids(self) -> set[str]:
-        pictures = self.source.pictures
-        named = (id_of(name) for name in pictures.file_name if name)
-        return {*pictures.id.tolist(), *named, *(name for ids in self.parts.values() for name in ids)}
-
-    @cached_property
-    def bases(self) -> set[str]:
-        return set(map(base_name, self.ids))
-
-    @cached_property
-    def splits(self) -> set[str]:
-        return {*self.parts, *filter(None, set(self.source.pictures.split))}
-
-    @cached_property
-    def _pictures(self) -> dict[str, list[PictureFile]]:
-        by_base: dict[str, list[PictureFile]] = {}
-        if self.images is None:
-            pictures = find_pictures(self.source, None, Log()).pictures
-            named: Iterable[tuple[str, PictureFile | None]] = zip(pictures.names(), pictures.picture, strict=True)
-        else:
-            named = pictures_in(self.images).items()
-        for name, file in named:
-            if file is not None:
-                by_base.setdefault(id_of(base_name(name)), []).append(file)
-        return by_base
-
-    def twins(self, path: Path) -> Iterator[PictureFile]:
-        """The source's pictures that have this file's name and bytes."""
-        return (file for file in self._pictures.get(id_of(path.name), ()) if file.read() == path.read_bytes())
 
 
 def refuse_inside_source(out: Output, target: Target, source: Labels) -> None:
@@ -128,6 +87,33 @@ def replace_old_result(out: Output, target: Target, parts: Parts, provenance: Pr
     if target.format.file is None and not out.single_file:
         out.obsolete += [name for name in target.format.beside if name not in out.names and (root / name).is_file()]
     _spare_other_lists(out, root, target)
+    if target.format.name == "yolo":
+        _refuse_unlabelled_originals(out, root, provenance)
+    if not out.single_file and len(written) < len(provenance.source.pictures):
+        _refuse_left_out(out, root, target, provenance, written)
+
+
+def _refuse_unlabelled_originals(out: Output, root: Path, provenance: Provenance) -> None:
+    """Ultralytics takes every picture in a split's folder, and learns one without labels as having no text."""
+    folders = tuple({f"labels/{name.split('/')[1]}/" for name in out.names if name.startswith("labels/")})
+    images, labelled = (root / "images").resolve(), set(map(base_name, provenance.ids))
+    for base in labelled & provenance.pictures.keys():
+        for path in (Path(file.path).resolve() for file in provenance.pictures[base] if file.path):
+            label = f"labels/{stem(path.relative_to(images).as_posix())}.txt" if path.is_relative_to(images) else ""
+            if label.startswith(folders) and label not in out.names:
+                cause = "an original that no longer belongs to the split in whose folder it lies"
+                out.log.add("stale-files", Place(str(path)), cause=cause, cure="Write to another folder.")
+
+
+def _refuse_left_out(out: Output, root: Path, target: Target, provenance: Provenance, written: set[str]) -> None:
+    """A result in another format is not ours to remove, but it must not pass on what this one leaves out."""
+    format = _format_of(root)
+    old = _read(root, format) if format and format is not target.format else None
+    for row, (own, file) in enumerate(zip(old.pictures.id, old.pictures.file, strict=True) if old else ()):
+        stays = _name_in(root, file) not in out.names and not out.is_source(file)
+        if old and stays and base_name(own) not in written and provenance.gives_back(old, row):
+            cause = "labels in another format, of a picture that the new result leaves out"
+            out.log.add("stale-files", Place(file, None, own), cause=cause)
 
 
 def _old_results(out: Output, root: Path, target: Target, provenance: Provenance) -> list[tuple[Format[Any], Labels]]:
@@ -154,12 +140,15 @@ def _clear_labels(
         if name.lower().endswith(PICTURE_SUFFIXES) or (name not in out.names and out.is_source(root / name)):
             continue
         if name not in out.names:
-            ids = old.pictures.id[rows].tolist()
+            ids, part = old.pictures.id[rows].tolist(), _part_of(name, format)
             if format.file is None:
-                ours = _is_own_file(name, ids, provenance, folders, namings)
+                unread = name.endswith(".txt") and not old.counts[rows].any() and (root / name).read_bytes().strip()
+                in_place = not unread and _is_own_file(name, ids, provenance, folders, namings)
             else:
-                ours = _is_own_list(name, ids, format, provenance, folders)
-            if not ours:
+                in_place = not part or part in folders
+            shard = _SHARD.fullmatch(base_name(name))
+            ours = in_place and (shard or all(provenance.gives_back(old, row) for row in rows))
+            if not (ours or provenance.listed(part, ids)):
                 out.log.add("stale-files", Place(str(root / name)))
                 continue
             out.obsolete.append(name)
@@ -169,9 +158,9 @@ def _clear_labels(
 
 def _is_own_file(name: str, ids: list[str], provenance: Provenance, folders: set[str], namings: set[object]) -> bool:
     """Whether one picture's label file has the name that this command would give it."""
-    top, _, rest = name.partition("/")
-    if _naming(name) not in namings and top not in provenance.parts:
+    if _naming(name) not in namings:
         return False
+    top, _, rest = name.partition("/")
     if top == "labels":  # YOLO has a folder for each split there
         top, _, rest = rest.partition("/")
         folders = {top}
@@ -182,21 +171,20 @@ def _is_own_file(name: str, ids: list[str], provenance: Provenance, folders: set
     )
 
 
-def _is_own_list(name: str, ids: list[str], format: Format[Any], provenance: Provenance, folders: set[str]) -> bool:
-    """Whether a label file is a shard, or a part of the same pictures that is not written again."""
+def _part_of(name: str, format: Format[Any]) -> str:
+    """The part of a split that a label file would belong to; empty for a dataset that is whole."""
+    if format.file is None:
+        return name.removeprefix("labels/").partition("/")[0]
     folder, _, base = name.rpartition("/")
-    shard = _SHARD.fullmatch(base) is not None
-    usual = shard or Path(base).stem == Path(format.file or "").stem
-    part = folder if usual else Path(name).with_suffix("").as_posix()
-    if part in provenance.parts or (shard and (not part or part in folders)):
-        return True
-    return (not part or part in folders) and provenance.bases.issuperset(map(base_name, ids))
+    usual = _SHARD.fullmatch(base) or Path(base).stem == Path(format.file).stem
+    return folder if usual else Path(name).with_suffix("").as_posix()
 
 
 def _clear_companions(out: Output, root: Path, name: str, format: Format[Any], *, cropped: bool) -> None:
     folder = name[: name.rfind("/") + 1]
     manifests = [manifest_of(name)] if out.single_file else [manifest_of(name), folder + MANIFEST]
-    for companion in [*(folder + each for each in format.beside), *(manifests if cropped else [])]:
+    configuration = [f"{stem(name)}.config.xml"] if format.name == "labelstudio" else []
+    for companion in [*(folder + each for each in format.beside), *configuration, *(manifests if cropped else [])]:
         if companion in out.names or not (root / companion).is_file():
             continue
         if companion in format.beside and (out.single_file or out.is_source(root / companion)):

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log, Place, excerpt
+from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source
@@ -50,11 +50,16 @@ def _read_file(peek: Peek, options: WordListOptions, log: Log) -> Labels:
             rows.append((number, match[1], "\t" if "\t" in line else " ", match[2].rstrip("\t")))  # empty last columns
         else:
             bad_line(log, peek.where, number, line, "the line is not a picture's path, a tab or a space, and a label")
+    if options.column is not None and rows and all(row[3].count("\t") < options.column - 2 for row in rows):
+        cure = "Count again: the path is column 1, and tabs stand between the columns."
+        raise refusal("bad-file", Place(peek.where), cause=f"no line has a column {options.column}", cure=cure)
     sample = rows[:: len(rows) // 1000 + 1]
     scored = ends_in_confidences([row[3] for row in sample], [row[2] for row in sample], options.role or "truth")
     builder, widened = Builder(), []
     for number, name, separator, rest in rows:
         text, confidence = _text_and_confidence(rest, separator if scored else None)
+        if options.column is not None and rest.count("\t") == options.column - 2:  # the last column is the text
+            text, confidence = rest, None
         if options.column is None and names_a_picture(text, separator) and _may_follow(text, name, separator):
             bad_line(log, peek.where, number, text, JOINED, "Put a line end between the two.")
             continue

@@ -17,9 +17,18 @@ from rrcdata.core.text import fixed_point, is_quoted, quote, unquote
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.base import Format, Holds, any_file
-from rrcdata.formats.fields import ends_in_confidences, has_further_column, has_scripts, is_script, split_last_number
+from rrcdata.formats.fields import ends_in_confidences, has_scripts, is_script, split_last_number
 from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.line_faults import JOINED, JOINED_CURE, UNPAIRED, names_a_picture, unpaired_quotes
+from rrcdata.formats.line_faults import (
+    FURTHER_COLUMN,
+    FURTHER_COLUMN_CURE,
+    JOINED,
+    JOINED_CURE,
+    UNPAIRED,
+    has_further_column,
+    names_a_picture,
+    unpaired_quotes,
+)
 from rrcdata.formats.lines import LINE_BREAKS
 from rrcdata.formats.lists import read_each
 from rrcdata.formats.marks import with_marks
@@ -32,10 +41,10 @@ _LINE = re.compile(rf'\ufeff?\s*("?)({PICTURE_NAME})\1(?: *([,;，|])|(\t| )(?=\
 _BARE_LINE = re.compile(r"\s*()([\w./\\-]*\d[\w./\\-]*) *(,)()(.*)")  # COCO-Text's crops have ids, not names
 _SCORED = re.compile(r'(\s*".*")\s*[,\t]\s*([01](?:\.[0-9]+)?)\s*')  # recognisers often add their confidence
 # Where a file had no final line end and lines were added, the quotes still show where each record starts.
-_NEXT_RECORD = re.compile(rf'(?<=[^\\, ]")(?=\ufeff?[\w/.-]+{PICTURE_SUFFIX}, ?")')
+_NEXT_RECORD = re.compile(rf'(?<=[^\\, ]") *(?=\ufeff?[\w/.-]+{PICTURE_SUFFIX}, ?")')
 _RESULT_NAME = re.compile(r"res(?:ults?)?[_.-]|pred|submi", re.IGNORECASE)
 COORDS = "coords.txt"
-WordFields = Literal["text", "script", "script+text"]
+WordFields = Literal["text", "script", "script+text", "text+confidence"]
 
 
 class WordsOptions(LayoutOptions):
@@ -95,13 +104,12 @@ def _read_list(peek: Peek, options: WordsOptions, log: Log) -> Labels:
     role = options.role or ("results" if _RESULT_NAME.match(base_name(peek.name)) else "truth")
     rests, separators = [row.rest for row in rows], [row.separator for row in rows]
     fields = options.fields or _infer(rests, log)
-    scored = options.fields is None and ends_in_confidences(rests, separators, role)
+    scored = fields == "text+confidence" or (options.fields is None and ends_in_confidences(rests, separators, role))
     spaced = all(rest[:1] in (" ", "") for rest in rests)
     cells = [_cells(row, fields, scored=scored) for row in rows]
     texts = [text for _, text, _ in cells]
     if options.fields is None and rows and has_further_column(texts, separators[0]):
-        cure = "Remove that column. If it is part of the texts, use --from words:fields=text."
-        raise refusal("bad-file", Place(peek.where), cause="every line has a further column after its text", cure=cure)
+        raise refusal("bad-file", Place(peek.where), cause=FURTHER_COLUMN, cure=FURTHER_COLUMN_CURE)
     builder = Builder()
     for row, (script, text, confidence), unpaired in zip(rows, cells, unpaired_quotes(texts), strict=True):
         if unpaired:
@@ -123,7 +131,7 @@ def _read_list(peek: Peek, options: WordsOptions, log: Log) -> Labels:
 def _cells(row: _Row, fields: WordFields, *, scored: bool) -> tuple[str | None, str, float | None]:
     """The script, the text as it is written, and the confidence. `scored` says that every line ends in one."""
     script, text = None, row.rest
-    if fields != "text":
+    if "script" in fields:
         script, _, text = text.partition(",")
     if match := _SCORED.fullmatch(text):
         return script, match[1], float(match[2])
@@ -197,14 +205,15 @@ def _fields(labels: Labels, options: WordsOptions) -> WordFields:
 
 def _holds(labels: Labels, options: WordsOptions) -> Holds:
     fields = _fields(labels, options)
+    scored = fields == "text+confidence" or (fields == "text" and labels.format == "words")
     return Holds(
         kinds=("word",),
         shape="quad",
         text="no" if fields == "script" else "required",
         forbidden=LINE_BREAKS,
         ignore="no",
-        confidence="optional" if fields == "text" and labels.format == "words" else "no",  # the portal takes none
-        script="no" if fields == "text" else "required",
+        confidence="optional" if scored else "no",  # the portal takes none
+        script="required" if "script" in fields else "no",
         file_name="required",
         empty=False,
         pictures="optional",
@@ -218,7 +227,7 @@ def last_cell(confidence: float | None, separator: str) -> str:
 def _write(labels: Labels, out: Output, options: WordsOptions) -> None:
     names = np.array(place_pictures(labels, out, options), object)[labels.owner]
     regions, fields = labels.regions, _fields(labels, options)
-    if fields == "text":
+    if "script" not in fields:
         rows = zip(names, regions.text, regions.confidences(), strict=True)
         lines = (f"{name}, {quote(text)}{last_cell(confidence, ',')}" for name, text, confidence in rows)
     else:  # MLT's lists have no quotes

@@ -20,8 +20,9 @@ from rrcdata.formats.base import Format
 from rrcdata.formats.crop_sources import write_sources
 from rrcdata.formats.gathering import gather
 from rrcdata.formats.losses import adapt
+from rrcdata.formats.provenance import Provenance
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.replacing import Provenance, clear_of_other_lists, refuse_inside_source, replace_old_result
+from rrcdata.formats.replacing import clear_of_other_lists, refuse_inside_source, replace_old_result
 from rrcdata.formats.target import Parts, Target
 
 

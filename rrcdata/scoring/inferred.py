@@ -28,22 +28,37 @@ def _comparable(truth: Labels, found: Labels, paired: Ints) -> Ints:
 
 
 def refuse_if_astray(truth: Labels, found: Labels, paired: Ints) -> None:
-    """Refuse where, over many pictures, the predictions fit their truth no better than another picture's."""
+    """Refuse where, over many pictures, the predictions do not belong to the truth that they were given."""
     hits = agreement(truth, found, paired)
-    if len(hits) < MANY:
-        return
-    rows = _comparable(truth, found, paired)
-    possible = np.minimum(truth.counts[paired[rows]], found.counts[rows]).sum()
-    # Two orders of the same names agree on a picture or two by chance.
-    if np.count_nonzero(hits) > max(len(hits) // 10, 2) and hits.sum() > 0.05 * possible:
-        return
-    near, by_chance = (agreement(truth, found, paired, least=NEAR, shift=shift).sum() for shift in (0, len(hits) // 2))
-    if near - by_chance > 0.3 * possible:  # a detector with loose boxes
+    if len(hits) < MANY or not (_is_chance(truth, found, paired, hits) or _fits_otherwise(truth, found, paired, hits)):
         return
     detail = f"{np.count_nonzero(hits)} of {len(hits)} pictures have a match"
-    cause = "the predictions were paired with the truth by number, and almost none lies on a word"
+    cause = "the predictions were paired with the truth by number, and those of many pictures lie on none of its words"
     cure = (
         "Name the COCO file that they were made with, as in --from coco:images=TEST.json. "
         "In any other format, give them the names that the truth has."
     )
     raise refusal("wrong-numbers", Place(next(iter(found.sources), None), detail=detail), cause=cause, cure=cure)
+
+
+def _is_chance(truth: Labels, found: Labels, paired: Ints, hits: Ints) -> bool:
+    """Whether the predictions fit their truth no better than another picture's."""
+    rows = _comparable(truth, found, paired)
+    possible = np.minimum(truth.counts[paired[rows]], found.counts[rows]).sum()
+    # Two orders of the same names agree on a picture or two by chance.
+    if np.count_nonzero(hits) > max(len(hits) // 10, 2) and hits.sum() > 0.05 * possible:
+        return False
+    near, by_chance = (agreement(truth, found, paired, least=NEAR, shift=shift).sum() for shift in (0, len(hits) // 2))
+    return bool(near - by_chance <= 0.3 * possible)  # more shows a detector with loose boxes
+
+
+def _fits_otherwise(truth: Labels, found: Labels, paired: Ints, hits: Ints) -> bool:
+    """Whether the pictures without a match find one under another usual numbering, which may agree in part."""
+    missed = _comparable(truth, found, paired)[hits == 0]
+    if len(missed) < MANY:
+        return False
+    alphabetical = np.argsort(truth.pictures.id + ".", kind="stable")
+    own, strays = paired[missed], found.take(missed)
+    shifted = [(own + step) % len(alphabetical) for step in (1, -1, 2, -2)]  # one export lacks a picture or two
+    others = (agreement(truth, strays, other) for other in [alphabetical[own], *shifted])
+    return any(2 * np.count_nonzero(other) > len(missed) for other in others)

@@ -14,8 +14,8 @@ from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
 from rrcdata.formats.gathering import gather
 from rrcdata.formats.numbering import guessed_numbers, only_numbered
+from rrcdata.formats.provenance import Provenance
 from rrcdata.formats.reading import Input, load, load_what_reads, public
-from rrcdata.formats.replacing import Provenance
 from rrcdata.formats.target import Target
 from rrcdata.formats.writing import Counts, counts, fit_parts, staged_for, write_parts
 from rrcdata.scoring.contest import line_up

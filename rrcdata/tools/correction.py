@@ -4,12 +4,16 @@ A lexicon knows nothing of texts that it could not have held: a list of English 
 Chinese sign. What it could have held is judged from its entries, since a file does not name its rule.
 """
 
+import re
+import string
+import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import objects
+from rrcdata.core.arrays import objects, replaced
 from rrcdata.core.findings import Log, misuse, refusal, unless_skipped
 from rrcdata.core.labels import Labels
 from rrcdata.core.names import choose
@@ -22,6 +26,17 @@ LOOK_ALIKES = {
     "0": "ODQ", "1": "IL", "2": "Z", "3": "EB", "4": "A", "5": "S", "6": "G", "7": "T", "8": "BS", "9": "G",
     "$": "S", "@": "A", "!": "IL", "|": "IL",
 }  # fmt: skip
+_ORDINAL = re.compile(r"\d+(?:ST|ND|RD|TH)")
+_JOINERS = " '’&/@+"  # these stand inside real texts, such as WE'RE, that are no misreading of WERE
+
+
+class _Verdict(NamedTuple):
+    text: str | None = None  # what the text becomes
+    far: bool = False  # from every entry
+    guessed: bool = False  # the lexicon could not have held the text, which only looks like an entry
+
+
+_STAYS = _Verdict()
 
 
 def correct(
@@ -33,10 +48,12 @@ def correct(
     *,
     skip_invalid: bool = False,
     bare: bool = False,
+    truth: Labels | None = None,
 ) -> tuple[Labels, dict[str, int]]:
     """The corrected labels, and how many texts were `replaced` and how many stayed `unmatched`.
 
-    Punctuation round a word stays, unless `bare`: word spotting wants the word alone.
+    Punctuation round a word stays, unless `bare`: word spotting wants the word alone. `truth` has the same pictures,
+    and shows which texts such as F1RST are what the sign says, though no list of words would hold them.
     """
     drop = choose(unmatched, ("keep", "drop"), "choice") == "drop"
     if drop and max_distance is None:
@@ -48,22 +65,32 @@ def correct(
     lacking = np.array([entries is None for entries in lists], bool) & (labels.counts > 0)
     labels.flag_pictures(log, "no-lexicon", lacking, **unless_skipped(skip_invalid, "no-lexicon"))
     log.check()
-    runs: Iterable[tuple[Entries | None, list[str | None]]] = [(lexicon.shared, texts.tolist())]
+    words = replaced(texts, labels.accompanying_chars(), None).tolist()
+    runs: Iterable[tuple[Entries | None, list[str | None]]] = [(lexicon.shared, words)]
     if lexicon.by_picture:
-        runs = zip(lists, labels.grouped(texts.tolist()), strict=True)
+        runs = zip(lists, labels.grouped(words), strict=True)
     trim = _trim_of(lexicon.everything())
-    nearest: list[str | None] = []
+    verdicts: list[_Verdict] = []
     for entries, group in runs:
         found = _Corrector(entries, trim, max_distance, bare).all(set(filter(None, group))) if entries else {}
-        nearest += [found.get(text, text) if text else text for text in group]
-    far = np.array([bool(old) and new is None for old, new in zip(texts, nearest, strict=True)], bool)
-    corrected = np.where(far, texts, objects(nearest))
+        verdicts += [found.get(text or "", _STAYS) for text in group]
+    if truth is not None:
+        _spare_true_texts(verdicts, labels, truth)
+    far = np.array([verdict.far for verdict in verdicts], bool)
+    corrected = objects([verdict.text or text for verdict, text in zip(verdicts, texts, strict=True)])
     changed = corrected != texts
     labels.flag_regions(log, "lexicon-applied", changed, lambda i: f"{texts[i]} became {corrected[i]}")
     cause = f"no entry is within {max_distance} edits, so it was {'dropped' if drop else 'kept as it is'}"
     labels.flag_regions(log, "lexicon-applied", far, texts.item, cause=cause)
     labels = labels.with_regions(text=corrected)
     return labels.keep_regions(~far) if drop else labels, {"replaced": int(changed.sum()), "unmatched": int(far.sum())}
+
+
+def _spare_true_texts(verdicts: list[_Verdict], labels: Labels, truth: Labels) -> None:
+    for i in (i for i, verdict in enumerate(verdicts) if verdict.guessed):
+        start, stop = truth.offsets[labels.owner[i] : labels.owner[i] + 2]
+        if key_of(labels.regions.text[i]) in map(key_of, filter(None, truth.regions.text[start:stop])):
+            verdicts[i] = _STAYS
 
 
 def _trim_of(entries: Entries) -> Callable[[str], str]:
@@ -91,23 +118,21 @@ class _Corrector:
         self._entries, self._trim, self._max_distance, self._bare = entries, trim, max_distance, bare
         self._keys = list(entries)
 
-    def all(self, texts: set[str]) -> dict[str, str | None]:
-        """What each text becomes; None where it is further from every entry than is allowed."""
-        found: dict[str, str | None] = {text: known for text in texts if (known := self._known(text)) is not None}
+    def all(self, texts: set[str]) -> dict[str, _Verdict]:
+        found = {text: _Verdict(known) for text in texts if (known := self._known(text)) is not None}
         words = {text: self._trim(text) for text in texts - found.keys()}
         nearest = self._nearest({key_of(word) for word in words.values()})
         for text, word in words.items():
             key = key_of(word)
             entry, distance = nearest[key]
-            unlike = _scripts(key).isdisjoint(_scripts(entry)) and _scripts(key) != _scripts(entry)
-            if unlike or not self._could_hold(key):
-                entry = self._look_alike(key) or ""
-                distance = sum(map(str.__ne__, key, entry)) if entry else distance
+            guessed = not self._could_hold(key) or not _comparable(key, entry, distance)
+            if guessed:
+                entry, distance = self._look_alike(key) or ("", distance)
             if self._max_distance is not None and distance > self._max_distance:
-                found[text] = None
+                found[text] = _Verdict(far=True)
             elif entry:
-                whole = self._bare or word not in text
-                found[text] = self._entries[entry] if whole else text.replace(word, self._entries[entry], 1)
+                whole, spelled = self._bare or word not in text, self._entries[entry]
+                found[text] = _Verdict(spelled if whole else text.replace(word, spelled, 1), guessed=guessed)
         return found
 
     def _known(self, text: str) -> str | None:
@@ -137,19 +162,27 @@ class _Corrector:
         alike = self._kinds.issuperset(map(_kind_of, key))
         return alike and len(key) >= self._shortest and (bool(_scripts(key)) or self._has_numbers)
 
-    def _look_alike(self, key: str) -> str | None:
-        """The entry that a text such as 0PEN is, once its few signs are read as letters."""
+    def _look_alike(self, key: str) -> tuple[str, int] | None:
+        """The entry that a text such as 0PEN or PAR3ING is, but for its few signs, and the edits between them."""
         from rapidfuzz import process
-        from rapidfuzz.distance import Hamming
+        from rapidfuzz.distance import Levenshtein
 
-        signs = [i for i, character in enumerate(key) if _kind_of(character) not in self._kinds]
-        if len(key) < 3 or not 0 < 2 * len(signs) <= len(key) or not all(key[i] in LOOK_ALIKES for i in signs):
+        signs = [i for i, character in enumerate(key) if not self._is_letter(character)]
+        if len(key) < 3 or not 0 < 2 * len(signs) <= len(key) or _ORDINAL.fullmatch(key):
+            return None
+        if key.strip(string.digits) in self._entries:  # GATE5 is a word and a number
             return None
         slips = len(signs) + (len(key) > 3 and len(signs) == 1)  # a longer word may have one wrong letter besides
-        for entry, _, _ in process.extract(key, self._keys, scorer=Hamming.distance, score_cutoff=slips, limit=None):
-            if len(entry) == len(key) and all(entry[i] in LOOK_ALIKES[key[i]] for i in signs):
-                return entry
+        near = process.extract(key, self._keys, scorer=Levenshtein.distance, score_cutoff=slips, limit=None)
+        for entry, distance, _ in near:
+            if len(entry) == len(key) and all(entry[i] in LOOK_ALIKES.get(key[i], "") for i in signs):
+                return entry, int(distance)
+        if near and _is_slip(key, signs) and (near[0][1] == 1 or key[signs[0]] in LOOK_ALIKES):
+            return near[0][0], int(near[0][1])
         return None
+
+    def _is_letter(self, character: str) -> bool:
+        return (character.isalpha() or character == "-") and _kind_of(character) in self._kinds
 
     def _nearest(self, keys: set[str]) -> dict[str, tuple[str, int]]:
         """For each key, the first of the entries at the least edit distance, and that distance."""
@@ -165,6 +198,22 @@ class _Corrector:
             for key, best, distance in zip(batch, distances.argmin(axis=1), distances.min(axis=1), strict=True):
                 found[key] = self._keys[best], int(distance)
         return found
+
+
+def _comparable(key: str, entry: str, distance: int) -> bool:
+    """Whether an entry is of a text's kind: 10KG is no misreading of OPEN, nor 電話 of 的."""
+    if _scripts(key).isdisjoint(_scripts(entry)) and _scripts(key) != _scripts(entry):
+        return False
+    if any(map(str.isdecimal, key)) and not any(map(str.isdecimal, entry)):
+        return False
+    return distance < len(key) or (key.isascii() and key.isalpha())
+
+
+def _is_slip(key: str, signs: list[int]) -> bool:
+    """Whether one sign stands where real texts have none: amid the letters of a longer word, or as a foreign letter."""
+    sign = key[signs[0]]
+    inner = sign.isalpha() or 0 < signs[0] < len(key) - 1
+    return len(signs) == 1 and len(key) > 3 and inner and sign not in _JOINERS and unicodedata.category(sign) != "Lo"
 
 
 def _scripts(text: str) -> set[str]:

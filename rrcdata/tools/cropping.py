@@ -28,8 +28,7 @@ from rrcdata.files.frames import (
     frames_of,
     in_view,
     other_sizes,
-    outgrown,
-    sizes_in,
+    smaller_copies,
 )
 from rrcdata.files.pictures import job_of, read_headers
 from rrcdata.files.relatives import related_groups
@@ -37,8 +36,9 @@ from rrcdata.files.source import StrPath, on_disk
 from rrcdata.files.staging import origins
 from rrcdata.files.workers import executor_for, spread
 from rrcdata.formats.crop_sources import OWNER
+from rrcdata.formats.provenance import Provenance
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.replacing import Provenance, clear_of_other_lists
+from rrcdata.formats.replacing import clear_of_other_lists
 from rrcdata.formats.target import Target
 from rrcdata.formats.writing import Counts, counts, fit_parts, staged_for, write_parts
 from rrcdata.tools.cutting import Cut, Order, Style, cut_picture
@@ -145,12 +145,12 @@ def _usable_pictures(labels: Labels, needed: Mask, log: Log, *, skip_invalid: bo
     found = present(labels.pictures.picture)
     lacking, skipping = needed & ~found, skip_invalid or only_examples(found)
     cure = "Name the folder that holds it with --images."
-    labels.flag_pictures(log, "missing-picture", lacking, **unless_skipped(skipping, "missing-picture", cure=cure))
+    wording = unless_skipped(skipping, "missing-picture", cure=cure) if found.any() else {"cure": cure}
+    labels.flag_pictures(log, "missing-picture", lacking, **wording)
     headers = read_headers(labels, needed, Log())  # a damaged picture is reported when it is cut
     frames = frames_of(labels, headers)
     flag_unknown_frames(labels, frames, log)
-    shrunk = outgrown(labels, sizes_in(frames, headers)) & ~labels.pictures.sized & present(frames)
-    resized = other_sizes(labels, frames, headers) | shrunk
+    resized = other_sizes(labels, frames, headers) | smaller_copies(labels, frames, headers)
     flag_other_sizes(labels, resized, headers, log, **unless_skipped(skip_invalid, "size-mismatch"))
     return ~lacking & ~resized, frames
 

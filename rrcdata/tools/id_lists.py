@@ -13,6 +13,7 @@ from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Log, Place, refusal, unless_skipped
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of, last_number, pair_ids
 from rrcdata.core.labels import Labels
+from rrcdata.core.splits import purpose
 from rrcdata.files.source import Source, StrPath
 from rrcdata.scoring.contest import Suggester
 
@@ -79,8 +80,17 @@ def _look_up(labels: Labels, listed: IdList, encoding: str | None) -> tuple[list
         uses = Counter(plain)
         unique = {name: i for i, name in enumerate(plain) if uses[name] == 1}
         paired = [i if i >= 0 else unique.get(_plain(name), -1) for name, i in zip(named, paired, strict=True)]
+    paired = [-1 if i >= 0 and _splits_differ(name, ids[i]) else i for name, i in zip(named, paired, strict=True)]
     unknown = {name: place for (name, place), i in zip(named.items(), paired, strict=True) if i < 0}
     return [i for i in paired if i >= 0], unknown
+
+
+def _splits_differ(entry: str, picture_id: str) -> bool:
+    """test/img_7 is not train/img_7, though no other picture has that base name."""
+    if entry == picture_id:
+        return False
+    purposes = {purpose(name.rpartition("/")[0]) for name in (entry, picture_id)}
+    return len(purposes - {None}) > 1
 
 
 def _as_id(name: str, known: set[str]) -> str:

@@ -105,9 +105,9 @@ def apply(
     strict: bool = False,
     force: bool = False,
 ) -> Applied:
-    """Replace each misread word by its nearest entry. Texts beyond `max_distance` are kept or dropped.
+    """Replace each misread word by its nearest entry. Any text beyond `max_distance` is kept or dropped.
 
-    A text that the lexicon has, in whatever case, stays as it is. So does one that it could not have held.
+    A text that the lexicon has, in whatever case, stays as it is. One that it could not have held is not replaced.
     """
     log = Log()
     labels = load(predictions, log, from_format, encoding, skip_invalid=skip_invalid, role="results")

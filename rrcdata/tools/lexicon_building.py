@@ -203,6 +203,8 @@ def generic(
     found = [word for source in inputs for word in _words_of(source, from_format, encoding, skip_invalid, paths, log)]
     common, typical = _commonest(language)
     chosen = word_rule(rule, min_length, chain(typical, (word.text for word in found)))
+    if chosen.name == "official" and language != "en":  # that rule alone would spell MüLLER
+        common = map(str.upper, common)
     ranked = chain(_by_frequency(found, chosen), map(chosen, common))
     words = list(islice(_distinct(ranked), size or (GENERIC_SIZE if language else None)))
     if not words:
@@ -263,7 +265,8 @@ def _commonest(language: str | None) -> tuple[Iterable[str], list[str]]:
     scripts = main_scripts(islice(wordfreq.iter_wordlist(language), 1000)) | {"", "IDEOGRAPHIC", "MODIFIER"}
 
     def own_words() -> Iterator[str]:
-        return (word for word in wordfreq.iter_wordlist(language) if scripts.issuperset(map(script_of, word)))
+        words = (word for word in wordfreq.iter_wordlist(language) if scripts.issuperset(map(script_of, word)))
+        return (re.sub(r"(?<=.)σ$", "ς", word) for word in words)  # wordfreq folds the final sigma away
 
     return own_words(), list(islice(own_words(), 1000))
 

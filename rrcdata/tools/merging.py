@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rrcdata.core.arrays import objects
+import numpy as np
+
+from rrcdata.core.arrays import objects, present
 from rrcdata.core.dataset import Dataset
 from rrcdata.core.findings import Log, misuse, refusal
 from rrcdata.core.ids import relative_name
 from rrcdata.core.integrity import sound
 from rrcdata.core.labels import Labels
-from rrcdata.core.splits import mixes_purposes
+from rrcdata.core.splits import mixes_purposes, purpose, split_word
 from rrcdata.files.finding import find_pictures
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
@@ -64,7 +66,18 @@ def merge(
         raise refusal("mixed-roles", cure=cure)
     if not any(mixes_purposes(part.pictures.split.tolist()) for part in parts):
         target = target.pooled()  # to name each split as a source is to ask for that
+    if target.holds(merged).split:
+        merged = _with_test_split(merged, parts, source_names(inputs))
     return save(merged, target, log, image_size=image_size, skip_invalid=skip_invalid, strict=strict, force=force)
+
+
+def _with_test_split(merged: Labels, parts: list[Labels], names: list[str]) -> Labels:
+    """A source that is named as a test set stays one, so that a later `split` does not train on it."""
+    splits = list(map(split_word, names))
+    if "test" not in map(purpose, splits) or not mixes_purposes(splits):
+        return merged
+    named = np.repeat(objects(splits), [len(part.pictures) for part in parts])
+    return merged.with_pictures(split=np.where(present(merged.pictures.split), merged.pictures.split, named))
 
 
 def source_names(inputs: Sequence[Input]) -> list[str]:

@@ -26,8 +26,8 @@ from rrcdata.files.source import Source, StrPath
 from rrcdata.files.staging import origins
 from rrcdata.formats.gathering import gather
 from rrcdata.formats.jsonfile import JsonFile
+from rrcdata.formats.provenance import Provenance
 from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.replacing import Provenance
 from rrcdata.formats.target import Target
 from rrcdata.formats.writing import Counts, counts, fit_parts, staged_for, write_parts
 from rrcdata.tools.id_lists import IdList, positions

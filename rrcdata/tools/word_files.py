@@ -14,12 +14,17 @@ from rrcdata.core.text import is_quoted
 from rrcdata.files.source import Source
 from rrcdata.formats.jsonfile import JsonFile
 from rrcdata.formats.recognition import recognise
+from rrcdata.formats.rows import is_table
 
 LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dic")
-_COUNT = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
+_COUNT = r"-?\d++(?:[.,]\d++)*+(?:[eE][-+]?\d+)?%?"
 _IS_COUNT = re.compile(_COUNT)
-_COUNT_LAST = re.compile(rf"(.*?\S) +({_COUNT})(?: [a-z]{{1,4}})?")  # jieba's dictionaries add the part of speech
-_COUNT_FIRST = re.compile(rf"({_COUNT})[.)]? +(\S.*)")
+# Perhaps after a rank, and before further figures or, in jieba's dictionaries, the part of speech.
+_COUNT_LAST = re.compile(
+    rf"(?:\d+[.)]? +)?(.{{1,200}}?)(?<![\s:|=])([\s:|=]++\(?)({_COUNT})\)?(?: +{_COUNT}){{0,5}}(?: [a-z]{{1,4}})?"
+)
+_COUNT_FIRST = re.compile(rf"({_COUNT})([.)]? +)(\S.*)")
+_PYTHON_STRING = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 _HEADERS = {"word", "words", "text", "token", "term", "entry", "lexicon", "vocabulary", "label"}
 
 
@@ -52,13 +57,17 @@ def words_in(source: Source, name: str, lines: list[str]) -> list[Word]:
         return _json_words(source, name)
     if name.lower().endswith(".dic") and lines and lines[0].isdecimal():  # Hunspell: a count, then word/FLAGS
         return [Word(re.split("[/\t]", line)[0]) for line in lines[1:]]
+    if lines and lines[0].startswith("['"):  # as Python prints a list
+        return [Word(single or double) for single, double in _PYTHON_STRING.findall(" ".join(lines))]
     where = source.where(name)
-    for separator in "\t,;":
+    for separator in "\t;":
         if words := _table_words(lines, separator, where):
             return words
-    if name.lower().endswith((".csv", ".tsv")) and lines and lines[0].strip('",;').lower() in _HEADERS:
+    if words := _counted_words(lines, where) or _table_words(lines, ",", where):
+        return words
+    if is_table(name) and lines and lines[0].strip('",;').lower() in _HEADERS:
         lines = lines[1:]
-    return _counted_words(lines) or _plain_words(lines)
+    return _plain_words(lines)
 
 
 def _mostly(test: Callable[[str], object], lines: list[str]) -> bool:
@@ -104,9 +113,10 @@ def _table_words(lines: list[str], separator: str, where: str) -> list[Word]:
     if header and len(named) == 1:
         worded = [columns[named[0]]]
     if len(worded) == 1 and (numeric or header or separator == "\t"):
-        counts = [float(cell) if _IS_COUNT.fullmatch(cell) else 0 for cell in numeric[-1]] if numeric else []
+        counts = [_value(cell) if _IS_COUNT.fullmatch(cell) else 0 for cell in numeric[-1]] if numeric else []
         return _with_counts(worded[0][header:], counts[header:])
-    if len(worded) > 1 and (separator == "\t" or numeric or (len(rows) > 4 and f"{separator} " not in lines[-1])):
+    tabular = separator == "\t" or is_table(where) or (len(rows) > 4 and f"{separator} " not in lines[-1])
+    if len(worded) > 1 and (numeric or tabular):
         cause = "the lines have several columns of words, and nothing says which is the lexicon"
         raise refusal("bad-file", Place(where, detail=lines[-1][:70]), cause=cause, cure="Keep only that column.")
     return []
@@ -118,16 +128,32 @@ def _is_of_words(column: list[str]) -> bool:
     )
 
 
-def _counted_words(lines: list[str]) -> list[Word]:
-    """Words with a count after or before a blank. A list of rooms or gates repeats its words, and this does not."""
-    for pattern, word, count in [(_COUNT_LAST, 1, 2), (_COUNT_FIRST, 2, 1)]:
+def _counted_words(lines: list[str], where: str) -> list[Word]:
+    """Words with a count after or before them. A list of rooms or gates repeats its words, and this does not."""
+    for pattern, word, count in [(_COUNT_LAST, 1, 3), (_COUNT_FIRST, 3, 1)]:
         if len(lines) > 1 and _mostly(pattern.fullmatch, lines[1:]):
             matches = list(filter(None, map(pattern.fullmatch, lines)))
-            words = [match[word] for match in matches]
+            words, counts = [match[word] for match in matches], [_value(match[count]) for match in matches]
             if len(matches) > 1 and 10 * len(set(words)) >= 9 * len(words) and any(map(_has_letter, words)):
+                if matches[-1][2] == " " and _may_be_names(words, counts):
+                    cause = "the numbers may be counts, or part of names such as Boeing 747"
+                    cure = "Put a tab between each word and its count, or put each name in double quotes."
+                    raise refusal("bad-file", Place(where, detail=lines[-1][:70]), cause=cause, cure=cure)
                 uncounted = [Word(line, 0) for line in lines[1:] if not pattern.fullmatch(line)]
-                return _with_counts(words, [float(match[count]) for match in matches]) + uncounted
+                return _with_counts(words, counts) + uncounted
     return []
+
+
+def _may_be_names(words: list[str], counts: list[float]) -> bool:
+    return _mostly(str.istitle, words) and counts not in (sorted(counts), sorted(counts, reverse=True))
+
+
+def _value(count: str) -> float:
+    """Of 5,120 or 5.120.000 as well as of 0,5."""
+    count = count.rstrip("%")
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", count):
+        return float(count.replace(",", ""))
+    return float(re.sub("[.,]", "", count) if len(re.findall("[.,]", count)) > 1 else count.replace(",", "."))
 
 
 def _with_counts(words: list[str], counts: list[float]) -> list[Word]:
@@ -138,7 +164,9 @@ def _with_counts(words: list[str], counts: list[float]) -> list[Word]:
 
 
 def _plain_words(lines: list[str]) -> list[Word]:
-    """Without the quotes or the separator that a spreadsheet put on every line."""
+    """Without the quotes or the separator that a spreadsheet put on every line, and the counts that some have."""
+    cells = (line.rpartition("\t") for line in lines)
+    lines = [word.strip() if tab and _IS_COUNT.fullmatch(last) else word + tab + last for word, tab, last in cells]
     if _mostly(lambda line: line[-1] in ",;", lines) and len(lines) > 1:
         lines = [bare for line in lines if (bare := line.rstrip(",;"))]
     if _mostly(is_quoted, lines):
