@@ -194,18 +194,19 @@ def _shows_outlines(files: tuple[tuple[str, ...], ...], quads: list[str | None],
         return True
     texts = any(quads) or any(row.rest for row in longer)
     rare = 2 * len(longer) <= len(quads)  # then a tangled one is likelier two lines that ran together
-    return any(continues_outline(row, texts=texts) and not (rare and _is_two_quads(row.numbers)) for row in longer)
+    return any(continues_outline(row, texts=texts) and not _is_two_quads(row.numbers, rare=rare) for row in longer)
 
 
 def _is_marked_file(lines: tuple[str, ...]) -> bool:
     return bool(lines) and MARKER in lines[0] and marks_words([split_row(line, 8).rest for line in lines])
 
 
-def _is_two_quads(numbers: list[str]) -> bool:
+def _is_two_quads(numbers: list[str], *, rare: bool) -> bool:
     """Whether two lines ran together: the whole is tangled, or a text has made the ninth number far too long."""
     if len(numbers) not in (16, 17) or not _is_simple(_points(numbers[:8])):
         return False
-    return not _is_simple(_points(numbers)) or len(numbers[8]) > max(map(len, numbers[:8] + numbers[9:16])) + 1
+    tangled = rare and not _is_simple(_points(numbers))
+    return tangled or len(numbers[8]) > max(map(len, numbers[:8] + numbers[9:16])) + 1
 
 
 def _reads_as_text(row: Row) -> bool:

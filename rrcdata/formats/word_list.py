@@ -26,6 +26,7 @@ from rrcdata.formats.rows import TEXT_SUFFIXES, bad_line, csv_text, data_lines, 
 
 _NAMED = re.compile(rf"\ufeff?({words.PICTURE_NAME})(?: *\t| )(.*)")
 _SCORED = re.compile(r"(.*)\t([01](?:\.[0-9]+)?)\s*")  # as PaddleOCR prints what it recognised
+_WHOLE_NUMBER = re.compile(r"\t(?:[2-9]|[0-9]{2,})$")
 _TABBED = re.compile(r"\ufeff?([^\t]+)\t(.*)")
 WORDS_ONLY = Holds(
     kinds=("word",), shape="none", text="required", ignore="no", file_name="required", empty=False, pictures="optional"
@@ -55,10 +56,12 @@ def _read_file(peek: Peek, options: WordListOptions, log: Log) -> Labels:
         raise refusal("bad-file", Place(peek.where), cause=f"no line has a column {options.column}", cure=cure)
     sample = rows[:: len(rows) // 1000 + 1]
     scored = ends_in_confidences([row[3] for row in sample], [row[2] for row in sample], options.role or "truth")
+    counted = any(_WHOLE_NUMBER.search(row[3]) for row in sample)  # then 0 and 1 are of that column too
     builder, widened = Builder(), []
     for number, name, separator, rest in rows:
         text, confidence = _text_and_confidence(rest, separator if scored else None)
-        if options.column is not None and rest.count("\t") == options.column - 2:  # the last column is the text
+        last_is_text = options.column is not None and rest.count("\t") == options.column - 2
+        if last_is_text or (counted and not scored):
             text, confidence = rest, None
         if options.column is None and names_a_picture(text, separator) and _may_follow(text, name, separator):
             bad_line(log, peek.where, number, text, JOINED, "Put a line end between the two.")

@@ -125,9 +125,9 @@ class _Corrector:
         for text, word in words.items():
             key = key_of(word)
             entry, distance = nearest[key]
-            guessed = not self._could_hold(key) or not _comparable(key, entry, distance)
+            guessed = len(word) < self._shortest or not self._could_hold(key) or not _comparable(key, entry, distance)
             if guessed:
-                entry, distance = self._look_alike(key) or ("", distance)
+                entry, distance = self._look_alike(key_of(trim_any(text)) if " " in key else key) or ("", distance)
             if self._max_distance is not None and distance > self._max_distance:
                 found[text] = _Verdict(far=True)
             elif entry:
@@ -160,14 +160,16 @@ class _Corrector:
 
     def _could_hold(self, key: str) -> bool:
         alike = self._kinds.issuperset(map(_kind_of, key))
-        return alike and len(key) >= self._shortest and (bool(_scripts(key)) or self._has_numbers)
+        return alike and (bool(_scripts(key)) or self._has_numbers)
 
     def _look_alike(self, key: str) -> tuple[str, int] | None:
         """The entry that a text such as 0PEN or PAR3ING is, but for its few signs, and the edits between them."""
         from rapidfuzz import process
         from rapidfuzz.distance import Levenshtein
 
-        signs = [i for i, character in enumerate(key) if not self._is_letter(character)]
+        signs = [
+            i for i, character in enumerate(key) if character.isdecimal() or _kind_of(character) not in self._kinds
+        ]
         if len(key) < 3 or not 0 < 2 * len(signs) <= len(key) or _ORDINAL.fullmatch(key):
             return None
         if key.strip(string.digits) in self._entries:  # GATE5 is a word and a number
@@ -177,12 +179,13 @@ class _Corrector:
         for entry, distance, _ in near:
             if len(entry) == len(key) and all(entry[i] in LOOK_ALIKES.get(key[i], "") for i in signs):
                 return entry, int(distance)
-        if near and _is_slip(key, signs) and (near[0][1] == 1 or key[signs[0]] in LOOK_ALIKES):
-            return near[0][0], int(near[0][1])
+        if not _is_slip(key, signs):
+            return None
+        readings = [key.replace(key[signs[0]], letter) for letter in LOOK_ALIKES.get(key[signs[0]], "")]
+        for entry, distance, _ in near:
+            if distance == 1 or any(Levenshtein.distance(reading, entry) == 1 for reading in readings):
+                return entry, int(distance)
         return None
-
-    def _is_letter(self, character: str) -> bool:
-        return (character.isalpha() or character == "-") and _kind_of(character) in self._kinds
 
     def _nearest(self, keys: set[str]) -> dict[str, tuple[str, int]]:
         """For each key, the first of the entries at the least edit distance, and that distance."""
@@ -204,7 +207,8 @@ def _comparable(key: str, entry: str, distance: int) -> bool:
     """Whether an entry is of a text's kind: 10KG is no misreading of OPEN, nor 電話 of 的."""
     if _scripts(key).isdisjoint(_scripts(entry)) and _scripts(key) != _scripts(entry):
         return False
-    if any(map(str.isdecimal, key)) and not any(map(str.isdecimal, entry)):
+    numbered, entry_numbered = (any(map(str.isdecimal, text)) for text in (key, entry))
+    if numbered != entry_numbered and (numbered or 2 * distance > len(key)):
         return False
     return distance < len(key) or (key.isascii() and key.isalpha())
 
@@ -212,7 +216,7 @@ def _comparable(key: str, entry: str, distance: int) -> bool:
 def _is_slip(key: str, signs: list[int]) -> bool:
     """Whether one sign stands where real texts have none: amid the letters of a longer word, or as a foreign letter."""
     sign = key[signs[0]]
-    inner = sign.isalpha() or 0 < signs[0] < len(key) - 1
+    inner = sign.isalpha() or (0 < signs[0] < len(key) - 1 and len(key) > 4)
     return len(signs) == 1 and len(key) > 3 and inner and sign not in _JOINERS and unicodedata.category(sign) != "Lo"
 
 

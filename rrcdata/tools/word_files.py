@@ -135,7 +135,7 @@ def _counted_words(lines: list[str], where: str) -> list[Word]:
             matches = list(filter(None, map(pattern.fullmatch, lines)))
             words, counts = [match[word] for match in matches], [_value(match[count]) for match in matches]
             if len(matches) > 1 and 10 * len(set(words)) >= 9 * len(words) and any(map(_has_letter, words)):
-                if matches[-1][2] == " " and _may_be_names(words, counts):
+                if matches[-1][2] == " " and lines != sorted(lines) and _may_be_names(words, counts):
                     cause = "the numbers may be counts, or part of names such as Boeing 747"
                     cure = "Put a tab between each word and its count, or put each name in double quotes."
                     raise refusal("bad-file", Place(where, detail=lines[-1][:70]), cause=cause, cure=cure)

@@ -7,7 +7,7 @@ from PIL import Image
 
 import rrcdata
 from rrcdata import Region
-from tests.helpers import ARC, CORNERS, box, codes, files, ids, noise, paddle_lines, regions, scene, texts
+from tests.helpers import ARC, CORNERS, box, codes, files, ids, noise, paddle_lines, regions, scene, street, texts
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -87,3 +87,13 @@ def test_a_copy_keeps_what_its_format_held():
         rrcdata.repair(name, f"out/{name}", strict=True)
         assert rrcdata.read(f"out/{name}") == rrcdata.read(name)
     assert ids(rrcdata.read("out/Label.txt")) == ["a", "sky"]
+
+
+def test_an_empty_text_does_not_outrank_the_mark():
+    assert any(region.ignore for region in repaired(twin(""), twin(ignore=True)))
+
+
+def test_one_stray_box_does_not_make_its_picture_a_smaller_copy():
+    street(3)
+    files("gt", {"gt_img_2.txt": "210,10,260,10,260,30,210,30,STRAY\n"})
+    assert rrcdata.repair("gt", "out", images="images").written_regions == 6

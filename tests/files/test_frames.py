@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 import rrcdata
 from rrcdata import Region
-from tests.helpers import CORNERS, QUAD, box, codes, files, picture, refused, regions, scene
+from tests.helpers import CORNERS, QUAD, box, codes, files, paddle_lines, picture, refused, regions, scene, street
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -100,3 +100,32 @@ def test_shares_of_the_picture_are_not_taken_for_pixels():
         assert codes(error) == {"not-pixels": 1}
     assert rrcdata.evaluate("pred", "pred", protocol="iou").metrics["hmean"] == 1
     assert rrcdata.evaluate(scene(Region(CORNERS)), scene(box(0, 0, 1, 1)), protocol="iou").metrics["hmean"] == 0
+
+
+@pytest.mark.parametrize("format", ["yolo", "paddle", "coco"])
+def test_no_export_pairs_labels_with_a_shrunk_picture(format):
+    street(3)
+    picture("images/img_2.png", (40, 30))
+    assert "img_2" in str(refused(rrcdata.convert, "gt", "out/", to_format=format, images="images"))
+
+
+def test_no_export_copies_an_empty_file():
+    files("images", {"img_1.png": b""})
+    labels = scene(box(0, 0, 9, 9, "a"), width=20, height=10)
+    assert "corrupt-picture" in codes(refused(rrcdata.convert, labels, "out", to_format="doctr", images="images"))
+
+
+def test_parquet_remembers_a_frame_that_was_named():
+    files("gt", {"gt_img_1.txt": "10,10,90,10,90,30,10,30,a\n"})
+    picture("images/img_1.jpg", orientation=3)
+    rrcdata.convert("gt", "labels.parquet", from_format="ic15:frame=view")
+    assert rrcdata.crop("labels.parquet", "words", images="images", style="upright").crops == 1
+
+
+def test_no_export_names_the_way_to_a_home_folder():
+    files(".", {"Label.txt": paddle_lines("../../home/someone/a.png").replace('"../../home/someone/', '"')})
+    rrcdata.convert("Label.txt", "a.json", to_format="coco", image_size="200x100")
+    image = {"id": 1, "file_name": "a.png", "path": "/home/someone/a.png"}
+    files(".", {"b.json": {"images": [image], "annotations": [{"image_id": 1, "bbox": [1, 1, 9, 9]}]}})
+    rrcdata.convert("b.json", "c.json", to_format="coco", images=picture("images/a.png").parent)
+    assert "someone" not in Path("a.json").read_text() + Path("c.json").read_text()

@@ -1,6 +1,7 @@
 """--force replaces one result, wholly, and harms nothing else."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -186,3 +187,33 @@ main()
         assert len(os.listdir()) == 3
         job.send_signal(signal.SIGHUP)
     assert (job.returncode, sorted(os.listdir())) == (130, ["gt", "images"])
+
+
+@pytest.mark.parametrize(
+    ("format", "name", "content"),
+    [
+        ("ic15", "gt_img_1.txt", f"{QUAD},MINE\n"),
+        ("yolo", "labels/test/img_1.txt", "0 0.6 0.1 0.9 0.1 0.9 0.3 0.6 0.3\n"),
+        ("paddle", "test/Label.txt", paddle_lines("img_1.png")),
+    ],
+)
+def test_other_labels_with_the_same_names_are_never_removed(format, name, content):
+    street(4)
+    options = {"images": "images", "to_format": format, "force": True}
+    rrcdata.split("gt", "out", parts="train=2,val=1,test=1", **options)
+    files("out", {name: content})
+    assert name in str(refused(rrcdata.split, "gt", "out", parts="train=2,val=2", **options))
+
+
+def test_an_original_is_not_left_in_the_training_folder():
+    street(4)
+    shutil.copytree("images", "data/images/train")
+    options = {"images": "data/images/train", "to_format": "yolo", "force": True}
+    assert codes(refused(rrcdata.split, "gt", "data", parts="train=2,val=2", **options))["stale-files"] == 2
+    assert rrcdata.convert("gt", "data", **options).written_images == 4
+
+
+def test_an_excluded_picture_does_not_stay_in_another_format():
+    street(3)
+    rrcdata.convert("gt", "out", to_format="labelme", images="images")
+    assert "img_3.json" in str(refused(rrcdata.filter, "gt", "out", exclude_ids=["img_3"], force=True))

@@ -49,13 +49,20 @@ def test_four_hashes_are_a_marker_only_where_the_file_shows_it():
     assert "--from polygons" in str(refused(read, quads("####a", "####b"), format="ic15"))
 
 
+@pytest.mark.parametrize("masked", [["#### #### 1234"], ["########1234"], ["####12", "####34"]])
+def test_masked_numbers_are_texts(masked):
+    files("gt", {"gt_1.txt": quads(*masked), "gt_2.txt": quads("VISA", "b")})
+    assert texts(rrcdata.read("gt")) == [*masked, "VISA", "b"]
+
+
 def test_a_number_among_outlines_is_no_further_point():
-    dataset = read(f"{OUTLINE},CURVED\n{QUAD},25,000\n{OUTLINE},1,250,000\n{OUTLINE}\n")
+    dataset = read(f"{OUTLINE},CURVED\n{QUAD},25,000\n{OUTLINE},1,250,000\n{OUTLINE}\n{OUTLINE},055\n")
     assert [(len(r.points), r.text) for r in regions(dataset)] == [
         (8, "CURVED"),
         (4, "25,000"),
         (8, "1,250,000"),
         (8, None),
+        (8, "055"),
     ]
 
 
@@ -64,6 +71,10 @@ def test_a_number_among_outlines_is_no_further_point():
     [
         quads("a", f"Room 12{QUAD},b", "c"),
         quads("a", "25100,50,190,50,190,70,100,70,b", "c"),
+        quads("a", f"2019{QUAD},50", "c"),
+        quads("a", f"b {QUAD},50", "c"),
+        '1, 1, 9, 9, "a"\n1, 1, 9, 9, "b" 2, 2, 8, 8, "c"\n',
+        "1,1,9,9,a\n1,1,9,9,b10,60,50,90,25\n",
         f"{QUAD}\n{QUAD}{QUAD}\n{QUAD}\n",
         f"{OUTLINE},a\n{OUTLINE},b{OUTLINE},c\n",
         quads("Latin,a", f"Latin,b{QUAD},Latin,c"),
@@ -88,7 +99,8 @@ def test_quoted_crops_that_ran_together_are_told_apart():
 @pytest.mark.parametrize(
     "values",
     [
-        ["Rooms 1,2,3,4,5,6,7,8", "a"],
+        ["Rooms 1,2,3,4,5,6,7,8", "Routes:1,3,7,12,15,22,41,56"],
+        ["May 5, 2020", "June 6, 2021", "July 7, 2022"],
         ["12,50", "3,99", "$1,000"],
         ["Smith, J", "Lee, K", "Tea, hot"],
         ["see a.png", "b"],
@@ -118,6 +130,8 @@ def test_cells_that_a_csv_writer_quoted(start, name, delimiter):
         '1,1,9,9,"{}",{}',
         QUAD.replace(",", " ") + " {} {}",
         QUAD + ",{}\t{}",
+        QUAD + ",{} {}",
+        QUAD + ",Latin,{},{}",
         "{2}.png,{0},{1}",
         "{2}.png {0} {1}",
     ],
@@ -139,6 +153,11 @@ def test_a_confidence_is_written_after_the_text_on_request():
         ("{}.png\tOPEN\twriter_1", "word-list:column=2", "OPEN"),
         ("{}.png\t7\tOPEN", "word-list:column=3", "OPEN"),
         ("{}.png,OPEN,writer_1", "words:fields=text", "OPEN,writer_1"),
+        ('{}.png, "OPEN", 90', "words:fields=text+confidence", "OPEN"),
+        (QUAD + ",OPEN, -0.0{}", "ic15:fields=text+confidence", "OPEN"),
+        (QUAD + ",出口,中文", "ic15:fields=text", "出口,中文"),
+        (QUAD + ",OPEN\tann", "ic15:fields=text", "OPEN\tann"),
+        ("{0}.png\ten\t{0}", "word-list:column=3", "0"),
         (QUAD + ",OPEN,class{}", "ic15:fields=text", "OPEN,class0"),
     ],
 )
@@ -216,3 +235,15 @@ def test_what_another_program_did_to_the_table():
     )
     assert list(rrcdata.read("edited.parquet")) == list(Dataset(table)) == [expected]
     assert rrcdata.read("edited.parquet").findings == ()
+
+
+def test_a_column_of_dates_is_kept_as_text():
+    dates = pa.array([1_577_836_800 * 10**9] * 3, pa.timestamp("ns"))
+    assert Dataset(SPLIT.table.append_column("taken", dates))[0].extra["parquet"]["taken"].startswith("2020-01-01")
+
+
+def test_results_stay_results_without_the_metadata():
+    table = scene(Region(CORNERS, confidence=0.5)).table
+    pq.write_table(table.replace_schema_metadata(None), "rewritten.parquet")
+    rrcdata.convert("rewritten.parquet", "out", to_format="ic15", strict=True)
+    assert Path("out/res_img_1.txt").read_text() == quads(0.5)

@@ -73,3 +73,10 @@ def test_names_in_the_place_of_numbers_need_no_truth():
     files(".", {"results.json": [{"image_id": "img_7", "bbox": [1, 1, 9, 9], "score": 0.5}]})
     submission.pack("results.json", "out.zip", task="ic15-localization")
     assert list(label_lines("out.zip")) == ["res_img_7.txt"]
+
+
+@pytest.mark.parametrize("order", [sorted, lambda names: names[:30] + names[31:]])
+def test_numbers_that_agree_in_part_are_refused_too(order):
+    names = [f"img_{i}" for i in range(1, 101)]
+    found = results({name: i for i, name in enumerate(order(names), 1)})
+    assert "wrong-numbers" in codes(refused(rrcdata.evaluate, truth_of(names), found, protocol="iou"))

@@ -64,3 +64,8 @@ def test_a_misspelt_split_and_a_merge_of_truth_with_results_are_refused():
     both = [PICTURES, Dataset([Sample("found", [Region(CORNERS, confidence=0.5)])])]
     assert "role=truth" in str(refused(rrcdata.merge, both, "out.parquet"))
     assert rrcdata.merge(both, "out.parquet", to_format="parquet:role=truth").written_images == 5
+
+
+def test_an_entry_is_not_taken_for_a_picture_of_another_split():
+    both = Dataset(Sample(name, [Region(CORNERS, "a")]) for name in ["train/img_1", "train/img_7", "test/img_1"])
+    assert "unknown-picture" in codes(refused(filtered, both, ids=["test/img_1", "test/img_7"]))

@@ -99,6 +99,29 @@ def test_misread_words_are_corrected_and_nothing_else():
     assert corrected(["1235"], ["1234", "9999"]) == ["1234"]
 
 
+def test_one_stray_sign_amid_a_word_is_a_misreading():
+    slips = {"PAR3ING": "PARKING", "PARK1N": "PARKING", "HOTE.L": "HOTEL", "\u041ePEN": "OPEN"}
+    others = ["WE'RE", "1st", "5YEARS", "GATE5", "10kg", "24h", "J2SE"]
+    entries = ["PARKING", "HOTEL", "OPEN", "WERE", "IST", "YEARS", "SYEARS", "GATE", "GATES", "MP3", "CASE", "JOSE"]
+    assert corrected([*slips, *others], entries) == [*slips.values(), *others]
+    assert corrected(["電話", "5кг"], ["的", "北京", "КГ"]) == ["電話", "5кг"]
+
+
+def test_a_sign_that_only_looks_misread_costs_no_score():
+    truth = words("FIRST", "F1RST")
+    assert rrcdata.evaluate(truth, truth, protocol="e2e", lexicon=["FIRST"]).metrics["hmean"] == 1
+
+
+def test_the_characters_of_a_word_are_not_corrected_to_words():
+    line = scene(box(0, 0, 40, 20, "南京", level="line"), box(0, 0, 20, 20, "京", level="char"))
+    assert lexicon.apply(line, "out.parquet", lexicon=["南京", "店"]).replaced == 0
+
+
+def test_a_language_with_accents_is_spelt_in_one_case():
+    assert "FÜR" in lexicon.generic(language="de", size=50).words
+    assert "της" in lexicon.generic(language="el", size=50, rule="all").words
+
+
 def test_word_spotting_gets_the_word_without_its_punctuation():
     result = rrcdata.evaluate(
         words("Joe's", "Hi!!"), words("Jae's", "Hi!!"), protocol=["e2e", "word-spotting"], lexicon=["JOE"]
@@ -107,6 +130,7 @@ def test_word_spotting_gets_the_word_without_its_punctuation():
 
 
 FREQUENT = {"world": 804, "hello": 5120, "exit": 77}
+COUNTED = ["{} {:,}", "{}: {}", "{}|{}", "{} ({})", "{} {}%", "{} {} 0.5", "7 {} {}", "{};{},5"]
 
 
 @pytest.mark.parametrize(
@@ -117,6 +141,9 @@ FREQUENT = {"world": 804, "hello": 5120, "exit": 77}
         ("a.txt", "".join(f"{w} {n} n\n" for w, n in FREQUENT.items())),
         ("a.csv", "rank,word,count\r\n" + "".join(f'{i},"{w}",{n}\r\n' for i, (w, n) in enumerate(FREQUENT.items()))),
         ("a.csv", 'Word\n"hello"\n"world"\n"exit"\n'),
+        *(("a.txt", "".join(line.format(*pair) + "\n" for pair in FREQUENT.items())) for line in COUNTED),
+        ("a.txt", "hello\t5120\nworld\nexit\t3\n"),
+        ("a.txt", "['hello', 'world', 'exit']"),
         ("a.txt", "hello,world,exit"),
         ("a.txt", "1. hello\n2. world\n3. exit\n"),
         ("a.dic", "3\nhello/MS\nworld\nexit/G\n"),
@@ -134,6 +161,8 @@ def test_lists_as_people_have_them(name, content):
 def test_phrases_with_numbers_are_no_counts_and_two_columns_of_words_are_refused():
     files(".", {"gates.txt": "GATE 1\nGATE 2\nGATE 3\n", "pairs.tsv": "cat\tKatze\ndog\tHund\n"})
     assert corrected(["GAPE 2"], "gates.txt") == ["GATE 2"]
+    files(".", {"planes.txt": "Boeing 747\nAirbus 320\nTupolev 999\n"})
+    assert "double quotes" in str(refused(corrected, ["Airbvs 320"], "planes.txt"))
     assert "pairs.tsv" in str(refused(corrected, ["cut"], "pairs.tsv"))
 
 

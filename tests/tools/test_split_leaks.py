@@ -26,7 +26,7 @@ def assert_no_scene_is_shared(source):
 @pytest.mark.parametrize(
     ("destination", "format"),
     [
-        *(("crops", name) for name in ("words", "word-list", "lmdb", "hf", "doctr", "mmocr", "ic03")),
+        *(("crops", name) for name in ("words", "word-list", "lmdb", "hf", "doctr", "mmocr", "ic03", "art")),
         ("crops.zip", "words"),
         ("crops.parquet", "parquet"),
         ("crops.parquet", "hf"),
@@ -177,3 +177,26 @@ def test_yolo_holds_out_its_own_validation_pictures():
 def test_yolo_never_trains_on_a_test_set():
     rrcdata.convert(BENCHMARK[:4], "yolo", to_format="yolo", image_size="200x100")
     assert "train" not in yaml.safe_load(Path("yolo/data.yaml").read_text())
+
+
+def test_a_list_of_crops_that_was_renamed_or_moved():
+    street(6)
+    rrcdata.crop("gt", "rec/all.txt", images="images", style="upright", to_format="word-list")
+    assert_no_scene_is_shared(Path("rec/all.txt").rename("rec/label.txt"))
+    rrcdata.crop("gt", "named", images="images", style="upright", names="source")
+    Path("named/manifest.json").unlink()
+    assert_no_scene_is_shared("named")
+
+
+@pytest.mark.parametrize(
+    "name", ["Video_{}_2_3_{}", "clip{}/{:06}", "vid{}_{:04}", "v{}.mp4_{}", "m{}_mp4-{}_jpg.rf.ab", "s{}_jpg.rf.{}"]
+)
+def test_frames_and_versions_under_usual_names(name):
+    pictures = (Sample(name.format(i, k), [Region(CORNERS, f"{i}/{k}")]) for i in range(6) for k in range(3))
+    assert_no_scene_is_shared(Dataset(pictures))
+
+
+def test_a_merged_test_set_stays_one():
+    files(".", {"train.txt": paddle_lines("a.png", "b.png"), "test.txt": paddle_lines("c.png")})
+    rrcdata.merge(["train.txt", "test.txt"], "all.parquet")
+    assert ids(rrcdata.split("all.parquet", parts=HALVES).datasets["test"]) == ["c"]
