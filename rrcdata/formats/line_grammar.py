@@ -116,8 +116,7 @@ def numeric_text_at(numbers: list[str]) -> int | None:
     *outline, last = _points(numbers)
     reach = 2 * max(math.dist(outline[0], point) for point in outline)
     # A last cell such as 055 may be a text by itself, after a true point.
-    zeros = numbers[start + 1][0] == "0" or numbers[-1] == "000"
-    padded = zeros and text[0] != "0" and _GROUPED_DIGITS.fullmatch(text)
+    padded = numbers[start + 1][0] == "0" and text[0] != "0" and _GROUPED_DIGITS.fullmatch(text)
     return start if padded or math.dist(outline[0], last) > reach + 2 else None
 
 

@@ -109,9 +109,12 @@ def _refuse_left_out(out: Output, root: Path, target: Target, provenance: Proven
     """A result in another format is not ours to remove, but it must not pass on what this one leaves out."""
     format = _format_of(root)
     old = _read(root, format) if format and format is not target.format else None
-    for row, (own, file) in enumerate(zip(old.pictures.id, old.pictures.file, strict=True) if old else ()):
-        stays = _name_in(root, file) not in out.names and not out.is_source(file)
-        if old and stays and base_name(own) not in written and provenance.gives_back(old, row):
+    if old is None:
+        return
+    going = {*out.names, *out.obsolete}
+    for row, (own, file) in enumerate(zip(old.pictures.id, old.pictures.file, strict=True)):
+        stays = _name_in(root, file) not in going and not out.is_source(file)
+        if stays and base_name(own) not in written and provenance.gives_back(old, row):
             cause = "labels in another format, of a picture that the new result leaves out"
             out.log.add("stale-files", Place(file, None, own), cause=cause)
 
@@ -126,7 +129,7 @@ def _old_results(out: Output, root: Path, target: Target, provenance: Provenance
         if stem(path.name).removesuffix(".parquet") in provenance.parts and (format := _format_of(path)):
             formats.setdefault(format.name, format)
     place = root / out.main if out.single_file else root
-    return [(format, old) for format in formats.values() if (old := _read(place, format)) is not None]
+    return [(format, old) for format in reversed(formats.values()) if (old := _read(place, format)) is not None]
 
 
 def _clear_labels(
@@ -135,9 +138,11 @@ def _clear_labels(
     rows_of: dict[str, list[int]] = {}
     for i, file in enumerate(old.pictures.file):
         rows_of.setdefault(_name_in(root, file), []).append(i)
-    namings = {_naming(name) for name in out.names}
+    namings, gone = {_naming(name) for name in out.names}, set(out.obsolete)
     for name, rows in rows_of.items():
-        if name.lower().endswith(PICTURE_SUFFIXES) or (name not in out.names and out.is_source(root / name)):
+        if name in gone or name.lower().endswith(PICTURE_SUFFIXES):
+            continue
+        if name not in out.names and out.is_source(root / name):
             continue
         if name not in out.names:
             ids, part = old.pictures.id[rows].tolist(), _part_of(name, format)

@@ -216,7 +216,7 @@ def _comparable(key: str, entry: str, distance: int) -> bool:
 def _is_slip(key: str, signs: list[int]) -> bool:
     """Whether one sign stands where real texts have none: amid the letters of a longer word, or as a foreign letter."""
     sign = key[signs[0]]
-    inner = sign.isalpha() or (0 < signs[0] < len(key) - 1 and len(key) > 4)
+    inner = sign.isalpha() or 0 < signs[0] < len(key) - 1
     return len(signs) == 1 and len(key) > 3 and inner and sign not in _JOINERS and unicodedata.category(sign) != "Lo"
 
 

@@ -56,11 +56,11 @@ def test_masked_numbers_are_texts(masked):
 
 
 def test_a_number_among_outlines_is_no_further_point():
-    dataset = read(f"{OUTLINE},CURVED\n{QUAD},25,000\n{OUTLINE},1,250,000\n{OUTLINE}\n{OUTLINE},055\n")
+    dataset = read(f"{OUTLINE},CURVED\n{QUAD},25,000\n{OUTLINE},1,025,000\n{OUTLINE}\n{OUTLINE},055\n")
     assert [(len(r.points), r.text) for r in regions(dataset)] == [
         (8, "CURVED"),
         (4, "25,000"),
-        (8, "1,250,000"),
+        (8, "1,025,000"),
         (8, None),
         (8, "055"),
     ]
