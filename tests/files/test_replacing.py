@@ -21,8 +21,6 @@ MINE = {"notes.md": b"Mine.", "notes.txt": b"Made in May.", "logo.png": b"mine"}
 @pytest.mark.parametrize(
     "format", ["ic15", "polygons", "paddle", "labelme", "yolo", "doctr", "hf", "cvat", "parquet:shard_size=1"]
 )
-    "format", ["ic15", "polygons", "paddle", "labelme", "yolo", "doctr", "hf", "cvat", "parquet:shard_size=1"]
-)
 def test_nothing_of_an_excluded_picture_stays(format):
     street(3)
     rrcdata.filter("gt", "out/", to_format=format, images="images")
