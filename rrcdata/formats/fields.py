@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal
 
@@ -25,7 +26,7 @@ _SCRIPT_NAMES = {name.lower() for name in (*SCRIPTS, *_OTHER_SCRIPTS.split())}
 _CONFIDENCE = re.compile(rf"\s*({NUMBER})\s*(?:,|$)", re.ASCII)
 _CLASS_NUMBER = re.compile(r" ?[0-9],\s*[^\d\s]")
 _LONG_SHARE = re.compile(r"0\.\d\d+|1\.0+")
-_LAST_NUMBER = re.compile(rf"\s*(?:{NUMBER}|0,\d+)\s*", re.ASCII)
+_LAST_NUMBER = re.compile(rf"\s*(?:{NUMBER}|0,\d+)\s*")
 _SAMPLE = 5000  # lines that decide; the others are then held to what those showed
 
 
@@ -83,7 +84,7 @@ def split_last_number(rest: str, separator: str) -> tuple[str, float] | None:
     for mark in (separator, "\t"):
         text, found, cell = rest.rstrip().rpartition(mark)
         if found and _LAST_NUMBER.fullmatch(cell):
-            return text, float(cell.replace(",", "."))
+            return text, float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     text, found, cell = rest.rstrip().rpartition(" ")
     return (text, float(cell)) if found and _LONG_SHARE.fullmatch(cell) else None
 
@@ -101,6 +102,8 @@ def ends_in_confidences(rests: Sequence[str], separators: Sequence[str], role: R
         return (decimals > 0 or all(rest.rstrip().endswith(".0") for rest in rests)) and (set_off or len(rests) >= 3)
     if shares == len(rests):
         return decimals > 0 and set_off and len(rests) >= 3
+    if role == "results" and 2 * sum(0 < value < 1 for value in values) > len(rests) >= 3:
+        return True
     # The odd line out is then reported. After a mere blank, a number above 1 is as likely a price.
     plain = shares if " " in separators or role == "truth" else sum(0 <= value <= 100 for value in values)
     return len(rests) >= 5 and min(plain, 2 * decimals) >= 0.8 * len(rests)

@@ -14,14 +14,15 @@ from rrcdata.core.text import is_quoted
 from rrcdata.files.source import Source
 from rrcdata.formats.jsonfile import JsonFile
 from rrcdata.formats.recognition import recognise
-from rrcdata.formats.rows import is_table
+from rrcdata.formats.rows import is_blank, is_table
 
 LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dic")
 _COUNT = r"-?\d++(?:[.,]\d++)*+(?:[eE][-+]?\d+)?%?"
-_IS_COUNT = re.compile(_COUNT)
+_IS_COUNT = re.compile(rf"{_COUNT}|\d{{1,3}}(?:\s\d{{3}})+")
+_COLUMN_NAME = re.compile(r"(?!(?i:nan|inf|null|none)$)[^\W\d][^\d/]*")
 # Perhaps after a rank, and before further figures or, in jieba's dictionaries, the part of speech.
 _COUNT_LAST = re.compile(
-    rf"(?:\d+[.)]? +)?(.{{1,200}}?)(?<![\s:|=])([\s:|=]++\(?)({_COUNT})\)?(?: +{_COUNT}){{0,5}}(?: [a-z]{{1,4}})?"
+    rf"(?:\d+[.)]? +)?(.{{1,200}}?)(?<![\s:|=,])([\s:|=]++\(?)({_COUNT})\)?(?: +{_COUNT}){{0,5}}(?: [a-z]{{1,4}})?"
 )
 _COUNT_FIRST = re.compile(rf"({_COUNT})([.)]? +)(\S.*)")
 _PYTHON_STRING = re.compile(r"'([^']*)'|\"([^\"]*)\"")
@@ -59,7 +60,7 @@ def words_in(source: Source, name: str, lines: list[str]) -> list[Word]:
         return [Word(re.split("[/\t]", line)[0]) for line in lines[1:]]
     if lines and lines[0].startswith("['"):  # as Python prints a list
         return [Word(single or double) for single, double in _PYTHON_STRING.findall(" ".join(lines))]
-    where = source.where(name)
+    where, lines = source.where(name), _from_the_header(lines)
     for separator in "\t;":
         if words := _table_words(lines, separator, where):
             return words
@@ -68,6 +69,18 @@ def words_in(source: Source, name: str, lines: list[str]) -> list[Word]:
     if is_table(name) and lines and lines[0].strip('",;').lower() in _HEADERS:
         lines = lines[1:]
     return _plain_words(lines)
+
+
+def _from_the_header(lines: list[str]) -> list[str]:
+    """Without a spreadsheet's empty rows, a code fence, and the titles above a row of column names."""
+    lines = [line for line in lines if line[0].isalnum() or len(line) == 1 or not is_blank(line)]
+    lines = [line for line in lines if line != ","] if len(lines) > 1 and "," in lines[-1][1:] else lines
+    rows = [re.split("[,;\t]", line.lower().replace('"', "")) for line in lines[:6]]
+    return lines[next((i for i, row in enumerate(rows) if len(row) > 1 and _is_header(row)), 0) :]
+
+
+def _is_header(cells: list[str]) -> bool:
+    return not _HEADERS.isdisjoint(cells) and all(_COLUMN_NAME.fullmatch(cell.strip()) for cell in filter(None, cells))
 
 
 def _mostly(test: Callable[[str], object], lines: list[str]) -> bool:
@@ -95,7 +108,8 @@ def _json_words(source: Source, name: str) -> list[Word]:
 
 
 def _table_words(lines: list[str], separator: str, where: str) -> list[Word]:
-    if not _mostly(lambda line: separator in line.rstrip(separator), lines):
+    filled = sum(separator in line.rstrip(separator) for line in lines[:200])
+    if not _mostly(lambda line: separator in line, lines) or 2 * filled <= len(lines[:200]):
         return []
     quote = '"' if separator != "\t" or lines[-1][0] == '"' else None
     try:
@@ -107,9 +121,9 @@ def _table_words(lines: list[str], separator: str, where: str) -> list[Word]:
         return [Word(cell) for row in rows for cell in row if cell]
     named = [i for i, cell in enumerate(rows[0]) if cell.lower() in _HEADERS]
     columns = [[row[i] if i < len(row) else "" for row in rows] for i in range(len(rows[0]))]
-    numeric = [column for column in columns if _mostly(_IS_COUNT.fullmatch, column[1:] or column)]
+    numeric = [column for column in columns if _is_of_counts(column[1:] or column)]
     worded = [column for column in columns if column not in numeric and _is_of_words(column)]
-    header = len(rows) > 1 and (not _IS_COUNT.fullmatch(numeric[-1][0]) if numeric else bool(named))
+    header = len(rows) > 1 and (bool(_COLUMN_NAME.fullmatch(numeric[-1][0])) if numeric else bool(named))
     if header and len(named) == 1:
         worded = [columns[named[0]]]
     if len(worded) == 1 and (numeric or header or separator == "\t"):
@@ -120,6 +134,10 @@ def _table_words(lines: list[str], separator: str, where: str) -> list[Word]:
         cause = "the lines have several columns of words, and nothing says which is the lexicon"
         raise refusal("bad-file", Place(where, detail=lines[-1][:70]), cause=cause, cure="Keep only that column.")
     return []
+
+
+def _is_of_counts(column: list[str]) -> bool:
+    return _mostly(_IS_COUNT.fullmatch, list(filter(None, column)))
 
 
 def _is_of_words(column: list[str]) -> bool:
@@ -150,7 +168,7 @@ def _may_be_names(words: list[str], counts: list[float]) -> bool:
 
 def _value(count: str) -> float:
     """Of 5,120 or 5.120.000 as well as of 0,5."""
-    count = count.rstrip("%")
+    count = "".join(count.rstrip("%").split())
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", count):
         return float(count.replace(",", ""))
     return float(re.sub("[.,]", "", count) if len(re.findall("[.,]", count)) > 1 else count.replace(",", "."))

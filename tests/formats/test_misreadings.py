@@ -142,6 +142,11 @@ def test_a_confidence_after_the_text(line):
     assert [(r.text, r.confidence) for r in regions(dataset)] == expected
 
 
+def test_a_line_without_its_confidence_is_named():
+    error = refused(read, quads("a,0.5", "b,n/a", "c,０．７"), "res_1.txt")
+    assert [place.line for place in finding(error, "bad-line").places] == [2]
+
+
 def test_a_confidence_is_written_after_the_text_on_request():
     rrcdata.write(scene(Region(CORNERS, "a,b", confidence=0.5)), "res_1.txt", format="ic15:fields=text+confidence")
     assert Path("res_1.txt").read_text() == quads("a,b,0.5")

@@ -130,7 +130,7 @@ def test_word_spotting_gets_the_word_without_its_punctuation():
 
 
 FREQUENT = {"world": 804, "hello": 5120, "exit": 77}
-COUNTED = ["{} {:,}", "{}: {}", "{}|{}", "{} ({})", "{} {}%", "{} {} 0.5", "7 {} {}", "{};{},5"]
+COUNTED = ["{} {:,}", "{}: {}", "{}|{}", "{} ({})", "{} {}%", "{} {} 0.5", "7 {} {}", "{};{},5", "{}, {}"]
 
 
 @pytest.mark.parametrize(
@@ -144,6 +144,8 @@ COUNTED = ["{} {:,}", "{}: {}", "{}|{}", "{} ({})", "{} {}%", "{} {} 0.5", "7 {}
         *(("a.txt", "".join(line.format(*pair) + "\n" for pair in FREQUENT.items())) for line in COUNTED),
         ("a.txt", "hello\t5120\nworld\nexit\t3\n"),
         ("a.txt", "['hello', 'world', 'exit']"),
+        ("a.csv", "sep=,\nMy words,\n,\nword,count\nhello,5120\n,\nworld,804\nexit,\n"),
+        ("a.txt", "```\nhello\t5 120\nworld\t804\nexit\t77\n```\n"),
         ("a.txt", "hello,world,exit"),
         ("a.txt", "1. hello\n2. world\n3. exit\n"),
         ("a.dic", "3\nhello/MS\nworld\nexit/G\n"),
