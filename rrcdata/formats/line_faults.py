@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from rrcdata.core.arrays import Mask, objects, where_text
+from rrcdata.core.findings import Place, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX
 from rrcdata.core.text import is_mark, is_quoted
 
@@ -26,6 +27,14 @@ _WELL_QUOTED = re.compile(r'\s*"(?:[^"\\]|\\.)*+"\s*')
 _AFTER_QUOTES = re.compile(rf"{_WELL_QUOTED.pattern}[,;\t]\s*\S")
 _LAST_CELL = re.compile(r",(?:\w[\w.-]*| ?-?[\d.]+%?)\s*$")
 _DIGIT_GROUP = re.compile(r"\d, ?\d+\s*$")
+
+
+def refuse_tesseract(where: str, first_line: str) -> None:
+    """Its rows start with ten numbers, which would pass for five points."""
+    if first_line.startswith("level\tpage_num\t"):
+        cause = "this is Tesseract's table, whose first numbers are no points"
+        cure = "Save its columns left, top, width, height and text, and read those with --from ic13:box=xywh."
+        raise refusal("bad-file", Place(where), cause=cause, cure=cure)
 
 
 def joined_lines(rests: Sequence[str | None], numbers: int | None) -> Mask:

@@ -26,6 +26,7 @@ from rrcdata.formats.line_faults import (
     has_further_column,
     joined_lines,
     mostly_quoted,
+    refuse_tesseract,
     unpaired_quotes,
 )
 from rrcdata.formats.line_grammar import (
@@ -207,6 +208,7 @@ def read_lines(source: Source, dialect: Dialect, fields: Fields | None, role: Ro
     scanner = _Scanner(dialect, fields, role == "results", log)
     ids, wheres, spellings, offsets = [], [], [], [0]
     for picture_id, where, lines in files:
+        refuse_tesseract(where, lines[0])
         scanner.scan(where, lines)
         ids.append(picture_id)
         wheres.append(where)
