@@ -59,7 +59,8 @@ def _check(grammar: Grammar, path: Path, known: list[str] | None, options: Optio
                     "rejected-line", place, cause=cause, cure=f"Is {other} meant?" if "transcription" in cause else None
                 )
     check_pictures(given, known, log)
-    check_texts(texts, places, log)
+    if grammar.tail == "text":
+        check_texts(texts, places, log)
     shapes = Shapes.uniform(np.clip(np.array(corners), -1e100, 1e100).reshape(-1, 4, 2))
     check_outlines(shapes, places.__getitem__, log, winding="warning")
 

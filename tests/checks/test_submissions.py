@@ -227,3 +227,8 @@ def test_a_field_that_makes_every_text_wrong_is_told_of(tmp_path, tail):
     source = archive(tmp_path / "in.zip", {"res_img_1.txt": f"{QUAD},{tail}\n" * 3})
     verdict = submission.check(source, task="ic15-e2e")
     assert verdict.accepted and codes(verdict) == {"field-as-text": 3}
+
+
+def test_detections_are_not_asked_for_texts(tmp_path):
+    files(tmp_path, {"result.txt": "test_1.jpg\n" + f"{QUAD}\n" * 3})
+    assert submission.check(tmp_path / "result.txt", task="rects-detection").findings == ()
