@@ -9,9 +9,9 @@ import numpy as np
 from rrcdata.checks.portal_line import Grammar
 from rrcdata.checks.task import (
     Task,
+    check_answers,
     check_outlines,
     check_pictures,
-    check_texts,
     fit,
     portal_lines,
     single_file,
@@ -60,7 +60,7 @@ def _check(grammar: Grammar, path: Path, known: list[str] | None, options: Optio
                 )
     check_pictures(given, known, log)
     if grammar.tail == "text":
-        check_texts(texts, places, log)
+        check_answers(texts, places, log)
     shapes = Shapes.uniform(np.clip(np.array(corners), -1e100, 1e100).reshape(-1, 4, 2))
     check_outlines(shapes, places.__getitem__, log, winding="warning")
 

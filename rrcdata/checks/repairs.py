@@ -15,7 +15,7 @@ from rrcdata.core.geometry import defects
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.names import choose
 from rrcdata.core.reading_order import rewound_from_the_start
-from rrcdata.core.text import DONT_CARE, is_mark
+from rrcdata.core.text import is_padded_mark
 from rrcdata.core.untangling import untangled
 from rrcdata.files.finding import find_pictures
 from rrcdata.files.frames import flag_other_sizes, frames_of, other_sizes, outgrown, sizes_in
@@ -36,7 +36,7 @@ class Repaired(Written):
 
 def _trim(labels: Labels, holds: Holds) -> tuple[Labels, Mask]:
     regions = labels.regions
-    marks = where_text(regions.text, lambda text: text != DONT_CARE and is_mark(text))
+    marks = where_text(regions.text, is_padded_mark)
     text = replaced(objects([value and value.strip() for value in regions.text]), marks, None)
     return labels.with_regions(text=text, ignore=regions.ignore | marks), text != regions.text
 
@@ -157,7 +157,7 @@ def _with_borders(labels: Labels, images: StrPath | None, image_size: ImageSize 
     flag_other_sizes(labels, resized, headers, log, severity="warning")
     sizes = np.where(headers[:, :1] > 0, sizes_in(frames, headers), parse_size(image_size) if image_size else (0, 0))
     stated = pictures.sized & (resized | (headers[:, 0] == 0))
-    sizes = np.where(stated[:, None], np.stack([pictures.width, pictures.height], axis=1), sizes)
+    sizes = np.where(stated[:, None], pictures.sizes, sizes)
     sizes[~present(frames)] = 0
     cure = "Use the picture that was labelled, or its size. To mend the rest alone, add --skip clip."
     flag_other_sizes(labels, outgrown(labels, sizes) & ~pictures.sized, sizes, log, cure=cure)

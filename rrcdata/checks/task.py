@@ -76,7 +76,7 @@ def check_outlines(shapes: Shapes, places: Callable[[int], Place], log: Log, *, 
             log.add(code, *map(places, index[:100]), count=len(index), severity=severity, cause=cause, cure=cure)
 
 
-def check_texts(texts: list[str], places: list[Place], log: Log) -> None:
+def check_answers(texts: list[str], places: list[Place], log: Log) -> None:
     """The portal takes all that follows the points or the name for the text, so a further field makes it wrong."""
     if ends_in_confidences(texts, [","] * len(texts), "results"):
         cause = "the text ends in what looks like a confidence, so it is wrong"

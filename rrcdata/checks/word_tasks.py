@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from rrcdata.checks.task import Task, check_pictures, check_texts, fit, portal_lines, single_file
+from rrcdata.checks.task import Task, check_answers, check_pictures, fit, portal_lines, single_file
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.ids import base_name, last_number, stem
 from rrcdata.core.labels import Labels
@@ -69,7 +69,7 @@ def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, 
             log.add("unverified-rule", place, cause="not one of MLT's scripts", cure=f"They are {', '.join(SCRIPTS)}.")
         elif not rules.quoted and answer != answer.strip():
             log.add("text-blanks", place)
-    check_texts(answers, places, log)
+    check_answers(answers, places, log)
     if not given and not log.failed:
         log.add("no-predictions", Place(where), cause="the file holds no answers, and scores 0", cure="")
     check_pictures(given, known, log, "word_{}.png".format if rules.quoted else str)

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.checks.portal_line import Grammar
-from rrcdata.checks.task import INT32, Task, check_outlines, check_pictures, check_texts, fit, portal_lines
+from rrcdata.checks.task import INT32, Task, check_answers, check_outlines, check_pictures, fit, portal_lines
 from rrcdata.core.arrays import objects
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place, excerpt
@@ -136,7 +136,7 @@ def _check_lines(rules: Rules, grammar: Grammar, lines: list[tuple[str, int, str
         if len(cells) == grammar.numbers:
             numbers.append(list(map(float, cells)))
             placed.append(Place(where, number))
-    check_texts(texts, texted, log)
+    check_answers(texts, texted, log)
     values = np.array(numbers).reshape(-1, grammar.numbers)
     for i in np.flatnonzero((np.abs(values) > INT32).any(axis=1)):
         log.add("huge-coordinate", placed[i])

@@ -122,6 +122,11 @@ class Pictures(_Columns):
         return len(self.id)
 
     @property
+    def sizes(self) -> Ints:
+        """A row of width and height for each picture; zeros where they are not known."""
+        return np.stack([self.width, self.height], axis=1)
+
+    @property
     def sized(self) -> Mask:
         return (self.width > 0) & (self.height > 0)
 
@@ -265,7 +270,7 @@ class Labels:
     def extents(self) -> Floats:
         """For each region, its picture's width and height; infinite where they are not known."""
         pictures = self.pictures
-        sizes = np.where(pictures.sized[:, None], np.stack([pictures.width, pictures.height], axis=1), np.inf)
+        sizes = np.where(pictures.sized[:, None], pictures.sizes, np.inf)
         return sizes[self.owner]
 
     def reaches(self) -> Floats:

@@ -17,6 +17,11 @@ def is_mark(text: str) -> bool:
     return ("#" in text or "＃" in text) and _MARK.fullmatch(text) is not None
 
 
+def is_padded_mark(text: str) -> bool:
+    """The mark in any spelling but the plain one, which alone the official scripts know."""
+    return text != DONT_CARE and is_mark(text)
+
+
 def is_quoted(text: str) -> bool:
     """Whether the text stands between double quotes. A lone quote is part of the text."""
     text = text.strip()

@@ -58,7 +58,11 @@ def _frame(labels: Labels, i: int, header: Ints, reach: Floats) -> str | None:
 
 
 def _fits(reach: Floats, size: Ints) -> bool:
-    return bool((reach <= size * (1 + SLACK / 100) + SLACK).all())
+    return bool((reach <= _with_slack(size)).all())
+
+
+def _with_slack(sizes: Ints | Floats) -> Floats:
+    return sizes * (1 + SLACK / 100) + SLACK
 
 
 def sizes_in(frames: Objects, headers: Ints) -> Ints:
@@ -119,7 +123,7 @@ def turned_into(wanted: Frame, labels: Labels, frames: Objects, headers: Ints, l
     pictures, shapes = labels.pictures, labels.regions.shapes
     orientation = np.where(moving, headers[:, 2], 1)
     swapping = orientation >= _FIRST_SWAPPING
-    stated = np.stack([pictures.width, pictures.height], axis=1)
+    stated = pictures.sizes
     sizes = np.where(pictures.sized[:, None], stated, sizes_in(frames, headers))
     picture = labels.owner[owners(shapes.offsets)]
     mirrors = _MIRRORS[orientation]
@@ -150,7 +154,7 @@ def flag_unknown_frames(labels: Labels, frames: Objects, log: Log, **wording: An
 def other_sizes(labels: Labels, frames: Objects, headers: Ints) -> Mask:
     """The pictures that have another size than their labels state."""
     pictures, sizes = labels.pictures, sizes_in(frames, headers)
-    stated = np.stack([pictures.width, pictures.height], axis=1)
+    stated = pictures.sizes
     turned = (headers[:, 2] >= _FIRST_SWAPPING) & (stated == sizes[:, ::-1]).all(axis=1)
     other: Mask = pictures.sized & (sizes[:, 0] > 0) & (stated != sizes).any(axis=1) & ~turned
     return other
@@ -173,7 +177,7 @@ def outgrown(labels: Labels, sizes: Ints | Floats) -> Mask:
     """
     bounds, size = labels.regions.shapes.bounds(), sizes[labels.owner]
     beyond = np.logical_or(*(bounds[:, :2] >= size).T)
-    past = np.logical_or(*(bounds[:, 2:] > size * (1 + SLACK / 100) + SLACK).T)
+    past = np.logical_or(*(bounds[:, 2:] > _with_slack(size)).T)
     shrunk: Mask = (labels.per_picture(beyond) > 0) & (2 * labels.per_picture(past) > labels.counts) & sizes.all(axis=1)
     widespread = 2 * shrunk.sum() > np.count_nonzero(sizes.all(axis=1) & (labels.counts > 0))
     return shrunk if widespread else shrunk & (labels.per_picture(past) > 2)

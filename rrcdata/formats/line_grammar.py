@@ -108,10 +108,12 @@ def marks_words(rests: Sequence[str | None]) -> bool:
 def numeric_text_at(numbers: list[str]) -> int | None:
     """Where a text such as `25,000` starts, in a line of nothing but numbers. None if they may all be points."""
     start = (len(numbers) - 2) // 2 * 2
+    if start < 8:
+        return None
     text = ",".join(numbers[start:])
-    if start >= 8 and _SCORED_NUMBER.fullmatch(text) and "." not in "".join(numbers[:start]):
+    if _SCORED_NUMBER.fullmatch(text) and "." not in "".join(numbers[:start]):
         return start
-    if start < 8 or not all(map(str.isdecimal, numbers[start:])):
+    if not all(map(str.isdecimal, numbers[start:])):
         return None
     *outline, last = _points(numbers)
     reach = 2 * max(math.dist(outline[0], point) for point in outline)

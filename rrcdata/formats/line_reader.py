@@ -154,8 +154,8 @@ class _Scanner:
         start = numeric_text_at(whole.numbers) if whole.rest is None else None
         if start is None:
             return row
-        cause, cure = "the last numbers are no point of the outline, so they were read as its text", ""
-        self.log.add("fields-inferred", place, cause=cause, cure=cure)
+        cause = "the last numbers are no point of the outline, so they were read as its text"
+        self.log.add("fields-inferred", place, cause=cause, cure="")
         return split_row(line, start)
 
     def _longer_format(self, line: str) -> str | None:
@@ -237,9 +237,9 @@ def _infer(
 ) -> Fields:
     sample = range(0, len(rests), len(rests) // 1000 + 1)
     separators = [odd.get(i, _BARE_COMMA)[0] for i in sample]
-    if tails.ends_in_confidences([rests[i] or "" for i in sample], separators, role):
-        scripts = tails.has_scripts([rests[i] or "" for i in sample])
-        fields: Fields = "script+text+confidence" if scripts else "text+confidence"
+    sampled = [rests[i] or "" for i in sample]
+    if tails.ends_in_confidences(sampled, separators, role):
+        fields: Fields = "script+text+confidence" if tails.has_scripts(sampled) else "text+confidence"
         log.add("fields-inferred", cause=f"the lines were read as fields={fields}")
         return fields
     seen = rests.copy()

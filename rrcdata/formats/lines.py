@@ -92,7 +92,7 @@ def _with_extents(labels: Labels, sign: Literal[1, -1]) -> Labels:
 def _check_corners(labels: Labels, options: RectangleOptions, log: Log) -> None:
     left, top, _, _, right, bottom, _, _ = labels.regions.shapes.xy.reshape(-1, 8).T
     inverted = (right < left) | (bottom < top)
-    if options.box is None and mostly_impossible(inverted):
+    if options.box is None and _mostly_impossible(inverted):
         cause = "impossible as left, top, right, bottom, and too many to be slips"
         cure = (
             "If the numbers are x, y, width, height, use --from ic13:box=xywh. If they are corners, ic13:box=corners."
@@ -102,7 +102,7 @@ def _check_corners(labels: Labels, options: RectangleOptions, log: Log) -> None:
         labels.flag_regions(log, "inverted-box", inverted)
 
 
-def mostly_impossible(faulty: Mask) -> bool:
+def _mostly_impossible(faulty: Mask) -> bool:
     """Whether faulty boxes show another convention: they are half of all, or several and a fifth."""
     count = int(faulty.sum())
     return 2 * count >= len(faulty) > 0 or (count > 1 and 5 * count >= len(faulty))

@@ -66,12 +66,13 @@ def _read(source: Source, options: ParquetOptions, log: Log) -> Labels:
     parts, noted = [], False
     for name in sorted(label_files(source, (".parquet",)), key=natural_key):
         peek = Peek(source, name)
+        partition = partition_of(peek)
         with opened(peek) as file:
             role = role_of(file.schema_arrow, peek.where)
             noted = noted or notes_role(file.schema_arrow)
             parts.append(Builder().build(role))
             for batch in file.iter_batches(8192):
-                part = from_arrow(batch, role, peek.where, partition_of(peek))
+                part = from_arrow(batch, role, peek.where, partition)
                 if "image" in batch.schema.names:
                     part = part.with_pictures(picture=objects(embedded(batch["image"].to_pylist(), peek.where)))
                 parts.append(part)

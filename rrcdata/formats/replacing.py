@@ -139,21 +139,27 @@ def _clear_labels(
     for i, file in enumerate(old.pictures.file):
         rows_of.setdefault(_name_in(root, file), []).append(i)
     namings, gone = {_naming(name) for name in out.names}, set(out.obsolete)
+
+    def is_ours(name: str, rows: list[int]) -> bool:
+        """Whether the earlier split lists the file's pictures, or it stands where ours would and says the same."""
+        ids, part = old.pictures.id[rows].tolist(), _part_of(name, format)
+        if provenance.listed(part, ids):
+            return True
+        if format.file is None:
+            unread = name.endswith(".txt") and not old.counts[rows].any() and (root / name).read_bytes().strip()
+            in_place = not unread and _is_own_file(name, ids, provenance, folders, namings)
+        else:
+            in_place = not part or part in folders
+        shard = _SHARD.fullmatch(base_name(name)) is not None
+        return in_place and (shard or all(provenance.gives_back(old, row) for row in rows))
+
     for name, rows in rows_of.items():
         if name in gone or name.lower().endswith(PICTURE_SUFFIXES):
             continue
-        if name not in out.names and out.is_source(root / name):
-            continue
         if name not in out.names:
-            ids, part = old.pictures.id[rows].tolist(), _part_of(name, format)
-            if format.file is None:
-                unread = name.endswith(".txt") and not old.counts[rows].any() and (root / name).read_bytes().strip()
-                in_place = not unread and _is_own_file(name, ids, provenance, folders, namings)
-            else:
-                in_place = not part or part in folders
-            shard = _SHARD.fullmatch(base_name(name))
-            ours = in_place and (shard or all(provenance.gives_back(old, row) for row in rows))
-            if not (ours or provenance.listed(part, ids)):
+            if out.is_source(root / name):
+                continue
+            if not is_ours(name, rows):
                 out.log.add("stale-files", Place(str(root / name)))
                 continue
             out.obsolete.append(name)

@@ -59,10 +59,11 @@ def _read_file(peek: Peek, options: WordListOptions, log: Log) -> Labels:
     counted = any(_WHOLE_NUMBER.search(row[3]) for row in sample)  # then 0 and 1 are of that column too
     builder, widened = Builder(), []
     for number, name, separator, rest in rows:
-        text, confidence = _text_and_confidence(rest, separator if scored else None)
         last_is_text = options.column is not None and rest.count("\t") == options.column - 2
         if last_is_text or (counted and not scored):
             text, confidence = rest, None
+        else:
+            text, confidence = _text_and_confidence(rest, separator if scored else None)
         if options.column is None and names_a_picture(text, separator) and _may_follow(text, name, separator):
             bad_line(log, peek.where, number, text, JOINED, "Put a line end between the two.")
             continue

@@ -182,7 +182,7 @@ def _write(labels: Labels, out: Output, options: YoloOptions) -> None:
     }
     out.write("data.yaml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
     # Without the pictures, only this can turn the shares back into pixels.
-    sizes = dict(zip(paths, np.stack([p.width, p.height], axis=1).tolist(), strict=True))
+    sizes = dict(zip(paths, p.sizes.tolist(), strict=True))
     out.write(MANIFEST, json.dumps({"sizes": sizes}, ensure_ascii=False) + "\n")
 
 
