@@ -11,6 +11,7 @@ import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.arrays import Mask, present
+from rrcdata.core.grouping import Grouping
 from rrcdata.core.labels import Labels, PictureFile
 from rrcdata.core.splits import purpose
 from rrcdata.files.progress import progress
@@ -47,31 +48,21 @@ def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups
         "frames of one video": _videos(labels, originals),
         "identical files": _contents(labels, origins),
     }
-    leader: dict[str, str] = {}
+    grouping = Grouping[str]()
     reasons = {}
     for reason, keys in relations.items():
         uses = Counter(filter(None, keys))
         if max(uses.values(), default=0) > 1:
             reasons[reason] = np.array([uses[key] > 1 for key in keys], bool)
-            _join(leader, own, keys)
-    return Groups([_lead(leader, name) for name in own] if leader else own, reasons)
+            _join(grouping, own, keys)
+    return Groups(list(map(grouping.lead, own)), reasons)
 
 
-def _join(leader: dict[str, str], names: list[str], keys: Keys) -> None:
+def _join(grouping: Grouping[str], names: list[str], keys: Keys) -> None:
     first: dict[Hashable, str] = {}
     for name, key in zip(names, keys, strict=True):
         if key is not None:
-            smaller, larger = sorted([_lead(leader, name), _lead(leader, first.setdefault(key, name))])
-            if smaller != larger:
-                leader[larger] = smaller
-
-
-def _lead(leader: dict[str, str], name: str) -> str:
-    while name in leader:
-        parent = leader[name]
-        leader[name] = leader.get(parent, parent)  # halving the path keeps long chains quick
-        name = parent
-    return name
+            grouping.join(name, first.setdefault(key, name))
 
 
 def _origins(labels: Labels) -> list[dict[str, object]]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from rrcdata.core.arrays import batches, offsets_of, present, ranges
 from rrcdata.core.dataset import Dataset
 from rrcdata.core.findings import Log, Place, Result, as_errors, misuse, refusal
+from rrcdata.core.grouping import Grouping
 from rrcdata.core.ids import natural_key
 from rrcdata.core.labels import PictureFile
 from rrcdata.files.finding import find_pictures, pictures_in
@@ -130,19 +131,12 @@ def _fingerprint(job: Job) -> tuple[bytes, int | None] | str:
 
 def _clusters(prints: dict[int, tuple[bytes, int | None]], distance: int) -> list[list[int]]:
     hashes = np.array(sorted({value for _, value in prints.values() if value is not None}), np.uint64)
-    leader = {value: value for value in hashes.tolist()}
-
-    def lead(value: int) -> int:
-        while leader[value] != value:
-            leader[value] = leader[leader[value]]
-            value = leader[value]
-        return value
-
+    grouping = Grouping[int]()
     for a, b in _near_pairs(hashes, distance):
-        leader[lead(a)] = lead(b)
+        grouping.join(a, b)
     clusters = defaultdict(list)
     for i, (digest, value) in prints.items():
-        clusters[digest if value is None else lead(value)].append(i)
+        clusters[digest if value is None else grouping.lead(value)].append(i)
     return [members for members in clusters.values() if len(members) > 1]
 
 
