@@ -10,22 +10,22 @@ from rrcdata.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from rrcdata.api import evaluate, info
-    from rrcdata.checks import submission
     from rrcdata.checks.repairs import repair
     from rrcdata.checks.validation import validate
-    from rrcdata.core.dataset import Dataset, Region, Sample
     from rrcdata.core.findings import Finding, RrcdataError
-    from rrcdata.formats.reading import read
-    from rrcdata.formats.writing import convert, write
-    from rrcdata.report.drawing import show
+    from rrcdata.pipeline.dataset import Dataset, Region, Sample
+    from rrcdata.pipeline.reading import read
+    from rrcdata.pipeline.writing import convert, write
     from rrcdata.scoring.comparison import compare
     from rrcdata.scoring.roundtrip import roundtrip
-    from rrcdata.tools import lexicon
-    from rrcdata.tools.cropping import crop
+    from rrcdata.submissions import submission
+    from rrcdata.tools.crop.cropping import crop
     from rrcdata.tools.filtering import filter
+    from rrcdata.tools.lexicon import public as lexicon
     from rrcdata.tools.merging import merge
     from rrcdata.tools.similarity import duplicates
-    from rrcdata.tools.splitting import split
+    from rrcdata.tools.split.splitting import split
+    from rrcdata.viewer.drawing import show
 
 __all__ = [
     "Dataset",
@@ -52,23 +52,23 @@ __all__ = [
     "write",
 ]
 
-_GROUPS = {"lexicon": "tools.lexicon", "submission": "checks.submission"}
+_GROUPS = {"lexicon": "tools.lexicon.public", "submission": "submissions.submission"}
 _HOMES = {
     "api": ("evaluate", "info"),
     "checks.repairs": ("repair",),
     "checks.validation": ("validate",),
-    "core.dataset": ("Dataset", "Region", "Sample"),
+    "pipeline.dataset": ("Dataset", "Region", "Sample"),
     "core.findings": ("Finding", "RrcdataError"),
-    "formats.reading": ("read",),
-    "formats.writing": ("convert", "write"),
-    "report.drawing": ("show",),
+    "pipeline.reading": ("read",),
+    "pipeline.writing": ("convert", "write"),
+    "viewer.drawing": ("show",),
     "scoring.comparison": ("compare",),
     "scoring.roundtrip": ("roundtrip",),
-    "tools.cropping": ("crop",),
+    "tools.crop.cropping": ("crop",),
     "tools.filtering": ("filter",),
     "tools.merging": ("merge",),
     "tools.similarity": ("duplicates",),
-    "tools.splitting": ("split",),
+    "tools.split.splitting": ("split",),
 }
 
 if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name

@@ -6,17 +6,17 @@ from dataclasses import replace
 from typing import Literal
 
 from rrcdata.core.findings import Log, misuse
-from rrcdata.files.finding import find_pictures
 from rrcdata.files.frames import measure
+from rrcdata.files.locating import find_pictures
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged, write_file
-from rrcdata.formats.reading import Input, load, public
-from rrcdata.scoring.evaluation import Evaluation, contests, run_all, score_of
+from rrcdata.pipeline.reading import Input, load, public
+from rrcdata.scoring.evaluation import Evaluation, load_paired, run_all, score_of
 from rrcdata.scoring.per_image import per_image_file
-from rrcdata.scoring.table import resolve_protocol
-from rrcdata.tools.correction import correct
+from rrcdata.scoring.registry import resolve_protocol
+from rrcdata.tools.lexicon.correction import correct
+from rrcdata.tools.lexicon.word_lists import LexiconInput, read_lexicon
 from rrcdata.tools.summary import Summary, summarise
-from rrcdata.tools.word_lists import LexiconInput, read_lexicon
 
 
 @public
@@ -51,20 +51,20 @@ def evaluate(
         raise misuse("--max-distance and --unmatched belong to --lexicon", "Name the lexicon too.")
     log = Log()
     sides = [(truth, gt_format), (predictions, pred_format)]
-    (contest,) = contests(
+    (paired,) = load_paired(
         sides, [each for each, _ in protocols], log, encoding=encoding, skip_invalid=skip_invalid, images=images
     )
-    gt, found, words = contest.truth, contest.found, None if lexicon is None else read_lexicon(lexicon, encoding)
-    contests_of = dict.fromkeys((False, True), contest)  # by whether the protocol wants words without punctuation
+    gt, found, words = paired.truth, paired.found, None if lexicon is None else read_lexicon(lexicon, encoding)
+    paired_for = dict.fromkeys((False, True), paired)  # by whether the protocol wants words without punctuation
     if words is not None:
-        named = contest.found.with_pictures(id=contest.truth.pictures.id)  # strong lexicons go by the truth's names
+        named = paired.found.with_pictures(id=paired.truth.pictures.id)  # strong lexicons go by the truth's names
         for i, bare in enumerate(dict.fromkeys(each.bare_words for each, _ in protocols)):
             own = Log() if i else log
             corrected, _ = correct(
                 named, words, max_distance, unmatched, own, skip_invalid=skip_invalid, bare=bare, truth=gt
             )
-            contests_of[bare] = replace(contest, found=corrected)
-    runs = run_all([(contests_of[each.bare_words], each, options) for each, options in protocols], log)
+            paired_for[bare] = replace(paired, found=corrected)
+    runs = run_all([(paired_for[each.bare_words], each, options) for each, options in protocols], log)
     log.check(strict=strict)
     sources = [*origins(gt, found), *(words.paths if words else ())] if per_image or report else []
     with ExitStack() as files:  # both or neither
@@ -77,7 +77,7 @@ def evaluate(
         if outputs[0]:
             outputs[0].write(outputs[0].main, per_image_file(runs, outputs[0].main))
         if outputs[1]:
-            from rrcdata.report.results import results_page
+            from rrcdata.viewer.results import results_page
 
             outputs[1].write(outputs[1].main, results_page(runs, images, report_limit, log))
     limit = "" if max_distance is None else f" (max_distance={max_distance}, unmatched={unmatched})"
@@ -111,7 +111,7 @@ def info(
         labels = measure(find_pictures(labels, images, log), log)
     summary = summarise(labels, log)
     if report is not None:
-        from rrcdata.report.statistics import statistics_page
+        from rrcdata.viewer.statistics import statistics_page
 
         write_file(report, statistics_page(labels, summary), log, force=force, sources=origins(labels))
     return summary

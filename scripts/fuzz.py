@@ -23,8 +23,8 @@ from PIL import Image
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from rrcdata.checks.tasks import TASKS
-from rrcdata.formats.table import FORMATS
+from rrcdata.formats.registry import FORMATS
+from rrcdata.submissions.registry import TASKS
 
 TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*"|-?[\d.]+|\w+|\[[^\[\]]*\]|\{[^{}]*\}|.', re.DOTALL)
 ODD = [b"", b" ", b"\n", b"\r", b"\t", b"9" * 5000]

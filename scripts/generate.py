@@ -14,30 +14,29 @@ from typing import Any
 import msgspec
 
 import rrcdata
-from rrcdata.checks import repairs, submission
-from rrcdata.checks.tasks import TASKS
-from rrcdata.core import codes, limits, table
-from rrcdata.core.dataset import unwrap
+from rrcdata.checks import repairs
+from rrcdata.core import codes, limits
+from rrcdata.core import schema as table
 from rrcdata.core.findings import Result
-from rrcdata.core.names import describe, spell
-from rrcdata.formats import (
-    coco_reader,
-    cocotext,
-    doctr,
-    huggingface,
-    labelme,
-    labelstudio,
-    lsvt,
-    mmocr,
-    paddle,
-    rects,
-    writing,
-)
-from rrcdata.formats.table import FORMATS, GROUPS
-from rrcdata.report import drawing
+from rrcdata.core.options import describe, spell
+from rrcdata.formats.coco import cocotext
+from rrcdata.formats.coco import reader as coco_reader
+from rrcdata.formats.icdar import lsvt, rects
+from rrcdata.formats.labelling import labelme, labelstudio
+from rrcdata.formats.registry import FORMATS, GROUPS
+from rrcdata.formats.trainers import doctr, huggingface, mmocr, paddle
+from rrcdata.pipeline import writing
+from rrcdata.pipeline.dataset import unwrap
 from rrcdata.scoring import comparison, evaluation, roundtrip
-from rrcdata.scoring.table import PROTOCOLS
-from rrcdata.tools import cropping, filtering, lexicon, lexicon_building, similarity, splitting, summary
+from rrcdata.scoring.registry import PROTOCOLS
+from rrcdata.submissions import submission
+from rrcdata.submissions.registry import TASKS
+from rrcdata.tools import filtering, similarity, summary
+from rrcdata.tools.crop import cropping
+from rrcdata.tools.lexicon import building as lexicon_building
+from rrcdata.tools.lexicon import public as lexicon
+from rrcdata.tools.split import splitting
+from rrcdata.viewer import drawing
 
 ROOT = Path(__file__).resolve().parents[1]
 OUTPUTS = {

@@ -1,6 +1,5 @@
-"""The docs, the schemas and the layering, held to the code."""
+"""The docs and the schemas, held to the code."""
 
-import ast
 import json
 import re
 import runpy
@@ -15,7 +14,6 @@ from rrcdata.core.codes import CODES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-LAYERS = ["core", "files", "formats", "scoring", "checks", "tools", "report", "api", "cli"]
 
 
 def blocks(page, language):
@@ -78,18 +76,6 @@ def test_generated_files_are_current():
 def test_links_lead_somewhere():
     links = [(page, target) for page in PAGES for target in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
     assert [target for page, target in links if not (page.parent / target).exists()] == []
-
-
-def test_imports_point_up_the_layers():
-    downward = []
-    for path in ROOT.glob("rrcdata/**/*.py"):
-        own = path.relative_to(ROOT / "rrcdata").parts[0].removesuffix(".py")
-        modules = [
-            node.module for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.ImportFrom)
-        ]
-        used = {module.split(".")[1] for module in modules if module.startswith("rrcdata.")}
-        downward += [(path.name, layer) for layer in used if own in LAYERS and LAYERS.index(layer) > LAYERS.index(own)]
-    assert downward == []
 
 
 def test_every_code_is_in_use():

@@ -1,1 +1,1 @@
-"""Rules for labels, repairs, and the portal's rules for submissions."""
+"""Rules for labels, and their repair."""

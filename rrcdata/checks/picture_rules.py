@@ -5,8 +5,8 @@ import numpy as np
 from rrcdata.core.arrays import Ints, Objects, present
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.labels import Labels
-from rrcdata.files.finding import find_pictures, pictures_in
 from rrcdata.files.frames import flag_files, flag_other_sizes, flag_unknown_frames, frames_of, other_sizes, sizes_in
+from rrcdata.files.locating import find_pictures, pictures_in
 from rrcdata.files.pictures import BadPicture, Header, Job, job_of, opened, orientation_of
 from rrcdata.files.source import StrPath
 from rrcdata.files.workers import spread

@@ -9,22 +9,22 @@ import numpy as np
 from rrcdata.checks.shape_rules import earlier_twins, placeholders, thin_words, too_few_points
 from rrcdata.core import extra
 from rrcdata.core.arrays import Mask, objects, present, replaced, where_text
-from rrcdata.core.borders import within
 from rrcdata.core.findings import Log, excerpt
-from rrcdata.core.geometry import defects
 from rrcdata.core.labels import Labels, Regions
-from rrcdata.core.names import choose
-from rrcdata.core.reading_order import rewound_from_the_start
-from rrcdata.core.text import is_padded_mark
-from rrcdata.core.untangling import untangled
-from rrcdata.files.finding import find_pictures
+from rrcdata.core.options import choose
+from rrcdata.core.transcriptions import is_padded_mark
 from rrcdata.files.frames import flag_other_sizes, frames_of, other_sizes, outgrown, sizes_in
+from rrcdata.files.locating import find_pictures
 from rrcdata.files.pictures import ImageSize, parse_size, read_headers
 from rrcdata.files.source import StrPath
-from rrcdata.formats.base import Holds
-from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.target import Target
-from rrcdata.formats.writing import Written, save
+from rrcdata.formats.contract import Holds
+from rrcdata.geometry.borders import within
+from rrcdata.geometry.polygons import defects
+from rrcdata.geometry.reading_order import rewound_from_the_start
+from rrcdata.geometry.untangling import untangled
+from rrcdata.pipeline.reading import Input, load, public
+from rrcdata.pipeline.target import Target
+from rrcdata.pipeline.writing import Written, save
 
 GOOD_FIT = 0.85  # intersection over union of a clipped quadrilateral with the visible part of its word
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask, where_text
 from rrcdata.core.findings import Log
-from rrcdata.core.geometry import defects
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
+from rrcdata.geometry.polygons import defects
 
 
 def too_few_points(labels: Labels) -> Mask:

@@ -7,8 +7,8 @@ from rrcdata.core.findings import Log, as_errors
 from rrcdata.files.frames import with_fallback_size
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
-from rrcdata.formats.reading import Input, load_what_reads, public
-from rrcdata.formats.writing import Counts, counts
+from rrcdata.pipeline.reading import Input, load_what_reads, public
+from rrcdata.pipeline.writing import Counts, counts
 
 
 @public

@@ -11,8 +11,8 @@ from rrcdata.cli.converting import written
 
 if TYPE_CHECKING:
     from rrcdata.checks.repairs import Repaired
-    from rrcdata.checks.submission import Verdict
     from rrcdata.core.findings import Result
+    from rrcdata.submissions.submission import Verdict
 
 Task = Annotated[str, c.option("--task", "TASK", "As NAME[:key=value]; `rrcdata tasks` lists them.")]
 Truth = Annotated[str | None, c.option("--gt", "GT", "The ground truth, which says which pictures there are.")]

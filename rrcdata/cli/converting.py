@@ -9,7 +9,7 @@ import rrcdata
 from rrcdata.cli import common as c
 
 if TYPE_CHECKING:
-    from rrcdata.formats.writing import Written
+    from rrcdata.pipeline.writing import Written
     from rrcdata.tools.summary import Summary
 
 

@@ -10,27 +10,27 @@ Name = Annotated[str | None, c.argument("[NAME]", "Show this one, with its optio
 
 def formats(name: Name = None, json: c.Json = False) -> None:
     """List the formats and their options."""
-    from rrcdata.formats.table import FORMATS
+    from rrcdata.formats.registry import FORMATS
 
     _show("format", FORMATS, name, json, ())
 
 
 def protocols(name: Name = None, json: c.Json = False) -> None:
     """List the scoring protocols and their options."""
-    from rrcdata.scoring.table import PROTOCOLS
+    from rrcdata.scoring.registry import PROTOCOLS
 
     _show("protocol", PROTOCOLS, name, json, ())
 
 
 def tasks(name: Name = None, json: c.Json = False) -> None:
     """List the portal's tasks, each with an example line."""
-    from rrcdata.checks.tasks import TASKS
+    from rrcdata.submissions.registry import TASKS
 
     _show("task", TASKS, name, json, ("example",))
 
 
 def _show(kind: str, table: Mapping[str, Any], name: str | None, as_json: bool, more: tuple[str, ...]) -> None:
-    from rrcdata.core.names import describe, look_up
+    from rrcdata.core.options import describe, look_up
 
     entries = [
         {key: getattr(entry, key) for key in ("name", "summary", *more, "verified")}
@@ -56,7 +56,7 @@ def _overview(kind: str, entries: list[dict[str, Any]], more: tuple[str, ...]) -
 
 
 def _details(entry: dict[str, Any], more: tuple[str, ...]) -> Iterator[str]:
-    from rrcdata.core.names import spell
+    from rrcdata.core.options import spell
 
     yield f"{entry['name']}: {entry['summary']}"
     yield from (f"{key}: {entry[key]}" for key in (*more, "verified"))

@@ -10,7 +10,7 @@ from rrcdata.cli import common as c
 from rrcdata.cli.converting import written
 
 if TYPE_CHECKING:
-    from rrcdata.tools.cropping import Cropped
+    from rrcdata.tools.crop.cropping import Cropped
     from rrcdata.tools.similarity import Duplicates
 
 EachFrom = Annotated[list[str] | None, c.option("--from", "FORMAT", "Once for all sources, or once for each.")]

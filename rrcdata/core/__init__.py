@@ -1,1 +1,1 @@
-"""The table, its records, findings, names, geometry and text rules."""
+"""The table and its columns, records, findings, options, ids and the rules for texts."""

@@ -10,9 +10,9 @@ from rrcdata.core.labels import KINDS, LEVELS, Labels
 MAX_SIZE = 2**31 - 1
 
 
-def sound(labels: Labels, log: Log) -> Labels:
+def check_integrity(labels: Labels, log: Log) -> Labels:
     """Report the rows that the table cannot hold, and return the rest."""
-    return _sound_pictures(_sound_regions(labels, log), log)
+    return _check_pictures(_check_regions(labels, log), log)
 
 
 def in_shares(labels: Labels) -> Mask:
@@ -35,7 +35,7 @@ def refuse_shares(labels: Labels) -> None:
     log.check()
 
 
-def _sound_regions(labels: Labels, log: Log) -> Labels:
+def _check_regions(labels: Labels, log: Log) -> Labels:
     regions, shapes = labels.regions, labels.regions.shapes
     astray = (regions.parent >= labels.counts[labels.owner]) | (regions.parent < -1)
     labels.flag_regions(log, "bad-record", astray, cause="the parent is no region of this picture")
@@ -61,7 +61,7 @@ def _sound_regions(labels: Labels, log: Log) -> Labels:
     return labels.keep_regions(~(wild | dense | long | odd | astray))
 
 
-def _sound_pictures(labels: Labels, log: Log) -> Labels:
+def _check_pictures(labels: Labels, log: Log) -> Labels:
     pictures = labels.pictures
     ids = pictures.id.tolist()
     faults: dict[str, Mask] = {

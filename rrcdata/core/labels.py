@@ -27,7 +27,7 @@ from rrcdata.core.arrays import (
 from rrcdata.core.findings import PLACES_KEPT, Log, Place
 from rrcdata.core.ids import base_name, natural_key
 from rrcdata.core.shapes import Shapes
-from rrcdata.core.text import DONT_CARE, is_mark
+from rrcdata.core.transcriptions import DONT_CARE, is_mark
 
 Role = Literal["truth", "results"]
 Frame = Literal["stored", "view"]  # where outlines lie on a picture that EXIF turns: its pixels, or as it is shown

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rrcdata.core.arrays import Floats, Ints, Mask, batches, offsets_of, ranges
-from rrcdata.core.text import plain_number
+from rrcdata.core.transcriptions import plain_number
 
 
 @dataclass(frozen=True)
@@ -157,25 +157,3 @@ def plain_numbers(values: Floats) -> list[Any]:
         return list(values.astype(np.int64).tolist())
     plain = np.fromiter(map(plain_number, values.ravel().tolist()), object, values.size)
     return list(plain.reshape(values.shape).tolist())
-
-
-def box(left: float, top: float, right: float, bottom: float) -> list[float]:
-    """The flat corners of one rectangle."""
-    return [left, top, right, top, right, bottom, left, bottom]
-
-
-def ellipse(centre: tuple[float, float], across: float, down: float) -> list[float]:
-    """The flat points of an ellipse with these radii: 32, clockwise from the top left, its four ends among them."""
-    angles = np.pi * (np.arange(32) - 12) / 16
-    with np.errstate(all="ignore"):  # what is not finite is refused after reading
-        points = centre + np.stack([across * np.cos(angles), down * np.sin(angles)], axis=1)
-        return list(points.round(6).ravel().tolist())
-
-
-def turned(flat: Sequence[float], radians: float, about: tuple[float, float]) -> list[float]:
-    """Flat points turned clockwise on screen."""
-    if not radians:
-        return list(flat)
-    with np.errstate(all="ignore"):  # what is not finite is refused after reading
-        cos, sin = np.cos(radians), np.sin(radians)
-        return list(((np.reshape(flat, (-1, 2)) - about) @ np.array([[cos, sin], [-sin, cos]]) + about).ravel())

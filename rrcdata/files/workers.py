@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
-from rrcdata.core.extras import require
 from rrcdata.core.findings import Place, refusal
+from rrcdata.core.optional import require
 from rrcdata.files.progress import progress
 
 Item = TypeVar("Item")

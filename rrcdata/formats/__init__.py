@@ -1,1 +1,1 @@
-"""One module per format or family, and the machinery that they share."""
+"""The contract of a format, the registry of formats, and recognition."""

@@ -11,7 +11,7 @@ from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.files.progress import progress
 from rrcdata.files.staging import Output
-from rrcdata.formats.base import FormatOptions
+from rrcdata.formats.contract import FormatOptions
 
 _SPLITS = ("train", "val", "valid", "validation", "dev", "test")
 
@@ -43,7 +43,7 @@ def split_in(folders: list[str]) -> str | None:
 
 def clip(labels: Labels, log: Log) -> Labels:
     """For formats that store shares of the picture, whose loaders refuse any outside it."""
-    from rrcdata.core.borders import within
+    from rrcdata.geometry.borders import within
 
     shapes = labels.regions.shapes
     inside = within(shapes, labels.extents(), keep_quads=True).shapes

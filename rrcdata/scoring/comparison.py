@@ -9,10 +9,10 @@ from rrcdata.core.arrays import Floats
 from rrcdata.core.findings import Log, Result, misuse, refusal
 from rrcdata.core.seeded import lot
 from rrcdata.files.source import StrPath
-from rrcdata.formats.reading import Input, public
-from rrcdata.scoring.evaluation import contests
+from rrcdata.pipeline.reading import Input, public
+from rrcdata.scoring.evaluation import load_paired
+from rrcdata.scoring.registry import resolve_protocol
 from rrcdata.scoring.running import Run, run
-from rrcdata.scoring.table import resolve_protocol
 
 PICTURES_LISTED = 10
 
@@ -69,15 +69,15 @@ def compare(
         raise misuse(f"{resamples} resamples were asked for", "Choose from 100 to 1000000.")
     log, (chosen, options) = Log(), resolve_protocol(protocol)
     sides = [(truth, gt_format), (a, pred_format), (b, pred_format)]
-    both = contests(sides, [chosen], log, encoding=encoding, skip_invalid=skip_invalid, images=images)
+    both = load_paired(sides, [chosen], log, encoding=encoding, skip_invalid=skip_invalid, images=images)
     if getattr(options, "skip_missing", False):  # a paired test needs the same pictures on both sides
         shared = ~both[0].missing & ~both[1].missing
         both[0].truth.flag_pictures(
             log, "not-scored", ~shared, cause="a method has no result for it, so left out", cure=""
         )
-        both = [contest.keep_pictures(shared) for contest in both]
-    first, second = (run(contest, chosen, options, log) for contest in both)
-    count = len(first.contest.truth.pictures)
+        both = [paired.keep_pictures(shared) for paired in both]
+    first, second = (run(paired, chosen, options, log) for paired in both)
+    count = len(first.paired.truth.pictures)
     if not count:
         raise refusal("cannot-score", cause="there is no picture to compare on", cure="Check the truth.")
     drawn = np.concatenate(
@@ -128,6 +128,6 @@ def _interval(values: Floats) -> tuple[float, float]:
 def _contrasts(a: Run, b: Run) -> tuple[Contrast, ...]:
     swapped = {name: counts.sum() - counts + b.tally.counts[name] for name, counts in a.tally.counts.items()}
     effect = np.round(a.metrics[a.ranking] - a.protocol.ratios(swapped)[a.ranking], 12)
-    ids, ours, theirs = a.contest.truth.pictures.id, a.per_picture[a.ranking], b.per_picture[b.ranking]
+    ids, ours, theirs = a.paired.truth.pictures.id, a.per_picture[a.ranking], b.per_picture[b.ranking]
     order = np.argsort(-np.abs(effect), kind="stable")[:PICTURES_LISTED]
     return tuple(Contrast(ids[i], float(ours[i]), float(theirs[i]), float(effect[i])) for i in order if effect[i])

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rrcdata.core.dataset import Dataset
 from rrcdata.core.findings import NOT_JSON, Finding, Log, Result, RrcdataError, UsageError, misuse
 from rrcdata.core.labels import Labels, Role
 from rrcdata.files.source import StrPath
-from rrcdata.formats.reading import Input, load
-from rrcdata.scoring.contest import Contest, line_up
+from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.reading import Input, load
+from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.per_image import per_image_rows
-from rrcdata.scoring.pixels import line_up_masks
 from rrcdata.scoring.protocol import Protocol
+from rrcdata.scoring.protocols.pixels import line_up_masks
 from rrcdata.scoring.running import Run, run
 
 
@@ -33,7 +33,7 @@ class Score:
 
         Positions do not count characters that accompany words.
         """
-        truth, found = self._run.contest.truth, self._run.contest.found
+        truth, found = self._run.paired.truth, self._run.paired.found
         word, detection, correct = self._run.tally.matches
         picture = truth.owner[word]
         columns = truth.pictures.id[picture], word - truth.offsets[picture], detection - found.offsets[picture], correct
@@ -52,7 +52,7 @@ class Evaluation(Result):
     lexicon: str | None  # what the predicted texts were corrected with
 
 
-def contests(
+def load_paired(
     sides: Sequence[tuple[Input, str | None]],
     protocols: Sequence[Protocol[Any]],
     log: Log,
@@ -60,7 +60,7 @@ def contests(
     encoding: str | None,
     skip_invalid: bool = False,
     images: StrPath | None = None,
-) -> list[Contest]:
+) -> list[PairedLabels]:
     """The first side is the truth. Each of the others is lined up against it."""
     masks = [protocol.kind == "pixels" for protocol in protocols]
     truth, *found = load_sides(sides[:1] if any(masks) else sides, encoding, skip_invalid, images, log)
@@ -75,7 +75,7 @@ def contests(
     return [line_up_masks(truth, path, images, log) for path in paths]
 
 
-def run_all(jobs: Sequence[tuple[Contest, Protocol[Any], Any]], log: Log) -> list[Run]:
+def run_all(jobs: Sequence[tuple[PairedLabels, Protocol[Any], Any]], log: Log) -> list[Run]:
     logs = [Log() for _ in jobs]
     runs = [run(*job, own) for job, own in zip(jobs, logs, strict=True)]
     log.extend(dict.fromkeys(finding for own in logs for finding in own.findings))  # said once, not per protocol

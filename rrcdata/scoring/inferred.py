@@ -5,7 +5,7 @@ import numpy as np
 from rrcdata.core.arrays import Ints
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.labels import Labels
-from rrcdata.scoring.overlaps import overlaps
+from rrcdata.geometry.overlaps import overlaps
 
 MANY = 8  # pictures; on fewer, a poor detector may well miss everything
 SAMPLE = 500  # pictures tell as much as all of them

@@ -5,8 +5,8 @@ import numpy as np
 from rrcdata.core.arrays import Floats, Ints, Mask, present
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.shapes import Shapes
-from rrcdata.scoring.contest import Contest
-from rrcdata.scoring.overlaps import Overlaps
+from rrcdata.geometry.overlaps import Overlaps
+from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Tally
 
 
@@ -32,33 +32,33 @@ def one_to_one(pairs: Overlaps, *priority: Floats | Ints) -> Overlaps:
     return pairs.where(np.sort(order[chosen]))
 
 
-def ranked_hits(contest: Contest, tally: Tally) -> tuple[Floats, Mask, Ints]:
+def ranked_hits(paired: PairedLabels, tally: Tally) -> tuple[Floats, Mask, Ints]:
     """The kept detections' confidences, descending; whether each is a correct match; and its picture.
 
     Ties stay in input order. The scripts' unstable sort makes their AP vary there from one Python to the next.
     """
     hit = np.zeros(len(tally.kept), bool)
     hit[tally.matches.detection[tally.matches.correct]] = True
-    confidence = contest.found.regions.confidence[tally.kept]
+    confidence = paired.found.regions.confidence[tally.kept]
     order = np.argsort(-confidence, kind="stable")
-    return confidence[order], hit[tally.kept][order], contest.found.owner[tally.kept][order]
+    return confidence[order], hit[tally.kept][order], paired.found.owner[tally.kept][order]
 
 
-def average_precision(contest: Contest, tally: Tally) -> float:
-    ranks = np.flatnonzero(ranked_hits(contest, tally)[1]) + 1
+def average_precision(paired: PairedLabels, tally: Tally) -> float:
+    ranks = np.flatnonzero(ranked_hits(paired, tally)[1]) + 1
     return float((np.arange(1, len(ranks) + 1) / ranks).sum() / max(tally.cared.sum(), 1))
 
 
-def has_confidences(contest: Contest, log: Log) -> bool:
-    scored = contest.found.regions.scored
+def has_confidences(paired: PairedLabels, log: Log) -> bool:
+    scored = paired.found.regions.scored
     if scored.any():
-        contest.found.flag_regions(log, "some-confidences", ~scored)
+        paired.found.flag_regions(log, "some-confidences", ~scored)
     return bool(scored.any() and scored.all())
 
 
-def require(contest: Contest, column: str, log: Log, *, of_predictions: bool = True) -> None:
+def require(paired: PairedLabels, column: str, log: Log, *, of_predictions: bool = True) -> None:
     """Refuse to score texts or scripts that one side does not have."""
-    sides = [(contest.truth, "word of the truth"), (contest.found, "prediction")]
+    sides = [(paired.truth, "word of the truth"), (paired.found, "prediction")]
     for labels, what in sides if of_predictions else sides[:1]:
         lacking = ~present(getattr(labels.regions, column)) & ~labels.regions.ignore
         if lacking.any() and lacking.sum() == (~labels.regions.ignore).sum():
@@ -67,17 +67,17 @@ def require(contest: Contest, column: str, log: Log, *, of_predictions: bool = T
         labels.flag_regions(log, "no-transcription", lacking, cause=f"without a {column}, which counts as an empty one")
 
 
-def as_rectangles(contest: Contest, log: Log, *, inclusive: bool) -> Contest:
+def as_rectangles(paired: PairedLabels, log: Log, *, inclusive: bool) -> PairedLabels:
     """With inclusive pixels, a box reaches to the far side of its last row and column."""
     boxes = []
-    for labels in (contest.truth, contest.found):
+    for labels in (paired.truth, paired.found):
         shapes = labels.regions.shapes
         labels.flag_regions(log, "bounding-rectangles", ~shapes.is_rectangle())
         boxes.append(Shapes.rectangles(np.nan_to_num(shapes.bounds() + np.array([0, 0, 1, 1]) * inclusive)))
-    return contest.with_shapes(*boxes)
+    return paired.with_shapes(*boxes)
 
 
-def everything_counts(contest: Contest, log: Log) -> tuple[Mask, Mask]:
+def everything_counts(paired: PairedLabels, log: Log) -> tuple[Mask, Mask]:
     """The words and detections of a protocol that has no do-not-care."""
-    contest.truth.flag_regions(log, "dont-care-counted", ~contest.cared)
-    return np.ones(len(contest.truth.regions), bool), np.ones(len(contest.found.regions), bool)
+    paired.truth.flag_regions(log, "dont-care-counted", ~paired.cared)
+    return np.ones(len(paired.truth.regions), bool), np.ones(len(paired.found.regions), bool)

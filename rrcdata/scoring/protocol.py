@@ -8,8 +8,8 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask, ratio
 from rrcdata.core.findings import Log
-from rrcdata.core.names import Options
-from rrcdata.scoring.contest import Contest
+from rrcdata.core.options import Options
+from rrcdata.scoring.pairing import PairedLabels
 
 # Named counts. The values are arrays with one entry per picture, or per resample, or single sums.
 Counts = Mapping[str, Any]
@@ -47,7 +47,7 @@ class Protocol(Generic[Chosen]):
     summary: str
     verified: str
     options: type[Chosen]
-    score: Callable[[Contest, Chosen, Log], Tally]
+    score: Callable[[PairedLabels, Chosen, Log], Tally]
     ratios: Callable[[Counts], dict[str, Floats]]
     ranking: str | Callable[[Chosen], str] = "hmean"
     kind: Literal["scene", "word", "pixels"] = "scene"
@@ -72,5 +72,5 @@ def of_credits(counts: Counts, prefix: str = "") -> dict[str, Floats]:
     return f_measure(precision, ratio(counts[prefix + "recall_sum"], counts["gt_care"]), prefix)
 
 
-def denominators(contest: Contest, cared: Mask, kept: Mask) -> dict[str, Any]:
-    return {"gt_care": contest.truth.per_picture(cared), "det_care": contest.found.per_picture(kept)}
+def denominators(paired: PairedLabels, cared: Mask, kept: Mask) -> dict[str, Any]:
+    return {"gt_care": paired.truth.per_picture(cared), "det_care": paired.found.per_picture(kept)}

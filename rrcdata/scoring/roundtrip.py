@@ -12,16 +12,16 @@ from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import Labels
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
-from rrcdata.formats.gathering import gather
-from rrcdata.formats.numbering import guessed_numbers, only_numbered
-from rrcdata.formats.provenance import Provenance
-from rrcdata.formats.reading import Input, load, load_what_reads, public
-from rrcdata.formats.target import Target
-from rrcdata.formats.writing import Counts, counts, fit_parts, staged_for, write_parts
-from rrcdata.scoring.contest import line_up
+from rrcdata.formats.coco.numbering import guessed_numbers, only_numbered
+from rrcdata.pipeline.gathering import gather
+from rrcdata.pipeline.provenance import Provenance
+from rrcdata.pipeline.reading import Input, load, load_what_reads, public
+from rrcdata.pipeline.target import Target
+from rrcdata.pipeline.writing import Counts, counts, fit_parts, staged_for, write_parts
 from rrcdata.scoring.evaluation import Score, score_of
+from rrcdata.scoring.pairing import line_up
+from rrcdata.scoring.registry import resolve_protocol
 from rrcdata.scoring.running import run
-from rrcdata.scoring.table import resolve_protocol
 
 TOLERANCE = 1e-6  # pixels; formats that store shares of the picture's size cannot give back the last bit
 

@@ -1,4 +1,4 @@
-"""Running one protocol over a contest."""
+"""Running one protocol over a paired."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,11 +8,11 @@ import numpy as np
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Log, refusal
-from rrcdata.core.geometry import defects
 from rrcdata.core.labels import Labels
-from rrcdata.core.names import signature
-from rrcdata.scoring.contest import Contest
+from rrcdata.core.options import signature
+from rrcdata.geometry.polygons import defects
 from rrcdata.scoring.matching import average_precision, has_confidences
+from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Protocol, Tally, f_measure
 
 
@@ -20,7 +20,7 @@ from rrcdata.scoring.protocol import Protocol, Tally, f_measure
 class Run:
     protocol: Protocol[Any]
     options: Any
-    contest: Contest
+    paired: PairedLabels
     tally: Tally
 
     @property
@@ -36,7 +36,7 @@ class Run:
         sums = {name: values.sum().item() for name, values in self.tally.counts.items()}
         metrics = {name: float(value) for name, value in self.protocol.ratios(sums).items()}
         if self.tally.ranked:
-            metrics["ap"] = average_precision(self.contest, self.tally)
+            metrics["ap"] = average_precision(self.paired, self.tally)
         return metrics | sums
 
     @cached_property
@@ -51,31 +51,29 @@ class Run:
         return figures | self.tally.per_picture | counts
 
 
-def run(contest: Contest, protocol: Protocol[Any], options: Any, log: Log) -> Run:
+def run(paired: PairedLabels, protocol: Protocol[Any], options: Any, log: Log) -> Run:
     if protocol.kind != "pixels":
-        _check_kinds(contest, protocol)
+        _check_kinds(paired, protocol)
     if getattr(options, "skip_missing", False):
         cause, cure = "without predictions, so left out, words and all", "Without skip_missing they count as missed."
-        contest.truth.flag_pictures(log, "not-scored", contest.missing, cause=cause, cure=cure)
-        contest = contest.keep_pictures(~contest.missing)
+        paired.truth.flag_pictures(log, "not-scored", paired.missing, cause=cause, cure=cure)
+        paired = paired.keep_pictures(~paired.missing)
     elif protocol.kind == "scene":
-        contest.truth.flag_pictures(
-            log, "no-predictions", contest.missing & (contest.truth.per_picture(contest.cared) > 0)
-        )
+        paired.truth.flag_pictures(log, "no-predictions", paired.missing & (paired.truth.per_picture(paired.cared) > 0))
     if getattr(options, "confidences", False) is None:  # so that the signature says which it was
-        options = options.model_copy(update={"confidences": has_confidences(contest, log)})
-    tally = protocol.score(contest, options, log)
+        options = options.model_copy(update={"confidences": has_confidences(paired, log)})
+    tally = protocol.score(paired, options, log)
     if protocol.kind == "scene":
-        _note_odd_shapes(contest.truth, tally.matches.word, log)
-        _note_odd_shapes(contest.found, tally.matches.detection, log)
-    return Run(protocol, options, contest, tally)
+        _note_odd_shapes(paired.truth, tally.matches.word, log)
+        _note_odd_shapes(paired.found, tally.matches.detection, log)
+    return Run(protocol, options, paired, tally)
 
 
-def _check_kinds(contest: Contest, protocol: Protocol[Any]) -> None:
+def _check_kinds(paired: PairedLabels, protocol: Protocol[Any]) -> None:
     names = {"scene": "scenes", "word": "word crops", "weak": "weak labels"}
     for kinds, whose in [
-        (contest.truth.pictures.kind, "the truth has"),
-        (contest.found.pictures.kind[contest.found.counts > 0], "the predictions have"),
+        (paired.truth.pictures.kind, "the truth has"),
+        (paired.found.pictures.kind[paired.found.counts > 0], "the predictions have"),
     ]:
         # A prediction built in memory may leave its kind at the default.
         if others := set(kinds) - {protocol.kind} - ({"scene"} if "predictions" in whose else set()):

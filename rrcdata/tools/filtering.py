@@ -11,12 +11,12 @@ from rrcdata.checks.text_rules import read_charset
 from rrcdata.core.arrays import Floats, Mask, Objects, replaced, where_text
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
-from rrcdata.core.names import choose, regex
+from rrcdata.core.options import choose, regex
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
-from rrcdata.formats.reading import Input, load, public
-from rrcdata.formats.target import Target
-from rrcdata.formats.writing import Written, save
+from rrcdata.pipeline.reading import Input, load, public
+from rrcdata.pipeline.target import Target
+from rrcdata.pipeline.writing import Written, save
 from rrcdata.tools.id_lists import IdList, listed_pictures
 
 

@@ -15,7 +15,7 @@ from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of, last_number, pair
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import purpose
 from rrcdata.files.source import Source, StrPath
-from rrcdata.scoring.contest import Suggester
+from rrcdata.scoring.pairing import Suggester
 
 IdList = StrPath | Iterable[str]  # a file of ids or file names, or the ids
 _FILE_NAME = re.compile(rf"[^\t,;]*?{PICTURE_SUFFIX}(?=[\s,;\"'\]]|$)")

@@ -8,18 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from rrcdata.core.arrays import objects, present
-from rrcdata.core.dataset import Dataset
 from rrcdata.core.findings import Log, misuse, refusal
 from rrcdata.core.ids import relative_name
-from rrcdata.core.integrity import sound
+from rrcdata.core.integrity import check_integrity
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import mixes_purposes, purpose, split_word
-from rrcdata.files.finding import find_pictures
+from rrcdata.files.locating import find_pictures
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
-from rrcdata.formats.reading import Input, for_each, listed, load, public
-from rrcdata.formats.target import Target
-from rrcdata.formats.writing import Written, save
+from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.reading import Input, for_each, listed, load, public
+from rrcdata.pipeline.target import Target
+from rrcdata.pipeline.writing import Written, save
 
 
 @public
@@ -57,7 +57,7 @@ def merge(
     formats = list(dict.fromkeys(part.format or "memory" for part in parts))
     own, read = Log(), tuple(path for part in parts for path in (*part.sources, *part.inputs))
     # Each source's pictures are found by now, and another source's must not stand in for those that are not.
-    merged = sound(replace(Labels.concat(parts), format="+".join(formats), sources=(), inputs=read), own)
+    merged = check_integrity(replace(Labels.concat(parts), format="+".join(formats), sources=(), inputs=read), own)
     log.extend(replace(f, cause="the id is in two sources", cure="Keep both with --prefix.") for f in own.findings)
     log.check()
     target = Target.of(destination, to_format, parts[0].format if len(formats) == 1 else None)

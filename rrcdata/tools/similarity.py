@@ -12,16 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rrcdata.core.arrays import batches, offsets_of, present, ranges
-from rrcdata.core.dataset import Dataset
 from rrcdata.core.findings import Log, Place, Result, as_errors, misuse, refusal
 from rrcdata.core.grouping import Grouping
 from rrcdata.core.ids import natural_key
 from rrcdata.core.labels import PictureFile
-from rrcdata.files.finding import find_pictures, pictures_in
+from rrcdata.files.locating import find_pictures, pictures_in
 from rrcdata.files.pictures import BadPicture, Job, flattened, job_of, opened
 from rrcdata.files.source import StrPath
 from rrcdata.files.workers import executor_for, spread
-from rrcdata.formats.reading import Input, for_each, listed, load, public
+from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.reading import Input, for_each, listed, load, public
 
 MAX_DISTANCE = 11
 _SIDE = 32

@@ -8,7 +8,7 @@ import numpy as np
 from rrcdata.core.arrays import Floats, Ints, Objects, present
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
-from rrcdata.formats.writing import Counts, counts
+from rrcdata.pipeline.writing import Counts, counts
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pytest
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from rrcdata.formats.table import FORMATS
+from rrcdata.formats.registry import FORMATS
 from tests.helpers import ARC, box, codes, picture, refused, tree
 
 SCENES = [

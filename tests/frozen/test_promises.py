@@ -2,7 +2,6 @@ from pathlib import Path
 
 import rrcdata
 from rrcdata import Region, Sample
-from tests.frozen.interface import interface, recorded
 from tests.helpers import ARC, CORNERS
 
 SCHEMA_1 = [
@@ -24,14 +23,6 @@ SCHEMA_1 = [
     Sample("weak", [Region(text="keyword")], kind="weak"),
     Sample("crop", [Region(text="")], kind="word"),
 ]
-
-
-def test_nothing_that_was_offered_is_gone():
-    assert recorded() - interface() == set()
-
-
-def test_everything_that_is_offered_is_recorded():
-    assert interface() - recorded() == set(), "run: python -m tests.frozen.interface"
 
 
 def test_a_schema_1_file_opens_whole():

@@ -1,0 +1,1 @@
+"""The competition's own formats."""

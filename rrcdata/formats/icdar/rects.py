@@ -1,0 +1,83 @@
+"""ReCTS: a JSON file per picture, with `lines` and `chars` that are not linked to each other."""
+
+import msgspec
+
+from rrcdata.core import extra
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels
+from rrcdata.core.transcriptions import DONT_CARE
+from rrcdata.files.source import Source
+from rrcdata.files.staging import Output
+from rrcdata.formats.contract import Format, FormatOptions, Holds, any_file
+from rrcdata.formats.parsing.documents import read_each_picture
+from rrcdata.formats.parsing.json_files import Flag, Record, Text, transcription
+from rrcdata.formats.parsing.preview import FilePreview
+
+_LEVELS = {"lines": "line", "chars": "char"}
+
+
+class Item(Record):
+    points: list[float]
+    transcription: Text = None
+    ignore: Flag = None
+
+    def __post_init__(self) -> None:
+        if len(self.points) % 2:
+            raise ValueError("`points` has an odd number of values")
+
+
+def _fits(preview: FilePreview) -> bool:
+    return preview.is_json and bool(_LEVELS.keys() & preview.json.keys.keys())
+
+
+def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
+    file = preview.json
+    file.expect("a ReCTS file with `lines` and `chars`", "lines" if "chars" not in file.keys else "chars")
+    builder.picture(picture_id, file=preview.where, extra=extra.pack("rects", file.others(*_LEVELS)))
+    for key, level in _LEVELS.items():
+        for item in file.records(file.keys[key], Item, log, picture_id) if key in file.keys else ():
+            # Only the flag marks do-not-care here: ### also stands for unreadable parts of readable text.
+            text = None if item.ignore and item.transcription == DONT_CARE else transcription(item.transcription)
+            builder.region(
+                item.points, text=text, ignore=bool(item.ignore), level=level, extra=extra.pack("rects", item.other)
+            )
+
+
+def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
+    return read_each_picture(source, (".json",), _fits, _read_picture, log)
+
+
+def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
+    for part in labels.batches():
+        r = part.regions
+        items = [
+            (level, {"ignore": int(ignore), "transcription": text, "points": points} | extra.unpack("rects", kept))
+            for level, ignore, text, points, kept in zip(
+                r.level, r.ignore, r.marked_texts(), r.shapes.flat(), r.extra, strict=True
+            )
+        ]
+        for name, kept, group in zip(part.pictures.id, part.pictures.extra, part.grouped(items), strict=True):
+            lists = {key: [item for level, item in group if level == _LEVELS[key]] for key in sorted(_LEVELS)}
+            out.write(f"{name}.json", msgspec.json.encode(lists | extra.unpack("rects", kept)))
+
+
+RECTS = Format(
+    name="rects",
+    summary="ReCTS labels: lines and characters (its result files go to `submission`)",
+    verified="released files",
+    options=FormatOptions,
+    suffixes=(".json",),
+    recognise=any_file(_fits),
+    read=_read,
+    write=_write,
+    holds=Holds(
+        shape="quad",
+        text="required",
+        marks=(),
+        ignore="flag",
+        levels=("line", "char"),
+        usual_level="line",
+        extra=("rects",),
+    ),
+)

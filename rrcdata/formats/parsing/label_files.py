@@ -1,0 +1,67 @@
+"""Which files of a source hold its labels."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from rrcdata.core.findings import Log, Place, RrcdataError
+from rrcdata.core.ids import base_name, natural_key
+from rrcdata.files.source import Source
+from rrcdata.formats.parsing import xml_files
+from rrcdata.formats.parsing.preview import FilePreview
+
+# Files that lie beside labels and are none: papers, word lists, and what labelling programs and rrcdata leave.
+_NOT_LABELS = re.compile(
+    r"(?:read_?me|licen[cs]e|copying|changelog|citation|requirements|classes|filestate|manifest|dataset_infos?)"
+    r"(?:[-_ .][^0-9]*)?\.\w+|(?:new_|pair_)?voc_.*|.*vocabular.*|.*\.manifest\.json",
+    re.IGNORECASE,
+)
+
+
+def label_files(source: Source, suffixes: tuple[str, ...]) -> list[str]:
+    names = source.select(suffixes)
+    if source.is_file:
+        return names
+    return [name for name in names if _is_prefixed_text(name) or not _NOT_LABELS.fullmatch(base_name(name))]
+
+
+def _is_prefixed_text(name: str) -> bool:
+    return name.startswith(("gt_", "res_")) and not name.endswith(".manifest.json")
+
+
+def documents(
+    source: Source, suffixes: tuple[str, ...], fits: Callable[[FilePreview], bool], log: Log, quiet: Sequence[str] = ()
+) -> Iterator[FilePreview]:
+    """The files of a source that fit a format. If none does, all of them, so that their faults are named."""
+    others, found = [], False
+    for name in sorted(label_files(source, suffixes), key=natural_key):
+        preview = FilePreview.of(source, name)
+        if not source.is_file and any(word in base_name(name).lower() for word in quiet):
+            continue
+        if source.is_file or fits(preview):
+            found = True
+            yield preview
+        else:
+            others.append(name)
+    for name in others:
+        preview = FilePreview(source, name)
+        if not found:
+            yield preview
+        elif fault := syntax_fault(preview):
+            log.extend(fault.findings)
+        else:
+            log.add("passed-over", Place(preview.where))
+
+
+def syntax_fault(preview: FilePreview) -> RrcdataError | None:
+    """Why a file that no format claims cannot be read by any: its encoding, or broken JSON or XML."""
+    try:
+        if preview.xml_root or preview.name.lower().endswith(".xml"):
+            xml_files.parse(preview)
+        elif preview.name.lower().endswith(".json"):
+            preview.source.text(preview.name)
+            preview.json.check()
+        elif preview.name.lower().endswith((".txt", ".csv", ".tsv", ".gt", ".jsonl")):
+            preview.source.text(preview.name)
+    except RrcdataError as error:
+        return error
+    return None

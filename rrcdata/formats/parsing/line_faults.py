@@ -1,0 +1,116 @@
+"""Lines that parse, but whose text has swallowed something that is no text."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from rrcdata.core.arrays import Mask, objects, where_text
+from rrcdata.core.findings import Place, refusal
+from rrcdata.core.ids import PICTURE_SUFFIX
+from rrcdata.core.transcriptions import is_mark, is_quoted
+
+JOINED = "a second record runs on from the text, as when lines are added to a file that has no final line end"
+JOINED_CURE = "Put a line end between the two. If it all is one text, add the option fields=text to the format's name."
+UNPAIRED = "the other texts stand in quotes, and this one has lost one of its own, or something follows it"
+FURTHER_COLUMN = "every line has a further column after its text"
+FURTHER_COLUMN_CURE = (
+    "Remove that column, or add an option to the format's name: fields=text+confidence if it is a confidence, "
+    "fields=text if it is part of the texts."
+)
+
+_NEXT = r"(?:[,;\t] ?-?[\d.]++)"
+_OUTLINE_IN_TEXT = re.compile(rf"(?<![\d.])[\d.]++{_NEXT}{{7}}")
+_BOX_IN_TEXT = re.compile(rf'"\s*\ufeff?\d++(?:[, ]++\d++){{3}}[, ]++"|(?<![\d.])[\d.]++{_NEXT}{{3}}(?=[,;\t])')
+_WELL_QUOTED = re.compile(r'\s*"(?:[^"\\]|\\.)*+"\s*')
+_AFTER_QUOTES = re.compile(rf"{_WELL_QUOTED.pattern}[,;\t]\s*\S")
+_LAST_CELL = re.compile(r",(?:\w[\w.-]*| ?-?[\d.]+%?)\s*$")
+_DIGIT_GROUP = re.compile(r"\d, ?\d+\s*$")
+
+
+def refuse_tesseract(where: str, first_line: str) -> None:
+    """Its rows start with ten numbers, which would pass for five points."""
+    if first_line.startswith("level\tpage_num\t"):
+        cause = "this is Tesseract's table, whose first numbers are no points"
+        cure = "Save its columns left, top, width, height and text, and read those with --from ic13:box=xywh."
+        raise refusal("bad-file", Place(where), cause=cause, cure=cure)
+
+
+def joined_lines(rests: Sequence[str | None], numbers: int | None) -> Mask:
+    """Where what follows a line's points holds the points of another line. `numbers` is how many a line has."""
+    holds_points = _holds_a_box if numbers == 4 else _holds_an_outline
+    # Without texts, the last number of one line and the first of the next become one.
+    bare = re.compile(rf"[\d.-]++{_NEXT}{{{(numbers or 8) - 2},}}")
+    textless = numbers is not None and (numbers == 8 or 2 * rests.count(None) >= len(rests))
+    return where_text(
+        objects(rests), lambda rest: len(rest) > 4 and (holds_points(rest) or (textless and bare.fullmatch(rest)))
+    )
+
+
+def _holds_a_box(rest: str) -> bool:
+    match = _BOX_IN_TEXT.search(rest)
+    if match is None or _WELL_QUOTED.fullmatch(rest):
+        return False
+    if match[0][0] == '"':
+        return True
+    cells = re.findall(r"\d+", match[0])
+    set_off = not rest[: match.start()][-1:].isalpha()
+    return not (_is_listing(cells) and (set_off or float(cells[-1]) - float(cells[0]) < 5))
+
+
+def _holds_an_outline(rest: str) -> bool:
+    match = _OUTLINE_IN_TEXT.search(rest)
+    return match is not None and not _is_listing(re.findall(r"\d+", match[0]))
+
+
+def _is_listing(cells: list[str]) -> bool:
+    """Rooms and routes are listed in rising order, and points go to and fro."""
+    return all(earlier < later for earlier, later in pairwise(map(float, cells)))
+
+
+def names_a_picture(text: str, separator: str) -> bool:
+    """Whether the text of a crop holds another crop's file name and the separator after it."""
+    return "." in text and re.search(rf"\S{PICTURE_SUFFIX}{re.escape(separator)}", text) is not None
+
+
+def has_further_column(texts: Sequence[str | None], separator: str) -> bool:
+    """Whether every text ends in another cell, such as a writer or a class. A few texts may have commas by chance."""
+    endings = []
+    for text in texts:
+        if text and _ends_in_a_cell(text, separator):
+            endings.append(text[-100:])
+        elif not (text and is_mark(text)):
+            return False
+    return len(endings) >= 3 and not all(map(_DIGIT_GROUP.search, endings))
+
+
+def _ends_in_a_cell(text: str, separator: str) -> bool:
+    if _AFTER_QUOTES.match(text):
+        return True
+    if is_quoted(text):
+        return False
+    if separator == ",":
+        return "\t" in text.strip() or _LAST_CELL.search(text[-100:]) is not None
+    return separator != " " and separator in text
+
+
+def mostly_quoted(texts: Sequence[str | None]) -> bool:
+    sample = texts[:: len(texts) // 1000 + 1]
+    return 2 * sum(is_quoted(text or "") for text in sample) > len(sample)
+
+
+def unpaired_quotes(texts: Sequence[str | None], *, usual: bool = False) -> Mask:
+    """Of the texts of one file, those with half a pair of quotes, where most have both. `12"` is an inch mark.
+
+    `usual` says that the source has quotes, which settles it for a file of one line.
+    """
+    unpaired = np.zeros(len(texts), bool)
+    quoted = [text is not None and is_quoted(text) for text in texts]
+    sum_quoted = sum(quoted)
+    if 2 * sum_quoted >= len(texts) or (usual and len(texts) == 1):
+        for i in np.flatnonzero(np.logical_not(quoted)).tolist():
+            text = (texts[i] or "").strip()
+            unpaired[i] = len(text) > 1 and (text[0] == '"' or (text[-1] == '"' and not text[-2].isdigit()))
+            unpaired[i] &= 2 * sum_quoted > len(texts) or text.count('"') % 2 == 1
+    return unpaired

@@ -1,0 +1,54 @@
+"""A first look at a file, shared by all the recognisers."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from rrcdata.files.source import Source, split_lines
+
+if TYPE_CHECKING:
+    from rrcdata.formats.parsing.json_files import JsonFile
+
+HEAD_BYTES = 1 << 18
+_XML_ROOT = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>\s*)*+<([\w.-]+)", re.DOTALL)
+
+
+class FilePreview:
+    def __init__(self, source: Source, name: str) -> None:
+        self.source = source
+        self.name = name
+        self.where = source.where(name)
+
+    @staticmethod
+    def of(source: Source, name: str) -> "FilePreview":
+        return source.cache.pop(name, None) or FilePreview(source, name)
+
+    @cached_property
+    def head(self) -> str:
+        return self.source.head(self.name, HEAD_BYTES)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The first lines that are not blank."""
+        return [line for line in split_lines(self.head)[:2000] if line.strip()]
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        """Whether at least half of the first lines pass, leaving a title aside."""
+        passed = [bool(test(line)) for line in self.lines[:50]]
+        return True in passed[:10] and 2 * sum(passed) >= len(passed) - passed.index(True)
+
+    @cached_property
+    def xml_root(self) -> str:
+        match = _XML_ROOT.match(self.head[:8192].replace("\0", "").lstrip("\ufffd"))  # it may declare UTF-16
+        return match[1].lower() if match else ""
+
+    @cached_property
+    def is_json(self) -> bool:
+        return self.head.lstrip()[:1] in ("{", "[")
+
+    @cached_property
+    def json(self) -> "JsonFile":
+        from rrcdata.formats.parsing.json_files import JsonFile
+
+        return JsonFile(self.source, self.name)

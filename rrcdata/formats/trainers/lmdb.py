@@ -1,0 +1,131 @@
+"""Recognition LMDB: `num-samples`, and `image-000000001` with `label-000000001` from 1 on."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.core.optional import require
+from rrcdata.files.pictures import suffix_of
+from rrcdata.files.progress import progress
+from rrcdata.files.source import Source
+from rrcdata.files.staging import Output
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, any_file
+from rrcdata.formats.parsing.documents import read_each
+from rrcdata.formats.parsing.marks import with_marks
+from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.trainers.word_list import WORDS_ONLY
+
+FIRST_MAP_SIZE = 1 << 22
+COMMIT_EVERY = 2000
+
+
+def _fits(preview: FilePreview) -> bool:
+    return preview.name.lower().endswith(".mdb") and not preview.name.endswith("lock.mdb")
+
+
+@contextmanager
+def _reading(path: str) -> Iterator[Any]:
+    lmdb = require("lmdb", "lmdb")
+    try:
+        with lmdb.open(path, subdir=False, readonly=True, lock=False, readahead=False) as database:
+            # The file is mapped into memory, where reading past a cut-off end would kill the process.
+            if (database.info()["last_pgno"] + 1) * database.stat()["psize"] > os.path.getsize(path):
+                raise lmdb.Error("the file is cut short")
+            with database.begin(buffers=True) as transaction:
+                yield transaction
+    except lmdb.Error as error:
+        raise refusal("bad-file", Place(path, detail=str(error)), cause="the LMDB cannot be opened") from None
+
+
+def _picture(path: str, key: bytes) -> bytes:
+    """Opened anew for each picture, since a process may hold a database open only once."""
+    with _reading(path) as transaction:
+        return bytes(transaction.get(key))
+
+
+def _read_file(preview: FilePreview, log: Log) -> Labels:
+    path, builder = preview.source.local_path(preview.name), Builder()
+    if path is None:
+        raise refusal("bad-file", Place(preview.where), cause="an LMDB cannot be read inside a zip", cure="Unpack it.")
+    with _reading(path) as transaction:
+        count = bytes(transaction.get(b"num-samples") or b"").strip()
+        if not count.isdigit() or len(count) > 12 or int(count) > transaction.stat()["entries"]:
+            raise refusal("bad-file", Place(path), cause="`num-samples` is missing, or is more than the database has")
+        for number in progress(range(1, int(count) + 1), int(count), "reading"):
+            name = f"image-{number:09}"
+            image, label = transaction.get(name.encode()), transaction.get(b"label-%09d" % number)
+            if image is None or label is None:
+                log.add("bad-record", Place(path, image=name), cause="the picture or its label is missing")
+                continue
+            try:
+                text = str(label, preview.source.encoding or "utf-8")
+            except UnicodeError:
+                log.add("bad-encoding", Place(path, image=name))
+                continue
+            picture = PictureFile(path, partial(_picture, path, name.encode()), None, True)
+            builder.picture(
+                name, file_name=name + suffix_of(bytes(image[:12])), kind="word", file=path, picture=picture
+            )
+            builder.region(text=text)
+    return with_marks(builder.build(), log)
+
+
+def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
+    require("lmdb", "lmdb")
+    return read_each(source, (".mdb",), _fits, lambda preview: _read_file(preview, log), log, quiet=["lock"])
+
+
+def _fit(labels: Labels, log: Log) -> Labels:
+    numbered = [name == f"image-{number:09}" for number, name in enumerate(labels.pictures.id, 1)]
+    labels.flag_pictures(log, "lost-id", ~np.array(numbered, bool))
+    return labels
+
+
+def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
+    lmdb, count = require("lmdb", "lmdb"), len(labels.pictures)
+    samples = enumerate(progress(zip(labels.pictures.picture, labels.regions.text, strict=True), count, "writing"), 1)
+    out.has_pictures = True
+    try:
+        with lmdb.open(
+            out.reserve(out.main), subdir=False, lock=False, sync=False, map_size=FIRST_MAP_SIZE, mode=0o644
+        ) as database:
+            _put(lmdb, database, [(b"num-samples", b"%d" % count)])
+            while batch := list(islice(samples, COMMIT_EVERY)):
+                images = [(b"image-%09d" % number, picture.read()) for number, (picture, _) in batch]
+                _put(lmdb, database, images + [(b"label-%09d" % number, text.encode()) for number, (_, text) in batch])
+    except lmdb.Error as error:
+        raise OSError(str(error)) from None
+
+
+def _put(lmdb: Any, database: Any, items: list[tuple[bytes, bytes]]) -> None:
+    while True:
+        try:
+            with database.begin(write=True) as transaction:
+                transaction.cursor().putmulti(items)
+            return
+        except lmdb.MapFullError:
+            database.set_mapsize(2 * database.info()["map_size"])
+
+
+LMDB = Format(
+    name="lmdb",
+    summary="recognition databases of clovaai, PARSeq, MMOCR and PaddleOCR (extra: lmdb)",
+    verified="MMOCR's sample; lmdb loads the export",
+    options=FormatOptions,
+    suffixes=(".mdb",),
+    file="data.mdb",
+    folder=True,
+    recognise=any_file(_fits, SPECIFIC_FIT),
+    read=_read,
+    write=_write,
+    holds=replace(WORDS_ONLY, file_name="no", pictures="required", fit=_fit),
+)

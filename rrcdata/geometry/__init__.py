@@ -1,0 +1,1 @@
+"""Outlines, overlaps, clipping, untangling and reading order: arrays in, arrays out."""

@@ -1,0 +1,27 @@
+"""The flat points of the figures that label files describe by a few numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def box(left: float, top: float, right: float, bottom: float) -> list[float]:
+    """The flat corners of one rectangle."""
+    return [left, top, right, top, right, bottom, left, bottom]
+
+
+def ellipse(centre: tuple[float, float], across: float, down: float) -> list[float]:
+    """The flat points of an ellipse with these radii: 32, clockwise from the top left, its four ends among them."""
+    angles = np.pi * (np.arange(32) - 12) / 16
+    with np.errstate(all="ignore"):  # what is not finite is refused after reading
+        points = centre + np.stack([across * np.cos(angles), down * np.sin(angles)], axis=1)
+        return list(points.round(6).ravel().tolist())
+
+
+def turned(flat: Sequence[float], radians: float, about: tuple[float, float]) -> list[float]:
+    """Flat points turned clockwise on screen."""
+    if not radians:
+        return list(flat)
+    with np.errstate(all="ignore"):  # what is not finite is refused after reading
+        cos, sin = np.cos(radians), np.sin(radians)
+        return list(((np.reshape(flat, (-1, 2)) - about) @ np.array([[cos, sin], [-sin, cos]]) + about).ravel())

@@ -1,0 +1,1 @@
+"""Read, apply an operation, fit to the format, write."""

@@ -1,0 +1,151 @@
+"""Truth and predictions, lined up picture by picture."""
+
+import difflib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints, Mask, Objects, objects, present, replaced
+from rrcdata.core.findings import Log, refusal
+from rrcdata.core.ids import last_number, pair_ids, unique_numbers
+from rrcdata.core.integrity import in_shares, refuse_shares
+from rrcdata.core.labels import Labels, Pictures
+from rrcdata.core.shapes import Shapes
+from rrcdata.core.transcriptions import DONT_CARE, portal_unquote
+from rrcdata.formats.coco.numbering import kept_numbers, only_numbered, picture_numbers
+from rrcdata.formats.parsing.marks import UNQUOTED
+from rrcdata.geometry.overlaps import Overlaps, overlaps
+from rrcdata.scoring.inferred import agreement, refuse_if_astray
+
+
+@dataclass(frozen=True)
+class PairedLabels:
+    """Picture `i` is the same picture in both."""
+
+    truth: Labels
+    found: Labels
+    missing: Mask  # the pictures that the predictions do not mention
+
+    def keep_pictures(self, keep: Mask) -> "PairedLabels":
+        return PairedLabels(self.truth.keep_pictures(keep), self.found.keep_pictures(keep), self.missing[keep])
+
+    def with_shapes(self, words: Shapes, detections: Shapes) -> "PairedLabels":
+        return replace(
+            self, truth=self.truth.with_regions(shapes=words), found=self.found.with_regions(shapes=detections)
+        )
+
+    def overlaps(self, *thresholds: float) -> Overlaps:
+        truth, found = self.truth, self.found
+        return overlaps(truth.regions.shapes, truth.offsets, found.regions.shapes, found.offsets, thresholds=thresholds)
+
+    @cached_property
+    def words(self) -> Objects:
+        """The true texts as the portal's scripts see them: unquoted, and empty where there is none."""
+        return _unquoted(self.truth)
+
+    @cached_property
+    def answers(self) -> Objects:
+        return _unquoted(self.found)
+
+    @cached_property
+    def cared(self) -> Mask:
+        """The words that count. To the portal's scripts, a quoted "###" is the mark too."""
+        regions = self.truth.regions
+        quoted: Mask = (self.words == DONT_CARE) & (regions.text != DONT_CARE)
+        return ~(regions.ignore | quoted)
+
+
+def plain_texts(labels: Labels) -> Objects:
+    """The texts as they stand, with ### for the mark and the empty text for none."""
+    regions = labels.regions
+    absent = ~present(regions.text)
+    texts = replaced(regions.text, absent, "")
+    texts[absent & regions.ignore] = DONT_CARE
+    return texts
+
+
+def _unquoted(labels: Labels) -> Objects:
+    texts = plain_texts(labels)
+    if '"' not in "".join(texts.tolist()):
+        return texts
+    rows = zip(texts, labels.regions.extra, strict=True)
+    return objects([portal_unquote(text) if '"' in text and kept != UNQUOTED else text for text, kept in rows])
+
+
+def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
+    for labels, whose in [(truth, "the truth has"), (found, "the predictions have")]:
+        if len(labels.pictures) and (labels.pictures.kind == "weak").all():
+            cause = f"{whose} only weak labels: keywords without places, which do not list all the text"
+            raise refusal("cannot-score", cause=cause, cure="Score against full labels.")
+    truth, found = (labels.keep_regions(~labels.accompanying_chars()) for labels in (truth, found))
+    if not in_shares(truth).any():
+        refuse_shares(found)
+    positions = pair_pictures(truth, found, log)
+    log.check()
+    row = np.full(len(truth.pictures), len(found.pictures))
+    row[positions] = np.arange(len(positions))
+    missing = row == len(found.pictures)
+    if missing.any():
+        pictures = Pictures.concat([found.pictures, Pictures.of(1)])  # one empty row stands in for them all
+        found = replace(found, pictures=pictures, offsets=np.append(found.offsets, found.offsets[-1]))
+    paired = PairedLabels(truth, found.take(row), missing)
+    scorable = truth.pictures.labelled & (truth.pictures.kind != "weak")
+    truth.flag_pictures(log, "not-scored", ~scorable, cause="unlabelled or weakly labelled, so left out of the score")
+    return paired.keep_pictures(scorable)
+
+
+def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
+    """For each predicted picture, its position in the truth. Those that are not there are logged as errors."""
+    if only_numbered(found) and not only_numbered(truth):
+        return _pair_numbers(truth, found, log)
+    wanted, known = found.pictures.id.tolist(), truth.pictures.id.tolist()
+    positions = pair_ids(wanted, known)
+    if -1 in positions and (truth.pictures.kind == "word").all():  # the portal takes 7.png for word_7.png
+        positions = pair_ids(*([name.replace("word_", "") for name in names] for names in (wanted, known)))
+    if (
+        positions == [-1]
+        and len(known) == 1
+        and not last_number(wanted[0])
+        and os.path.isfile(found.pictures.file[0] or "")
+    ):
+        positions = [0]  # one picture's two files, such as gt_img_1.txt and pred.txt
+    index = np.array(positions, np.int64)
+    if -1 in positions:
+        taken = set(wanted)
+        suggest = Suggester([name for name in known if name not in taken] or known)
+        found.flag_pictures(log, "unknown-picture", index < 0, lambda i: suggest.hint(wanted[i]))
+    return index
+
+
+def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
+    """A COCO result list has the numbers of an export of the truth, or those in the pictures' names."""
+    exported = np.flatnonzero(truth.pictures.labelled & (truth.pictures.kind == "scene"))  # only those got numbers
+    by_export = dict(zip(map(str, picture_numbers(truth.take(exported))), exported.tolist(), strict=True))
+    tables = [by_export] if kept_numbers(truth) else [by_export, unique_numbers(truth.pictures.id.tolist())]
+    wanted = [number.lstrip("0") or "0" for number in found.pictures.id]
+    pairings = [np.array([table.get(number, -1) for number in wanted], np.int64) for table in tables]
+    whole = [positions for positions in pairings if (positions >= 0).all()]
+    if not whole:
+        cure = "Name the COCO file that the results were made with, as in --from coco:images=TEST.json."
+        found.flag_pictures(log, "unknown-picture", pairings[0] < 0, cause="the truth has no such number", cure=cure)
+        return pairings[0]
+    if len(whole) > 1 and not np.array_equal(whole[0], whole[1]):
+        whole.sort(key=lambda positions: -agreement(truth, found, positions).sum())
+    refuse_if_astray(truth, found, whole[0])
+    return whole[0]
+
+
+class Suggester:
+    """Finds the id that was probably meant: the one with the same number, or else the most alike."""
+
+    def __init__(self, known: Sequence[str]) -> None:
+        self._known = known[:2000]
+        self._by_number = {last_number(name): name for name in reversed(known)}
+
+    def hint(self, name: str) -> str:
+        near = self._by_number.get(last_number(name)) if last_number(name) else None
+        near = near or next(iter(difflib.get_close_matches(name, self._known, n=1)), None)
+        return f"did you mean {near}?" if near else f"the truth has ids such as {', '.join(self._known[:2])}"

@@ -1,0 +1,88 @@
+"""What TedEval and CLEval share: quadrilaterals with evenly spaced characters, and outlines cut out of others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from rrcdata.core.arrays import Floats, Ints, Mask, Objects
+from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels
+from rrcdata.core.shapes import Shapes
+from rrcdata.geometry.overlaps import Overlaps, overlaps
+from rrcdata.geometry.polygons import contains, enclosing_rectangles, even_odd
+from rrcdata.scoring.matching import require
+from rrcdata.scoring.pairing import PairedLabels
+
+
+@dataclass
+class Side:
+    """The regions of the truth or of the predictions. `cut` changes the filled areas, and never the corners."""
+
+    corners: Floats
+    filled: Objects
+    area: Floats
+    was_cut: Mask
+
+    @staticmethod
+    def of(shapes: Shapes) -> "Side":
+        return Side(
+            shapes.xy.reshape(-1, 4, 2), even_odd(shapes), np.abs(shapes.signed_areas()), np.zeros(len(shapes), bool)
+        )
+
+    def cut(self, index: Ints, pieces: Objects) -> None:
+        for i, piece in zip(index.tolist(), pieces, strict=True):
+            self.filled[i] = shapely.difference(self.filled[i], piece)
+        self.was_cut[index] = True
+        self.area[index] = shapely.area(self.filled[index])
+
+    def holds(self, index: int, points: Floats) -> Mask:
+        if not self.was_cut[index]:
+            return contains(self.corners[index], points)
+        inside = np.zeros(len(points), bool)
+        for ring in shapely.get_rings(shapely.get_parts(self.filled[index])):
+            inside ^= contains(shapely.get_coordinates(ring), points)
+        return inside
+
+
+def _quadrilaterals(labels: Labels, log: Log) -> Shapes:
+    shapes = labels.regions.shapes
+    cause = "scored by the smallest rotated rectangle round it, as the protocol knows only quadrilaterals"
+    labels.flag_regions(log, "bounding-rectangles", shapes.counts != 4, cause=cause)
+    bare = np.flatnonzero(shapes.counts == 0)
+    shapes = shapes.replaced(bare, Shapes.uniform(np.zeros((len(bare), 4, 2))))
+    others = np.flatnonzero(shapes.counts != 4)
+    return shapes.replaced(others, enclosing_rectangles(shapes.take(others)))
+
+
+def set_up(paired: PairedLabels, log: Log) -> tuple[Side, Side, Overlaps]:
+    """The words, the detections and their overlaps, with the cared-for words cut out of do-not-care regions."""
+    require(paired, "text", log, of_predictions=False)
+    truth, found, cared = paired.truth, paired.found, paired.cared
+    shapes = _quadrilaterals(truth, log), _quadrilaterals(found, log)
+    words, detections = map(Side.of, shapes)
+    mutual = overlaps(shapes[0], truth.offsets, shapes[0], truth.offsets, thresholds=())
+    mutual = mutual.where(~cared[mutual.word] & cared[mutual.detection])
+    words.cut(mutual.word, words.filled[mutual.detection])
+    return (
+        words,
+        detections,
+        after_cuts(overlaps(shapes[0], truth.offsets, shapes[1], found.offsets), words, detections),
+    )
+
+
+def after_cuts(pairs: Overlaps, words: Side, detections: Side) -> Overlaps:
+    stale, shared = words.was_cut[pairs.word] | detections.was_cut[pairs.detection], pairs.shared.copy()
+    shared[stale] = shapely.area(
+        shapely.intersection(words.filled[pairs.word[stale]], detections.filled[pairs.detection[stale]])
+    )
+    return Overlaps(pairs.word, pairs.detection, shared, words.area.copy(), detections.area.copy())
+
+
+def centres(corners: Floats, count: int, *, vertical: bool) -> Floats:
+    """The middles of equal steps along a word; vertical ones go from the bottom up."""
+    first, second, third, fourth = np.roll(corners, 1, axis=0) if vertical else corners
+    start, end = (first + fourth) / 2, (second + third) / 2
+    step = (end - start) / max(count, 1)
+    points: Floats = start + step / 2 + step * np.arange(count)[:, None]  # the scripts' order, to the last bit
+    return points

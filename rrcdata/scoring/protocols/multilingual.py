@@ -1,0 +1,158 @@
+"""MLT and LSVT: IoU pairing with scripts, and with texts measured by edit distance."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from rrcdata.core.arrays import Floats, Mask, Objects, objects, ratio
+from rrcdata.core.findings import Log, refusal
+from rrcdata.core.options import Options
+from rrcdata.scoring.matching import has_confidences, kept_detections, one_to_one, require
+from rrcdata.scoring.pairing import PairedLabels, plain_texts
+from rrcdata.scoring.protocol import Counts, Protocol, Tally, of_matches
+from rrcdata.scoring.protocols.iou import Pairing, Thresholds, pair_first
+
+# The MLT scripts keep file order whatever the confidences, and do not unquote texts.
+_PORT = "scores from a public port of the portal's script"
+_NO_SCRIPT = "no official script was found; it follows the competition's report"
+
+
+class MltOptions(Thresholds):
+    script: str | None = Field(None, description="Score this script only; words of the others become do-not-care.")
+
+
+def _mlt(paired: PairedLabels, options: MltOptions, log: Log) -> Tally:
+    regions = paired.truth.regions
+    cared = ~regions.ignore
+    if options.script is not None:
+        chosen = np.array([(script or "").lower() == options.script.lower() for script in regions.script], bool)
+        if not chosen.any():
+            held = ", ".join(sorted(filter(None, set(regions.script)))) or "none"
+            cause = f"no word of the truth has the script {options.script}"
+            raise refusal("cannot-score", cause=cause, cure=f"Its scripts are: {held}.")
+        cared &= chosen
+    return pair_first(paired, cared, options).tally(ranked=has_confidences(paired, log))
+
+
+def _mlt_joint(paired: PairedLabels, options: Thresholds, log: Log) -> Tally:
+    require(paired, "script", log)
+    pairing = pair_first(paired, ~paired.truth.regions.ignore, options)
+    correct = paired.truth.regions.script[pairing.pairs.word] == paired.found.regions.script[pairing.pairs.detection]
+    return pairing.tally(correct, ranked=has_confidences(paired, log))
+
+
+def _mlt_end_to_end(paired: PairedLabels, options: Thresholds, log: Log) -> Tally:
+    require(paired, "text", log)
+    pairing = pair_first(paired, ~paired.truth.regions.ignore, options)
+    words, answers = _paired_texts(pairing)
+    upper = objects([word.upper() for word in words]), objects([answer.upper() for answer in answers])
+    return pairing.tally(
+        upper[0] == upper[1],
+        ranked=has_confidences(paired, log),
+        matched_case_sensitive=pairing.count(words == answers),
+        ned_sum=_distance_sums(pairing, *upper),
+        ned_sum_case_sensitive=_distance_sums(pairing, words, answers),
+    )
+
+
+def _paired_texts(pairing: Pairing) -> tuple[Objects, Objects]:
+    paired, pairs = pairing.paired, pairing.pairs
+    return plain_texts(paired.truth)[pairs.word], plain_texts(paired.found)[pairs.detection]
+
+
+def _distance_sums(pairing: Pairing, words: Objects, answers: Objects) -> Floats:
+    """Per picture: each pair's distance over the longer length, plus 1 for each word or detection left unpaired."""
+    from rapidfuzz.distance import Levenshtein
+
+    truth, found = pairing.paired.truth, pairing.paired.found
+    costs = np.array(list(map(Levenshtein.normalized_distance, words, answers)), np.float64)
+    unpaired = truth.per_picture(pairing.cared) + found.per_picture(pairing.kept) - 2 * pairing.count()
+    sums: Floats = truth.per_picture(costs, pairing.pairs.word) + unpaired
+    return sums
+
+
+def _with_distance(counts: Counts, suffix: str = "") -> dict[str, Floats]:
+    terms = counts["gt_care"] + counts["det_care"] - counts["located"]
+    return of_matches(counts, suffix) | {"one_minus_ned" + suffix: ratio(terms - counts["ned_sum" + suffix], terms)}
+
+
+def _pair_best(paired: PairedLabels, *thresholds: float) -> list[Pairing]:
+    """LSVT's pairing, at each threshold: by descending IoU."""
+    overlaps, cared = paired.overlaps(0.5, *thresholds), ~paired.truth.regions.ignore
+    kept = kept_detections(overlaps, cared, overlaps.precision > 0.5)
+    live: Mask = cared[overlaps.word] & kept[overlaps.detection]
+    fits = (overlaps.where(live & (overlaps.iou > threshold)) for threshold in thresholds)
+    # Rounded, so that equal overlaps tie by file order and not by the last bit of an area.
+    return [Pairing(paired, cared, kept, overlaps, one_to_one(fit, -fit.iou.round(12))) for fit in fits]
+
+
+def _lsvt(paired: PairedLabels, options: Options, log: Log) -> Tally:
+    loose, tight = _pair_best(paired, 0.5, 0.7)
+    return loose.tally(matched_70=tight.count())
+
+
+def _lsvt_end_to_end(paired: PairedLabels, options: Options, log: Log) -> Tally:
+    require(paired, "text", log)
+    (pairing,) = _pair_best(paired, 0.5)
+    words, answers = map(fold, _paired_texts(pairing))
+    return pairing.tally(words == answers, ned_sum=_distance_sums(pairing, words, answers))
+
+
+def fold(texts: Iterable[str]) -> Objects:
+    """Texts without case, blanks, punctuation or symbols, and in simplified characters."""
+    import opencc
+
+    texts = [text.casefold() for text in texts]
+    simplify = opencc.OpenCC("t2s").convert
+    table: dict[int, str | None] = {}
+    # One character at a time: OpenCC's phrase rules would fold the same character differently in two texts.
+    for character in set("".join(texts)):
+        if character.isspace() or unicodedata.category(character)[0] in "PSZ":
+            table[ord(character)] = None
+        elif unicodedata.category(character) == "Lo":
+            table[ord(character)] = simplify(character)
+    return objects([text.translate(table) for text in texts])
+
+
+MLT = Protocol(
+    name="mlt",
+    summary="MLT detection: iou without sorting, optionally for one script",
+    verified=_PORT,
+    options=MltOptions,
+    score=_mlt,
+    ratios=of_matches,
+)
+MLT_JOINT = Protocol(
+    name="mlt-joint",
+    summary="MLT detection with script identification",
+    verified=_PORT,
+    options=Thresholds,
+    score=_mlt_joint,
+    ratios=of_matches,
+)
+MLT_END_TO_END = replace(
+    MLT_JOINT,
+    name="mlt-e2e",
+    summary="MLT end-to-end: exact text, and 1 - normalised edit distance",
+    score=_mlt_end_to_end,
+    ratios=lambda counts: _with_distance(counts) | _with_distance(counts, "_case_sensitive"),
+)
+LSVT = Protocol(
+    name="lsvt",
+    summary="LSVT, ArT and ReCTS detection: best IoU first, at 0.5 and 0.7",
+    verified=_NO_SCRIPT,
+    options=Options,
+    score=_lsvt,
+    ratios=lambda counts: of_matches(counts) | of_matches(counts, "_70"),
+)
+LSVT_END_TO_END = replace(
+    LSVT,
+    name="lsvt-e2e",
+    summary="LSVT, ArT and ReCTS end-to-end: folded text, and 1 - normalised edit distance",
+    score=_lsvt_end_to_end,
+    ratios=_with_distance,
+    ranking="one_minus_ned",
+)

@@ -1,0 +1,1 @@
+"""The portal's tasks, and checking and packing files for them."""

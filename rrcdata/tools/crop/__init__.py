@@ -1,0 +1,1 @@
+"""Cutting words out of their pictures."""

@@ -1,0 +1,224 @@
+"""Replacing misread texts by their nearest lexicon entries.
+
+A lexicon knows nothing of texts that it could not have held: a list of English words says nothing about a price or a
+Chinese sign. What it could have held is judged from its entries, since a file does not name its rule.
+"""
+
+import re
+import string
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rrcdata.core.arrays import objects, replaced
+from rrcdata.core.findings import Log, misuse, refusal, unless_skipped
+from rrcdata.core.labels import Labels
+from rrcdata.core.options import choose
+from rrcdata.core.transcriptions import is_dictionary_word, trim_word
+from rrcdata.tools.lexicon.word_lists import Entries, Lexicon, key_of
+from rrcdata.tools.lexicon.word_rules import script_of, trim_any
+
+# The letters that a recogniser takes each of these signs for.
+LOOK_ALIKES = {
+    "0": "ODQ", "1": "IL", "2": "Z", "3": "EB", "4": "A", "5": "S", "6": "G", "7": "T", "8": "BS", "9": "G",
+    "$": "S", "@": "A", "!": "IL", "|": "IL",
+}  # fmt: skip
+_ORDINAL = re.compile(r"\d+(?:ST|ND|RD|TH)")
+_JOINERS = " '’&/@+"  # these stand inside real texts, such as WE'RE, that are no misreading of WERE
+
+
+class _Verdict(NamedTuple):
+    text: str | None = None  # what the text becomes
+    far: bool = False  # from every entry
+    guessed: bool = False  # the lexicon could not have held the text, which only looks like an entry
+
+
+_STAYS = _Verdict()
+
+
+def correct(
+    labels: Labels,
+    lexicon: Lexicon,
+    max_distance: int | None,
+    unmatched: str,
+    log: Log,
+    *,
+    skip_invalid: bool = False,
+    bare: bool = False,
+    truth: Labels | None = None,
+) -> tuple[Labels, dict[str, int]]:
+    """The corrected labels, and how many texts were `replaced` and how many stayed `unmatched`.
+
+    Punctuation round a word stays, unless `bare`: word spotting wants the word alone. `truth` has the same pictures,
+    and shows which texts such as F1RST are what the sign says, though no list of words would hold them.
+    """
+    drop = choose(unmatched, ("keep", "drop"), "choice") == "drop"
+    if drop and max_distance is None:
+        raise misuse("without a maximum distance no text is too far from an entry to keep", "Give --max-distance.")
+    texts = labels.regions.text
+    if len(texts) and not any(texts):
+        raise refusal("cannot-score", cause="no prediction has a text to correct", cure="Leave the lexicon out.")
+    lists = lexicon.for_pictures(labels.pictures.id.tolist())
+    lacking = np.array([entries is None for entries in lists], bool) & (labels.counts > 0)
+    labels.flag_pictures(log, "no-lexicon", lacking, **unless_skipped(skip_invalid, "no-lexicon"))
+    log.check()
+    words = replaced(texts, labels.accompanying_chars(), None).tolist()
+    runs: Iterable[tuple[Entries | None, list[str | None]]] = [(lexicon.shared, words)]
+    if lexicon.by_picture:
+        runs = zip(lists, labels.grouped(words), strict=True)
+    trim = _trim_of(lexicon.everything())
+    verdicts: list[_Verdict] = []
+    for entries, group in runs:
+        found = _Corrector(entries, trim, max_distance, bare).all(set(filter(None, group))) if entries else {}
+        verdicts += [found.get(text or "", _STAYS) for text in group]
+    if truth is not None:
+        _spare_true_texts(verdicts, labels, truth)
+    far = np.array([verdict.far for verdict in verdicts], bool)
+    corrected = objects([verdict.text or text for verdict, text in zip(verdicts, texts, strict=True)])
+    changed = corrected != texts
+    labels.flag_regions(log, "lexicon-applied", changed, lambda i: f"{texts[i]} became {corrected[i]}")
+    cause = f"no entry is within {max_distance} edits, so it was {'dropped' if drop else 'kept as it is'}"
+    labels.flag_regions(log, "lexicon-applied", far, texts.item, cause=cause)
+    labels = labels.with_regions(text=corrected)
+    return labels.keep_regions(~far) if drop else labels, {"replaced": int(changed.sum()), "unmatched": int(far.sum())}
+
+
+def _spare_true_texts(verdicts: list[_Verdict], labels: Labels, truth: Labels) -> None:
+    for i in (i for i, verdict in enumerate(verdicts) if verdict.guessed):
+        start, stop = truth.offsets[labels.owner[i] : labels.owner[i] + 2]
+        if key_of(labels.regions.text[i]) in map(key_of, filter(None, truth.regions.text[start:stop])):
+            verdicts[i] = _STAYS
+
+
+def _trim_of(entries: Entries) -> Callable[[str], str]:
+    """How the lexicon's maker took the punctuation off a word, as far as its entries show."""
+    words = [word if key_of(word) == key else key for key, word in entries.items()]
+    if is_dictionary_word("".join(words), 0):
+        return trim_word
+    return trim_any if 20 * sum(trim_any(word) != word for word in words) <= len(words) else str.strip
+
+
+@cache
+def _kind_of(character: str) -> str:
+    """Characters of one kind stand in for each other in a lexicon: digits, or the letters of one script."""
+    if character.isdecimal():
+        return "0"
+    if not character.isalpha():
+        return character
+    return script_of(character) + ("" if is_dictionary_word(character.lower()[0], 1) else "+")
+
+
+class _Corrector:
+    """Corrects by one list."""
+
+    def __init__(self, entries: Entries, trim: Callable[[str], str], max_distance: int | None, bare: bool) -> None:
+        self._entries, self._trim, self._max_distance, self._bare = entries, trim, max_distance, bare
+        self._keys = list(entries)
+
+    def all(self, texts: set[str]) -> dict[str, _Verdict]:
+        found = {text: _Verdict(known) for text in texts if (known := self._known(text)) is not None}
+        words = {text: self._trim(text) for text in texts - found.keys()}
+        nearest = self._nearest({key_of(word) for word in words.values()})
+        for text, word in words.items():
+            key = key_of(word)
+            entry, distance = nearest[key]
+            guessed = len(word) < self._shortest or not self._could_hold(key) or not _comparable(key, entry, distance)
+            if guessed:
+                entry, distance = self._look_alike(key_of(trim_any(text)) if " " in key else key) or ("", distance)
+            if self._max_distance is not None and distance > self._max_distance:
+                found[text] = _Verdict(far=True)
+            elif entry:
+                whole, spelled = self._bare or word not in text, self._entries[entry]
+                found[text] = _Verdict(spelled if whole else text.replace(word, spelled, 1), guessed=guessed)
+        return found
+
+    def _known(self, text: str) -> str | None:
+        """A text that the lexicon has is right as it is written. Only a pair list knows a better spelling."""
+        for word in (text, self._trim(text), trim_any(text)):
+            key = key_of(word)
+            if key in self._entries:
+                restored = self._entries[key]
+                if key_of(restored) != key and word == text:
+                    return restored
+                return word if self._bare else text
+        return None
+
+    @cached_property
+    def _kinds(self) -> set[str]:
+        return set(map(_kind_of, set("".join(self._keys))))
+
+    @cached_property
+    def _has_numbers(self) -> bool:
+        return not all(map(_scripts, self._keys))
+
+    @cached_property
+    def _shortest(self) -> int:
+        return min(3 if self._trim is trim_word else 2, *map(len, self._keys))
+
+    def _could_hold(self, key: str) -> bool:
+        alike = self._kinds.issuperset(map(_kind_of, key))
+        return alike and (bool(_scripts(key)) or self._has_numbers)
+
+    def _look_alike(self, key: str) -> tuple[str, int] | None:
+        """The entry that a text such as 0PEN or PAR3ING is, but for its few signs, and the edits between them."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import Levenshtein
+
+        signs = [
+            i for i, character in enumerate(key) if character.isdecimal() or _kind_of(character) not in self._kinds
+        ]
+        if len(key) < 3 or not 0 < 2 * len(signs) <= len(key) or _ORDINAL.fullmatch(key):
+            return None
+        if key.strip(string.digits) in self._entries:  # GATE5 is a word and a number
+            return None
+        slips = len(signs) + (len(key) > 3 and len(signs) == 1)  # a longer word may have one wrong letter besides
+        near = process.extract(key, self._keys, scorer=Levenshtein.distance, score_cutoff=slips, limit=None)
+        for entry, distance, _ in near:
+            if len(entry) == len(key) and all(entry[i] in LOOK_ALIKES.get(key[i], "") for i in signs):
+                return entry, int(distance)
+        if not _is_slip(key, signs):
+            return None
+        readings = [key.replace(key[signs[0]], letter) for letter in LOOK_ALIKES.get(key[signs[0]], "")]
+        for entry, distance, _ in near:
+            if distance == 1 or any(Levenshtein.distance(reading, entry) == 1 for reading in readings):
+                return entry, int(distance)
+        return None
+
+    def _nearest(self, keys: set[str]) -> dict[str, tuple[str, int]]:
+        """For each key, the first of the entries at the least edit distance, and that distance."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import Levenshtein
+
+        found, pending = {}, sorted(keys, key=len)
+        step = max((1 << 24) // len(self._keys), 1)  # bounds the matrix of distances
+        workers = -1 if len(self._keys) > 5000 else 1
+        for start in range(0, len(pending), step):
+            batch = pending[start : start + step]
+            distances = process.cdist(batch, self._keys, scorer=Levenshtein.distance, workers=workers)
+            for key, best, distance in zip(batch, distances.argmin(axis=1), distances.min(axis=1), strict=True):
+                found[key] = self._keys[best], int(distance)
+        return found
+
+
+def _comparable(key: str, entry: str, distance: int) -> bool:
+    """Whether an entry is of a text's kind: 10KG is no misreading of OPEN, nor 電話 of 的."""
+    if _scripts(key).isdisjoint(_scripts(entry)) and _scripts(key) != _scripts(entry):
+        return False
+    numbered, entry_numbered = (any(map(str.isdecimal, text)) for text in (key, entry))
+    if numbered != entry_numbered and (numbered or 2 * distance > len(key)):
+        return False
+    return distance < len(key) or (key.isascii() and key.isalpha())
+
+
+def _is_slip(key: str, signs: list[int]) -> bool:
+    """Whether one sign stands where real texts have none: amid the letters of a longer word, or as a foreign letter."""
+    sign = key[signs[0]]
+    inner = sign.isalpha() or 0 < signs[0] < len(key) - 1
+    return len(signs) == 1 and len(key) > 3 and inner and sign not in _JOINERS and unicodedata.category(sign) != "Lo"
+
+
+def _scripts(text: str) -> set[str]:
+    return set(map(script_of, text)) - {""}

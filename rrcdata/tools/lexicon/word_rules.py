@@ -1,0 +1,88 @@
+"""The rules for which texts become a lexicon's entries, and in what spelling."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from rrcdata.core.options import choose
+from rrcdata.core.transcriptions import is_dictionary_word, trim_word
+
+_ASCII_UPPER = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+_SIGNS = "ªºµ"  # letters to Unicode, and no language's
+
+
+def trim_any(text: str) -> str:
+    """A text without a final 's, and without punctuation or symbols at its ends."""
+    text = " ".join(re.sub("['’][sS]$", "", text).split())
+    return text.strip("".join(c for c in text if unicodedata.category(c)[0] in "PSZC"))
+
+
+def _official(text: str) -> str | None:
+    word = trim_word(text)
+    return word.translate(_ASCII_UPPER) if is_dictionary_word(word, 1) else None  # MARCHé, sic
+
+
+def _any_script(text: str) -> str | None:
+    word = trim_any(text)
+    return word.upper() if any(map(str.isalpha, word)) else None
+
+
+def _all(text: str) -> str | None:
+    return " ".join(text.split())
+
+
+_RULES: dict[str, tuple[Callable[[str], str | None], int]] = {
+    "official": (_official, 3),
+    "any-script": (_any_script, 2),
+    "all": (_all, 1),
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Called on a transcription, it gives the entry or None."""
+
+    name: str
+    min_length: int
+
+    def __call__(self, text: str) -> str | None:
+        word = _RULES[self.name][0](text)
+        return word if word and len(word) >= self.min_length else None
+
+
+def word_rule(name: str | None, min_length: int | None, texts: Iterable[str]) -> Rule:
+    """The named rule; without a name, the official one unless it would throw away some of these texts' words."""
+    if name is not None:
+        name = choose(name, _RULES, "rule")
+        return Rule(name, _RULES[name][1] if min_length is None else min_length)
+    if any(map(_is_foreign_letter, set("".join(texts)))):
+        return Rule("any-script", 1 if min_length is None else min_length)  # one character is a word in many scripts
+    return word_rule("official", min_length, ())
+
+
+def _is_foreign_letter(character: str) -> bool:
+    kind = unicodedata.category(character)
+    accent = kind in ("Mn", "Mc") and "VARIATION" not in unicodedata.name(character, "")
+    return (accent or kind in ("Lu", "Ll", "Lo")) and character not in _SIGNS and not is_dictionary_word(character, 1)
+
+
+@cache
+def script_of(character: str) -> str:
+    """The first word of a letter's Unicode name, such as LATIN or CJK; empty for anything but a letter."""
+    name = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "")
+    return name.partition(" ")[0].partition("-")[0] if character.isalpha() else ""
+
+
+def main_scripts(words: Iterable[str]) -> set[str]:
+    """The scripts that a language is written in, given its commonest words. Latin borrowings do not count."""
+    counts = Counter(filter(None, map(script_of, "".join(words))))
+    scripts = {script for script, count in counts.items() if 50 * count >= counts.total()}
+    return scripts if 2 * counts["LATIN"] > counts.total() else scripts - {"LATIN"}
+
+
+def reduced(text: str) -> str:
+    """A text as the spotting papers' lists spell it."""
+    return re.sub("[^A-Z0-9]", "", text.translate(_ASCII_UPPER))

@@ -1,0 +1,108 @@
+"""What the HTML pages share: the templates, and pictures with outlines on them."""
+
+import base64
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+
+from rrcdata.core.arrays import Floats, Mask, present
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.labels import Labels
+from rrcdata.core.version import __version__
+from rrcdata.files.frames import flag_files, frames_of
+from rrcdata.files.pictures import BadPicture, Job, decoded, job_of, opened, read_headers
+from rrcdata.files.workers import spread
+
+PREVIEW_SIDE = 1100
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What outlines are drawn on: a picture, or a blank of its size."""
+
+    width: float
+    height: float
+    uri: str | None = None
+
+
+def render(template: str, **context: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("rrcdata.viewer"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["points"] = svg_points
+    assets = {
+        name: Markup(files("rrcdata.viewer").joinpath("templates", f"page.{name}").read_text("utf-8"))
+        for name in ("css", "js")
+    }
+    return environment.get_template(template).render(version=__version__, assets=assets, **context)
+
+
+def source_name(labels: Labels) -> str:
+    """The end of the source's path: pages get shared, and the rest is nobody's business."""
+    return "/".join(Path(labels.sources[0]).parts[-2:]) if labels.sources else "a dataset in memory"
+
+
+def svg_points(ring: Floats) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in ring.tolist())
+
+
+def turned_views(labels: Labels, log: Log) -> Mask:
+    """The pictures to draw after their EXIF rotation. Where nothing tells, the drawing is how the user finds out."""
+    sides = frames_of(labels, read_headers(labels, np.ones(len(labels.pictures), bool), Log()))
+    cause = "EXIF rotation turns the picture, and the outlines were drawn on the stored pixels"
+    cure = "If they miss their words, add the option frame=view to the source's format."
+    flag_files(labels, log, "exif-rotation", ~present(sides), cause=cause, cure=cure, severity="warning")
+    turned: Mask = sides == "view"
+    return turned
+
+
+def frames(labels: Labels, others: Labels | None, log: Log) -> list[Frame]:
+    """A frame for each picture. Without its file or size, the frame reaches just past the outlines."""
+    pictures, found = labels.pictures, present(labels.pictures.picture)
+    jobs = zip(map(job_of, pictures.picture[found]), turned_views(labels, log)[found].tolist(), strict=True)
+    previews = dict(
+        zip(np.flatnonzero(found).tolist(), spread(_preview, jobs, int(found.sum()), "drawing"), strict=True)
+    )
+    result = []
+    for i in range(len(pictures)):
+        preview = previews.get(i)
+        if isinstance(preview, str):
+            log.add("corrupt-picture", Place(pictures.picture[i].where, detail=preview), severity="warning")
+        if isinstance(preview, Frame):
+            result.append(preview)
+        else:
+            result.append(Frame(*blank_size([each.part(i, i + 1) for each in (labels, others) if each])))
+    return result
+
+
+def blank_size(rows: Iterable[Labels]) -> tuple[int, int]:
+    first, *rest = rows
+    if first.pictures.sized[0]:
+        return int(first.pictures.width[0]), int(first.pictures.height[0])
+    points = np.concatenate([each.regions.shapes.xy for each in (first, *rest)])
+    width, height = (1.05 * points.max(axis=0, initial=30)).tolist()
+    return round(max(width, height)), round(max(height, width / 4))
+
+
+def _preview(order: tuple[Job, bool]) -> Frame | str:
+    try:
+        with opened(order[0]) as file:
+            image = decoded(file, turned=order[1])
+    except BadPicture as error:
+        return str(error)
+    size = image.size
+    image.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=72)
+    return Frame(*size, "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode())
