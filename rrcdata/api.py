@@ -108,7 +108,7 @@ def info(
     log = Log()
     labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images)
     if images is not None:
-        labels = measure(find_pictures(labels, images, log), log)
+        labels = measure(find_pictures(labels, log), log)
     summary = summarise(labels, log)
     if report is not None:
         from rrcdata.viewer.statistics import statistics_page

@@ -8,14 +8,15 @@ import numpy as np
 
 from rrcdata.checks.shape_rules import earlier_twins, placeholders, thin_words, too_few_points
 from rrcdata.core import extra
-from rrcdata.core.arrays import Mask, objects, present, replaced, where_text
+from rrcdata.core.arrays import Mask, present
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.options import choose
-from rrcdata.core.transcriptions import is_padded_mark
-from rrcdata.files.frames import flag_other_sizes, frames_of, other_sizes, outgrown, sizes_in
+from rrcdata.core.transcriptions import padded_marks
+from rrcdata.files.frames import frames_of, sizes_in
 from rrcdata.files.locating import find_pictures
 from rrcdata.files.pictures import ImageSize, parse_size, read_headers
+from rrcdata.files.resizing import flag_other_sizes, other_sizes, outgrown
 from rrcdata.files.source import StrPath
 from rrcdata.formats.contract import Holds
 from rrcdata.geometry.borders import within
@@ -36,8 +37,8 @@ class Repaired(Written):
 
 def _trim(labels: Labels, holds: Holds) -> tuple[Labels, Mask]:
     regions = labels.regions
-    marks = where_text(regions.text, is_padded_mark)
-    text = replaced(objects([value and value.strip() for value in regions.text]), marks, None)
+    marks = padded_marks(regions.text)
+    text = regions.text.map(str.strip).replaced(marks, None)
     return labels.with_regions(text=text, ignore=regions.ignore | marks), text != regions.text
 
 
@@ -81,7 +82,7 @@ def _redundant(regions: Regions, twins: list[int]) -> list[int]:
     """Of regions with the same points, those that say nothing more than another. A word outranks ### and no text."""
     words = [i for i in twins if regions.text[i] and not regions.ignore[i]]
     kept: dict[object, int] = {}
-    for i in sorted(words or twins, key=lambda i: -np.nan_to_num(regions.confidence[i])):
+    for i in sorted(words or twins, key=lambda i: -(regions.confidence[i] or 0)):
         meaning = extra.meaning(regions.extra[i])
         kept.setdefault((regions.text[i], regions.ignore[i], regions.script[i], meaning), i)
     return sorted(set(twins) - set(kept.values()))
@@ -149,14 +150,14 @@ def _named(names: Iterable[str]) -> set[str]:
 
 def _with_borders(labels: Labels, images: StrPath | None, image_size: ImageSize | None, log: Log) -> Labels:
     """Sizes to clip to: those that the labels state, else their pictures'; none where EXIF leaves a doubt."""
-    labels = find_pictures(labels, images, Log())
+    labels = find_pictures(labels, Log())
     pictures = labels.pictures
     headers = read_headers(labels, np.ones(len(pictures), bool), Log())
     frames = frames_of(labels, headers)
     resized = other_sizes(labels, frames, headers)
-    flag_other_sizes(labels, resized, headers, log, severity="warning")
-    sizes = np.where(headers[:, :1] > 0, sizes_in(frames, headers), parse_size(image_size) if image_size else (0, 0))
-    stated = pictures.sized & (resized | (headers[:, 0] == 0))
+    flag_other_sizes(labels, resized, headers.sizes, log, severity="warning")
+    sizes = np.where(headers.read[:, None], sizes_in(frames, headers), parse_size(image_size) if image_size else (0, 0))
+    stated = pictures.sized & (resized | ~headers.read)
     sizes = np.where(stated[:, None], pictures.sizes, sizes)
     sizes[~present(frames)] = 0
     cure = "Use the picture that was labelled, or its size. To mend the rest alone, add --skip clip."
@@ -167,7 +168,7 @@ def _with_borders(labels: Labels, images: StrPath | None, image_size: ImageSize 
 
 def _report(labels: Labels, changed: Mask, cause: str, log: Log) -> None:
     text = labels.regions.text
-    worded = present(text)
+    worded = text.present
     severity = "warning" if cause.startswith("dropped") else "info"
     labels.flag_regions(
         log, "repaired", changed, lambda i: excerpt(text[i]) if worded[i] else "", cause=cause, severity=severity

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, where_text
+from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
@@ -32,7 +32,7 @@ def thin_words(labels: Labels, flat: Mask) -> Mask:
     thin = flat & shapes.is_rectangle() & ~placeholders(shapes.bounds()) if flat.any() else flat
     if labels.format in ("ic13", "ic13-chars") or not thin.any():
         return thin
-    return thin & where_text(labels.regions.text, _is_stroke)
+    return thin & labels.regions.text.where(_is_stroke)
 
 
 def _is_stroke(text: str) -> bool:

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable
 
-from rrcdata.core.arrays import present, where_text
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source, StrPath
@@ -31,12 +30,12 @@ def read_charset(charset: StrPath, encoding: str | None) -> frozenset[str]:
 
 def check_texts(labels: Labels, log: Log, charset: frozenset[str] | None, max_length: int | None) -> None:
     regions = labels.regions
-    read = present(regions.text) & ~regions.ignore
+    read = regions.text.present & ~regions.ignore
     distinct = set(regions.text[read].tolist())
 
     def flag(code: str, test: Callable[[str], object], detail: Callable[[str], str] = excerpt, **wording: str) -> None:
         if faulty := set(filter(test, distinct)):
-            mask = read & where_text(regions.text, faulty.__contains__)
+            mask = read & regions.text.where(faulty.__contains__)
             labels.flag_regions(log, code, mask, lambda i: detail(regions.text[i]), **wording)
 
     flag("empty-text", lambda text: not text.strip())

@@ -30,7 +30,7 @@ def validate(
     log = Log()
     allowed = None if charset is None else read_charset(charset, encoding)
     labels = load_what_reads(source, log, from_format, encoding, None, images, image_size)
-    labels = with_fallback_size(check_pictures(labels, images, log), image_size)
+    labels = with_fallback_size(check_pictures(labels, [images] if images else [], log), image_size)
     check_shapes(labels, log)
     check_texts(labels, log, allowed, max_length)
     return Counts(findings=as_errors(log.findings) if strict else log.findings, **counts(labels))

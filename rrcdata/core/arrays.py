@@ -1,6 +1,6 @@
 """Array types, and the few operations on ragged arrays that NumPy lacks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-Objects = NDArray[Any]  # strings or handles, with None for null
+Objects = NDArray[Any]  # handles, or what a few rows have in common; None for null
 
 
 def objects(values: Sequence[Any]) -> Objects:
@@ -18,32 +18,38 @@ def objects(values: Sequence[Any]) -> Objects:
 
 def filled(value: Any, length: int, dtype: Any = object) -> NDArray[Any]:
     """A read-only column of one value, which takes no memory."""
-    return np.broadcast_to(np.array(value, dtype=dtype), (length,))
+    return np.broadcast_to(np.fromiter([value], dtype), (length,))
 
 
 def is_filled(column: NDArray[Any]) -> bool:
     return len(column) > 0 and column.strides[0] == 0
 
 
+def taken(column: NDArray[Any], key: slice | Ints) -> NDArray[Any]:
+    """Some rows of a column. One that takes no memory stays so."""
+    if is_filled(column) and not isinstance(key, slice):
+        return np.broadcast_to(column[:1], (len(key),))
+    return column[key]
+
+
+def joined(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    held = [column for column in columns if len(column)]
+    if held and all(is_filled(column) and column[0] == held[0][0] for column in held):
+        return np.broadcast_to(held[0][:1], (sum(map(len, held)),))
+    return np.concatenate(columns)
+
+
+def distinct(column: Objects) -> list[Any]:
+    """The values in the order of their first use."""
+    return [column[0]] if is_filled(column) else list(dict.fromkeys(column.tolist()))
+
+
 def present(column: Objects) -> Mask:
-    """Where a column is not null."""
+    """Where a column is not None."""
     if is_filled(column):
         return np.full(len(column), column[0] is not None)
     mask: Mask = np.not_equal(column, np.array(None))
     return mask
-
-
-def where_text(column: Objects, test: Callable[[str], object]) -> Mask:
-    """Where a column has a text that passes the test. Texts repeat, so each is tested once."""
-    values = column.tolist()
-    passing = {value for value in set(values) if value is not None and test(value)}
-    return np.array([value in passing for value in values], bool) if passing else np.zeros(len(values), bool)
-
-
-def replaced(column: NDArray[Any], where: Mask | Ints, value: Any) -> NDArray[Any]:
-    result = column.copy()
-    result[where] = value
-    return result
 
 
 def offsets_of(counts: ArrayLike) -> Ints:

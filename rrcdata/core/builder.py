@@ -38,7 +38,8 @@ class Builder:
 
     def build(self, role: Role = "truth", owner: list[int] | None = None) -> Labels:
         """`owner` gives each region's picture, for files that list regions apart from their pictures."""
-        pictures, regions = len(self._starts), len(self._ends) - 1
+        pictures = len(self._starts)
+        regions = len(self._ends) - 1
         shapes = Shapes(np.frombuffer(self._coordinates).reshape(-1, 2), np.frombuffer(self._ends, np.int64))
         labels = Labels(
             Pictures.of(pictures, **_complete(Pictures, self._pictures, pictures)),
@@ -49,7 +50,7 @@ class Builder:
         if owner is None:
             return labels
         offsets = offsets_of(np.bincount(np.array(owner, np.int64), minlength=pictures))
-        return replace(labels, regions=labels.regions.take(np.argsort(owner, kind="stable")), offsets=offsets)
+        return replace(labels, regions=labels.regions[np.argsort(owner, kind="stable")], offsets=offsets)
 
 
 def _append(columns: defaultdict[str, list[Any]], row: int, values: dict[str, Any]) -> None:

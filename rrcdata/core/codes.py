@@ -86,6 +86,7 @@ PICTURES = {
         "Name the folder that holds it with --images, or remove its labels."),
     "ambiguous-picture": Code("warning", "picture", "several picture files fit, so none was taken",
         "Point --images at the one folder that belongs to these labels."),
+    "picture-folder": Code("info", "picture", "taken from the folder that the label file remembers", ""),
     "corrupt-picture": Code("error", "picture", "the picture file cannot be decoded", "Replace the file."),
     "size-mismatch": Code("error", "picture", "the labels are for a picture of another size",
         "If the picture was resized after labelling, use the original or scale the labels."),

@@ -8,6 +8,8 @@ PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".tif", ".tiff", ".
 PICTURE_SUFFIX = f"(?i:{'|'.join(map(re.escape, PICTURE_SUFFIXES))})"  # as a regular expression
 _LABEL_SUFFIXES = frozenset({".txt", ".csv", ".tsv", ".json", ".xml", ".mat", ".gt"})
 _PICTURE_SUFFIXES = frozenset(PICTURE_SUFFIXES)
+PICTURE_FOLDERS = ("images", "imgs", "img", "image")
+_PLAIN_FOLDERS = frozenset({*PICTURE_FOLDERS, "labels", "label", "annotations", "gt"})
 _PREFIXES = ("gt_", "res_", "poly_gt_")
 # Labelling programs also reach the root by climbing, as in ../../home/.
 _ABSOLUTE = re.compile(r"~?/|[A-Za-z][A-Za-z0-9+.-]*:/|(?:\.\./)++(?:home|Users|root)/")
@@ -87,15 +89,25 @@ def last_number(name: str) -> str:
 
 def unique_numbers(ids: Sequence[str]) -> dict[str, int]:
     """The position of each id whose number no other has, by that number."""
-    numbers = list(map(last_number, ids))
-    uses = Counter(numbers)
-    return {number: i for i, number in enumerate(numbers) if number and uses[number] == 1}
+    return _unique_keys(ids, last_number)
+
+
+def telling_folders(name: str) -> tuple[str, ...]:
+    """The folders of a path in lower case, without those that only say what kind of file lies there."""
+    return tuple(folder for folder in name.casefold().split("/")[:-1] if folder not in _PLAIN_FOLDERS)
+
+
+def name_different_folders(first: str, second: str) -> bool:
+    """Whether two paths cannot be one picture's: `a/1` may be `set/a/1` or `1`, but it is not `b/1`."""
+    inner_first = zip(reversed(telling_folders(first)), reversed(telling_folders(second)), strict=False)
+    return any(ours != theirs for ours, theirs in inner_first)
 
 
 def pair_ids(wanted: Sequence[str], known: Sequence[str]) -> list[int]:
     """For each wanted id, its index among the known ones, or -1.
 
-    Ids pair as they are; failing that, without regard to case, or by base name, where that is unique on both sides.
+    Ids pair as they are. Failing that, they pair without regard to case or by base name, where that is unique on both
+    sides and they do not name different folders.
     """
     index = {name: i for i, name in enumerate(known)}
     paired = [index.get(name, -1) for name in wanted]
@@ -103,10 +115,16 @@ def pair_ids(wanted: Sequence[str], known: Sequence[str]) -> list[int]:
     for key in looser:
         if -1 not in paired:
             break
-        known_keys, wanted_keys = [key(name) for name in known], [key(name) for name in wanted]
-        known_count, wanted_count, taken = Counter(known_keys), Counter(wanted_keys), set(paired)
-        free = {name: i for i, name in enumerate(known_keys) if known_count[name] == 1 and i not in taken}
-        for i, name in enumerate(wanted_keys):
-            if paired[i] < 0 and wanted_count[name] == 1:
-                paired[i] = free.get(name, -1)
+        taken = set(paired)
+        free = {name: i for name, i in _unique_keys(known, key).items() if i not in taken}
+        for name, i in _unique_keys(wanted, key).items():
+            if paired[i] < 0 and name in free and not name_different_folders(wanted[i], known[free[name]]):
+                paired[i] = free[name]
     return paired
+
+
+def _unique_keys(names: Sequence[str], key: Callable[[str], str]) -> dict[str, int]:
+    """The position of each name whose key no other has, by that key."""
+    keys = list(map(key, names))
+    uses = Counter(keys)
+    return {own: i for i, own in enumerate(keys) if own and uses[own] == 1}

@@ -1,18 +1,57 @@
 """What must hold of every table, wherever it came from."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from rrcdata.core import limits
-from rrcdata.core.arrays import Mask, present, replaced
-from rrcdata.core.findings import Log
-from rrcdata.core.labels import KINDS, LEVELS, Labels
+from rrcdata.core.arrays import Ints, Mask, Objects, is_filled
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.labels import KINDS, LEVELS, Labels, Regions
+from rrcdata.core.repeats import Repeats
 
 MAX_SIZE = 2**31 - 1
 
 
 def check_integrity(labels: Labels, log: Log) -> Labels:
     """Report the rows that the table cannot hold, and return the rest."""
-    return _check_pictures(_check_regions(labels, log), log)
+    return next(check_batches([labels], log))
+
+
+def check_batches(batches: Iterable[Labels], log: Log) -> Iterator[Labels]:
+    """The same for the batches of one dataset. Ids must be unique across them all."""
+    origins = _Origins()
+    repeats = Repeats()
+    for batch in batches:
+        labels = _check_pictures(_check_regions(batch, log), log)
+        origins.add(labels)
+        yield _without_repeats(labels, repeats.earlier(labels.pictures.id), origins, log)
+
+
+class _Origins:
+    """The file and line of every row so far."""
+
+    def __init__(self) -> None:
+        self._batches: list[tuple[Objects, Ints]] = []
+
+    def add(self, labels: Labels) -> None:
+        lines = labels.pictures.line
+        self._batches.append((labels.pictures.file, lines if is_filled(lines) else lines.astype(np.uint32)))
+
+    def place(self, row: int, picture_id: str) -> Place:
+        for files, lines in self._batches:
+            if row < len(files):
+                return Place(files[row], int(lines[row]) or None, picture_id)
+            row -= len(files)
+        raise IndexError(row)
+
+
+def _without_repeats(labels: Labels, earlier: Ints, origins: _Origins, log: Log) -> Labels:
+    def first_use(i: int) -> str:
+        return f"first at {origins.place(int(earlier[i]), labels.pictures.id[i])}"
+
+    labels.flag_pictures(log, "repeated-id", earlier >= 0, first_use)
+    return labels.keep_pictures(earlier < 0)
 
 
 def in_shares(labels: Labels) -> Mask:
@@ -36,47 +75,56 @@ def refuse_shares(labels: Labels) -> None:
 
 
 def _check_regions(labels: Labels, log: Log) -> Labels:
-    regions, shapes = labels.regions, labels.regions.shapes
-    astray = (regions.parent >= labels.counts[labels.owner]) | (regions.parent < -1)
-    labels.flag_regions(log, "bad-record", astray, cause="the parent is no region of this picture")
-    if astray.any():
-        labels = labels.with_regions(parent=replaced(regions.parent, astray, -1))
+    regions = labels.regions
+    faults = [
+        ("bad-record", _stray_parents(labels), "the parent is no region of this picture"),
+        ("bad-number", _wild_numbers(regions), f"a number is NaN, infinite or past the limit of {limits.COORDINATE:g}"),
+        ("limit", regions.shapes.counts > limits.POINTS, f"a region is past the limit of {limits.POINTS} points"),
+        (
+            "limit",
+            regions.text.lengths() > limits.TEXT_LENGTH,
+            f"a text is past the limit of {limits.TEXT_LENGTH} characters",
+        ),
+        ("bad-record", regions.level.where(_is_no_level), f"the level is none of {', '.join(LEVELS)}"),
+    ]
+    keep = np.ones(len(regions), bool)
+    for code, mask, cause in faults:
+        labels.flag_regions(log, code, mask, cause=cause)
+        keep &= ~mask
+    return labels.with_regions(parent=regions.parent.replaced(~keep, None)).keep_regions(keep)
 
-    wild = np.isinf(regions.confidence)
-    if not (shapes.xy.min(initial=0) >= -limits.COORDINATE and shapes.xy.max(initial=0) <= limits.COORDINATE):
-        wild |= shapes.any_point(~(np.abs(shapes.xy) <= limits.COORDINATE))
-    cause = f"a number is NaN, infinite or past the limit of {limits.COORDINATE:g}"
-    labels.flag_regions(log, "bad-number", wild, cause=cause)
 
-    dense = shapes.counts > limits.POINTS
-    labels.flag_regions(log, "limit", dense, cause=f"a region is past the limit of {limits.POINTS} points")
-    long = np.zeros(len(regions), bool)
-    if max(map(len, filter(None, regions.text)), default=0) > limits.TEXT_LENGTH:
-        long = np.array([len(text or "") > limits.TEXT_LENGTH for text in regions.text])
-    labels.flag_regions(log, "limit", long, cause=f"a text is past the limit of {limits.TEXT_LENGTH} characters")
+def _is_no_level(level: str) -> bool:
+    return level not in LEVELS
 
-    odd = present(regions.level)
-    odd[odd] = [level not in LEVELS for level in regions.level[odd]]
-    labels.flag_regions(log, "bad-record", odd, cause=f"the level is none of {', '.join(LEVELS)}")
-    return labels.keep_regions(~(wild | dense | long | odd | astray))
+
+def _stray_parents(labels: Labels) -> Mask:
+    parent = labels.regions.parent
+    if parent.all_null:
+        return parent.present
+    position = parent.to_numpy(0)
+    stray: Mask = (position < 0) | (position >= labels.counts[labels.owner])
+    return stray
+
+
+def _wild_numbers(regions: Regions) -> Mask:
+    xy = regions.shapes.xy
+    wild: Mask = np.isinf(regions.confidence.to_numpy(0))
+    if xy.min(initial=0) >= -limits.COORDINATE and xy.max(initial=0) <= limits.COORDINATE:
+        return wild
+    return wild | regions.shapes.any_point(~(np.abs(xy) <= limits.COORDINATE))
 
 
 def _check_pictures(labels: Labels, log: Log) -> Labels:
     pictures = labels.pictures
-    ids = pictures.id.tolist()
+    sizes = pictures.sizes
     faults: dict[str, Mask] = {
-        "the picture has no name": np.array([not name for name in ids], bool),
-        f"the kind is none of {', '.join(KINDS)}": np.array([kind not in KINDS for kind in pictures.kind], bool),
-        "the size is negative or too large": (np.minimum(pictures.width, pictures.height) < 0)
-        | (np.maximum(pictures.width, pictures.height) > MAX_SIZE),
+        "the picture has no name": pictures.id.lengths() == 0,
+        f"the kind is none of {', '.join(KINDS)}": ~pictures.kind.where(KINDS.__contains__),
+        "the size is negative or too large": np.logical_or(*((sizes < 0) | (sizes > MAX_SIZE)).T),
     }
-    keep = np.ones(len(ids), bool)
+    keep = np.ones(len(pictures), bool)
     for cause, mask in faults.items():
         labels.flag_pictures(log, "bad-record", mask, cause=cause)
         keep &= ~mask
-    if len(set(ids)) < len(ids):
-        first = {name: i for i, name in reversed(list(enumerate(ids)))}
-        repeated = keep & np.array([first[name] != i for i, name in enumerate(ids)])
-        labels.flag_pictures(log, "repeated-id", repeated, lambda i: f"first at {labels.picture_place(first[ids[i]])}")
-        keep &= ~repeated
     return labels.keep_pictures(keep)

@@ -1,179 +1,101 @@
 """The table in memory: one set of columns for pictures, one for regions. All of the package works on this."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 
-from rrcdata.core.arrays import (
-    Floats,
-    Ints,
-    Mask,
-    Objects,
-    batches,
-    filled,
-    is_filled,
-    objects,
-    offsets_of,
-    owners,
-    present,
-    ranges,
-    where_text,
-)
+from rrcdata.core import rows
+from rrcdata.core.arrays import Floats, Ints, Mask, Objects, batches, offsets_of, owners, ranges
+from rrcdata.core.columns import Decimals, Integers, Texts
 from rrcdata.core.findings import PLACES_KEPT, Log, Place
 from rrcdata.core.ids import base_name, natural_key
+from rrcdata.core.places import PictureFiles
+from rrcdata.core.rows import Rows, column
 from rrcdata.core.shapes import Shapes
-from rrcdata.core.transcriptions import DONT_CARE, is_mark
+from rrcdata.core.transcriptions import DONT_CARE, typed_marks
 
 Role = Literal["truth", "results"]
 Frame = Literal["stored", "view"]  # where outlines lie on a picture that EXIF turns: its pixels, or as it is shown
-KINDS = ("scene", "weak", "word")
-LEVELS = ("line", "word", "char")
+Kind = Literal["scene", "weak", "word"]
+Level = Literal["paragraph", "line", "word", "char"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+LEVELS: tuple[Level, ...] = get_args(Level)
 Item = TypeVar("Item")
 
 
-class PictureFile(NamedTuple):
-    """The way to a picture's bytes."""
-
-    where: str  # for messages
-    load: Callable[[], bytes] | None  # for one that is inside something
-    path: str | None = None  # for one that is a file of its own
-    embedded: bool = False  # it has no home but the source, so a conversion must carry it along
-    name: str | None = None  # its path within the folder that the user named for the pictures
-
-    def read(self) -> bytes:
-        return self.load() if self.load else Path(self.path or "").read_bytes()
-
-
-def _column(default: Any, dtype: Any = object) -> dict[str, Any]:
-    return {"default": default, "dtype": dtype}
-
-
-@dataclass(frozen=True)
-class _Columns:
-    @classmethod
-    def of(cls, length: int, **given: Any) -> Self:
-        """Columns from arrays, lists or single values; those left out hold their default."""
-        columns = {}
-        for item in fields(cls):
-            value, dtype = given.pop(item.name, item.metadata["default"]), item.metadata["dtype"]
-            if dtype is Shapes:
-                columns[item.name] = Shapes.empty(length) if value is None else value
-            elif isinstance(value, np.ndarray):
-                columns[item.name] = value.astype(dtype, copy=False)
-            elif isinstance(value, list):
-                columns[item.name] = objects(value) if dtype is object else np.array(value, dtype)
-            else:
-                columns[item.name] = filled(value, length, dtype)
-        return cls(**columns, **given)
-
-    @classmethod
-    def concat(cls, parts: Sequence[Self]) -> Self:
-        return cls(**{item.name: _join([getattr(part, item.name) for part in parts]) for item in fields(cls)})
-
-    def take(self, index: Ints) -> Self:
-        return type(self)(**{item.name: _take(getattr(self, item.name), index) for item in fields(self)})
-
-    def part(self, start: int, stop: int) -> Self:
-        columns = {item.name: getattr(self, item.name) for item in fields(self)}
-        return type(self)(
-            **{k: v.part(start, stop) if isinstance(v, Shapes) else v[start:stop] for k, v in columns.items()}
-        )
-
-
-def _take(column: Any, index: Ints) -> Any:
-    if isinstance(column, np.ndarray) and is_filled(column):
-        return np.broadcast_to(column[:1], (len(index),))
-    return column.take(index)
-
-
-def _join(columns: list[Any]) -> Any:
-    if isinstance(columns[0], Shapes):
-        return Shapes.concat(columns)
-    held = [column for column in columns if len(column)]
-    if held and all(is_filled(column) and repr(column[0]) == repr(held[0][0]) for column in held):
-        return np.broadcast_to(held[0][:1], (sum(map(len, held)),))
-    return np.concatenate(columns)
-
-
-@dataclass(frozen=True)
-class Pictures(_Columns):
-    id: Objects = field(metadata=_column(None))
-    file_name: Objects = field(metadata=_column(None))
-    width: Ints = field(metadata=_column(0, np.int64))  # 0: not known
-    height: Ints = field(metadata=_column(0, np.int64))
-    split: Objects = field(metadata=_column(None))
-    kind: Objects = field(metadata=_column("scene"))
-    labelled: Mask = field(metadata=_column(True, bool))
-    extra: Objects = field(metadata=_column(None))
-    # Not stored: the label file and line that it came from, and its PictureFile once found.
-    file: Objects = field(metadata=_column(None))
-    line: Ints = field(metadata=_column(0, np.int64))
-    picture: Objects = field(metadata=_column(None))
-    # Not stored either: the Frame that the user named, and the one that the source's format goes by.
-    frame: Objects = field(metadata=_column(None))
-    usual_frame: Objects = field(metadata=_column(None))
-
-    def __len__(self) -> int:
-        return len(self.id)
+@dataclass(frozen=True, eq=False)
+class Pictures(Rows):
+    id: Texts = field(metadata=column(rows.texts))
+    file_name: Texts = field(metadata=column(rows.texts))
+    width: Integers = field(metadata=column(rows.integers(null=0)))
+    height: Integers = field(metadata=column(rows.integers(null=0)))
+    split: Texts = field(metadata=column(rows.texts))
+    kind: Texts = field(metadata=column(rows.texts, "scene"))
+    labelled: Mask = field(metadata=column(rows.plain(bool), True))
+    extra: Texts = field(metadata=column(rows.texts))
+    # The columns below are not part of the schema.
+    # The label file and the line that it came from. Lines count from 1, and 0 is none.
+    file: Objects = field(metadata=column(rows.plain(object)))
+    line: Ints = field(metadata=column(rows.plain(np.int64), 0))
+    # Where the picture is and, until somebody has asked for that, the search that will tell.
+    picture: PictureFiles = field(metadata=column(rows.places))
+    search: Objects = field(metadata=column(rows.plain(object)))
+    # The Frame that the user named, and the one that the source's format goes by.
+    frame: Objects = field(metadata=column(rows.plain(object)))
+    usual_frame: Objects = field(metadata=column(rows.plain(object)))
 
     @property
     def sizes(self) -> Ints:
         """A row of width and height for each picture; zeros where they are not known."""
-        return np.stack([self.width, self.height], axis=1)
+        return np.stack([self.width.to_numpy(0), self.height.to_numpy(0)], axis=1)
 
     @property
     def sized(self) -> Mask:
-        return (self.width > 0) & (self.height > 0)
+        return self.width.present & self.height.present
 
     @property
     def embedded(self) -> Mask:
-        return np.array([picture is not None and picture.embedded for picture in self.picture], bool)
+        return self.picture.embedded
 
     def names(self) -> list[str]:
         """File names, with the id plus `.jpg` where none is known."""
         return [name or f"{picture_id}.jpg" for name, picture_id in zip(self.file_name, self.id, strict=True)]
 
 
-@dataclass(frozen=True)
-class Regions(_Columns):
-    shapes: Shapes = field(metadata=_column(None, Shapes))
-    text: Objects = field(metadata=_column(None))
-    ignore: Mask = field(metadata=_column(False, bool))
-    confidence: Floats = field(metadata=_column(np.nan, np.float64))  # NaN: none
-    script: Objects = field(metadata=_column(None))
-    level: Objects = field(metadata=_column(None))
-    parent: Ints = field(metadata=_column(-1, np.int64))  # -1: none
-    extra: Objects = field(metadata=_column(None))
-    line: Ints = field(metadata=_column(0, np.int32))  # not stored; 0: not known
-    position: Ints = field(metadata=_column(-1, np.int32))  # not stored; where it was before others were left out
-
-    def __len__(self) -> int:
-        return len(self.text)
+@dataclass(frozen=True, eq=False)
+class Regions(Rows):
+    shapes: Shapes = field(metadata=column(rows.shapes))
+    text: Texts = field(metadata=column(rows.texts))
+    ignore: Mask = field(metadata=column(rows.plain(bool), False))
+    confidence: Decimals = field(metadata=column(rows.decimals))
+    script: Texts = field(metadata=column(rows.texts))
+    level: Texts = field(metadata=column(rows.texts))
+    parent: Integers = field(metadata=column(rows.integers(null=-1)))
+    extra: Texts = field(metadata=column(rows.texts))
+    # For messages, and not part of the schema: its line, and its position before others were left out (or -1).
+    line: Ints = field(metadata=column(rows.plain(np.int32), 0))
+    position: Ints = field(metadata=column(rows.plain(np.int32), -1))
 
     @property
     def scored(self) -> Mask:
         """Where there is a confidence."""
-        return ~np.isnan(self.confidence)
+        return self.confidence.present
 
     @property
     def cared(self) -> Mask:
         """What a trainer or a lexicon may learn from: neither do-not-care, nor with the mark for a text."""
-        return ~self.ignore & ~where_text(self.text, is_mark)
+        return ~self.ignore & ~typed_marks(self.text)
 
     def marked_texts(self) -> list[Any]:
         """The texts, with `###` for do-not-care regions that have none."""
-        return list(np.where(self.ignore & ~present(self.text), DONT_CARE, self.text).tolist())
-
-    def confidences(self) -> list[float | None]:
-        return list(np.where(self.scored, self.confidence.astype(object), np.array(None)).tolist())
+        return self.text.replaced(self.ignore & ~self.text.present, DONT_CARE).tolist()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Labels:
     """Picture `i` holds the regions `offsets[i]` up to `offsets[i + 1]`."""
 
@@ -198,6 +120,14 @@ class Labels:
             inputs=tuple(dict.fromkeys(path for part in parts for path in part.inputs)),
         )
 
+    @staticmethod
+    def without_regions(pictures: Pictures, role: Role = "truth") -> "Labels":
+        return Labels(pictures, Regions.of(0), np.zeros(len(pictures) + 1, np.int64), role)
+
+    @staticmethod
+    def empty(role: Role = "truth") -> "Labels":
+        return Labels.without_regions(Pictures.of(0), role)
+
     @property
     def counts(self) -> Ints:
         return np.diff(self.offsets)
@@ -213,18 +143,22 @@ class Labels:
         return owners(self.offsets)
 
     def with_pictures(self, **columns: Any) -> "Labels":
-        return replace(self, pictures=replace(self.pictures, **columns))
+        return replace(self, pictures=self.pictures.with_columns(**columns))
 
     def with_regions(self, **columns: Any) -> "Labels":
-        return replace(self, regions=replace(self.regions, **columns))
+        return replace(self, regions=self.regions.with_columns(**columns))
+
+    def with_sizes(self, sizes: Ints) -> "Labels":
+        """From a row of width and height for each picture, with zeros where they are not known."""
+        return self.with_pictures(width=sizes[:, 0], height=sizes[:, 1])
 
     def take(self, index: Ints) -> "Labels":
         """The pictures at `index`, in that order."""
         if np.array_equal(index, np.arange(len(self.pictures))):
             return self
         counts = self.counts[index]
-        regions = self.regions.take(ranges(self.offsets[index], counts))
-        return replace(self, pictures=self.pictures.take(index), regions=regions, offsets=offsets_of(counts))
+        regions = self.regions[ranges(self.offsets[index], counts)]
+        return replace(self, pictures=self.pictures[index], regions=regions, offsets=offsets_of(counts))
 
     def in_natural_order(self) -> "Labels":
         keys = list(map(natural_key, self.pictures.id.tolist()))
@@ -237,22 +171,21 @@ class Labels:
         """Without the other regions. Links to a parent follow it, or end if it goes."""
         if keep.all():
             return self
-        before = offsets_of(keep)
-        regions = self.regions
-        position = np.where(regions.position < 0, np.arange(len(keep)) - self.offsets[self.owner], regions.position)
-        regions = replace(regions, position=position.astype(np.int32))
-        if (regions.parent >= 0).any():
-            first = self.offsets[self.owner]
-            parent = first + np.maximum(regions.parent, 0)
-            linked = (regions.parent >= 0) & keep[parent]
-            regions = replace(regions, parent=np.where(linked, before[parent] - before[first], -1))
-        return replace(self, regions=regions.take(np.flatnonzero(keep)), offsets=before[self.offsets])
+        kept_before = offsets_of(keep)
+        first = self.offsets[self.owner]
+        position = np.where(self.regions.position < 0, np.arange(len(keep)) - first, self.regions.position)
+        regions = self.regions.with_columns(position=position)
+        if not regions.parent.all_null:
+            parent = first + regions.parent.to_numpy(0)
+            linked = regions.parent.present & keep[parent]
+            regions = regions.with_columns(parent=Integers.masked(kept_before[parent] - kept_before[first], linked))
+        return replace(self, regions=regions[np.flatnonzero(keep)], offsets=kept_before[self.offsets])
 
     def part(self, start: int, stop: int) -> "Labels":
         """A run of pictures, without copying."""
         offsets = self.offsets[start : stop + 1]
-        regions = self.regions.part(int(offsets[0]), int(offsets[-1]))
-        return replace(self, pictures=self.pictures.part(start, stop), regions=regions, offsets=offsets - offsets[0])
+        regions = self.regions[int(offsets[0]) : int(offsets[-1])]
+        return replace(self, pictures=self.pictures[start:stop], regions=regions, offsets=offsets - offsets[0])
 
     def batches(self, regions: int = 1 << 15) -> Iterator["Labels"]:
         for start, stop in batches(self.offsets, regions):
@@ -279,15 +212,21 @@ class Labels:
         np.maximum.at(reaches, self.owner, np.nan_to_num(self.regions.shapes.bounds()[:, 2:]))
         return reaches
 
-    def accompanying_chars(self) -> Mask:
-        """Characters in pictures that also have words or lines."""
-        chars: Mask = self.regions.level == "char"
-        if chars.any():
-            chars &= (self.per_picture(~chars) > 0)[self.owner]
-        return chars
+    def at_level(self, level: Level) -> "Labels":
+        """With only the regions of one level. A region without a level counts as a word."""
+        return self.keep_regions(self.regions.level.or_else("word") == level)
+
+    def accompanying(self) -> Mask:
+        """Characters and paragraphs, in pictures that also have words or lines."""
+        level = self.regions.level
+        others = (level == "char") | (level == "paragraph")
+        if others.any():
+            others &= (self.per_picture(~others) > 0)[self.owner]
+        return others
 
     def picture_place(self, index: int, detail: str | None = None) -> Place:
-        pictures, name = self.pictures, self.pictures.file_name[index]
+        pictures = self.pictures
+        name = pictures.file_name[index]
         if name and base_name(name).startswith("gt_") and name not in (detail or ""):
             detail = f"{name}, {detail}" if detail else name  # in LSVT's files, the id alone would not be found
         return Place(pictures.file[index], int(pictures.line[index]) or None, pictures.id[index], None, detail)

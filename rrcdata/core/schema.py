@@ -1,21 +1,19 @@
-"""Schema 1, and the passage between the columns and an Arrow table.
-
-Arrays are made from buffers and read from buffers, because `pyarrow.array` imports pandas where it is installed,
-which costs more than converting a whole benchmark.
-"""
+"""Schema 1, and the passage between the columns and an Arrow table."""
 
 import json
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 import pyarrow as pa
 
-from rrcdata.core import extra
-from rrcdata.core.arrays import Ints, Mask, Objects, filled, objects, offsets_of, present, ranges, replaced
+from rrcdata.core import arrow, extra
+from rrcdata.core.arrays import Ints, Mask, offsets_of, ranges
+from rrcdata.core.columns import Blobs, Column, Texts
 from rrcdata.core.findings import Place, excerpt, refusal
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
+from rrcdata.core.places import PictureFiles
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.core.version import __version__
@@ -79,55 +77,29 @@ def to_arrow(labels: Labels) -> Any:
 
 
 def _batch(labels: Labels, schema: Any) -> Any:
-    pictures, regions, shapes = labels.pictures, labels.regions, labels.regions.shapes
-    points = _struct(POINT, [numbers(shapes.xy[:, axis], pa.float64()) for axis in (0, 1)])
-    region_columns = [
-        _lists(points, shapes.offsets, shapes.counts > 0),
-        strings(regions.text),
-        pa.Array.from_buffers(pa.bool_(), len(regions), [None, _bits(regions.ignore)]),
-        numbers(regions.confidence, pa.float64(), regions.scored),
-        strings(regions.script),
-        strings(regions.level),
-        numbers(regions.parent.astype(np.int32), pa.int32(), regions.parent >= 0),
-        strings(regions.extra),
-    ]
-    columns = [
-        strings(pictures.id),
-        strings(pictures.file_name),
-        numbers(pictures.width.astype(np.int32), pa.int32(), pictures.width > 0),
-        numbers(pictures.height.astype(np.int32), pa.int32(), pictures.height > 0),
-        strings(pictures.split),
-        strings(pictures.kind),
-        _lists(_struct(REGION, region_columns), labels.offsets, pictures.labelled),
-        strings(pictures.extra),
-    ]
+    pictures = labels.pictures
+    lists = _lists(_region_structs(labels.regions), labels.offsets, pictures.labelled)
+    columns = [lists if item.name == "regions" else _stored(getattr(pictures, item.name), item) for item in SCHEMA]
     return pa.RecordBatch.from_arrays(columns, schema=schema)
 
 
-def _bits(mask: Mask) -> Any:
-    return pa.py_buffer(np.packbits(mask, bitorder="little"))
+def _region_structs(regions: Regions) -> arrow.Array:
+    shapes = regions.shapes
+    points = pa.StructArray.from_arrays([arrow.from_numbers(axis) for axis in shapes.xy.T], fields=list(POINT))
+    special = {"points": _lists(points, shapes.offsets, shapes.counts > 0), "ignore": arrow.from_mask(regions.ignore)}
+    columns = [
+        special[item.name] if item.name in special else _stored(getattr(regions, item.name), item) for item in REGION
+    ]
+    return pa.StructArray.from_arrays(columns, fields=list(REGION))
 
 
-def numbers(values: Any, kind: Any, valid: Mask | None = None) -> Any:
-    buffers = [None if valid is None else _bits(valid), pa.py_buffer(np.ascontiguousarray(values))]
-    return pa.Array.from_buffers(kind, len(values), buffers)
+def _stored(column: Column[Any], item: Any) -> arrow.Array:
+    """In the schema's type. A slice is copied first, or the narrower type would have to span its whole parent."""
+    return pa.concat_arrays([column.array]).cast(item.type)
 
 
-def strings(column: Objects) -> Any:
-    valid = present(column)
-    encoded = list(map(str.encode, column[valid].tolist()))
-    lengths = np.zeros(len(column), np.int64)
-    lengths[valid] = np.fromiter(map(len, encoded), np.int64, len(encoded))
-    buffers = [_bits(valid), pa.py_buffer(offsets_of(lengths).astype(np.int32)), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(column), buffers)
-
-
-def _struct(kind: Any, children: list[Any]) -> Any:
-    return pa.StructArray.from_arrays(children, fields=list(kind))
-
-
-def _lists(values: Any, offsets: Ints, valid: Mask) -> Any:
-    buffers = [_bits(valid), pa.py_buffer(offsets.astype(np.int32))]
+def _lists(values: arrow.Array, offsets: Ints, valid: Mask) -> arrow.Array:
+    buffers = [arrow.bits(valid), pa.py_buffer(offsets.astype(np.int32))]
     return pa.Array.from_buffers(pa.list_(values.type), len(valid), buffers, children=[values])
 
 
@@ -138,10 +110,10 @@ def from_arrow(batch: Any, role: Role, file: str | None = None, partition: dict[
     """
     try:
         batch.validate(full=True)
-        columns = {name: strings(filled(value, batch.num_rows)) for name, value in (partition or {}).items()}
+        columns = {name: Texts.repeat(value, batch.num_rows).array for name, value in (partition or {}).items()}
         labels = _labels(columns | dict(zip(batch.schema.names, batch.columns, strict=True)), role, file)
         for column in (labels.pictures.extra, labels.regions.extra):
-            for value in set(column[present(column)].tolist()):
+            for value in column.distinct():
                 extra.decode(value)
     except (pa.ArrowException, KeyError, AttributeError, TypeError, ValueError, RecursionError) as error:
         detail = f"it has no column {error}" if isinstance(error, KeyError) else str(error)
@@ -154,44 +126,64 @@ def from_arrow(batch: Any, role: Role, file: str | None = None, partition: dict[
     return labels
 
 
-def _labels(columns: dict[str, Any], role: Role, file: str | None) -> Labels:
-    structs, offsets, labelled = _unnest(columns["regions"])
-    region = _children(structs)
-    shapes = Shapes.empty(len(structs))
-    if "points" in region:
-        points, point_offsets, _ = _unnest(region["points"])
-        if len(points):
-            xy = np.stack([_read_numbers(_children(points)[axis], np.nan) for axis in "xy"], axis=1)
-            shapes = Shapes(xy, point_offsets)
-    regions = Regions.of(
-        len(structs),
-        shapes=shapes,
-        **{name: _read_strings(region[name]) for name in ("text", "script", "level", "extra") if name in region},
-        **{
-            name: _read_numbers(region[name], null)
-            for name, null in [("ignore", 0), ("confidence", np.nan), ("parent", -1)]
-            if name in region
-        },
-    )
-    regions = replace(_with_marks(regions), extra=_with_foreign(regions.extra, region, [item.name for item in REGION]))
+class _Lists(NamedTuple):
+    items: arrow.Array
+    offsets: Ints  # from 0
+    present: Mask
+
+
+def _labels(columns: dict[str, arrow.Array], role: Role, file: str | None) -> Labels:
+    lists = _unnest(columns["regions"])
     pictures = Pictures.of(
-        len(labelled),
-        id=_read_strings(columns["id"]),
-        labelled=labelled,
+        len(lists.present),
+        id=Texts.from_arrow(columns["id"]),
+        labelled=lists.present,
         file=file,
-        **{name: _read_strings(columns[name]) for name in ("file_name", "split", "kind", "extra") if name in columns},
-        **{name: _read_numbers(columns[name], 0) for name in ("width", "height") if name in columns},
+        picture=carried_pictures(columns["image"], file) if "image" in columns else None,
+        **{
+            name: Texts.from_arrow(columns[name]) for name in ("file_name", "split", "kind", "extra") if name in columns
+        },
+        **{name: _numbers(columns[name], 0) for name in ("width", "height") if name in columns},
     )
     pictures = replace(pictures, extra=_with_foreign(pictures.extra, columns, [*SCHEMA.names, "image"]))
-    return Labels(pictures, regions, offsets, role)
+    return Labels(pictures, _regions(lists.items), lists.offsets, role)
 
 
-def _with_marks(regions: Regions) -> Regions:
-    """A ### that was typed into the table is the mark, as in a `Region`. Only ReCTS has it as readable text."""
-    marked = (regions.text == DONT_CARE) & ~present(regions.level)
+def _regions(structs: arrow.Array) -> Regions:
+    columns = _children(structs)
+    nulls = {"ignore": 0, "confidence": np.nan, "parent": -1}
+    regions = Regions.of(
+        len(structs),
+        shapes=_shapes(columns["points"]) if "points" in columns else None,
+        **{name: Texts.from_arrow(columns[name]) for name in ("text", "script", "level", "extra") if name in columns},
+        **{name: _numbers(columns[name], null) for name, null in nulls.items() if name in columns},
+    )
+    kept = _with_foreign(regions.extra, columns, [item.name for item in REGION])
+    return with_typed_marks(replace(regions, extra=kept))
+
+
+def _shapes(outlines: arrow.Array) -> Shapes:
+    lists = _unnest(outlines)
+    if not len(lists.items):
+        return Shapes.empty(len(outlines))
+    axes = _children(lists.items)
+    return Shapes(np.stack([_numbers(axes[axis], np.nan) for axis in "xy"], axis=1), lists.offsets)
+
+
+def carried_pictures(cells: arrow.Array, file: str | None) -> PictureFiles | None:
+    """The pictures in a column of `{bytes, path}`."""
+    contents = _children(cells).get("bytes") if pa.types.is_struct(cells.type) else None
+    if contents is None or not (pa.types.is_binary(contents.type) or pa.types.is_large_binary(contents.type)):
+        return None
+    return PictureFiles.carried(file or "the table", Blobs.from_arrow(contents))
+
+
+def with_typed_marks(regions: Regions) -> Regions:
+    """Nobody may train on a ### that was typed into a table or a `Region`. Only ReCTS has it as readable text."""
+    marked = (regions.text == DONT_CARE) & ~regions.level.present
     if not marked.any():
         return regions
-    return replace(regions, text=replaced(regions.text, marked, None), ignore=regions.ignore | marked)
+    return replace(regions, text=regions.text.replaced(marked, None), ignore=regions.ignore | marked)
 
 
 def is_row_index(column: str) -> bool:
@@ -199,7 +191,7 @@ def is_row_index(column: str) -> bool:
     return column.startswith(("__index_level_", "Unnamed: "))
 
 
-def _with_foreign(kept: Objects, columns: dict[str, Any], known: list[str]) -> Objects:
+def _with_foreign(kept: Texts, columns: dict[str, arrow.Array], known: list[str]) -> Texts:
     """The column `extra`, with the values of the columns that another program has added."""
     foreign = {
         name: msgspec.to_builtins(array.to_pylist(), enc_hook=str)  # dates and the like become text
@@ -212,51 +204,27 @@ def _with_foreign(kept: Objects, columns: dict[str, Any], known: list[str]) -> O
     for own, row in zip(kept, zip(*foreign.values(), strict=True), strict=True):
         values = {name: value for name, value in zip(foreign, row, strict=True) if value is not None}
         merged.append(extra.amend("parquet", own, values))
-    return objects(merged)
+    return Texts.of(merged)
 
 
-def _children(structs: Any) -> dict[str, Any]:
+def _children(structs: arrow.Array) -> dict[str, arrow.Array]:
     if not len(structs):
         return {}
     return {item.name: child for item, child in zip(structs.type, structs.flatten(), strict=True)}
 
 
-def _valid(array: Any) -> Mask:
-    if array.null_count in (0, len(array)):
-        return np.full(len(array), array.null_count == 0)
-    bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
-    return bits[array.offset : array.offset + len(array)].astype(bool)
-
-
-def _unnest(lists: Any) -> tuple[Any, Ints, Mask]:
-    """The items of a list array, their offsets from 0, and which lists are not null."""
-    valid = _valid(lists)
-    if not valid.any():
-        return pa.nulls(0), np.zeros(len(lists) + 1, np.int64), valid
-    bounds = _read_numbers(lists.offsets, 0).astype(np.int64)
-    counts = np.where(valid, np.diff(bounds), 0)
+def _unnest(lists: arrow.Array) -> _Lists:
+    present = arrow.validity(lists)
+    if not present.any():
+        return _Lists(pa.nulls(0), np.zeros(len(lists) + 1, np.int64), present)
+    bounds = arrow.to_numbers(lists.offsets, 0).astype(np.int64)
+    counts = np.where(present, np.diff(bounds), 0)
     items = lists.values.slice(bounds[0], bounds[-1] - bounds[0])
     if counts.sum() < len(items):  # a null list may still span items
-        items = lists.values.take(numbers(ranges(bounds[:-1], counts), pa.int64()))
-    return items, offsets_of(counts), valid
+        items = lists.values.take(arrow.from_numbers(ranges(bounds[:-1], counts)))
+    return _Lists(items, offsets_of(counts), present)
 
 
-def _read_numbers(array: Any, null: float) -> Any:
-    if array.null_count == len(array):
-        return filled(null, len(array), type(null))
-    if pa.types.is_boolean(array.type):
-        bits = np.unpackbits(np.frombuffer(array.buffers()[1], np.uint8), bitorder="little")
-    else:
-        dtype = np.int32 if array.type == pa.int32() else np.float64
-        array = array if array.type in (pa.int32(), pa.float64()) else array.cast(pa.float64())
-        bits = np.frombuffer(array.buffers()[1], dtype, count=array.offset + len(array))
-    values = bits[array.offset : array.offset + len(array)]
-    return np.where(_valid(array), values, null) if array.null_count else values.copy()
-
-
-def _read_strings(array: Any) -> Objects:
-    if array.null_count == len(array):
-        return filled(None, len(array))
-    values = (array if array.type == pa.string() else array.cast(pa.string())).to_pylist()
-    shared: dict[str | None, str | None] = {}  # words repeat, and one object each is enough
-    return objects(list(map(shared.setdefault, values, values)))
+def _numbers(array: arrow.Array, null: float) -> Any:
+    """Of any type that a tool may have left, such as floats for a width with nulls."""
+    return arrow.to_numbers(array if array.type in (pa.int32(), pa.float64()) else array.cast(pa.float64()), null)

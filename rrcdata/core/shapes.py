@@ -63,6 +63,9 @@ class Shapes:
         counts = self.offsets[index + 1] - starts
         return Shapes(self.xy.take(ranges(starts, counts), axis=0), offsets_of(counts))
 
+    def __getitem__(self, key: slice | Ints) -> "Shapes":
+        return self.part(*key.indices(len(self))[:2]) if isinstance(key, slice) else self.take(key)
+
     def corners(self, index: Ints) -> Floats:
         """The outlines at `index`, which must be quadrilaterals, with shape (outlines, 4, 2)."""
         return self.xy.take(self.offsets[index, None] + np.arange(4), axis=0)

@@ -2,6 +2,9 @@
 
 import re
 
+from rrcdata.core.arrays import Mask
+from rrcdata.core.columns import Texts
+
 DONT_CARE = "###"
 SCRIPTS = ("Arabic", "Latin", "Chinese", "Japanese", "Korean", "Bangla", "Hindi", "Symbols", "Mixed", "None")
 PUNCTUATION = "!?.:,*\"()·[]/'"  # all that the scripts forgive; the hyphen and curly quotes are not among them
@@ -17,9 +20,13 @@ def is_mark(text: str) -> bool:
     return ("#" in text or "＃" in text) and _MARK.fullmatch(text) is not None
 
 
-def is_padded_mark(text: str) -> bool:
+def typed_marks(texts: Texts) -> Mask:
+    return texts.where(is_mark, among=texts.contains("#") | texts.contains("＃"))
+
+
+def padded_marks(texts: Texts) -> Mask:
     """The mark in any spelling but the plain one, which alone the official scripts know."""
-    return text != DONT_CARE and is_mark(text)
+    return typed_marks(texts) & (texts != DONT_CARE)
 
 
 def is_quoted(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Sizes, and the frame that outlines lie in where EXIF rotation turns their picture.
 
 A camera stores its pixels sideways and notes how to turn them. Some programs apply that note and some do not, so
-labels may lie on the stored pixels or on the rotated view. `headers` are the rows that `read_headers` gives.
+labels may lie on the stored pixels or on the rotated view.
 """
 
 from collections.abc import Callable
@@ -10,132 +10,143 @@ from typing import Any
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats, Ints, Mask, Objects, filled, objects, owners, present
+from rrcdata.core.arrays import Floats, Ints, Mask, Objects, filled, owners, present
 from rrcdata.core.findings import PLACES_KEPT, Log, Place
 from rrcdata.core.labels import Frame, Labels
-from rrcdata.files.pictures import ImageSize, parse_size, read_headers
+from rrcdata.files.pictures import Headers, ImageSize, parse_size, read_headers
 
 SLACK = 2  # pixels, and as many hundredths of a side, by which careless labels overshoot their picture
 # From the stored pixels to the view, for each orientation: whether x and y are mirrored, and then swapped.
 _MIRRORS = np.array([(0, 0), (0, 0), (1, 0), (1, 1), (0, 1), (0, 0), (0, 1), (1, 1), (1, 0)], bool)
-_FIRST_SWAPPING = 5
 
 
-def frames_of(labels: Labels, headers: Ints) -> Objects:
-    """Each picture's Frame, or None where nothing tells it."""
-    turned = np.flatnonzero(headers[:, 2] > 1)
-    if not len(turned):
+def frames_of(labels: Labels, headers: Headers, told: set[str] | None = None) -> Objects:
+    """Each picture's Frame, or None where nothing tells it. For a batch, `told` is the whole set's `told_frames`."""
+    if not headers.turned.any():
         return filled("stored", len(headers))
+    frames = _own_frames(labels, headers)
+    # One set is labelled in one program, so the pictures that tell their frame speak for the others.
+    if told is None:
+        told = set(frames[headers.turned]) - {None}
+    if len(told) == 1:
+        frames[~present(frames)] = min(told)
+    frames[~present(frames) & ~labels.reaches().any(axis=1)] = "stored"  # without outlines, either will do
+    return frames
+
+
+def told_frames(labels: Labels, headers: Headers) -> set[str]:
+    """The frames of the turned pictures that tell theirs."""
+    return set(_own_frames(labels, headers)[headers.turned]) - {None} if headers.turned.any() else set()
+
+
+def _own_frames(labels: Labels, headers: Headers) -> Objects:
+    pictures = labels.pictures
     frames = np.full(len(headers), "stored", object)
     reaches = labels.reaches()
-    frames[turned] = objects([_frame(labels, i, headers[i], reaches[i]) for i in turned.tolist()])
-    # One set is labelled in one program, so the pictures that tell their frame speak for the others.
-    told = set(frames[turned]) - {None}
-    unknown = ~present(frames)
-    if len(told) == 1:
-        frames[unknown] = told.pop()
-    frames[~present(frames) & ~reaches.any(axis=1)] = "stored"  # without outlines, either will do
+    stated = pictures.sizes
+    views = headers.view_sizes
+    for i in np.flatnonzero(headers.turned).tolist():
+        noted = _noted_frame(pictures.extra[i])
+        if pictures.frame[i] or noted in ("stored", "view"):
+            frames[i] = pictures.frame[i] or noted
+            continue
+        sizes = {"stored": headers.sizes[i], "view": views[i]}
+        fitting = _fitting_frames(sizes, reaches[i], stated[i] if noted is None else None)
+        frames[i] = fitting[0] if len(fitting) == 1 else pictures.usual_frame[i]
     return frames
+
+
+def _fitting_frames(sizes: dict[str, Ints], reach: Floats, stated: Ints | None) -> list[str]:
+    if stated is not None and stated.all() and _fits(reach, stated):
+        return [name for name, size in sizes.items() if np.sign(size[0] - size[1]) == np.sign(stated[0] - stated[1])]
+    return [name for name, size in sizes.items() if _fits(reach, size)]
+
+
+def _noted_frame(kept: str | None) -> Any:
+    return extra.unpack("exif", kept).get("exif_frame")
+
+
+def _with_note(kept: str | None, frame: str | None) -> str | None:
+    return extra.amend("exif", kept, {"exif_frame": frame or "unknown"})
+
+
+def _fits(reach: Floats, size: Ints) -> bool:
+    return bool((reach <= with_slack(size)).all())
+
+
+def with_slack(sizes: Ints | Floats) -> Floats:
+    return sizes * (1 + SLACK / 100) + SLACK
 
 
 def in_view(labels: Labels) -> Labels:
     """What `--apply-exif` says: all the outlines lie on the rotated view."""
-    return labels.with_pictures(frame=filled("view", len(labels.pictures)))
+    return labels.with_pictures(frame="view")
 
 
-def _frame(labels: Labels, i: int, header: Ints, reach: Floats) -> str | None:
-    pictures = labels.pictures
-    noted = extra.unpack("exif", pictures.extra[i]).get("exif_frame")
-    if pictures.frame[i] or noted in ("stored", "view"):
-        return str(pictures.frame[i] or noted)
-    sizes = {"stored": header[:2], "view": header[1::-1] if header[2] >= _FIRST_SWAPPING else header[:2]}
-    stated = np.array([pictures.width[i], pictures.height[i]])
-    if stated.all() and noted is None and _fits(reach, stated):
-        fitting = [name for name, size in sizes.items() if np.sign(size[0] - size[1]) == np.sign(stated[0] - stated[1])]
-    else:
-        fitting = [name for name, size in sizes.items() if _fits(reach, size)]
-    return fitting[0] if len(fitting) == 1 else pictures.usual_frame[i]
-
-
-def _fits(reach: Floats, size: Ints) -> bool:
-    return bool((reach <= _with_slack(size)).all())
-
-
-def _with_slack(sizes: Ints | Floats) -> Floats:
-    return sizes * (1 + SLACK / 100) + SLACK
-
-
-def sizes_in(frames: Objects, headers: Ints) -> Ints:
+def sizes_in(frames: Objects, headers: Headers) -> Ints:
     """Each picture's width and height in its frame."""
-    swapped = (frames == "view") & (headers[:, 2] >= _FIRST_SWAPPING)
-    return np.where(swapped[:, None], headers[:, 1::-1], headers[:, :2])
+    return np.where((frames == "view")[:, None], headers.view_sizes, headers.sizes)
 
 
-def measure(labels: Labels, log: Log, fallback: ImageSize | None = None) -> Labels:
+def measure(labels: Labels, log: Log, fallback: ImageSize | None = None, told: set[str] | None = None) -> Labels:
     """Fill in unknown sizes from the attached pictures' headers, and then from `fallback`."""
     headers = read_headers(labels, ~labels.pictures.sized, log)
-    frames = frames_of(labels, headers)
+    frames = frames_of(labels, headers, told)
     flag_unknown_frames(labels, frames, log, severity="warning")
     return with_fallback_size(with_sizes(labels, frames, headers), fallback)
 
 
-def with_sizes(labels: Labels, frames: Objects, headers: Ints) -> Labels:
+def with_sizes(labels: Labels, frames: Objects, headers: Headers) -> Labels:
     """Fill in unknown sizes. Where a size would not tell the frame, or would tell a guess, `extra` notes the truth."""
-    pictures, sizes = labels.pictures, sizes_in(frames, headers)
-    telling = (headers[:, 2] >= _FIRST_SWAPPING) & (headers[:, 0] != headers[:, 1]) & present(frames)
-    kept = pictures.extra
-    doubtful = np.flatnonzero((headers[:, 2] > 1) & (~telling | present(pictures.frame)))
-    if len(doubtful):
-        kept = kept.copy()
-        kept[doubtful] = [extra.amend("exif", kept[i], {"exif_frame": frames[i] or "unknown"}) for i in doubtful]
-    stale = present(kept) & (headers[:, 2] > 1)  # the stored size may have stood in for an unknown frame's
-    stale[stale] = [extra.unpack("exif", own).get("exif_frame") == "unknown" for own in pictures.extra[stale]]
-    known = (pictures.sized & ~stale) | (sizes[:, 0] == 0)
-    width, height = np.where(known, [pictures.width, pictures.height], sizes.T)
-    return labels.with_pictures(width=width, height=height, extra=kept)
+    pictures = labels.pictures
+    oblong = headers.sizes[:, 0] != headers.sizes[:, 1]
+    telling = headers.swapped & oblong & present(frames)
+    doubtful = headers.turned & (~telling | present(pictures.frame))
+    kept = pictures.extra.changed(doubtful, map(_with_note, pictures.extra[doubtful], frames[doubtful]))
+    # The stored size may have stood in for an unknown frame's.
+    stale = pictures.extra.where(lambda own: _noted_frame(own) == "unknown", among=headers.turned)
+    known = (pictures.sized & ~stale) | ~headers.read
+    sizes = np.where(known[:, None], pictures.sizes, sizes_in(frames, headers))
+    return labels.with_sizes(sizes).with_pictures(extra=kept)
 
 
 def with_noted_frames(labels: Labels) -> Labels:
     """Keep the frame that the user has named, for a later command that has the pictures."""
     pictures = labels.pictures
-    if not present(pictures.frame).any():
-        return labels
-    notes = ({"exif_frame": frame} if frame else {} for frame in pictures.frame)
-    kept = [extra.amend("exif", own, note) for own, note in zip(pictures.extra, notes, strict=True)]
-    return labels.with_pictures(extra=objects(kept))
+    named = present(pictures.frame)
+    noted = map(_with_note, pictures.extra[named], pictures.frame[named])
+    return labels.with_pictures(extra=pictures.extra.changed(named, noted))
 
 
 def with_fallback_size(labels: Labels, size: ImageSize | None) -> Labels:
     if size is None:
         return labels
-    (width, height), pictures = parse_size(size), labels.pictures
-    return labels.with_pictures(
-        width=np.where(pictures.sized, pictures.width, width), height=np.where(pictures.sized, pictures.height, height)
-    )
+    pictures = labels.pictures
+    return labels.with_sizes(np.where(pictures.sized[:, None], pictures.sizes, parse_size(size)))
 
 
-def turned_into(wanted: Frame, labels: Labels, frames: Objects, headers: Ints, log: Log) -> Labels:
+def turned_into(wanted: Frame, labels: Labels, frames: Objects, headers: Headers, log: Log) -> Labels:
     """The outlines and sizes in the frame that a format's programs load pictures in."""
     flag_unknown_frames(labels, frames, log, severity="error")
-    moving = (headers[:, 2] > 1) & present(frames) & (frames != wanted)
+    moving = headers.turned & present(frames) & (frames != wanted)
     if not moving.any():
         return labels
-    pictures, shapes = labels.pictures, labels.regions.shapes
-    orientation = np.where(moving, headers[:, 2], 1)
-    swapping = orientation >= _FIRST_SWAPPING
-    stated = pictures.sizes
-    sizes = np.where(pictures.sized[:, None], stated, sizes_in(frames, headers))
-    picture = labels.owner[owners(shapes.offsets)]
-    mirrors = _MIRRORS[orientation]
+    swapping = moving & headers.swapped
+    mirrors = _MIRRORS[np.where(moving, headers.orientation, 1)]
     if wanted == "stored":  # the way back mirrors the same sides, which the view has swapped
         mirrors = np.where(swapping[:, None], mirrors[:, ::-1], mirrors)
+    stated = labels.pictures.sizes
+    sizes = np.where(labels.pictures.sized[:, None], stated, sizes_in(frames, headers))
+
+    shapes = labels.regions.shapes
+    picture = labels.owner[owners(shapes.offsets)]
     xy = np.where(mirrors[picture], sizes[picture] - shapes.xy, shapes.xy)
     xy = np.where(swapping[picture, None], xy[:, ::-1], xy)
+
     name = "rotated view" if wanted == "view" else "stored pixels"
     cause = f"EXIF rotation turns the picture, so the outlines were moved to the {name}, where this format has them"
     labels.flag_pictures(log, "exif-rotation", moving & (labels.counts > 0), cause=cause, cure="", severity="info")
-    width, height = np.where(swapping, stated.T[::-1], stated.T)
-    return labels.with_regions(shapes=shapes.moved(xy)).with_pictures(width=width, height=height)
+    return labels.with_regions(shapes=shapes.moved(xy)).with_sizes(np.where(swapping[:, None], stated[:, ::-1], stated))
 
 
 def flag_unknown_frames(labels: Labels, frames: Objects, log: Log, **wording: Any) -> None:
@@ -151,53 +162,14 @@ def flag_unknown_frames(labels: Labels, frames: Objects, log: Log, **wording: An
     flag_files(labels, log, "exif-rotation", ~present(frames), cure=cure, **wording)
 
 
-def other_sizes(labels: Labels, frames: Objects, headers: Ints) -> Mask:
-    """The pictures that have another size than their labels state."""
-    pictures, sizes = labels.pictures, sizes_in(frames, headers)
-    stated = pictures.sizes
-    turned = (headers[:, 2] >= _FIRST_SWAPPING) & (stated == sizes[:, ::-1]).all(axis=1)
-    other: Mask = pictures.sized & (sizes[:, 0] > 0) & (stated != sizes).any(axis=1) & ~turned
-    return other
-
-
-def flag_other_sizes(labels: Labels, mask: Mask, headers: Ints, log: Log, **wording: Any) -> None:
-    def sizes(i: int) -> str:
-        actual = "the picture is {}x{}".format(*headers[i, :2])
-        if labels.pictures.width[i]:
-            return f"the labels say {labels.pictures.width[i]}x{labels.pictures.height[i]}, {actual}"
-        return f"{actual}, and most of its outlines reach beyond that"
-
-    flag_files(labels, log, "size-mismatch", mask, sizes, **wording)
-
-
-def outgrown(labels: Labels, sizes: Ints | Floats) -> Mask:
-    """Pictures that must be a smaller copy: a word lies wholly outside, and most reach well past the border.
-
-    One or two such words are strays, unless most pictures have them.
-    """
-    bounds, size = labels.regions.shapes.bounds(), sizes[labels.owner]
-    beyond = np.logical_or(*(bounds[:, :2] >= size).T)
-    past = np.logical_or(*(bounds[:, 2:] > _with_slack(size)).T)
-    shrunk: Mask = (labels.per_picture(beyond) > 0) & (2 * labels.per_picture(past) > labels.counts) & sizes.all(axis=1)
-    widespread = 2 * shrunk.sum() > np.count_nonzero(sizes.all(axis=1) & (labels.counts > 0))
-    return shrunk if widespread else shrunk & (labels.per_picture(past) > 2)
-
-
-def smaller_copies(labels: Labels, frames: Objects, headers: Ints) -> Mask:
-    """Where the labels state no size, only their outlines can show that."""
-    return outgrown(labels, sizes_in(frames, headers)) & ~labels.pictures.sized & present(frames)
-
-
 def flag_files(
     labels: Labels, log: Log, code: str, mask: Mask, detail: Callable[[int], str] | None = None, **wording: Any
 ) -> None:
     """Like `Labels.flag_pictures`, but the places are the picture files, where those are known."""
-    pictures, index = labels.pictures, np.flatnonzero(mask).tolist()
-    places = [
-        Place(
-            pictures.picture[i] and pictures.picture[i].where, None, pictures.id[i], None, detail(i) if detail else None
-        )
-        for i in index[:PLACES_KEPT]
-    ]
-    if places:
-        log.add(code, *places, count=len(index), **wording)
+
+    def place(i: int) -> Place:
+        file = labels.pictures.picture[i]
+        return Place(file and file.where, image=labels.pictures.id[i], detail=detail(i) if detail else None)
+
+    if index := np.flatnonzero(mask).tolist():
+        log.add(code, *map(place, index[:PLACES_KEPT]), count=len(index), **wording)

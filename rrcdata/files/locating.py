@@ -1,36 +1,119 @@
-"""Finding the picture file that belongs to each row."""
+"""Finding the picture that belongs to each row.
+
+Reading gives every row the search of its source. The first step that needs pictures runs it, and from then on the row
+carries its picture's place.
+"""
 
 import os
-from collections import Counter, defaultdict
-from itertools import takewhile
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask, objects, present
-from rrcdata.core.findings import Log
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, is_absolute, relative_name
-from rrcdata.core.labels import Labels, PictureFile
-from rrcdata.files.source import Source, StrPath, is_archive, on_disk, walk
+from rrcdata.core.arrays import Mask, distinct
+from rrcdata.core.findings import Log, RrcdataError
+from rrcdata.core.ids import PICTURE_FOLDERS, PICTURE_SUFFIXES, base_name, is_absolute, relative_name
+from rrcdata.core.labels import Labels, Pictures
+from rrcdata.core.places import PictureFile, Store
+from rrcdata.files.archive import escapes
+from rrcdata.files.picture_index import PictureIndex, key_of
+from rrcdata.files.source import Source, StrPath, read_file, walk
+from rrcdata.files.stores import PictureFolder
 
-PICTURE_FOLDERS = ("images", "imgs", "img", "image")
-
-
-def find_pictures(labels: Labels, images: StrPath | None, log: Log) -> Labels:
-    """Attach the pictures in `images` or, without it, those beside the labels. Unknown file names are filled in."""
-    if images is not None:
-        return _attach(labels, pictures_in(images), log, replace=True)
-    for source in labels.sources:
-        if not present(labels.pictures.picture).all() and os.path.exists(source):
-            path = Path(source)
-            files = pictures_in(path) if path.is_dir() or is_archive(path) else _beside(path.parent, labels)
-            labels = _attach(labels, files, log, replace=False)
-    return labels
+# How the files of JPEG, PNG, GIF, BMP, TIFF, WebP, PPM and JPEG 2000 begin.
+_PICTURE_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8|BM....\0\0|II[*+]\0|MM\0[*+]|RIFF....WEBP|P[1-6]\s|\0\0\0\x0cjP|\xff\x4f\xff\x51",
+    re.DOTALL,
+)
 
 
-def only_examples(found: Mask) -> bool:
-    """Whether the pictures at hand are a few examples of a large set, which nobody takes for the whole of it."""
-    return bool(0 < 20 * found.sum() < len(found))
+class PictureSearch:
+    """The search for one source's pictures. It lists the folders once, and only when it is first asked.
+
+    `rows` gives all the pictures of the source, since a name can be judged unique only among them all.
+    """
+
+    def __init__(self, files: Callable[[], Iterable[PictureFile]], rows: Callable[[], Iterable[Pictures]]) -> None:
+        self._files = files
+        self._rows = rows
+
+    @cached_property
+    def index(self) -> PictureIndex:
+        return PictureIndex(self._files())
+
+    def fitting(self, name: str) -> list[PictureFile]:
+        """The files that fit a file name as the labels state it, or an id."""
+        files = self.index.fitting(relative_name(name), self._is_shared)
+        if not files and name.startswith(".."):  # it climbs out, so its folders are those of the labeller's disk
+            return self.index.fitting(base_name(relative_name(name)), self._is_shared)
+        return files
+
+    def _is_shared(self, key: str) -> bool:
+        return key in self._shared_keys
+
+    @cached_property
+    def _shared_keys(self) -> set[str]:
+        """The base names that the labels have in more than one folder."""
+        if len(_named_folders(self._rows())) < 2:
+            return set()
+        folders: dict[str, str] = {}
+        shared = set()
+        for name in (name for pictures in self._rows() for name in map(relative_name, _stated_names(pictures))):
+            folder = name.rpartition("/")[0]
+            if folders.setdefault(key_of(name), folder) != folder:
+                shared.add(key_of(name))
+        return shared
+
+
+def search_in(folders: Sequence[StrPath], rows: Callable[[], Iterable[Pictures]]) -> PictureSearch:
+    """In the folders or zips that the user named."""
+    sources = {os.path.realpath(folder): Source(folder) for folder in folders}
+    return PictureSearch(partial(_named_pictures, list(sources.values())), rows)
+
+
+def search_beside(source: Source, rows: Callable[[], Iterable[Pictures]]) -> PictureSearch:
+    """Inside the source or, for a single label file, around it."""
+    if source.is_file:
+        return PictureSearch(partial(_around, source.store, rows), rows)
+    return PictureSearch(partial(_listed, source.store, source.picture_names()), rows)
+
+
+def _named_pictures(sources: list[Source]) -> Iterable[PictureFile]:
+    files = [file for source in sources for file in _listed(replace(source.store, named=True), source.picture_names())]
+    if len(sources) == 1:
+        return files
+    return {os.path.realpath(file.where): file for file in files}.values()  # one folder may lie inside another
+
+
+def _listed(store: Store, names: Iterable[str]) -> Iterator[PictureFile]:
+    return (PictureFile(store, name) for name in names)
+
+
+def _around(home: PictureFolder, rows: Callable[[], Iterable[Pictures]]) -> Iterator[PictureFile]:
+    # A label file may lie in a home folder, so only the places that the labels or custom point to are searched.
+    folder = Path(home.root)
+    names: set[str] = set()
+    for inner in {"", *_named_folders(rows())}:
+        if os.path.isdir(folder / inner):
+            names.update(f"{inner}/{name}".lstrip("/") for name in os.listdir(folder / inner))
+    for inner in PICTURE_FOLDERS:
+        if (folder / inner).is_dir():
+            names.update(f"{inner}/{name}" for name in walk(os.path.join(folder, inner, "")))
+    return _listed(home, (name for name in names if name.lower().endswith(PICTURE_SUFFIXES)))
+
+
+def _named_folders(rows: Iterable[Pictures]) -> set[str]:
+    stated: set[str] = set()
+    for pictures in rows:
+        stated.update(name[: name.replace("\\", "/").rfind("/") + 1] for name in _stated_names(pictures))
+    return {relative_name(folder + "_").rpartition("/")[0] for folder in stated}
+
+
+def _stated_names(pictures: Pictures) -> list[str]:
+    return pictures.file_name.replaced(pictures.file_name.lengths() == 0, pictures.id).tolist()
 
 
 def pictures_in(path: StrPath) -> dict[str, PictureFile]:
@@ -38,65 +121,92 @@ def pictures_in(path: StrPath) -> dict[str, PictureFile]:
     return {name: source.picture(name) for name in source.picture_names()}
 
 
-def _beside(folder: Path, labels: Labels) -> dict[str, PictureFile]:
-    # A label file may lie in a home folder, so only the places that the labels or custom point to are searched.
-    named = {relative_name(name).rpartition("/")[0] for name in labels.pictures.file_name if name}
-    names: list[str] = []
-    for inner in sorted({"", *named}):
-        if os.path.isdir(folder / inner):
-            names += [f"{inner}/{name}".lstrip("/") for name in os.listdir(folder / inner)]
-    for inner in PICTURE_FOLDERS:
-        if (folder / inner).is_dir():
-            names += [f"{inner}/{name}" for name in walk(os.path.join(folder, inner, ""))]
-    return {name: on_disk(str(folder / name)) for name in names if name.lower().endswith(PICTURE_SUFFIXES)}
+def only_examples(found: int, pictures: int) -> bool:
+    """Whether the pictures at hand are a few examples of a large set, which nobody takes for the whole of it."""
+    return 0 < 20 * found < pictures
 
 
-def _attach(labels: Labels, files: dict[str, PictureFile], log: Log, *, replace: bool) -> Labels:
-    if not files:
-        return labels
+def find_pictures(labels: Labels, log: Log) -> Labels:
+    """With the place of each picture that can be found, and with file names as those pictures have them."""
+    labels = with_places(labels, log)
     pictures = labels.pictures
-    by_base: defaultdict[str, list[str]] = defaultdict(list)
-    for name in files:
-        by_base[id_of(base_name(name)).casefold()].append(name)
-    named = zip(pictures.file_name.tolist(), pictures.id.tolist(), strict=True)
-    wanted = [relative_name(name) if name else own for name, own in named]
-    bases = [own if (own := name.casefold()) in by_base else id_of(base_name(name)).casefold() for name in wanted]
-    rows_with_base = Counter(bases)
-    names, handles = pictures.file_name.tolist(), pictures.picture.tolist()
-    doubts: dict[int, list[str]] = {}
-    for i, (name, base) in enumerate(zip(wanted, bases, strict=True)):
-        if handles[i] is not None and not replace:
-            continue
-        found = by_base.get(base, [])
-        if len(found) > 1 or rows_with_base[base] > 1:
-            found = [name] if name in files else _best_fits(name, found, shared=rows_with_base[base] > 1)
-        if len(found) == 1:
-            file, stated = files[found[0]], names[i]
-            handles[i] = PictureFile(file.where, file.load, file.path, name=found[0]) if replace and stated else file
-            names[i] = _corrected(stated, found[0]) if stated and not is_absolute(stated) else found[0]
-        elif found:
-            doubts[i] = found
-    doubtful = np.isin(np.arange(len(pictures)), list(doubts))
-    labels.flag_pictures(log, "ambiguous-picture", doubtful, lambda i: ", ".join(sorted(doubts[i])[:4]))
-    return labels.with_pictures(file_name=objects(names), picture=objects(handles))
+    differing = pictures.picture.present & ~pictures.embedded & (pictures.file_name != pictures.picture.name)
+    names = map(_true_name, pictures.file_name[differing].tolist(), pictures.picture.name[differing].tolist())
+    return labels.with_pictures(file_name=pictures.file_name.changed(differing, names))
 
 
-def _corrected(stated: str, found: str) -> str:
+def _true_name(stated: str | None, found: str) -> str:
     """A relative name keeps its folders, but takes the extension and letter case that the file really has."""
-    return stated[: len(stated) - len(base_name(stated.replace("\\", "/")))] + base_name(found)
+    if not stated or is_absolute(stated):
+        return found
+    base = base_name(stated.replace("\\", "/"))
+    return stated.removesuffix(base) + base_name(found) if key_of(base) == key_of(found) else stated
 
 
-def _best_fits(wanted: str, candidates: list[str], *, shared: bool) -> list[str]:
-    """Of the files with the right stem, those that agree most in their folders and then in their spelling."""
+def with_places(labels: Labels, log: Log) -> Labels:
+    """Run the searches that the rows still carry, and leave the labels themselves as they are."""
+    labels = _with_checked_places(labels, log)
+    for search in filter(None, distinct(labels.pictures.search)):
+        if search.index:
+            labels = _searched(labels, search, log)
+    return labels.with_pictures(search=None)
 
-    def fit(candidate: str) -> tuple[int, ...]:
-        ours, theirs = (name.casefold().split("/")[-2::-1] for name in (wanted, candidate))
-        folders = sum(takewhile(bool, map(str.__eq__, ours, theirs)))
-        base, found = base_name(wanted), base_name(candidate)
-        # Where other rows share the stem, another folder's picture is no stand-in.
-        possible = not shared or not ours or (folders > 0 and folders == min(len(ours), len(theirs)))
-        return possible, folders, found == base, id_of(found) == id_of(base), ours == theirs
 
-    fits = {candidate: fit(candidate) for candidate in candidates}
-    best = max(fits.values(), default=None)
-    return [candidate for candidate, score in fits.items() if score == best and score[0]]
+def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
+    pictures = labels.pictures
+    files = list(pictures.picture)
+    doubts: dict[int, list[PictureFile]] = {}
+    for i, (name, own_search) in enumerate(zip(_stated_names(pictures), pictures.search, strict=True)):
+        fitting = search.fitting(name) if own_search is search else []
+        if files[i] and not (fitting and fitting[0].store.named):  # only --images overrules a known place
+            continue
+        if len(fitting) == 1:
+            files[i] = fitting[0]
+        elif fitting:
+            doubts[i] = fitting
+
+    def rivals(i: int) -> str:
+        return ", ".join(sorted(file.where for file in doubts[i])[:4])
+
+    labels.flag_pictures(log, "ambiguous-picture", np.isin(np.arange(len(files)), list(doubts)), rivals)
+    return labels.with_pictures(picture=files)
+
+
+def _with_checked_places(labels: Labels, log: Log) -> Labels:
+    """A label file can name any folder on the machine, so nothing but pictures is taken from there."""
+    places = labels.pictures.picture
+    checked: dict[Store, Store] = {
+        store: replace(store, unchecked=False)
+        for store in places.stores
+        if isinstance(store, PictureFolder) and store.unchecked
+    }
+    if not checked:
+        return labels
+    files = list(places)
+    for i in np.flatnonzero(places.in_stores(list(checked))).tolist():
+        files[i] = PictureFile(checked[files[i].store], files[i].name) if _is_picture(files[i]) else None
+    labels = labels.with_pictures(picture=files)
+    for remembered, store in checked.items():
+        _report_folder(store, places.in_stores([remembered]), labels.pictures.picture.present, log)
+    return labels
+
+
+def _is_picture(file: PictureFile) -> bool:
+    if escapes(file.name.replace("\\", "/")) or not file.name.lower().endswith(PICTURE_SUFFIXES):
+        return False
+    try:
+        if file.path is None:
+            return _PICTURE_START.match(file.read()) is not None
+        return os.path.isfile(file.path) and _PICTURE_START.match(read_file(file.path, 16)) is not None
+    except (OSError, KeyError, RrcdataError):
+        return False
+
+
+def _report_folder(store: Store, remembered: Mask, found: Mask, log: Log) -> None:
+    if used := np.count_nonzero(remembered & found):
+        log.add("picture-folder", cause=f"taken from {store.shown}, which the label file remembers", count=int(used))
+    if gone := np.count_nonzero(remembered & ~found):
+        cause = f"no longer in {store.shown}, which the label file remembers"
+        log.add(
+            "picture-folder", cause=cause, cure="If they have moved, name their folder with --images.", count=int(gone)
+        )

@@ -6,15 +6,17 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from rrcdata.core import limits
-from rrcdata.core.arrays import Ints, Mask, present
+from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.findings import Log, Place, excerpt, misuse
 from rrcdata.core.integrity import MAX_SIZE
-from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.core.labels import Labels
+from rrcdata.core.places import PictureFile
 from rrcdata.files.progress import progress
 from rrcdata.files.source import read_files
 
@@ -32,6 +34,46 @@ class Header(NamedTuple):
     width: int  # of the stored pixels
     height: int
     orientation: int = 1
+
+
+@dataclass(frozen=True)
+class Headers:
+    """The header of each picture of a table. One that was not read has zeros."""
+
+    sizes: Ints  # rows of the stored width and height
+    orientation: Ints
+
+    @staticmethod
+    def of(length: int, by_row: dict[int, Header]) -> "Headers":
+        if not by_row:
+            return Headers(np.broadcast_to(np.int64(0), (length, 2)), np.broadcast_to(np.int64(0), length))
+        table = np.zeros((length, 3), np.int64)
+        table[list(by_row)] = list(by_row.values())
+        return Headers(table[:, :2], table[:, 2])
+
+    def __len__(self) -> int:
+        return len(self.orientation)
+
+    def __getitem__(self, keep: Mask) -> "Headers":
+        return Headers(self.sizes[keep], self.orientation[keep])
+
+    @property
+    def read(self) -> Mask:
+        return self.orientation > 0
+
+    @property
+    def turned(self) -> Mask:
+        """Where EXIF turns or mirrors the picture."""
+        return self.orientation > 1
+
+    @property
+    def swapped(self) -> Mask:
+        """Where that swaps its sides."""
+        return self.orientation >= 5
+
+    @property
+    def view_sizes(self) -> Ints:
+        return np.where(self.swapped[:, None], self.sizes[:, ::-1], self.sizes)
 
 
 class BadPicture(Exception):
@@ -114,22 +156,23 @@ def parse_size(size: ImageSize) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def read_headers(labels: Labels, wanted: Mask, log: Log) -> Ints:
-    """For each picture its stored width, height and orientation; zeros where it is not wanted or not at hand."""
+def read_headers(labels: Labels, wanted: Mask, log: Log) -> Headers:
+    """The headers of the wanted pictures that are at hand."""
     pictures = labels.pictures
-    index = np.flatnonzero(wanted & present(pictures.picture))
-    files, found = pictures.picture[index].tolist(), []
-    with closing(read_files([picture.path for picture in files if picture.path], 4096)) as starts:
-        for picture, picture_id in progress(zip(files, pictures.id[index], strict=True), len(files), "measuring"):
+    index = np.flatnonzero(wanted & pictures.picture.present)
+    files = list(pictures.picture[index])
+    paths = [file.path for file in files]
+    found = {}
+    with closing(read_files(list(filter(None, paths)), 4096)) as starts:
+        for i, file, path in progress(zip(index.tolist(), files, paths, strict=True), len(files), "measuring"):
             try:
-                job = job_of(picture)
-                found.append(_header(job, next(starts) if isinstance(job, str) else job))
+                job = path or file.read()
+                found[i] = _header(job, next(starts) if isinstance(job, str) else job)
             except BadPicture as error:
-                found.append(Header(0, 0, 0))
-                log.add("corrupt-picture", Place(picture.where, None, picture_id, None, str(error)), severity="warning")
-    headers = np.zeros((len(pictures), 3), np.int64)
-    headers[index] = np.array(found, np.int64).reshape(-1, 3)
-    return headers
+                log.add(
+                    "corrupt-picture", Place(file.where, None, pictures.id[i], None, str(error)), severity="warning"
+                )
+    return Headers.of(len(pictures), found)
 
 
 def decoded(file: "Image", *, turned: bool) -> "Image":

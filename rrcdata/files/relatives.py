@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Mask, present
+from rrcdata.core.arrays import Mask
 from rrcdata.core.grouping import Grouping
-from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.core.labels import Labels
+from rrcdata.core.places import PictureFile
 from rrcdata.core.splits import purpose
 from rrcdata.files.progress import progress
 
@@ -72,7 +73,7 @@ def _origins(labels: Labels) -> list[dict[str, object]]:
     for i in np.flatnonzero(pictures.kind == "word").tolist():
         if named := _NAMED_CROP.fullmatch(pictures.file_name[i] or ""):
             origins[i] = {"image": named[named.lastindex or 0]}
-    for i in np.flatnonzero(present(pictures.extra)).tolist():
+    for i in np.flatnonzero(pictures.extra.present).tolist():
         if '"crop"' in pictures.extra[i]:
             origins[i] = extra.unpack("crop", pictures.extra[i]) or origins[i]
     return origins
@@ -80,8 +81,7 @@ def _origins(labels: Labels) -> list[dict[str, object]]:
 
 def _videos(labels: Labels, scenes: list[str]) -> Keys:
     """The format of video labels says so. In any other, the names must."""
-    tracked = present(labels.regions.extra)
-    tracked[tracked] = ['"icdar-video"' in kept for kept in labels.regions.extra[tracked]]
+    tracked = labels.regions.extra.contains('"icdar-video"')
     filmed = (labels.per_picture(tracked) > 0) | (labels.format == "icdar-video")
     videos = {scenes[i].rpartition("/")[0] for i in np.flatnonzero(filmed).tolist()} - {""}
     if not videos and not _MENTIONS_VIDEO.search("\n".join(scenes)):
@@ -98,8 +98,8 @@ def _videos(labels: Labels, scenes: list[str]) -> Keys:
 
 
 def _contents(labels: Labels, origins: list[dict[str, object]]) -> Keys:
-    index = np.flatnonzero(present(labels.pictures.picture)).tolist()
-    files: list[PictureFile] = labels.pictures.picture[index].tolist()
+    index = np.flatnonzero(labels.pictures.picture.present).tolist()
+    files: list[PictureFile] = list(labels.pictures.picture[np.array(index, np.int64)])
     sizes = [os.path.getsize(file.path) if file.path else None for file in files]
     uses, unsized = Counter(sizes), None in sizes
     keys: list[Hashable | None] = [None] * len(labels.pictures)

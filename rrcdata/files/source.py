@@ -5,7 +5,7 @@ import os
 import posixpath
 import sys
 from collections.abc import Generator, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from typing import Any
 from rrcdata.core import limits
 from rrcdata.core.findings import Place, excerpt, misuse, refusal
 from rrcdata.core.ids import PICTURE_SUFFIXES
-from rrcdata.core.labels import PictureFile
+from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import Archive
+from rrcdata.files.stores import Folder, PictureFolder, Zip
 
 StrPath = str | os.PathLike[str]
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
@@ -110,12 +111,14 @@ class Source:
         return [name for name in self.names if name[-6:].lower().endswith(PICTURE_SUFFIXES)]
 
     def picture(self, name: str) -> PictureFile:
-        where = self.where(name)
-        return PictureFile(where, partial(self._archive.read, name)) if self._archive else on_disk(where)
+        return PictureFile(self.store, name)
 
-
-def on_disk(path: str, *, embedded: bool = False) -> PictureFile:
-    return PictureFile(path, None, path, embedded)
+    @cached_property
+    def store(self) -> PictureFolder:
+        """The source as a home of pictures."""
+        if self.is_file:
+            return Folder.at(self.path.parent)
+        return Folder.at(self.path) if self.is_folder else Zip.at(self.path)
 
 
 def codec_for(encoding: str | None) -> str:

@@ -12,7 +12,8 @@ from typing import BinaryIO
 
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.ids import PICTURE_SUFFIXES
-from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.core.labels import Labels
+from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import escapes
 from rrcdata.files.source import StrPath
 

@@ -5,7 +5,6 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import present
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels
@@ -26,7 +25,7 @@ def place_pictures(labels: Labels, out: Output, options: LayoutOptions, folders:
     """Copy or link the pictures that were found, and return each picture's name below its folder."""
     handles = labels.pictures.picture
     mode = options.pictures or ("none" if out.single_file else "copy")
-    wanted = present(handles) if mode != "none" else labels.pictures.embedded & (options.pictures is None)
+    wanted = handles.present if mode != "none" else labels.pictures.embedded & (options.pictures is None)
     out.has_pictures = True
     if not wanted.any() and not options.pictures:
         return labels.pictures.names() if out.single_file else list(map(relative_name, labels.pictures.names()))

@@ -51,7 +51,7 @@ def with_sources(labels: Labels, source: Source, *, named: bool, lists: bool) ->
     rows_of: dict[str, list[int]] = {}
     for i in crops.tolist():
         rows_of.setdefault(pictures.file[i] or "", []).append(i)
-    kept = pictures.extra.copy()
+    kept = pictures.extra.tolist()
     for file, rows in rows_of.items():
         sources = _read_manifest(source, file)
         if not sources or not (named or len(sources) == len(rows)):

@@ -203,18 +203,18 @@ def _samples(labels: Labels) -> Iterator[Sample]:
             confidence=confidence,
             script=columns.script[i],
             level=columns.level[i],
-            parent=int(columns.parent[i]) if columns.parent[i] >= 0 else None,
+            parent=columns.parent[i],
             extra=extra_column.decode(columns.extra[i]) or None,
         )
-        for i, confidence in enumerate(columns.confidences())
+        for i, confidence in enumerate(columns.confidence.tolist())
     ]
     for i, group in enumerate(labels.grouped(regions)):
         yield Sample(
             pictures.id[i],
             group if pictures.labelled[i] else None,
             file_name=pictures.file_name[i],
-            width=int(pictures.width[i]) or None,
-            height=int(pictures.height[i]) or None,
+            width=pictures.width[i],
+            height=pictures.height[i],
             split=pictures.split[i],
             kind=pictures.kind[i],
             extra=extra_column.decode(pictures.extra[i]) or None,

@@ -5,17 +5,14 @@ import os
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import objects, present
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, unless_skipped
 from rrcdata.core.ids import is_absolute, relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import (
     flag_files,
-    flag_other_sizes,
     flag_unknown_frames,
     frames_of,
-    other_sizes,
-    smaller_copies,
     turned_into,
     with_fallback_size,
     with_noted_frames,
@@ -23,6 +20,7 @@ from rrcdata.files.frames import (
 )
 from rrcdata.files.locating import find_pictures, only_examples
 from rrcdata.files.pictures import ImageSize, read_headers
+from rrcdata.files.resizing import flag_other_sizes, other_sizes, smaller_copies
 from rrcdata.files.source import StrPath
 from rrcdata.formats.contract import Holds
 from rrcdata.pipeline.target import Target
@@ -42,7 +40,7 @@ def gather(
     holds = target.holds(labels)
     sizes = holds.size != "no" and not labels.pictures.sized.all()
     if find or images is not None or sizes or holds.pictures != "no" or holds.file_name == "required":
-        labels = find_pictures(labels, images, log)
+        labels = find_pictures(labels, log)
     labels = _without_absent(labels, target, holds, images, log, skip_invalid=skip_invalid)
     labels = _measured(labels, target, holds, log, every=images is not None, skip_invalid=skip_invalid)
     log.check()
@@ -57,12 +55,12 @@ def _without_absent(
     labels: Labels, target: Target, holds: Holds, images: StrPath | None, log: Log, *, skip_invalid: bool
 ) -> Labels:
     """An export with pictures has every picture that it lists."""
-    found = present(labels.pictures.picture)
+    found = labels.pictures.picture.present
     written = (labels.pictures.labelled | holds.unlabelled) & ((labels.counts > 0) | holds.empty)
     absent = ~found & written
     cause = "no picture file was found" + (f" in {os.fspath(images)}" if images is not None else "")
     asked = images is not None or getattr(target.options, "pictures", None)
-    optional = only_examples(found) or not (asked or found.any())
+    optional = only_examples(int(found.sum()), len(found)) or not (asked or found.any())
     if not target.copies_pictures(holds) or (optional and not target.needs_pictures(holds)):
         if images is not None or (found.any() and target.copies_pictures(holds)):
             cause += ", so only its labels were written"
@@ -87,18 +85,18 @@ def _measured(labels: Labels, target: Target, holds: Holds, log: Log, *, every: 
     copies = target.copies_pictures(holds)
     headers = read_headers(labels, wanted, Log() if copies else log)
     if copies:
-        damaged = wanted & present(labels.pictures.picture) & (headers[:, 0] == 0)
+        damaged = wanted & labels.pictures.picture.present & ~headers.read
         flag_files(labels, log, "corrupt-picture", damaged, **unless_skipped(skip_invalid, "corrupt-picture"))
         labels, headers = labels.keep_pictures(~damaged), headers[~damaged]
-    if not headers.any():
+    if not headers.read.any():
         return with_noted_frames(labels) if target.format.name == "parquet" else labels
     frames = frames_of(labels, headers)
     if copies or (frame and every):  # the export pairs the labels with these very pictures
         resized = (other_sizes(labels, frames, headers) & (not holds.shares)) | smaller_copies(labels, frames, headers)
-        flag_other_sizes(labels, resized, headers, log, **unless_skipped(skip_invalid, "size-mismatch"))
+        flag_other_sizes(labels, resized, headers.sizes, log, **unless_skipped(skip_invalid, "size-mismatch"))
         labels, frames, headers = labels.keep_pictures(~resized), frames[~resized], headers[~resized]
     elif not holds.shares:
-        flag_other_sizes(labels, other_sizes(labels, frames, headers), headers, log, severity="warning")
+        flag_other_sizes(labels, other_sizes(labels, frames, headers), headers.sizes, log, severity="warning")
     if holds.size != "no":
         labels = with_sizes(labels, frames, headers)
     if frame:
@@ -112,14 +110,16 @@ def _with_usable_names(labels: Labels, target: Target, holds: Holds, log: Log) -
     pictures = labels.pictures
     names = pictures.file_name.tolist()
     if not target.copies_pictures(holds):  # the trainer will be pointed at the folder that --images named
-        names = [(file and file.name) or name for file, name in zip(pictures.picture, names, strict=True)]
+        names = [
+            file.name if file and file.store.named else name for file, name in zip(pictures.picture, names, strict=True)
+        ]
     if labels.format != target.format.name:  # a copy of one's own labels goes on pointing where they did
         absolute = np.array([bool(name) and is_absolute(name) for name in names], bool)
         cause, cure = "the path is absolute, so only its last part was written", "Give --images to keep the folders."
         labels.flag_pictures(log, "lost-file-name", absolute, cause=cause, cure=cure)
         names = [relative_name(name) if cut else name for name, cut in zip(names, absolute, strict=True)]
     kept = [_without_path(own) if file else own for own, file in zip(pictures.extra, pictures.picture, strict=True)]
-    return labels.with_pictures(file_name=objects(names), extra=objects(kept))
+    return labels.with_pictures(file_name=Texts.of(names), extra=Texts.of(kept))
 
 
 def _without_path(kept: str | None) -> str | None:

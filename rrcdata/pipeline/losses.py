@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Mask, Objects, filled, objects, present, replaced, where_text
+from rrcdata.core.arrays import Mask, filled
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt, refusal
 from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
-from rrcdata.core.transcriptions import is_mark
+from rrcdata.core.transcriptions import typed_marks
 from rrcdata.formats.contract import Holds
 from rrcdata.pipeline.crop_sources import OWNER as CROP  # a manifest keeps these
 
@@ -48,11 +49,11 @@ def _fit_marks(labels: Labels, holds: Holds, log: Log) -> Labels:
     for mark in holds.marks if holds.text != "no" else ():
         taken |= regions.text == mark
     if holds.marks and labels.role == "truth":
-        taken |= where_text(regions.text, is_mark)
+        taken |= typed_marks(regions.text)
     if taken.any():
         cause = "the text is the format's do-not-care mark, so the region became do-not-care"
         labels.flag_regions(log, "lost-text", taken & ~regions.ignore, cause=cause)
-        labels = labels.with_regions(text=replaced(regions.text, taken, None), ignore=regions.ignore | taken)
+        labels = labels.with_regions(text=regions.text.replaced(taken, None), ignore=regions.ignore | taken)
     if holds.ignore == "no" and labels.role == "results":
         # A predicted ### is a detection like any other, and leaving it out would change the score.
         labels.flag_regions(log, "lost-text", labels.regions.ignore, cause="a predicted ### was dropped")
@@ -65,13 +66,13 @@ def _fit_marks(labels: Labels, holds: Holds, log: Log) -> Labels:
 
 def _fit_regions(labels: Labels, holds: Holds, log: Log) -> Labels:
     if "char" not in holds.levels:
-        labels = _drop_regions(labels, labels.accompanying_chars(), log, "characters beside words or lines, left out")
+        labels = _drop_regions(labels, labels.accompanying(), log, "characters beside words or lines, left out")
     if not holds.unplaced:
         unplaced = (labels.pictures.kind == "scene")[labels.owner] & (labels.regions.shapes.counts == 0)
         labels = _drop_regions(labels, unplaced, log, "without points, so left out")
     crops = (labels.pictures.kind == "word")[labels.owner]
     if crops.any() and holds.text == "required":
-        labels = _drop_regions(labels, crops & ~present(labels.regions.text), log, "without a text, so left out")
+        labels = _drop_regions(labels, crops & ~labels.regions.text.present, log, "without a text, so left out")
         later = np.arange(len(labels.regions)) > labels.offsets[labels.owner]
         labels = _drop_regions(labels, later, log, "not the first text of its crop, so left out")
     return labels
@@ -134,16 +135,16 @@ def _misfits(shapes: Shapes, shape: str) -> Mask:
 def _fit_texts(labels: Labels, holds: Holds, log: Log) -> Labels:
     text, ignore = labels.regions.text, labels.regions.ignore
     if holds.text == "no":
-        labels.flag_regions(log, "lost-text", present(text), cause="the text was dropped")
+        labels.flag_regions(log, "lost-text", text.present, cause="the text was dropped")
         return labels.with_regions(text=filled(None, len(text)))
-    if holds.ignore == "mark" and (hidden := ignore & present(text)).any():
+    if holds.ignore == "mark" and (hidden := ignore & text.present).any():
         labels.flag_regions(log, "lost-text", hidden, cause="do-not-care, so the mark replaced the text")
-        text = replaced(text, hidden, None)
-    if holds.text == "required" and (absent := ~ignore & ~present(text)).any():
+        text = text.replaced(hidden, None)
+    if holds.text == "required" and (absent := ~ignore & ~text.present).any():
         labels.flag_regions(log, "filled-in", absent, cause="the format needs a text, so an empty one was written")
-        text = replaced(text, absent, "")
+        text = text.replaced(absent, "")
     if holds.forbidden and re.search(holds.forbidden, " ".join(filter(None, text))):
-        mended = objects([value and re.sub(holds.forbidden, " ", value) for value in text])
+        mended = Texts.of([value and re.sub(holds.forbidden, " ", value) for value in text])
         cause = "the format cannot hold a character of the text, such as a line break, so it became a space"
         labels.flag_regions(log, "lost-text", mended != text, lambda i: excerpt(labels.regions.text[i]), cause=cause)
         text = mended
@@ -153,40 +154,41 @@ def _fit_texts(labels: Labels, holds: Holds, log: Log) -> Labels:
 def _fit_fields(labels: Labels, holds: Holds, log: Log) -> Labels:
     regions = labels.regions
     changes: dict[str, Any] = {}
-    for field, code, need, has, null, neutral in [
-        ("confidence", "lost-confidence", holds.confidence, regions.scored, np.nan, 1.0),
-        ("script", "lost-script", holds.script, present(regions.script), None, "None"),
+    for field, code, need, neutral in [
+        ("confidence", "lost-confidence", holds.confidence, 1.0),
+        ("script", "lost-script", holds.script, "None"),
     ]:
         column = getattr(regions, field)
         if need == "no":
-            labels.flag_regions(log, code, has)
-            changes[field] = filled(null, len(regions), column.dtype)
-        elif need == "required" and not has.all():
-            labels.flag_regions(log, "filled-in", ~has, cause=f"the format needs a {field}, so {neutral} was written")
-            changes[field] = replaced(column, ~has, neutral)
+            labels.flag_regions(log, code, column.present)
+            changes[field] = None
+        elif need == "required":
+            labels.flag_regions(
+                log, "filled-in", ~column.present, cause=f"the format needs a {field}, so {neutral} was written"
+            )
+            changes[field] = column.or_else(neutral)
     if holds.forbidden and holds.script != "no":  # on a line, a script ends at the next comma
         script = changes.get("script", regions.script)
         plain = {name: name and " ".join(name.replace(",", " ").split()) for name in set(script)}
-        changes["script"] = objects([plain[name] for name in script])
+        changes["script"] = Texts.of([plain[name] for name in script])
         labels.flag_regions(log, "lost-script", changes["script"] != script, cause="the script's name was changed")
-    foreign = present(regions.level)
-    foreign[foreign] = [level not in holds.levels for level in regions.level[foreign]]
+    foreign = regions.level.where(lambda level: level not in holds.levels)
     if foreign.any():
         labels.flag_regions(log, "lost-level", foreign, **_mild_if_uniform(regions.level))
-        changes["level"] = replaced(regions.level, foreign, None)
-    if holds.usual_level and (bare := ~present(level := changes.get("level", regions.level))).any():
+        changes["level"] = regions.level.replaced(foreign, None)
+    if holds.usual_level and (bare := ~(level := changes.get("level", regions.level)).present).any():
         cause = f"the format needs a level, so {holds.usual_level} was written"
         labels.flag_regions(log, "filled-in", bare, cause=cause, cure="", severity="info")
-        changes["level"] = replaced(level, bare, holds.usual_level)
+        changes["level"] = level.replaced(bare, holds.usual_level)
     if not holds.parent:
-        labels.flag_regions(log, "lost-parent", regions.parent >= 0)
+        labels.flag_regions(log, "lost-parent", regions.parent.present)
         changes["parent"] = filled(-1, len(regions), np.int64)
     return labels.with_regions(**changes)
 
 
 def _fit_pictures(labels: Labels, holds: Holds, log: Log) -> Labels:
     pictures = labels.pictures
-    named, nothing = present(pictures.file_name), filled(None, len(pictures))
+    named, nothing = pictures.file_name.present, filled(None, len(pictures))
     if holds.size == "required":
         labels.flag_pictures(log, "no-size", ~pictures.sized)
     elif holds.size == "no":
@@ -194,12 +196,12 @@ def _fit_pictures(labels: Labels, holds: Holds, log: Log) -> Labels:
         unknown = filled(0, len(pictures), np.int64)
         labels = labels.with_pictures(width=unknown, height=unknown)
     if not holds.split:
-        labels.flag_pictures(log, "lost-split", present(pictures.split), **_mild_if_uniform(pictures.split))
+        labels.flag_pictures(log, "lost-split", pictures.split.present, **_mild_if_uniform(pictures.split))
         labels = labels.with_pictures(split=nothing)
-    elif holds.usual_split and (bare := ~present(pictures.split)).any():
+    elif holds.usual_split and (bare := ~pictures.split.present).any():
         cause, cure = f"the format needs a split, so {holds.usual_split} was written", "`rrcdata split` assigns them."
         labels.flag_pictures(log, "filled-in", bare, cause=cause, cure=cure, **_mild_if_uniform(pictures.split))
-        labels = labels.with_pictures(split=replaced(pictures.split, bare, holds.usual_split))
+        labels = labels.with_pictures(split=pictures.split.replaced(bare, holds.usual_split))
     if holds.file_name == "no":
         labels.flag_pictures(log, "lost-file-name", named & ~pictures.embedded)
     elif holds.file_name == "stem":
@@ -210,13 +212,13 @@ def _fit_pictures(labels: Labels, holds: Holds, log: Log) -> Labels:
         labels.flag_pictures(log, "lost-file-name", np.array(other, bool))
     elif holds.file_name == "required":
         labels.flag_pictures(log, "assumed-name", ~named)
-        labels = labels.with_pictures(file_name=objects(pictures.names()))
+        labels = labels.with_pictures(file_name=Texts.of(pictures.names()))
         if not holds.ids:
             _check_names(labels, log)
     return labels
 
 
-def _mild_if_uniform(column: Objects) -> dict[str, Any]:
+def _mild_if_uniform(column: Texts) -> dict[str, Any]:
     # One file for one whole split, or for one level, is the usual way to store it: nothing gets mixed up.
     return {"severity": "info"} if len(set(column)) == 1 else {}
 
@@ -226,7 +228,7 @@ def _check_names(labels: Labels, log: Log) -> None:
     names = labels.pictures.file_name
     last = {name: i for i, name in enumerate(names)}
     repeated = np.array([last[name] != i for i, name in enumerate(names)], bool)
-    labels.flag_pictures(log, "name-clash", repeated, names.item)
+    labels.flag_pictures(log, "name-clash", repeated, names.__getitem__)
     if re.search("[\t\r\n]", "".join(names)):
         broken = np.array([bool(re.search("[\t\r\n]", name)) for name in names])
         labels.flag_pictures(log, "unsafe-path", broken, cause="the file name has a tab or a line break")
@@ -235,14 +237,14 @@ def _check_names(labels: Labels, log: Log) -> None:
         not f"/{name}".endswith(f"/{own}.jpg") and id_of(base_name(name)) != base_name(own)
         for name, own in zip(names, ids, strict=True)
     ]
-    labels.flag_pictures(log, "lost-id", np.array(moved, bool), names.item)
+    labels.flag_pictures(log, "lost-id", np.array(moved, bool), names.__getitem__)
 
 
 def _fit_extra(labels: Labels, holds: Holds, log: Log) -> Labels:
     if holds.extra is None:
         return labels
     for column, flag in [(labels.pictures.extra, labels.flag_pictures), (labels.regions.extra, labels.flag_regions)]:
-        has = present(column)
+        has = column.present
         lost = {value: _foreign_keys(value, holds.extra) for value in set(column[has].tolist())}
         if keys := sorted(set().union(*lost.values())):
             has[has] = [bool(lost[value]) for value in column[has]]

@@ -10,7 +10,8 @@ import numpy as np
 from rrcdata.core.arrays import Floats
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import base_name, id_of
-from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.core.labels import Labels
+from rrcdata.core.places import PictureFile
 from rrcdata.files.locating import find_pictures, pictures_in
 from rrcdata.files.source import StrPath
 
@@ -35,7 +36,7 @@ class Provenance:
         """The source's picture files, by the id of their base name."""
         by_base: dict[str, list[PictureFile]] = {}
         if self.images is None:
-            pictures = find_pictures(self.source, None, Log()).pictures
+            pictures = find_pictures(self.source, Log()).pictures
             named: Iterable[tuple[str, PictureFile | None]] = zip(pictures.names(), pictures.picture, strict=True)
         else:
             named = pictures_in(self.images).items()

@@ -13,7 +13,7 @@ from rrcdata.core.findings import Finding, Log, Place, RrcdataError, misuse, ref
 from rrcdata.core.integrity import check_integrity
 from rrcdata.core.labels import Labels, Role
 from rrcdata.files.frames import measure
-from rrcdata.files.locating import find_pictures
+from rrcdata.files.locating import find_pictures, search_beside, search_in
 from rrcdata.files.pictures import ImageSize, parse_size
 from rrcdata.files.source import Source, StrPath
 from rrcdata.formats.contract import Format
@@ -67,7 +67,7 @@ def read(
     log = Log()
     labels = load(source, log, format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
     if images is not None:
-        labels = find_pictures(labels, images, log)
+        labels = find_pictures(labels, log)
     if images is not None or image_size is not None:
         labels = measure(labels, log, image_size and parse_size(image_size))
     return wrap(labels, log.findings)
@@ -109,7 +109,7 @@ def load_what_reads(
     """The labels without their faulty lines, which are in the log as errors."""
     if isinstance(source, Dataset):
         log.extend(source.findings)
-        return _with_inputs(unwrap(source), images)
+        return _with_inputs(_with_search(unwrap(source), None, images), images)
     if not isinstance(source, str | os.PathLike):
         raise misuse(f"a source is a path or a Dataset, not {type(source).__name__}", "Wrap samples in Dataset(...).")
     named = resolve(format) if format else None
@@ -127,7 +127,7 @@ def load_what_reads(
         log.add("empty-source", Place(str(files.path), detail=f"no {chosen.name} labels were found"))
     sources = (str(files.path), *labels.sources)
     labels = replace(labels, role=options.role or labels.role, format=chosen.name, sources=sources)
-    return _with_inputs(labels, images, *options.files)
+    return _with_inputs(_with_search(labels, files, images), images, *options.files)
 
 
 def read_as(format: Format[Any], source: Source, options: Any, log: Log) -> Labels:
@@ -137,6 +137,13 @@ def read_as(format: Format[Any], source: Source, options: Any, log: Log) -> Labe
     labels = with_sources(labels, source, named=format.name != "lmdb", lists=format.file is not None)
     count = len(labels.pictures)
     return labels.with_pictures(frame=filled(options.frame, count), usual_frame=filled(format.frame, count))
+
+
+def _with_search(labels: Labels, source: Source | None, images: StrPath | None) -> Labels:
+    rows = [labels.pictures].copy
+    if images is not None:
+        return labels.with_pictures(search=search_in([images], rows))
+    return labels.with_pictures(search=search_beside(source, rows)) if source else labels
 
 
 def _with_inputs(labels: Labels, *paths: StrPath | None) -> Labels:

@@ -7,18 +7,16 @@ other file that would be read with the new labels, nobody knows whether it matte
 import filecmp
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import objects
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, relative_name, stem
 from rrcdata.core.labels import Labels
-from rrcdata.files.locating import find_pictures
+from rrcdata.files.locating import find_pictures, search_beside
 from rrcdata.files.source import Source, walk
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format
@@ -65,7 +63,7 @@ def clear_of_other_lists(labels: Labels, target: Target) -> Labels:
     taken = {file for name in names for inner in ("", "images") if (file := path.parent / inner / name).exists()}
     if not taken or taken <= _pictures_of(path) - _named_by_others(path.parent, {path.name}):
         return labels
-    ids, file_names = pictures.id.copy(), objects(pictures.names())
+    ids, file_names = pictures.id.tolist(), pictures.names()
     for i in np.flatnonzero(pictures.embedded).tolist():
         ids[i], file_names[i] = f"{path.stem}/{ids[i]}", f"{path.stem}/{relative_name(file_names[i])}"
     return labels.with_pictures(id=ids, file_name=file_names)
@@ -275,7 +273,7 @@ def _read(path: Path, format: Format[Any]) -> Labels | None:
     """Whatever of a place reads as the format, faults and repeated ids included, with its pictures."""
     try:
         labels = read_as(format, Source(path), format.options(), Log())
-        return find_pictures(replace(labels, sources=(str(path),)), None, Log())
+        return find_pictures(labels.with_pictures(search=search_beside(Source(path), lambda: [labels.pictures])), Log())
     except RrcdataError:
         return None
 

@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
-from rrcdata.core.arrays import objects
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Place, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import mixes_purposes, purpose
@@ -111,7 +109,7 @@ class Target:
         if self.layout == "whole":
             return {"": labels}
         splits = labels.pictures.split
-        parts = {split or UNSPLIT: labels.keep_pictures(splits == np.array(split)) for split in dict.fromkeys(splits)}
+        parts = {split or UNSPLIT: labels.keep_pictures(splits == split) for split in dict.fromkeys(splits)}
         if self.layout == "files":
             return parts
         nested = dict(_in_own_folder(name, part) for name, part in parts.items())
@@ -124,6 +122,6 @@ def _in_own_folder(name: str, part: Labels) -> tuple[str, Labels]:
     folder, slash, _ = pictures.id[0].partition("/")
     if not slash or purpose(folder) != purpose(name) or not all(own.startswith(folder + "/") for own in pictures.id):
         return name, part
-    ids = objects([own.removeprefix(folder + "/") for own in pictures.id])
-    file_names = objects([own and own.removeprefix(folder + "/") for own in pictures.file_name])
+    ids = Texts.of([own.removeprefix(folder + "/") for own in pictures.id])
+    file_names = Texts.of([own and own.removeprefix(folder + "/") for own in pictures.file_name])
     return folder, part.with_pictures(id=ids, file_name=file_names)

@@ -57,7 +57,7 @@ def _fits_otherwise(truth: Labels, found: Labels, paired: Ints, hits: Ints) -> b
     missed = _comparable(truth, found, paired)[hits == 0]
     if len(missed) < MANY:
         return False
-    alphabetical = np.argsort(truth.pictures.id + ".", kind="stable")
+    alphabetical = np.argsort([f"{name}." for name in truth.pictures.id], kind="stable")
     own, strays = paired[missed], found.take(missed)
     shifted = [(own + step) % len(alphabetical) for step in (1, -1, 2, -2)]  # one export lacks a picture or two
     others = (agreement(truth, strays, other) for other in [alphabetical[own], *shifted])

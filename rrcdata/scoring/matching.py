@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, present
+from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps
@@ -39,7 +39,7 @@ def ranked_hits(paired: PairedLabels, tally: Tally) -> tuple[Floats, Mask, Ints]
     """
     hit = np.zeros(len(tally.kept), bool)
     hit[tally.matches.detection[tally.matches.correct]] = True
-    confidence = paired.found.regions.confidence[tally.kept]
+    confidence = paired.found.regions.confidence.to_numpy(np.nan)[tally.kept]
     order = np.argsort(-confidence, kind="stable")
     return confidence[order], hit[tally.kept][order], paired.found.owner[tally.kept][order]
 
@@ -60,7 +60,7 @@ def require(paired: PairedLabels, column: str, log: Log, *, of_predictions: bool
     """Refuse to score texts or scripts that one side does not have."""
     sides = [(paired.truth, "word of the truth"), (paired.found, "prediction")]
     for labels, what in sides if of_predictions else sides[:1]:
-        lacking = ~present(getattr(labels.regions, column)) & ~labels.regions.ignore
+        lacking = ~getattr(labels.regions, column).present & ~labels.regions.ignore
         if lacking.any() and lacking.sum() == (~labels.regions.ignore).sum():
             cure = "To score places only, use iou. If a column was misread, name the fields: ic15:fields=text."
             raise refusal("cannot-score", cause=f"this protocol needs {column}s, and no {what} has one", cure=cure)

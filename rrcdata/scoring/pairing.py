@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask, Objects, objects, present, replaced
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.ids import last_number, pair_ids, unique_numbers
 from rrcdata.core.integrity import in_shares, refuse_shares
@@ -42,12 +43,12 @@ class PairedLabels:
         return overlaps(truth.regions.shapes, truth.offsets, found.regions.shapes, found.offsets, thresholds=thresholds)
 
     @cached_property
-    def words(self) -> Objects:
+    def words(self) -> Texts:
         """The true texts as the portal's scripts see them: unquoted, and empty where there is none."""
         return _unquoted(self.truth)
 
     @cached_property
-    def answers(self) -> Objects:
+    def answers(self) -> Texts:
         return _unquoted(self.found)
 
     @cached_property
@@ -58,21 +59,16 @@ class PairedLabels:
         return ~(regions.ignore | quoted)
 
 
-def plain_texts(labels: Labels) -> Objects:
+def plain_texts(labels: Labels) -> Texts:
     """The texts as they stand, with ### for the mark and the empty text for none."""
     regions = labels.regions
-    absent = ~present(regions.text)
-    texts = replaced(regions.text, absent, "")
-    texts[absent & regions.ignore] = DONT_CARE
-    return texts
+    return regions.text.replaced(regions.ignore & ~regions.text.present, DONT_CARE).or_else("")
 
 
-def _unquoted(labels: Labels) -> Objects:
+def _unquoted(labels: Labels) -> Texts:
     texts = plain_texts(labels)
-    if '"' not in "".join(texts.tolist()):
-        return texts
-    rows = zip(texts, labels.regions.extra, strict=True)
-    return objects([portal_unquote(text) if '"' in text and kept != UNQUOTED else text for text, kept in rows])
+    quoted = texts.contains('"') & (labels.regions.extra != UNQUOTED)
+    return texts.changed(quoted, map(portal_unquote, texts[quoted].tolist()))
 
 
 def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
@@ -80,7 +76,7 @@ def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
         if len(labels.pictures) and (labels.pictures.kind == "weak").all():
             cause = f"{whose} only weak labels: keywords without places, which do not list all the text"
             raise refusal("cannot-score", cause=cause, cure="Score against full labels.")
-    truth, found = (labels.keep_regions(~labels.accompanying_chars()) for labels in (truth, found))
+    truth, found = (labels.keep_regions(~labels.accompanying()) for labels in (truth, found))
     if not in_shares(truth).any():
         refuse_shares(found)
     positions = pair_pictures(truth, found, log)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, objects, present
+from rrcdata.core.arrays import Floats, Ints
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import Labels
@@ -84,7 +85,7 @@ def _with_ids_of(sent: Labels, copy: Labels) -> Labels:
     if -1 in paired and len(ids) == len(ours):
         paired = list(range(len(ids)))
     renamed = [ours[i] if i >= 0 else own for i, own in zip(paired, ids, strict=True)]
-    return copy.with_pictures(id=objects(renamed), extra=objects([None] * len(ids)))
+    return copy.with_pictures(id=Texts.of(renamed), extra=Texts.of([None] * len(ids)))
 
 
 def _compare(original: Labels, copy: Labels, log: Log) -> dict[str, int]:
@@ -92,7 +93,7 @@ def _compare(original: Labels, copy: Labels, log: Log) -> dict[str, int]:
     row = np.array([position.get(picture_id, -1) for picture_id in original.pictures.id], np.int64)
     twin = _twins(original, copy, row)
     gone, ours = twin < 0, original.regions
-    theirs = copy.regions.take(np.maximum(twin, 0)) if len(copy.regions) else ours
+    theirs = copy.regions[np.maximum(twin, 0)] if len(copy.regions) else ours
     lost = (row < 0) & ((original.counts > 0) | (original.role == "truth"))  # no results is what an absent picture has
     original.flag_pictures(log, "changed", lost, cause="the picture did not come back")
     masks = {
@@ -140,7 +141,7 @@ def _scores(original: Labels, copy: Labels) -> tuple[Score, ...]:
     claims = copy.keep_regions(~copy.regions.ignore)
     known = set(original.pictures.id.tolist())  # np.isin would compare every pair of strings
     claims = claims.keep_pictures(np.array([picture_id in known for picture_id in claims.pictures.id], bool))
-    texts = present(claims.regions.text).any()
+    texts = claims.regions.text.present.any()
     specs = ["iou:confidences=false", "e2e:confidences=false"][: 1 + texts] if kinds == {"scene"} else []
     specs += ["words"] if kinds == {"word"} and texts else []
     return tuple(score_of(run(line_up(original, claims, Log()), *resolve_protocol(spec), Log())) for spec in specs)

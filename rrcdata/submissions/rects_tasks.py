@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rrcdata.core.arrays import objects
 from rrcdata.core.builder import Builder
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.ids import base_name, id_of, last_number, stem
 from rrcdata.core.labels import Labels
@@ -84,7 +84,7 @@ def _read(path: Path, encoding: str | None, log: Log) -> Labels | None:
         return labels
     log.add("fields-inferred", cause="the lines were read as fields=text+confidence", cure="")
     pairs = [split_last_number(text, ",") or (text, np.nan) for text in texts]
-    return labels.with_regions(text=objects([text for text, _ in pairs]), confidence=np.array([c for _, c in pairs]))
+    return labels.with_regions(text=Texts.of([text for text, _ in pairs]), confidence=np.array([c for _, c in pairs]))
 
 
 def _pack(name: str, grammar: Grammar, labels: Labels, out: Output, options: Options) -> None:

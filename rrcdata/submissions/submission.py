@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rrcdata.core.arrays import objects
 from rrcdata.core.codes import PACK_MENDS
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Finding, Log, Place, Result, RrcdataError, as_errors, misuse, refusal
 from rrcdata.core.ids import last_number, pair_ids, unique_numbers
 from rrcdata.core.integrity import check_integrity, refuse_shares
@@ -172,7 +172,7 @@ def _with_keys(task: Task, found: Labels, truth: Labels | None, known: list[str]
         keys = list(map(task.key, ids))
     else:
         names = ids if only_numbered(found) else _by_number(ids, truth.pictures.id.tolist())
-        found = found.with_pictures(id=objects(names))
+        found = found.with_pictures(id=Texts.of(names))
         paired = pair_pictures(truth, found, log)
         log.check()
         if 2 * sum(map(str.__ne__, names, ids)) > len(ids):
@@ -188,7 +188,7 @@ def _with_keys(task: Task, found: Labels, truth: Labels | None, known: list[str]
     renamed = [key != own and f"_{key}" != own[-len(key) - 1 :] for key, own in zip(keys, ids, strict=True)]
     found.flag_pictures(log, "packed", np.array(renamed, bool), keys.__getitem__, cause="named by the portal's number")
     labels = found.with_pictures(
-        id=objects(keys), file_name=objects([None] * len(keys)), labelled=np.ones(len(keys), bool)
+        id=Texts.of(keys), file_name=Texts.of([None] * len(keys)), labelled=np.ones(len(keys), bool)
     )
     if absent := [key for key in known or () if key not in uses]:
         log.add(

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask, objects, present
+from rrcdata.core.arrays import Mask
 from rrcdata.core.codes import PACK_MENDS, Severity
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
@@ -126,7 +127,7 @@ def portal_lines(where: str, data: bytes, log: Log) -> Iterable[tuple[int, str]]
 def fit(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
     """Make predictions what the portal wants, and report each change."""
     for column, need in [("text", holds.text), ("script", holds.script)]:
-        known = present(getattr(labels.regions, column)) | (labels.regions.ignore & (column == "text"))
+        known = getattr(labels.regions, column).present | (labels.regions.ignore & (column == "text"))
         if need == "required" and len(known) and not known.any():
             cure = "Choose a detection task, or name the fields, as in --from ic15:fields=text."
             raise refusal("cannot-score", cause=f"{name} needs {column}s, and no prediction has one", cure=cure)
@@ -154,27 +155,28 @@ def _ranked(labels: Labels, holds: Holds, log: Log) -> Labels:
     regions = labels.regions
     if not regions.scored.any():
         return labels
+    confidence = regions.confidence.to_numpy(np.nan)
     if holds.confidence == "no" and regions.scored.all():
-        order = np.lexsort((-regions.confidence, labels.owner))
+        order = np.lexsort((-confidence, labels.owner))
         cause = "moved, so that the most confident come first: without confidences the portal goes by file order"
         labels.flag_regions(log, "packed", order != np.arange(len(order)), cause=cause)
-        return replace(labels, regions=regions.take(order))
-    low, high = min(float(np.nanmin(regions.confidence)), 0), float(np.nanmax(regions.confidence))
+        return replace(labels, regions=regions[order])
+    low, high = min(float(np.nanmin(confidence)), 0), float(np.nanmax(confidence))
     if holds.confidence == "no" or (low == 0 and high <= 1):
-        return labels.with_regions(confidence=regions.confidence + 0.0)  # no minus zero
+        return labels.with_regions(confidence=confidence + 0.0)  # no minus zero
     high = 100 if low == 0 and high <= 100 else max(high, 0)
     labels.flag_regions(
         log, "packed", regions.scored, cause=f"the confidence was scaled from {low:g}..{high:g} to 0..1"
     )
-    return labels.with_regions(confidence=(regions.confidence / 2 - low / 2) / (high / 2 - low / 2))
+    return labels.with_regions(confidence=(confidence / 2 - low / 2) / (high / 2 - low / 2))
 
 
 def _trimmed(labels: Labels, log: Log) -> Labels:
     """Without blanks round the texts. A predicted ### is a text like any other."""
     regions, texts = labels.regions, plain_texts(labels)
-    short = objects([text.strip() for text in texts])
+    short = Texts.of([text.strip() for text in texts])
     labels.flag_regions(
         log, "packed", short != texts, lambda i: excerpt(texts[i]), cause="blanks were trimmed from the text"
     )
-    text = np.where(present(regions.text) | regions.ignore, short, regions.text)
+    text = regions.text.replaced(regions.text.present | regions.ignore, short)
     return labels.with_regions(text=text, ignore=np.zeros(len(regions), bool))

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import objects
 from rrcdata.core.codes import Severity
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.ids import base_name, last_number
 from rrcdata.core.labels import Labels
@@ -208,9 +208,9 @@ def _pack(rules: Rules, labels: Labels, out: Output, options: ZipOptions) -> Non
     tails = regions.text
     if grammar.tail == "script":
         spelled = {script.lower(): script for script in SCRIPTS}
-        tails = objects([spelled.get(script.lower(), script) for script in regions.script])
+        tails = Texts.of([spelled.get(script.lower(), script) for script in regions.script])
     elif grammar.tail == "text" and not rules.mlt:  # what a reader has unquoted, the portal would unquote again
-        tails = objects([quote(t) if kept == UNQUOTED else t for t, kept in zip(tails, regions.extra, strict=True)])
+        tails = Texts.of([quote(t) if kept == UNQUOTED else t for t, kept in zip(tails, regions.extra, strict=True)])
     for row, confidence, tail in zip(rows, regions.confidence.tolist(), tails, strict=True):
         row += ([fixed_point(confidence)] if options.confidences else []) + ([] if tail is None else [tail])
     for key, group in zip(labels.pictures.id, labels.grouped(rows), strict=True):

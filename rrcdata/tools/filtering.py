@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from rrcdata.checks.text_rules import read_charset
-from rrcdata.core.arrays import Floats, Mask, Objects, replaced, where_text
+from rrcdata.core.arrays import Floats, Mask
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import choose, regex
@@ -77,13 +78,13 @@ def filter(
     passes &= _within(bounds[:, 2] - bounds[:, 0], min_width, max_width)
     passes &= _within(bounds[:, 3] - bounds[:, 1], min_height, max_height)
     for test in _text_tests(text, charset, min_length, max_length, encoding):
-        passes &= where_text(regions.text, test)
-    confident = _within(regions.confidence, min_confidence, None)
+        passes &= regions.text.where(test)
+    confident = _within(regions.confidence.to_numpy(np.nan), min_confidence, None)
     failed = ~(passes & confident) & (~regions.ignore | (labels.role == "results"))
     if fate is None and labels.role == "truth" and not drop_dont_care:
         # The word is still in the picture. Unmarked, it would be learnt as background and scored as a false alarm.
         marked = failed & (labels.pictures.kind == "scene")[labels.owner] & (confident | ~regions.scored)
-        labels = labels.with_regions(text=replaced(regions.text, marked, None))
+        labels = labels.with_regions(text=regions.text.replaced(marked, None))
     else:
         marked = failed & (fate == "dont-care")
     labels = _without_empty(_without_failed(labels, failed, marked, log, drop_dont_care=drop_dont_care), drop_empty)
@@ -113,12 +114,12 @@ def _without_failed(labels: Labels, failed: Mask, marked: Mask, log: Log, *, dro
     return labels.with_regions(ignore=ignore | marked).keep_regions((~failed | marked) & ~(ignore & drop_dont_care))
 
 
-def _among(column: Objects, wanted: str | Sequence[str], what: str) -> Mask:
+def _among(column: Texts, wanted: str | Sequence[str], what: str) -> Mask:
     groups = [wanted] if isinstance(wanted, str) else wanted
     names = {name.strip().lower() for group in groups for name in group.split(",")}
     if not names:
         return np.ones(len(column), bool)
-    mask = where_text(column, lambda value: value.lower() in names)
+    mask = column.where(lambda value: value.lower() in names)
     if not mask.any():
         held = ", ".join(sorted(set(column) - {None})) or "none"
         cause = f"the source has no {what} {' or '.join(sorted(names))}"

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from rrcdata.core.arrays import objects, present
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, misuse, refusal
 from rrcdata.core.ids import relative_name
 from rrcdata.core.integrity import check_integrity
@@ -47,7 +45,7 @@ def merge(
     given = zip(inputs, for_each(from_format, inputs, "--from"), for_each(images, inputs, "--images"), strict=True)
     parts = [
         find_pictures(
-            load(s, log, format, encoding, skip_invalid=skip_invalid, images=folder, image_size=image_size), folder, log
+            load(s, log, format, encoding, skip_invalid=skip_invalid, images=folder, image_size=image_size), log
         )
         for s, format, folder in given
     ]
@@ -76,8 +74,8 @@ def _with_test_split(merged: Labels, parts: list[Labels], names: list[str]) -> L
     splits = list(map(split_word, names))
     if "test" not in map(purpose, splits) or not mixes_purposes(splits):
         return merged
-    named = np.repeat(objects(splits), [len(part.pictures) for part in parts])
-    return merged.with_pictures(split=np.where(present(merged.pictures.split), merged.pictures.split, named))
+    named = Texts.concat([Texts.repeat(split, len(part.pictures)) for split, part in zip(splits, parts, strict=True)])
+    return merged.with_pictures(split=merged.pictures.split.or_else(named))
 
 
 def source_names(inputs: Sequence[Input]) -> list[str]:
@@ -96,7 +94,7 @@ def _path_parts(source: StrPath) -> tuple[str, ...]:
 
 
 def _prefixed(labels: Labels, folder: str) -> Labels:
-    ids = objects([f"{folder}/{picture_id}" for picture_id in labels.pictures.id])
-    names = objects([name and f"{folder}/{relative_name(name)}" for name in labels.pictures.file_name])
-    files = objects([file and file._replace(name=None) for file in labels.pictures.picture])  # the prefixed name counts
+    ids = Texts.of([f"{folder}/{picture_id}" for picture_id in labels.pictures.id])
+    names = Texts.of([name and f"{folder}/{relative_name(name)}" for name in labels.pictures.file_name])
+    files = [file and file._replace(store=replace(file.store, named=False)) for file in labels.pictures.picture]
     return labels.with_pictures(id=ids, file_name=names, picture=files)

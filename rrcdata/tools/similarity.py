@@ -7,15 +7,16 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rrcdata.core.arrays import batches, offsets_of, present, ranges
+from rrcdata.core.arrays import batches, offsets_of, ranges
 from rrcdata.core.findings import Log, Place, Result, as_errors, misuse, refusal
 from rrcdata.core.grouping import Grouping
 from rrcdata.core.ids import natural_key
-from rrcdata.core.labels import PictureFile
+from rrcdata.core.places import PictureFile
 from rrcdata.files.locating import find_pictures, pictures_in
 from rrcdata.files.pictures import BadPicture, Job, flattened, job_of, opened
 from rrcdata.files.source import StrPath
@@ -40,6 +41,11 @@ class Group:
 class Duplicates(Result):
     images: int
     groups: tuple[Group, ...]
+
+
+class _Named(NamedTuple):
+    where: str
+    file: PictureFile
 
 
 @public
@@ -69,7 +75,7 @@ def duplicates(
     ]
     with executor_for(executor, scheduler) as pool:
         prints = list(
-            spread(_fingerprint, (job_of(picture) for _, picture in pictures), len(pictures), "hashing", pool)
+            spread(_fingerprint, (job_of(picture.file) for _, picture in pictures), len(pictures), "hashing", pool)
         )
     readable = {}
     for i, found in enumerate(prints):
@@ -91,19 +97,17 @@ def duplicates(
 
 def _pictures(
     source: Input, images: StrPath | None, format: str | None, encoding: str | None, skip_invalid: bool, log: Log
-) -> list[PictureFile]:
+) -> list[_Named]:
     files = pictures_in(source) if images is None and format is None and not isinstance(source, Dataset) else {}
     if files:
-        return [files[name] for name in sorted(files, key=natural_key)]
-    labels = find_pictures(load(source, log, format, encoding, skip_invalid=skip_invalid), images, log)
-    found = present(labels.pictures.picture)
+        return [_Named(files[name].where, files[name]) for name in sorted(files, key=natural_key)]
+    labels = find_pictures(load(source, log, format, encoding, skip_invalid=skip_invalid, images=images), log)
+    found = labels.pictures.picture.present
     if not found.any():
         raise refusal("missing-picture", *map(Place, labels.sources), cause="none of the dataset's pictures was found")
     labels.flag_pictures(log, "missing-picture", ~found, severity="warning")
     named = zip(labels.pictures.picture[found], labels.pictures.id[found], strict=True)
-    return [
-        picture._replace(where=f"{picture.where}/{name}") if picture.embedded else picture for picture, name in named
-    ]
+    return [_Named(f"{file.where}/{name}" if file.embedded else file.where, file) for file, name in named]
 
 
 def _fingerprint(job: Job) -> tuple[bytes, int | None] | str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Objects, present
+from rrcdata.core.arrays import Floats, Ints
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.pipeline.writing import Counts, counts
@@ -49,7 +50,7 @@ def cared_sizes(labels: Labels) -> Floats:
 
 def cared_texts(labels: Labels) -> list[str]:
     regions = labels.regions
-    return list(regions.text[present(regions.text) & regions.cared].tolist())
+    return list(regions.text[regions.text.present & regions.cared].tolist())
 
 
 def summarise(labels: Labels, log: Log) -> Summary:
@@ -63,7 +64,7 @@ def summarise(labels: Labels, log: Log) -> Summary:
         empty_images=int(((labels.counts == 0) & pictures.labelled).sum()),
         unlabelled_images=int((~pictures.labelled).sum()),
         sized_images=int(pictures.sized.sum()),
-        transcribed=int(present(regions.text).sum()),
+        transcribed=int(regions.text.present.sum()),
         with_confidence=int(regions.scored.sum()),
         kinds=_tally(pictures.kind),
         splits=_tally(pictures.split),
@@ -77,8 +78,8 @@ def summarise(labels: Labels, log: Log) -> Summary:
     )
 
 
-def _tally(column: Objects) -> dict[str, int]:
-    return dict(Counter(column[present(column)].tolist()).most_common())
+def _tally(column: Texts) -> dict[str, int]:
+    return dict(Counter(column[column.present].tolist()).most_common())
 
 
 def _spread(values: Floats | Ints) -> Spread | None:

@@ -109,13 +109,15 @@ def precision_recall(run: Run) -> dict[str, Floats] | None:
         hits = np.cumsum(hit)[last]
         return {"threshold": confidence[last], **f_measure(hits / (last + 1), ratio(hits, run.tally.cared.sum()))}
     steps = 40 if len(regions) < 10_000 else 8
-    thresholds = np.unique(np.quantile(regions.confidence[run.tally.kept], np.linspace(0, 1, steps), method="lower"))[
-        ::-1
-    ]
+    thresholds = np.unique(
+        np.quantile(regions.confidence.to_numpy(np.nan)[run.tally.kept], np.linspace(0, 1, steps), method="lower")
+    )[::-1]
     prefix, rows = run.ranking.removesuffix("hmean") if run.ranking.endswith("hmean") else "", []
     for threshold in thresholds:
         paired = PairedLabels(
-            run.paired.truth, run.paired.found.keep_regions(regions.confidence >= threshold), run.paired.missing
+            run.paired.truth,
+            run.paired.found.keep_regions(regions.confidence.to_numpy(np.nan) >= threshold),
+            run.paired.missing,
         )
         metrics = Run(run.protocol, run.options, paired, run.protocol.score(paired, run.options, Log())).metrics
         rows.append((metrics[prefix + "precision"], metrics[prefix + "recall"]))

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from rrcdata.core.arrays import present
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import in_view
@@ -53,8 +52,8 @@ def show(
     """
     log, gallery = Log(), os.fspath(destination).lower().endswith((".html", ".htm"))
     loaded = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images)
-    everything = find_pictures(in_view(loaded) if apply_exif else loaded, images, log)
-    found = present(everything.pictures.picture)
+    everything = find_pictures(in_view(loaded) if apply_exif else loaded, log)
+    found = everything.pictures.picture.present
     cause = f"no picture file was found, so it was {'left out' if found.any() else 'drawn on a blank frame'}"
     everything.flag_pictures(log, "missing-picture", ~found, cause=cause, severity="warning")
     drawable = np.flatnonzero(found | ~found.any())
@@ -121,7 +120,7 @@ def _draw(row: Labels, fonts: Fonts, turned: bool, log: Log) -> Image.Image:
             pen.line([ring[0], ring[1 % len(ring)]], colour, 2 * thickness)  # the first edge shows the winding
             pen.circle(ring[0], 2 * thickness, colour if shape["kind"] == "ignored" else CORNER, "white")
     for i, (shape, ring) in enumerate(zip(shapes, rings, strict=True)):
-        if shape["text"] and (shape["kind"] != "char" or not row.accompanying_chars()[i]):
+        if shape["text"] and (shape["kind"] != "char" or not row.accompanying()[i]):
             font, text = fonts.choose(shape["text"][:200], max(13, max(image.size) // 80))
             if text != shape["text"][:200]:
                 log.add("no-font", row.region_place(i, excerpt(shape["text"])))

@@ -69,7 +69,7 @@ def turned_views(labels: Labels, log: Log) -> Mask:
 
 def frames(labels: Labels, others: Labels | None, log: Log) -> list[Frame]:
     """A frame for each picture. Without its file or size, the frame reaches just past the outlines."""
-    pictures, found = labels.pictures, present(labels.pictures.picture)
+    pictures, found = labels.pictures, labels.pictures.picture.present
     jobs = zip(map(job_of, pictures.picture[found]), turned_views(labels, log)[found].tolist(), strict=True)
     previews = dict(
         zip(np.flatnonzero(found).tolist(), spread(_preview, jobs, int(found.sum()), "drawing"), strict=True)
@@ -89,7 +89,7 @@ def frames(labels: Labels, others: Labels | None, log: Log) -> list[Frame]:
 def blank_size(rows: Iterable[Labels]) -> tuple[int, int]:
     first, *rest = rows
     if first.pictures.sized[0]:
-        return int(first.pictures.width[0]), int(first.pictures.height[0])
+        return first.pictures.width[0], first.pictures.height[0]
     points = np.concatenate([each.regions.shapes.xy for each in (first, *rest)])
     width, height = (1.05 * points.max(axis=0, initial=30)).tolist()
     return round(max(width, height)), round(max(height, width / 4))

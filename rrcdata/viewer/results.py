@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, present
+from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.files.locating import find_pictures
@@ -28,10 +28,10 @@ def results_page(runs: Sequence[Run], images: StrPath | None, limit: int, log: L
     )
     own = run.per_picture[run.ranking]
     worst = np.lexsort((own, -errors))[:limit]
-    pictured = truth if run.protocol.kind == "pixels" else find_pictures(truth, images, log)
+    pictured = truth if run.protocol.kind == "pixels" else find_pictures(truth, log)
     if images is not None:
         cause = "no picture file was found, so the report has a blank frame"
-        absent = ~present(pictured.pictures.picture) & np.isin(np.arange(len(own)), worst)
+        absent = ~pictured.pictures.picture.present & np.isin(np.arange(len(own)), worst)
         truth.flag_pictures(log, "missing-picture", absent, cause=cause, cure="", severity="info")
     partners = _partners(verdicts, worst, truth)
     cards = [
@@ -98,7 +98,7 @@ def _card(
 def _describe(labels: Labels, index: int) -> str:
     r = labels.regions
     text = r.text[index] if r.text[index] is not None else "###" if r.ignore[index] else "(no text)"
-    notes = [r.script[index], None if np.isnan(r.confidence[index]) else f"{r.confidence[index]:.2f}"]
+    notes = [r.script[index], None if r.confidence[index] is None else f"{r.confidence[index]:.2f}"]
     return " · ".join([text, *filter(None, notes)])
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.core.arrays import Floats
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source
@@ -119,7 +120,7 @@ def _amend(options: BezierOptions, log: Log, labels: Labels, items: list[dict[st
             f"`rec` is cut to {options.max_length} characters",
             "Raise max_length.",
         ),
-        (texts != np.array(folded, object), "`rec` is in lower case", "The alphabet 96 has capitals."),
+        (texts != Texts.of(folded), "`rec` is in lower case", "The alphabet 96 has capitals."),
     ]:
         labels.flag_regions(log, "lost-text", np.array(lost, bool), lambda i: excerpt(texts[i]), cause=cause, cure=cure)
 

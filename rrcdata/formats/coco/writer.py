@@ -9,7 +9,6 @@ import msgspec
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import natural_key, pair_ids
@@ -76,8 +75,6 @@ def annotations(labels: Labels, numbers: list[int], ids: Sequence[int]) -> list[
     """The annotations of a run of pictures."""
     regions, shapes = labels.regions, labels.regions.shapes
     bounds, texts = shapes.bounds(), regions.text.tolist()
-    scores = np.full(len(regions), None)
-    scores[regions.scored] = regions.confidence[regions.scored]
     items: list[Any] = list(
         map(
             Annotation,
@@ -90,11 +87,11 @@ def annotations(labels: Labels, numbers: list[int], ids: Sequence[int]) -> list[
             zip(shapes.flat()),
             texts,
             [None if text is None else Attributes(text) for text in texts],
-            scores.tolist(),
+            regions.confidence.tolist(),
             regions.script.tolist(),
         )
     )
-    for i in np.flatnonzero(present(regions.extra)).tolist():
+    for i in np.flatnonzero(regions.extra.present).tolist():
         items[i] = msgspec.to_builtins(items[i])
         _restore(items[i], extra.unpack("coco", regions.extra[i]))
     return items
@@ -115,7 +112,7 @@ def _restore(item: dict[str, Any], kept: dict[str, Any]) -> None:
 
 def _annotation_ids(labels: Labels) -> list[int] | None:
     """The source's annotation ids, if they still are unique and start at 1 or later, as the scorer needs."""
-    if not present(labels.regions.extra).any():
+    if not labels.regions.extra.present.any():
         return None
     ids = [extra.unpack("coco", kept).get("id", i) for i, kept in enumerate(labels.regions.extra, 1)]
     return ids if all(isinstance(i, int) and i > 0 for i in ids) and len(set(ids)) == len(ids) else None

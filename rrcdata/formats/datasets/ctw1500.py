@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import id_of
@@ -108,7 +107,7 @@ def _fit(labels: Labels, log: Log) -> Labels:
 
 
 def _version(labels: Labels, options: CtwOptions) -> str:
-    return options.version or ("2" if present(labels.regions.text).any() or labels.regions.ignore.any() else "1")
+    return options.version or ("2" if labels.regions.text.present.any() or labels.regions.ignore.any() else "1")
 
 
 def _holds(labels: Labels, options: CtwOptions) -> Holds:

@@ -10,11 +10,12 @@ from urllib.parse import unquote
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Mask, objects
+from rrcdata.core.arrays import Mask
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import natural_key
-from rrcdata.core.labels import KINDS, LEVELS, Labels, PictureFile
+from rrcdata.core.labels import KINDS, LEVELS, Labels
+from rrcdata.core.places import PictureFile, Store
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, FormatOptions, Holds, any_file
@@ -58,7 +59,7 @@ def opened(preview: FilePreview) -> Iterator[Any]:
 def embedded(cells: list[dict[str, Any] | None], where: str) -> list[PictureFile | None]:
     """Handles for a column of `{bytes, path}`."""
     contents = [cell.get("bytes") if isinstance(cell, dict) else None for cell in cells]
-    return [PictureFile(where, data.__bytes__, None, True) if isinstance(data, bytes) else None for data in contents]
+    return [PictureFile(Store(where), content=data) if isinstance(data, bytes) else None for data in contents]
 
 
 def _read(source: Source, options: ParquetOptions, log: Log) -> Labels:
@@ -73,10 +74,7 @@ def _read(source: Source, options: ParquetOptions, log: Log) -> Labels:
             noted = noted or notes_role(file.schema_arrow)
             parts.append(Builder().build(role))
             for batch in file.iter_batches(8192):
-                part = from_arrow(batch, role, preview.where, partition)
-                if "image" in batch.schema.names:
-                    part = part.with_pictures(picture=objects(embedded(batch["image"].to_pylist(), preview.where)))
-                parts.append(part)
+                parts.append(from_arrow(batch, role, preview.where, partition))
     if len({part.role for part in parts}) > 1:
         raise refusal("bad-file", Place(str(source.path)), cause="the files mix truth and results", cure="Name one.")
     labels = Labels.concat(parts or [Builder().build()])

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import objects, present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
@@ -76,8 +75,8 @@ def _fit(labels: Labels, log: Log) -> Labels:
     if len(regions) and not chars.any():
         cause = f"{NAME} holds the boxes of characters, and there are none"
         raise refusal("wrong-kind", cause=cause, cure="For the boxes of words, use ic13.")
-    linked = chars & (regions.parent >= 0)
-    parents = np.isin(np.arange(len(regions)), (labels.offsets[labels.owner] + regions.parent)[linked])
+    linked = chars & regions.parent.present
+    parents = np.isin(np.arange(len(regions)), (labels.offsets[labels.owner] + regions.parent.to_numpy(0))[linked])
     labels.flag_regions(log, "lost-regions", ~chars & ~parents, cause="without characters of its own, so left out")
     labels.flag_regions(log, "filled-in", chars & ~linked & ~regions.ignore, cause="in no word, so written as one")
     coloured = np.array(["colour" in extra.unpack(NAME, kept) for kept in regions.extra], bool)
@@ -89,7 +88,7 @@ def _fit(labels: Labels, log: Log) -> Labels:
 
 def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
     regions = labels.regions
-    texts = np.where(present(regions.text), regions.text, objects([" "] * len(regions)))
+    texts = regions.text.or_else(" ")
     bounds = plain_numbers(regions.shapes.bounds())
     for name, group in zip(labels.pictures.id, labels.grouped(list(range(len(regions)))), strict=True):
         words: dict[int, list[str]] = {}
@@ -101,7 +100,7 @@ def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
                     *kept.get("centre", [(left + right) // 2, (top + bottom) // 2]),
                 ]
                 row = f'{"#" * bool(regions.ignore[i])}{" ".join(map(str, cells + bounds[i]))} "{texts[i]}"\n'
-                words.setdefault(position if regions.parent[i] < 0 else int(regions.parent[i]), []).append(row)
+                words.setdefault(position if regions.parent[i] is None else regions.parent[i], []).append(row)
         out.write(f"{name}_GT.txt", "\n".join(map("".join, words.values())))
 
 

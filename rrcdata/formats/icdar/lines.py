@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Mask, objects, present
+from rrcdata.core.arrays import Mask, objects
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import prefixed
 from rrcdata.core.labels import Labels
@@ -46,14 +46,14 @@ class PolygonOptions(LineOptions):
 
 def fields_to_write(labels: Labels, options: LineOptions, dialect: Dialect) -> Fields:
     regions = labels.regions
-    texts = bool(present(regions.text).any() or regions.ignore.any())
+    texts = bool(regions.text.present.any() or regions.ignore.any())
     scripts = dialect.usual == "script+text"
     if options.fields:
         return options.fields
     if labels.role == "results" and regions.scored.any():
         if texts:
             return "confidence+text"
-        return "confidence+script" if scripts and present(regions.script).any() else "confidence"
+        return "confidence+script" if scripts and regions.script.present.any() else "confidence"
     return "script+text" if scripts else "text" if texts else "none"
 
 

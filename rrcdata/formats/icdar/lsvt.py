@@ -9,7 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import objects, offsets_of, present
+from rrcdata.core.arrays import offsets_of
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import base_name, id_of, ids_of, prefixed, stem
 from rrcdata.core.labels import Labels, Pictures, Regions
@@ -92,7 +93,7 @@ def _read(name: str, source: Source, options: FormatOptions, log: Log) -> Labels
         # In a file of weak labels, a picture without keywords is weakly labelled too.
         weak = unplaced & ((labels.counts > 0) | (unplaced == scene).all())
         kind = "word" if name == "art" else "weak"
-        labels = labels.with_pictures(kind=np.where(weak, kind, labels.pictures.kind).astype(object))
+        labels = labels.with_pictures(kind=labels.pictures.kind.replaced(weak, kind))
     results = labels.regions.scored.any() or any(part.role == "results" for part in parts)
     return replace(labels, role="results" if results else "truth")
 
@@ -143,14 +144,14 @@ def _sparse(values: list[Any], null: Any) -> Any:
 def _note_disagreement(labels: Labels, items: list[Item], log: Log) -> Labels:
     regions = labels.regions
     unflagged = (regions.text == DONT_CARE) & np.array([item.illegibility == 0 for item in items], bool)
-    readable = regions.ignore & present(regions.text) & (regions.text != DONT_CARE) & (regions.text != "")
+    readable = regions.ignore & regions.text.present & (regions.text != DONT_CARE) & (regions.text != "")
     labels.flag_regions(log, "marks-disagree", unflagged | readable)
     if not unflagged.any():
         return labels
     kept = regions.extra.tolist()
     for i in np.flatnonzero(unflagged):
         kept[i] = extra.pack("lsvt", {**(items[i].other or {}), "spelling": "unflagged"})
-    return labels.with_regions(extra=objects(kept))
+    return labels.with_regions(extra=Texts.of(kept))
 
 
 def _keys(labels: Labels) -> list[str]:
@@ -166,7 +167,7 @@ def _keys(labels: Labels) -> list[str]:
 def members(labels: Labels) -> dict[str, list[dict[str, Any]]]:
     regions = labels.regions
     flagged = (labels.pictures.kind != "weak")[labels.owner] & (labels.role == "truth") | regions.ignore
-    columns = regions.shapes.pairs(), regions.marked_texts(), regions.confidences(), regions.script, regions.extra
+    columns = regions.shapes.pairs(), regions.marked_texts(), regions.confidence.tolist(), regions.script, regions.extra
     items = []
     for points, text, confidence, script, kept, ignore, flag in zip(
         *columns, regions.ignore.tolist(), flagged.tolist(), strict=True

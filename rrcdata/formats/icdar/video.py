@@ -6,8 +6,8 @@ from collections import defaultdict
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import objects
 from rrcdata.core.builder import Builder
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import base_name, id_of, prefixed, stem
 from rrcdata.core.labels import Labels
@@ -74,7 +74,7 @@ def _fit(labels: Labels, log: Log) -> Labels:
         return labels
     frames = [f"Video/{i}" for i in range(1, len(ids) + 1)]
     labels.flag_pictures(log, "lost-id", np.ones(len(ids), bool), frames.__getitem__, severity="warning")
-    return labels.with_pictures(id=objects(frames))
+    return labels.with_pictures(id=Texts.of(frames))
 
 
 def _write(labels: Labels, out: Output, options: FormatOptions) -> None:

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of
@@ -209,10 +208,10 @@ def _read(source: Source, options: WordsOptions, log: Log) -> Labels:
 
 
 def _fields(labels: Labels, options: WordsOptions) -> WordFields:
-    scripts = len(labels.regions) > 0 and present(labels.regions.script).all()
+    scripts = len(labels.regions) > 0 and labels.regions.script.present.all()
     if options.fields or not scripts:
         return options.fields or "text"
-    return "script+text" if present(labels.regions.text).any() else "script"
+    return "script+text" if labels.regions.text.present.any() else "script"
 
 
 def _holds(labels: Labels, options: WordsOptions) -> Holds:
@@ -240,7 +239,7 @@ def _write(labels: Labels, out: Output, options: WordsOptions) -> None:
     names = np.array(place_pictures(labels, out, options), object)[labels.owner]
     regions, fields = labels.regions, _fields(labels, options)
     if "script" not in fields:
-        rows = zip(names, regions.text, regions.confidences(), strict=True)
+        rows = zip(names, regions.text, regions.confidence.tolist(), strict=True)
         lines = (f"{name}, {quote(text)}{last_cell(confidence, ',')}" for name, text, confidence in rows)
     else:  # MLT's lists have no quotes
         tails = ["" if text is None else "," + (quote(text) if is_quoted(text) else text) for text in regions.text]

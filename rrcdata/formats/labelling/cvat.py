@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, misuse
 from rrcdata.core.ids import id_of
@@ -53,7 +52,7 @@ def _read_file(preview: FilePreview, options: CvatOptions, log: Log) -> Labels:
                         shape, options, builder, Place(preview.where, shape.sourceline, detail=f"<{shape.tag}>"), log
                     )
     labels = builder.build()
-    if options.attribute and len(labels.regions) and not present(labels.regions.text).any():
+    if options.attribute and len(labels.regions) and not labels.regions.text.present.any():
         raise misuse(f"no shape in {preview.where} has the attribute {options.attribute}", "Check its spelling.")
     return with_marks(labels, log)
 

@@ -5,15 +5,15 @@ import math
 from itertools import chain
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import objects, present
 from rrcdata.core.builder import Builder
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name, relative_name, stem
-from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.core.labels import Labels
+from rrcdata.core.places import PictureFile, Store
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, any_file
@@ -61,7 +61,7 @@ def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: 
         height=file.value("imageHeight", Size),
         extra=extra.pack(NAME, file.others(*_OWN)),
         file=preview.where,
-        picture=PictureFile(preview.where, data.__bytes__, None, True) if data else None,
+        picture=PictureFile(Store(preview.where), content=data) if data else None,
     )
     for position, shape in enumerate(file.records(file.keys["shapes"], Shape, log, picture_id)):
         points, flags = list(chain.from_iterable(shape.points)), shape.flags or {}
@@ -95,7 +95,7 @@ def _read(source: Source, options: LabelMeOptions, log: Log) -> Labels:
     labels = read_each_picture(source, (".json",), _fits, _read_picture, log)
     r = labels.regions
     classes = not set(r.script) - {"text", "###", None}
-    described = 2 * present(r.text).sum() >= (~r.ignore).sum()  # a few descriptions are comments
+    described = 2 * r.text.present.sum() >= (~r.ignore).sum()  # a few descriptions are comments
     in_label = options.text == "label" if options.text else not (classes or described)
     if not options.text and not classes:
         used, other = ("label", "description") if in_label else ("description", "label")
@@ -105,9 +105,9 @@ def _read(source: Source, options: LabelMeOptions, log: Log) -> Labels:
         own if other in (None, "text", "###") else extra.pack(NAME, extra.unpack(NAME, own) | {key: other})
         for own, other in zip(r.extra, others, strict=True)
     ]
-    text = np.where(text == "", np.array(None), text)
+    text = text.replaced(text == "", None)
     labels = labels.with_regions(
-        text=text, script=objects([None] * len(r)), ignore=r.ignore | (r.script == "###"), extra=objects(kept)
+        text=text, script=Texts.of([None] * len(r)), ignore=r.ignore | (r.script == "###"), extra=Texts.of(kept)
     )
     return with_marks(labels, log)
 
@@ -115,7 +115,7 @@ def _read(source: Source, options: LabelMeOptions, log: Log) -> Labels:
 def _write(labels: Labels, out: Output, options: LabelMeOptions) -> None:
     r, p, shapes = labels.regions, labels.pictures, []
     for points, text, marked, ignore, score, kept in zip(
-        r.shapes.pairs(), r.text, r.marked_texts(), r.ignore.tolist(), r.confidences(), r.extra, strict=True
+        r.shapes.pairs(), r.text, r.marked_texts(), r.ignore.tolist(), r.confidence.tolist(), r.extra, strict=True
     ):
         shape: dict[str, Any] = {
             "label": "text",

@@ -196,7 +196,7 @@ def _write(labels: Labels, out: Output, options: LabelStudioOptions) -> None:
         extra.unpack(NAME, kept).get("labels", []) + [IGNORE] * ignore or ["Text"]
         for kept, ignore in zip(r.extra, r.ignore.tolist(), strict=True)
     ]
-    regions, tasks = labels.grouped(list(zip(outlines, names, r.text, r.confidences(), strict=True))), []
+    regions, tasks = labels.grouped(list(zip(outlines, names, r.text, r.confidence.tolist(), strict=True))), []
     for i, name in enumerate(place_pictures(labels, out, options)):
         width, height, results = int(p.width[i]), int(p.height[i]), []
         for position, (points, named, text, score) in enumerate(regions[i]):

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rrcdata.core.arrays import objects
 from rrcdata.core.builder import Builder
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, RrcdataError, UsageError
 from rrcdata.core.ids import id_of, ids_of, relative_name
 from rrcdata.core.labels import Labels
@@ -60,8 +60,8 @@ def read_each_picture(
     labels, shared = builder.build(), relative_name(common_folder(names))
     if not shared:
         return labels.in_natural_order()
-    short_ids = objects([name.removeprefix(shared + "/") for name in labels.pictures.id])
-    file_names = objects([name and name.removeprefix(shared + "/") for name in labels.pictures.file_name])
+    short_ids = Texts.of([name.removeprefix(shared + "/") for name in labels.pictures.id])
+    file_names = Texts.of([name and name.removeprefix(shared + "/") for name in labels.pictures.file_name])
     return labels.with_pictures(id=short_ids, file_name=file_names).in_natural_order()
 
 
@@ -78,8 +78,8 @@ def _within(labels: Labels, folder: str) -> Labels:
     if not folder:
         return labels
     pictures = labels.pictures
-    ids = objects([folder + picture_id for picture_id in pictures.id])
-    names = objects([name and folder + relative_name(name) for name in pictures.file_name])
+    ids = Texts.of([folder + picture_id for picture_id in pictures.id])
+    names = Texts.of([name and folder + relative_name(name) for name in pictures.file_name])
     return replace(labels, pictures=replace(pictures, id=ids, file_name=names))
 
 
@@ -90,5 +90,5 @@ def _tell_stems_apart(labels: Labels, log: Log) -> Labels:
         return labels
     rivals = Counter(id_of(name) for name in {relative_name(name) for name in names if name})
     shared = np.array([bool(name) and rivals[picture_id] > 1 for picture_id, name in zip(ids, names, strict=True)])
-    labels.flag_pictures(log, "same-stem", shared, names.item)
-    return labels.with_pictures(id=objects([relative_name(names[i]) if s else ids[i] for i, s in enumerate(shared)]))
+    labels.flag_pictures(log, "same-stem", shared, names.__getitem__)
+    return labels.with_pictures(id=Texts.of([relative_name(names[i]) if s else ids[i] for i, s in enumerate(shared)]))

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask, objects, where_text
+from rrcdata.core.arrays import Mask
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX
 from rrcdata.core.transcriptions import is_mark, is_quoted
@@ -43,8 +44,8 @@ def joined_lines(rests: Sequence[str | None], numbers: int | None) -> Mask:
     # Without texts, the last number of one line and the first of the next become one.
     bare = re.compile(rf"[\d.-]++{_NEXT}{{{(numbers or 8) - 2},}}")
     textless = numbers is not None and (numbers == 8 or 2 * rests.count(None) >= len(rests))
-    return where_text(
-        objects(rests), lambda rest: len(rest) > 4 and (holds_points(rest) or (textless and bare.fullmatch(rest)))
+    return Texts.of(rests).where(
+        lambda rest: len(rest) > 4 and (holds_points(rest) or (textless and bare.fullmatch(rest)))
     )
 
 

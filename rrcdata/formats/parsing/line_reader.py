@@ -5,11 +5,13 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats, Mask, filled, objects, offsets_of, where_text
+from rrcdata.core.arrays import Floats, Mask, filled, offsets_of
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.shapes import Shapes
@@ -276,7 +278,7 @@ def _with_fields(
                 confidences[i], scripts[i], texts[i] = tails.split_fields(rest, fields, odd.get(i, _BARE_COMMA)[0])
             except ValueError as error:
                 faults.setdefault((str(error), cure), []).append(i)
-        labels = labels.with_regions(confidence=confidences, script=objects(scripts))
+        labels = labels.with_regions(confidence=confidences, script=Texts.of(scripts))
 
     spaced = np.zeros(len(rests), bool)
     for i, (separator, has_space) in odd.items():
@@ -286,17 +288,19 @@ def _with_fields(
             spaced[i] = has_space and texts[i] != text and not is_quoted(text)
     labels.flag_regions(log, "separator-space", spaced)
     has_texts = any(text is not None for text in texts)
-    labels = labels.with_regions(text=objects(texts) if has_texts else filled(None, len(texts)))
+    labels = labels.with_regions(text=Texts.of(texts) if has_texts else filled(None, len(texts)))
     return _without_csv_quotes(labels, odd, dialect), faults
 
 
 def _without_csv_quotes(labels: Labels, odd: Spacings, dialect: Dialect) -> Labels:
     """In a plain ic15 file quotes are text, so there it takes a table's name or separator to show a CSV writer."""
-    texts, files = labels.regions.text, labels.pictures.file
+    texts: Any = labels.regions.text
+    files = labels.pictures.file
     if not (odd or dialect.quoted or (len(files) and is_table(files[0]))):
         return labels
-    texts = texts.copy()
-    for i in np.flatnonzero(where_text(texts, lambda text: text[:1] == '"')).tolist():
+    quoted = texts.where(lambda text: text[:1] == '"')
+    texts = texts.tolist()
+    for i in np.flatnonzero(quoted).tolist():
         (separator, spaced), file = odd.get(i, _BARE_COMMA), files[labels.owner[i]]
         if spaced or separator == " " or not (dialect.quoted or separator != "," or is_table(file)):
             continue
@@ -324,8 +328,8 @@ def _unquoted(labels: Labels, dialect: Dialect) -> Labels:
         return labels
     texts = [unquote(unsaved(text, ",")) if text and '"' in text else text for text in labels.regions.text]
     kept = [UNQUOTED if text and '"' in text and is_quoted(text) else None for text in texts]
-    labels = labels.with_regions(text=objects(texts))
-    return labels.with_regions(extra=objects(kept)) if any(kept) else labels
+    labels = labels.with_regions(text=Texts.of(texts))
+    return labels.with_regions(extra=Texts.of(kept)) if any(kept) else labels
 
 
 def _without_faulty(labels: Labels, rests: list[str | None], faults: Faults, log: Log) -> Labels:

@@ -3,10 +3,9 @@
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import replaced, where_text
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
-from rrcdata.core.transcriptions import DONT_CARE, is_padded_mark
+from rrcdata.core.transcriptions import DONT_CARE, padded_marks
 
 # On a text whose reader has removed the file's quotes and that still has its own, which scoring must then leave.
 UNQUOTED = extra.pack("ic13", {"spelling": "unquoted"})
@@ -19,7 +18,7 @@ def with_marks(labels: Labels, log: Log, marks: tuple[str, ...] = (DONT_CARE,)) 
     for mark in marks:
         marked |= text == mark
     # These stay texts in the table, because the official scripts score them as words. No export trains on them.
-    labels.flag_regions(log, "padded-mark", where_text(text, is_padded_mark))
+    labels.flag_regions(log, "padded-mark", padded_marks(text))
     if not marked.any():
         return labels
-    return labels.with_regions(text=replaced(text, marked, None), ignore=labels.regions.ignore | marked)
+    return labels.with_regions(text=text.replaced(marked, None), ignore=labels.regions.ignore | marked)

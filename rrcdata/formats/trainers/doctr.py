@@ -6,7 +6,6 @@ from itertools import chain
 import msgspec
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import PICTURE_SUFFIXES, id_of
@@ -81,7 +80,7 @@ def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
     if labels.of_words:
         out.write(out.main, msgspec.json.encode(dict(zip(names, regions.text, strict=True))))
         return
-    if present(regions.text).any():
+    if regions.text.present.any():
         _write_words(labels, names, out)
         return
     classes = [extra.unpack("doctr", kept).get("class") for kept in regions.extra]
@@ -110,7 +109,7 @@ def _write_words(labels: Labels, names: list[str], out: Output) -> None:
 def _holds(labels: Labels, options: LayoutOptions) -> Holds:
     if labels.of_words:
         return WORDS_ONLY
-    if labels.format == "doctr" and present(labels.regions.text).any():  # a copy of `typed_words` keeps its texts
+    if labels.format == "doctr" and labels.regions.text.present.any():  # a copy of `typed_words` keeps its texts
         return replace(_SCENES, shape="rectangle", text="optional", empty=True)
     return _SCENES
 

@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name, id_of
@@ -157,7 +156,7 @@ def _columns(labels: Labels) -> dict[str, list[Any]]:
         fields = {"points": [r.shapes.ring(i).tolist() for i in range(len(r))], **columns, "ignore": r.ignore.tolist()}
         fields |= {
             name: values
-            for name, values in [("confidence", r.confidences()), ("script", r.script.tolist())]
+            for name, values in [("confidence", r.confidence.tolist()), ("script", r.script.tolist())]
             if any(v is not None for v in values)
         }
         columns = {
@@ -166,10 +165,10 @@ def _columns(labels: Labels) -> dict[str, list[Any]]:
             )
         }
     if p.sized.any():
-        columns |= {"width": [int(v) or None for v in p.width], "height": [int(v) or None for v in p.height]}
+        columns |= {"width": p.width.tolist(), "height": p.height.tolist()}
     owned = [extra.unpack("hf", kept) for kept in p.extra]
     columns |= {key: [own.get(key) for own in owned] for key in dict.fromkeys(chain.from_iterable(owned))}
-    return columns | ({"split": p.split.tolist()} if present(p.split).any() else {})
+    return columns | ({"split": p.split.tolist()} if p.split.present.any() else {})
 
 
 def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
@@ -182,7 +181,7 @@ def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
     splits = labels.pictures.split
     folders = (
         [f"{split or 'train'}/" for split in splits]
-        if present(splits).any() and not out.single_file
+        if splits.present.any() and not out.single_file
         else [""] * len(splits)
     )
     columns = {"file_name": place_pictures(labels, out, options, folders), **columns}

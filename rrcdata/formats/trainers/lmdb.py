@@ -1,10 +1,6 @@
 """Recognition LMDB: `num-samples`, and `image-000000001` with `label-000000001` from 1 on."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -12,12 +8,14 @@ import numpy as np
 
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
-from rrcdata.core.labels import Labels, PictureFile
+from rrcdata.core.labels import Labels
 from rrcdata.core.optional import require
+from rrcdata.core.places import PictureFile
 from rrcdata.files.pictures import suffix_of
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
+from rrcdata.files.stores import Database
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, any_file
 from rrcdata.formats.parsing.documents import read_each
 from rrcdata.formats.parsing.marks import with_marks
@@ -32,31 +30,12 @@ def _fits(preview: FilePreview) -> bool:
     return preview.name.lower().endswith(".mdb") and not preview.name.endswith("lock.mdb")
 
 
-@contextmanager
-def _reading(path: str) -> Iterator[Any]:
-    lmdb = require("lmdb", "lmdb")
-    try:
-        with lmdb.open(path, subdir=False, readonly=True, lock=False, readahead=False) as database:
-            # The file is mapped into memory, where reading past a cut-off end would kill the process.
-            if (database.info()["last_pgno"] + 1) * database.stat()["psize"] > os.path.getsize(path):
-                raise lmdb.Error("the file is cut short")
-            with database.begin(buffers=True) as transaction:
-                yield transaction
-    except lmdb.Error as error:
-        raise refusal("bad-file", Place(path, detail=str(error)), cause="the LMDB cannot be opened") from None
-
-
-def _picture(path: str, key: bytes) -> bytes:
-    """Opened anew for each picture, since a process may hold a database open only once."""
-    with _reading(path) as transaction:
-        return bytes(transaction.get(key))
-
-
 def _read_file(preview: FilePreview, log: Log) -> Labels:
     path, builder = preview.source.local_path(preview.name), Builder()
     if path is None:
         raise refusal("bad-file", Place(preview.where), cause="an LMDB cannot be read inside a zip", cure="Unpack it.")
-    with _reading(path) as transaction:
+    database = Database.of(path)
+    with database.transaction() as transaction:
         count = bytes(transaction.get(b"num-samples") or b"").strip()
         if not count.isdigit() or len(count) > 12 or int(count) > transaction.stat()["entries"]:
             raise refusal("bad-file", Place(path), cause="`num-samples` is missing, or is more than the database has")
@@ -71,7 +50,7 @@ def _read_file(preview: FilePreview, log: Log) -> Labels:
             except UnicodeError:
                 log.add("bad-encoding", Place(path, image=name))
                 continue
-            picture = PictureFile(path, partial(_picture, path, name.encode()), None, True)
+            picture = PictureFile(database, name)
             builder.picture(
                 name, file_name=name + suffix_of(bytes(image[:12])), kind="word", file=path, picture=picture
             )

@@ -8,7 +8,6 @@ import msgspec
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import present
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import id_of
@@ -114,7 +113,7 @@ def _read(source: Source, options: MmocrOptions, log: Log) -> Labels:
 
 def _task(labels: Labels, options: MmocrOptions) -> str:
     return options.task or (
-        "textrecog" if labels.of_words else "textspotting" if present(labels.regions.text).any() else "textdet"
+        "textrecog" if labels.of_words else "textspotting" if labels.regions.text.present.any() else "textdet"
     )
 
 
@@ -130,7 +129,7 @@ def _holds(labels: Labels, options: MmocrOptions) -> Holds:
 def _entries(labels: Labels, names: Iterator[str], task: str) -> list[dict[str, Any]]:
     r, p = labels.regions, labels.pictures
     texts = [None] * len(r) if task == "textdet" else r.marked_texts()
-    instances = [known(text=text, score=score) for text, score in zip(texts, r.confidences(), strict=True)]
+    instances = [known(text=text, score=score) for text, score in zip(texts, r.confidence.tolist(), strict=True)]
     if task != "textrecog":
         for item, flat, bounds, ignore in zip(
             instances, r.shapes.flat(), plain_numbers(r.shapes.bounds()), r.ignore.tolist(), strict=True

@@ -10,8 +10,8 @@ import msgspec
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import objects
 from rrcdata.core.builder import Builder
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name, id_of, relative_name
 from rrcdata.core.labels import Labels
@@ -100,12 +100,14 @@ def _write(labels: Labels, out: Output, options: PaddleOptions) -> None:
         flat = list(map(base_name, map(relative_name, labels.pictures.names())))
         if len(set(flat)) < len(flat):
             flat = [relative_name(name).replace("/", "_") for name in labels.pictures.names()]
-            labels.flag_pictures(out.log, "lost-id", labels.pictures.file_name != objects(flat), flat.__getitem__)
-        labels = labels.with_pictures(file_name=objects(flat))
+            labels.flag_pictures(out.log, "lost-id", labels.pictures.file_name != Texts.of(flat), flat.__getitem__)
+        labels = labels.with_pictures(file_name=Texts.of(flat))
     folder = f"{base_name(out.folder.rstrip('/')) or out.destination_name}/" if options.project else ""
     names = [folder + name for name in place_pictures(labels, out, options)]
     r, items = labels.regions, []
-    for text, points, score, kept in zip(r.marked_texts(), r.shapes.pairs(), r.confidences(), r.extra, strict=True):
+    for text, points, score, kept in zip(
+        r.marked_texts(), r.shapes.pairs(), r.confidence.tolist(), r.extra, strict=True
+    ):
         fields = known(points=points, difficult=False if options.project else None, score=score) | extra.unpack(
             "paddle", kept
         )

@@ -122,7 +122,7 @@ def _read(source: Source, options: WordListOptions, log: Log) -> Labels:
 def _write(labels: Labels, out: Output, options: WordListOptions) -> None:
     names = np.array(place_pictures(labels, out, options), object)[labels.owner]
     separator = "\t" if options.separator == "tab" else " "
-    rows = zip(names, labels.regions.text, labels.regions.confidences(), strict=True)
+    rows = zip(names, labels.regions.text, labels.regions.confidence.tolist(), strict=True)
     out.lines(
         out.main, (name + separator + text + words.last_cell(confidence, "\t") for name, text, confidence in rows)
     )

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -9,14 +10,15 @@ from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.allocation import draw
-from rrcdata.core.arrays import filled, objects, owners
+from rrcdata.core.arrays import filled, owners
 from rrcdata.core.builder import Builder
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import id_of, relative_name, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import purpose
 from rrcdata.files.frames import measure
-from rrcdata.files.locating import find_pictures
+from rrcdata.files.locating import find_pictures, search_in
 from rrcdata.files.relatives import related_groups
 from rrcdata.files.source import Source, common_folder
 from rrcdata.files.staging import Output
@@ -120,12 +122,14 @@ def _with_unique_ids(labels: Labels) -> Labels:
     ids = [name[start:] for name in pictures.id]
     if len(set(ids)) < len(ids):  # img_1 of train and img_1 of val
         ids = [f"{split}/{name}" if split else name for split, name in zip(pictures.split, ids, strict=True)]
-    return labels.with_pictures(id=objects(ids)).in_natural_order()
+    return labels.with_pictures(id=Texts.of(ids)).in_natural_order()
 
 
 def _in_pixels(labels: Labels, source: Source, options: YoloOptions, log: Log) -> Labels:
     if source.images is not None:
-        labels = find_pictures(labels, source.images, log)
+        labels = find_pictures(
+            labels.with_pictures(search=search_in([source.images], partial(list, [labels.pictures]))), log
+        )
     labels = labels.with_pictures(frame=filled(options.frame or "view", len(labels.pictures)))  # shares fit any frame
     labels = measure(labels, log, options.size or source.image_size)
     cure = "Keep the pictures in images/ beside labels/, or add --images DIR, or --from yolo:size=1280x720."
@@ -168,7 +172,7 @@ def _write(labels: Labels, out: Output, options: YoloOptions) -> None:
                 *([] if score is None else [f"{score:.10f}"]),
             ]
         )
-        for own, flat, score in zip(owned, shares.flat(), r.confidences(), strict=True)
+        for own, flat, score in zip(owned, shares.flat(), r.confidence.tolist(), strict=True)
     ]
     paths = [f"labels/{split}/{stem(relative_name(name))}.txt" for split, name in zip(p.split, names, strict=True)]
     for path, group in zip(paths, labels.grouped(lines), strict=True):

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Floats, Ints, Mask, Objects, objects, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, ratio
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
 from rrcdata.scoring.matching import require
@@ -22,12 +23,12 @@ class WordOptions(Options):
     min_length: int = Field(0, ge=0, description="Leave out words whose truth, as compared, is shorter.")
 
 
-def _answers(paired: PairedLabels, words: Ints, column: Objects, log: Log) -> tuple[Objects, Ints]:
+def _answers(paired: PairedLabels, words: Ints, column: Texts, log: Log) -> tuple[Texts, Ints]:
     """For each word, the first value that its picture's prediction has, and that region's index or -1."""
     pictures = paired.truth.owner[words]
     index = np.where(paired.found.counts[pictures] > 0, paired.found.offsets[pictures], -1)
     paired.truth.flag_regions(log, "no-answer", _mask(words[index < 0], paired))
-    return np.append(column, "")[index], index
+    return Texts.concat([column, Texts.of([""])])[np.where(index < 0, len(column), index)], index
 
 
 def _mask(words: Ints, paired: PairedLabels) -> Mask:
@@ -51,8 +52,8 @@ def _cared_words(paired: PairedLabels, log: Log) -> Ints:
 def _words(paired: PairedLabels, options: WordOptions, log: Log) -> Tally:
     from rapidfuzz.distance import Levenshtein
 
-    def compared(texts: Objects) -> Objects:
-        return objects([_OTHER.sub("", text) for text in texts]) if options.alphanumeric else texts
+    def compared(texts: Texts) -> Texts:
+        return Texts.of([_OTHER.sub("", text) for text in texts]) if options.alphanumeric else texts
 
     require(paired, "text", log)
     index = _cared_words(paired, log)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Ints, Mask, objects
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.options import Options
 from rrcdata.core.transcriptions import PUNCTUATION, is_dictionary_word, trim_word
@@ -91,7 +92,7 @@ def pair_first(
     overlaps = paired.overlaps(options.iou_threshold, options.dont_care_threshold, *exact_at)
     kept = kept_detections(overlaps, cared, overlaps.precision > options.dont_care_threshold)
     fit = overlaps.where((overlaps.iou > options.iou_threshold) & cared[overlaps.word] & kept[overlaps.detection])
-    order = (fit.word, -paired.found.regions.confidence[fit.detection]) if by_confidence else ()
+    order = (fit.word, -paired.found.regions.confidence.to_numpy(np.nan)[fit.detection]) if by_confidence else ()
     return Pairing(paired, cared, kept, overlaps, one_to_one(fit, *order))
 
 
@@ -131,8 +132,8 @@ def _word_spotting(paired: PairedLabels, options: SpottingOptions, log: Log) -> 
     listed = {word for word, short in trimmed.items() if is_dictionary_word(short, options.min_word_length)}
     cared = paired.cared & np.array([word in listed for word in paired.words], bool)
     pairing = _pair_texts(paired, cared, options, log)
-    words = objects([trimmed[word].upper() for word in paired.words[pairing.pairs.word]])
-    answers = objects([answer.upper() for answer in paired.answers[pairing.pairs.detection]])
+    words = Texts.of([trimmed[word].upper() for word in paired.words[pairing.pairs.word]])
+    answers = Texts.of([answer.upper() for answer in paired.answers[pairing.pairs.detection]])
     return pairing.tally(words == answers, ranked=bool(options.confidences))
 
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Floats, Mask, Objects, objects, ratio
+from rrcdata.core.arrays import Floats, Mask, ratio
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.options import Options
 from rrcdata.scoring.matching import has_confidences, kept_detections, one_to_one, require
@@ -48,7 +49,7 @@ def _mlt_end_to_end(paired: PairedLabels, options: Thresholds, log: Log) -> Tall
     require(paired, "text", log)
     pairing = pair_first(paired, ~paired.truth.regions.ignore, options)
     words, answers = _paired_texts(pairing)
-    upper = objects([word.upper() for word in words]), objects([answer.upper() for answer in answers])
+    upper = Texts.of([word.upper() for word in words]), Texts.of([answer.upper() for answer in answers])
     return pairing.tally(
         upper[0] == upper[1],
         ranked=has_confidences(paired, log),
@@ -58,12 +59,12 @@ def _mlt_end_to_end(paired: PairedLabels, options: Thresholds, log: Log) -> Tall
     )
 
 
-def _paired_texts(pairing: Pairing) -> tuple[Objects, Objects]:
+def _paired_texts(pairing: Pairing) -> tuple[Texts, Texts]:
     paired, pairs = pairing.paired, pairing.pairs
     return plain_texts(paired.truth)[pairs.word], plain_texts(paired.found)[pairs.detection]
 
 
-def _distance_sums(pairing: Pairing, words: Objects, answers: Objects) -> Floats:
+def _distance_sums(pairing: Pairing, words: Texts, answers: Texts) -> Floats:
     """Per picture: each pair's distance over the longer length, plus 1 for each word or detection left unpaired."""
     from rapidfuzz.distance import Levenshtein
 
@@ -101,7 +102,7 @@ def _lsvt_end_to_end(paired: PairedLabels, options: Options, log: Log) -> Tally:
     return pairing.tally(words == answers, ned_sum=_distance_sums(pairing, words, answers))
 
 
-def fold(texts: Iterable[str]) -> Objects:
+def fold(texts: Iterable[str]) -> Texts:
     """Texts without case, blanks, punctuation or symbols, and in simplified characters."""
     import opencc
 
@@ -114,7 +115,7 @@ def fold(texts: Iterable[str]) -> Objects:
             table[ord(character)] = None
         elif unicodedata.category(character) == "Lo":
             table[ord(character)] = simplify(character)
-    return objects([text.translate(table) for text in texts])
+    return Texts.of([text.translate(table) for text in texts])
 
 
 MLT = Protocol(

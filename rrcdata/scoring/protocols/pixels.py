@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats, Ints, Mask, present, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, ratio
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import base_name, id_of, pair_ids
-from rrcdata.core.labels import Labels, PictureFile, Pictures, Regions
+from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.options import Options
+from rrcdata.core.places import PictureFile
 from rrcdata.files.locating import pictures_in
 from rrcdata.files.pictures import BadPicture, Job, job_of, opened
 from rrcdata.files.source import StrPath, common_folder, is_archive
@@ -66,7 +67,7 @@ def line_up_masks(truth: Labels, masks: StrPath, images: StrPath | None, log: Lo
         pictures, Regions.of(0), np.zeros(len(found) + 1, np.int64), "results", "masks", (os.fspath(masks),)
     )
     paired = line_up(truth.with_pictures(picture=handles).keep_regions(truth.regions.ignore), predictions, log)
-    absent = ~present(paired.truth.pictures.picture)
+    absent = ~paired.truth.pictures.picture.present
     cause, cure = "its bitmap N_GT.bmp was not found", "Keep the bitmaps beside the labels, or name them with --images."
     paired.truth.flag_pictures(log, "missing-picture", absent & ~paired.missing, cause=cause, cure=cure)
     paired.truth.flag_pictures(log, "not-scored", absent & paired.missing, cause=f"{cause}, so left out", cure=cure)

@@ -12,26 +12,23 @@ import numpy as np
 
 from rrcdata.checks.shape_rules import thin_words, too_few_points
 from rrcdata.core import extra
-from rrcdata.core.arrays import Ints, Mask, Objects, filled, objects, present
+from rrcdata.core.arrays import Ints, Mask, Objects, filled
 from rrcdata.core.builder import Builder
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, misuse, refusal, unless_skipped
 from rrcdata.core.integrity import refuse_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import choose
+from rrcdata.core.places import PictureFile
 from rrcdata.core.shapes import Shapes
-from rrcdata.files.frames import (
-    flag_other_sizes,
-    flag_unknown_frames,
-    frames_of,
-    in_view,
-    other_sizes,
-    smaller_copies,
-)
+from rrcdata.files.frames import flag_unknown_frames, frames_of, in_view
 from rrcdata.files.locating import find_pictures, only_examples
 from rrcdata.files.pictures import job_of, read_headers
 from rrcdata.files.relatives import related_groups
-from rrcdata.files.source import StrPath, on_disk
+from rrcdata.files.resizing import flag_other_sizes, other_sizes, smaller_copies
+from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins
+from rrcdata.files.stores import Folder
 from rrcdata.files.workers import executor_for, spread
 from rrcdata.geometry.polygons import defects
 from rrcdata.geometry.untangling import untangled
@@ -93,7 +90,7 @@ def crop(
     if margin is not None and not 0 <= margin <= 1000:
         raise misuse(f"the margin is {margin}", "Choose from 0 to 1000 pixels.")
     loaded = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images).in_natural_order()
-    labels = find_pictures(in_view(loaded) if apply_exif else loaded, images, log)
+    labels = find_pictures(in_view(loaded) if apply_exif else loaded, log)
     target = replace(Target.of(destination, to_format, "words"), carries_pictures=True)
     target = target.for_labels(labels.with_pictures(kind=filled("word", len(labels.pictures))))
     plan = _plan(labels, log, skip_invalid=skip_invalid)
@@ -128,7 +125,7 @@ def _plan(labels: Labels, log: Log, *, skip_invalid: bool) -> _Plan:
         raise refusal("wrong-kind", cause="the regions have no places to cut at", cure="Crop fully labelled scenes.")
     refuse_shares(labels)
     cared = regions.cared
-    words = cared & ~labels.accompanying_chars()
+    words = cared & ~labels.accompanying()
     flat = defects(regions.shapes)[0]
     thin = thin_words(labels, flat)
     flat = words & (too_few_points(labels) | (flat & ~thin) | (regions.shapes.counts == 0))
@@ -142,8 +139,8 @@ def _plan(labels: Labels, log: Log, *, skip_invalid: bool) -> _Plan:
 
 def _usable_pictures(labels: Labels, needed: Mask, log: Log, *, skip_invalid: bool) -> tuple[Mask, Objects]:
     """The pictures that are at hand and are the ones that were labelled, and the frame of each."""
-    found = present(labels.pictures.picture)
-    lacking, skipping = needed & ~found, skip_invalid or only_examples(found)
+    found = labels.pictures.picture.present
+    lacking, skipping = needed & ~found, skip_invalid or only_examples(int(found.sum()), len(found))
     cure = "Name the folder that holds it with --images."
     wording = unless_skipped(skipping, "missing-picture", cure=cure) if found.any() else {"cure": cure}
     labels.flag_pictures(log, "missing-picture", lacking, **wording)
@@ -151,7 +148,7 @@ def _usable_pictures(labels: Labels, needed: Mask, log: Log, *, skip_invalid: bo
     frames = frames_of(labels, headers)
     flag_unknown_frames(labels, frames, log)
     resized = other_sizes(labels, frames, headers) | smaller_copies(labels, frames, headers)
-    flag_other_sizes(labels, resized, headers, log, **unless_skipped(skip_invalid, "size-mismatch"))
+    flag_other_sizes(labels, resized, headers.sizes, log, **unless_skipped(skip_invalid, "size-mismatch"))
     return ~lacking & ~resized, frames
 
 
@@ -211,7 +208,7 @@ def _collect(
             height=piece.size[1],
             kind="word",
             extra=extra.pack(OWNER, origin),
-            picture=on_disk(str(path), embedded=True),
+            picture=PictureFile(Folder.at(scratch, embedded=True), path.name),
         )
         builder.region((labels.regions.shapes.ring(index) - piece.origin).ravel() if corners else ())
         indices.append(index)
@@ -219,11 +216,11 @@ def _collect(
 
 
 def _with_labels(crops: Labels, scenes: Labels, index: Ints, log: Log) -> Labels:
-    regions = scenes.regions.take(index)
+    regions = scenes.regions[index]
     text = regions.text
-    if not present(text).any():  # detections, cut out for a recogniser to read
+    if not text.present.any():  # detections, cut out for a recogniser to read
         log.add("filled-in", count=len(index), cause="no region has a text, so the crops' labels are empty", cure="")
-        text = objects([""] * len(index))
+        text = Texts.of([""] * len(index))
     crops = crops.with_pictures(split=scenes.pictures.split[scenes.owner[index]])
     return crops.with_regions(text=text, script=regions.script, confidence=regions.confidence)
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import present
 from rrcdata.core.findings import NOT_JSON, Log, Place, Result, misuse, refusal
 from rrcdata.core.ids import prefixed
 from rrcdata.core.labels import Labels
@@ -54,10 +53,12 @@ class StrongLexicons(Result):
 def true_words(labels: Labels, rule: Rule, log: Log) -> list[str | None]:
     """Each region's lexicon entry, or None."""
     regions = labels.regions
-    read = present(regions.text) & regions.cared & ~labels.accompanying_chars()
+    read = regions.text.present & regions.cared & ~labels.accompanying()
     entry = {text: rule(text) for text in set(regions.text[read].tolist())}
     words = [entry[text] if is_read else None for text, is_read in zip(regions.text, read.tolist(), strict=True)]
-    labels.flag_regions(log, "not-words", read & np.array([word is None for word in words], bool), regions.text.item)
+    labels.flag_regions(
+        log, "not-words", read & np.array([word is None for word in words], bool), regions.text.__getitem__
+    )
     if not any(words):
         raise refusal("no-words")
     return words

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import objects, replaced
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, misuse, refusal, unless_skipped
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import choose
@@ -65,7 +65,7 @@ def correct(
     lacking = np.array([entries is None for entries in lists], bool) & (labels.counts > 0)
     labels.flag_pictures(log, "no-lexicon", lacking, **unless_skipped(skip_invalid, "no-lexicon"))
     log.check()
-    words = replaced(texts, labels.accompanying_chars(), None).tolist()
+    words = texts.replaced(labels.accompanying(), None).tolist()
     runs: Iterable[tuple[Entries | None, list[str | None]]] = [(lexicon.shared, words)]
     if lexicon.by_picture:
         runs = zip(lists, labels.grouped(words), strict=True)
@@ -77,11 +77,11 @@ def correct(
     if truth is not None:
         _spare_true_texts(verdicts, labels, truth)
     far = np.array([verdict.far for verdict in verdicts], bool)
-    corrected = objects([verdict.text or text for verdict, text in zip(verdicts, texts, strict=True)])
+    corrected = Texts.of([verdict.text or text for verdict, text in zip(verdicts, texts, strict=True)])
     changed = corrected != texts
     labels.flag_regions(log, "lexicon-applied", changed, lambda i: f"{texts[i]} became {corrected[i]}")
     cause = f"no entry is within {max_distance} edits, so it was {'dropped' if drop else 'kept as it is'}"
-    labels.flag_regions(log, "lexicon-applied", far, texts.item, cause=cause)
+    labels.flag_regions(log, "lexicon-applied", far, texts.__getitem__, cause=cause)
     labels = labels.with_regions(text=corrected)
     return labels.keep_regions(~far) if drop else labels, {"replaced": int(changed.sum()), "unmatched": int(far.sum())}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from rrcdata.core.allocation import draw
-from rrcdata.core.arrays import Ints, Mask, filled, where_text
+from rrcdata.core.arrays import Ints, Mask, filled
 from rrcdata.core.findings import NOT_JSON, Log, RrcdataError, excerpt, misuse, plural, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import choose, regex
@@ -79,7 +79,7 @@ def split(
     if destination is None:
         labels = pictured = original
         if keep_related and lists is None:
-            pictured = find_pictures(original, images, log)
+            pictured = find_pictures(original, log)
     else:
         target = replace(target, carries_pictures=bool(original.pictures.embedded.any()))
         target = replace(target, layout="files" if target.fits_one_file else "folders")
@@ -156,7 +156,7 @@ def _matches(labels: Labels, pattern: str, log: Log) -> list[str]:
 
 def _held_out(labels: Labels, groups: list[str], log: Log) -> Mask:
     """The source's test pictures and those related to them. A test set that is split by itself has none."""
-    tests = where_text(labels.pictures.split, lambda name: purpose(name) == "test")
+    tests = labels.pictures.split.where(lambda name: purpose(name) == "test")
     if tests.all():
         return ~tests
     tested = {name for name, is_test in zip(groups, tests, strict=True) if is_test}
@@ -198,7 +198,7 @@ def _strata(labels: Labels, stratify: str | None) -> list[str]:
         return [""] * len(labels.pictures)
     by = choose(stratify, ("script", "regions", "kind"), "stratification")
     if by == "script":  # a picture's commonest one
-        scripts = labels.grouped(np.where(labels.regions.ignore, np.array(None), labels.regions.script).tolist())
+        scripts = labels.grouped(labels.regions.script.replaced(labels.regions.ignore, None).tolist())
         tallies = [Counter(sorted(filter(None, group))) for group in scripts]
         if not any(tallies):
             raise misuse("no region has a script to stratify by", "Use --stratify regions, or leave it out.")

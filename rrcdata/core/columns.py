@@ -1,0 +1,197 @@
+"""Columns that may hold nulls. Each is an immutable Arrow array, and is indexed like a NumPy one."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from rrcdata.core import arrow
+from rrcdata.core.arrays import Ints, Mask
+
+Value = TypeVar("Value")
+_CHUNK = 1 << 14  # values that become Python objects at once
+
+
+class Column(Generic[Value]):
+    """A column of nothing but nulls has Arrow's null type, and so takes no memory."""
+
+    TYPE: ClassVar[Any]
+    __array_ufunc__ = None
+
+    def __init__(self, array: arrow.Array) -> None:
+        self.array = pa.nulls(len(array)) if array.null_count == len(array) else array
+
+    @classmethod
+    @abstractmethod
+    def _build(cls, values: Sequence[Any]) -> arrow.Array: ...
+
+    @classmethod
+    def of(cls, values: Iterable[Value | None]) -> Self:
+        return cls(cls._build(values if isinstance(values, list) else list(values)))
+
+    @classmethod
+    def repeat(cls, value: Value | None, length: int) -> Self:
+        return cls(pa.nulls(length) if value is None else pa.repeat(cls._build([value])[0], length))
+
+    @classmethod
+    def from_arrow(cls, array: arrow.Array) -> Self:
+        """From an array of any type that Arrow can cast."""
+        return cls(array if array.type in (cls.TYPE, pa.null()) else array.cast(cls.TYPE))
+
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        if all(part.all_null for part in parts):
+            return cls.repeat(None, sum(map(len, parts)))
+        return cls(pa.concat_arrays([part.to_arrow() for part in parts]))
+
+    def to_arrow(self) -> arrow.Array:
+        return pa.nulls(len(self), self.TYPE) if self.all_null else self.array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __iter__(self) -> Iterator[Any]:
+        for start in range(0, len(self), _CHUNK):
+            yield from self[start : start + _CHUNK].tolist()
+
+    def __array__(self, *args: object, **kwargs: object) -> Any:
+        raise TypeError("NumPy has no nulls: use tolist(), or say what stands in for them")
+
+    @overload
+    def __getitem__(self, key: int | np.integer[Any]) -> Any: ...
+    @overload
+    def __getitem__(self, key: slice | NDArray[Any] | list[int]) -> Self: ...
+    def __getitem__(self, key: Any) -> Any:
+        """One value, or a column of those that a slice, a mask or some positions choose."""
+        if isinstance(key, slice):
+            return type(self)(self.array[key])
+        if not isinstance(key, np.ndarray | list):
+            return self.array[key].as_py()
+        index = np.asarray(key)
+        index = np.flatnonzero(index) if index.dtype == bool else index.astype(np.int64, copy=False)
+        if self.all_null:
+            return self.repeat(None, len(index))
+        return type(self)(arrow.compute("take", self.array, arrow.from_numbers(index)))
+
+    def tolist(self) -> list[Any]:
+        return [None] * len(self) if self.all_null else self.array.to_pylist()
+
+    @property
+    def all_null(self) -> bool:
+        return bool(self.array.null_count == len(self.array))
+
+    @property
+    def present(self) -> Mask:
+        """Where the column is not null."""
+        return arrow.validity(self.array)
+
+    def __eq__(self, other: Self | Value | None) -> Mask:  # type: ignore[override]
+        """Where it has this value, or agrees with another column. Two nulls agree."""
+        if isinstance(other, Column):
+            both_null = ~self.present & ~other.present
+            return arrow.to_mask(arrow.compute("equal", self.to_arrow(), other.to_arrow())) | both_null
+        if other is None or self.all_null:
+            return ~self.present & (other is None)
+        return arrow.to_mask(arrow.compute("equal", self.array, self._build([other])[0]))
+
+    def __ne__(self, other: Self | Value | None) -> Mask:  # type: ignore[override]
+        return ~(self == other)
+
+    def replaced(self, where: Mask, new: Self | Value | None) -> Self:
+        """With a value, or another column's values, where the mask holds."""
+        if not where.any():
+            return self
+        others = new.to_arrow() if isinstance(new, Column) else self._build([new])[0]
+        return type(self)(arrow.compute("if_else", arrow.from_mask(where), others, self.to_arrow()))
+
+    def changed(self, where: Mask, values: Iterable[Value | None]) -> Self:
+        """With new values, one for each place where the mask holds."""
+        order = np.arange(len(self))
+        order[where] = len(self) + np.arange(np.count_nonzero(where))
+        return self.concat([self, self.of(values)])[order] if where.any() else self
+
+    def or_else(self, other: Self | Value) -> Self:
+        """With a value, or another column's values, in place of the nulls."""
+        return self.replaced(~self.present, other)
+
+
+class Texts(Column[str]):
+    """Texts repeat, so `where` and `map` call their function once for each distinct one."""
+
+    TYPE = pa.large_string()
+
+    @classmethod
+    def _build(cls, values: Sequence[Any]) -> arrow.Array:
+        return arrow.from_texts(values)
+
+    def distinct(self) -> list[Any]:
+        """The values in the order of their first use, with None if there is a null."""
+        return [None][: len(self)] if self.all_null else arrow.compute("unique", self.array).to_pylist()
+
+    def lengths(self) -> Ints:
+        """In characters; 0 for null."""
+        if self.all_null:
+            return np.zeros(len(self), np.int64)
+        return arrow.to_numbers(arrow.compute("utf8_length", self.array), 0)
+
+    def contains(self, part: str) -> Mask:
+        return self.present if self.all_null else arrow.contains(self.array, part)
+
+    def where(self, test: Callable[[str], object], among: Mask | None = None) -> Mask:
+        """Where there is a text that passes the test. `among` spares the test for texts that cannot pass."""
+        if among is not None:
+            passing = among.copy()
+            passing[among] = self[among].where(test)
+            return passing
+        values, codes = self._encoded()
+        return np.array([*(bool(test(value)) for value in values), False])[codes]
+
+    def map(self, function: Callable[[str], str | None]) -> "Texts":
+        """What the function makes of each text. Null stays null."""
+        values, codes = self._encoded()
+        return Texts.of([*map(function, values), None])[codes]
+
+    def _encoded(self) -> tuple[list[str], Ints]:
+        """The distinct texts, and each row's position among them. Null comes after them all."""
+        if self.all_null:
+            return [], np.zeros(len(self), np.int64)
+        encoded = arrow.compute("dictionary_encode", self.array)
+        return encoded.dictionary.to_pylist(), arrow.to_numbers(encoded.indices, len(encoded.dictionary))
+
+
+class Blobs(Column[bytes]):
+    TYPE = pa.large_binary()
+
+    @classmethod
+    def _build(cls, values: Sequence[Any]) -> arrow.Array:
+        return arrow.from_bytes(values)
+
+
+class Numbers(Column[Value]):
+    DTYPE: ClassVar[Any]
+
+    @classmethod
+    def _build(cls, values: Sequence[Any]) -> arrow.Array:
+        valid = np.array([value is not None for value in values], bool)
+        return arrow.from_numbers(np.array([0 if value is None else value for value in values], cls.DTYPE), valid)
+
+    @classmethod
+    def masked(cls, values: NDArray[Any], present: Mask) -> Self:
+        return cls(arrow.from_numbers(values.astype(cls.DTYPE, copy=False), present))
+
+    def to_numpy(self, null: float) -> NDArray[Any]:
+        """For arithmetic. The caller says what stands in for null."""
+        return arrow.to_numbers(self.array, null).astype(self.DTYPE, copy=False)
+
+
+class Integers(Numbers[int]):
+    TYPE = pa.int64()
+    DTYPE = np.int64
+
+
+class Decimals(Numbers[float]):
+    TYPE = pa.float64()
+    DTYPE = np.float64

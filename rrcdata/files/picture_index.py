@@ -1,0 +1,104 @@
+"""Which of the files in some folders is the picture of a given name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import takewhile
+
+from rrcdata.core.ids import base_name, id_of, telling_folders
+from rrcdata.core.places import PictureFile
+from rrcdata.files.stores import OnDisk
+
+Folders = tuple[str, ...]
+
+
+def key_of(name: str) -> str:
+    """A base name without its extension, its prefix and its letter case."""
+    return id_of(base_name(name)).casefold()
+
+
+class PictureIndex:
+    """A look-up costs the same however many folders have a picture of that name."""
+
+    def __init__(self, files: Iterable[PictureFile]) -> None:
+        self._by_key: dict[str, list[PictureFile]] = {}
+        for file in files:
+            self._by_key.setdefault(key_of(file.name), []).append(file)
+        self._namesakes: dict[str, _Namesakes] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._by_key)
+
+    def with_key(self, key: str) -> list[PictureFile]:
+        return self._by_key.get(key, [])
+
+    def fitting(self, name: str, is_shared: Callable[[str], bool]) -> list[PictureFile]:
+        """The picture of this name: one file, none, or several that fit equally well.
+
+        `is_shared` says of a key whether the labels have pictures of that name in several folders.
+        """
+        key = name.casefold()
+        if key not in self._by_key:
+            key = key_of(name)
+        files = self.with_key(key)
+        if len(files) == 1 and files[0].name == name:
+            return files
+        if files and "/" in name:
+            files = self._in_folders(name, key) or self._loose(name, key, is_shared)
+        elif files and is_shared(key):
+            files = [file for file in files if not telling_folders(file.name)]
+        return files if len(files) < 2 else _best_spelled(name, files)
+
+    def _in_folders(self, name: str, key: str) -> list[PictureFile]:
+        """The files whose path ends in the name's folders or, failing that, in the most of them that it has."""
+        namesakes = self._namesakes_of(key)
+        folders = telling_folders(name)
+        shorter = (namesakes.exactly_in.get(folders[start:]) for start in range(1, len(folders)))
+        return namesakes.exactly_in.get(folders) or namesakes.ending_in.get(folders) or next(filter(None, shorter), [])
+
+    def _loose(self, name: str, key: str, is_shared: Callable[[str], bool]) -> list[PictureFile]:
+        """By base name alone, where one of the two paths names no folder."""
+        files = self._namesakes_of(key).exactly_in.get((), []) if telling_folders(name) else self.with_key(key)
+        return [] if not files or is_shared(key) else files
+
+    def _namesakes_of(self, key: str) -> "_Namesakes":
+        files = self.with_key(key)
+        if len(files) == 1:  # keeping these would only take memory
+            return _Namesakes(files)
+        if key not in self._namesakes:
+            self._namesakes[key] = _Namesakes(files)
+        return self._namesakes[key]
+
+
+class _Namesakes:
+    """The files of one base name, by their folders."""
+
+    def __init__(self, files: list[PictureFile]) -> None:
+        self.exactly_in: defaultdict[Folders, list[PictureFile]] = defaultdict(list)
+        self.ending_in: defaultdict[Folders, list[PictureFile]] = defaultdict(list)
+        for file in files:
+            self.exactly_in[telling_folders(file.name)].append(file)
+            folders = telling_folders(_with_root(file))
+            for start in range(len(folders)):
+                self.ending_in[folders[start:]].append(file)
+
+
+def _with_root(file: PictureFile) -> str:
+    """With `--images train --images test`, the names of those folders tell `train/1.jpg` from `test/1.jpg`."""
+    if isinstance(file.store, OnDisk) and file.store.named:
+        return "/".join([*file.store.root.replace("\\", "/").removesuffix(".zip").split("/")[-2:], file.name])
+    return file.name
+
+
+def _best_spelled(wanted: str, files: list[PictureFile]) -> list[PictureFile]:
+    """Those that agree most with the name in their folders, and then in their extension and letter case."""
+    our_folders = wanted.casefold().split("/")[-2::-1]
+    our_base = base_name(wanted)
+
+    def agreement(name: str) -> tuple[int, ...]:
+        folders = name.casefold().split("/")[-2::-1]
+        base = base_name(name)
+        shared = sum(takewhile(bool, map(str.__eq__, our_folders, folders)))
+        return name == wanted, shared, base == our_base, id_of(base) == id_of(our_base), folders == our_folders
+
+    best = max(agreement(file.name) for file in files)
+    return [file for file in files if agreement(file.name) == best]

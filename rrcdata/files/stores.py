@@ -1,0 +1,144 @@
+"""The stores that pictures lie in: folders, zips and LMDB databases.
+
+A store is a value that can be pickled and sent to a worker. What it has open belongs to its process.
+"""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+from weakref import WeakValueDictionary
+
+from rrcdata.core.findings import Place, refusal
+from rrcdata.core.optional import require
+from rrcdata.core.places import Store
+from rrcdata.files.archive import Archive
+
+_OPENING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class OnDisk(Store):
+    root: str  # absolute, so that the working folder may change
+
+    @classmethod
+    def at(cls, path: str | os.PathLike[str], **kind: bool) -> Self:
+        return cls(str(Path(path)), os.path.abspath(path), **kind)
+
+
+@dataclass(frozen=True)
+class PictureFolder(OnDisk):
+    """A folder, or a zip that is used like one."""
+
+    embedded: bool = field(default=False, kw_only=True)
+    unchecked: bool = field(default=False, kw_only=True)  # a label file named it, and nobody has looked there yet
+
+    def where(self, name: str) -> str:
+        return name if self.shown == "." else os.path.join(self.shown, name)
+
+
+@dataclass(frozen=True)
+class Folder(PictureFolder):
+    def path(self, name: str) -> str:
+        return os.path.join(self.root, name)
+
+    def read(self, name: str) -> bytes:
+        return Path(self.path(name)).read_bytes()
+
+
+class _Held:
+    """What a store has open. A copy starts empty, and so does a forked process, which shares file positions."""
+
+    def __init__(self) -> None:
+        self.by_process: dict[int, Any] = {}
+
+    def __reduce__(self) -> tuple[type["_Held"], tuple[()]]:
+        return _Held, ()
+
+
+@dataclass(frozen=True)
+class Zip(PictureFolder):
+    _held: _Held = field(default_factory=_Held, compare=False, repr=False)
+
+    def archive(self) -> Archive:
+        with _OPENING:
+            held = self._held.by_process
+            if os.getpid() not in held:
+                held[os.getpid()] = Archive(Path(self.root))
+            archive: Archive = held[os.getpid()]
+            return archive
+
+    def read(self, name: str) -> bytes:
+        return self.archive().read(name)
+
+    def release(self) -> None:
+        self._held.by_process.clear()
+
+
+class _Environment:
+    """An open LMDB. The library lets a process open each only once, so all the stores of one file share this."""
+
+    def __init__(self, lmdb: Any, path: str) -> None:
+        self.handle = lmdb.open(path, subdir=False, readonly=True, lock=False, readahead=False)
+        # The file is mapped into memory, where reading past a cut-off end would kill the process.
+        if (self.handle.info()["last_pgno"] + 1) * self.handle.stat()["psize"] > os.path.getsize(path):
+            self.handle.close()
+            raise lmdb.Error("the file is cut short")
+        self.version = version_of(path)
+
+
+_ENVIRONMENTS: WeakValueDictionary[str, _Environment] = WeakValueDictionary()
+
+
+def version_of(path: str) -> tuple[int, int]:
+    status = os.stat(path)
+    return status.st_size, status.st_mtime_ns
+
+
+@dataclass(frozen=True)
+class Database(OnDisk):
+    """An LMDB file, whose keys are the names. Each read has a transaction of its own, so threads may share it."""
+
+    version: tuple[int, int] = (0, 0)  # of the file whose labels were read
+    _held: _Held = field(default_factory=_Held, compare=False, repr=False)
+
+    @staticmethod
+    def of(path: str) -> "Database":
+        return Database(path, os.path.realpath(path), version_of(path))
+
+    @contextmanager
+    def transaction(self) -> Iterator[Any]:
+        """Values are buffers, which last as long as the block."""
+        lmdb = require("lmdb", "lmdb")
+        try:
+            with self._environment(lmdb).handle.begin(buffers=True) as transaction:
+                yield transaction
+        except lmdb.Error as error:
+            raise refusal("bad-file", Place(self.shown, detail=str(error)), cause="the LMDB cannot be opened") from None
+
+    def _environment(self, lmdb: Any) -> _Environment:
+        with _OPENING:
+            environment = self._held.by_process.get(os.getpid()) or self._open(lmdb)
+            self._held.by_process[os.getpid()] = environment
+            return environment
+
+    def _open(self, lmdb: Any) -> _Environment:
+        if version_of(self.root) != self.version:
+            cause = "the LMDB has changed since its labels were read"
+            raise refusal("bad-file", Place(self.shown), cause=cause, cure="Read it again.")
+        environment = _ENVIRONMENTS.get(self.root)
+        if environment and environment.version != self.version:
+            environment.handle.close()
+            environment = None
+        _ENVIRONMENTS[self.root] = environment = environment or _Environment(lmdb, self.root)
+        return environment
+
+    def read(self, name: str) -> bytes:
+        with self.transaction() as transaction:
+            return bytes(transaction.get(name.encode()))
+
+    def release(self) -> None:
+        self._held.by_process.clear()
