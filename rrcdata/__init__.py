@@ -9,30 +9,60 @@ from typing import TYPE_CHECKING
 from rrcdata.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from rrcdata import plugins
     from rrcdata.api import evaluate, info
-    from rrcdata.checks.repairs import repair
+    from rrcdata.checks.repairing import Repaired, repair
     from rrcdata.checks.validation import validate
-    from rrcdata.core.findings import Finding, RrcdataError
-    from rrcdata.pipeline.dataset import Dataset, Region, Sample
-    from rrcdata.pipeline.reading import read
-    from rrcdata.pipeline.writing import convert, write
-    from rrcdata.scoring.comparison import compare
-    from rrcdata.scoring.roundtrip import roundtrip
+    from rrcdata.core.findings import Finding, Place, Result, RrcdataError
+    from rrcdata.core.records import Region, Sample
+    from rrcdata.pipeline.commands import convert, read, scan, write
+    from rrcdata.pipeline.dataset import Dataset
+    from rrcdata.pipeline.results import Changed, Counts, Written
+    from rrcdata.scoring.comparison import Comparison, compare
+    from rrcdata.scoring.evaluation import Evaluation, Score
+    from rrcdata.scoring.roundtrip import RoundTrip, roundtrip
     from rrcdata.submissions import submission
-    from rrcdata.tools.crop.cropping import crop
-    from rrcdata.tools.filtering import filter
+    from rrcdata.submissions.submission import Packed, Verdict
+    from rrcdata.tools.crop.cropping import Cropped, crop
+    from rrcdata.tools.filtering import Filtered, filter
     from rrcdata.tools.lexicon import public as lexicon
+    from rrcdata.tools.lexicon.applying import Applied
+    from rrcdata.tools.lexicon.auditing import Audit
+    from rrcdata.tools.lexicon.results import StrongLexicons, WordList
     from rrcdata.tools.merging import merge
-    from rrcdata.tools.similarity import duplicates
-    from rrcdata.tools.split.splitting import split
-    from rrcdata.viewer.drawing import show
+    from rrcdata.tools.similarity import Duplicates, duplicates
+    from rrcdata.tools.split.splitting import Split, split
+    from rrcdata.tools.summary import Summary
+    from rrcdata.viewer.drawing import Shown, show
 
 __all__ = [
+    "Applied",
+    "Audit",
+    "Changed",
+    "Comparison",
+    "Counts",
+    "Cropped",
     "Dataset",
+    "Duplicates",
+    "Evaluation",
+    "Filtered",
     "Finding",
+    "Packed",
+    "Place",
     "Region",
+    "Repaired",
+    "Result",
+    "RoundTrip",
     "RrcdataError",
     "Sample",
+    "Score",
+    "Shown",
+    "Split",
+    "StrongLexicons",
+    "Summary",
+    "Verdict",
+    "WordList",
+    "Written",
     "compare",
     "convert",
     "crop",
@@ -42,9 +72,11 @@ __all__ = [
     "info",
     "lexicon",
     "merge",
+    "plugins",
     "read",
     "repair",
     "roundtrip",
+    "scan",
     "show",
     "split",
     "submission",
@@ -52,23 +84,30 @@ __all__ = [
     "write",
 ]
 
-_GROUPS = {"lexicon": "tools.lexicon.public", "submission": "submissions.submission"}
+_GROUPS = {"lexicon": "tools.lexicon.public", "plugins": "plugins", "submission": "submissions.submission"}
 _HOMES = {
     "api": ("evaluate", "info"),
-    "checks.repairs": ("repair",),
+    "checks.repairing": ("repair", "Repaired"),
     "checks.validation": ("validate",),
-    "pipeline.dataset": ("Dataset", "Region", "Sample"),
-    "core.findings": ("Finding", "RrcdataError"),
-    "pipeline.reading": ("read",),
-    "pipeline.writing": ("convert", "write"),
-    "viewer.drawing": ("show",),
-    "scoring.comparison": ("compare",),
-    "scoring.roundtrip": ("roundtrip",),
-    "tools.crop.cropping": ("crop",),
-    "tools.filtering": ("filter",),
+    "core.findings": ("Finding", "Place", "Result", "RrcdataError"),
+    "core.records": ("Region", "Sample"),
+    "pipeline.commands": ("convert", "read", "scan", "write"),
+    "pipeline.dataset": ("Dataset",),
+    "pipeline.results": ("Changed", "Counts", "Written"),
+    "scoring.comparison": ("compare", "Comparison"),
+    "scoring.evaluation": ("Evaluation", "Score"),
+    "scoring.roundtrip": ("roundtrip", "RoundTrip"),
+    "submissions.submission": ("Packed", "Verdict"),
+    "tools.crop.cropping": ("crop", "Cropped"),
+    "tools.filtering": ("filter", "Filtered"),
+    "tools.lexicon.applying": ("Applied",),
+    "tools.lexicon.auditing": ("Audit",),
+    "tools.lexicon.results": ("StrongLexicons", "WordList"),
     "tools.merging": ("merge",),
-    "tools.similarity": ("duplicates",),
-    "tools.split.splitting": ("split",),
+    "tools.similarity": ("duplicates", "Duplicates"),
+    "tools.split.splitting": ("split", "Split"),
+    "tools.summary": ("Summary",),
+    "viewer.drawing": ("show", "Shown"),
 }
 
 if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name

@@ -3,18 +3,23 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Literal
+from functools import partial
+from typing import Literal, Unpack
 
+from rrcdata.core.boundary import Count, public
 from rrcdata.core.findings import Log, misuse
-from rrcdata.files.frames import measure
-from rrcdata.files.locating import find_pictures
 from rrcdata.files.source import StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import origins, staged, write_file
-from rrcdata.pipeline.reading import Input, load, public
+from rrcdata.pipeline.gathering import with_given_pictures
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions, SourceKeywords
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Input
 from rrcdata.scoring.evaluation import Evaluation, load_paired, run_all, score_of
+from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.per_image import per_image_file
 from rrcdata.scoring.registry import resolve_protocol
-from rrcdata.tools.lexicon.correction import correct
+from rrcdata.tools.lexicon.applying import Correction
 from rrcdata.tools.lexicon.word_lists import LexiconInput, read_lexicon
 from rrcdata.tools.summary import Summary, summarise
 
@@ -27,91 +32,86 @@ def evaluate(
     protocol: str | Sequence[str],
     gt_format: str | None = None,
     pred_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
     lexicon: LexiconInput | None = None,
-    max_distance: int | None = None,
+    max_distance: Count | None = None,
     unmatched: Literal["keep", "drop"] = "keep",
-    images: StrPath | None = None,
     per_image: StrPath | None = None,
     report: StrPath | None = None,
-    report_limit: int = 200,
+    report_limit: Count = 200,
     strict: bool = False,
     force: bool = False,
+    **reading: Unpack[ReadingKeywords],
 ) -> Evaluation:
     """Score predictions by one protocol or several. `per_image` names a .csv or .parquet file to write.
 
     `report` names an HTML file, which shows the `report_limit` worst pictures under the first protocol.
     With a `lexicon`, the texts are first corrected as by `lexicon.apply`.
     """
-    protocols = [resolve_protocol(spec) for spec in ([protocol] if isinstance(protocol, str) else protocol)]
+    chosen = [resolve_protocol(spec) for spec in ([protocol] if isinstance(protocol, str) else protocol)]
+    protocols = [each for each, _ in chosen]
     if not protocols:
         raise misuse("no protocol was named", "`rrcdata protocols` lists them.")
     if lexicon is None and (max_distance is not None or unmatched != "keep"):
         raise misuse("--max-distance and --unmatched belong to --lexicon", "Name the lexicon too.")
     log = Log()
-    sides = [(truth, gt_format), (predictions, pred_format)]
-    (paired,) = load_paired(
-        sides, [each for each, _ in protocols], log, encoding=encoding, skip_invalid=skip_invalid, images=images
-    )
-    gt, found, words = paired.truth, paired.found, None if lexicon is None else read_lexicon(lexicon, encoding)
-    paired_for = dict.fromkeys((False, True), paired)  # by whether the protocol wants words without punctuation
-    if words is not None:
-        named = paired.found.with_pictures(id=paired.truth.pictures.id)  # strong lexicons go by the truth's names
-        for i, bare in enumerate(dict.fromkeys(each.bare_words for each, _ in protocols)):
-            own = Log() if i else log
-            corrected, _ = correct(
-                named, words, max_distance, unmatched, own, skip_invalid=skip_invalid, bare=bare, truth=gt
-            )
-            paired_for[bare] = replace(paired, found=corrected)
-    runs = run_all([(paired_for[each.bare_words], each, options) for each, options in protocols], log)
-    log.check(strict=strict)
-    sources = [*origins(gt, found), *(words.paths if words else ())] if per_image or report else []
-    with ExitStack() as files:  # both or neither
-        outputs = [
-            files.enter_context(staged(path, log, single_file=True, force=force, strict=strict, sources=sources))
-            if path
-            else None
-            for path in (per_image, report)
-        ]
-        if outputs[0]:
-            outputs[0].write(outputs[0].main, per_image_file(runs, outputs[0].main))
-        if outputs[1]:
-            from rrcdata.viewer.results import results_page
+    options = ReadOptions.of(reading)
+    (paired,) = load_paired([(truth, gt_format), (predictions, pred_format)], protocols, options, log)
 
-            outputs[1].write(outputs[1].main, results_page(runs, images, report_limit, log))
-    limit = "" if max_distance is None else f" (max_distance={max_distance}, unmatched={unmatched})"
+    to_score = [paired] * len(protocols)
+    correction = None
+    if lexicon is not None:
+        correction = Correction(read_lexicon(lexicon, options.encoding), max_distance, unmatched, options.skip_invalid)
+        to_score = _corrected(paired, correction, [each.bare_words for each in protocols], log)
+    runs = run_all([(labels, *each) for labels, each in zip(to_score, chosen, strict=True)], log)
+    log.check(strict=strict)
+
+    if per_image or report:
+        sources = [*origins([paired.truth, paired.found]), *(correction.lexicon.paths if correction else ())]
+        stage = partial(staged, log=log, single_file=True, force=force, strict=strict, sources=sources)
+        with ExitStack() as both_or_neither:
+            table = both_or_neither.enter_context(stage(per_image)) if per_image else None
+            page = both_or_neither.enter_context(stage(report)) if report else None
+            if table:
+                table.write(table.main, per_image_file(runs, table.main))
+            if page:
+                from rrcdata.viewer.results import results_page
+
+                page.write(page.main, results_page(runs, report_limit, log, has_images=bool(options.images)))
+
     scores = tuple(map(score_of, runs))
     return Evaluation(
         findings=log.findings,
         signature=scores[0].signature,
         metrics=scores[0].metrics,
         results=scores,
-        gt_format=gt.format,
-        pred_format=found.format,
-        lexicon=None if words is None else words.name + limit,
+        gt_format=paired.truth.format,
+        pred_format=paired.found.format,
+        lexicon=correction.description if correction else None,
     )
+
+
+def _corrected(paired: PairedLabels, correction: Correction, bare: list[bool], log: Log) -> list[PairedLabels]:
+    """For each protocol, given whether it wants words without their punctuation."""
+    named = paired.found.with_pictures(id=paired.truth.pictures.id)  # strong lexicons go by the truth's names
+    corrected: dict[bool, PairedLabels] = {}
+    for without_punctuation in dict.fromkeys(bare):
+        own_log = Log() if corrected else log  # the changes are reported once
+        found = correction.apply(named, own_log, bare=without_punctuation, truth=paired.truth).labels
+        corrected[without_punctuation] = replace(paired, found=found)
+    return [corrected[each] for each in bare]
 
 
 @public
 def info(
-    source: Input,
-    *,
-    from_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
-    images: StrPath | None = None,
-    report: StrPath | None = None,
-    force: bool = False,
+    source: Input, *, report: StrPath | None = None, force: bool = False, **reading: Unpack[SourceKeywords]
 ) -> Summary:
     """Count what a dataset holds. `report` names an HTML file with plots."""
     log = Log()
-    labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images)
-    if images is not None:
-        labels = measure(find_pictures(labels, log), log)
+    options = ReadOptions.of(reading)
+    labels = with_given_pictures(Spool([load(source, options, log)]), options, log).whole()
     summary = summarise(labels, log)
     if report is not None:
         from rrcdata.viewer.statistics import statistics_page
 
-        write_file(report, statistics_page(labels, summary), log, force=force, sources=origins(labels))
+        write_file(report, statistics_page(labels, summary), log, force=force, sources=origins([labels]))
     return summary

@@ -23,7 +23,7 @@ from PIL import Image
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from rrcdata.formats.registry import FORMATS
+from rrcdata.formats.registry import BUILT_IN
 from rrcdata.submissions.registry import TASKS
 
 TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*"|-?[\d.]+|\w+|\[[^\[\]]*\]|\{[^{}]*\}|.', re.DOTALL)
@@ -113,7 +113,7 @@ def targets(folder):
         return {p.relative_to(path): p.read_bytes() for p in sorted(path.rglob("*")) if p.is_file()}
 
     for i, dataset in enumerate(examples(folder)):
-        for name in FORMATS:
+        for name in BUILT_IN:
             with suppress(rrcdata.RrcdataError):
                 rrcdata.convert(dataset, f"{folder}/out/{name}{i}/", to_format=name, images=folder / "img_1.png")
                 yield name, contents(folder / f"out/{name}{i}"), partial(use_labels, name)

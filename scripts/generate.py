@@ -14,52 +14,43 @@ from typing import Any
 import msgspec
 
 import rrcdata
-from rrcdata.checks import repairs
 from rrcdata.core import codes, limits
 from rrcdata.core import schema as table
 from rrcdata.core.findings import Result
 from rrcdata.core.options import describe, spell
+from rrcdata.core.profile import Profile
 from rrcdata.formats.coco import cocotext
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.icdar import lsvt, rects
 from rrcdata.formats.labelling import labelme, labelstudio
-from rrcdata.formats.registry import FORMATS, GROUPS
+from rrcdata.formats.registry import BUILT_IN, GROUPS
 from rrcdata.formats.trainers import doctr, huggingface, mmocr, paddle
-from rrcdata.pipeline import writing
 from rrcdata.pipeline.dataset import unwrap
-from rrcdata.scoring import comparison, evaluation, roundtrip
 from rrcdata.scoring.registry import PROTOCOLS
-from rrcdata.submissions import submission
 from rrcdata.submissions.registry import TASKS
-from rrcdata.tools import filtering, similarity, summary
-from rrcdata.tools.crop import cropping
-from rrcdata.tools.lexicon import building as lexicon_building
-from rrcdata.tools.lexicon import public as lexicon
-from rrcdata.tools.split import splitting
-from rrcdata.viewer import drawing
 
 ROOT = Path(__file__).resolve().parents[1]
 OUTPUTS = {
     "failure": Result,
-    "convert": writing.Written,
-    "merge": writing.Written,
-    "info": summary.Summary,
-    "show": drawing.Shown,
-    "roundtrip": roundtrip.RoundTrip,
-    "evaluate": evaluation.Evaluation,
-    "compare": comparison.Comparison,
-    "validate": writing.Counts,
-    "repair": repairs.Repaired,
-    "submission-check": submission.Verdict,
-    "submission-pack": submission.Packed,
-    **{f"lexicon-{name}": lexicon_building.WordList for name in ("weak", "generic", "charset")},
-    "lexicon-strong": lexicon_building.StrongLexicons,
-    "lexicon-audit": lexicon.Audit,
-    "lexicon-apply": lexicon.Applied,
-    "split": splitting.Split,
-    "filter": filtering.Filtered,
-    "duplicates": similarity.Duplicates,
-    "crop": cropping.Cropped,
+    "convert": rrcdata.Written,
+    "merge": rrcdata.Changed,
+    "info": rrcdata.Summary,
+    "show": rrcdata.Shown,
+    "roundtrip": rrcdata.RoundTrip,
+    "evaluate": rrcdata.Evaluation,
+    "compare": rrcdata.Comparison,
+    "validate": rrcdata.Counts,
+    "repair": rrcdata.Repaired,
+    "submission-check": rrcdata.Verdict,
+    "submission-pack": rrcdata.Packed,
+    **{f"lexicon-{name}": rrcdata.WordList for name in ("weak", "generic", "charset")},
+    "lexicon-strong": rrcdata.StrongLexicons,
+    "lexicon-audit": rrcdata.Audit,
+    "lexicon-apply": rrcdata.Applied,
+    "split": rrcdata.Split,
+    "filter": rrcdata.Filtered,
+    "duplicates": rrcdata.Duplicates,
+    "crop": rrcdata.Cropped,
 }
 
 
@@ -138,8 +129,8 @@ def capacities():
         for role in ("truth", "results")
     ]
     shapes = {"polygon": "any", "quad": "4 points", "rotated": "rotated box", "rectangle": "box", "none": ""}
-    for format in FORMATS.values():
-        holds = [format.capacity(labels, format.options()) for labels in offers]
+    for format in BUILT_IN.values():
+        holds = [format.capacity(Profile.of(labels), format.options()) for labels in offers]
         also = {name: name for name in ("text", "ignore", "confidence", "script", "size", "pictures")}
         also["ignore"] = "do-not-care"
         more = [name for field, name in also.items() if any(getattr(each, field) != "no" for each in holds)]
@@ -216,7 +207,7 @@ def limit_table():
 
 SECTIONS = {
     "formats": formats,
-    "format-options": lambda: options(FORMATS),
+    "format-options": lambda: options(BUILT_IN),
     "protocols": lambda: markdown(
         ["Name", "What it is", "Checked against"], [(f"`{p.name}`", p.summary, p.verified) for p in PROTOCOLS.values()]
     ),

@@ -10,7 +10,7 @@ from rrcdata.cli import common as c
 from rrcdata.cli.converting import written
 
 if TYPE_CHECKING:
-    from rrcdata.checks.repairs import Repaired
+    from rrcdata.checks.repairing import Repaired
     from rrcdata.core.findings import Result
     from rrcdata.submissions.submission import Verdict
 

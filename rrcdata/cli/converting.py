@@ -9,7 +9,7 @@ import rrcdata
 from rrcdata.cli import common as c
 
 if TYPE_CHECKING:
-    from rrcdata.pipeline.writing import Written
+    from rrcdata.pipeline.results import Changed, Written
     from rrcdata.tools.summary import Summary
 
 
@@ -42,7 +42,7 @@ def convert(
     c.finish(result, json, written)
 
 
-def written(result: "Written") -> Iterator[str]:
+def written(result: "Written | Changed") -> Iterator[str]:
     yield f"Read {c.amount(result.images, result.regions)} ({result.ignored} do-not-care) as {result.format}."
     yield (
         f"Wrote {c.amount(result.written_images, result.written_regions)} as {result.to_format} "

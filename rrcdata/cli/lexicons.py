@@ -10,8 +10,8 @@ from rrcdata.cli import common as c
 from rrcdata.cli.converting import written
 
 if TYPE_CHECKING:
-    from rrcdata.tools.lexicon.building import StrongLexicons, WordList
-    from rrcdata.tools.lexicon.public import Audit
+    from rrcdata.tools.lexicon.auditing import Audit
+    from rrcdata.tools.lexicon.results import StrongLexicons, WordList
 
 Rule = Annotated[
     Literal["official", "any-script", "all"] | None,

@@ -10,9 +10,9 @@ Name = Annotated[str | None, c.argument("[NAME]", "Show this one, with its optio
 
 def formats(name: Name = None, json: c.Json = False) -> None:
     """List the formats and their options."""
-    from rrcdata.formats.registry import FORMATS
+    from rrcdata.formats.registry import all_formats
 
-    _show("format", FORMATS, name, json, ())
+    _show("format", all_formats(), name, json, ())
 
 
 def protocols(name: Name = None, json: c.Json = False) -> None:

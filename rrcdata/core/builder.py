@@ -27,6 +27,10 @@ class Builder:
     def pictures(self) -> int:
         return len(self._starts)
 
+    @property
+    def regions(self) -> int:
+        return len(self._ends) - 1
+
     def picture(self, picture_id: str, **columns: Any) -> None:
         _append(self._pictures, len(self._starts), {"id": picture_id, **columns})
         self._starts.append(len(self._ends) - 1)

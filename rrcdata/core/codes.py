@@ -18,6 +18,10 @@ _HOLDS_ALL = "Keep a Parquet copy, which holds everything."
 GENERAL = {
     "usage": Code("error", "", "the command, a name or an option is wrong", "See --help."),
     "missing-extra": Code("error", "", "an optional library is not installed", "Install the extra that is named."),
+    "broken-plugin": Code("warning", "", "an installed plug-in could not be loaded",
+        "Update or uninstall its package. Everything else works without it."),
+    "plugin-failed": Code("error", "", "a plug-in raised an exception",
+        "Check that the file is of its format, or tell the plug-in's author."),
     "system": Code("error", "", "the system refused a read or a write",
         "Check the path, its permissions and the free space."),
     "limit": Code("error", "", "the input is past a limit",
@@ -57,6 +61,7 @@ READING = {
         "The portal would keep that space; `rrcdata submission pack` removes it."),
     "line-ending": Code("info", "line", "every line ends in the same separator or blank, which was dropped",
         "If it belongs to the texts, add the option fields=text to the format's name."),
+    "other-levels": Code("info", "region", "of another level than --level, so left out", ""),
     "maybe-outline": Code("warning", "line", "the numbers after the eighth were read as text, but would fit as points",
         "If they are points, use --from polygons. --from ic15:fields=text confirms the text."),
     "inverted-box": Code("warning", "line", "the right is less than the left, or the bottom less than the top",

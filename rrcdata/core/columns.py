@@ -90,9 +90,11 @@ class Column(Generic[Value]):
 
     def __eq__(self, other: Self | Value | None) -> Mask:  # type: ignore[override]
         """Where it has this value, or agrees with another column. Two nulls agree."""
-        if isinstance(other, Column):
+        if isinstance(other, Column) and not other.all_null and not self.all_null:
             both_null = ~self.present & ~other.present
             return arrow.to_mask(arrow.compute("equal", self.to_arrow(), other.to_arrow())) | both_null
+        if isinstance(other, Column):
+            return ~self.present & ~other.present
         if other is None or self.all_null:
             return ~self.present & (other is None)
         return arrow.to_mask(arrow.compute("equal", self.array, self._build([other])[0]))
@@ -142,6 +144,8 @@ class Texts(Column[str]):
 
     def where(self, test: Callable[[str], object], among: Mask | None = None) -> Mask:
         """Where there is a text that passes the test. `among` spares the test for texts that cannot pass."""
+        if self.all_null:
+            return self.present
         if among is not None:
             passing = among.copy()
             passing[among] = self[among].where(test)
@@ -152,7 +156,7 @@ class Texts(Column[str]):
     def map(self, function: Callable[[str], str | None]) -> "Texts":
         """What the function makes of each text. Null stays null."""
         values, codes = self._encoded()
-        return Texts.of([*map(function, values), None])[codes]
+        return Texts.of([*map(function, values), None])[codes] if values else self
 
     def _encoded(self) -> tuple[list[str], Ints]:
         """The distinct texts, and each row's position among them. Null comes after them all."""

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, is_dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from rrcdata.core.codes import CODES, Severity
 from rrcdata.core.ids import base_name, id_of
 
 PLACES_KEPT = 100
 _RANK = {"error": 0, "warning": 1, "info": 2}
+_POSITION = {code: position for position, code in enumerate(CODES)}
+NOT_JSON = {"json": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,8 @@ class Finding:
     places: tuple[Place, ...]
     cause: str
     cure: str
+    # Tells the cases of one code apart where logic must, since logic never reads the wording.
+    variant: str = field(default="", repr=False, metadata=NOT_JSON)
 
     def __post_init__(self) -> None:
         shown = [str(place) for place in self.places[:3]] + ["..."] * (len(self.places) > 3)
@@ -74,9 +78,6 @@ class UsageError(RrcdataError):
     """The call is wrong, whatever the data."""
 
 
-NOT_JSON = {"json": False}
-
-
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """What an operation returns. `to_dict()` is the object that `--json` prints."""
@@ -100,12 +101,23 @@ def _plain(value: Any) -> Any:
     return value
 
 
+class _Kind(NamedTuple):
+    code: str
+    severity: Severity
+    cause: str
+    cure: str
+    variant: str
+
+    def rank(self) -> tuple[int, int, str, str]:
+        return _RANK[self.severity], _POSITION[self.code], self.cause, self.cure
+
+
 class Log:
     """Collects findings, and groups those with the same code and cause."""
 
     def __init__(self) -> None:
-        self._counts: dict[tuple[str, Severity, str, str], int] = {}
-        self._places: dict[tuple[str, Severity, str, str], list[Place]] = {}
+        self._counts: dict[_Kind, int] = {}
+        self._places: dict[_Kind, list[Place]] = {}
 
     def add(
         self,
@@ -115,29 +127,40 @@ class Log:
         cure: str | None = None,
         count: int | None = None,
         severity: Severity | None = None,
+        variant: str = "",
     ) -> None:
         """Record a finding. What is not given comes from the table of codes."""
         known = CODES[code]
-        key = (code, severity or known.severity, cause or known.cause, known.cure if cure is None else cure)
-        self._counts[key] = self._counts.get(key, 0) + (max(len(places), 1) if count is None else count)
-        kept = self._places.setdefault(key, [])
+        kind = _Kind(
+            code, severity or known.severity, cause or known.cause, known.cure if cure is None else cure, variant
+        )
+        self._counts[kind] = self._counts.get(kind, 0) + (max(len(places), 1) if count is None else count)
+        kept = self._places.setdefault(kind, [])
         kept.extend(places[: PLACES_KEPT - len(kept)])
 
     def extend(self, findings: Iterable[Finding]) -> None:
-        for f in findings:
-            self.add(f.code, *f.places, cause=f.cause, cure=f.cure, count=f.count, severity=f.severity)
+        for finding in findings:
+            wording = {name: getattr(finding, name) for name in ("cause", "cure", "severity", "variant")}
+            self.add(finding.code, *finding.places, count=finding.count, **wording)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        found = (
-            Finding(code=k[0], severity=k[1], cause=k[2], cure=k[3], count=count, places=tuple(self._places[k]))
-            for k, count in self._counts.items()
+        """Errors first, and then in the order of the table of codes, which does not depend on what was met first."""
+        return tuple(
+            Finding(**kind._asdict(), count=self._counts[kind], places=tuple(self._places[kind]))
+            for kind in sorted(self._counts, key=_Kind.rank)
         )
-        return tuple(sorted(found, key=lambda finding: _RANK[finding.severity]))
+
+    def take(self) -> tuple[Finding, ...]:
+        """The findings so far, which the log then forgets."""
+        findings = self.findings
+        self._counts.clear()
+        self._places.clear()
+        return findings
 
     @property
     def failed(self) -> bool:
-        return any(key[1] == "error" for key in self._counts)
+        return any(kind.severity == "error" for kind in self._counts)
 
     def check(self, *, strict: bool = False) -> None:
         """Refuse if there is an error or, when strict, a warning."""
@@ -147,10 +170,10 @@ class Log:
 
 
 def as_errors(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """What `--strict` does: warnings become errors."""
+    """What `--strict` does: warnings about the data become errors."""
     return tuple(
         replace(f, severity="error", cure=f"{f.cure} (An error only because of --strict.)")
-        if f.severity == "warning"
+        if f.severity == "warning" and f.code != "broken-plugin"
         else f
         for f in findings
     )
@@ -158,7 +181,8 @@ def as_errors(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 def unless_skipped(skip_invalid: bool, code: str, cause: str | None = None, cure: str | None = None) -> dict[str, Any]:
     """The wording of a fault that is an error, or with `--skip-invalid` a warning that something was left out."""
-    cause, cure = cause or CODES[code].cause, cure or CODES[code].cure
+    cause = cause or CODES[code].cause
+    cure = cure or CODES[code].cure
     if skip_invalid:
         return {"severity": "warning", "cause": f"skipped: {cause}", "cure": cure}
     return {"severity": "error", "cause": cause, "cure": f"{cure} --skip-invalid goes on without it."}

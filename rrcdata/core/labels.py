@@ -12,7 +12,7 @@ from rrcdata.core import rows
 from rrcdata.core.arrays import Floats, Ints, Mask, Objects, batches, offsets_of, owners, ranges
 from rrcdata.core.columns import Decimals, Integers, Texts
 from rrcdata.core.findings import PLACES_KEPT, Log, Place
-from rrcdata.core.ids import base_name, natural_key
+from rrcdata.core.ids import base_name, natural_key, relative_name
 from rrcdata.core.places import PictureFiles
 from rrcdata.core.rows import Rows, column
 from rrcdata.core.shapes import Shapes
@@ -41,8 +41,9 @@ class Pictures(Rows):
     # The label file and the line that it came from. Lines count from 1, and 0 is none.
     file: Objects = field(metadata=column(rows.plain(object)))
     line: Ints = field(metadata=column(rows.plain(np.int64), 0))
-    # Where the picture is and, until somebody has asked for that, the search that will tell.
+    # Where the picture is. Until a step asks, there is only where the label file says it is, and a search.
     picture: PictureFiles = field(metadata=column(rows.places))
+    remembered: PictureFiles = field(metadata=column(rows.places))
     search: Objects = field(metadata=column(rows.plain(object)))
     # The Frame that the user named, and the one that the source's format goes by.
     frame: Objects = field(metadata=column(rows.plain(object)))
@@ -132,11 +133,6 @@ class Labels:
     def counts(self) -> Ints:
         return np.diff(self.offsets)
 
-    @property
-    def of_words(self) -> bool:
-        """Whether it holds word crops and nothing else, for formats that have a layout for each kind."""
-        return len(self.pictures) > 0 and bool((self.pictures.kind == "word").all())
-
     @cached_property
     def owner(self) -> Ints:
         """For each region, the index of its picture."""
@@ -151,6 +147,17 @@ class Labels:
     def with_sizes(self, sizes: Ints) -> "Labels":
         """From a row of width and height for each picture, with zeros where they are not known."""
         return self.with_pictures(width=sizes[:, 0], height=sizes[:, 1])
+
+    def without_folder(self, folder: str) -> "Labels":
+        """Without a folder, given with its slash, at the start of the ids and file names."""
+        ids = [name.removeprefix(folder) for name in self.pictures.id]
+        names = [name and name.removeprefix(folder) for name in self.pictures.file_name]
+        return self.with_pictures(id=ids, file_name=names)
+
+    def within_folder(self, folder: str) -> "Labels":
+        ids = [folder + name for name in self.pictures.id]
+        names = [name and folder + relative_name(name) for name in self.pictures.file_name]
+        return self.with_pictures(id=ids, file_name=names)
 
     def take(self, index: Ints) -> "Labels":
         """The pictures at `index`, in that order."""
@@ -211,10 +218,6 @@ class Labels:
         reaches = np.zeros((len(self.pictures), 2))
         np.maximum.at(reaches, self.owner, np.nan_to_num(self.regions.shapes.bounds()[:, 2:]))
         return reaches
-
-    def at_level(self, level: Level) -> "Labels":
-        """With only the regions of one level. A region without a level counts as a word."""
-        return self.keep_regions(self.regions.level.or_else("word") == level)
 
     def accompanying(self) -> Mask:
         """Characters and paragraphs, in pictures that also have words or lines."""

@@ -13,3 +13,8 @@ NESTING = 64  # levels of JSON kept in `extra`
 POINTS = 20_000  # per region; traced contours have a few thousand
 COORDINATE = 1e12  # in either direction
 PIXELS = 170_000_000  # per picture
+
+# These bound memory, and change no result.
+BATCH_PICTURES = 1 << 15
+BATCH_REGIONS = 1 << 16  # a batch ends with the picture that reaches this
+SPOOL_BYTES = 32 * MIB  # of batches that wait in memory; the rest wait in a temporary file

@@ -28,6 +28,10 @@ class Store:
     def read(self, name: str) -> bytes:
         raise FileNotFoundError(self.where(name))
 
+    def may_have(self, name: str) -> bool:
+        """False only where it is cheap to be sure."""
+        return True
+
     def release(self) -> None:
         """Close what is open. The next read opens it again."""
 

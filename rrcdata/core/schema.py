@@ -1,6 +1,7 @@
 """Schema 1, and the passage between the columns and an Arrow table."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -47,28 +48,35 @@ SCHEMA = pa.schema(
 )
 
 
-def schema_for(role: Role) -> Any:
-    metadata = {"schema_version": SCHEMA_VERSION, "producer": f"rrcdata {__version__}", "role": role}
+def schema_for(role: Role, picture_folders: Sequence[str] = ()) -> Any:
+    metadata: dict[str, Any] = {"schema_version": SCHEMA_VERSION, "producer": f"rrcdata {__version__}", "role": role}
+    if picture_folders:
+        metadata["picture_folders"] = list(picture_folders)
     return SCHEMA.with_metadata({METADATA_KEY: json.dumps(metadata)})
 
 
-def notes_role(schema: Any) -> bool:
-    return METADATA_KEY in (schema.metadata or {})
+class Metadata(NamedTuple):
+    role: Role | None  # None where a tool such as DuckDB has rewritten the file, and dropped the metadata
+    picture_folders: list[str]
 
 
-def role_of(schema: Any, file: str | None) -> Role:
-    """The role in a schema's metadata. Refuses versions that this release does not know."""
+def metadata_of(schema: Any, file: str | None) -> Metadata:
+    """Refuses versions that this release does not know."""
+    stored = (schema.metadata or {}).get(METADATA_KEY)
+    if stored is None:
+        return Metadata(None, [])
     try:
-        metadata = msgspec.json.decode((schema.metadata or {}).get(METADATA_KEY, b"{}"), type=dict[str, Any])
+        metadata = msgspec.json.decode(stored, type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise refusal("bad-file", Place(file), cause="the metadata key rrcdata holds no JSON object") from None
-    # Tools such as DuckDB drop the metadata when they rewrite a file.
     version = metadata.get("schema_version", SCHEMA_VERSION)
     if version != SCHEMA_VERSION:
         producer = excerpt(str(metadata.get("producer", "an unknown program")))
         cause = f"schema version {version}, written by {producer}; this release reads version {SCHEMA_VERSION}"
         raise refusal("newer-schema", Place(file), cause=cause)
-    return "results" if metadata.get("role") == "results" else "truth"
+    folders = metadata.get("picture_folders")
+    role: Role = "results" if metadata.get("role") == "results" else "truth"
+    return Metadata(role, list(map(str, folders)) if isinstance(folders, list) else [])
 
 
 def to_arrow(labels: Labels) -> Any:

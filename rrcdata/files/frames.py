@@ -88,10 +88,13 @@ def sizes_in(frames: Objects, headers: Headers) -> Ints:
     return np.where((frames == "view")[:, None], headers.view_sizes, headers.sizes)
 
 
-def measure(labels: Labels, log: Log, fallback: ImageSize | None = None, told: set[str] | None = None) -> Labels:
+def measure(labels: Labels, log: Log, fallback: ImageSize | None = None) -> Labels:
     """Fill in unknown sizes from the attached pictures' headers, and then from `fallback`."""
     headers = read_headers(labels, ~labels.pictures.sized, log)
-    frames = frames_of(labels, headers, told)
+    return with_measures(labels, headers, frames_of(labels, headers), log, fallback)
+
+
+def with_measures(labels: Labels, headers: Headers, frames: Objects, log: Log, fallback: ImageSize | None) -> Labels:
     flag_unknown_frames(labels, frames, log, severity="warning")
     return with_fallback_size(with_sizes(labels, frames, headers), fallback)
 

@@ -17,7 +17,7 @@ from rrcdata.core.arrays import Mask, distinct
 from rrcdata.core.findings import Log, RrcdataError
 from rrcdata.core.ids import PICTURE_FOLDERS, PICTURE_SUFFIXES, base_name, is_absolute, relative_name
 from rrcdata.core.labels import Labels, Pictures
-from rrcdata.core.places import PictureFile, Store
+from rrcdata.core.places import PictureFile, PictureFiles, Store
 from rrcdata.files.archive import escapes
 from rrcdata.files.picture_index import PictureIndex, key_of
 from rrcdata.files.source import Source, StrPath, read_file, walk
@@ -126,6 +126,13 @@ def only_examples(found: int, pictures: int) -> bool:
     return 0 < 20 * found < pictures
 
 
+def may_find(labels: Labels) -> bool:
+    """Whether `find_pictures` has anything to go by."""
+    pictures = labels.pictures
+    searches = filter(None, distinct(pictures.search))
+    return bool(pictures.picture.stores or pictures.remembered.stores or any(search.index for search in searches))
+
+
 def find_pictures(labels: Labels, log: Log) -> Labels:
     """With the place of each picture that can be found, and with file names as those pictures have them."""
     labels = with_places(labels, log)
@@ -145,7 +152,7 @@ def _true_name(stated: str | None, found: str) -> str:
 
 def with_places(labels: Labels, log: Log) -> Labels:
     """Run the searches that the rows still carry, and leave the labels themselves as they are."""
-    labels = _with_checked_places(labels, log)
+    labels = _with_remembered_places(labels, log)
     for search in filter(None, distinct(labels.pictures.search)):
         if search.index:
             labels = _searched(labels, search, log)
@@ -172,23 +179,16 @@ def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
     return labels.with_pictures(picture=files)
 
 
-def _with_checked_places(labels: Labels, log: Log) -> Labels:
+def _with_remembered_places(labels: Labels, log: Log) -> Labels:
     """A label file can name any folder on the machine, so nothing but pictures is taken from there."""
-    places = labels.pictures.picture
-    checked: dict[Store, Store] = {
-        store: replace(store, unchecked=False)
-        for store in places.stores
-        if isinstance(store, PictureFolder) and store.unchecked
-    }
-    if not checked:
+    remembered = labels.pictures.remembered
+    if not remembered.stores:
         return labels
-    files = list(places)
-    for i in np.flatnonzero(places.in_stores(list(checked))).tolist():
-        files[i] = PictureFile(checked[files[i].store], files[i].name) if _is_picture(files[i]) else None
-    labels = labels.with_pictures(picture=files)
-    for remembered, store in checked.items():
-        _report_folder(store, places.in_stores([remembered]), labels.pictures.picture.present, log)
-    return labels
+    checked = PictureFiles.of(file if file and _is_picture(file) else None for file in remembered)
+    for store in remembered.stores:
+        _report_folder(store, remembered.in_stores([store]), checked.present, log)
+    files = [known or file for known, file in zip(labels.pictures.picture, checked, strict=True)]
+    return labels.with_pictures(picture=files, remembered=None)
 
 
 def _is_picture(file: PictureFile) -> bool:
@@ -206,7 +206,7 @@ def _report_folder(store: Store, remembered: Mask, found: Mask, log: Log) -> Non
     if used := np.count_nonzero(remembered & found):
         log.add("picture-folder", cause=f"taken from {store.shown}, which the label file remembers", count=int(used))
     if gone := np.count_nonzero(remembered & ~found):
-        cause = f"no longer in {store.shown}, which the label file remembers"
+        cause = f"not found in {store.shown}, which the label file remembers"
         log.add(
             "picture-folder", cause=cause, cure="If they have moved, name their folder with --images.", count=int(gone)
         )

@@ -8,7 +8,6 @@ from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path
-from typing import Any
 
 from rrcdata.core import limits
 from rrcdata.core.findings import Place, excerpt, misuse, refusal
@@ -29,9 +28,6 @@ class Source:
     def __init__(self, path: StrPath, encoding: str | None = None) -> None:
         self.path = Path(path)
         self.encoding = encoding
-        self.images: StrPath | None = None  # what the user said of the pictures, for formats that need their sizes
-        self.image_size: tuple[int, int] | str | None = None
-        self.cache: dict[str, Any] = {}  # what recognition parsed and a reader can use again
         self._codec = codec_for(encoding)
         if not os.fspath(path) or not self.path.exists():
             raise refusal("no-source", Place(os.fspath(path)))
@@ -104,8 +100,10 @@ class Source:
 
     def head(self, name: str, size: int) -> str:
         """The start of a file, for recognition only: bytes that do not decode are refused when it is read."""
-        data = self._archive.read(name)[:size] if self._archive else read_file(self.where(name), size)
-        return data.decode(self._codec, "replace").removeprefix("\ufeff")
+        return self.start(name, size).decode(self._codec, "replace").removeprefix("\ufeff")
+
+    def start(self, name: str, size: int) -> bytes:
+        return self._archive.read(name)[:size] if self._archive else read_file(self.where(name), size)
 
     def picture_names(self) -> list[str]:
         return [name for name in self.names if name[-6:].lower().endswith(PICTURE_SUFFIXES)]
@@ -145,7 +143,8 @@ def read_file(path: str, size: int | None = None) -> bytes:
 def read_files(paths: Sequence[str], size: int | None = None) -> Generator[bytes, None, None]:
     """Many files, or their starts. Asking the disk for several at once halves the time when none is cached."""
     for start in range(0, len(paths), _AHEAD):
-        batch, descriptors = paths[start : start + _AHEAD], []
+        batch = paths[start : start + _AHEAD]
+        descriptors = []
         try:
             for path in batch:
                 descriptors.append(os.open(path, _READ_ONLY))
@@ -184,7 +183,8 @@ def common_folder(names: Sequence[str]) -> str:
 
 def walk(prefix: str) -> Iterator[str]:
     """The visible files below a folder, given with its final separator. Links are followed, each folder once."""
-    pending, seen = [""], set()
+    pending = [""]
+    seen = set()
     while pending:
         folder = pending.pop()
         real = os.path.realpath(prefix + folder)

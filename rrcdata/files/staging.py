@@ -6,34 +6,33 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
+from rrcdata.core.arrays import distinct
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import escapes
 from rrcdata.files.source import StrPath
+from rrcdata.files.stores import Zip
 
 
-class Output:
-    """The files of one result. Names are relative to the destination folder or zip, or to a single file's folder."""
+class Stage:
+    """The files of one result, while they wait. Names are relative to the destination folder or zip, or to a single
+    file's folder.
+    """
 
-    def __init__(self, stage: Path, root: Path | None, log: Log, protected: Callable[[], set[object]]) -> None:
-        self.stage = stage
-        self.scratch = stage.parent  # for files that are not part of the result
+    def __init__(self, folder: Path, root: Path | None, log: Log, protected: Callable[[], set[object]]) -> None:
+        self.folder = folder
+        self.scratch = folder.parent  # for files that are not part of the result
         self.root = root  # where the names will be; None inside a zip
         self.log = log
-        self.destination_name = ""  # of the folder or zip that the names are relative to
-        self.folder = ""  # put before every name, while one part of a larger result is written
-        self.main = ""  # the name of the label file, for formats that have just one
-        self.single_file = False  # the destination is that file, not a folder or a zip
-        self.next_is_main = False  # the next label file gets that name, whatever the format would call it
         self.names: dict[str, None] = {}
-        self.obsolete: list[str] = []  # what an earlier result left in the destination, and goes with it
-        self.has_pictures = False
+        self._obsolete: list[str] = []
         self._folded: set[str] = set()
         self._folders = {""}
         self._protected = protected
@@ -43,13 +42,8 @@ class Output:
 
     def reserve(self, name: str) -> str:
         """Claim a name, and return the path to write it at."""
-        if not name or name.endswith("/") or escapes(name.replace("\\", "/")):
-            raise refusal("unsafe-path", Place(detail=excerpt(name)))
-        if self.next_is_main and not name.lower().endswith(PICTURE_SUFFIXES):
-            name, self.next_is_main = self.main, False
-        name = self.folder + name
-        path, folded = os.path.join(self.stage, name), name.casefold()
-        if folded in self._folded:
+        path = os.path.join(self.folder, name)
+        if name.casefold() in self._folded:
             if name in self.names or os.path.lexists(path):
                 raise refusal("name-clash", Place(name))
             self.log.add("case-clash", Place(name))
@@ -58,38 +52,100 @@ class Output:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             self._folders.add(folder)
         self.names[name] = None
-        self._folded.add(folded)
+        self._folded.add(name.casefold())
         return path
+
+    def remove_with_commit(self, names: Iterable[str]) -> None:
+        """These files of an earlier result go when the new one is in place."""
+        self._obsolete.extend(names)
+
+    def zipped(self) -> Path:
+        path = self.folder.with_suffix(".zip")
+        if not path.exists():
+            _zip(self, path)
+        return path
+
+    def commit(self, target: Path, last: str) -> None:
+        """Move the files into place. `last` is the label file, which must not appear before what it names."""
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if self.root is None:
+            os.replace(self.zipped(), target)
+        elif not self.root.exists():
+            os.rename(self.folder, self.root)
+        else:
+            for name in sorted(self.names, key=lambda name: name == last):
+                (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+                os.replace(self.folder / name, self.root / name)
+            _remove(self.root, self._obsolete)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a writer puts its files: a stage, or the part of it that one split gets."""
+
+    stage: Stage
+    home: Path  # the folder or zip that the stage's names are relative to
+    main: str = ""  # the name of the label file, for formats that have just one
+    single_file: bool = False  # the destination is that file, not a folder or a zip
+    folder: str = ""  # put before every name
+    renames: bool = False  # the first label file is called `main`, whatever the format would call it
+
+    @property
+    def log(self) -> Log:
+        return self.stage.log
+
+    @property
+    def folder_name(self) -> str:
+        """What the folder that the files go to is called. A zip will be unpacked into one of its name."""
+        return base_name(self.folder.rstrip("/")) or (self.home.name if self.stage.root else self.home.stem)
+
+    def final_folder(self) -> Path:
+        """The folder on disk that will hold the files, or their zip."""
+        return self.home / self.folder if self.stage.root else self.home.parent
+
+    def reserve(self, name: str) -> str:
+        """Claim a name, and return the path to write it at."""
+        if not name or name.endswith("/") or escapes(name.replace("\\", "/")):
+            raise refusal("unsafe-path", Place(detail=excerpt(name)))
+        if self.renames and self.main not in self.stage.names and not name.lower().endswith(PICTURE_SUFFIXES):
+            name = self.main
+        return self.stage.reserve(self.folder + name)
 
     def open(self, name: str) -> BinaryIO:
         return open(self.reserve(name), "xb")
 
     def write(self, name: str, content: str | bytes) -> None:
-        with open(self.reserve(name), "xb") as file:
+        with self.open(name) as file:
             file.write(content.encode() if isinstance(content, str) else content)
 
     def lines(self, name: str, lines: Iterable[str]) -> None:
         self.write(name, "".join([line + "\n" for line in lines]))
 
+    def line_batches(self, name: str, batches: Iterable[Iterable[str]]) -> None:
+        """Write a long file without holding it."""
+        with self.open(name) as file:
+            for lines in batches:
+                file.write("".join([line + "\n" for line in lines]).encode())
+
     def finished(self) -> Path:
         """The staged zip, file or folder as it will be, once all is written."""
-        if self.root is not None:
-            return self.stage / self.main if self.single_file else self.stage
-        path = self.stage.with_suffix(".zip")
-        return path if path.exists() else _zip(self, path)
+        if self.stage.root is None:
+            return self.stage.zipped()
+        return self.stage.folder / self.main if self.single_file else self.stage.folder
 
     def picture(self, name: str, picture: PictureFile, *, link: bool = False) -> None:
-        self.has_pictures = True
-        if picture.path is None:
+        root = self.stage.root
+        path = picture.path
+        if path is None:
             self.write(name, picture.read())
         elif picture.embedded:  # a crop, waiting in the scratch folder
-            os.replace(picture.path, self.reserve(name))
-        elif self.root and os.path.realpath(self.root / self.folder / name) == os.path.abspath(picture.path):
+            os.replace(path, self.reserve(name))
+        elif root and os.path.realpath(root / self.folder / name) == path:
             return  # already where the labels expect it
-        elif link and self.root:
-            os.symlink(os.path.abspath(picture.path), self.reserve(name))
+        elif link and root:
+            os.symlink(path, self.reserve(name))
         else:
-            shutil.copyfile(picture.path, self.reserve(name))
+            shutil.copyfile(path, self.reserve(name))
 
 
 @contextmanager
@@ -110,32 +166,21 @@ def staged(
     zipped = not single_file and target.suffix.lower() == ".zip" and not target.is_dir()
     protected = cache(lambda: {_identity(path) for path in set(sources)} - {None})  # needed only if something exists
     check_destination(destination, force=force, sources=protected, folder=not (single_file or zipped))
-    home = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
-    with tempfile.TemporaryDirectory(prefix=".rrcdata-", dir=home) as scratch:
-        stage = Path(scratch, "out")
-        stage.mkdir()
-        root = None if zipped else target.parent if single_file else target
-        out = Output(stage, root, log, protected)
-        out.main, out.single_file = target.name if single_file else "", single_file
-        out.destination_name = root.name if root else target.stem
+    home = target.parent if single_file else target
+    existing = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
+    with tempfile.TemporaryDirectory(prefix=".rrcdata-", dir=existing) as scratch:
+        stage = Stage(Path(scratch, "out"), None if zipped else home, log, protected)
+        stage.folder.mkdir()
+        out = Output(stage, home, target.name if single_file else "", single_file)
         yield out
         # Another run may have written here meanwhile, so the destination is checked once more.
-        if root is None:
-            out.finished()
+        if zipped:
+            stage.zipped()
             check_destination(destination, force=force, sources=protected, folder=False)
-        elif root.exists():
-            _check_replacing(out, root, force, protected)
+        elif home.exists():
+            _check_replacing(stage, home, force, protected)
         log.check(strict=strict)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if root is None:
-            os.replace(out.finished(), target)
-        elif not root.exists():
-            os.rename(stage, root)
-        else:
-            for name in sorted(out.names, key=lambda name: name == out.main):  # the label file last
-                (root / name).parent.mkdir(parents=True, exist_ok=True)
-                os.replace(stage / name, root / name)
-            _remove(root, out.obsolete)
+        stage.commit(target, last=out.main)
 
 
 def _remove(root: Path, names: list[str]) -> None:
@@ -151,17 +196,20 @@ def write_file(destination: StrPath, content: str | bytes, log: Log, *, force: b
         out.write(out.main, content)
 
 
-def origins(*datasets: Labels) -> Iterator[str]:
-    """Every path that the datasets were read from."""
+def origins(datasets: Iterable[Labels]) -> Iterator[str]:
+    """Every path that the datasets, or the batches of one, were read from."""
     for labels in datasets:
         yield from labels.sources
         yield from labels.inputs
-        yield from filter(None, set(labels.pictures.file))
-        yield from (picture.path for picture in labels.pictures.picture if picture and picture.path)
+        yield from filter(None, distinct(labels.pictures.file))
+        for places in (labels.pictures.picture, labels.pictures.remembered):
+            yield from (store.root for store in places.stores if isinstance(store, Zip))
+            yield from filter(None, (picture.path for picture in places[places.present]))
 
 
 def check_destination(destination: StrPath, *, force: bool, sources: Callable[[], set[object]], folder: bool) -> None:
-    path, place = Path(destination), Place(os.fspath(destination))
+    path = Path(destination)
+    place = Place(os.fspath(destination))
     if not os.path.lexists(path):
         return
     if _identity(path) in sources():
@@ -182,12 +230,12 @@ def _is_device(path: Path) -> bool:
     return not path.is_file() or (path.is_symlink() and _identity(path) in map(_identity, (0, 1, 2)))
 
 
-def _check_replacing(out: Output, root: Path, force: bool, protected: Callable[[], set[object]]) -> None:
+def _check_replacing(stage: Stage, root: Path, force: bool, protected: Callable[[], set[object]]) -> None:
     real_root = root.resolve()
-    for folder in {name.rpartition("/")[0] for name in out.names}:
+    for folder in {name.rpartition("/")[0] for name in stage.names}:
         if not (root / folder).resolve().is_relative_to(real_root):
             raise refusal("unsafe-path", Place(str(root / folder)), cause="a link leads out of the destination")
-    for name in out.names:
+    for name in stage.names:
         # Replacing a link leaves the file that it points to alone.
         if not (force and os.path.islink(root / name)) or _is_device(root / name):
             check_destination(root / name, force=force, sources=protected, folder=False)
@@ -201,12 +249,13 @@ def _identity(path: StrPath | int) -> object:
     return status.st_dev, status.st_ino
 
 
-def _zip(out: Output, path: Path) -> Path:
+def _zip(stage: Stage, path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
-        for name in out.names:
+        for name in stage.names:
             entry = zipfile.ZipInfo(name)  # dated 1980, so that the bytes never vary
-            entry.compress_type, entry.create_system, entry.external_attr = zipfile.ZIP_DEFLATED, 3, 0o100644 << 16
-            entry.file_size = (out.stage / name).stat().st_size
-            with open(out.stage / name, "rb") as file, archive.open(entry, "w") as packed:
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry.create_system = 3  # Unix, whose permissions follow
+            entry.external_attr = 0o100644 << 16
+            entry.file_size = (stage.folder / name).stat().st_size
+            with open(stage.folder / name, "rb") as file, archive.open(entry, "w") as packed:
                 shutil.copyfileobj(file, packed)
-    return path

@@ -34,7 +34,6 @@ class PictureFolder(OnDisk):
     """A folder, or a zip that is used like one."""
 
     embedded: bool = field(default=False, kw_only=True)
-    unchecked: bool = field(default=False, kw_only=True)  # a label file named it, and nobody has looked there yet
 
     def where(self, name: str) -> str:
         return name if self.shown == "." else os.path.join(self.shown, name)
@@ -47,6 +46,9 @@ class Folder(PictureFolder):
 
     def read(self, name: str) -> bytes:
         return Path(self.path(name)).read_bytes()
+
+    def may_have(self, name: str) -> bool:
+        return os.path.lexists(self.path(name))
 
 
 class _Held:

@@ -1,22 +1,34 @@
-"""What a format module provides."""
+"""What a format module provides.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+A reader gets one `ReadRequest`. It first decides whatever belongs to the whole source, such as which files count and
+what their columns mean, and then returns a `Reading`, whose batches follow from those decisions. A later batch that
+contradicts them is an error. Where batches end must change neither the rows nor the findings.
+
+A writer gets a `Spool` of batches, which are already fitted to its `Holds`, and whose `profile` tells of the whole.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
+from rrcdata.core import limits
+from rrcdata.core.arrays import distinct
 from rrcdata.core.findings import Log
-from rrcdata.core.labels import Frame, Labels, Role
+from rrcdata.core.labels import KINDS, LEVELS, Frame, Labels, Role
 from rrcdata.core.options import Options
-from rrcdata.files.source import Source
+from rrcdata.core.profile import Profile
+from rrcdata.files.pictures import ImageSize
+from rrcdata.files.source import Source, StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.parsing.preview import FilePreview
 
 Need = Literal["no", "optional", "required"]
 
-# How well files fit a format. A specific mark outranks a general shape that they also have.
-NO_FIT, GENERAL_FIT, SPECIFIC_FIT = 0, 1, 2
+# How well files fit a format. A specific mark outranks a general shape that they also have, and that a name.
+NO_FIT, SUFFIX_FIT, GENERAL_FIT, SPECIFIC_FIT = range(4)
 
 
 class FormatOptions(Options):
@@ -66,10 +78,62 @@ class Holds:
     extra: tuple[str, ...] | None = ()  # the formats whose extra fields it writes back; None for all
     pictures: Need = "no"  # the picture files themselves
     shares: bool = False  # it stores shares of the picture's size, so a resized copy of the picture does as well
-    fit: Callable[[Labels, Log], Labels] | None = None  # a last step, for limits that this format alone has
+    fit: Callable[[Spool, Log], Iterable[Labels]] | None = None  # a last step, for limits that this format alone has
+
+
+EVERYTHING = Holds(
+    kinds=KINDS,
+    marks=(),
+    ignore="flag",
+    confidence="optional",
+    script="optional",
+    levels=LEVELS,
+    parent=True,
+    size="optional",
+    file_name="optional",
+    ids=True,
+    split=True,
+    unlabelled=True,
+    unplaced=True,
+    extra=None,
+)
+
+
+def each_batch(step: Callable[[Labels, Log], Labels]) -> Callable[[Spool, Log], Iterable[Labels]]:
+    """A `fit` that needs no overview."""
+    return lambda batches, log: (step(batch, log) for batch in batches)
 
 
 Chosen = TypeVar("Chosen", bound=FormatOptions)
+
+
+@dataclass(frozen=True)
+class ReadRequest(Generic[Chosen]):
+    source: Source  # which knows its encoding
+    options: Chosen
+    images: tuple[StrPath, ...] = ()  # this and the next are for formats that cannot be read without sizes
+    image_size: ImageSize | None = None
+    batch_size: int = limits.BATCH_PICTURES
+    previews: Mapping[str, FilePreview] = field(default_factory=dict)  # the files that recognition has parsed
+
+    def preview(self, name: str) -> FilePreview:
+        return self.previews.get(name) or FilePreview(self.source, name)
+
+    def is_full(self, pictures: int, regions: int) -> bool:
+        """Whether a batch of this many should end."""
+        return pictures >= self.batch_size or regions >= limits.BATCH_REGIONS
+
+
+class Reading(NamedTuple):
+    """The batches of a source. Each holds whole pictures, and the first one's role is that of all."""
+
+    files: Sequence[str]  # the label files, as `Source.where` names them
+    batches: Iterable[Labels]
+
+    @staticmethod
+    def whole(labels: Labels) -> "Reading":
+        """For a document that must be read at once."""
+        return Reading(distinct(labels.pictures.file), [labels])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,17 +144,25 @@ class Format(Generic[Chosen]):
     options: type[Chosen]
     suffixes: tuple[str, ...]  # of its label files
     recognise: Callable[[Sequence[FilePreview]], int]
-    read: Callable[[Source, Chosen, Log], Labels]
-    write: Callable[[Labels, Output, Chosen], None]
-    holds: Holds | Callable[[Labels, Chosen], Holds]
+    read: Callable[[ReadRequest[Chosen], Log], Reading]
+    write: Callable[[Spool, Output, Chosen], None] | None = None  # None for a read-only format
+    holds: Holds | Callable[[Profile, Chosen], Holds] = Holds()
+    nearest: str = "parquet"  # what to write in place of a read-only format
+    frame: Frame | None = None  # where its programs have the outlines of a picture that EXIF turns
+    lossless: bool = False  # it is for keeping everything, embedded pictures too, and no trainer loads it
+
+    # How its files lie.
     file: str | None = None  # the usual name of its one label file; None if each picture has its own
     folder: bool = False  # other files go with that one, so a destination without its extension is a folder
-    splits_in_folders: bool = False  # one dataset holds all the splits, each in a folder of its name
     beside: tuple[str, ...] = ()  # the other files that would mislead if they stayed from before
-    frame: Frame | None = None  # where its programs have the outlines of a picture that EXIF turns
+    companions: tuple[str, ...] = ()  # the endings of files that are named after the label file
+    splits_in_folders: bool = False  # one dataset holds all the splits, each in a folder of its name
+    label_folder: str = ""  # it has this folder beside images/, where a picture without labels counts as empty
+    embedding_suffixes: tuple[str, ...] = ()  # a label file with one of these has the pictures inside
+    names_pictures: bool = True  # or only numbers them
 
-    def capacity(self, labels: Labels, options: Chosen) -> Holds:
-        return self.holds if isinstance(self.holds, Holds) else self.holds(labels, options)
+    def capacity(self, profile: Profile, options: Chosen) -> Holds:
+        return self.holds if isinstance(self.holds, Holds) else self.holds(profile, options)
 
 
 def any_file(test: Callable[[FilePreview], bool], fit: int = GENERAL_FIT) -> Callable[[Sequence[FilePreview]], int]:

@@ -26,7 +26,6 @@ def place_pictures(labels: Labels, out: Output, options: LayoutOptions, folders:
     handles = labels.pictures.picture
     mode = options.pictures or ("none" if out.single_file else "copy")
     wanted = handles.present if mode != "none" else labels.pictures.embedded & (options.pictures is None)
-    out.has_pictures = True
     if not wanted.any() and not options.pictures:
         return labels.pictures.names() if out.single_file else list(map(relative_name, labels.pictures.names()))
     names = list(map(relative_name, labels.pictures.names()))

@@ -3,6 +3,7 @@
 import json
 import os
 import posixpath
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.ids import base_name, ids_of, pair_ids, stem
-from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats.contract import Format, Reading, ReadRequest
 
 MANIFEST = "manifest.json"
 OWNER = "crop"  # of the values in `extra`
@@ -25,43 +27,43 @@ def manifest_of(label_file: str) -> str:
     return f"{stem(label_file)}.{MANIFEST}"
 
 
-def write_sources(labels: Labels, out: Output, *, by_split: bool) -> None:
-    pictures = labels.pictures
-    if not any(f'"{OWNER}"' in kept for kept in pictures.extra if kept):
+def write_sources(batches: Spool, out: Output, *, by_split: bool) -> None:
+    if not batches.profile.extras or not any(batch.pictures.extra.contains(f'"{OWNER}"').any() for batch in batches):
         return
     manifests: dict[str, Sources] = {}
-    for name, kept, split in zip(pictures.names(), pictures.extra, pictures.split, strict=True):
-        folder = f"{split}/" if by_split and split else ""
-        manifests.setdefault(folder, {})[name] = extra.unpack(OWNER, kept)
+    for pictures in (batch.pictures for batch in batches):
+        for name, kept, split in zip(pictures.names(), pictures.extra, pictures.split, strict=True):
+            folder = f"{split}/" if by_split and split else ""
+            manifests.setdefault(folder, {})[name] = extra.unpack(OWNER, kept)
     for folder, sources in manifests.items():
         if any(sources.values()):
             name = manifest_of(out.main) if out.single_file else folder + MANIFEST
             out.write(name, json.dumps(sources, ensure_ascii=False) + "\n")
 
 
-def with_sources(labels: Labels, source: Source, *, named: bool, lists: bool) -> Labels:
-    """Put what the manifests say into `extra`. Where the format has not `named` its crops, their order pairs them.
-
-    In formats with `lists` of pictures, crops may look like scenes, as ArT's do.
-    """
-    pictures = labels.pictures
-    crops = np.flatnonzero((pictures.kind == "word") | lists)
-    if not len(crops):
-        return labels
-    rows_of: dict[str, list[int]] = {}
-    for i in crops.tolist():
-        rows_of.setdefault(pictures.file[i] or "", []).append(i)
-    kept = pictures.extra.tolist()
-    for file, rows in rows_of.items():
-        sources = _read_manifest(source, file)
-        if not sources or not (named or len(sources) == len(rows)):
-            continue
-        paired = pair_ids(pictures.id[rows].tolist(), ids_of(list(sources))) if named else range(len(rows))
+def with_sources(reading: Reading, format: Format[Any], request: ReadRequest[Any]) -> Reading:
+    """Put what the manifests say into `extra`. A manifest is one document, so its crops are then read at once too."""
+    if format.file is None:
+        return reading
+    manifests = {file: sources for file in reading.files if (sources := _read_manifest(request, file))}
+    if not manifests:
+        return reading
+    labels = Spool(reading.batches).whole()
+    kept = labels.pictures.extra.tolist()
+    for file, sources in manifests.items():
+        rows = np.flatnonzero(labels.pictures.file == file)
         values = list(sources.values())
-        for i, position in zip(rows, paired, strict=True):
+        for row, position in zip(rows, _positions(labels.pictures.id[rows].tolist(), sources, format), strict=True):
             if position >= 0:
-                kept[i] = extra.amend(OWNER, kept[i], values[position])
-    return labels.with_pictures(extra=kept)
+                kept[row] = extra.amend(OWNER, kept[row], values[position])
+    return reading._replace(batches=[labels.with_pictures(extra=kept)])
+
+
+def _positions(ids: list[str], sources: Sources, format: Format[Any]) -> Sequence[int]:
+    """Each crop's entry in a manifest, or -1. Where the format only numbers its crops, their order pairs them."""
+    if format.names_pictures:
+        return pair_ids(ids, ids_of(list(sources)))
+    return range(len(ids)) if len(ids) == len(sources) else [-1] * len(ids)
 
 
 def _of_renamed_list(folder: Path) -> list[Path]:
@@ -72,11 +74,12 @@ def _of_renamed_list(folder: Path) -> list[Path]:
     return orphans if len(orphans) == 1 else []
 
 
-def _read_manifest(source: Source, file: str) -> Sources:
+def _read_manifest(request: ReadRequest[Any], file: str) -> Sources:
+    source = request.source
     if source.is_file:
         nearby = [source.path.with_name(name) for name in (manifest_of(source.path.name), MANIFEST)]
         nearby += _of_renamed_list(source.path.parent)
-        nearby += [Path(source.images, MANIFEST)] if source.images else []
+        nearby += [Path(folder, MANIFEST) for folder in request.images]
         contents = (Source(path).read(path.name) for path in nearby if path.is_file())
     else:
         name = file.removeprefix(source.where(""))

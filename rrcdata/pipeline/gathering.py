@@ -1,130 +1,221 @@
 """What a writer needs from the pictures: their names, sizes and frames, and the files themselves."""
 
-import os
-
-import numpy as np
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 from rrcdata.core import extra
-from rrcdata.core.columns import Texts
+from rrcdata.core.arrays import Mask, Objects, present
 from rrcdata.core.findings import Log, unless_skipped
 from rrcdata.core.ids import is_absolute, relative_name
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.files.frames import (
     flag_files,
     flag_unknown_frames,
     frames_of,
+    sizes_in,
+    told_frames,
     turned_into,
     with_fallback_size,
+    with_measures,
     with_noted_frames,
     with_sizes,
 )
-from rrcdata.files.locating import find_pictures, only_examples
-from rrcdata.files.pictures import ImageSize, read_headers
-from rrcdata.files.resizing import flag_other_sizes, other_sizes, smaller_copies
-from rrcdata.files.source import StrPath
+from rrcdata.files.locating import find_pictures, may_find, only_examples, with_places
+from rrcdata.files.pictures import Headers, read_headers
+from rrcdata.files.resizing import Overshoot, flag_other_sizes, other_sizes, smaller_copies
+from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import Holds
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.target import Target
 
 
-def gather(
-    labels: Labels,
-    target: Target,
-    log: Log,
-    images: StrPath | None = None,
-    image_size: ImageSize | None = None,
-    *,
-    skip_invalid: bool = False,
-    find: bool = False,
-) -> Labels:
+def with_given_pictures(batches: Spool, options: ReadOptions, log: Log) -> Spool:
+    """With the file names and sizes that `images` and `image_size` give."""
+    if options.images:
+        batches = batches.map(partial(find_pictures, log=log))
+    elif not options.image_size:
+        return batches
+    headers = [read_headers(batch, ~batch.pictures.sized, log) for batch in batches]
+    return Spool(
+        with_measures(each.labels, each.headers, each.frames, log, options.image_size)
+        for each in _with_frames(batches, headers)
+    )
+
+
+def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, find: bool = False) -> Spool:
     """`find` looks for the pictures even if the format needs nothing of them."""
-    holds = target.holds(labels)
-    sizes = holds.size != "no" and not labels.pictures.sized.all()
-    if find or images is not None or sizes or holds.pictures != "no" or holds.file_name == "required":
-        labels = find_pictures(labels, log)
-    labels = _without_absent(labels, target, holds, images, log, skip_invalid=skip_invalid)
-    labels = _measured(labels, target, holds, log, every=images is not None, skip_invalid=skip_invalid)
+    job = _Gathering(target, target.holds(batches.profile), options, log)
+    batches = job.found(batches, always=find)
+    batches = job.without_absent(batches)
+    batches = job.measured(batches)
     log.check()
-    if holds.size != "no":
-        labels = with_fallback_size(labels, image_size)
-    if holds.file_name == "required":
-        labels = _with_usable_names(labels, target, holds, log)
-    return labels
+    if options.image_size and job.holds.size != "no":
+        batches = batches.map(partial(with_fallback_size, size=options.image_size))
+    if job.holds.file_name == "required":
+        batches = batches.map(job.with_usable_names)
+    return batches
 
 
-def _without_absent(
-    labels: Labels, target: Target, holds: Holds, images: StrPath | None, log: Log, *, skip_invalid: bool
-) -> Labels:
-    """An export with pictures has every picture that it lists."""
-    found = labels.pictures.picture.present
-    written = (labels.pictures.labelled | holds.unlabelled) & ((labels.counts > 0) | holds.empty)
-    absent = ~found & written
-    cause = "no picture file was found" + (f" in {os.fspath(images)}" if images is not None else "")
-    asked = images is not None or getattr(target.options, "pictures", None)
-    optional = only_examples(int(found.sum()), len(found)) or not (asked or found.any())
-    if not target.copies_pictures(holds) or (optional and not target.needs_pictures(holds)):
-        if images is not None or (found.any() and target.copies_pictures(holds)):
-            cause += ", so only its labels were written"
-            labels.flag_pictures(log, "missing-picture", absent, cause=cause, severity="warning")
+class _Framed(NamedTuple):
+    labels: Labels
+    headers: Headers
+    frames: Objects
+
+    def keep(self, keep: Mask) -> "_Framed":
+        return _Framed(self.labels.keep_pictures(keep), self.headers[keep], self.frames[keep])
+
+
+def _with_frames(batches: Spool, headers: list[Headers]) -> Iterator[_Framed]:
+    told: set[str] = set()
+    if any(own.turned.any() for own in headers):
+        told = told.union(*map(told_frames, batches, headers))
+    for batch, own in zip(batches, headers, strict=True):
+        yield _Framed(batch, own, frames_of(batch, own, told))
+
+
+@dataclass(frozen=True)
+class _Gathering:
+    target: Target
+    holds: Holds
+    options: ReadOptions
+    log: Log
+
+    @property
+    def copies(self) -> bool:
+        return self.target.copies_pictures(self.holds)
+
+    def skippable(self, code: str, cause: str | None = None, cure: str | None = None) -> dict[str, Any]:
+        return unless_skipped(self.options.skip_invalid, code, cause, cure)
+
+    def found(self, batches: Spool, *, always: bool) -> Spool:
+        holds = self.holds
+        lacks_sizes = holds.size != "no" and batches.profile.sized < batches.profile.pictures
+        if always or self.options.images or lacks_sizes or holds.pictures != "no" or holds.file_name == "required":
+            step = find_pictures
+        elif self.target.format.lossless:  # it remembers where they are
+            step = with_places
+        else:
+            return batches
+        return batches.map(partial(step, log=self.log)) if any(map(may_find, batches)) else batches
+
+    def without_absent(self, batches: Spool) -> Spool:
+        """An export with pictures has every picture that it lists."""
+        found = batches.profile.found
+        images = self.options.images
+        cause = "no picture file was found" + (f" in {', '.join(map(str, images))}" if images else "")
+        if not self._must_have_all(batches.profile):
+            if images or (found and self.copies):
+                self._flag_absent(batches, cause=f"{cause}, so only its labels were written", severity="warning")
+            return batches
+        cure = "Name the folder that holds it with --images."
+        if not self.target.needs_pictures(self.holds):
+            cure += f" For the labels alone, use --to {self.target.format.name}:pictures=none."
+        if not found:  # so skipping would leave nothing
+            self._flag_absent(batches, cause=cause, cure=cure)
+        elif found < batches.profile.pictures:
+            self._flag_absent(batches, **self.skippable("missing-picture", cause, cure))
+            return batches.map(lambda labels: labels.keep_pictures(~self._absent(labels)))
+        return batches
+
+    def _must_have_all(self, profile: Profile) -> bool:
+        if not self.copies or self.target.needs_pictures(self.holds):
+            return self.copies
+        asked = bool(self.options.images or self.target.options.pictures)
+        return (asked or profile.found > 0) and not only_examples(profile.found, profile.pictures)
+
+    def _absent(self, labels: Labels) -> Mask:
+        written = (labels.pictures.labelled | self.holds.unlabelled) & ((labels.counts > 0) | self.holds.empty)
+        absent: Mask = ~labels.pictures.picture.present & written
+        return absent
+
+    def _flag_absent(self, batches: Spool, **wording: Any) -> None:
+        for batch in batches:
+            batch.flag_pictures(self.log, "missing-picture", self._absent(batch), **wording)
+
+    def measured(self, batches: Spool) -> Spool:
+        """With sizes where the format has them, and with the outlines where its programs will look for them."""
+        headers: list[Headers] = []
+        if batches.profile.found:
+            batches, headers = self._with_headers(batches)
+        if not any(own.read.any() for own in headers):
+            noting = self.target.format.lossless and any(present(batch.pictures.frame).any() for batch in batches)
+            return batches.map(with_noted_frames) if noting else batches
+        lead = 0
+        if self._pairs_pictures:
+            framed = _with_frames(batches, headers)
+            lead = sum(Overshoot.of(each.labels, sizes_in(each.frames, each.headers)).lead for each in framed)
+        return Spool(self._placed(self._of_right_size(each, lead)) for each in _with_frames(batches, headers))
+
+    def _with_headers(self, batches: Spool) -> tuple[Spool, list[Headers]]:
+        """Where the pictures are copied, the damaged ones are left out."""
+        if not self.copies:
+            return batches, [read_headers(batch, self._to_measure(batch), self.log) for batch in batches]
+        headers = []
+        sound = []
+        for batch in batches:
+            wanted = self._to_measure(batch)
+            read = read_headers(batch, wanted, Log())
+            damaged = wanted & batch.pictures.picture.present & ~read.read
+            flag_files(batch, self.log, "corrupt-picture", damaged, **self.skippable("corrupt-picture"))
+            headers.append(read[~damaged] if damaged.any() else read)
+            sound.append(~damaged)
+        if not all(keep.all() for keep in sound):
+            batches = Spool(map(Labels.keep_pictures, batches, sound))
+        return batches, headers
+
+    def _to_measure(self, labels: Labels) -> Mask:
+        has_sizes = self.holds.size != "no"
+        every_scene = bool(self.target.format.frame or (self.options.images and has_sizes))
+        return (~labels.pictures.sized & has_sizes) | ((labels.pictures.kind == "scene") & every_scene)
+
+    @property
+    def _pairs_pictures(self) -> bool:
+        """Whether the export pairs the labels with these very pictures."""
+        return self.copies or bool(self.target.format.frame and self.options.images)
+
+    def _of_right_size(self, batch: _Framed, lead: int) -> _Framed:
+        labels, headers, frames = batch
+        resized = other_sizes(labels, frames, headers) & (not self.holds.shares)
+        if not self._pairs_pictures:
+            flag_other_sizes(labels, resized, headers.sizes, self.log, severity="warning")
+            return batch
+        resized |= smaller_copies(labels, frames, headers, lead)
+        flag_other_sizes(labels, resized, headers.sizes, self.log, **self.skippable("size-mismatch"))
+        return batch.keep(~resized)
+
+    def _placed(self, batch: _Framed) -> Labels:
+        labels, headers, frames = batch
+        if self.holds.size != "no":
+            labels = with_sizes(labels, frames, headers)
+        if self.target.format.frame:
+            return turned_into(self.target.format.frame, labels, frames, headers, self.log)
+        flag_unknown_frames(labels, frames, self.log, severity="warning")
         return labels
-    cure = "Name the folder that holds it with --images."
-    if not target.needs_pictures(holds):
-        cure += f" For the labels alone, use --to {target.format.name}:pictures=none."
-    if not found.any():  # so skipping would leave nothing
-        labels.flag_pictures(log, "missing-picture", absent, cause=cause, cure=cure)
-        return labels
-    labels.flag_pictures(log, "missing-picture", absent, **unless_skipped(skip_invalid, "missing-picture", cause, cure))
-    return labels.keep_pictures(~absent)
+
+    def with_usable_names(self, labels: Labels) -> Labels:
+        """Names that a trainer can open, and that do not tell how the labeller's disk is laid out."""
+        places = labels.pictures.picture
+        names = labels.pictures.file_name
+        if not self.copies:  # the trainer will be pointed at the folder that --images named
+            names = names.replaced(places.in_stores([store for store in places.stores if store.named]), places.name)
+        if labels.format != self.target.format.name:  # a copy of one's own labels goes on pointing where they did
+            absolute = names.where(is_absolute, among=names.contains("/") | names.contains("\\"))
+            cause = "the path is absolute, so only its last part was written"
+            labels.flag_pictures(
+                self.log, "lost-file-name", absolute, cause=cause, cure="Give --images to keep the folders."
+            )
+            names = names.changed(absolute, map(relative_name, names[absolute]))
+        kept = labels.pictures.extra
+        with_path = kept.contains('"path"') & places.present
+        return labels.with_pictures(file_name=names, extra=kept.changed(with_path, map(_without_path, kept[with_path])))
 
 
-def _measured(labels: Labels, target: Target, holds: Holds, log: Log, *, every: bool, skip_invalid: bool) -> Labels:
-    """With sizes where the format has them, and with the outlines where its programs will look for them."""
-    frame = target.format.frame
-    wanted = ~labels.pictures.sized & (holds.size != "no")
-    if frame or (every and holds.size != "no"):
-        wanted = wanted | (labels.pictures.kind == "scene")
-    copies = target.copies_pictures(holds)
-    headers = read_headers(labels, wanted, Log() if copies else log)
-    if copies:
-        damaged = wanted & labels.pictures.picture.present & ~headers.read
-        flag_files(labels, log, "corrupt-picture", damaged, **unless_skipped(skip_invalid, "corrupt-picture"))
-        labels, headers = labels.keep_pictures(~damaged), headers[~damaged]
-    if not headers.read.any():
-        return with_noted_frames(labels) if target.format.name == "parquet" else labels
-    frames = frames_of(labels, headers)
-    if copies or (frame and every):  # the export pairs the labels with these very pictures
-        resized = (other_sizes(labels, frames, headers) & (not holds.shares)) | smaller_copies(labels, frames, headers)
-        flag_other_sizes(labels, resized, headers.sizes, log, **unless_skipped(skip_invalid, "size-mismatch"))
-        labels, frames, headers = labels.keep_pictures(~resized), frames[~resized], headers[~resized]
-    elif not holds.shares:
-        flag_other_sizes(labels, other_sizes(labels, frames, headers), headers.sizes, log, severity="warning")
-    if holds.size != "no":
-        labels = with_sizes(labels, frames, headers)
-    if frame:
-        return turned_into(frame, labels, frames, headers, log)
-    flag_unknown_frames(labels, frames, log, severity="warning")
-    return labels
-
-
-def _with_usable_names(labels: Labels, target: Target, holds: Holds, log: Log) -> Labels:
-    """Names that a trainer can open, and that do not tell how the labeller's disk is laid out."""
-    pictures = labels.pictures
-    names = pictures.file_name.tolist()
-    if not target.copies_pictures(holds):  # the trainer will be pointed at the folder that --images named
-        names = [
-            file.name if file and file.store.named else name for file, name in zip(pictures.picture, names, strict=True)
-        ]
-    if labels.format != target.format.name:  # a copy of one's own labels goes on pointing where they did
-        absolute = np.array([bool(name) and is_absolute(name) for name in names], bool)
-        cause, cure = "the path is absolute, so only its last part was written", "Give --images to keep the folders."
-        labels.flag_pictures(log, "lost-file-name", absolute, cause=cause, cure=cure)
-        names = [relative_name(name) if cut else name for name, cut in zip(names, absolute, strict=True)]
-    kept = [_without_path(own) if file else own for own, file in zip(pictures.extra, pictures.picture, strict=True)]
-    return labels.with_pictures(file_name=Texts.of(names), extra=Texts.of(kept))
-
-
-def _without_path(kept: str | None) -> str | None:
+def _without_path(kept: str) -> str:
     """Some programs add the absolute `path` to COCO's images, which is of no use once the picture is found."""
-    if kept is None or '"path"' not in kept or not is_absolute(str(extra.unpack("coco", kept).get("path"))):
+    if not is_absolute(str(extra.unpack("coco", kept).get("path"))):
         return kept
     values = extra.decode(kept)
     del values["coco"]["path"]

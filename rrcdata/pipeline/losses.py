@@ -1,20 +1,25 @@
 """The one step between data and a writer: fit the data to what the format holds, and count every loss."""
 
 import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Mask, filled
+from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, excerpt, refusal
+from rrcdata.core.findings import Finding, Log, excerpt, refusal
 from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Labels
-from rrcdata.core.shapes import Shapes
+from rrcdata.core.profile import Profile
+from rrcdata.core.repeats import Repeats
 from rrcdata.core.transcriptions import typed_marks
-from rrcdata.formats.contract import Holds
+from rrcdata.files.spool import Spool
+from rrcdata.formats.contract import Holds, Need
 from rrcdata.pipeline.crop_sources import OWNER as CROP  # a manifest keeps these
+from rrcdata.pipeline.shape_losses import fit_shapes
 
 _KIND_NAMES = {"scene": "scenes", "weak": "weak labels", "word": "word crops"}
 _KIND_CURES = {
@@ -25,18 +30,145 @@ _KIND_CURES = {
 
 
 def adapt(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
-    labels = _fit_kinds(labels, holds, name, log)
-    for step in (_fit_marks, _fit_regions, _fit_empty, _fit_shapes, _fit_texts, _fit_fields, _fit_pictures, _fit_extra):
-        labels = step(labels, holds, log)
-    return holds.fit(labels, log) if holds.fit else labels
+    """`name` is the format's, for messages."""
+    return adapt_batches(Spool([labels]), holds, name, log).whole()
 
 
-def _fit_kinds(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
-    held = np.array([kind in holds.kinds for kind in labels.pictures.kind], bool)
-    if len(held) and not held.any():
-        kind = labels.pictures.kind[0]
-        cause = f"{name} holds {' and '.join(_KIND_NAMES[k] for k in holds.kinds)}, and these are {_KIND_NAMES[kind]}"
-        raise refusal("wrong-kind", cause=cause, cure=_KIND_CURES[kind])
+def adapt_batches(batches: Spool, holds: Holds, name: str, log: Log) -> Spool:
+    _refuse_other_kinds(batches.profile, holds, name)
+    fitter = _Fitter(holds, batches.profile, log)
+    fitted = batches.map(fitter.fit)
+    fitter.finish()
+    return Spool(holds.fit(fitted, log)) if holds.fit else fitted
+
+
+def _refuse_other_kinds(profile: Profile, holds: Holds, name: str) -> None:
+    if profile.kinds and set(profile.kinds).isdisjoint(holds.kinds):
+        kind = profile.kinds[0]
+        held = " and ".join(_KIND_NAMES[each] for each in holds.kinds)
+        raise refusal(
+            "wrong-kind", cause=f"{name} holds {held}, and these are {_KIND_NAMES[kind]}", cure=_KIND_CURES[kind]
+        )
+
+
+class _Tally:
+    """A loss whose wording depends on all the values that were met, so that it can be reported only at the end."""
+
+    def __init__(self) -> None:
+        self.log = Log()
+        self.values: set[Any] = set()
+
+    def mild_if_uniform(self) -> Iterator[Finding]:
+        # One file for one whole split, or for one level, is the usual way to store it: nothing gets mixed up.
+        for finding in self.log.findings:
+            yield replace(finding, severity="info") if len(self.values) == 1 else finding
+
+    def naming_the_keys(self) -> Iterator[Finding]:
+        keys = sorted(self.values)
+        shown = ", ".join(keys[:8]) + (", ..." if len(keys) > 8 else "")
+        return (replace(finding, cause=f"{finding.cause}: {shown}") for finding in self.log.findings)
+
+
+class _Fitter:
+    """Fits the batches of one dataset in turn."""
+
+    def __init__(self, holds: Holds, profile: Profile, log: Log) -> None:
+        self._holds = holds
+        self._profile = profile
+        self._log = log
+        self._levels = _Tally()
+        self._splits = _Tally()
+        self._picture_keys = _Tally()
+        self._region_keys = _Tally()
+        self._names = Repeats()
+
+    def fit(self, labels: Labels) -> Labels:
+        for step in (_fit_kinds, _fit_marks, _fit_regions, _fit_empty):
+            labels = step(labels, self._holds, self._log)
+        labels = fit_shapes(labels, self._holds, self._log, has_polygons=self._profile.polygons > 0)
+        for step in (_fit_texts, _fit_confidences, _fit_scripts, _fit_parents, _fit_sizes):
+            labels = step(labels, self._holds, self._log)
+        labels = self._fit_names(self._fit_splits(self._fit_levels(labels)))
+        self._count_extra(labels.pictures.extra, labels.flag_pictures, self._picture_keys)
+        self._count_extra(labels.regions.extra, labels.flag_regions, self._region_keys)
+        return labels
+
+    def finish(self) -> None:
+        for tally in (self._levels, self._splits):
+            self._log.extend(tally.mild_if_uniform())
+        for tally in (self._picture_keys, self._region_keys):
+            self._log.extend(tally.naming_the_keys())
+
+    def _fit_levels(self, labels: Labels) -> Labels:
+        level = labels.regions.level
+        foreign = level.where(lambda name: name not in self._holds.levels)
+        self._levels.values.update(level.distinct())
+        labels.flag_regions(self._levels.log, "lost-level", foreign)
+        level = level.replaced(foreign, None)
+        if usual := self._holds.usual_level:
+            cause = f"the format needs a level, so {usual} was written"
+            labels.flag_regions(self._log, "filled-in", ~level.present, cause=cause, cure="", severity="info")
+            level = level.or_else(usual)
+        return labels.with_regions(level=level)
+
+    def _fit_splits(self, labels: Labels) -> Labels:
+        split = labels.pictures.split
+        self._splits.values.update(split.distinct())
+        if not self._holds.split:
+            labels.flag_pictures(self._splits.log, "lost-split", split.present)
+            return labels.with_pictures(split=None)
+        if usual := self._holds.usual_split:
+            cause = f"the format needs a split, so {usual} was written"
+            cure = "`rrcdata split` assigns them."
+            labels.flag_pictures(self._splits.log, "filled-in", ~split.present, cause=cause, cure=cure)
+            return labels.with_pictures(split=split.or_else(usual))
+        return labels
+
+    def _fit_names(self, labels: Labels) -> Labels:
+        pictures = labels.pictures
+        named = pictures.file_name.present
+        if self._holds.file_name == "no":
+            labels.flag_pictures(self._log, "lost-file-name", named & ~pictures.embedded)
+        elif self._holds.file_name == "stem":
+            plain = list(map(_is_id_plus_jpg, pictures.file_name[named], pictures.id[named]))
+            lost = named.copy()
+            lost[named] = np.logical_not(plain)
+            labels.flag_pictures(self._log, "lost-file-name", lost)
+        elif self._holds.file_name == "required":
+            labels.flag_pictures(self._log, "assumed-name", ~named)
+            labels = labels.with_pictures(file_name=pictures.names())
+            if not self._holds.ids:
+                self._check_names(labels)
+        return labels
+
+    def _check_names(self, labels: Labels) -> None:
+        """Where the file name is all that identifies a picture, it must be unique, and it becomes the id."""
+        column = labels.pictures.file_name
+        names = column.tolist()
+        labels.flag_pictures(self._log, "name-clash", self._names.earlier(names) >= 0, names.__getitem__)
+        broken = column.contains("\t") | column.contains("\r") | column.contains("\n")
+        labels.flag_pictures(self._log, "unsafe-path", broken, cause="the file name has a tab or a line break")
+        moved = np.array(list(map(_gives_another_id, names, labels.pictures.id)), bool)
+        labels.flag_pictures(self._log, "lost-id", moved, names.__getitem__)
+
+    def _count_extra(self, column: Texts, flag: Callable[..., None], tally: _Tally) -> None:
+        if self._holds.extra is None:
+            return
+        lost = {value: _foreign_keys(value, self._holds.extra) for value in filter(None, column.distinct())}
+        tally.values.update(*lost.values())
+        flag(tally.log, "lost-extra", column.where(lost.get))
+
+
+def _is_id_plus_jpg(name: str, picture_id: str) -> bool:
+    return not name or (name.endswith(".jpg") and id_of(name) == picture_id)
+
+
+def _gives_another_id(name: str, picture_id: str) -> bool:
+    return not f"/{name}".endswith(f"/{picture_id}.jpg") and id_of(base_name(name)) != base_name(picture_id)
+
+
+def _fit_kinds(labels: Labels, holds: Holds, log: Log) -> Labels:
+    held = labels.pictures.kind.where(holds.kinds.__contains__)
     labels = _drop_pictures(labels, ~held, log, "of a kind that the format cannot hold, so left out")
     if holds.unlabelled:
         return labels
@@ -50,32 +182,38 @@ def _fit_marks(labels: Labels, holds: Holds, log: Log) -> Labels:
         taken |= regions.text == mark
     if holds.marks and labels.role == "truth":
         taken |= typed_marks(regions.text)
-    if taken.any():
-        cause = "the text is the format's do-not-care mark, so the region became do-not-care"
-        labels.flag_regions(log, "lost-text", taken & ~regions.ignore, cause=cause)
-        labels = labels.with_regions(text=regions.text.replaced(taken, None), ignore=regions.ignore | taken)
-    if holds.ignore == "no" and labels.role == "results":
+    cause = "the text is the format's do-not-care mark, so the region became do-not-care"
+    labels.flag_regions(log, "lost-text", taken & ~regions.ignore, cause=cause)
+    labels = labels.with_regions(text=regions.text.replaced(taken, None), ignore=regions.ignore | taken)
+    if holds.ignore != "no":
+        return labels
+    if labels.role == "results":
         # A predicted ### is a detection like any other, and leaving it out would change the score.
         labels.flag_regions(log, "lost-text", labels.regions.ignore, cause="a predicted ### was dropped")
-        return labels.with_regions(ignore=filled(False, len(regions), bool))
-    if holds.ignore == "no":
-        labels.flag_regions(log, "lost-dont-care", labels.regions.ignore)
-        return labels.keep_regions(~labels.regions.ignore)
-    return labels
+        return labels.with_regions(ignore=False)
+    labels.flag_regions(log, "lost-dont-care", labels.regions.ignore)
+    return labels.keep_regions(~labels.regions.ignore)
 
 
 def _fit_regions(labels: Labels, holds: Holds, log: Log) -> Labels:
-    if "char" not in holds.levels:
-        labels = _drop_regions(labels, labels.accompanying(), log, "characters beside words or lines, left out")
+    for level, what in [("char", "characters"), ("paragraph", "paragraphs")]:
+        if level not in holds.levels:
+            others = labels.accompanying() & (labels.regions.level == level)
+            labels = _drop_regions(labels, others, log, f"{what} beside words or lines, left out")
     if not holds.unplaced:
-        unplaced = (labels.pictures.kind == "scene")[labels.owner] & (labels.regions.shapes.counts == 0)
+        unplaced = _of_kind(labels, "scene") & (labels.regions.shapes.counts == 0)
         labels = _drop_regions(labels, unplaced, log, "without points, so left out")
-    crops = (labels.pictures.kind == "word")[labels.owner]
-    if crops.any() and holds.text == "required":
-        labels = _drop_regions(labels, crops & ~labels.regions.text.present, log, "without a text, so left out")
-        later = np.arange(len(labels.regions)) > labels.offsets[labels.owner]
+    if holds.text == "required" and "word" in holds.kinds:
+        textless = _of_kind(labels, "word") & ~labels.regions.text.present
+        labels = _drop_regions(labels, textless, log, "without a text, so left out")
+        later = _of_kind(labels, "word") & (np.arange(len(labels.regions)) > labels.offsets[labels.owner])
         labels = _drop_regions(labels, later, log, "not the first text of its crop, so left out")
     return labels
+
+
+def _of_kind(labels: Labels, kind: str) -> Mask:
+    """The regions of the pictures of this kind."""
+    return np.repeat(labels.pictures.kind == kind, labels.counts)
 
 
 def _fit_empty(labels: Labels, holds: Holds, log: Log) -> Labels:
@@ -84,172 +222,65 @@ def _fit_empty(labels: Labels, holds: Holds, log: Log) -> Labels:
     return _drop_pictures(labels, labels.counts == 0, log, "without regions, which the format cannot hold, so left out")
 
 
-def _fit_shapes(labels: Labels, holds: Holds, log: Log) -> Labels:
-    shapes = labels.regions.shapes
-    if holds.shape == "none":
-        labels.flag_regions(log, "lost-shape", shapes.counts > 0, cause="the outline was dropped")
-        return labels.with_regions(shapes=Shapes.empty(len(shapes)))
-    if holds.shape in ("any", "polygon") and holds.extra is not None and (shapes.counts > 4).any():
-        from rrcdata.geometry.polygons import defects
-
-        cause = "the outline self-intersects, and was written as it is"
-        labels.flag_regions(log, "self-crossing", defects(shapes)[1], cause=cause, severity="info")
-    if holds.shape != "any":
-        index = np.flatnonzero(_misfits(shapes, holds.shape) & (shapes.counts > 0))
-        before = shapes.take(index)
-        if holds.shape in ("quad", "rotated") and len(index):
-            from rrcdata.geometry.polygons import enclosing_rectangles
-
-            after, became = enclosing_rectangles(before), "the smallest rotated rectangle round it"
-        else:
-            after, became = Shapes.rectangles(before.bounds()), "its bounding rectangle"
-        changed = np.zeros(len(shapes), bool)
-        changed[index] = after.differs(before)
-        for mask, what in [(shapes.counts == 4, "quadrilateral"), (shapes.counts != 4, "outline")]:
-            labels.flag_regions(log, "lost-shape", changed & mask, cause=f"the {what} became {became}")
-        shapes = shapes.replaced(index, after)
-    if holds.integers:
-        rounded = np.rint(shapes.xy) + 0.0
-        labels.flag_regions(log, "lost-precision", shapes.any_point(rounded != shapes.xy))
-        shapes = shapes.moved(rounded)
-    return labels.with_regions(shapes=shapes)
-
-
-def _misfits(shapes: Shapes, shape: str) -> Mask:
-    if shape == "polygon":
-        return shapes.counts < 3
-    misfits: Mask = shapes.counts != 4
-    quads = np.flatnonzero(~misfits)
-    if shape == "rectangle":  # the top, right, bottom and left side in turn
-        x, y = shapes.corners(quads).T
-        upright = (y[0] == y[1]) & (x[1] == x[2]) & (y[2] == y[3]) & (x[3] == x[0])
-        misfits[quads] = ~upright | (x[0] > x[2]) | (y[0] > y[2])
-    elif shape == "rotated":
-        corners = shapes.corners(quads)
-        along, down = corners[:, 1] - corners[:, 0], corners[:, 3] - corners[:, 0]
-        skew = np.abs((along * down).sum(axis=1)) + np.abs(corners[:, 2] - corners[:, 1] - down).sum(axis=1)
-        misfits[quads] = (skew > 1e-6) | (shapes.signed_areas()[quads] < 0)
-    return misfits
-
-
 def _fit_texts(labels: Labels, holds: Holds, log: Log) -> Labels:
-    text, ignore = labels.regions.text, labels.regions.ignore
+    text = labels.regions.text
+    ignore = labels.regions.ignore
     if holds.text == "no":
         labels.flag_regions(log, "lost-text", text.present, cause="the text was dropped")
-        return labels.with_regions(text=filled(None, len(text)))
-    if holds.ignore == "mark" and (hidden := ignore & text.present).any():
-        labels.flag_regions(log, "lost-text", hidden, cause="do-not-care, so the mark replaced the text")
-        text = text.replaced(hidden, None)
-    if holds.text == "required" and (absent := ~ignore & ~text.present).any():
+        return labels.with_regions(text=None)
+    if holds.ignore == "mark":
+        labels.flag_regions(log, "lost-text", ignore & text.present, cause="do-not-care, so the mark replaced the text")
+        text = text.replaced(ignore & text.present, None)
+    if holds.text == "required":
+        absent = ~ignore & ~text.present
         labels.flag_regions(log, "filled-in", absent, cause="the format needs a text, so an empty one was written")
         text = text.replaced(absent, "")
-    if holds.forbidden and re.search(holds.forbidden, " ".join(filter(None, text))):
-        mended = Texts.of([value and re.sub(holds.forbidden, " ", value) for value in text])
+    if holds.forbidden:
+        forbidden = re.compile(holds.forbidden)
+        broken = text.where(forbidden.search)
         cause = "the format cannot hold a character of the text, such as a line break, so it became a space"
-        labels.flag_regions(log, "lost-text", mended != text, lambda i: excerpt(labels.regions.text[i]), cause=cause)
-        text = mended
+        labels.flag_regions(log, "lost-text", broken, lambda i: excerpt(labels.regions.text[i]), cause=cause)
+        text = text.changed(broken, (forbidden.sub(" ", value) for value in text[broken]))
     return labels.with_regions(text=text)
 
 
-def _fit_fields(labels: Labels, holds: Holds, log: Log) -> Labels:
-    regions = labels.regions
-    changes: dict[str, Any] = {}
-    for field, code, need, neutral in [
-        ("confidence", "lost-confidence", holds.confidence, 1.0),
-        ("script", "lost-script", holds.script, "None"),
-    ]:
-        column = getattr(regions, field)
-        if need == "no":
-            labels.flag_regions(log, code, column.present)
-            changes[field] = None
-        elif need == "required":
-            labels.flag_regions(
-                log, "filled-in", ~column.present, cause=f"the format needs a {field}, so {neutral} was written"
-            )
-            changes[field] = column.or_else(neutral)
-    if holds.forbidden and holds.script != "no":  # on a line, a script ends at the next comma
-        script = changes.get("script", regions.script)
-        plain = {name: name and " ".join(name.replace(",", " ").split()) for name in set(script)}
-        changes["script"] = Texts.of([plain[name] for name in script])
-        labels.flag_regions(log, "lost-script", changes["script"] != script, cause="the script's name was changed")
-    foreign = regions.level.where(lambda level: level not in holds.levels)
-    if foreign.any():
-        labels.flag_regions(log, "lost-level", foreign, **_mild_if_uniform(regions.level))
-        changes["level"] = regions.level.replaced(foreign, None)
-    if holds.usual_level and (bare := ~(level := changes.get("level", regions.level)).present).any():
-        cause = f"the format needs a level, so {holds.usual_level} was written"
-        labels.flag_regions(log, "filled-in", bare, cause=cause, cure="", severity="info")
-        changes["level"] = level.replaced(bare, holds.usual_level)
-    if not holds.parent:
-        labels.flag_regions(log, "lost-parent", regions.parent.present)
-        changes["parent"] = filled(-1, len(regions), np.int64)
-    return labels.with_regions(**changes)
-
-
-def _fit_pictures(labels: Labels, holds: Holds, log: Log) -> Labels:
-    pictures = labels.pictures
-    named, nothing = pictures.file_name.present, filled(None, len(pictures))
-    if holds.size == "required":
-        labels.flag_pictures(log, "no-size", ~pictures.sized)
-    elif holds.size == "no":
-        labels.flag_pictures(log, "lost-size", pictures.sized)
-        unknown = filled(0, len(pictures), np.int64)
-        labels = labels.with_pictures(width=unknown, height=unknown)
-    if not holds.split:
-        labels.flag_pictures(log, "lost-split", pictures.split.present, **_mild_if_uniform(pictures.split))
-        labels = labels.with_pictures(split=nothing)
-    elif holds.usual_split and (bare := ~pictures.split.present).any():
-        cause, cure = f"the format needs a split, so {holds.usual_split} was written", "`rrcdata split` assigns them."
-        labels.flag_pictures(log, "filled-in", bare, cause=cause, cure=cure, **_mild_if_uniform(pictures.split))
-        labels = labels.with_pictures(split=pictures.split.replaced(bare, holds.usual_split))
-    if holds.file_name == "no":
-        labels.flag_pictures(log, "lost-file-name", named & ~pictures.embedded)
-    elif holds.file_name == "stem":
-        other = [
-            bool(n) and (n[-4:] != ".jpg" or id_of(n) != i)
-            for n, i in zip(pictures.file_name, pictures.id, strict=True)
-        ]
-        labels.flag_pictures(log, "lost-file-name", np.array(other, bool))
-    elif holds.file_name == "required":
-        labels.flag_pictures(log, "assumed-name", ~named)
-        labels = labels.with_pictures(file_name=Texts.of(pictures.names()))
-        if not holds.ids:
-            _check_names(labels, log)
+def _fit_optional(labels: Labels, name: str, need: Need, code: str, neutral: object, log: Log) -> Labels:
+    """Drop a column that the format lacks, or fill in one that it needs."""
+    column = getattr(labels.regions, name)
+    if need == "no":
+        labels.flag_regions(log, code, column.present)
+        return labels.with_regions(**{name: None})
+    if need == "required":
+        cause = f"the format needs a {name}, so {neutral} was written"
+        labels.flag_regions(log, "filled-in", ~column.present, cause=cause)
+        return labels.with_regions(**{name: column.or_else(neutral)})
     return labels
 
 
-def _mild_if_uniform(column: Texts) -> dict[str, Any]:
-    # One file for one whole split, or for one level, is the usual way to store it: nothing gets mixed up.
-    return {"severity": "info"} if len(set(column)) == 1 else {}
+def _fit_confidences(labels: Labels, holds: Holds, log: Log) -> Labels:
+    return _fit_optional(labels, "confidence", holds.confidence, "lost-confidence", 1.0, log)
 
 
-def _check_names(labels: Labels, log: Log) -> None:
-    """Where the file name is all that identifies a picture, it must be unique, and it becomes the id."""
-    names = labels.pictures.file_name
-    last = {name: i for i, name in enumerate(names)}
-    repeated = np.array([last[name] != i for i, name in enumerate(names)], bool)
-    labels.flag_pictures(log, "name-clash", repeated, names.__getitem__)
-    if re.search("[\t\r\n]", "".join(names)):
-        broken = np.array([bool(re.search("[\t\r\n]", name)) for name in names])
-        labels.flag_pictures(log, "unsafe-path", broken, cause="the file name has a tab or a line break")
-    ids = labels.pictures.id
-    moved = [
-        not f"/{name}".endswith(f"/{own}.jpg") and id_of(base_name(name)) != base_name(own)
-        for name, own in zip(names, ids, strict=True)
-    ]
-    labels.flag_pictures(log, "lost-id", np.array(moved, bool), names.__getitem__)
-
-
-def _fit_extra(labels: Labels, holds: Holds, log: Log) -> Labels:
-    if holds.extra is None:
+def _fit_scripts(labels: Labels, holds: Holds, log: Log) -> Labels:
+    labels = _fit_optional(labels, "script", holds.script, "lost-script", "None", log)
+    if not holds.forbidden:
         return labels
-    for column, flag in [(labels.pictures.extra, labels.flag_pictures), (labels.regions.extra, labels.flag_regions)]:
-        has = column.present
-        lost = {value: _foreign_keys(value, holds.extra) for value in set(column[has].tolist())}
-        if keys := sorted(set().union(*lost.values())):
-            has[has] = [bool(lost[value]) for value in column[has]]
-            shown = ", ".join(keys[:8]) + (", ..." if len(keys) > 8 else "")
-            flag(log, "lost-extra", has, cause=f"fields that only the source format knows were dropped: {shown}")
+    script = labels.regions.script
+    plain = script.map(lambda name: " ".join(name.replace(",", " ").split()))  # on a line, it ends at the next comma
+    labels.flag_regions(log, "lost-script", plain != script, cause="the script's name was changed")
+    return labels.with_regions(script=plain)
+
+
+def _fit_parents(labels: Labels, holds: Holds, log: Log) -> Labels:
+    return _fit_optional(labels, "parent", "optional" if holds.parent else "no", "lost-parent", None, log)
+
+
+def _fit_sizes(labels: Labels, holds: Holds, log: Log) -> Labels:
+    if holds.size == "required":
+        labels.flag_pictures(log, "no-size", ~labels.pictures.sized)
+    elif holds.size == "no":
+        labels.flag_pictures(log, "lost-size", labels.pictures.sized)
+        return labels.with_pictures(width=None, height=None)
     return labels
 
 

@@ -5,21 +5,28 @@ from rrcdata.core.ids import stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import mixes_purposes, split_word
 from rrcdata.files.source import Source, common_folder
+from rrcdata.formats.contract import Reading
 
 
-def with_named_splits(labels: Labels, source: Source, *, lists: bool) -> Labels:
-    """`lists` says that a label file holds many pictures, so that its own name may tell their split too."""
-    pictures = labels.pictures
-    if source.is_file or pictures.split.present.any():
-        return labels
-    files = [file or "" for file in pictures.file.tolist()]
-    places = files if lists else [file[: file.rfind("/") + 1] for file in files]
-    distinct = list(set(places))
-    start = max(len(common_folder(distinct)), len(source.where("")))
-    splits = {place: _split_of(place[start:]) for place in distinct}
+def with_named_splits(reading: Reading, source: Source, *, lists: bool) -> Reading:
+    """For the pictures whose labels state none. `lists` says that a label file holds many pictures, so that its own
+    name may tell their split too.
+    """
+
+    def place_of(file: str) -> str:
+        return file if lists else file[: file.rfind("/") + 1]
+
+    places = [] if source.is_file else list(set(map(place_of, reading.files)))
+    start = max(len(common_folder(places)), len(source.where("")))
+    splits = {place: _split_of(place[start:]) for place in places}
     if not mixes_purposes(splits.values()):
-        return labels
-    return labels.with_pictures(split=Texts.of([splits[place] for place in places]))
+        return reading
+
+    def with_splits(labels: Labels) -> Labels:
+        named = Texts.of(splits.get(place_of(file or "")) for file in labels.pictures.file)
+        return labels.with_pictures(split=labels.pictures.split.or_else(named))
+
+    return reading._replace(batches=map(with_splits, reading.batches))
 
 
 def _split_of(path: str) -> str | None:

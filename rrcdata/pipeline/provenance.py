@@ -1,6 +1,6 @@
 """What shows that a file in a destination was made from the data that is being written there again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,40 +14,56 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.files.locating import find_pictures, pictures_in
 from rrcdata.files.source import StrPath
+from rrcdata.files.spool import Spool
 
 
 @dataclass(frozen=True)
 class Provenance:
-    source: Labels
-    images: StrPath | None = None
+    source: Spool
+    images: tuple[StrPath, ...] = ()
     parts: dict[str, list[str]] = field(default_factory=dict)  # the ids that an earlier split's manifest lists
 
     @cached_property
-    def ids(self) -> set[str]:
-        pictures = self.source.pictures
-        return {*pictures.id.tolist(), *(id_of(name) for name in pictures.file_name if name)}
+    def _labels(self) -> Labels:
+        """Only a write over an old result asks for these."""
+        return self.source.whole()
 
     @cached_property
+    def _ids(self) -> set[str]:
+        pictures = self._labels.pictures
+        return {*pictures.id, *map(id_of, filter(None, pictures.file_name))}
+
+    @property
     def splits(self) -> set[str]:
-        return {*self.parts, *filter(None, set(self.source.pictures.split))}
+        return {*self.parts, *filter(None, self.source.profile.splits)}
 
     @cached_property
-    def pictures(self) -> dict[str, list[PictureFile]]:
+    def _pictures(self) -> dict[str, list[PictureFile]]:
         """The source's picture files, by the id of their base name."""
+        named = [item for folder in self.images for item in pictures_in(folder).items()]
+        if not self.images:
+            pictures = find_pictures(self._labels, Log()).pictures
+            named = list(zip(pictures.names(), pictures.picture, strict=True))
         by_base: dict[str, list[PictureFile]] = {}
-        if self.images is None:
-            pictures = find_pictures(self.source, Log()).pictures
-            named: Iterable[tuple[str, PictureFile | None]] = zip(pictures.names(), pictures.picture, strict=True)
-        else:
-            named = pictures_in(self.images).items()
         for name, file in named:
             if file is not None:
                 by_base.setdefault(id_of(base_name(name)), []).append(file)
         return by_base
 
+    def has(self, picture_id: str, folders: list[str]) -> bool:
+        """Whether the source has a picture of this base name in one of the folders."""
+        if "" in folders and picture_id in self._ids:
+            return True
+        return any(folder + base_name(picture_id) in self._ids for folder in folders)
+
+    def labelled_files(self) -> Iterator[Path]:
+        """The real paths of the pictures that the source has labels for."""
+        for base in sorted(set(map(base_name, self._ids)) & self._pictures.keys()):
+            yield from (Path(file.path).resolve() for file in self._pictures[base] if file.path)
+
     def twins(self, path: Path) -> Iterator[PictureFile]:
         """The source's pictures that have this file's name and bytes."""
-        return (file for file in self.pictures.get(id_of(path.name), ()) if file.read() == path.read_bytes())
+        return (file for file in self._pictures.get(id_of(path.name), ()) if file.read() == path.read_bytes())
 
     def listed(self, part: str, ids: list[str]) -> bool:
         """Whether the earlier split put these pictures into that part."""
@@ -57,7 +73,7 @@ class Provenance:
         """Whether the source has a picture of that name with the same words. Train and test sets share their names."""
         rows = self._rows.get(base_name(old.pictures.id[row]), ())
         labelled = old.part(row, row + 1)
-        return any(_has_words_of(self.source.part(i, i + 1), labelled) for i in rows)
+        return any(_has_words_of(self._labels.part(i, i + 1), labelled) for i in rows)
 
     @cached_property
     def _listed(self) -> dict[str, set[str]]:
@@ -66,7 +82,7 @@ class Provenance:
     @cached_property
     def _rows(self) -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}
-        pictures = self.source.pictures
+        pictures = self._labels.pictures
         for i, (own, name) in enumerate(zip(pictures.id, pictures.file_name, strict=True)):
             for base in {base_name(own), base_name(id_of(name or own))}:
                 rows.setdefault(base, []).append(i)
@@ -86,6 +102,7 @@ def _has_words_of(source: Labels, old: Labels) -> bool:
 
 def _is_among(box: Floats, boxes: Floats) -> bool:
     """Whether one of the boxes has this one's centre, and is not much smaller."""
-    centre, sides = (box[:2] + box[2:]) / 2, box[2:] - box[:2]
+    centre = (box[:2] + box[2:]) / 2
+    sides = box[2:] - box[:2]
     around = (boxes[:, :2] - 1 <= centre) & (centre <= boxes[:, 2:] + 1)
     return bool(np.all(around & (sides <= 2 * (boxes[:, 2:] - boxes[:, :2]) + 2), axis=1).any())

@@ -7,279 +7,254 @@ other file that would be read with the new labels, nobody knows whether it matte
 import filecmp
 import os
 import re
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from rrcdata.core import extra
-from rrcdata.core.findings import Log, Place, RrcdataError, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, relative_name, stem
+from rrcdata.core.findings import Place
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, stem
 from rrcdata.core.labels import Labels
-from rrcdata.files.locating import find_pictures, search_beside
-from rrcdata.files.source import Source, walk
+from rrcdata.core.places import PictureFile
+from rrcdata.files.source import StrPath, walk
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format
-from rrcdata.formats.parsing.label_files import label_files
-from rrcdata.formats.recognition import SUFFIXES, outranks, recognise
-from rrcdata.formats.registry import FORMATS
+from rrcdata.formats.registry import label_suffixes
 from rrcdata.pipeline.crop_sources import MANIFEST, OWNER, manifest_of
+from rrcdata.pipeline.neighbours import format_of, named_by_others, pictures_of, read_leniently
 from rrcdata.pipeline.provenance import Provenance
-from rrcdata.pipeline.reading import read_as
 from rrcdata.pipeline.target import Parts, Target
 
-MOST_LISTS = 200  # a folder with more label files than this has one for each picture, and no lists
 _SHARD = re.compile(r"part-\d{5}\.parquet")
 _NAMING = re.compile(r"(gt_|res_|poly_gt_|).*?(\.\w+)?")
 
 
-def refuse_inside_source(out: Output, target: Target, source: Labels) -> None:
-    """Refuse to put files into a source's folder that would then be read as part of it, or instead of it."""
-    if out.root is None:
-        return
-    destination = Path(target.path).resolve()
-    for folder in filter(Path.is_dir, (Path(path).resolve() for path in (*source.sources, *source.inputs))):
-        inner = destination.relative_to(folder).parts if destination.is_relative_to(folder) else ()
-        if inner and not any(part.startswith(".") for part in inner) and _would_be_read(out, target, source):
-            cause = "the destination is inside the source's folder, and would from then on be read with it"
-            raise refusal("destination-is-source", Place(os.fspath(target.path)), cause=cause, cure="Write beside it.")
-
-
-def _would_be_read(out: Output, target: Target, source: Labels) -> bool:
-    formats = [FORMATS[name] for name in (source.format or "").split("+") if name in FORMATS]
-    suffixes = tuple(suffix for format in formats for suffix in format.suffixes)
-    staged = Source(out.stage)
-    if any(format is target.format for format in formats) or outranks(target.format, staged):
-        return True
-    return not out.single_file and bool(label_files(staged, suffixes))
-
-
-def clear_of_other_lists(labels: Labels, target: Target) -> Labels:
-    """Crops that go beside a single list move into a folder of its name, where theirs are taken by another list's."""
-    path, pictures = Path(os.path.abspath(target.path)), labels.pictures
-    if not target.single_file or target.format.name == "parquet" or target.needs_pictures(target.holds(labels)):
-        return labels
-    names = [relative_name(name) for name, carried in zip(pictures.names(), pictures.embedded, strict=True) if carried]
-    taken = {file for name in names for inner in ("", "images") if (file := path.parent / inner / name).exists()}
-    if not taken or taken <= _pictures_of(path) - _named_by_others(path.parent, {path.name}):
-        return labels
-    ids, file_names = pictures.id.tolist(), pictures.names()
-    for i in np.flatnonzero(pictures.embedded).tolist():
-        ids[i], file_names[i] = f"{path.stem}/{ids[i]}", f"{path.stem}/{relative_name(file_names[i])}"
-    return labels.with_pictures(id=ids, file_name=file_names)
-
-
 def replace_old_result(out: Output, target: Target, parts: Parts, provenance: Provenance) -> None:
-    """Mark what the old result leaves behind as obsolete, and log an error for what cannot be told to be that."""
-    root = out.root
-    if (
-        root is None
-        or not root.is_dir()
-        or (out.single_file and len(out.names) == 1 and not (target.format.file and target.format.beside))
-    ):
+    """Have what the old result leaves behind removed, and log an error for what cannot be told to be that."""
+    root = out.stage.root
+    if root is None or not root.is_dir():
         return
-    written = {base_name(name) for part in parts.values() for name in part.pictures.id.tolist()}
-    for format, old in _old_results(out, root, target, provenance):
-        _clear_labels(out, root, format, old, provenance, {*provenance.splits, *parts})
-        _clear_pictures(out, root, old, provenance, written)
-    if target.format.file is None and not out.single_file:
-        out.obsolete += [name for name in target.format.beside if name not in out.names and (root / name).is_file()]
-    _spare_other_lists(out, root, target)
-    if target.format.name == "yolo":
-        _refuse_unlabelled_originals(out, root, provenance)
-    if not out.single_file and len(written) < len(provenance.source.pictures):
-        _refuse_left_out(out, root, target, provenance, written)
-
-
-def _refuse_unlabelled_originals(out: Output, root: Path, provenance: Provenance) -> None:
-    """Ultralytics takes every picture in a split's folder, and learns one without labels as having no text."""
-    folders = tuple({f"labels/{name.split('/')[1]}/" for name in out.names if name.startswith("labels/")})
-    images, labelled = (root / "images").resolve(), set(map(base_name, provenance.ids))
-    for base in labelled & provenance.pictures.keys():
-        for path in (Path(file.path).resolve() for file in provenance.pictures[base] if file.path):
-            label = f"labels/{stem(path.relative_to(images).as_posix())}.txt" if path.is_relative_to(images) else ""
-            if label.startswith(folders) and label not in out.names:
-                cause = "an original that no longer belongs to the split in whose folder it lies"
-                out.log.add("stale-files", Place(str(path)), cause=cause, cure="Write to another folder.")
-
-
-def _refuse_left_out(out: Output, root: Path, target: Target, provenance: Provenance, written: set[str]) -> None:
-    """A result in another format is not ours to remove, but it must not pass on what this one leaves out."""
-    format = _format_of(root)
-    old = _read(root, format) if format and format is not target.format else None
-    if old is None:
+    if out.single_file and len(out.stage.names) == 1 and not (target.format.file and target.format.beside):
         return
-    going = {*out.names, *out.obsolete}
-    for row, (own, file) in enumerate(zip(old.pictures.id, old.pictures.file, strict=True)):
-        stays = _name_in(root, file) not in going and not out.is_source(file)
-        if stays and base_name(own) not in written and provenance.gives_back(old, row):
-            cause = "labels in another format, of a picture that the new result leaves out"
-            out.log.add("stale-files", Place(file, None, own), cause=cause)
+    out.stage.remove_with_commit(_Replacement(out, root, target, parts, provenance).run())
 
 
-def _old_results(out: Output, root: Path, target: Target, provenance: Provenance) -> list[tuple[Format[Any], Labels]]:
-    if not out.single_file:
-        left = (name for name in walk(os.path.join(root, "")) if name not in out.names)
-        if not any(name.lower().endswith(SUFFIXES + PICTURE_SUFFIXES) for name in left):
-            return []
-    formats = {target.format.name: target.format}
-    for path in root.iterdir() if provenance.parts else ():  # an earlier split may have had another format
-        if stem(path.name).removesuffix(".parquet") in provenance.parts and (format := _format_of(path)):
-            formats.setdefault(format.name, format)
-    place = root / out.main if out.single_file else root
-    return [(format, old) for format in reversed(formats.values()) if (old := _read(place, format)) is not None]
+class _Replacement:
+    def __init__(self, out: Output, root: Path, target: Target, parts: Parts, provenance: Provenance) -> None:
+        self._out = out
+        self._names = out.stage.names  # of the new result
+        self._root = root
+        self._format = target.format
+        self._parts = parts
+        self._provenance = provenance
+        self._obsolete: dict[str, None] = {}
 
+    def run(self) -> list[str]:
+        """The names of the files that must go."""
+        for format, old in self._old_results():
+            self._clear_labels(format, old)
+            self._clear_pictures(old)
+        if self._format.file is None and not self._out.single_file:
+            self._obsolete |= dict.fromkeys(filter(self._is_left_over, self._format.beside))
+        self._spare_other_lists()
+        if self._format.label_folder:
+            self._refuse_unlabelled_originals()
+        written = sum(part.profile.pictures for part in self._parts.values())
+        if not self._out.single_file and written < self._provenance.source.profile.pictures:
+            self._refuse_left_out()
+        return list(self._obsolete)
 
-def _clear_labels(
-    out: Output, root: Path, format: Format[Any], old: Labels, provenance: Provenance, folders: set[str]
-) -> None:
-    rows_of: dict[str, list[int]] = {}
-    for i, file in enumerate(old.pictures.file):
-        rows_of.setdefault(_name_in(root, file), []).append(i)
-    namings, gone = {_naming(name) for name in out.names}, set(out.obsolete)
+    @cached_property
+    def _written(self) -> set[str]:
+        """The base names of the new result's ids."""
+        return {base_name(name) for part in self._parts.values() for batch in part for name in batch.pictures.id}
 
-    def is_ours(name: str, rows: list[int]) -> bool:
+    @cached_property
+    def _folders(self) -> set[str]:
+        """The names that a split's file or folder may have."""
+        return {*self._provenance.splits, *self._parts}
+
+    @cached_property
+    def _namings(self) -> set[object]:
+        return set(map(_naming, self._names))
+
+    def _is_left_over(self, name: str) -> bool:
+        return name not in self._names and (self._root / name).is_file()
+
+    def _name_of(self, path: str) -> str:
+        return path[len(os.path.join(self._root, "")) :].replace(os.sep, "/")
+
+    def _refuse(self, path: StrPath, **wording: Any) -> None:
+        self._out.log.add("stale-files", Place(str(path)), **wording)
+
+    def _old_results(self) -> list[tuple[Format[Any], Labels]]:
+        if not self._out.single_file:
+            left = (name for name in walk(os.path.join(self._root, "")) if name not in self._names)
+            suffixes = label_suffixes() + PICTURE_SUFFIXES
+            if not any(name.lower().endswith(suffixes) for name in left):
+                return []
+        formats = {format.name: format for format in [self._format, *self._formats_of_earlier_split()]}
+        place = self._root / self._out.main if self._out.single_file else self._root
+        results = ((format, read_leniently(place, format)) for format in reversed(formats.values()))
+        return [(format, old) for format, old in results if old is not None]
+
+    def _formats_of_earlier_split(self) -> Iterator[Format[Any]]:
+        parts = self._provenance.parts
+        paths = (path for path in self._root.iterdir() if stem(path.name).removesuffix(".parquet") in parts)
+        return filter(None, map(format_of, paths if parts else ()))
+
+    def _clear_labels(self, format: Format[Any], old: Labels) -> None:
+        rows_of: dict[str, list[int]] = {}
+        for i, file in enumerate(old.pictures.file):
+            rows_of.setdefault(self._name_of(file), []).append(i)
+        for name, rows in rows_of.items():
+            if name in self._obsolete or name.lower().endswith(PICTURE_SUFFIXES):
+                continue
+            if self._goes(name, format, old, rows) and format.file is not None:
+                self._clear_companions(name, format, cropped=bool(extra.unpack(OWNER, old.pictures.extra[rows[0]])))
+
+    def _goes(self, name: str, format: Format[Any], old: Labels, rows: list[int]) -> bool:
+        """Whether an old label file is overwritten, or can be removed."""
+        if name in self._names:
+            return True
+        if self._out.stage.is_source(self._root / name):
+            return False
+        if self._is_ours(name, format, old, rows):
+            self._obsolete[name] = None
+            return True
+        self._refuse(self._root / name)
+        return False
+
+    def _is_ours(self, name: str, format: Format[Any], old: Labels, rows: list[int]) -> bool:
         """Whether the earlier split lists the file's pictures, or it stands where ours would and says the same."""
-        ids, part = old.pictures.id[rows].tolist(), _part_of(name, format)
-        if provenance.listed(part, ids):
+        ids = old.pictures.id[rows].tolist()
+        part = _part_of(name, format)
+        if self._provenance.listed(part, ids):
             return True
         if format.file is None:
-            unread = name.endswith(".txt") and not old.counts[rows].any() and (root / name).read_bytes().strip()
-            in_place = not unread and _is_own_file(name, ids, provenance, folders, namings)
+            in_place = not self._was_not_understood(name, old, rows) and self._is_own_file(name, format, ids)
         else:
-            in_place = not part or part in folders
+            in_place = not part or part in self._folders
         shard = _SHARD.fullmatch(base_name(name)) is not None
-        return in_place and (shard or all(provenance.gives_back(old, row) for row in rows))
+        return in_place and (shard or all(self._provenance.gives_back(old, row) for row in rows))
 
-    for name, rows in rows_of.items():
-        if name in gone or name.lower().endswith(PICTURE_SUFFIXES):
-            continue
-        if name not in out.names:
-            if out.is_source(root / name):
+    def _was_not_understood(self, name: str, old: Labels, rows: list[int]) -> bool:
+        empty = not any(old.offsets[row + 1] > old.offsets[row] for row in rows)
+        return name.endswith(".txt") and empty and bool((self._root / name).read_bytes().strip())
+
+    def _is_own_file(self, name: str, format: Format[Any], ids: list[str]) -> bool:
+        """Whether one picture's label file has the name that this command would give it."""
+        if _naming(name) not in self._namings:
+            return False
+        top, _, rest = name.partition("/")
+        in_split = top in self._folders
+        if top == format.label_folder:  # which has a folder for each split
+            rest = rest.partition("/")[2]
+            in_split = True
+        homes = [path[: path.rfind("/") + 1] for path in ([name, rest] if in_split and rest else [name])]
+        return all(self._provenance.has(picture_id, homes) for picture_id in ids)
+
+    def _clear_companions(self, name: str, format: Format[Any], *, cropped: bool) -> None:
+        folder = name[: name.rfind("/") + 1]
+        companions = [folder + each for each in format.beside] + [stem(name) + each for each in format.companions]
+        if cropped:
+            companions += [manifest_of(name)] if self._out.single_file else [manifest_of(name), folder + MANIFEST]
+        for companion in filter(self._is_left_over, companions):
+            path = self._root / companion
+            if companion in format.beside and (self._out.single_file or self._out.stage.is_source(path)):
+                self._refuse(path)  # it may be another list's
+            else:
+                self._obsolete[companion] = None
+
+    def _clear_pictures(self, old: Labels) -> None:
+        single_file = self._out.single_file
+        copied = any(name.lower().endswith(PICTURE_SUFFIXES) for name in self._names)
+        others = named_by_others(self._root, {self._out.main}) if single_file else set()
+        pictures = old.pictures
+        for picture_id, file, kept, picture in zip(
+            pictures.id, pictures.file, pictures.extra, pictures.picture, strict=True
+        ):
+            path = self._left_over_picture(picture)
+            if path is None or path in others:
                 continue
-            if not is_ours(name, rows):
-                out.log.add("stale-files", Place(str(root / name)))
-                continue
-            out.obsolete.append(name)
-        if format.file is not None:
-            _clear_companions(out, root, name, format, cropped=bool(extra.unpack(OWNER, old.pictures.extra[rows[0]])))
+            may_stay = single_file or (base_name(picture_id) in self._written and self._name_of(file) in self._names)
+            if copied or not may_stay:
+                self._clear_picture(path, is_crop=bool(extra.unpack(OWNER, kept)), may_stay=may_stay)
 
+    def _left_over_picture(self, picture: PictureFile | None) -> Path | None:
+        """The path of an old picture, unless it is overwritten or is one of the source's."""
+        if picture is None or picture.path is None or self._name_of(picture.path) in self._names:
+            return None
+        path = Path(picture.path)
+        return None if self._out.stage.is_source(path) and not path.is_symlink() else path
 
-def _is_own_file(name: str, ids: list[str], provenance: Provenance, folders: set[str], namings: set[object]) -> bool:
-    """Whether one picture's label file has the name that this command would give it."""
-    if _naming(name) not in namings:
-        return False
-    top, _, rest = name.partition("/")
-    if top == "labels":  # YOLO has a folder for each split there
-        top, _, rest = rest.partition("/")
-        folders = {top}
-    homes = [path[: path.rfind("/") + 1] for path in ([name, rest] if top in folders and rest else [name])]
-    return all(
-        any(home + base_name(own) in provenance.ids or (not home and own in provenance.ids) for home in homes)
-        for own in ids
-    )
+    def _clear_picture(self, path: Path, *, is_crop: bool, may_stay: bool) -> None:
+        twins = list(self._provenance.twins(path))
+        if not path.is_symlink() and any(twin.path and path.samefile(twin.path) for twin in twins):
+            return  # the user's own picture, with labels written beside it
+        if twins or path.is_symlink() or is_crop:
+            self._obsolete[self._name_of(str(path))] = None
+        elif not may_stay:
+            cause = "a picture of the dataset that is being replaced, of which the source has no copy"
+            cure = "Delete it, or write to an empty folder. If it is an original, name its folder with --images."
+            self._refuse(path, cause=cause, cure=cure)
+
+    def _spare_other_lists(self) -> None:
+        beside = self._format.beside
+        shared = (name for name in self._names if name.lower().endswith(PICTURE_SUFFIXES) or name in beside)
+        changing = list(filter(self._would_change, shared))
+        if not changing:
+            return
+        others = named_by_others(self._root, {*self._names, *self._obsolete})
+        own = pictures_of(self._root / self._out.main) if self._out.single_file else None
+        for name in changing:
+            path = self._root / name
+            if name in beside:
+                foreign = self._out.single_file and bool(others)
+            else:
+                foreign = path in others or (own is not None and path not in own)
+            if foreign:
+                cause = "it belongs to other labels, and would be overwritten"
+                self._refuse(path, cause=cause, cure="Write to a folder of its own.")
+
+    def _would_change(self, name: str) -> bool:
+        old = self._root / name
+        return old.is_file() and not filecmp.cmp(old, self._out.stage.folder / name, shallow=False)
+
+    def _refuse_unlabelled_originals(self) -> None:
+        """The trainer takes every picture in a split's folder, and learns one without labels as having no text."""
+        labels = self._format.label_folder
+        folders = tuple({f"{labels}/{name.split('/')[1]}/" for name in self._names if name.startswith(labels + "/")})
+        images = (self._root / "images").resolve()
+        for path in self._provenance.labelled_files():
+            if path.is_relative_to(images):
+                label = f"{labels}/{stem(path.relative_to(images).as_posix())}{self._format.suffixes[0]}"
+                if label.startswith(folders) and label not in self._names:
+                    cause = "an original that no longer belongs to the split in whose folder it lies"
+                    self._refuse(path, cause=cause, cure="Write to another folder.")
+
+    def _refuse_left_out(self) -> None:
+        """A result in another format is not ours to remove, but it must not pass on what this one leaves out."""
+        format = format_of(self._root)
+        old = read_leniently(self._root, format) if format and format is not self._format else None
+        if old is None:
+            return
+        going = {*self._names, *self._obsolete}
+        for row, (picture_id, file) in enumerate(zip(old.pictures.id, old.pictures.file, strict=True)):
+            stays = self._name_of(file) not in going and not self._out.stage.is_source(file)
+            if stays and base_name(picture_id) not in self._written and self._provenance.gives_back(old, row):
+                cause = "labels in another format, of a picture that the new result leaves out"
+                self._out.log.add("stale-files", Place(file, None, picture_id), cause=cause)
 
 
 def _part_of(name: str, format: Format[Any]) -> str:
     """The part of a split that a label file would belong to; empty for a dataset that is whole."""
     if format.file is None:
-        return name.removeprefix("labels/").partition("/")[0]
+        return name.removeprefix(format.label_folder + "/").partition("/")[0]
     folder, _, base = name.rpartition("/")
     usual = _SHARD.fullmatch(base) or Path(base).stem == Path(format.file).stem
     return folder if usual else Path(name).with_suffix("").as_posix()
-
-
-def _clear_companions(out: Output, root: Path, name: str, format: Format[Any], *, cropped: bool) -> None:
-    folder = name[: name.rfind("/") + 1]
-    manifests = [manifest_of(name)] if out.single_file else [manifest_of(name), folder + MANIFEST]
-    configuration = [f"{stem(name)}.config.xml"] if format.name == "labelstudio" else []
-    for companion in [*(folder + each for each in format.beside), *configuration, *(manifests if cropped else [])]:
-        if companion in out.names or not (root / companion).is_file():
-            continue
-        if companion in format.beside and (out.single_file or out.is_source(root / companion)):
-            out.log.add("stale-files", Place(str(root / companion)))  # it may be another list's
-        else:
-            out.obsolete.append(companion)
-
-
-def _clear_pictures(out: Output, root: Path, old: Labels, provenance: Provenance, written: set[str]) -> None:
-    copied = any(name.lower().endswith(PICTURE_SUFFIXES) for name in out.names)
-    others = _named_by_others(root, {out.main}) if out.single_file else set()
-    pictures = old.pictures
-    for picture_id, file, kept, picture in zip(
-        pictures.id, pictures.file, pictures.extra, pictures.picture, strict=True
-    ):
-        if picture is None or picture.path is None or (name := _name_in(root, picture.path)) in out.names:
-            continue
-        path = root / name
-        if path in others or (out.is_source(path) and not path.is_symlink()):
-            continue
-        still_labelled = base_name(picture_id) in written and _name_in(root, file) in out.names
-        if (still_labelled or out.single_file) and not copied:
-            continue
-        twins = list(provenance.twins(path))
-        if not path.is_symlink() and any(twin.path and path.samefile(twin.path) for twin in twins):
-            continue  # the user's own picture, with labels written beside it
-        if twins or path.is_symlink() or extra.unpack(OWNER, kept):
-            out.obsolete.append(name)
-        elif not still_labelled and not out.single_file:
-            cause = "a picture of the dataset that is being replaced, of which the source has no copy"
-            cure = "Delete it, or write to an empty folder. If it is an original, name its folder with --images."
-            out.log.add("stale-files", Place(str(path)), cause=cause, cure=cure)
-
-
-def _spare_other_lists(out: Output, root: Path, target: Target) -> None:
-    shared = [name for name in out.names if name.lower().endswith(PICTURE_SUFFIXES) or name in target.format.beside]
-    changing = [
-        name
-        for name in shared
-        if (root / name).is_file() and not filecmp.cmp(root / name, out.stage / name, shallow=False)
-    ]
-    if not changing:
-        return
-    others = _named_by_others(root, {*out.names, *out.obsolete})
-    own = _pictures_of(root / out.main) if out.single_file else None
-    for name in changing:
-        if name in target.format.beside:
-            foreign = out.single_file and bool(others)
-        else:
-            foreign = root / name in others or (own is not None and root / name not in own)
-        if foreign:
-            cause, cure = "it belongs to other labels, and would be overwritten", "Write to a folder of its own."
-            out.log.add("stale-files", Place(str(root / name)), cause=cause, cure=cure)
-
-
-def _named_by_others(folder: Path, replaced: set[str]) -> set[Path]:
-    """The pictures of the label files in a folder that are not being replaced."""
-    names = [name for name in os.listdir(folder) if name.lower().endswith(SUFFIXES) and name not in replaced]
-    lists = [folder / name for name in names if not name.endswith(MANIFEST)] if len(names) <= MOST_LISTS else []
-    return {picture for path in lists for picture in _pictures_of(path)}
-
-
-def _pictures_of(path: Path) -> set[Path]:
-    format = _format_of(path) if path.is_file() else None
-    labels = format and _read(path, format)
-    return {Path(file.path) for file in labels.pictures.picture if file and file.path} if labels else set()
-
-
-def _format_of(path: Path) -> Format[Any] | None:
-    try:
-        return FORMATS[recognise(Source(path))]
-    except RrcdataError:
-        return None
-
-
-def _read(path: Path, format: Format[Any]) -> Labels | None:
-    """Whatever of a place reads as the format, faults and repeated ids included, with its pictures."""
-    try:
-        labels = read_as(format, Source(path), format.options(), Log())
-        return find_pictures(labels.with_pictures(search=search_beside(Source(path), lambda: [labels.pictures])), Log())
-    except RrcdataError:
-        return None
-
-
-def _name_in(root: Path, path: str) -> str:
-    return path[len(os.path.join(root, "")) :].replace(os.sep, "/")
 
 
 def _naming(name: str) -> object:

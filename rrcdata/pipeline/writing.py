@@ -1,176 +1,121 @@
-"""Writing the table in any format, and converting."""
+"""Writing batches in any format."""
 
-import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from rrcdata.core.findings import Log, Place, Result, misuse, refusal
+from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import relative_name
-from rrcdata.core.labels import Labels
-from rrcdata.files.pictures import ImageSize, parse_size
-from rrcdata.files.source import StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output, origins, staged
-from rrcdata.formats.contract import Format
 from rrcdata.pipeline.crop_sources import write_sources
-from rrcdata.pipeline.dataset import Dataset, unwrap
 from rrcdata.pipeline.gathering import gather
-from rrcdata.pipeline.losses import adapt
+from rrcdata.pipeline.losses import adapt_batches
+from rrcdata.pipeline.neighbours import clear_of_other_lists, refuse_inside_source
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.provenance import Provenance
-from rrcdata.pipeline.reading import Input, load, public
-from rrcdata.pipeline.replacing import clear_of_other_lists, refuse_inside_source, replace_old_result
+from rrcdata.pipeline.replacing import replace_old_result
+from rrcdata.pipeline.results import Written, counts
 from rrcdata.pipeline.target import Parts, Target
 
 
-@dataclass(frozen=True, kw_only=True)
-class Counts(Result):
-    format: str | None  # the source's; None for a dataset built in memory
-    images: int
-    regions: int
-    ignored: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Written(Counts):
-    """The counts are the source's; `written_images` and `written_regions` are what the destination holds."""
-
-    destination: str
-    to_format: str
-    written_images: int
-    written_regions: int
-
-
-def counts(labels: Labels) -> dict[str, Any]:
-    return {
-        "format": labels.format,
-        "images": len(labels.pictures),
-        "regions": len(labels.regions),
-        "ignored": int(labels.regions.ignore.sum()),
-    }
-
-
-@public
-def write(
-    dataset: Dataset,
-    destination: StrPath,
-    *,
-    format: str | None = None,
-    strict: bool = False,
-    force: bool = False,
-) -> Written:
-    """Write a dataset. What the format cannot hold is counted in the findings; `strict` refuses instead."""
-    if not isinstance(dataset, Dataset):
-        raise misuse("write() takes a Dataset", "For a path, use convert().")
-    return save(unwrap(dataset), Target.of(destination, format), Log(), strict=strict, force=force)
-
-
-@public
-def convert(
-    source: Input,
-    destination: StrPath,
-    *,
-    from_format: str | None = None,
-    to_format: str | None = None,
-    encoding: str | None = None,
-    images: StrPath | None = None,
-    image_size: ImageSize | None = None,
-    skip_invalid: bool = False,
-    strict: bool = False,
-    force: bool = False,
-) -> Written:
-    """Read and write in one call. Sizes come from the source, else from the pictures, else from `image_size`."""
-    log, target, size = Log(), Target.of(destination, to_format), image_size and parse_size(image_size)
-    labels = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
-    return save(
-        labels, target, log, images=images, image_size=size, skip_invalid=skip_invalid, strict=strict, force=force
-    )
-
-
 def save(
-    labels: Labels,
+    batches: Spool,
     target: Target,
+    options: ReadOptions,
     log: Log,
     *,
-    source: Labels | None = None,
-    images: StrPath | None = None,
-    image_size: ImageSize | None = None,
-    skip_invalid: bool = False,
-    strict: bool = False,
-    force: bool = False,
+    source: Spool | None = None,
     protected: Iterable[str] = (),
 ) -> Written:
-    """`source` is what the labels were made from. `protected` are further files that were read, and must stay."""
-    source = source or labels
-    target = target.for_labels(labels)
-    gathered = gather(labels, target, log, images, image_size, skip_invalid=skip_invalid)
+    """`source` is what the batches were made from. `protected` are further files that were read, and must stay."""
+    source = source or batches
+    target = target.for_batches(batches)
+    gathered = gather(batches, target, options, log)
     parts = fit_parts(target.parts(clear_of_other_lists(gathered, target)), target, log)
-    log.check(strict=strict)
-    read = chain(origins(source, gathered), protected)
-    with staged_for(target, log, read, strict=strict, force=force) as out:
-        write_parts(out, parts, target, Provenance(source, images))
+    log.check(strict=target.destination.strict)
+    with staged_for(target, log, chain(origins(source), origins(gathered), protected)) as out:
+        write_parts(out, parts, target, Provenance(source, options.images))
     return Written(
         findings=log.findings,
-        **counts(source),
-        destination=os.fspath(target.path),
+        **counts(source.profile),
+        destination=target.shown,
         to_format=target.format.name,
-        written_images=sum(len(part.pictures) for part in parts.values()),
-        written_regions=sum(len(part.regions) for part in parts.values()),
+        written_images=sum(part.profile.pictures for part in parts.values()),
+        written_regions=sum(part.profile.regions for part in parts.values()),
     )
 
 
-def staged_for(
-    target: Target, log: Log, sources: Iterable[str], *, strict: bool, force: bool
-) -> AbstractContextManager[Output]:
-    read = chain(sources, target.options.files)
-    return staged(target.path, log, single_file=target.single_file, force=force, strict=strict, sources=read)
+def staged_for(target: Target, log: Log, sources: Iterable[str]) -> AbstractContextManager[Output]:
+    destination = target.destination
+    return staged(
+        target.shown,
+        log,
+        single_file=target.single_file,
+        force=destination.force,
+        strict=destination.strict,
+        sources=chain(sources, target.options.files),
+    )
 
 
 def fit_parts(parts: Parts, target: Target, log: Log) -> Parts:
     """Fit each part to what the format holds. A part's name says its split, so that is not lost."""
-    fitted, losses = {}, Log()
-    for name, part in parts.items():
-        adapted = adapt(part, target.holds(part), target.format.name, losses)
-        fitted[name] = replace(adapted, role=target.options.role or part.role)
+    losses = Log()
+    fitted = {name: _fitted(part, target, losses) for name, part in parts.items()}
     log.extend(finding for finding in losses.findings if finding.code != "lost-split" or "" in parts)
     # A part of which the format holds nothing would be a label file that no loader takes.
-    emptied = {name for name, part in fitted.items() if len(parts[name].pictures) and not len(part.pictures)}
-    return fitted if emptied == set(fitted) else {name: part for name, part in fitted.items() if name not in emptied}
+    filled = {name: part for name, part in fitted.items() if part.profile.pictures or not parts[name].profile.pictures}
+    return filled or fitted
+
+
+def _fitted(part: Spool, target: Target, log: Log) -> Spool:
+    fitted = adapt_batches(part, target.holds(part.profile), target.format.name, log)
+    role = target.options.role
+    return fitted if role in (None, part.profile.role) else fitted.map(lambda labels: replace(labels, role=role))
 
 
 def write_parts(out: Output, parts: Parts, target: Target, provenance: Provenance) -> None:
     """Write the fitted parts, and make sure that the destination will hold them and no rest of an older result."""
     format = target.format
-    if target.layout == "whole" or (format.splits_in_folders and target.layout == "folders"):
-        _write_into(out, Labels.concat(list(parts.values())), format, target.options)
+    main = out.main or format.file or ""
+    if target.layout == "whole":
+        _write_into(replace(out, main=main, renames=out.single_file and not format.file), parts[""], target)
+    elif target.layout == "folders" and format.splits_in_folders:
+        _write_into(replace(out, main=main), Spool(chain.from_iterable(parts.values())), target)
+    elif target.layout == "folders":
+        for name, part in parts.items():
+            _write_into(replace(out, main=main, folder=f"{name}/"), part, target)
     else:
         for name, part in parts.items():
-            out.single_file = target.layout == "files"
-            out.folder, out.main = ("", name + format.suffixes[0]) if out.single_file else (f"{name}/", "")
-            _write_into(out, part, format, target.options)
-        out.single_file, out.folder = False, ""
-    refuse_inside_source(out, target, provenance.source)
+            _write_into(replace(out, main=name + format.suffixes[0], single_file=True), part, target)
+    refuse_inside_source(out, target, provenance.source.profile)
     replace_old_result(out, target, parts, provenance)
 
 
-def _write_into(out: Output, labels: Labels, format: Format[Any], options: Any) -> None:
-    out.has_pictures = False
-    out.main = out.main or format.file or ""
-    out.next_is_main = out.single_file and format.file is None
+def _write_into(out: Output, batches: Spool, target: Target) -> None:
+    format = target.format
+    assert format.write, "a Target is never read-only"
     try:
-        format.write(labels, out, options)
+        format.write(batches, out, target.options)
     except (TypeError, KeyError, AttributeError, ValueError) as error:
         # `extra` is free JSON, which anyone may have edited; without any, this is a fault of ours.
-        if isinstance(error, UnicodeError) or not (any(labels.pictures.extra) or any(labels.regions.extra)):
+        if isinstance(error, UnicodeError) or not batches.profile.extras:
             raise
         cause = f"`extra` holds a value that {format.name} cannot write back"
         raise refusal("bad-record", Place(detail=repr(error)), cause=cause, cure="Correct or clear it.") from error
-    if not out.has_pictures:  # pictures that lived inside the source would otherwise be lost
-        names = labels.pictures.names()
-        for i in np.flatnonzero(labels.pictures.embedded):
-            out.picture(relative_name(names[i]), labels.pictures.picture[i])
-    if format.name != "parquet":
-        write_sources(labels, out, by_split=format.splits_in_folders)
+    if format.lossless:
+        return
+    if batches.profile.embedded and target.holds(batches.profile).pictures == "no":
+        _write_embedded(batches, out)
+    write_sources(batches, out, by_split=format.splits_in_folders)
+
+
+def _write_embedded(batches: Spool, out: Output) -> None:
+    """The format has no place for pictures, and those that lived inside the source would be lost."""
+    for pictures in (batch.pictures for batch in batches):
+        embedded = pictures[np.flatnonzero(pictures.embedded)]
+        for name, picture in zip(embedded.names(), embedded.picture, strict=True):
+            out.picture(relative_name(name), picture)

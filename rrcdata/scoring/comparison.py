@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Unpack
 
 import numpy as np
 
 from rrcdata.core.arrays import Floats
+from rrcdata.core.boundary import public
 from rrcdata.core.findings import Log, Result, misuse, refusal
 from rrcdata.core.seeded import lot
-from rrcdata.files.source import StrPath
-from rrcdata.pipeline.reading import Input, public
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
+from rrcdata.pipeline.results import Input
 from rrcdata.scoring.evaluation import load_paired
 from rrcdata.scoring.registry import resolve_protocol
 from rrcdata.scoring.running import Run, run
@@ -60,23 +62,23 @@ def compare(
     resamples: int = 10_000,
     gt_format: str | None = None,
     pred_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
-    images: StrPath | None = None,
+    **reading: Unpack[ReadingKeywords],
 ) -> Comparison:
     """Score two sets of predictions, and resample the pictures, the same ones for both, to judge the difference."""
+    options = ReadOptions.of(reading)
     if not 100 <= resamples <= 1_000_000:
         raise misuse(f"{resamples} resamples were asked for", "Choose from 100 to 1000000.")
-    log, (chosen, options) = Log(), resolve_protocol(protocol)
+    log = Log()
+    chosen, settings = resolve_protocol(protocol)
     sides = [(truth, gt_format), (a, pred_format), (b, pred_format)]
-    both = load_paired(sides, [chosen], log, encoding=encoding, skip_invalid=skip_invalid, images=images)
-    if getattr(options, "skip_missing", False):  # a paired test needs the same pictures on both sides
+    both = load_paired(sides, [chosen], options, log)
+    if getattr(settings, "skip_missing", False):  # a paired test needs the same pictures on both sides
         shared = ~both[0].missing & ~both[1].missing
         both[0].truth.flag_pictures(
             log, "not-scored", ~shared, cause="a method has no result for it, so left out", cure=""
         )
         both = [paired.keep_pictures(shared) for paired in both]
-    first, second = (run(paired, chosen, options, log) for paired in both)
+    first, second = (run(paired, chosen, settings, log) for paired in both)
     count = len(first.paired.truth.pictures)
     if not count:
         raise refusal("cannot-score", cause="there is no picture to compare on", cure="Check the truth.")

@@ -1,19 +1,22 @@
 """The result of scoring, and the loading of both sides."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rrcdata.core.findings import NOT_JSON, Finding, Log, Result, RrcdataError, UsageError, misuse
 from rrcdata.core.labels import Labels, Role
-from rrcdata.files.source import StrPath
-from rrcdata.pipeline.dataset import Dataset
-from rrcdata.pipeline.reading import Input, load
+from rrcdata.pipeline.options import ReadOptions
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Input
 from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.per_image import per_image_rows
 from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.protocols.pixels import line_up_masks
 from rrcdata.scoring.running import Run, run
+
+Side = tuple[Input, str | None]  # a source and its format
 
 
 @dataclass(frozen=True)
@@ -53,26 +56,20 @@ class Evaluation(Result):
 
 
 def load_paired(
-    sides: Sequence[tuple[Input, str | None]],
-    protocols: Sequence[Protocol[Any]],
-    log: Log,
-    *,
-    encoding: str | None,
-    skip_invalid: bool = False,
-    images: StrPath | None = None,
+    sides: Sequence[Side], protocols: Sequence[Protocol[Any]], options: ReadOptions, log: Log
 ) -> list[PairedLabels]:
     """The first side is the truth. Each of the others is lined up against it."""
-    masks = [protocol.kind == "pixels" for protocol in protocols]
-    truth, *found = load_sides(sides[:1] if any(masks) else sides, encoding, skip_invalid, images, log)
-    if not any(masks):
+    of_masks = [protocol.kind == "pixels" for protocol in protocols]
+    truth, *found = _load_sides(sides[:1] if any(of_masks) else sides, options, log)
+    if not any(of_masks):
         try:
             return [line_up(truth, each, log) for each in found]
         except RrcdataError as error:
             raise RrcdataError(_with_flag(error.findings, "--pred-from")) from None
-    paths = [source for source, _ in sides[1:] if not isinstance(source, Dataset)]
-    if not all(masks) or len(paths) < len(sides) - 1:
+    paths = [source for source, _ in sides[1:] if isinstance(source, str | os.PathLike)]
+    if not all(of_masks) or len(paths) < len(sides) - 1:
         raise misuse("pixels scores a folder or zip of mask pictures, unlike the other protocols", "Run it by itself.")
-    return [line_up_masks(truth, path, images, log) for path in paths]
+    return [line_up_masks(truth, path, options.images, log) for path in paths]
 
 
 def run_all(jobs: Sequence[tuple[PairedLabels, Protocol[Any], Any]], log: Log) -> list[Run]:
@@ -86,24 +83,19 @@ def score_of(finished: Run) -> Score:
     return Score(finished.signature, finished.metrics, finished)
 
 
-def load_sides(
-    sides: Sequence[tuple[Input, str | None]],
-    encoding: str | None,
-    skip_invalid: bool,
-    images: StrPath | None,
-    log: Log,
-) -> list[Labels]:
+def _load_sides(sides: Sequence[Side], options: ReadOptions, log: Log) -> list[Labels]:
     """The truth, then each set of predictions. The faults of all are reported together."""
     loaded = []
-    for i, (source, format) in enumerate(sides):
-        own, role = Log(), _ROLES[i > 0]
+    for position, (source, format) in enumerate(sides):
+        role: Role = "results" if position else "truth"
+        reading = Log()
         try:
-            loaded.append(load(source, own, format, encoding, skip_invalid=skip_invalid, role=role, images=images))
-            log.extend(_for_scoring(own.findings, role))
+            loaded.append(load(source, replace(options, from_format=format, role=role), reading))
+            _pass_on(reading.findings, role, log)
         except UsageError:
             raise
         except RrcdataError as error:
-            log.extend(_with_flag(error.findings, "--pred-from" if i else "--gt-from"))
+            log.extend(_with_flag(error.findings, "--pred-from" if position else "--gt-from"))
     log.check()
     return loaded
 
@@ -112,17 +104,11 @@ def _with_flag(findings: Iterable[Finding], flag: str) -> list[Finding]:
     return [replace(finding, cure=finding.cure.replace("--from", flag)) for finding in findings]
 
 
-_ROLES: tuple[Role, Role] = ("truth", "results")
-
-
-def _for_scoring(findings: Iterable[Finding], role: Role) -> Iterable[Finding]:
+def _pass_on(findings: Iterable[Finding], role: Role, log: Log) -> None:
+    """The findings of reading, as they matter to a score."""
     for finding in findings:
-        dropped_blank = finding.code == "separator-space" or (
-            finding.code == "line-ending" and "blank" in finding.cause
-        )
+        dropped_blank = finding.code == "separator-space" or (finding.code, finding.variant) == ("line-ending", "blank")
         if dropped_blank and role == "results":
-            log = Log()
             log.add("portal-differs", *finding.places, count=finding.count)
-            yield from log.findings
         elif finding.code != "numbered-pictures":  # the truth resolves the numbers
-            yield finding
+            log.extend([finding])

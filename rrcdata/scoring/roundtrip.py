@@ -2,23 +2,25 @@
 
 import tempfile
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints
+from rrcdata.core.boundary import public
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import Labels
-from rrcdata.files.pictures import ImageSize
-from rrcdata.files.source import StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.formats.coco.numbering import guessed_numbers, only_numbered
 from rrcdata.pipeline.gathering import gather
+from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.provenance import Provenance
-from rrcdata.pipeline.reading import Input, load, load_what_reads, public
+from rrcdata.pipeline.reading import load, load_what_reads
+from rrcdata.pipeline.results import Counts, Input, counts
 from rrcdata.pipeline.target import Target
-from rrcdata.pipeline.writing import Counts, counts, fit_parts, staged_for, write_parts
+from rrcdata.pipeline.writing import fit_parts, staged_for, write_parts
 from rrcdata.scoring.evaluation import Score, score_of
 from rrcdata.scoring.pairing import line_up
 from rrcdata.scoring.registry import resolve_protocol
@@ -44,25 +46,24 @@ def roundtrip(
     source: Input,
     *,
     via: str,
-    from_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
-    images: StrPath | None = None,
-    image_size: ImageSize | None = None,
+    **reading: Unpack[SourceKeywords],
 ) -> RoundTrip:
     """Write in the format `via`, read back and compare. `ok` is false if anything that is scored changed."""
+    options = ReadOptions.of(reading)
     log = Log()
-    original = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
+    original = load(source, options, log)
     with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
-        target = Target.of(f"{folder}/copy/", via).pooled()
+        target = Target.of(Destination(f"{folder}/copy/", via)).with_options(splits="pool")
         if "pictures" in type(target.options).model_fields and not target.options.pictures:
-            target = replace(target, options=target.options.model_copy(update={"pictures": "none"}))
-        sent = fit_parts({"": gather(original, target, log, images, image_size)}, target, log)
+            target = target.with_options(pictures="none")
+        sent = fit_parts(
+            {"": gather(Spool([original]), target, replace(options, skip_invalid=False), log)}, target, log
+        )
         log.check()
-        with staged_for(target, log, (), strict=False, force=False) as out:
+        with staged_for(target, log, ()) as out:
             write_parts(out, sent, target, Provenance(sent[""]))
-        copy = load_what_reads(Path(target.path), Log(), via, None)
-    copy = _with_ids_of(sent[""], copy)
+        copy = load_what_reads(target.path, ReadOptions(from_format=via), Log())
+    copy = _with_ids_of(sent[""].whole(), copy)
     changed = _compare(original, copy, log)
     results = _scores(original, copy)
     return RoundTrip(

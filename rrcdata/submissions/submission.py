@@ -6,9 +6,11 @@ import tempfile
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
+from rrcdata.core.boundary import public
 from rrcdata.core.codes import PACK_MENDS
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Finding, Log, Place, Result, RrcdataError, as_errors, misuse, refusal
@@ -20,7 +22,9 @@ from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged
 from rrcdata.formats.coco.numbering import only_numbered
 from rrcdata.pipeline.dataset import Dataset, wrap
-from rrcdata.pipeline.reading import Input, load, public
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions, SourceKeywords
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Input, dataset_or_path
 from rrcdata.scoring.inferred import refuse_if_astray
 from rrcdata.scoring.pairing import pair_pictures
 from rrcdata.submissions.registry import TASKS
@@ -52,24 +56,26 @@ def check(
     task: str,
     gt: Input | None = None,
     gt_format: str | None = None,
-    encoding: str | None = None,
     strict: bool = False,
+    **reading: Unpack[ReadingKeywords],
 ) -> Verdict:
     """Errors are what the portal rejects; warnings are what it accepts at a cost. `encoding` is the truth's."""
+    options = ReadOptions.of(reading)
     chosen = look_up(task, TASKS, "task")
-    options, log = parse_options(task, chosen.options), Log()
+    settings = parse_options(task, chosen.options)
+    log = Log()
     if not os.path.exists(submission):
         raise refusal("no-source", Place(os.fspath(submission)))
-    truth = None if gt is None else load(gt, Log(), gt_format, encoding)
+    truth = None if gt is None else load(gt, replace(options, from_format=gt_format), Log())
     known = None if truth is None else _truth_keys(chosen, truth)
     try:
-        chosen.check(Path(submission), known, options, log)
+        chosen.check(Path(submission), known, settings, log)
     except RrcdataError as error:
         log.extend(error.findings)
     findings = _with_honest_cures(log.findings, submission, chosen, task, truth)
     findings = as_errors(findings) if strict else findings
     return Verdict(
-        findings=findings, task=signature(chosen.name, options), accepted=not log.failed, verified=chosen.verified
+        findings=findings, task=signature(chosen.name, settings), accepted=not log.failed, verified=chosen.verified
     )
 
 
@@ -77,7 +83,7 @@ def _with_honest_cures(
     findings: tuple[Finding, ...], submission: StrPath, chosen: Task, task: str, truth: Labels | None
 ) -> tuple[Finding, ...]:
     """`pack` is named as the cure only after a trial has shown that it takes the file."""
-    if not any(PACK_MENDS in finding.cure for finding in findings):
+    if all(finding.code in ("no-predictions", "unknown-picture") for finding in findings):  # no cure of these names it
         return findings
     try:
         with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
@@ -97,33 +103,33 @@ def pack(
     *,
     task: str,
     gt: Input | None = None,
-    from_format: str | None = None,
     gt_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
     strict: bool = False,
     force: bool = False,
+    **reading: Unpack[SourceKeywords],
 ) -> Packed:
     """Write predictions as the file that the portal wants, and check it. `gt` gives the pictures their names."""
+    options = ReadOptions.of(reading)
     chosen = look_up(task, TASKS, "task")
-    options, log = parse_options(task, chosen.options), Log()
+    settings = parse_options(task, chosen.options)
+    log = Log()
     zipped = chosen.suffix == ".zip"
     if zipped != os.fspath(destination).lower().endswith(".zip"):
         raise misuse(f"{chosen.name} takes one {chosen.suffix} file", f"End the destination in {chosen.suffix}.")
-    truth = None if gt is None else load(gt, Log(), gt_format, encoding)
-    found = _load(chosen, predictions, log, from_format, encoding, skip_invalid)
+    truth = None if gt is None else load(gt, replace(options, from_format=gt_format, skip_invalid=False), Log())
+    found = _load(chosen, dataset_or_path(predictions), options, log)
     refuse_shares(found)
     known = None if truth is None else _truth_keys(chosen, truth)
     labels = _with_keys(chosen, found, truth, known, log)
-    sources = origins(found, *([truth] if truth else []))
+    sources = origins([found, truth] if truth else [found])
     with staged(destination, log, single_file=not zipped, force=force, strict=strict, sources=sources) as out:
-        chosen.pack(labels, out, options)
+        chosen.pack(labels, out, settings)
         own, written = Log(), out.finished()
-        chosen.check(written, known, options, own)
+        chosen.check(written, known, settings, own)
         log.extend(replace(f, places=tuple(_moved(p, written, destination) for p in f.places)) for f in own.findings)
     return Packed(
         findings=log.findings,
-        task=signature(chosen.name, options),
+        task=signature(chosen.name, settings),
         format=found.format,
         destination=os.fspath(destination),
         images=len(labels.pictures),
@@ -135,16 +141,18 @@ def _moved(place: Place, written: Path, destination: StrPath) -> Place:
     return replace(place, file=place.file and place.file.replace(str(written), os.fspath(destination)))
 
 
-def _load(task: Task, source: Input, log: Log, format: str | None, encoding: str | None, skip_invalid: bool) -> Labels:
+def _load(task: Task, source: Dataset | StrPath, options: ReadOptions, log: Log) -> Labels:
     own = (
-        task.read(Path(source), encoding, log) if task.read and not format and not isinstance(source, Dataset) else None
+        task.read(Path(source), options.encoding, log)
+        if task.read and not options.from_format and not isinstance(source, Dataset)
+        else None
     )
     if own is not None:
         own = replace(check_integrity(own, log), format=task.name)
         log.check()
         return own
     read = Log()
-    labels = load(source, read, format, encoding, skip_invalid=skip_invalid, role="results")
+    labels = load(source, replace(options, role="results"), read)
     for finding in read.findings:
         if finding.code == "separator-space":
             log.add("packed", *finding.places, count=finding.count, cause="the space before the text was removed")

@@ -1,108 +1,174 @@
 """Keeping some of the pictures and regions."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal, NamedTuple, Unpack
 
 import numpy as np
+from pydantic import Field
 
 from rrcdata.checks.text_rules import read_charset
-from rrcdata.core.arrays import Floats, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.boundary import Count, public
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
-from rrcdata.core.labels import Labels
-from rrcdata.core.options import choose, regex
-from rrcdata.files.pictures import ImageSize
+from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.options import regex
 from rrcdata.files.source import StrPath
-from rrcdata.pipeline.reading import Input, load, public
-from rrcdata.pipeline.target import Target
-from rrcdata.pipeline.writing import Written, save
+from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
+from rrcdata.pipeline.results import Changed, Input
+from rrcdata.pipeline.runner import Outcome, run
 from rrcdata.tools.id_lists import IdList, listed_pictures
+
+Pixels = Annotated[float, Field(ge=0)]
+Fate = Literal["drop", "dont-care"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Filtered(Written):
+class Filtered(Changed):
     failed_regions: int
+
+
+class Span(NamedTuple):
+    least: float | None
+    most: float | None = None
+
+    def holds(self, values: Floats | Ints) -> Mask:
+        """NaN, for a value that is lacking, is within no bound."""
+        passes = np.ones(len(values), bool) if self.least is None else values >= self.least
+        return passes if self.most is None else passes & (values <= self.most)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conditions:
+    splits: set[str]
+    picture_tests: list[Callable[[Labels, Log], Mask]]
+    scripts: set[str]
+    text_tests: list[Callable[[str], object]]
+    length: Span
+    width: Span
+    height: Span
+    confidence: Span
+    failing: Fate | None
+    drop_dont_care: bool
+    drop_empty: bool
 
 
 @public
 def filter(
     source: Input,
-    destination: StrPath,
+    destination: StrPath | None = None,
     *,
     split: str | Sequence[str] = (),
     ids: IdList | None = None,
     exclude_ids: IdList | None = None,
     text: str | None = None,
     charset: StrPath | None = None,
-    min_length: int | None = None,
-    max_length: int | None = None,
+    min_length: Count | None = None,
+    max_length: Count | None = None,
     script: str | Sequence[str] = (),
-    min_width: float | None = None,
-    min_height: float | None = None,
-    max_width: float | None = None,
-    max_height: float | None = None,
-    min_confidence: float | None = None,
-    failing: Literal["drop", "dont-care"] | None = None,
+    min_width: Pixels | None = None,
+    min_height: Pixels | None = None,
+    max_width: Pixels | None = None,
+    max_height: Pixels | None = None,
+    min_confidence: Annotated[float, Field(allow_inf_nan=False)] | None = None,
+    failing: Fate | None = None,
     drop_dont_care: bool = False,
     drop_empty: bool = False,
-    from_format: str | None = None,
     to_format: str | None = None,
-    encoding: str | None = None,
-    images: StrPath | None = None,
-    image_size: ImageSize | None = None,
-    skip_invalid: bool = False,
     strict: bool = False,
     force: bool = False,
+    **reading: Unpack[SourceKeywords],
 ) -> Filtered:
-    """Write what meets every condition, by default in the source's format.
+    """Keep what meets every condition. A destination gets it in the source's format, unless another is named.
 
     `text` is a regular expression to search for. Sizes are those of the bounding box. A region that lacks what a
     condition tests fails it. In the truth, do-not-care regions are not tested. Without `failing`, a word of the
     truth that fails becomes do-not-care and loses its text; a prediction, a crop or a keyword is dropped.
     """
-    fate = failing and choose(failing, ("drop", "dont-care"), "choice")
-    log = Log()
-    original = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
-    target = Target.like(original, destination, to_format)
-    keep = _among(original.pictures.split, split, "split")
+    options = ReadOptions.of(reading)
+    conditions = Conditions(
+        splits=_names(split),
+        picture_tests=list(_picture_tests(ids, exclude_ids, options)),
+        scripts=_names(script),
+        text_tests=list(_text_tests(text, charset, options)),
+        length=Span(min_length, max_length),
+        width=Span(min_width, max_width),
+        height=Span(min_height, max_height),
+        confidence=Span(min_confidence),
+        failing=failing,
+        drop_dont_care=drop_dont_care,
+        drop_empty=drop_empty,
+    )
+    return run(
+        Filtered,
+        lambda job: select(job.sources[0], conditions, job.log),
+        [(source, options)],
+        Destination(destination, to_format, strict, force),
+        protected=[ids, exclude_ids, charset],
+    )
+
+
+def _names(given: str | Sequence[str]) -> set[str]:
+    groups = [given] if isinstance(given, str) else given
+    return {name.strip().lower() for group in groups for name in group.split(",")}
+
+
+def _picture_tests(
+    ids: IdList | None, exclude_ids: IdList | None, options: ReadOptions
+) -> Iterator[Callable[[Labels, Log], Mask]]:
+    def listed(entries: IdList, labels: Labels, log: Log) -> Mask:
+        return listed_pictures(labels, entries, options.encoding, log, skip_invalid=options.skip_invalid)
+
     if ids is not None:
-        keep &= listed_pictures(original, ids, encoding, log, skip_invalid=skip_invalid)
+        yield lambda labels, log: listed(ids, labels, log)
     if exclude_ids is not None:
-        keep &= ~listed_pictures(original, exclude_ids, encoding, log, skip_invalid=skip_invalid)
+        yield lambda labels, log: ~listed(exclude_ids, labels, log)
+
+
+def _text_tests(
+    pattern: str | None, charset: StrPath | None, options: ReadOptions
+) -> Iterator[Callable[[str], object]]:
+    if pattern is not None:
+        yield regex(pattern, "--text").search
+    if charset is not None:
+        yield read_charset(charset, options.encoding).issuperset
+
+
+def select(original: Labels, conditions: Conditions, log: Log) -> Outcome:
+    keep = _among(original.pictures.split, conditions.splits, "split")
+    for test in conditions.picture_tests:
+        keep &= test(original, log)
     log.check()
     labels = original.keep_pictures(keep)
-    regions, bounds = labels.regions, labels.regions.shapes.bounds()
-    passes = _among(original.regions.script, script, "script")[keep[original.owner]]
-    passes &= _within(bounds[:, 2] - bounds[:, 0], min_width, max_width)
-    passes &= _within(bounds[:, 3] - bounds[:, 1], min_height, max_height)
-    for test in _text_tests(text, charset, min_length, max_length, encoding):
-        passes &= regions.text.where(test)
-    confident = _within(regions.confidence.to_numpy(np.nan), min_confidence, None)
-    failed = ~(passes & confident) & (~regions.ignore | (labels.role == "results"))
-    if fate is None and labels.role == "truth" and not drop_dont_care:
+
+    regions = labels.regions
+    of_script = _among(original.regions.script, conditions.scripts, "script")[keep[original.owner]]
+    confident = conditions.confidence.holds(regions.confidence.to_numpy(np.nan))
+    tested = ~regions.ignore | (labels.role == "results")
+    failed = tested & ~(of_script & confident & _passing(regions, conditions))
+    if conditions.failing is None and labels.role == "truth" and not conditions.drop_dont_care:
         # The word is still in the picture. Unmarked, it would be learnt as background and scored as a false alarm.
         marked = failed & (labels.pictures.kind == "scene")[labels.owner] & (confident | ~regions.scored)
         labels = labels.with_regions(text=regions.text.replaced(marked, None))
     else:
-        marked = failed & (fate == "dont-care")
-    labels = _without_empty(_without_failed(labels, failed, marked, log, drop_dont_care=drop_dont_care), drop_empty)
-    if len(original.regions) and not (~labels.regions.ignore).any():
+        marked = failed & (conditions.failing == "dont-care")
+
+    labels = _without_failed(labels, failed, marked, log, drop_dont_care=conditions.drop_dont_care)
+    labels = _without_empty(labels, all_kinds=conditions.drop_empty)
+    if len(original.regions) and labels.regions.ignore.all():
         log.add("nothing-left")
-    written = save(
-        labels,
-        target,
-        log,
-        source=original,
-        images=images,
-        image_size=image_size,
-        skip_invalid=skip_invalid,
-        strict=strict,
-        force=force,
-        protected=[os.fspath(path) for path in (ids, exclude_ids, charset) if isinstance(path, str | os.PathLike)],
-    )
-    return Filtered(**vars(written), failed_regions=int(failed.sum()))
+    return Outcome(labels, {"failed_regions": int(failed.sum())})
+
+
+def _passing(regions: Regions, conditions: Conditions) -> Mask:
+    left, top, right, bottom = regions.shapes.bounds().T
+    lengths = np.where(regions.text.present, regions.text.lengths(), np.nan)
+    passes = conditions.width.holds(right - left) & conditions.height.holds(bottom - top)
+    passes &= conditions.length.holds(lengths)
+    for test in conditions.text_tests:
+        passes &= regions.text.where(test)
+    return passes
 
 
 def _without_failed(labels: Labels, failed: Mask, marked: Mask, log: Log, *, drop_dont_care: bool) -> Labels:
@@ -114,36 +180,18 @@ def _without_failed(labels: Labels, failed: Mask, marked: Mask, log: Log, *, dro
     return labels.with_regions(ignore=ignore | marked).keep_regions((~failed | marked) & ~(ignore & drop_dont_care))
 
 
-def _among(column: Texts, wanted: str | Sequence[str], what: str) -> Mask:
-    groups = [wanted] if isinstance(wanted, str) else wanted
-    names = {name.strip().lower() for group in groups for name in group.split(",")}
+def _among(column: Texts, names: set[str], what: str) -> Mask:
     if not names:
         return np.ones(len(column), bool)
     mask = column.where(lambda value: value.lower() in names)
     if not mask.any():
-        held = ", ".join(sorted(set(column) - {None})) or "none"
+        held = ", ".join(sorted(set(column.distinct()) - {None})) or "none"
         cause = f"the source has no {what} {' or '.join(sorted(names))}"
         raise refusal("nothing-left", cause=cause, cure=f"Its {what}s are: {held}.")
     return mask
 
 
-def _within(values: Floats, least: float | None, most: float | None) -> Mask:
-    passes = np.ones(len(values), bool) if least is None else values >= least
-    return passes if most is None else passes & (values <= most)
-
-
-def _text_tests(
-    pattern: str | None, charset: StrPath | None, least: int | None, most: int | None, encoding: str | None
-) -> Iterator[Callable[[str], object]]:
-    if pattern is not None:
-        yield regex(pattern, "--text").search
-    if charset is not None:
-        yield read_charset(charset, encoding).issuperset
-    if least is not None or most is not None:
-        yield lambda text: (least or 0) <= len(text) <= (len(text) if most is None else most)
-
-
-def _without_empty(labels: Labels, all_kinds: bool) -> Labels:
+def _without_empty(labels: Labels, *, all_kinds: bool) -> Labels:
     """A crop without its word is nothing. With `all_kinds`, a scene with only do-not-care goes too."""
     if all_kinds:
         return labels.keep_pictures(labels.per_picture(~labels.regions.ignore) > 0)

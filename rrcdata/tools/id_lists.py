@@ -5,11 +5,12 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from rrcdata.core.arrays import Mask
+from rrcdata.core.boundary import UNCHECKED
 from rrcdata.core.findings import Log, Place, refusal, unless_skipped
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of, last_number, pair_ids
 from rrcdata.core.labels import Labels
@@ -17,7 +18,7 @@ from rrcdata.core.splits import purpose
 from rrcdata.files.source import Source, StrPath
 from rrcdata.scoring.pairing import Suggester
 
-IdList = StrPath | Iterable[str]  # a file of ids or file names, or the ids
+IdList = Annotated[StrPath | Iterable[str], UNCHECKED]  # a file of ids or file names, or the ids
 _FILE_NAME = re.compile(rf"[^\t,;]*?{PICTURE_SUFFIX}(?=[\s,;\"'\]]|$)")
 _AROUND = " \"'[]"
 _CAUSE = "listed, but not in the dataset"

@@ -3,70 +3,66 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Annotated, Unpack
 
+from rrcdata.core.arrays import objects
+from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, misuse, refusal
-from rrcdata.core.ids import relative_name
+from rrcdata.core.findings import Log, misuse
 from rrcdata.core.integrity import check_integrity
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import mixes_purposes, purpose, split_word
-from rrcdata.files.locating import find_pictures
-from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import StrPath
 from rrcdata.pipeline.dataset import Dataset
-from rrcdata.pipeline.reading import Input, for_each, listed, load, public
-from rrcdata.pipeline.target import Target
-from rrcdata.pipeline.writing import Written, save
+from rrcdata.pipeline.options import Destination, ReadingKeywords, ReadOptions, one_for_each
+from rrcdata.pipeline.results import Changed, Input, listed
+from rrcdata.pipeline.runner import Job, Outcome, run
 
 
 @public
 def merge(
-    sources: Sequence[Input],
-    destination: StrPath,
+    sources: Annotated[Sequence[Input], UNCHECKED],
+    destination: StrPath | None = None,
     *,
-    prefix: bool | Sequence[str] = False,
+    prefix: bool | str | Sequence[str] = False,
     from_format: str | Sequence[str] | None = None,
     to_format: str | None = None,
-    encoding: str | None = None,
-    images: StrPath | Sequence[StrPath] | None = None,
-    image_size: ImageSize | None = None,
-    skip_invalid: bool = False,
     strict: bool = False,
     force: bool = False,
-) -> Written:
+    **reading: Unpack[ReadingKeywords],
+) -> Changed:
     """Join datasets. Ids that collide are refused, unless `prefix` puts each source's in a folder of its own.
 
     The folders are named after the sources, or by the list. `from_format` and `images` may be one for each source.
     """
-    log, inputs = Log(), listed(sources)
+    inputs = listed(sources)
     if not inputs:
         raise misuse("there is nothing to merge", "Name the sources.")
-    given = zip(inputs, for_each(from_format, inputs, "--from"), for_each(images, inputs, "--images"), strict=True)
-    parts = [
-        find_pictures(
-            load(s, log, format, encoding, skip_invalid=skip_invalid, images=folder, image_size=image_size), log
-        )
-        for s, format, folder in given
-    ]
-    if prefix:
-        names = source_names(inputs) if prefix is True else for_each(prefix, inputs, "the prefixes")
-        parts = [_prefixed(part, name) for part, name in zip(parts, names, strict=True)]
-    formats = list(dict.fromkeys(part.format or "memory" for part in parts))
-    own, read = Log(), tuple(path for part in parts for path in (*part.sources, *part.inputs))
-    # Each source's pictures are found by now, and another source's must not stand in for those that are not.
-    merged = check_integrity(replace(Labels.concat(parts), format="+".join(formats), sources=(), inputs=read), own)
-    log.extend(replace(f, cause="the id is in two sources", cure="Keep both with --prefix.") for f in own.findings)
-    log.check()
-    target = Target.of(destination, to_format, parts[0].format if len(formats) == 1 else None)
-    if len({part.role for part in parts}) > 1 and target.options.role is None:
-        cure = f"Say which the whole is: --to {target.format.name}:role=truth, or role=results."
-        raise refusal("mixed-roles", cure=cure)
-    if not any(mixes_purposes(part.pictures.split.tolist()) for part in parts):
-        target = target.pooled()  # to name each split as a source is to ask for that
-    if target.holds(merged).split:
-        merged = _with_test_split(merged, parts, source_names(inputs))
-    return save(merged, target, log, image_size=image_size, skip_invalid=skip_invalid, strict=strict, force=force)
+    options = ReadOptions.of(reading).for_each(len(inputs), from_format)
+    names = source_names(inputs)
+    folders = names if prefix is True else []
+    if prefix and prefix is not True:
+        folders = one_for_each(prefix, len(inputs), "the prefixes")
+    return run(
+        Changed,
+        partial(join, names=names, folders=folders),
+        list(zip(inputs, options, strict=True)),
+        Destination(destination, to_format, strict, force),
+        joins=True,
+    )
+
+
+def join(job: Job, names: list[str], folders: list[str]) -> Outcome:
+    parts = list(map(_prefixed, job.sources, folders)) if folders else job.sources
+    formats = dict.fromkeys(part.format or "memory" for part in parts)
+    collisions = Log()
+    merged = check_integrity(replace(Labels.concat(parts), format="+".join(formats)), collisions)
+    for finding in collisions.findings:
+        job.log.extend([replace(finding, cause="the id is in two sources", cure="Keep both with --prefix.")])
+    job.log.check()
+    return Outcome(_with_test_split(merged, parts, names) if job.holds.split else merged)
 
 
 def _with_test_split(merged: Labels, parts: list[Labels], names: list[str]) -> Labels:
@@ -78,7 +74,7 @@ def _with_test_split(merged: Labels, parts: list[Labels], names: list[str]) -> L
     return merged.with_pictures(split=merged.pictures.split.or_else(named))
 
 
-def source_names(inputs: Sequence[Input]) -> list[str]:
+def source_names(inputs: Sequence[Dataset | StrPath]) -> list[str]:
     """A distinct name for each source: its own, with as many of its folders as that takes."""
     paths = [("dataset",) if isinstance(each, Dataset) else _path_parts(each) for each in inputs]
     for depth in range(1, max(map(len, paths)) + 1):
@@ -94,7 +90,8 @@ def _path_parts(source: StrPath) -> tuple[str, ...]:
 
 
 def _prefixed(labels: Labels, folder: str) -> Labels:
-    ids = Texts.of([f"{folder}/{picture_id}" for picture_id in labels.pictures.id])
-    names = Texts.of([name and f"{folder}/{relative_name(name)}" for name in labels.pictures.file_name])
-    files = [file and file._replace(store=replace(file.store, named=False)) for file in labels.pictures.picture]
-    return labels.with_pictures(id=ids, file_name=names, picture=files)
+    # An export names each picture by its prefixed name, and no longer by its path within --images.
+    places = labels.pictures.picture
+    unnamed = {store: replace(store, named=False) for store in places.stores}
+    stores = objects([unnamed.get(store) for store in places.store])
+    return labels.within_folder(folder + "/").with_pictures(picture=replace(places, store=stores))

@@ -7,12 +7,13 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rrcdata.core.arrays import batches, offsets_of, ranges
+from rrcdata.core.boundary import public
 from rrcdata.core.findings import Log, Place, Result, as_errors, misuse, refusal
 from rrcdata.core.grouping import Grouping
 from rrcdata.core.ids import natural_key
@@ -22,7 +23,9 @@ from rrcdata.files.pictures import BadPicture, Job, flattened, job_of, opened
 from rrcdata.files.source import StrPath
 from rrcdata.files.workers import executor_for, spread
 from rrcdata.pipeline.dataset import Dataset
-from rrcdata.pipeline.reading import Input, for_each, listed, load, public
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Input, listed
 
 MAX_DISTANCE = 11
 _SIDE = 32
@@ -54,25 +57,22 @@ def duplicates(
     *,
     distance: int = 6,
     across: bool = False,
-    images: StrPath | Sequence[StrPath] | None = None,
     from_format: str | Sequence[str] | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
     strict: bool = False,
     executor: Executor | None = None,
     scheduler: str | None = None,
+    **reading: Unpack[ReadingKeywords],
 ) -> Duplicates:
     """Group the pictures of folders, zips or datasets whose 64-bit hashes differ in at most `distance` bits.
 
     With `across`, only groups that span sources are reported, such as test pictures that are also in training.
     """
+    options = ReadOptions.of(reading)
     if not 0 <= distance <= MAX_DISTANCE:
         raise misuse(f"the distance is {distance}", f"Choose from 0 to {MAX_DISTANCE}.")
     log, inputs = Log(), listed(sources)
-    given = zip(inputs, for_each(images, inputs, "--images"), for_each(from_format, inputs, "--from"), strict=True)
-    pictures = [
-        (i, picture) for i, each in enumerate(given) for picture in _pictures(*each, encoding, skip_invalid, log)
-    ]
+    given = zip(inputs, options.for_each(len(inputs), from_format), strict=True)
+    pictures = [(i, picture) for i, each in enumerate(given) for picture in _pictures(*each, log)]
     with executor_for(executor, scheduler) as pool:
         prints = list(
             spread(_fingerprint, (job_of(picture.file) for _, picture in pictures), len(pictures), "hashing", pool)
@@ -95,13 +95,15 @@ def duplicates(
     )
 
 
-def _pictures(
-    source: Input, images: StrPath | None, format: str | None, encoding: str | None, skip_invalid: bool, log: Log
-) -> list[_Named]:
-    files = pictures_in(source) if images is None and format is None and not isinstance(source, Dataset) else {}
+def _pictures(source: Dataset | StrPath, options: ReadOptions, log: Log) -> list[_Named]:
+    files = (
+        pictures_in(source)
+        if not options.images and options.from_format is None and not isinstance(source, Dataset)
+        else {}
+    )
     if files:
         return [_Named(files[name].where, files[name]) for name in sorted(files, key=natural_key)]
-    labels = find_pictures(load(source, log, format, encoding, skip_invalid=skip_invalid, images=images), log)
+    labels = find_pictures(load(source, options, log), log)
     found = labels.pictures.picture.present
     if not found.any():
         raise refusal("missing-picture", *map(Place, labels.sources), cause="none of the dataset's pictures was found")

@@ -9,7 +9,7 @@ from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
-from rrcdata.pipeline.writing import Counts, counts
+from rrcdata.pipeline.results import Counts, counts
 
 
 @dataclass(frozen=True)

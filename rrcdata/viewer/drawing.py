@@ -3,11 +3,12 @@
 import io
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from rrcdata.core.boundary import Positive, public
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import in_view
@@ -16,8 +17,9 @@ from rrcdata.files.pictures import BadPicture, decoded, job_of, opened
 from rrcdata.files.progress import progress
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged, write_file
-from rrcdata.pipeline.reading import Input, load, public
-from rrcdata.pipeline.writing import Counts, counts
+from rrcdata.pipeline.options import ReadOptions, SourceKeywords
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Counts, Input, counts
 from rrcdata.viewer.fonts import Fonts
 from rrcdata.viewer.pages import blank_size, frames, render, source_name, turned_views
 
@@ -37,21 +39,19 @@ def show(
     source: Input,
     destination: StrPath,
     *,
-    images: StrPath | None = None,
-    limit: int | None = None,
+    limit: Positive | None = None,
     apply_exif: bool = False,
     font: StrPath | None = None,
-    from_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
     force: bool = False,
+    **reading: Unpack[SourceKeywords],
 ) -> Shown:
     """Draw the labels into a folder of PNGs, or into one gallery (of 200 pictures by default) if it ends in .html.
 
     Where some pictures are at hand, only those are drawn; where none is, all are drawn on blank frames.
     """
+    options = ReadOptions.of(reading)
     log, gallery = Log(), os.fspath(destination).lower().endswith((".html", ".htm"))
-    loaded = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images)
+    loaded = load(source, options, log)
     everything = find_pictures(in_view(loaded) if apply_exif else loaded, log)
     found = everything.pictures.picture.present
     cause = f"no picture file was found, so it was {'left out' if found.any() else 'drawn on a blank frame'}"
@@ -64,11 +64,11 @@ def show(
             for i, frame in enumerate(frames(labels, None, log))
         ]
         page = render("gallery.html", source=source_name(labels), cards=cards, pictures=len(everything.pictures))
-        write_file(destination, page, log, force=force, sources=origins(everything))
+        write_file(destination, page, log, force=force, sources=origins([everything]))
     else:
         fonts = Fonts(None if font is None else os.fspath(font))
         turned = turned_views(labels, log).tolist()
-        with staged(destination, log, force=force, sources=origins(everything)) as out:
+        with staged(destination, log, force=force, sources=origins([everything])) as out:
             for i in progress(range(len(labels.pictures)), len(labels.pictures), "drawing"):
                 buffer = io.BytesIO()
                 _draw(labels.part(i, i + 1), fonts, turned[i], log).save(buffer, "PNG", compress_level=1)

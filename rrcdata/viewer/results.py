@@ -10,7 +10,6 @@ from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.files.locating import find_pictures
-from rrcdata.files.source import StrPath
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.causes import CAUSES, Verdicts, judge, precision_recall, recall_by_height
 from rrcdata.viewer.pages import Frame, frames, render, source_name
@@ -19,7 +18,7 @@ CURVE_POINTS = 400
 _NAMES = {key: name for key, name, _ in CAUSES} | {"ok": "Correct", "ignored": "Not counted"}
 
 
-def results_page(runs: Sequence[Run], images: StrPath | None, limit: int, log: Log) -> str:
+def results_page(runs: Sequence[Run], limit: int, log: Log, *, has_images: bool) -> str:
     """The scores of all the runs, and the errors of the first."""
     run, verdicts = runs[0], judge(runs[0])
     truth, found = run.paired.truth, run.paired.found
@@ -29,7 +28,7 @@ def results_page(runs: Sequence[Run], images: StrPath | None, limit: int, log: L
     own = run.per_picture[run.ranking]
     worst = np.lexsort((own, -errors))[:limit]
     pictured = truth if run.protocol.kind == "pixels" else find_pictures(truth, log)
-    if images is not None:
+    if has_images:
         cause = "no picture file was found, so the report has a blank frame"
         absent = ~pictured.pictures.picture.present & np.isin(np.arange(len(own)), worst)
         truth.flag_pictures(log, "missing-picture", absent, cause=cause, cure="", severity="info")

@@ -13,12 +13,14 @@ from rrcdata.core.arrays import Floats
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.coco import writer as coco_writer
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, any_file
-from rrcdata.formats.parsing.documents import read_each
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing.preview import FilePreview
 
 # After the characters comes the number for an unknown one, and then the one for padding.
@@ -82,12 +84,12 @@ def _interpret(alphabet: str, annotation: coco_reader.Annotation) -> tuple[list[
     return points, text
 
 
-def _read(source: Source, options: BezierOptions, log: Log) -> Labels:
+def _read(request: ReadRequest[BezierOptions], log: Log) -> Reading:
     def read_file(preview: FilePreview) -> Labels:
-        alphabet = _alphabet(options.alphabet or ("96" if _ABOVE_37.search(preview.json.data) else "37"))
-        return coco_reader.read_file(preview.json, options, log, partial(_interpret, alphabet))
+        alphabet = _alphabet(request.options.alphabet or ("96" if _ABOVE_37.search(preview.json.data) else "37"))
+        return coco_reader.read_file(preview.json, request.options, log, partial(_interpret, alphabet))
 
-    return read_each(source, (".json",), _fits, read_file, log)
+    return each_document(request, (".json",), _fits, read_file, log)
 
 
 def _amend(options: BezierOptions, log: Log, labels: Labels, items: list[dict[str, Any]]) -> None:
@@ -125,12 +127,13 @@ def _amend(options: BezierOptions, log: Log, labels: Labels, items: list[dict[st
         labels.flag_regions(log, "lost-text", np.array(lost, bool), lambda i: excerpt(texts[i]), cause=cause, cure=cure)
 
 
-def _write(labels: Labels, out: Output, options: BezierOptions) -> None:
+def _write(batches: Spool, out: Output, options: BezierOptions) -> None:
+    labels = batches.whole()
     coco_writer.write_file(labels, out, options, partial(_amend, options, out.log))
 
 
-def _holds(labels: Labels, options: BezierOptions) -> Holds:
-    return replace(coco_writer.holds(labels, options), text="required", ignore="no")
+def _holds(profile: Profile, options: BezierOptions) -> Holds:
+    return replace(coco_writer.holds(profile, options), text="required", ignore="no")
 
 
 BEZIER = Format(

@@ -12,13 +12,14 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
-from rrcdata.files.source import Source
+from rrcdata.core.profile import Profile
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.coco import writer as coco_writer
 from rrcdata.formats.coco.numbering import picture_numbers
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, any_file
-from rrcdata.formats.parsing.documents import read_each
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing.json_files import JsonFile, Record, Size, Text, known, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -96,20 +97,23 @@ def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
     return with_marks(builder.build("truth", owner), log)
 
 
-def _read(source: Source, options: CocoTextOptions, log: Log) -> Labels:
-    return read_each(source, (".json",), _fits, lambda preview: _read_file(preview.json, options, log), log)
-
-
-def _holds(labels: Labels, options: CocoTextOptions) -> Holds:
-    holds = replace(
-        coco_writer.holds(labels, options), script="no", extra=(NAME, "coco") if labels.role == "results" else (NAME,)
+def _read(request: ReadRequest[CocoTextOptions], log: Log) -> Reading:
+    return each_document(
+        request, (".json",), _fits, lambda preview: _read_file(preview.json, request.options, log), log
     )
-    if labels.role == "results":
+
+
+def _holds(profile: Profile, options: CocoTextOptions) -> Holds:
+    holds = replace(
+        coco_writer.holds(profile, options), script="no", extra=(NAME, "coco") if profile.role == "results" else (NAME,)
+    )
+    if profile.role == "results":
         return replace(holds, shape="rectangle", text="required", ignore="no")
     return replace(holds, confidence="no", usual_split="train")
 
 
-def _write(labels: Labels, out: Output, options: CocoTextOptions) -> None:
+def _write(batches: Spool, out: Output, options: CocoTextOptions) -> None:
+    labels = batches.whole()
     if labels.role == "results":
         items = coco_writer.annotation_dicts(labels, coco_writer.result_numbers(labels, options, out.log))
         keys = ("image_id", "category_id", "bbox", "score")

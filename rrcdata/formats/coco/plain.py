@@ -1,16 +1,14 @@
 """COCO datasets and result lists. COCO-Text and the Bezier variant build on its reader and writer."""
 
 from rrcdata.core.findings import Log
-from rrcdata.core.labels import Labels
-from rrcdata.files.source import Source
 from rrcdata.formats.coco.reader import CocoOptions, fits, read_file
 from rrcdata.formats.coco.writer import holds, write_file
-from rrcdata.formats.contract import Format, any_file
-from rrcdata.formats.parsing.documents import read_each
+from rrcdata.formats.contract import Format, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import each_document
 
 
-def _read(source: Source, options: CocoOptions, log: Log) -> Labels:
-    return read_each(source, (".json",), fits, lambda preview: read_file(preview.json, options, log), log)
+def _read(request: ReadRequest[CocoOptions], log: Log) -> Reading:
+    return each_document(request, (".json",), fits, lambda preview: read_file(preview.json, request.options, log), log)
 
 
 COCO = Format(
@@ -23,6 +21,6 @@ COCO = Format(
     frame="view",
     recognise=any_file(fits),
     read=_read,
-    write=write_file,
+    write=lambda batches, out, options: write_file(batches.whole(), out, options),
     holds=holds,
 )

@@ -13,6 +13,7 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import natural_key, pair_ids
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.staging import Output
 from rrcdata.formats.coco.numbering import guessed_numbers, picture_numbers
@@ -43,7 +44,7 @@ class Annotation(msgspec.Struct, omit_defaults=True, gc=False):
     script: str | None = None
 
 
-def holds(labels: Labels, options: CocoOptions) -> Holds:
+def holds(profile: Profile, options: CocoOptions) -> Holds:
     dataset = Holds(
         shape="polygon",
         ignore="flag" if options.dont_care == "crowd" else "no",
@@ -54,7 +55,7 @@ def holds(labels: Labels, options: CocoOptions) -> Holds:
         split=True,
         extra=("coco",),
     )
-    if labels.role == "truth":
+    if profile.role == "truth":
         return dataset
     return replace(dataset, confidence="required", size="no", file_name="no", split=False)
 

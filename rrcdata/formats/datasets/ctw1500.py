@@ -12,12 +12,23 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import Shapes, plain_numbers
 from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, most_lines
+from rrcdata.formats.contract import (
+    SPECIFIC_FIT,
+    Format,
+    FormatOptions,
+    Holds,
+    Reading,
+    ReadRequest,
+    each_batch,
+    most_lines,
+)
+from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing import xml_files as xml
-from rrcdata.formats.parsing.documents import read_each
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, PictureFiles, bad_line, data_lines, split_row
@@ -88,10 +99,10 @@ def _read_xml(preview: FilePreview, log: Log) -> Labels:
     return with_marks(builder.build(), log)
 
 
-def _read(source: Source, options: CtwOptions, log: Log) -> Labels:
-    if any(FilePreview(source, name).xml_root for name in source.select((".xml",))[:1]):
-        return read_each(source, (".xml",), is_xml, lambda preview: _read_xml(preview, log), log)
-    return _read_offsets(source, log)
+def _read(request: ReadRequest[CtwOptions], log: Log) -> Reading:
+    if any(FilePreview(request.source, name).xml_root for name in request.source.select((".xml",))[:1]):
+        return each_document(request, (".xml",), is_xml, lambda preview: _read_xml(preview, log), log)
+    return Reading.whole(_read_offsets(request.source, log))
 
 
 def _fit(labels: Labels, log: Log) -> Labels:
@@ -106,21 +117,22 @@ def _fit(labels: Labels, log: Log) -> Labels:
     return labels.with_regions(shapes=shapes.replaced(index, Shapes.of([np.rint(ring) + 0.0 for ring in rings])))
 
 
-def _version(labels: Labels, options: CtwOptions) -> str:
-    return options.version or ("2" if labels.regions.text.present.any() or labels.regions.ignore.any() else "1")
+def _version(profile: Profile, options: CtwOptions) -> str:
+    return options.version or ("2" if profile.texts or profile.ignored else "1")
 
 
-def _holds(labels: Labels, options: CtwOptions) -> Holds:
-    holds = Holds(shape="polygon", integers=True, forbidden=xml.NOT_XML, extra=(NAME,), fit=_fit)
+def _holds(profile: Profile, options: CtwOptions) -> Holds:
+    holds = Holds(shape="polygon", integers=True, forbidden=xml.NOT_XML, extra=(NAME,), fit=each_batch(_fit))
     return (
         replace(holds, text="no", ignore="no")
-        if _version(labels, options) == "1"
+        if _version(profile, options) == "1"
         else replace(holds, file_name="required")
     )
 
 
-def _write(labels: Labels, out: Output, options: CtwOptions) -> None:
-    regions, first = labels.regions, _version(labels, options) == "1"
+def _write(batches: Spool, out: Output, options: CtwOptions) -> None:
+    labels = batches.whole()
+    regions, first = labels.regions, _version(batches.profile, options) == "1"
     owned = [extra.unpack(NAME, kept) for kept in regions.extra]
     rows = list(
         zip(regions.shapes.flat(), plain_numbers(regions.shapes.bounds()), regions.marked_texts(), owned, strict=True)

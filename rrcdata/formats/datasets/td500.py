@@ -8,11 +8,10 @@ from rrcdata.core import extra
 from rrcdata.core.arrays import Floats
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
-from rrcdata.core.labels import Labels
 from rrcdata.core.transcriptions import plain_number
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, most_lines
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, most_lines
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import PictureFiles, bad_line, data_lines, split_row
 from rrcdata.geometry.figures import box, turned
@@ -30,8 +29,11 @@ def _recognise(previews: Sequence[FilePreview]) -> int:
     return most_lines(lambda line: _ROW.fullmatch(line) and "," not in line, SPECIFIC_FIT)(previews)
 
 
-def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
-    files, builder = PictureFiles(source, SUFFIXES[:1] if source.select(SUFFIXES[:1]) else SUFFIXES, log), Builder()
+def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    files, builder = (
+        PictureFiles(request.source, SUFFIXES[:1] if request.source.select(SUFFIXES[:1]) else SUFFIXES, log),
+        Builder(),
+    )
     for picture_id, where, lines in files:
         builder.picture(picture_id, file=where)
         for position, (number, line) in enumerate(data_lines(lines, where, log)):
@@ -48,7 +50,7 @@ def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
                 points = turned(box(x, y, x + width, y + height), angle, (x + width / 2, y + height / 2))
                 kept = extra.pack("td500", {"id": plain_number(index)} if index != position else None)
                 builder.region(points, ignore=bool(difficult), extra=kept, line=number)
-    return builder.build(files.role)
+    return Reading.whole(builder.build(files.role))
 
 
 def _numbers(corners: Floats) -> str:
@@ -58,7 +60,8 @@ def _numbers(corners: Floats) -> str:
     return f"{' '.join(map(str, sizes))} {angle:.{6 if round(angle, 6) == angle else 10}f}"
 
 
-def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
+def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
+    labels = batches.whole()
     regions = labels.regions
     for name, group in zip(labels.pictures.id, labels.grouped(list(range(len(regions)))), strict=True):
         indices = (extra.unpack("td500", regions.extra[i]).get("id", position) for position, i in enumerate(group))

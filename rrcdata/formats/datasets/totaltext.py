@@ -10,13 +10,12 @@ from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import prefixed
-from rrcdata.core.labels import Labels
 from rrcdata.core.optional import require
 from rrcdata.core.transcriptions import DONT_CARE
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, any_file
-from rrcdata.formats.parsing.documents import read_each_picture
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import PictureDocuments
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines
@@ -98,14 +97,13 @@ def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: 
     (_read_matlab if preview.name.lower().endswith(".mat") else _read_text)(preview, builder, log)
 
 
-def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
-    labels = read_each_picture(
-        source, (".txt", ".mat"), lambda preview: _fits(preview) or not preview.lines, _read_picture, log
-    )
-    return with_marks(labels, log, MARKS)
+def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    files = PictureDocuments(request, (".txt", ".mat"), lambda preview: _fits(preview) or not preview.lines)
+    return Reading(files.wheres, (with_marks(batch, log, MARKS) for batch in files.batches(_read_picture, log)))
 
 
-def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
+def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
+    labels = batches.whole()
     regions, lines = labels.regions, []
     for flat, text, ignore, kept in zip(
         regions.shapes.flat(), regions.text, regions.ignore, regions.extra, strict=True

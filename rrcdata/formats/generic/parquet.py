@@ -1,151 +1,156 @@
 """The table itself, as Parquet: one file, or a folder of shards."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from rrcdata.files.locating import only_examples
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote
+from typing import Any, Literal
 
-import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Mask
-from rrcdata.core.builder import Builder
+from rrcdata.core.batching import regrouped, runs_of
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import natural_key
-from rrcdata.core.labels import KINDS, LEVELS, Labels
-from rrcdata.core.places import PictureFile, Store
-from rrcdata.files.source import Source
+from rrcdata.core.labels import Labels, Role
+from rrcdata.core.places import Store
+from rrcdata.core.profile import Profile
+from rrcdata.core.remembering import with_notes, with_remembered
+from rrcdata.core.schema import from_arrow, metadata_of, schema_for, to_arrow
+from rrcdata.files.source import StrPath, is_archive
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, FormatOptions, Holds, any_file
+from rrcdata.files.stores import Folder, OnDisk, Zip
+from rrcdata.formats.contract import EVERYTHING, Format, FormatOptions, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.parsing import parquet_files
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.preview import FilePreview
 
 ROW_GROUP_REGIONS = 1 << 17
-ROW_GROUP_PICTURES = 256  # where the rows carry pictures
-_NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL")
-# With this, Hugging Face `datasets` decodes the column to pictures.
-IMAGE_METADATA = {b"huggingface": b'{"info": {"features": {"image": {"_type": "Image"}}}}'}
 
 
 class ParquetOptions(FormatOptions):
     shard_size: int | None = Field(None, ge=1, description="Write a folder of files with this many pictures each.")
+    pictures: Literal["embed", "none"] | None = Field(
+        None, description="Store the pictures' bytes, or nothing of where they are. By default, their folders."
+    )
 
     @property
     def needs_folder(self) -> bool:
         return self.shard_size is not None
 
 
-def is_parquet(preview: FilePreview) -> bool:
-    return preview.name.lower().endswith(".parquet") or preview.head.startswith("PAR1")
+def _read(request: ReadRequest[ParquetOptions], log: Log) -> Reading:
+    names = sorted(label_files(request.source, (".parquet",)), key=natural_key)
+    files = [FilePreview(request.source, name) for name in names]
+    role = _role(files, request)
+    batches = (batch for file in files for batch in _batches(file, role, request.batch_size))
+    return Reading([file.where for file in files], chain(batches, [Labels.empty(role)]))
 
 
-@contextmanager
-def opened(preview: FilePreview) -> Iterator[Any]:
-    """A ParquetFile. Damage that shows while it is read becomes a finding."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    path = preview.source.local_path(preview.name)
-    with open(path, "rb") if path else pa.BufferReader(preview.source.read(preview.name)) as stream:
-        try:
-            yield pq.ParquetFile(stream)
-        except (pa.ArrowException, OSError, ValueError) as error:
-            cause, cure = "the file is not Parquet, or it is damaged or cut short", "Download or write it again."
-            raise refusal("bad-file", Place(preview.where, detail=str(error).strip()), cause=cause, cure=cure) from None
-
-
-def embedded(cells: list[dict[str, Any] | None], where: str) -> list[PictureFile | None]:
-    """Handles for a column of `{bytes, path}`."""
-    contents = [cell.get("bytes") if isinstance(cell, dict) else None for cell in cells]
-    return [PictureFile(Store(where), content=data) if isinstance(data, bytes) else None for data in contents]
-
-
-def _read(source: Source, options: ParquetOptions, log: Log) -> Labels:
-    from rrcdata.core.schema import from_arrow, notes_role, role_of
-
-    parts, noted = [], False
-    for name in sorted(label_files(source, (".parquet",)), key=natural_key):
-        preview = FilePreview(source, name)
-        partition = partition_of(preview)
-        with opened(preview) as file:
-            role = role_of(file.schema_arrow, preview.where)
-            noted = noted or notes_role(file.schema_arrow)
-            parts.append(Builder().build(role))
-            for batch in file.iter_batches(8192):
-                parts.append(from_arrow(batch, role, preview.where, partition))
-    if len({part.role for part in parts}) > 1:
-        raise refusal("bad-file", Place(str(source.path)), cause="the files mix truth and results", cure="Name one.")
-    labels = Labels.concat(parts or [Builder().build()])
+def _role(files: list[FilePreview], request: ReadRequest[ParquetOptions]) -> Role:
+    noted = set(map(_noted_role, files))
+    if len({role or "truth" for role in noted}) > 1:
+        cause = "the files mix truth and results"
+        raise refusal("bad-file", Place(str(request.source.path)), cause=cause, cure="Name one.")
+    if noted != {None}:
+        return "results" if "results" in noted else "truth"
     # pandas and DuckDB drop the note of the role, and only a model gives every region a confidence.
-    predicted = not noted and len(labels.regions) > 0 and labels.regions.scored.all()
-    return replace(labels, role="results") if predicted else labels
+    role: Role = "truth"
+    for batch in (batch for file in files for batch in _batches(file, "truth", request.batch_size)):
+        if not batch.regions.scored.all():
+            return "truth"
+        if len(batch.regions):
+            role = "results"
+    return role
 
 
-def partition_of(preview: FilePreview) -> dict[str, str]:
-    """The columns that pandas, DuckDB and Spark move into the names of folders, as in `split=train`."""
-    above = [folder for folder in Path(preview.where).parts[:-1] if folder.startswith(("split=", "kind="))]
-    folders = (folder.partition("=") for folder in [*above, *preview.name.split("/")[:-1]])
-    return {unquote(key): unquote(value) for key, equals, value in folders if equals and value not in _NULL_PARTITIONS}
+def _noted_role(preview: FilePreview) -> Role | None:
+    with parquet_files.opened(preview) as file:
+        return metadata_of(file.schema_arrow, preview.where).role
 
 
-def write_with_pictures(table: Any, labels: Labels, wanted: Mask, out: Output, name: str) -> None:
-    """Write a table of the labels with one more column, `image`, which holds the wanted pictures."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    kind = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
-    schema = table.schema.append(pa.field("image", kind)).with_metadata((table.schema.metadata or {}) | IMAGE_METADATA)
-    pictures = list(zip(labels.pictures.picture, labels.pictures.names(), wanted, strict=True))
-    with out.open(name) as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
-        for start in range(0, len(pictures), ROW_GROUP_PICTURES):
-            rows = pictures[start : start + ROW_GROUP_PICTURES]
-            cells = [{"bytes": picture.read(), "path": path} if keep else None for picture, path, keep in rows]
-            writer.write_table(table.slice(start, len(rows)).append_column("image", pa.array(cells, kind)))
-    out.has_pictures = True
+def _batches(preview: FilePreview, role: Role, size: int) -> Iterator[Labels]:
+    partition = parquet_files.partition_of(preview)
+    with parquet_files.opened(preview) as file:
+        stored = metadata_of(file.schema_arrow, preview.where).picture_folders
+        folders = [_remembered_folder(folder, preview) for folder in stored]
+        for batch in parquet_files.record_batches(file, size):
+            yield with_remembered(from_arrow(batch, role, preview.where, partition), folders)
 
 
-def _write_file(labels: Labels, out: Output, name: str) -> None:
-    import pyarrow.parquet as pq
-
-    from rrcdata.core.schema import schema_for, to_arrow
-
-    if labels.pictures.embedded.any():
-        write_with_pictures(to_arrow(labels), labels, labels.pictures.embedded, out, name)
-        return
-    with out.open(name) as file, pq.ParquetWriter(file, schema_for(labels.role), compression="zstd") as writer:
-        for part in labels.batches(ROW_GROUP_REGIONS):
-            writer.write_table(to_arrow(part))
+def _remembered_folder(stored: str, preview: FilePreview) -> Store | None:
+    if stored.replace("\\", "/").startswith("//") or "\0" in stored:  # a file must not make us call on another machine
+        return None
+    file = preview.source.local_path(preview.name) or preview.source.path
+    root = os.path.normpath(os.path.join(os.path.dirname(os.path.realpath(file)), stored))
+    shown = root if os.path.isabs(file) else _relative(root, os.curdir)
+    return Zip(shown, root) if is_archive(root) else Folder(shown, root)
 
 
-def _write(labels: Labels, out: Output, options: ParquetOptions) -> None:
-    if options.shard_size is None:
-        _write_file(labels, out, out.main)
-        return
-    if out.single_file:
+def _stored_folder(folder: OnDisk, home: Path) -> str:
+    """The way from the file's folder. It keeps the user's links where it can, since those move with a project."""
+    real_home = os.path.realpath(home)
+    way = _relative(folder.root, home)
+    if os.path.realpath(os.path.normpath(os.path.join(real_home, way))) != os.path.realpath(folder.root):
+        way = _relative(os.path.realpath(folder.root), real_home)
+    return way.replace(os.sep, "/")
+
+
+def _relative(path: str, start: StrPath) -> str:
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:  # on Windows, it lies on another drive
+        return path
+
+
+def _write(batches: Spool, out: Output, options: ParquetOptions) -> None:
+    if options.shard_size and out.single_file:
         raise misuse("shards need a folder", "Name a folder as the destination.")
-    for number, start in enumerate(np.arange(0, max(len(labels.pictures), 1), options.shard_size).tolist()):
-        shard = labels.part(start, start + options.shard_size)
-        _write_file(shard, out, f"part-{number:05}.parquet")
+    profile = batches.profile
+    folders = _picture_folders(batches) if options.pictures is None else []
+    schema = schema_for(profile.role, [_stored_folder(folder, out.final_folder()) for folder in folders])
+    noted = (with_notes(batch, folders) for batch in batches)
+    write = _write_labels
+    if profile.embedded or options.pictures == "embed":
+        write = partial(_write_with_pictures, every=options.pictures == "embed")
+    if options.shard_size is None:
+        write(noted, out, out.main, schema)
+        return
+    shards = runs_of(noted, options.shard_size) if profile.pictures else [noted]
+    for number, shard in enumerate(shards):
+        write(shard, out, f"part-{number:05}.parquet", schema)
 
 
-EVERYTHING = Holds(
-    kinds=KINDS,
-    marks=(),
-    ignore="flag",
-    confidence="optional",
-    script="optional",
-    levels=LEVELS,
-    parent=True,
-    size="optional",
-    file_name="optional",
-    ids=True,
-    split=True,
-    unlabelled=True,
-    unplaced=True,
-    extra=None,
-)
+def _picture_folders(batches: Spool) -> list[OnDisk]:
+    if batches.profile.found == batches.profile.embedded:
+        return []
+    stores = dict.fromkeys(store for batch in batches for store in batch.pictures.picture.stores)
+    folders = [store for store in stores if isinstance(store, OnDisk) and not store.embedded]
+    # A few examples that happen to lie beside the labels are not the set's pictures.
+    examples = only_examples(batches.profile.found, batches.profile.pictures)
+    return [] if examples and not any(folder.named for folder in folders) else folders
+
+
+def _write_labels(batches: Iterable[Labels], out: Output, name: str, schema: Any) -> None:
+    with parquet_files.writer(out, name, schema) as writer:
+        for group in regrouped(batches, ROW_GROUP_REGIONS):
+            writer.write_table(to_arrow(group))
+
+
+def _write_with_pictures(batches: Iterable[Labels], out: Output, name: str, schema: Any, *, every: bool) -> None:
+    with parquet_files.writer(out, name, parquet_files.with_image_field(schema)) as writer:
+        for run in runs_of(batches, parquet_files.ROWS_WITH_PICTURES):
+            group = Labels.concat(list(run))
+            wanted = group.pictures.picture.present if every else group.pictures.embedded
+            writer.write_table(parquet_files.with_image_column(to_arrow(group), group.pictures, wanted))
+
+
+def _holds(profile: Profile, options: ParquetOptions) -> Holds:
+    return replace(EVERYTHING, pictures="required") if options.pictures == "embed" else EVERYTHING
+
 
 PARQUET = Format(
     name="parquet",
@@ -154,8 +159,9 @@ PARQUET = Format(
     options=ParquetOptions,
     suffixes=(".parquet",),
     file="labels.parquet",
-    recognise=any_file(is_parquet),
+    recognise=any_file(parquet_files.is_parquet),
     read=_read,
     write=_write,
-    holds=EVERYTHING,
+    holds=_holds,
+    lossless=True,
 )

@@ -11,9 +11,9 @@ from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.core.transcriptions import is_quoted, plain_number
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, most_lines
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, most_lines
 from rrcdata.formats.icdar.lines import LINE_BREAKS
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, PictureFiles, bad_line, data_lines, is_blank, split_row
 from rrcdata.geometry.figures import box
@@ -27,8 +27,8 @@ def picture_id(label_id: str) -> str:
     return re.sub("(?i)(?<=.)_GT$", "", label_id)
 
 
-def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
-    files, builder = PictureFiles(source, TEXT_SUFFIXES, log), Builder()
+def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    files, builder = PictureFiles(request.source, TEXT_SUFFIXES, log), Builder()
     for label_id, where, lines in files:
         builder.picture(picture_id(label_id), file=where)
         words: list[list[Character]] = []
@@ -45,7 +45,7 @@ def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
         position = 0
         for characters in words:
             position += _add_word(builder, characters, position)
-    return builder.build(files.role)
+    return Reading.whole(builder.build(files.role))
 
 
 def _add_word(builder: Builder, characters: list[Character], position: int) -> int:
@@ -86,7 +86,8 @@ def _fit(labels: Labels, log: Log) -> Labels:
     return labels.keep_regions(chars | parents)
 
 
-def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
+def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
+    labels = batches.whole()
     regions = labels.regions
     texts = regions.text.or_else(" ")
     bounds = plain_numbers(regions.shapes.bounds())
@@ -115,5 +116,7 @@ IC13_CHARS = Format(
     recognise=most_lines(_ROW.fullmatch, SPECIFIC_FIT),
     read=_read,
     write=_write,
-    holds=replace(_HOLDS, levels=("word", "char"), extra=(NAME,), fit=_fit),
+    holds=replace(
+        _HOLDS, levels=("word", "char"), extra=(NAME,), fit=lambda batches, log: [_fit(batches.whole(), log)]
+    ),
 )

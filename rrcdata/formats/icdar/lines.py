@@ -13,14 +13,15 @@ from rrcdata.core.arrays import Mask, objects
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import prefixed
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import Shapes, plain_numbers
 from rrcdata.core.transcriptions import fixed_point, quote
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, Format, FormatOptions, Holds, Need
+from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, Format, FormatOptions, Holds, Need, Reading, ReadRequest
+from rrcdata.formats.icdar.line_reader import Dialect, read_lines
 from rrcdata.formats.parsing.fields import Fields
 from rrcdata.formats.parsing.line_grammar import MARKER, family_member, needs_marker
-from rrcdata.formats.parsing.line_reader import Dialect, read_lines
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
@@ -44,21 +45,20 @@ class PolygonOptions(LineOptions):
     marker: bool = Field(False, description="Write #### before every text, not only where it is needed.")
 
 
-def fields_to_write(labels: Labels, options: LineOptions, dialect: Dialect) -> Fields:
-    regions = labels.regions
-    texts = bool(regions.text.present.any() or regions.ignore.any())
+def fields_to_write(profile: Profile, options: LineOptions, dialect: Dialect) -> Fields:
+    texts = bool(profile.texts or profile.ignored)
     scripts = dialect.usual == "script+text"
     if options.fields:
         return options.fields
-    if labels.role == "results" and regions.scored.any():
+    if profile.role == "results" and profile.scored:
         if texts:
             return "confidence+text"
-        return "confidence+script" if scripts and regions.script.present.any() else "confidence"
+        return "confidence+script" if scripts and profile.scripts else "confidence"
     return "script+text" if scripts else "text" if texts else "none"
 
 
-def _holds(dialect: Dialect, labels: Labels, options: LineOptions) -> Holds:
-    fields = fields_to_write(labels, options, dialect)
+def _holds(dialect: Dialect, profile: Profile, options: LineOptions) -> Holds:
+    fields = fields_to_write(profile, options, dialect)
     text: Need = "optional" if "text" in fields else "no"
     shape: Literal["any", "quad", "rectangle"] = "any"
     if dialect.numbers:
@@ -74,12 +74,12 @@ def _holds(dialect: Dialect, labels: Labels, options: LineOptions) -> Holds:
     )
 
 
-def _read(dialect: Dialect, source: Source, options: LineOptions, log: Log) -> Labels:
-    labels = read_lines(source, dialect, options.fields, options.role, log)
-    if isinstance(options, RectangleOptions):
-        labels = _with_extents(labels, 1) if options.box == "xywh" else labels
-        _check_corners(labels, options, log)
-    return _swapped(labels, options)
+def _read(dialect: Dialect, request: ReadRequest[LineOptions], log: Log) -> Reading:
+    labels = read_lines(request.source, dialect, request.options.fields, request.options.role, log)
+    if isinstance(request.options, RectangleOptions):
+        labels = _with_extents(labels, 1) if request.options.box == "xywh" else labels
+        _check_corners(labels, request.options, log)
+    return Reading.whole(_swapped(labels, request.options))
 
 
 def _with_extents(labels: Labels, sign: Literal[1, -1]) -> Labels:
@@ -115,9 +115,10 @@ def _swapped(labels: Labels, options: LineOptions) -> Labels:
     return labels
 
 
-def _write(dialect: Dialect, labels: Labels, out: Output, options: LineOptions) -> None:
+def _write(dialect: Dialect, batches: Spool, out: Output, options: LineOptions) -> None:
+    labels = batches.whole()
     prefix = options.prefix if options.prefix is not None else "res_" if labels.role == "results" else "gt_"
-    fields = fields_to_write(labels, options, dialect)
+    fields = fields_to_write(batches.profile, options, dialect)
     if isinstance(options, RectangleOptions) and options.box == "xywh":
         labels = _with_extents(labels, -1)
     for part in _swapped(labels, options).batches():

@@ -1,10 +1,10 @@
 """LSVT and ArT: one JSON object from `gt_N` or `res_N` to a list of regions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +14,23 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import base_name, id_of, ids_of, prefixed, stem
 from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import DONT_CARE
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format, FormatOptions, Holds
+from rrcdata.formats.contract import (
+    GENERAL_FIT,
+    NO_FIT,
+    SPECIFIC_FIT,
+    Format,
+    FormatOptions,
+    Holds,
+    Reading,
+    ReadRequest,
+)
+from rrcdata.formats.documents import documents
 from rrcdata.formats.parsing.json_files import Flag, JsonFile, Record, Text, start_of, transcription, write_joined
-from rrcdata.formats.parsing.label_files import documents
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 
@@ -76,9 +86,9 @@ def _has_crop_keys(keys: list[str]) -> bool:
     return bool(keys) and all(len(p) == 3 and p[0] in ("gt", "res") and (p[1] + p[2]).isdecimal() for p in parts)
 
 
-def _read(name: str, source: Source, options: FormatOptions, log: Log) -> Labels:
+def _read(name: str, request: ReadRequest[FormatOptions], log: Log) -> Reading:
     parts = []
-    for preview in documents(source, (".json",), _fits, log):
+    for preview in documents(request, (".json",), _fits, log):
         preview.json.expect("an object from picture names to lists of regions")
         members = preview.json.members
         crops = name == "art" and _has_crop_keys([key for key, _ in members])
@@ -95,7 +105,7 @@ def _read(name: str, source: Source, options: FormatOptions, log: Log) -> Labels
         kind = "word" if name == "art" else "weak"
         labels = labels.with_pictures(kind=labels.pictures.kind.replaced(weak, kind))
     results = labels.regions.scored.any() or any(part.role == "results" for part in parts)
-    return replace(labels, role="results" if results else "truth")
+    return Reading.whole(replace(labels, role="results" if results else "truth"))
 
 
 def _read_pictures(
@@ -180,7 +190,8 @@ def members(labels: Labels) -> dict[str, list[dict[str, Any]]]:
     return dict(zip(_keys(labels), labels.grouped(items), strict=True))
 
 
-def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
+def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
+    labels = batches.whole()
     with out.open(out.main) as file:
         write_joined(file, map(members, labels.batches()), b"{}")
 
@@ -201,12 +212,19 @@ LSVT = Format(
 )
 
 
-def _art_holds(labels: Labels, options: FormatOptions) -> Holds:
-    if not labels.of_words:
+def _art_holds(profile: Profile, options: FormatOptions) -> Holds:
+    if not profile.of_words:
         return replace(_HOLDS, kinds=("scene",), script="optional")
-    # Only keys such as gt_7_0 tell a crop with points from a scene.
-    shape: Literal["any", "none"] = "any" if _has_crop_keys(_keys(labels)) else "none"
-    return replace(_HOLDS, kinds=("word",), script="optional", shape=shape)
+    return replace(_HOLDS, kinds=("word",), script="optional", fit=_fit_crops)
+
+
+def _fit_crops(batches: Spool, log: Log) -> Iterator[Labels]:
+    """Only keys such as gt_7_0 tell a crop with points from a scene."""
+    keyed = all(_has_crop_keys(_keys(batch)) for batch in batches if len(batch.pictures))
+    for batch in batches:
+        if not keyed:
+            batch.flag_regions(log, "lost-shape", batch.regions.shapes.counts > 0, cause="the outline was dropped")
+        yield batch if keyed else batch.with_regions(shapes=None)
 
 
 ART = replace(

@@ -5,12 +5,11 @@ import msgspec
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
-from rrcdata.core.labels import Labels
 from rrcdata.core.transcriptions import DONT_CARE
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, FormatOptions, Holds, any_file
-from rrcdata.formats.parsing.documents import read_each_picture
+from rrcdata.formats.contract import Format, FormatOptions, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import PictureDocuments
 from rrcdata.formats.parsing.json_files import Flag, Record, Text, transcription
 from rrcdata.formats.parsing.preview import FilePreview
 
@@ -44,11 +43,13 @@ def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: 
             )
 
 
-def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
-    return read_each_picture(source, (".json",), _fits, _read_picture, log)
+def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    files = PictureDocuments(request, (".json",), _fits)
+    return Reading(files.wheres, files.batches(_read_picture, log))
 
 
-def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
+def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
+    labels = batches.whole()
     for part in labels.batches():
         r = part.regions
         items = [

@@ -9,11 +9,11 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, any_file
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing import xml_files as xml
-from rrcdata.formats.parsing.documents import read_each
 from rrcdata.formats.parsing.json_files import known
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -67,11 +67,12 @@ def _read_rectangle(name: str, element: xml.Element, builder: Builder) -> None:
     builder.region(points, text=xml.child_text(element, "tag"), extra=extra.pack(name, kept), line=element.sourceline)
 
 
-def _read(name: str, source: Source, options: FormatOptions, log: Log) -> Labels:
-    return read_each(source, (".xml",), _fits, lambda preview: _read_file(name, preview, log), log)
+def _read(name: str, request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    return each_document(request, (".xml",), _fits, lambda preview: _read_file(name, preview, log), log)
 
 
-def _write(name: str, labels: Labels, out: Output, options: FormatOptions) -> None:
+def _write(name: str, batches: Spool, out: Output, options: FormatOptions) -> None:
+    labels = batches.whole()
     pictures, regions = labels.pictures, labels.regions
     if (pictures.kind == "word").any():
         root = xml.add(None, "imagelist")
@@ -120,7 +121,7 @@ IC03 = Format(
     recognise=any_file(_fits),
     read=partial(_read, "ic03"),
     write=partial(_write, "ic03"),
-    holds=lambda labels, _: replace(_CROPS if labels.of_words else _SCENES, extra=("ic03",)),
+    holds=lambda profile, _: replace(_CROPS if profile.of_words else _SCENES, extra=("ic03",)),
 )
 SVT = replace(
     IC03,

@@ -13,10 +13,11 @@ from rrcdata.core.ids import base_name, id_of, prefixed, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.transcriptions import DONT_CARE, quote, unquote
 from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, FormatOptions, Holds, any_file
+from rrcdata.formats.contract import Format, FormatOptions, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing import xml_files as xml
-from rrcdata.formats.parsing.documents import read_each
 from rrcdata.formats.parsing.json_files import known
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -64,8 +65,8 @@ def _read_file(preview: FilePreview, log: Log) -> Labels:
     return with_marks(builder.build("results" if base_name(preview.name).startswith("res_") else "truth"), log, MARKS)
 
 
-def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
-    return read_each(source, (".xml",), _fits, lambda preview: _read_file(preview, log), log)
+def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    return each_document(request, (".xml",), _fits, lambda preview: _read_file(preview, log), log)
 
 
 def _fit(labels: Labels, log: Log) -> Labels:
@@ -77,7 +78,8 @@ def _fit(labels: Labels, log: Log) -> Labels:
     return labels.with_pictures(id=Texts.of(frames))
 
 
-def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
+def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
+    labels = batches.whole()
     regions = labels.regions
     roots: defaultdict[str, xml.Element] = defaultdict(lambda: xml.add(None, "Frames"))
     tracks: defaultdict[str, dict[str, str]] = defaultdict(dict)
@@ -112,5 +114,12 @@ VIDEO = Format(
     recognise=any_file(_fits),
     read=_read,
     write=_write,
-    holds=Holds(shape="polygon", forbidden=xml.NOT_XML, marks=MARKS, script="optional", extra=(NAME,), fit=_fit),
+    holds=Holds(
+        shape="polygon",
+        forbidden=xml.NOT_XML,
+        marks=MARKS,
+        script="optional",
+        extra=(NAME,),
+        fit=lambda batches, log: [_fit(batches.whole(), log)],
+    ),
 )

@@ -11,14 +11,16 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import fixed_point, is_quoted, quote, unquote
 from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, any_file
+from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.icdar.lines import LINE_BREAKS
 from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.parsing.documents import read_each
 from rrcdata.formats.parsing.fields import ends_in_confidences, has_scripts, is_script, split_last_number
 from rrcdata.formats.parsing.line_faults import (
     FURTHER_COLUMN,
@@ -201,22 +203,21 @@ def _with_coords(labels: Labels, preview: FilePreview, log: Log) -> Labels:
     return replace(labels.with_regions(shapes=Shapes.of(rings)), sources=(where,))
 
 
-def _read(source: Source, options: WordsOptions, log: Log) -> Labels:
-    return read_each(
-        source, TEXT_SUFFIXES, fits, lambda preview: _read_list(preview, options, log), log, quiet=["coords"]
-    )
+def _read(request: ReadRequest[WordsOptions], log: Log) -> Reading:
+    files = documents(request, TEXT_SUFFIXES, fits, log, quiet=["coords"])
+    return each_list(request, files, lambda preview: [_read_list(preview, request.options, log)], log)
 
 
-def _fields(labels: Labels, options: WordsOptions) -> WordFields:
-    scripts = len(labels.regions) > 0 and labels.regions.script.present.all()
+def _fields(profile: Profile, options: WordsOptions) -> WordFields:
+    scripts = profile.scripts == profile.regions > 0
     if options.fields or not scripts:
         return options.fields or "text"
-    return "script+text" if labels.regions.text.present.any() else "script"
+    return "script+text" if profile.texts else "script"
 
 
-def _holds(labels: Labels, options: WordsOptions) -> Holds:
-    fields = _fields(labels, options)
-    scored = fields == "text+confidence" or (fields == "text" and labels.format == "words")
+def _holds(profile: Profile, options: WordsOptions) -> Holds:
+    fields = _fields(profile, options)
+    scored = fields == "text+confidence" or (fields == "text" and profile.format == "words")
     return Holds(
         kinds=("word",),
         shape="quad",
@@ -235,9 +236,10 @@ def last_cell(confidence: float | None, separator: str) -> str:
     return "" if confidence is None else separator + fixed_point(confidence)
 
 
-def _write(labels: Labels, out: Output, options: WordsOptions) -> None:
+def _write(batches: Spool, out: Output, options: WordsOptions) -> None:
+    labels = batches.whole()
     names = np.array(place_pictures(labels, out, options), object)[labels.owner]
-    regions, fields = labels.regions, _fields(labels, options)
+    regions, fields = labels.regions, _fields(batches.profile, options)
     if "script" not in fields:
         rows = zip(names, regions.text, regions.confidence.tolist(), strict=True)
         lines = (f"{name}, {quote(text)}{last_cell(confidence, ',')}" for name, text, confidence in rows)

@@ -10,13 +10,13 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, misuse
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, any_file
+from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.datasets import ctw1500
+from rrcdata.formats.documents import each_document
 from rrcdata.formats.layout import LayoutOptions, place_pictures
 from rrcdata.formats.parsing import xml_files as xml
-from rrcdata.formats.parsing.documents import read_each
 from rrcdata.formats.parsing.json_files import known
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -96,11 +96,12 @@ def _read_shape(shape: xml.Element, options: CvatOptions, builder: Builder, plac
     )
 
 
-def _read(source: Source, options: CvatOptions, log: Log) -> Labels:
-    return read_each(source, (".xml",), _fits, lambda preview: _read_file(preview, options, log), log)
+def _read(request: ReadRequest[CvatOptions], log: Log) -> Reading:
+    return each_document(request, (".xml",), _fits, lambda preview: _read_file(preview, request.options, log), log)
 
 
-def _write(labels: Labels, out: Output, options: CvatOptions) -> None:
+def _write(batches: Spool, out: Output, options: CvatOptions) -> None:
+    labels = batches.whole()
     root, r, p = xml.add(None, "annotations"), labels.regions, labels.pictures
     xml.add(root, "version", "1.1")
     task = xml.add(xml.add(root, "meta"), "task")

@@ -14,11 +14,11 @@ from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name, relative_name, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile, Store
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, any_file
+from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file, each_batch
+from rrcdata.formats.documents import PictureDocuments
 from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.parsing.documents import read_each_picture
 from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, known, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -91,13 +91,13 @@ def _circle(stated: list[float]) -> list[float]:
     return ellipse((stated[0], stated[1]), radius, radius)
 
 
-def _read(source: Source, options: LabelMeOptions, log: Log) -> Labels:
-    labels = read_each_picture(source, (".json",), _fits, _read_picture, log)
+def _read(request: ReadRequest[LabelMeOptions], log: Log) -> Reading:
+    labels = Spool(PictureDocuments(request, (".json",), _fits).batches(_read_picture, log)).whole()
     r = labels.regions
     classes = not set(r.script) - {"text", "###", None}
     described = 2 * r.text.present.sum() >= (~r.ignore).sum()  # a few descriptions are comments
-    in_label = options.text == "label" if options.text else not (classes or described)
-    if not options.text and not classes:
+    in_label = request.options.text == "label" if request.options.text else not (classes or described)
+    if not request.options.text and not classes:
         used, other = ("label", "description") if in_label else ("description", "label")
         log.add("fields-inferred", cause=f"the texts were taken from `{used}`", cure=f"Or use labelme:text={other}.")
     text, key, others = (r.script, "description", r.text) if in_label else (r.text, "label", r.script)
@@ -109,10 +109,11 @@ def _read(source: Source, options: LabelMeOptions, log: Log) -> Labels:
     labels = labels.with_regions(
         text=text, script=Texts.of([None] * len(r)), ignore=r.ignore | (r.script == "###"), extra=Texts.of(kept)
     )
-    return with_marks(labels, log)
+    return Reading.whole(with_marks(labels, log))
 
 
-def _write(labels: Labels, out: Output, options: LabelMeOptions) -> None:
+def _write(batches: Spool, out: Output, options: LabelMeOptions) -> None:
+    labels = batches.whole()
     r, p, shapes = labels.regions, labels.pictures, []
     for points, text, marked, ignore, score, kept in zip(
         r.shapes.pairs(), r.text, r.marked_texts(), r.ignore.tolist(), r.confidence.tolist(), r.extra, strict=True
@@ -167,6 +168,6 @@ LABELME = Format(
         file_name="required",
         extra=(NAME,),
         pictures="optional",
-        fit=_fit,
+        fit=each_batch(_fit),
     ),
 )

@@ -17,12 +17,12 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, stem
 from rrcdata.core.labels import Labels
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, any_file
+from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file, each_batch
+from rrcdata.formats.documents import each_document
 from rrcdata.formats.layout import LayoutOptions, clip, place_pictures
 from rrcdata.formats.parsing import xml_files as xml
-from rrcdata.formats.parsing.documents import read_each
 from rrcdata.formats.parsing.json_files import JsonFile, Size, Text, known, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -185,11 +185,12 @@ def _outline(shape: Value, size: tuple[int, int]) -> list[float]:
     return turned(upright, math.radians(shape.rotation), (x, y))
 
 
-def _read(source: Source, options: LabelStudioOptions, log: Log) -> Labels:
-    return read_each(source, (".json",), _fits, lambda preview: _read_file(preview.json, log), log)
+def _read(request: ReadRequest[LabelStudioOptions], log: Log) -> Reading:
+    return each_document(request, (".json",), _fits, lambda preview: _read_file(preview.json, log), log)
 
 
-def _write(labels: Labels, out: Output, options: LabelStudioOptions) -> None:
+def _write(batches: Spool, out: Output, options: LabelStudioOptions) -> None:
+    labels = batches.whole()
     r, p = labels.regions, labels.pictures
     outlines = r.shapes.moved(np.minimum(100 * r.shapes.xy / labels.extents()[owners(r.shapes.offsets)], 100)).pairs()
     names = [
@@ -259,6 +260,7 @@ LABEL_STUDIO = Format(
     suffixes=(".json",),
     file="tasks.json",
     folder=True,
+    companions=(".config.xml",),
     frame="view",
     recognise=any_file(_fits),
     read=_read,
@@ -273,6 +275,6 @@ LABEL_STUDIO = Format(
         extra=(NAME,),
         pictures="optional",
         shares=True,
-        fit=clip,
+        fit=each_batch(clip),
     ),
 )

@@ -1,10 +1,9 @@
 """Which files of a source hold its labels."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
 
 from rrcdata.core.findings import Log, Place, RrcdataError
-from rrcdata.core.ids import base_name, natural_key
+from rrcdata.core.ids import base_name
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing import xml_files
 from rrcdata.formats.parsing.preview import FilePreview
@@ -28,28 +27,12 @@ def _is_prefixed_text(name: str) -> bool:
     return name.startswith(("gt_", "res_")) and not name.endswith(".manifest.json")
 
 
-def documents(
-    source: Source, suffixes: tuple[str, ...], fits: Callable[[FilePreview], bool], log: Log, quiet: Sequence[str] = ()
-) -> Iterator[FilePreview]:
-    """The files of a source that fit a format. If none does, all of them, so that their faults are named."""
-    others, found = [], False
-    for name in sorted(label_files(source, suffixes), key=natural_key):
-        preview = FilePreview.of(source, name)
-        if not source.is_file and any(word in base_name(name).lower() for word in quiet):
-            continue
-        if source.is_file or fits(preview):
-            found = True
-            yield preview
-        else:
-            others.append(name)
-    for name in others:
-        preview = FilePreview(source, name)
-        if not found:
-            yield preview
-        elif fault := syntax_fault(preview):
-            log.extend(fault.findings)
-        else:
-            log.add("passed-over", Place(preview.where))
+def pass_over(preview: FilePreview, log: Log) -> None:
+    """Report a file that lies among the labels and is not of their format."""
+    if fault := syntax_fault(preview):
+        log.extend(fault.findings)
+    else:
+        log.add("passed-over", Place(preview.where))
 
 
 def syntax_fault(preview: FilePreview) -> RrcdataError | None:

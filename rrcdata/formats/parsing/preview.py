@@ -3,12 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from rrcdata.files.source import Source, split_lines
-
-if TYPE_CHECKING:
-    from rrcdata.formats.parsing.json_files import JsonFile
+from rrcdata.formats.parsing.json_files import JsonFile
 
 HEAD_BYTES = 1 << 18
 _XML_ROOT = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>\s*)*+<([\w.-]+)", re.DOTALL)
@@ -19,10 +16,6 @@ class FilePreview:
         self.source = source
         self.name = name
         self.where = source.where(name)
-
-    @staticmethod
-    def of(source: Source, name: str) -> "FilePreview":
-        return source.cache.pop(name, None) or FilePreview(source, name)
 
     @cached_property
     def head(self) -> str:
@@ -48,7 +41,10 @@ class FilePreview:
         return self.head.lstrip()[:1] in ("{", "[")
 
     @cached_property
-    def json(self) -> "JsonFile":
-        from rrcdata.formats.parsing.json_files import JsonFile
-
+    def json(self) -> JsonFile:
         return JsonFile(self.source, self.name)
+
+    @property
+    def is_parsed(self) -> bool:
+        """Whether it holds work that a reader would have to do again."""
+        return "json" in vars(self)

@@ -10,12 +10,13 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import PICTURE_SUFFIXES, id_of
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, any_file
+from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import each_document
 from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.parsing.documents import read_each
 from rrcdata.formats.parsing.json_files import JsonFile, Record, Text, start_of, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -71,13 +72,14 @@ def _read_file(file: JsonFile, log: Log) -> Labels:
     return with_marks(builder.build(), log)
 
 
-def _read(source: Source, options: LayoutOptions, log: Log) -> Labels:
-    return read_each(source, (".json",), _fits, lambda preview: _read_file(preview.json, log), log)
+def _read(request: ReadRequest[LayoutOptions], log: Log) -> Reading:
+    return each_document(request, (".json",), _fits, lambda preview: _read_file(preview.json, log), log)
 
 
-def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
+def _write(batches: Spool, out: Output, options: LayoutOptions) -> None:
+    labels = batches.whole()
     names, regions = place_pictures(labels, out, options, "images/"), labels.regions
-    if labels.of_words:
+    if Profile.of(labels).of_words:
         out.write(out.main, msgspec.json.encode(dict(zip(names, regions.text, strict=True))))
         return
     if regions.text.present.any():
@@ -106,10 +108,10 @@ def _write_words(labels: Labels, names: list[str], out: Output) -> None:
     )
 
 
-def _holds(labels: Labels, options: LayoutOptions) -> Holds:
-    if labels.of_words:
+def _holds(profile: Profile, options: LayoutOptions) -> Holds:
+    if profile.of_words:
         return WORDS_ONLY
-    if labels.format == "doctr" and labels.regions.text.present.any():  # a copy of `typed_words` keeps its texts
+    if profile.format == "doctr" and profile.texts:  # a copy of `typed_words` keeps its texts
         return replace(_SCENES, shape="rectangle", text="optional", empty=True)
     return _SCENES
 

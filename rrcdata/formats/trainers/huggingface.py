@@ -14,13 +14,15 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Labels
+from rrcdata.core.places import PictureFile, Store
+from rrcdata.core.profile import Profile
 from rrcdata.files.pictures import suffix_of
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, any_file
-from rrcdata.formats.generic import parquet
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import by_confidence, each_document
 from rrcdata.formats.layout import LayoutOptions, place_pictures, split_in
-from rrcdata.formats.parsing.documents import by_confidence, read_each
+from rrcdata.formats.parsing import parquet_files
 from rrcdata.formats.parsing.json_files import (
     Flag,
     Record,
@@ -57,20 +59,20 @@ class Row(Record):
 
 
 def _fits(preview: FilePreview) -> bool:
-    if not parquet.is_parquet(preview):
+    if not parquet_files.is_parquet(preview):
         first, suffix = preview.lines[0] if preview.lines else "", preview.name.rpartition(".")[2].lower()
         return ('"file_name"' in first and suffix == "jsonl") or ("file_name" in first and suffix == "csv")
-    with parquet.opened(preview) as file:
+    with parquet_files.opened(preview) as file:
         return "id" not in (names := file.schema_arrow.names) or ("regions" not in names and "image" in names)
 
 
 def _rows(preview: FilePreview, log: Log) -> Iterable[tuple[int, dict[str, Any]]]:
-    if parquet.is_parquet(preview):
+    if parquet_files.is_parquet(preview):
         from rrcdata.core.schema import is_row_index
 
-        with parquet.opened(preview) as file:
+        with parquet_files.opened(preview) as file:
             columns = [name for name in file.schema_arrow.names if not is_row_index(name)]
-            batches, partition = file.iter_batches(1024, columns=columns), parquet.partition_of(preview)
+            batches, partition = file.iter_batches(1024, columns=columns), parquet_files.partition_of(preview)
             return [(0, partition | row) for batch in batches for row in batch.to_pylist()]
     if preview.is_json:
         return [(number, row.other or {}) for number, row in json_lines(preview.source, preview.name, Record, log)]
@@ -94,7 +96,8 @@ def _read_file(preview: FilePreview, log: Log) -> Labels:
     )
     for position, (number, values) in enumerate(_rows(preview, log)):
         image = values.pop("image") if isinstance(values.get("image"), dict) else None
-        (picture,) = parquet.embedded([image], preview.where)
+        content = (image or {}).get("bytes")
+        picture = PictureFile(Store(preview.where), content=content) if isinstance(content, bytes) else None
         if column := next(
             (key for key in _TEXT_COLUMNS if "text" not in values and isinstance(values.get(key), str | int)), None
         ):
@@ -144,15 +147,15 @@ def _read_file(preview: FilePreview, log: Log) -> Labels:
     return by_confidence(with_marks(labels, log))
 
 
-def _read(source: Source, options: LayoutOptions, log: Log) -> Labels:
-    return read_each(source, SUFFIXES, _fits, lambda preview: _read_file(preview, log), log)
+def _read(request: ReadRequest[LayoutOptions], log: Log) -> Reading:
+    return each_document(request, SUFFIXES, _fits, lambda preview: _read_file(preview, log), log)
 
 
 def _columns(labels: Labels) -> dict[str, list[Any]]:
     """Every row has every column, in one type, or `datasets` could not infer the features."""
     r, p = labels.regions, labels.pictures
     columns: dict[str, list[Any]] = {"text": r.text.tolist()}
-    if not labels.of_words:
+    if not Profile.of(labels).of_words:
         fields = {"points": [r.shapes.ring(i).tolist() for i in range(len(r))], **columns, "ignore": r.ignore.tolist()}
         fields |= {
             name: values
@@ -171,12 +174,18 @@ def _columns(labels: Labels) -> dict[str, list[Any]]:
     return columns | ({"split": p.split.tolist()} if p.split.present.any() else {})
 
 
-def _write(labels: Labels, out: Output, options: LayoutOptions) -> None:
+def _write(batches: Spool, out: Output, options: LayoutOptions) -> None:
+    labels = batches.whole()
     columns = _columns(labels)
     if out.main.lower().endswith(".parquet"):
         import pyarrow as pa
 
-        parquet.write_with_pictures(pa.table(columns), labels, np.ones(len(labels.pictures), bool), out, out.main)
+        table = pa.table(columns)
+        with parquet_files.writer(out, out.main, parquet_files.with_image_field(table.schema)) as writer:
+            for start in range(0, len(table), parquet_files.ROWS_WITH_PICTURES):
+                pictures = labels.pictures[start : start + parquet_files.ROWS_WITH_PICTURES]
+                group = table.slice(start, len(pictures))
+                writer.write_table(parquet_files.with_image_column(group, pictures, np.ones(len(pictures), bool)))
         return
     splits = labels.pictures.split
     folders = (
@@ -213,10 +222,10 @@ def _write_typed(parts: dict[str, dict[str, list[Any]]], whole: dict[str, list[A
     return True
 
 
-def _holds(labels: Labels, options: LayoutOptions) -> Holds:
+def _holds(profile: Profile, options: LayoutOptions) -> Holds:
     holds = replace(WORDS_ONLY, size="optional", split=True, extra=("hf",))
     scenes = replace(holds, kinds=("scene",), shape="any", text="optional", ignore="flag", empty=True)
-    return holds if labels.of_words else replace(scenes, confidence="optional", script="optional")
+    return holds if profile.of_words else replace(scenes, confidence="optional", script="optional")
 
 
 HF = Format(
@@ -228,6 +237,7 @@ HF = Format(
     file="metadata.jsonl",
     folder=True,
     splits_in_folders=True,
+    embedding_suffixes=(".parquet",),
     frame="view",
     recognise=any_file(_fits, SPECIFIC_FIT),
     read=_read,

@@ -13,11 +13,11 @@ from rrcdata.core.optional import require
 from rrcdata.core.places import PictureFile
 from rrcdata.files.pictures import suffix_of
 from rrcdata.files.progress import progress
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.files.stores import Database
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, any_file
-from rrcdata.formats.parsing.documents import read_each
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.trainers.word_list import WORDS_ONLY
@@ -58,9 +58,10 @@ def _read_file(preview: FilePreview, log: Log) -> Labels:
     return with_marks(builder.build(), log)
 
 
-def _read(source: Source, options: FormatOptions, log: Log) -> Labels:
+def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
     require("lmdb", "lmdb")
-    return read_each(source, (".mdb",), _fits, lambda preview: _read_file(preview, log), log, quiet=["lock"])
+    files = documents(request, (".mdb",), _fits, log, quiet=["lock"])
+    return each_list(request, files, lambda preview: [_read_file(preview, log)], log)
 
 
 def _fit(labels: Labels, log: Log) -> Labels:
@@ -69,10 +70,10 @@ def _fit(labels: Labels, log: Log) -> Labels:
     return labels
 
 
-def _write(labels: Labels, out: Output, options: FormatOptions) -> None:
+def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
+    labels = batches.whole()
     lmdb, count = require("lmdb", "lmdb"), len(labels.pictures)
     samples = enumerate(progress(zip(labels.pictures.picture, labels.regions.text, strict=True), count, "writing"), 1)
-    out.has_pictures = True
     try:
         with lmdb.open(
             out.reserve(out.main), subdir=False, lock=False, sync=False, map_size=FIRST_MAP_SIZE, mode=0o644
@@ -103,8 +104,11 @@ LMDB = Format(
     suffixes=(".mdb",),
     file="data.mdb",
     folder=True,
+    names_pictures=False,
     recognise=any_file(_fits, SPECIFIC_FIT),
     read=_read,
     write=_write,
-    holds=replace(WORDS_ONLY, file_name="no", pictures="required", fit=_fit),
+    holds=replace(
+        WORDS_ONLY, file_name="no", pictures="required", fit=lambda batches, log: [_fit(batches.whole(), log)]
+    ),
 )

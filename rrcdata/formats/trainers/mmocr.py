@@ -12,12 +12,13 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, any_file
+from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import by_confidence, each_document
 from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.parsing.documents import by_confidence, read_each
 from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, json_lines, known, transcription, write_joined
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -107,18 +108,16 @@ def _read_file(preview: FilePreview, log: Log) -> Labels:
     return by_confidence(with_marks(builder.build(), log))
 
 
-def _read(source: Source, options: MmocrOptions, log: Log) -> Labels:
-    return read_each(source, (".json", ".jsonl"), _fits, lambda preview: _read_file(preview, log), log)
+def _read(request: ReadRequest[MmocrOptions], log: Log) -> Reading:
+    return each_document(request, (".json", ".jsonl"), _fits, lambda preview: _read_file(preview, log), log)
 
 
-def _task(labels: Labels, options: MmocrOptions) -> str:
-    return options.task or (
-        "textrecog" if labels.of_words else "textspotting" if labels.regions.text.present.any() else "textdet"
-    )
+def _task(profile: Profile, options: MmocrOptions) -> str:
+    return options.task or ("textrecog" if profile.of_words else "textspotting" if profile.texts else "textdet")
 
 
-def _holds(labels: Labels, options: MmocrOptions) -> Holds:
-    task = _task(labels, options)
+def _holds(profile: Profile, options: MmocrOptions) -> Holds:
+    task = _task(profile, options)
     holds = replace(WORDS_ONLY, confidence="optional", extra=("mmocr",))
     if task == "textrecog":
         return holds
@@ -145,8 +144,9 @@ def _entries(labels: Labels, names: Iterator[str], task: str) -> list[dict[str, 
     ]
 
 
-def _write(labels: Labels, out: Output, options: MmocrOptions) -> None:
-    task, names = _task(labels, options), iter(place_pictures(labels, out, options))
+def _write(batches: Spool, out: Output, options: MmocrOptions) -> None:
+    labels = batches.whole()
+    task, names = _task(batches.profile, options), iter(place_pictures(labels, out, options))
     category = None if task == "textrecog" else [{"id": 0, "name": "text"}]
     with out.open(out.main) as file:
         metainfo = known(dataset_type=_DATASETS[task], task_name=task, category=category)

@@ -15,12 +15,13 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name, id_of, relative_name
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.core.transcriptions import DONT_CARE
-from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, any_file
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import by_confidence, each_document
 from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.parsing.documents import by_confidence, read_each
 from rrcdata.formats.parsing.json_files import Record, Text, convert_record, known, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -85,8 +86,8 @@ def _read_file(preview: FilePreview, log: Log) -> Labels:
     return by_confidence(with_marks(builder.build(), log, MARKS))
 
 
-def _read(source: Source, options: PaddleOptions, log: Log) -> Labels:
-    return read_each(source, (".txt",), fits, lambda preview: _read_file(preview, log), log)
+def _read(request: ReadRequest[PaddleOptions], log: Log) -> Reading:
+    return each_document(request, (".txt",), fits, lambda preview: _read_file(preview, log), log)
 
 
 def _text(text: str) -> str:
@@ -95,14 +96,15 @@ def _text(text: str) -> str:
     return re.sub("true|false|null", lambda word: f"{word[0][:-1]}\\u{ord(word[0][-1]):04x}", spelled)
 
 
-def _write(labels: Labels, out: Output, options: PaddleOptions) -> None:
+def _write(batches: Spool, out: Output, options: PaddleOptions) -> None:
+    labels = batches.whole()
     if options.project:  # it lists one flat folder, and puts that folder's name before each file's
         flat = list(map(base_name, map(relative_name, labels.pictures.names())))
         if len(set(flat)) < len(flat):
             flat = [relative_name(name).replace("/", "_") for name in labels.pictures.names()]
             labels.flag_pictures(out.log, "lost-id", labels.pictures.file_name != Texts.of(flat), flat.__getitem__)
         labels = labels.with_pictures(file_name=Texts.of(flat))
-    folder = f"{base_name(out.folder.rstrip('/')) or out.destination_name}/" if options.project else ""
+    folder = f"{out.folder_name}/" if options.project else ""
     names = [folder + name for name in place_pictures(labels, out, options)]
     r, items = labels.regions, []
     for text, points, score, kept in zip(
@@ -124,8 +126,8 @@ _HOLDS = Holds(
 )
 
 
-def _holds(labels: Labels, options: PaddleOptions) -> Holds:
-    keep = labels.format == "paddle" if options.empty is None else options.empty == "keep"
+def _holds(profile: Profile, options: PaddleOptions) -> Holds:
+    keep = profile.format == "paddle" if options.empty is None else options.empty == "keep"
     return replace(_HOLDS, empty=keep or options.project)
 
 

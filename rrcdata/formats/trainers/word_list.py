@@ -12,12 +12,13 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
-from rrcdata.files.source import Source
+from rrcdata.core.profile import Profile
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, any_file
+from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import each_document
 from rrcdata.formats.icdar import words
 from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.parsing.documents import read_each
 from rrcdata.formats.parsing.fields import ends_in_confidences, split_last_number
 from rrcdata.formats.parsing.line_faults import JOINED, names_a_picture
 from rrcdata.formats.parsing.marks import with_marks
@@ -115,11 +116,12 @@ def _report_columns(places: list[Place], lines: int, log: Log) -> None:
         log.add("extra-column", *places)
 
 
-def _read(source: Source, options: WordListOptions, log: Log) -> Labels:
-    return read_each(source, TEXT_SUFFIXES, _fits, lambda preview: _read_file(preview, options, log), log)
+def _read(request: ReadRequest[WordListOptions], log: Log) -> Reading:
+    return each_document(request, TEXT_SUFFIXES, _fits, lambda preview: _read_file(preview, request.options, log), log)
 
 
-def _write(labels: Labels, out: Output, options: WordListOptions) -> None:
+def _write(batches: Spool, out: Output, options: WordListOptions) -> None:
+    labels = batches.whole()
     names = np.array(place_pictures(labels, out, options), object)[labels.owner]
     separator = "\t" if options.separator == "tab" else " "
     rows = zip(names, labels.regions.text, labels.regions.confidence.tolist(), strict=True)
@@ -128,10 +130,10 @@ def _write(labels: Labels, out: Output, options: WordListOptions) -> None:
     )
 
 
-def _holds(labels: Labels, options: WordListOptions) -> Holds:
+def _holds(profile: Profile, options: WordListOptions) -> Holds:
     # A trainer would take a confidence for text, so only the copy of a list that had them has them.
     return replace(
-        WORDS_ONLY, forbidden="[\t\r\n\x1a]", confidence="optional" if labels.format == "word-list" else "no"
+        WORDS_ONLY, forbidden="[\t\r\n\x1a]", confidence="optional" if profile.format == "word-list" else "no"
     )
 
 

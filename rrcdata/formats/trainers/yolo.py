@@ -16,15 +16,17 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import id_of, relative_name, stem
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.core.splits import purpose
 from rrcdata.files.frames import measure
 from rrcdata.files.locating import find_pictures, search_in
 from rrcdata.files.relatives import related_groups
 from rrcdata.files.source import Source, common_folder
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, most_lines
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, each_batch, most_lines
+from rrcdata.formats.documents import by_confidence
 from rrcdata.formats.layout import LayoutOptions, clip, place_pictures, split_in
-from rrcdata.formats.parsing.documents import by_confidence
 from rrcdata.formats.parsing.json_files import JsonFile, Size
 from rrcdata.formats.parsing.rows import PictureFiles, bad_line, data_lines, split_row
 from rrcdata.geometry.figures import box
@@ -67,16 +69,16 @@ def _class_names(source: Source) -> dict[int, str]:
     return next((dict(enumerate(filter(None, map(str.strip, source.lines(name))))) for name in listed), {})
 
 
-def _read(source: Source, options: YoloOptions, log: Log) -> Labels:
-    files, builder, names = PictureFiles(source, (".txt",), log), Builder(), _class_names(source)
+def _read(request: ReadRequest[YoloOptions], log: Log) -> Reading:
+    files, builder, names = PictureFiles(request.source, (".txt",), log), Builder(), _class_names(request.source)
     if any("labels/" in name for name in files.names):  # beside them are lists such as train.txt
         files.names = [name for name in files.names if "labels/" in name]
-    paths = {source.where(name): name for name in files.names}
-    pictures = {stem(name): name for name in source.picture_names()}
-    sizes = _noted_sizes(source)
+    paths = {request.source.where(name): name for name in files.names}
+    pictures = {stem(name): name for name in request.source.picture_names()}
+    sizes = _noted_sizes(request.source)
     for _, where, lines in files:
         picture = pictures.pop("images/".join(stem(paths[where]).rsplit("labels/", 1)), None)
-        _add_picture(builder, source, paths[where], picture, sizes.get(paths[where], (0, 0)))
+        _add_picture(builder, request.source, paths[where], picture, sizes.get(paths[where], (0, 0)))
         for number, line in data_lines(lines, where, log):
             row = split_row(line)
             label, *values = list(map(float, row.numbers)) or [0.5]
@@ -91,8 +93,8 @@ def _read(source: Source, options: YoloOptions, log: Log) -> Labels:
             builder.region(values, confidence=confidence, extra=extra.pack("yolo", kept), line=number)
     for picture in pictures.values():  # a picture without a label file is background
         if "images/" in picture:
-            _add_picture(builder, source, picture, picture, (0, 0))
-    return by_confidence(_in_pixels(_with_unique_ids(builder.build()), source, options, log))
+            _add_picture(builder, request.source, picture, picture, (0, 0))
+    return Reading.whole(by_confidence(_in_pixels(_with_unique_ids(builder.build()), request, log)))
 
 
 def _noted_sizes(source: Source) -> dict[str, tuple[int, int]]:
@@ -125,13 +127,14 @@ def _with_unique_ids(labels: Labels) -> Labels:
     return labels.with_pictures(id=Texts.of(ids)).in_natural_order()
 
 
-def _in_pixels(labels: Labels, source: Source, options: YoloOptions, log: Log) -> Labels:
-    if source.images is not None:
+def _in_pixels(labels: Labels, request: ReadRequest[YoloOptions], log: Log) -> Labels:
+    options = request.options
+    if request.images:
         labels = find_pictures(
-            labels.with_pictures(search=search_in([source.images], partial(list, [labels.pictures]))), log
+            labels.with_pictures(search=search_in(request.images, partial(list, [labels.pictures]))), log
         )
     labels = labels.with_pictures(frame=filled(options.frame or "view", len(labels.pictures)))  # shares fit any frame
-    labels = measure(labels, log, options.size or source.image_size)
+    labels = measure(labels, log, options.size or request.image_size)
     cure = "Keep the pictures in images/ beside labels/, or add --images DIR, or --from yolo:size=1280x720."
     labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0), cure=cure)
     shapes = labels.regions.shapes
@@ -140,12 +143,12 @@ def _in_pixels(labels: Labels, source: Source, options: YoloOptions, log: Log) -
     )
 
 
-def _holds(labels: Labels, options: YoloOptions) -> Holds:
+def _holds(profile: Profile, options: YoloOptions) -> Holds:
     return Holds(
         shape="quad" if options.task == "obb" else "polygon",
         text="no",
         ignore="no",
-        confidence="optional" if labels.role == "results" else "no",
+        confidence="optional" if profile.role == "results" else "no",
         size="required",
         file_name="required",
         split=True,
@@ -153,11 +156,12 @@ def _holds(labels: Labels, options: YoloOptions) -> Holds:
         extra=("yolo",),
         pictures="optional",
         shares=True,
-        fit=clip,
+        fit=each_batch(clip),
     )
 
 
-def _write(labels: Labels, out: Output, options: YoloOptions) -> None:
+def _write(batches: Spool, out: Output, options: YoloOptions) -> None:
+    labels = batches.whole()
     import yaml
 
     p, r = labels.pictures, labels.regions
@@ -228,6 +232,7 @@ YOLO = Format(
     options=YoloOptions,
     suffixes=(".txt",),
     splits_in_folders=True,
+    label_folder="labels",
     beside=tuple(LISTS.values()),
     frame="view",
     recognise=most_lines(_LINE.fullmatch, SPECIFIC_FIT),

@@ -1,6 +1,7 @@
 """IC13 Task 2.2 by pixels: predicted masks against the colour bitmaps."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -42,17 +43,13 @@ def _by_id(files: dict[str, PictureFile]) -> dict[str, PictureFile]:
     return {picture_id(id_of(name[start:])): files[name] for name in sorted(files)}
 
 
-def line_up_masks(truth: Labels, masks: StrPath, images: StrPath | None, log: Log) -> PairedLabels:
+def line_up_masks(truth: Labels, masks: StrPath, images: Sequence[StrPath], log: Log) -> PairedLabels:
     """Paired labels whose pictures are the bitmaps and the masks, and whose only regions are the do-not-care ones."""
     found = _by_id(pictures_in(masks))
     if not found:
         cause, cure = "there are no mask pictures here", "Name a folder or zip with a picture for each id."
         raise refusal("empty-source", Place(os.fspath(masks)), cause=cause, cure=cure)
-    homes = (
-        [images]
-        if images
-        else [s if os.path.isdir(s) or is_archive(s) else os.path.dirname(s) or "." for s in truth.sources[:1]]
-    )
+    homes = images or [s if os.path.isdir(s) or is_archive(s) else os.path.dirname(s) or "." for s in truth.sources[:1]]
     bitmaps = _by_id(
         {n: file for home in homes for n, file in pictures_in(home).items() if "_gt." in base_name(n).lower()}
     )
@@ -66,7 +63,11 @@ def line_up_masks(truth: Labels, masks: StrPath, images: StrPath | None, log: Lo
     predictions = Labels(
         pictures, Regions.of(0), np.zeros(len(found) + 1, np.int64), "results", "masks", (os.fspath(masks),)
     )
-    paired = line_up(truth.with_pictures(picture=handles).keep_regions(truth.regions.ignore), predictions, log)
+    paired = line_up(
+        truth.with_pictures(picture=handles, remembered=None, search=None).keep_regions(truth.regions.ignore),
+        predictions,
+        log,
+    )
     absent = ~paired.truth.pictures.picture.present
     cause, cure = "its bitmap N_GT.bmp was not found", "Keep the bitmaps beside the labels, or name them with --images."
     paired.truth.flag_pictures(log, "missing-picture", absent & ~paired.missing, cause=cause, cure=cure)

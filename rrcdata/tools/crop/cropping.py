@@ -6,20 +6,21 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Unpack
 
 import numpy as np
 
 from rrcdata.checks.shape_rules import thin_words, too_few_points
 from rrcdata.core import extra
 from rrcdata.core.arrays import Ints, Mask, Objects, filled
+from rrcdata.core.boundary import public
 from rrcdata.core.builder import Builder
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, misuse, refusal, unless_skipped
 from rrcdata.core.integrity import refuse_shares
 from rrcdata.core.labels import Labels
-from rrcdata.core.options import choose
 from rrcdata.core.places import PictureFile
+from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.frames import flag_unknown_frames, frames_of, in_view
 from rrcdata.files.locating import find_pictures, only_examples
@@ -27,17 +28,20 @@ from rrcdata.files.pictures import job_of, read_headers
 from rrcdata.files.relatives import related_groups
 from rrcdata.files.resizing import flag_other_sizes, other_sizes, smaller_copies
 from rrcdata.files.source import StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import origins
 from rrcdata.files.stores import Folder
 from rrcdata.files.workers import executor_for, spread
 from rrcdata.geometry.polygons import defects
 from rrcdata.geometry.untangling import untangled
 from rrcdata.pipeline.crop_sources import OWNER
+from rrcdata.pipeline.neighbours import clear_of_other_lists
+from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.provenance import Provenance
-from rrcdata.pipeline.reading import Input, load, public
-from rrcdata.pipeline.replacing import clear_of_other_lists
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Counts, Input, counts
 from rrcdata.pipeline.target import Target
-from rrcdata.pipeline.writing import Counts, counts, fit_parts, staged_for, write_parts
+from rrcdata.pipeline.writing import fit_parts, staged_for, write_parts
 from rrcdata.tools.crop.cutting import Cut, Order, Style, cut_picture
 
 
@@ -63,56 +67,52 @@ def crop(
     destination: StrPath,
     *,
     style: Literal["ic13", "ic15", "upright"],
-    images: StrPath | None = None,
     margin: int | None = None,
     vertical: Literal["rotate", "keep"] = "rotate",
     names: Literal["numbered", "source"] = "numbered",
     apply_exif: bool = False,
-    from_format: str | None = None,
     to_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
     strict: bool = False,
     force: bool = False,
     executor: Executor | None = None,
     scheduler: str | None = None,
+    **reading: Unpack[SourceKeywords],
 ) -> Cropped:
     """Cut out the readable regions and write them with their labels, by default as `words`.
 
     `margin` is 4 pixels for the style ic13 and otherwise 0. `names` is word_K, or the picture's id and the position.
     A picture that is missing, damaged or of another size is refused; with `skip_invalid`, its words are left out.
     """
-    chosen, log = choose(style, ("ic13", "ic15", "upright"), "style"), Log()
-    turn, numbered = (
-        choose(vertical, ("rotate", "keep"), "choice") == "rotate",
-        choose(names, ("numbered", "source"), "naming") == "numbered",
-    )
+    options = ReadOptions.of(reading)
+    log = Log()
     if margin is not None and not 0 <= margin <= 1000:
         raise misuse(f"the margin is {margin}", "Choose from 0 to 1000 pixels.")
-    loaded = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images).in_natural_order()
+    loaded = load(source, options, log).in_natural_order()
     labels = find_pictures(in_view(loaded) if apply_exif else loaded, log)
-    target = replace(Target.of(destination, to_format, "words"), carries_pictures=True)
-    target = target.for_labels(labels.with_pictures(kind=filled("word", len(labels.pictures))))
-    plan = _plan(labels, log, skip_invalid=skip_invalid)
+    target = replace(Target.of(Destination(destination, to_format, strict, force), "words"), carries_pictures=True)
+    target = target.for_batches(Spool([labels.with_pictures(kind="word")]))
+    plan = _plan(labels, log, skip_invalid=options.skip_invalid)
     log.check(strict=strict)
-    how = Style(chosen == "upright", 4 * (chosen == "ic13") if margin is None else margin, labels.role == "truth")
+    how = Style(style == "upright", 4 * (style == "ic13") if margin is None else margin, labels.role == "truth")
     with (
-        staged_for(target, log, origins(labels), strict=strict, force=force) as out,
+        staged_for(target, log, origins([labels])) as out,
         executor_for(executor, scheduler) as pool,
     ):
-        cuts = _cuts(labels, plan, how, turn, pool, log, skip_invalid=skip_invalid)
-        crops, index = _collect(labels, plan, cuts, out.scratch, numbered=numbered, corners=chosen == "ic15")
+        cuts = _cuts(labels, plan, how, vertical == "rotate", pool, log, skip_invalid=options.skip_invalid)
+        crops, index = _collect(
+            labels, plan, cuts, out.stage.scratch, numbered=names == "numbered", corners=style == "ic15"
+        )
         if not len(index) and not log.failed:
             log.add("not-cropped", cause="nothing could be cropped", count=len(labels.regions), severity="error")
         log.check()
         crops = _without_bookkeeping(_with_labels(crops, labels, index, log), target)
-        parts = fit_parts(target.parts(clear_of_other_lists(crops, target)), target, log)
+        parts = fit_parts(target.parts(clear_of_other_lists(Spool([crops]), target)), target, log)
         log.check(strict=strict)
-        write_parts(out, parts, target, Provenance(labels, images))
+        write_parts(out, parts, target, Provenance(Spool([labels]), options.images))
     return Cropped(
         findings=log.findings,
         **counts(labels),
-        crops=sum(len(part.pictures) for part in parts.values()),
+        crops=sum(part.profile.pictures for part in parts.values()),
         skipped=plan.skipped,
         destination=os.fspath(destination),
         to_format=target.format.name,
@@ -227,7 +227,7 @@ def _with_labels(crops: Labels, scenes: Labels, index: Ints, log: Log) -> Labels
 
 def _without_bookkeeping(crops: Labels, target: Target) -> Labels:
     """What only cropping added is no loss where the format cannot hold it."""
-    holds, count = target.holds(crops), len(crops.pictures)
+    holds, count = target.holds(Profile.of(crops)), len(crops.pictures)
     if holds.size == "no":
         crops = crops.with_pictures(width=filled(0, count, np.int64), height=filled(0, count, np.int64))
     return crops.with_regions(shapes=Shapes.empty(count)) if holds.shape == "none" else crops

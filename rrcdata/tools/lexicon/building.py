@@ -4,13 +4,13 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from rrcdata.core.findings import NOT_JSON, Log, Place, Result, misuse, refusal
+from rrcdata.core.boundary import Positive, public
+from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import prefixed
 from rrcdata.core.labels import Labels
 from rrcdata.core.optional import require
@@ -19,7 +19,10 @@ from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, StrPath, walk
 from rrcdata.files.staging import Output, origins, staged, write_file
 from rrcdata.pipeline.dataset import Dataset
-from rrcdata.pipeline.reading import Input, listed, load, public
+from rrcdata.pipeline.options import ReadOptions, SourceKeywords
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Input, listed
+from rrcdata.tools.lexicon.results import StrongLexicons, WordList
 from rrcdata.tools.lexicon.word_files import LIST_SUFFIXES, is_dataset, list_lines, words_in
 from rrcdata.tools.lexicon.word_lists import LexiconInput, is_picture_list, read_lexicon
 from rrcdata.tools.lexicon.word_rules import Rule, main_scripts, script_of, word_rule
@@ -28,26 +31,6 @@ from rrcdata.tools.summary import cared_texts
 _PROSE = str.maketrans("’‘“”—–;", "''\"\"   ")  # typeset punctuation, which the rule does not know
 _PROSE_WORD = re.compile(r"[^\W\d]\S* (?=[^\W\d])")  # a word before another
 GENERIC_SIZE = 90_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class WordList(Result):
-    entries: int
-    rule: str | None  # None for a list of characters
-    min_length: int | None
-    destination: str | None
-    words: tuple[str, ...] = field(repr=False, metadata=NOT_JSON)
-
-
-@dataclass(frozen=True, kw_only=True)
-class StrongLexicons(Result):
-    images: int
-    true_words: int  # pairs of a picture and one of its own words
-    pool: int
-    rule: str
-    min_length: int
-    destination: str | None
-    lexicons: dict[str, list[str]] = field(repr=False, metadata=NOT_JSON)  # by id; filled if nothing is written
 
 
 def true_words(labels: Labels, rule: Rule, log: Log) -> list[str | None]:
@@ -90,22 +73,21 @@ def weak(
     destination: StrPath | None = None,
     *,
     rule: str | None = None,
-    min_length: int | None = None,
-    from_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
+    min_length: Positive | None = None,
     force: bool = False,
+    **reading: Unpack[SourceKeywords],
 ) -> WordList:
     """All the words of a dataset, sorted.
 
     `rule` is "official", "any-script" or "all". By default it is the first, unless that would throw words away for
     their script or accents.
     """
+    options = ReadOptions.of(reading)
     log = Log()
-    labels = load(truth, log, from_format, encoding, skip_invalid=skip_invalid)
+    labels = load(truth, options, log)
     chosen = word_rule(rule, min_length, cared_texts(labels))
     words = sorted(set(filter(None, true_words(labels, chosen, log))))
-    return _finish(words, destination, log, force, origins(labels), chosen)
+    return _finish(words, destination, log, force, origins([labels]), chosen)
 
 
 @public
@@ -113,22 +95,21 @@ def strong(
     truth: Input,
     destination: StrPath | None = None,
     *,
-    size: int = 100,
+    size: Positive = 100,
     seed: int = 0,
     pool: LexiconInput | None = None,
     rule: str | None = None,
-    min_length: int | None = None,
-    from_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
+    min_length: Positive | None = None,
     force: bool = False,
+    **reading: Unpack[SourceKeywords],
 ) -> StrongLexicons:
     """For each picture, its own words and distractors from the weak list (or from `pool`), sorted."""
+    options = ReadOptions.of(reading)
     log = Log()
-    labels = load(truth, log, from_format, encoding, skip_invalid=skip_invalid)
+    labels = load(truth, options, log)
     chosen = word_rule(rule, min_length, cared_texts(labels))
     words = true_words(labels, chosen, log)
-    other = None if pool is None else read_lexicon(pool, encoding)
+    other = None if pool is None else read_lexicon(pool, options.encoding)
     distractors = sorted(set(filter(None, map(chosen, other.everything().values()) if other else words)))
     own = [tuple(set(filter(None, group))) for group in labels.grouped(words)]
     lengths, known = np.array(list(map(len, own))), set(distractors)
@@ -142,7 +123,7 @@ def strong(
     ids = labels.pictures.id.tolist()
     lists = ((key, _fill(group, distractors, size, seed, key)) for key, group in zip(ids, own, strict=True))
     if destination is not None:
-        sources = chain(origins(labels), other.paths if other else ())
+        sources = chain(origins([labels]), other.paths if other else ())
         with staged(destination, log, force=force, sources=sources) as out:
             for key, entries in progress(lists, len(ids), "writing"):
                 out.lines(prefixed(key, "voc_") + ".txt", entries)
@@ -161,9 +142,12 @@ def strong(
 
 def _refuse_other_lists(out: Output) -> None:
     """Lists from before would be read with these, and tell the words of pictures that were left out."""
-    for name in walk(os.path.join(out.root, "")) if out.root and out.root.is_dir() else ():
-        if is_picture_list(name) and name not in out.names:
-            out.log.add("stale-files", Place(os.path.join(out.root or "", name)))
+    root = out.stage.root
+    if root is None or not root.is_dir():
+        return
+    for name in walk(os.path.join(root, "")):
+        if is_picture_list(name) and name not in out.stage.names:
+            out.log.add("stale-files", Place(os.path.join(root, name)))
 
 
 def _fill(own: Sequence[str], pool: list[str], size: int, seed: int, picture_id: str) -> list[str]:
@@ -184,24 +168,23 @@ def generic(
     sources: Input | Sequence[Input] = (),
     destination: StrPath | None = None,
     *,
-    size: int | None = None,
+    size: Positive | None = None,
     language: str | None = None,
     rule: str | None = None,
-    min_length: int | None = None,
-    from_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
+    min_length: Positive | None = None,
     force: bool = False,
+    **reading: Unpack[SourceKeywords],
 ) -> WordList:
     """The words of lists, texts or datasets, most frequent first; then, with `language`, its commonest words.
 
     `size` is 90,000 with a language, and otherwise has no limit.
     """
+    options = ReadOptions.of(reading)
     log, inputs = Log(), listed(sources)
     if not inputs and language is None:
         raise misuse("there is nothing to take words from", "Name word lists, texts or datasets, or --language en.")
     paths: list[str] = []
-    found = [word for source in inputs for word in _words_of(source, from_format, encoding, skip_invalid, paths, log)]
+    found = [word for source in inputs for word in _words_of(source, options, paths, log)]
     common, typical = _commonest(language)
     chosen = word_rule(rule, min_length, chain(typical, (word.text for word in found)))
     if chosen.name == "official" and language != "en":  # that rule alone would spell MüLLER
@@ -229,15 +212,13 @@ def _by_frequency(found: list[_Seen], rule: Rule) -> list[str]:
     return sorted(frequencies, key=lambda word: (-frequencies[word], ranks[word], word))
 
 
-def _words_of(
-    given: Input, format: str | None, encoding: str | None, skip_invalid: bool, paths: list[str], log: Log
-) -> list[_Seen]:
+def _words_of(given: Dataset | StrPath, options: ReadOptions, paths: list[str], log: Log) -> list[_Seen]:
     """A dataset's transcriptions, a list's words, or of any other text what stands between blanks."""
-    if isinstance(given, Dataset) or format is not None or is_dataset(Source(given, encoding)):
-        labels = load(given, log, format, encoding, skip_invalid=skip_invalid)
-        paths += origins(labels)
+    if isinstance(given, Dataset) or options.from_format or is_dataset(Source(given, options.encoding)):
+        labels = load(given, options, log)
+        paths += origins([labels])
         return [_Seen(text, count, 0) for text, count in Counter(cared_texts(labels)).items()]
-    source = Source(given, encoding)
+    source = Source(given, options.encoding)
     names = source.select((".txt",)) or source.select(LIST_SUFFIXES)
     paths += [str(source.path), *map(source.where, names)]
     return [word for name in names for word in _words_of_file(source, name)]
@@ -285,19 +266,18 @@ def charset(
     sources: Input | Sequence[Input],
     destination: StrPath | None = None,
     *,
-    min_count: int = 1,
+    min_count: Positive = 1,
     space: bool = False,
-    from_format: str | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
     force: bool = False,
+    **reading: Unpack[SourceKeywords],
 ) -> WordList:
     """The characters of the readable texts, by code point. Trainers add the space themselves, unless `space`."""
+    options = ReadOptions.of(reading)
     log = Log()
-    datasets = [load(source, log, from_format, encoding, skip_invalid=skip_invalid) for source in listed(sources)]
+    datasets = [load(source, options, log) for source in listed(sources)]
     counts = Counter(chain.from_iterable("".join(cared_texts(labels)) for labels in datasets))
     unwanted = "\r\n" if space else "\r\n "
     characters = sorted(c for c, count in counts.items() if count >= min_count and c not in unwanted)
     if not characters:
         raise refusal("no-words", cause="there are no characters to list", cure="Use labels that have texts.")
-    return _finish(characters, destination, log, force, origins(*datasets))
+    return _finish(characters, destination, log, force, origins(datasets))

@@ -5,20 +5,25 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from rrcdata.core import extra
-from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.boundary import UNCHECKED
+from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import base_name, ids_of, pair_ids
 from rrcdata.files.source import Source, StrPath, common_folder
 from rrcdata.files.staging import origins
 from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Changed, Input
+from rrcdata.tools.lexicon.results import StrongLexicons, WordList
 from rrcdata.tools.lexicon.word_files import LIST_SUFFIXES, is_dataset, list_lines, words_in
 from rrcdata.tools.lexicon.word_rules import reduced
 from rrcdata.tools.summary import cared_texts
 
-# A path; a dataset; the words; or the words of each picture, by id.
-LexiconInput = StrPath | Dataset | Sequence[str] | Mapping[str, Sequence[str]]
+# A path; a dataset; a result that holds a lexicon; the words; or the words of each picture, by id.
+LexiconInput = Annotated[Input | WordList | StrongLexicons | Sequence[str] | Mapping[str, Sequence[str]], UNCHECKED]
 Entries = dict[str, str]  # the key that a text is compared with, and what the text is replaced by
 
 _PER_PICTURE = re.compile(r"(?:new_|pair_)?voc_", re.IGNORECASE)
@@ -78,6 +83,7 @@ def _read_list(source: Source, name: str) -> Entries:
 
 
 def read_lexicon(given: LexiconInput, encoding: str | None) -> Lexicon:
+    given = _held_by(given)
     if isinstance(given, Mapping):
         lexicon = Lexicon("given per picture", by_picture={key: _entries(words) for key, words in given.items()})
     elif not isinstance(given, Dataset | str | os.PathLike):
@@ -92,10 +98,22 @@ def read_lexicon(given: LexiconInput, encoding: str | None) -> Lexicon:
     return lexicon
 
 
+def _held_by(given: LexiconInput) -> StrPath | Dataset | Sequence[str] | Mapping[str, Sequence[str]]:
+    if isinstance(given, WordList):
+        return given.words
+    if isinstance(given, StrongLexicons):
+        return given.destination or given.lexicons
+    if isinstance(given, Changed):
+        return given.dataset
+    if not isinstance(given, Iterable | os.PathLike):
+        raise misuse(f"a lexicon cannot be {type(given).__name__}", "Give a path, a dataset or a list of words.")
+    return given
+
+
 def _from_labels(source: StrPath | Dataset, encoding: str | None) -> Lexicon:
     """SVT's labels have a lexicon for each picture. Of any others, the texts are the lexicon."""
-    labels = load(source, Log(), None, encoding)
-    name, paths = ", ".join(labels.sources) or "of the dataset", tuple(origins(labels))
+    labels = load(source, ReadOptions(encoding), Log())
+    name, paths = ", ".join(labels.sources) or "of the dataset", tuple(origins([labels]))
     lists = (extra.unpack("svt", kept).get("lex") for kept in labels.pictures.extra)
     by_picture = {
         key: _entries(filter(None, str(lex).split(",")))

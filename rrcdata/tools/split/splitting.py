@@ -8,28 +8,32 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
+from typing import Annotated, Literal, Unpack
 
 import numpy as np
 
 from rrcdata.core.allocation import draw
 from rrcdata.core.arrays import Ints, Mask, filled
+from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.findings import NOT_JSON, Log, RrcdataError, excerpt, misuse, plural, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import choose, regex
 from rrcdata.core.splits import purpose
 from rrcdata.core.version import __version__
 from rrcdata.files.locating import find_pictures
-from rrcdata.files.pictures import ImageSize
 from rrcdata.files.relatives import related_groups
 from rrcdata.files.source import Source, StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import origins
 from rrcdata.formats.parsing.json_files import JsonFile
 from rrcdata.pipeline.dataset import Dataset, wrap
 from rrcdata.pipeline.gathering import gather
+from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.provenance import Provenance
-from rrcdata.pipeline.reading import Input, load, public
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Counts, Input, counts
 from rrcdata.pipeline.target import Target
-from rrcdata.pipeline.writing import Counts, counts, fit_parts, staged_for, write_parts
+from rrcdata.pipeline.writing import fit_parts, staged_for, write_parts
 from rrcdata.tools.id_lists import IdList, positions
 from rrcdata.tools.split.part_sizes import Sizes, named_pairs
 
@@ -48,22 +52,18 @@ def split(
     source: Input,
     destination: StrPath | None = None,
     *,
-    parts: str | Mapping[str, float | str] | None = None,
+    parts: Annotated[str | Mapping[str, float | str], UNCHECKED] | None = None,
     folds: int | None = None,
-    lists: StrPath | Mapping[str, IdList] | None = None,
+    lists: Annotated[StrPath | Mapping[str, IdList], UNCHECKED] | None = None,
     seed: int = 0,
-    stratify: str | None = None,
+    stratify: Literal["script", "regions", "kind"] | None = None,
     group: str | None = None,
     keep_related: bool = True,
     keep_test: bool = True,
-    from_format: str | None = None,
     to_format: str = "parquet",
-    encoding: str | None = None,
-    images: StrPath | None = None,
-    image_size: ImageSize | None = None,
-    skip_invalid: bool = False,
     strict: bool = False,
     force: bool = False,
+    **reading: Unpack[SourceKeywords],
 ) -> Split:
     """Split by `parts` (shares, counts or "rest"), into `folds`, or by `lists` of ids or an earlier manifest.
 
@@ -71,10 +71,11 @@ def split(
     With `keep_related`, so do the crops of one picture, the frames of one video and identical files. With
     `keep_test`, a test split that the source has beside others stays the test split.
     """
+    options = ReadOptions.of(reading)
     if sum(choice is not None for choice in (parts, folds, lists)) != 1:
         raise misuse("name exactly one of --parts, --folds and --lists", "For example: --parts train=0.8,val=0.2")
-    log, target = Log(), Target.of(destination or "", to_format)
-    loaded = load(source, log, from_format, encoding, skip_invalid=skip_invalid, images=images, image_size=image_size)
+    log, target = Log(), Target.of(Destination(destination, to_format, strict, force))
+    loaded = load(source, options, log)
     original = loaded.in_natural_order()
     if destination is None:
         labels = pictured = original
@@ -83,11 +84,11 @@ def split(
     else:
         target = replace(target, carries_pictures=bool(original.pictures.embedded.any()))
         target = replace(target, layout="files" if target.fits_one_file else "folders")
-        pictured = gather(original, target, log, images, image_size, skip_invalid=skip_invalid, find=keep_related)
+        pictured = gather(Spool([original]), target, options, log, find=keep_related).whole()
         labels = _only(original, pictured)
     protected: list[str] = []
     if lists is not None:
-        members = _listed(labels, lists, encoding, protected, log)
+        members = _listed(labels, lists, options.encoding, protected, log)
     else:
         groups = _groups(pictured, group, log, related=keep_related)
         held = _held_out(labels, groups, log) if keep_test else np.zeros(len(groups), bool)
@@ -99,15 +100,15 @@ def split(
     log.check(strict=strict)
     pieces = _pieces(labels, members)
     if destination is not None:
-        ready = fit_parts(_pieces(pictured, members), target, log)
+        ready = fit_parts({name: Spool([piece]) for name, piece in _pieces(pictured, members).items()}, target, log)
         log.check(strict=strict)
         recipe = {"parts": parts, "folds": folds, "seed": seed, "stratify": stratify, "group": group}
         recipe |= {name: False for name, kept in [("keep_related", keep_related), ("keep_test", keep_test)] if not kept}
         ids = {name: piece.pictures.id.tolist() for name, piece in pieces.items()}
         manifest = {"producer": f"rrcdata {__version__}", "options": {} if lists else recipe, "ids": ids}
-        with staged_for(target, log, chain(origins(original, pictured), protected), strict=strict, force=force) as out:
+        with staged_for(target, log, chain(origins([original, pictured]), protected)) as out:
             out.write(MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1, default=dict) + "\n")
-            write_parts(out, ready, target, Provenance(original, images, _earlier_parts(destination)))
+            write_parts(out, ready, target, Provenance(Spool([original]), options.images, _earlier_parts(destination)))
     return Split(
         findings=log.findings,
         **counts(original),

@@ -260,7 +260,9 @@ def _without_common_ending(
     if len(rests) < 3 and DONT_CARE + ending not in rests and not (dialect.quoted and is_quoted(str(rests[0])[:-1])):
         return rests
     cause = f"every line ends in a {'blank' if ending == ' ' else 'separator'}, which was dropped"
-    labels.flag_regions(log, "line-ending", np.ones(len(rests), bool), cause=cause)
+    labels.flag_regions(
+        log, "line-ending", np.ones(len(rests), bool), cause=cause, variant="blank" if ending == " " else ""
+    )
     return [str(rest)[:-1] for rest in rests]
 
 

@@ -1,0 +1,103 @@
+"""What every public function does first and last: check its arguments, and let only one kind of exception out."""
+
+import inspect
+import reprlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache, wraps
+from types import UnionType
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+from rrcdata.core.findings import Place, misuse, refusal
+from rrcdata.core.options import choose
+
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(ge=1)]
+UNCHECKED = "the function takes this in many shapes, and checks it itself"  # for `Annotated`
+
+
+def public(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+    """Marks an entry point of the API. Each argument is held to its annotation.
+
+    Shared keywords are declared once, as `**reading: Unpack[...]`. `help` and `inspect` show them one by one.
+    """
+    signature = _spelled_out(inspect.signature(function))
+
+    @wraps(function)
+    def checked(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Returned:
+        try:
+            call = signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise TypeError(f"{function.__name__}() {error}") from None
+        for name, value in call.arguments.items():
+            call.arguments[name] = _checked(signature.parameters[name], value)
+        with guarded():
+            return function(*call.args, **call.kwargs)
+
+    annotations = {name: parameter.annotation for name, parameter in signature.parameters.items()}
+    checked.__annotations__ = annotations | {"return": signature.return_annotation}
+    checked.__signature__ = signature  # type: ignore[attr-defined]
+    return checked
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """What the system refuses comes out as an RrcdataError, like all else."""
+    try:
+        yield
+    except OSError as error:
+        place = Place(None if error.filename is None else str(error.filename), detail=error.strerror or str(error))
+        raise refusal("system", place) from error
+    except MemoryError:
+        raise refusal("limit", cause="the input is past the limit of this machine's memory") from None
+    except UnicodeEncodeError as error:
+        place = Place(detail=ascii(error.object[max(error.start - 30, 0) : error.end + 30]))
+        cause = "a file name or text is not valid Unicode"
+        raise refusal("bad-encoding", place, cause=cause, cure="Rename the file, or use a UTF-8 locale.") from None
+
+
+def _spelled_out(signature: inspect.Signature) -> inspect.Signature:
+    """A shared keyword that is left out means None or, for a flag, False."""
+    *named, last = signature.parameters.values()
+    if last.kind is not last.VAR_KEYWORD:
+        return signature
+    (keywords,) = get_args(last.annotation)
+    shared = [
+        inspect.Parameter(name, last.KEYWORD_ONLY, default=False if kind is bool else None, annotation=kind)
+        for name, kind in keywords.__annotations__.items()
+    ]
+    return signature.replace(parameters=named + shared)
+
+
+def _checked(parameter: inspect.Parameter, value: Any) -> Any:
+    kinds = _alternatives(parameter.annotation)
+    # A validator takes milliseconds to build, and most arguments are plainly right.
+    if value is parameter.default or type(value) in kinds or any(UNCHECKED in get_args(kind) for kind in kinds):
+        return value
+    choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
+    if choices and isinstance(value, str):
+        return choose(value, choices, parameter.name.replace("_", " "))
+    if (
+        isinstance(value, Iterable)
+        and not isinstance(value, Sequence | Mapping)
+        and getattr(value, "shape", None) != ()
+    ):
+        value = list(value)  # a set, an array or a generator does as well as a list
+    try:
+        return _validator(parameter.annotation).validate_python(value)
+    except ValidationError as error:
+        raise misuse(f"{parameter.name} cannot be {reprlib.repr(value)}", f"{error.errors()[0]['msg']}.") from None
+
+
+def _alternatives(annotation: Any) -> tuple[Any, ...]:
+    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+
+
+@cache
+def _validator(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation, config=ConfigDict(arbitrary_types_allowed=True))

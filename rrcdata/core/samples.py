@@ -1,0 +1,99 @@
+"""The passage between the columns and `Sample`s."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from rrcdata.core import extra
+from rrcdata.core.builder import Builder
+from rrcdata.core.columns import Texts
+from rrcdata.core.findings import misuse
+from rrcdata.core.labels import Labels, Role
+from rrcdata.core.records import Origin, Region, Sample
+from rrcdata.core.schema import with_typed_marks
+
+Record = TypeVar("Record", Region, Sample)
+
+
+def from_samples(samples: Iterable[Sample]) -> Labels:
+    builder = Builder()
+    for sample in samples:
+        if not isinstance(sample, Sample):
+            raise misuse(f"a Dataset is built from Samples, not from {type(sample).__name__}", "For files, use read().")
+        _add_sample(builder, sample)
+    labels = builder.build()
+    role: Role = "results" if labels.regions.scored.any() else "truth"
+    return replace(labels, regions=with_typed_marks(labels.regions), role=role)
+
+
+def _add_sample(builder: Builder, sample: Sample) -> None:
+    builder.picture(
+        sample.id,
+        file_name=sample.file_name,
+        width=sample.width,
+        height=sample.height,
+        split=sample.split,
+        kind=sample.kind,
+        labelled=sample.regions is not None,
+        extra=extra.encode(sample.extra) if sample.extra else None,
+        **(vars(sample)["origin"] or Origin())._asdict(),
+    )
+    for region in sample.regions or ():
+        builder.region(
+            [value for point in region.points or () for value in point],
+            text=region.text,
+            ignore=region.ignore,
+            confidence=region.confidence,
+            script=region.script,
+            level=region.level,
+            parent=region.parent,
+            extra=extra.encode(region.extra) if region.extra else None,
+        )
+
+
+def samples_of(labels: Labels) -> Iterator[Sample]:
+    for part in labels.batches(4096):
+        pictures = part.pictures
+        groups = zip(part.grouped(list(_regions_of(part))), pictures.labelled, strict=True)
+        yield from _records(
+            Sample,
+            id=pictures.id,
+            regions=(tuple(group) if labelled else None for group, labelled in groups),
+            file_name=pictures.file_name,
+            width=pictures.width,
+            height=pictures.height,
+            split=pictures.split,
+            kind=pictures.kind,
+            extra=_decoded(pictures.extra),
+            origin=map(Origin, pictures.picture, pictures.frame, pictures.usual_frame),
+        )
+
+
+def _regions_of(labels: Labels) -> Iterator[Region]:
+    regions = labels.regions
+    points = list(map(tuple, regions.shapes.xy.tolist()))
+    return _records(
+        Region,
+        points=(tuple(points[start:stop]) or None for start, stop in pairwise(regions.shapes.offsets.tolist())),
+        text=regions.text,
+        ignore=regions.ignore.tolist(),
+        confidence=regions.confidence,
+        script=regions.script,
+        level=regions.level,
+        parent=regions.parent,
+        extra=_decoded(regions.extra),
+    )
+
+
+def _decoded(column: Texts) -> Iterator[dict[str, Any] | None]:
+    return (extra.decode(kept) or None for kept in column)
+
+
+def _records(record_type: type[Record], /, **columns: Iterable[Any]) -> Iterator[Record]:
+    """The table has been checked, so its rows become records without another check."""
+    for row in zip(*columns.values(), strict=True):
+        record = object.__new__(record_type)
+        for name, value in zip(columns, row, strict=True):
+            object.__setattr__(record, name, value)
+        yield record

@@ -1,0 +1,114 @@
+"""Batches that wait for another pass: in memory while they are few, and otherwise in a temporary file."""
+
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import fields, is_dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from rrcdata.core import limits
+from rrcdata.core.arrays import filled, is_filled
+from rrcdata.core.columns import Column
+from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
+
+
+class Spool:
+    """A dataset as batches, which can be gone through any number of times. There is always at least one."""
+
+    def __init__(self, batches: Iterable[Labels]) -> None:
+        self._batches: list[Labels] = []
+        self._file: _Shelf | None = None
+        held = 0
+        for batch in batches:
+            self.profile: Profile = self.profile + Profile.of(batch) if self._batches else Profile.of(batch)
+            held += _size(batch)
+            if self._batches and held > limits.SPOOL_BYTES:
+                self._file = self._file or _Shelf()
+                batch = _with_arrays(batch, self._file.put)
+            self._batches.append(batch)
+        if not self._batches:
+            self._batches.append(Labels.empty())
+            self.profile = Profile.of(Labels.empty())
+
+    def __iter__(self) -> Iterator[Labels]:
+        for batch in self._batches:
+            yield _with_arrays(batch, _fetched) if self._file else batch
+
+    def map(self, step: Callable[[Labels], Labels]) -> "Spool":
+        return Spool(map(step, self))
+
+    def with_search(self, search: object) -> "Spool":
+        """With the search for their pictures in all the rows. This takes no pass over the file."""
+        other = copy(self)
+        other._batches = [
+            replace(batch, pictures=replace(batch.pictures, search=filled(search, len(batch.pictures.search))))
+            for batch in self._batches
+        ]
+        return other
+
+    def whole(self) -> Labels:
+        """All of it in memory, for a job that needs the overview."""
+        return Labels.concat(list(self))
+
+
+def _with_arrays(value: Any, change: Callable[[Any], Any]) -> Any:
+    """A copy of some labels, or of a part of them, with each of its arrays changed."""
+    if not is_dataclass(value) or isinstance(value, type):
+        return change(value)
+    return replace(value, **{item.name: _with_arrays(getattr(value, item.name), change) for item in fields(value)})
+
+
+def _size(value: Any) -> int:
+    """The bytes that a temporary file could take over."""
+    if is_dataclass(value):
+        return sum(_size(getattr(value, item.name)) for item in fields(value))
+    if isinstance(value, Column):
+        return int(value.array.nbytes)
+    if isinstance(value, np.ndarray) and value.dtype != object and not is_filled(value):
+        return value.nbytes
+    return 0
+
+
+def _fetched(value: Any) -> Any:
+    return value() if isinstance(value, partial) else value
+
+
+class _Shelf:
+    """The temporary file. It has no name, and goes with the last batch that lies in it."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile(prefix="rrcdata-")  # noqa: SIM115 (the finalizer closes it)
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def put(self, value: Any) -> Any:
+        """Store an array, and return the call that gives it back. Any other value stays as it is."""
+        if not _size(value):
+            return value
+        if isinstance(value, Column):
+            record = pa.RecordBatch.from_arrays([value.array], ["values"])
+            return partial(self._column, type(value), record.schema, self._write(record.serialize()))
+        return partial(self._array, value.dtype, value.shape, self._write(value.tobytes()))
+
+    def _column(self, kind: type[Column[Any]], schema: Any, span: range) -> Column[Any]:
+        return kind(pa.ipc.read_record_batch(pa.py_buffer(self._read(span)), schema).column(0))
+
+    def _array(self, dtype: Any, shape: tuple[int, ...], span: range) -> Any:
+        return np.frombuffer(self._read(span), dtype).reshape(shape)
+
+    def _write(self, data: Any) -> range:
+        start = self._file.seek(0, 2)
+        self._file.write(data)
+        return range(start, self._file.tell())
+
+    def _read(self, span: range) -> bytes:
+        with self._lock:
+            self._file.seek(span.start)
+            return self._file.read(len(span))

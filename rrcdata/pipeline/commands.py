@@ -1,0 +1,125 @@
+"""`read`, `scan`, `write` and `convert`."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Unpack
+
+from rrcdata.core.boundary import UNCHECKED, Positive, guarded, public
+from rrcdata.core.findings import Log, misuse
+from rrcdata.core.labels import Labels, Pictures
+from rrcdata.files.source import StrPath
+from rrcdata.files.spool import Spool
+from rrcdata.pipeline.dataset import Dataset, unwrap, wrap
+from rrcdata.pipeline.gathering import with_given_pictures
+from rrcdata.pipeline.options import Destination, ReadingKeywords, ReadOptions, SourceKeywords
+from rrcdata.pipeline.reading import Opened, as_skipped, load, load_batches, open_source
+from rrcdata.pipeline.results import Changed, Input, Written
+from rrcdata.pipeline.target import Target
+from rrcdata.pipeline.writing import save
+
+
+@public
+def read(source: Input, *, format: str | None = None, **reading: Unpack[ReadingKeywords]) -> Dataset:
+    """Read a file, a folder or a zip. Without `format`, it is recognised from the content.
+
+    `images` is the folder or zip of the pictures, or a list of such, which gives file names and sizes; `image_size`
+    serves those that stay unknown. With `skip_invalid`, faulty lines are left out and counted in its findings.
+    """
+    log = Log()
+    options = ReadOptions.of(reading, from_format=format)
+    labels = with_given_pictures(Spool([load(source, options, log)]), options, log).whole()
+    return wrap(labels, log.findings)
+
+
+@public
+def scan(
+    source: Input, *, format: str | None = None, batch_size: Positive = 4096, **reading: Unpack[ReadingKeywords]
+) -> Iterator[Dataset]:
+    """Like `read`, but yields datasets of at most `batch_size` pictures, and never holds them all.
+
+    Together the batches have the rows and the findings that `read` gives. A fault ends the batches, and is raised once
+    the rest of the source has been searched for others.
+    """
+    options = ReadOptions.of(reading, from_format=format)
+    log = Log()
+    if options.images or options.image_size:  # one picture's frame may be told by any other
+        batches: Iterable[Labels] = with_given_pictures(load_batches(source, options, log), options, log)
+    else:
+        batches = _with_search(open_source(source, options, log, batch_size), source, options)
+    return _datasets(_cut(batches, batch_size), log, skip_invalid=options.skip_invalid)
+
+
+def _with_search(opened: Opened, source: Input, options: ReadOptions) -> Iterator[Labels]:
+    def rows() -> Iterator[Pictures]:
+        return (batch.pictures for batch in open_source(path, options, Log()).batches)
+
+    path = os.path.abspath(opened.source.path) if opened.source else source
+    search = opened.search(options, rows)
+    return (batch.with_pictures(search=search) if search else batch for batch in opened.batches)
+
+
+def _cut(batches: Iterable[Labels], size: int) -> Iterator[Labels]:
+    for batch in batches:
+        yield batch.part(0, size)
+        yield from (batch.part(start, start + size) for start in range(size, len(batch.pictures), size))
+
+
+def _datasets(batches: Iterator[Labels], log: Log, *, skip_invalid: bool) -> Iterator[Dataset]:
+    """Each batch waits for the next, so that the last can take what is found only at the end."""
+    with guarded():
+        waiting = next(batches)
+        findings = Log()  # of the batch that waits
+        findings.extend(log.take())
+        has_regions = len(waiting.regions) > 0
+        for batch in filter(lambda batch: len(batch.pictures), batches):
+            has_regions = has_regions or len(batch.regions) > 0
+            settled = _settled(findings, skipping=skip_invalid)
+            if len(waiting.pictures) and not settled.failed:
+                yield wrap(waiting, settled.findings)
+                findings = Log()
+            waiting = batch
+            findings.extend(log.take())
+        findings.extend(log.take())
+        settled = _settled(findings, skipping=skip_invalid and has_regions)
+        settled.check()
+        yield wrap(waiting, settled.findings)
+
+
+def _settled(findings: Log, *, skipping: bool) -> Log:
+    log = Log()
+    log.extend(as_skipped(findings.findings) if skipping else findings.findings)
+    return log
+
+
+@public
+def write(
+    dataset: Annotated[Dataset | Changed, UNCHECKED],
+    destination: StrPath,
+    *,
+    format: str | None = None,
+    strict: bool = False,
+    force: bool = False,
+) -> Written:
+    """Write a dataset. What the format cannot hold is counted in the findings; `strict` refuses instead."""
+    given = dataset.dataset if isinstance(dataset, Changed) else dataset
+    if not isinstance(given, Dataset):
+        raise misuse("write() takes a Dataset", "For a path, use convert().")
+    target = Target.of(Destination(destination, format, strict, force))
+    return save(Spool([unwrap(given)]), target, ReadOptions(), Log())
+
+
+@public
+def convert(
+    source: Input,
+    destination: StrPath,
+    *,
+    to_format: str | None = None,
+    strict: bool = False,
+    force: bool = False,
+    **reading: Unpack[SourceKeywords],
+) -> Written:
+    """Read and write in one call. Sizes come from the source, else from the pictures, else from `image_size`."""
+    log = Log()
+    target = Target.of(Destination(destination, to_format, strict, force))
+    options = ReadOptions.of(reading)
+    return save(load_batches(source, options, log), target, options, log)

@@ -1,0 +1,23 @@
+"""Keeping the regions of one level."""
+
+from collections.abc import Iterable, Iterator
+
+from rrcdata.core.findings import Log
+from rrcdata.core.labels import LEVELS, Labels, Level
+
+
+def at_level(batches: Iterable[Labels], level: Level, log: Log, *, predictions: bool) -> Iterator[Labels]:
+    """A region without a level counts as a word.
+
+    Few result formats can state a level, so `predictions` without one are taken to be of the level that is asked for.
+    """
+    held: set[str] = set()
+    for batch in batches:
+        levels = batch.regions.level.or_else(level if predictions else "word")
+        held.update(levels.distinct())
+        others = levels != level
+        batch.flag_regions(log, "other-levels", others)
+        yield batch.keep_regions(~others)
+    if held and level not in held:
+        cure = f"Its levels are: {', '.join(name for name in LEVELS if name in held)}."
+        log.add("nothing-left", cause=f"the source has no region of the level {level}", cure=cure)

@@ -1,0 +1,107 @@
+"""The one way in which an operation runs: read its sources, apply it and, if there is a destination, write.
+
+An operation is a function from datasets to a dataset. It knows nothing of files or formats.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import add
+from typing import Any, TypeVar
+
+from rrcdata.core.findings import Log, refusal
+from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
+from rrcdata.core.splits import mixes_purposes
+from rrcdata.files.locating import find_pictures
+from rrcdata.files.spool import Spool
+from rrcdata.formats.contract import EVERYTHING, Holds
+from rrcdata.formats.registry import all_formats
+from rrcdata.pipeline.dataset import wrap
+from rrcdata.pipeline.gathering import with_given_pictures
+from rrcdata.pipeline.options import Destination, ReadOptions
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Changed, Input, counts
+from rrcdata.pipeline.target import Target
+from rrcdata.pipeline.writing import save
+
+Kind = TypeVar("Kind", bound=Changed)
+
+
+@dataclass(frozen=True)
+class Job:
+    """What an operation gets."""
+
+    sources: list[Labels]
+    holds: Holds  # what can be stored of its result
+    log: Log
+
+
+@dataclass(frozen=True)
+class Outcome:
+    labels: Labels
+    details: dict[str, Any] = field(default_factory=dict)  # the fields that its kind of result adds to `Changed`
+
+
+Operation = Callable[[Job], Outcome]
+
+
+def run(
+    kind: type[Kind],
+    operation: Operation,
+    sources: Sequence[tuple[Input, ReadOptions]],
+    destination: Destination,
+    *,
+    joins: bool = False,
+    protected: Iterable[object] = (),
+) -> Kind:
+    """`joins` says that the result is the sum of its sources. Of `protected`, the paths are inputs that must stay."""
+    log = Log()
+    loaded = [load(source, options, log) for source, options in sources]
+    options = sources[0][1]
+    if joins:  # each source has pictures of its own, and another's must not stand in for those that it lacks
+        loaded = [find_pictures(labels, log) for labels in loaded]
+        options = replace(options, images=())
+    target = None if destination.path is None else _target(destination, loaded)
+    _refuse_mixed_roles(loaded, target)
+    holds = target.holds(reduce(add, map(Profile.of, loaded))) if target else EVERYTHING
+
+    outcome = operation(Job(loaded, holds, log))
+    result = Spool([outcome.labels])
+    source = result if joins else Spool(loaded)
+    if target:
+        paths = [os.fspath(path) for path in protected if isinstance(path, str | os.PathLike)]
+        written = save(result, target, options, log, source=source, protected=paths)
+        return kind(**vars(written), dataset=wrap(outcome.labels), **outcome.details)
+
+    labels = with_given_pictures(result, options, log).whole()
+    log.check(strict=destination.strict)
+    return kind(
+        findings=log.findings,
+        **counts(source.profile),
+        destination=None,
+        to_format=None,
+        written_images=len(labels.pictures),
+        written_regions=len(labels.regions),
+        dataset=wrap(labels),
+        **outcome.details,
+    )
+
+
+def _target(destination: Destination, sources: list[Labels]) -> Target:
+    """Unless the user names a format, a changed copy has its sources'."""
+    formats = {labels.format for labels in sources}
+    shared = formats.pop() if len(formats) == 1 else None
+    target = Target.of(destination, shared if shared in all_formats() else None)
+    if any(mixes_purposes(labels.pictures.split.distinct()) for labels in sources):
+        return target
+    return target.with_options(splits="pool")  # to name each split as a source is to ask for that
+
+
+def _refuse_mixed_roles(sources: list[Labels], target: Target | None) -> None:
+    if len({labels.role for labels in sources}) == 1 or (target and target.options.role):
+        return
+    if target is None:
+        raise refusal("mixed-roles", cure='Give them one role, as in Dataset(results, role="truth").')
+    raise refusal("mixed-roles", cure=f"Say which the whole is: --to {target.format.name}:role=truth, or role=results.")

@@ -1,0 +1,7 @@
+"""The public way to add a format. docs/plugins.md builds one."""
+
+from rrcdata.formats.contract import Holds
+from rrcdata.formats.plugin import FormatPlugin
+from rrcdata.formats.registry import register
+
+__all__ = ["FormatPlugin", "Holds", "register"]
