@@ -31,3 +31,8 @@ def test_a_name_that_fits_two_pictures_of_the_truth_is_refused(known, name):
 def test_two_predicted_pictures_with_one_base_name_are_both_refused():
     error = refused(rrcdata.evaluate, pictures("shop", "bank"), pictures("north/shop", "south/shop"), protocol="iou")
     assert codes(error) == {"unknown-picture": 2}
+
+
+def test_a_picture_that_is_paired_already_is_not_paired_again_by_its_base_name():
+    error = refused(rrcdata.evaluate, pictures("north/shop"), pictures("NORTH/SHOP", "south/shop"), protocol="iou")
+    assert codes(error) == {"unknown-picture": 1}
