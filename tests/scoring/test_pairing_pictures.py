@@ -11,7 +11,7 @@ def pictures(*names):
     return Dataset(Sample(name, [box(0, 0, 100, 10)]) for name in names)
 
 
-@pytest.mark.parametrize("name", ["north/shop", "NORTH/Shop", "shop", "results/SHOP"])
+@pytest.mark.parametrize("name", ["north/shop", "NORTH/Shop", "shop", "results/north/SHOP"])
 def test_a_picture_pairs_in_any_case_or_folder_if_only_one_fits(name):
     result = rrcdata.evaluate(pictures("north/bank", "north/shop"), pictures(name), protocol="iou")
     assert result.results[0].matches() == [("north/shop", 0, 0, True)]
@@ -22,8 +22,11 @@ def test_whole_ids_pair_although_their_base_names_repeat():
     assert result.results[0].matches() == [("north/shop", 0, 0, True)]
 
 
-@pytest.mark.parametrize(("known", "name"), [(["north/shop", "south/shop"], "shop"), (["Shop", "SHOP"], "shop")])
-def test_a_name_that_fits_two_pictures_of_the_truth_is_refused(known, name):
+@pytest.mark.parametrize(
+    ("known", "name"),
+    [(["north/shop", "south/shop"], "shop"), (["Shop", "SHOP"], "shop"), (["north/shop"], "south/shop")],
+)
+def test_a_name_that_fits_two_pictures_or_names_another_folder_is_refused(known, name):
     error = refused(rrcdata.evaluate, pictures(*known), pictures(name), protocol="iou")
     assert codes(error) == {"unknown-picture": 1}
 

@@ -1,6 +1,5 @@
 """The table itself, as Parquet: one file, or a folder of shards."""
 
-from rrcdata.files.locating import only_examples
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -19,6 +18,7 @@ from rrcdata.core.places import Store
 from rrcdata.core.profile import Profile
 from rrcdata.core.remembering import with_notes, with_remembered
 from rrcdata.core.schema import from_arrow, metadata_of, schema_for, to_arrow
+from rrcdata.files.locating import only_examples
 from rrcdata.files.source import StrPath, is_archive
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
