@@ -1,128 +1,76 @@
 """convert, info and show."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 import rrcdata
-from rrcdata.cli import common as c
-
-if TYPE_CHECKING:
-    from rrcdata.pipeline.results import Changed, Written
-    from rrcdata.tools.summary import Summary
+from rrcdata.cli import options as o
+from rrcdata.cli.printing import columns, written
 
 
-def convert(
-    source: c.Src,
-    destination: c.Dst,
-    from_format: c.From = None,
-    to: c.To = None,
-    images: c.Images = None,
-    image_size: c.ImageSize = None,
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    strict: c.Strict = False,
-    force: c.Force = False,
-    json: c.Json = False,
-) -> None:
+@o.command(written, o.SOURCE | o.WRITING)
+def convert(source: o.Src, destination: o.Dst, **shared: Any) -> "rrcdata.Written":
     """Convert labels, and count whatever is lost."""
-    result = rrcdata.convert(
-        source,
-        destination,
-        from_format=from_format,
-        to_format=to,
-        encoding=encoding,
-        images=images,
-        image_size=image_size,
-        skip_invalid=skip_invalid,
-        strict=strict,
-        force=force,
-    )
-    c.finish(result, json, written)
+    return rrcdata.convert(source, destination, **shared)
 
 
-def written(result: "Written | Changed") -> Iterator[str]:
-    yield f"Read {c.amount(result.images, result.regions)} ({result.ignored} do-not-care) as {result.format}."
-    yield (
-        f"Wrote {c.amount(result.written_images, result.written_regions)} as {result.to_format} "
-        f"to {result.destination}."
-    )
+def _tally(counts: dict[str, int]) -> str:
+    shown = ", ".join(f"{name} ({count})" for name, count in list(counts.items())[:12])
+    return shown + (", ..." if len(counts) > 12 else "")
 
 
+def _summary(result: "rrcdata.Summary") -> list[str]:
+    notes = {
+        "without text": result.empty_images,
+        "not labelled": result.unlabelled_images,
+        "with a size": result.sized_images,
+    }
+    spreads = {"box width": result.box_width, "box height": result.box_height, "text length": result.text_length}
+    commonest = "".join(list(result.characters)[:60])
+    rows = {
+        "format": f"{result.format} ({result.role})",
+        "pictures": ", ".join([str(result.images), *(f"{count} {what}" for what, count in notes.items() if count)]),
+        "kinds": _tally(result.kinds),
+        "regions": f"{result.regions}, {result.transcribed} with a text, {result.with_confidence} with a confidence",
+        "do-not-care": f"{result.ignored} ({result.ignored_share:.1%})",
+        "points per region": _tally(result.points),
+        **{name: f"{of.min:g} to {of.max:g}, median {of.median:g}" for name, of in spreads.items() if of},
+        "characters": f"{len(result.characters)} distinct; commonest first: {commonest}" if commonest else "",
+        "scripts": _tally(result.scripts),
+        "levels": _tally(result.levels),
+        "splits": _tally(result.splits),
+    }
+    return columns([(name, text) for name, text in rows.items() if text])
+
+
+@o.command(_summary, o.SOURCE | o.FORCE)
 def info(
-    source: c.Src,
-    from_format: c.From = None,
-    images: c.Images = None,
+    source: o.Src,
     report: Annotated[
-        str | None, c.option("--report", "FILE.html", "Write plots of sizes, lengths and characters.")
+        str | None, o.option("--report", "FILE.html", "Write plots of sizes, lengths and characters.")
     ] = None,
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    force: c.Force = False,
-    json: c.Json = False,
-) -> None:
+    **shared: Any,
+) -> "rrcdata.Summary":
     """Show what a dataset holds."""
-    result = rrcdata.info(
-        source,
-        from_format=from_format,
-        encoding=encoding,
-        skip_invalid=skip_invalid,
-        images=images,
-        report=report,
-        force=force,
-    )
-    c.finish(result, json, _summary)
+    return rrcdata.info(source, report=report, **shared)
 
 
+def _shown(result: "rrcdata.Shown") -> Iterator[str]:
+    yield f"Drew {result.shown} of {result.images} pictures into {result.destination}."
+
+
+@o.command(_shown, o.SOURCE | o.FORCE)
 def show(
-    source: c.Src,
-    destination: Annotated[str, c.argument("DST", "A folder for PNGs, or one .html file.")],
-    images: c.Images = None,
+    source: o.Src,
+    destination: Annotated[str, o.argument("DST", "A folder for PNGs, or one .html file.")],
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Draw the first N; in a gallery, 200.")] = None,
-    apply_exif: c.ApplyExif = False,
+    apply_exif: o.ApplyExif = False,
     font: Annotated[
-        str | None, c.option("--font", "FILE", "For the PNGs; by default, one that has the script.")
+        str | None, o.option("--font", "FILE", "For the PNGs; by default, one that has the script.")
     ] = None,
-    from_format: c.From = None,
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    force: c.Force = False,
-    json: c.Json = False,
-) -> None:
+    **shared: Any,
+) -> "rrcdata.Shown":
     """Draw labels on their pictures."""
-    result = rrcdata.show(
-        source,
-        destination,
-        images=images,
-        limit=limit,
-        apply_exif=apply_exif,
-        font=font,
-        from_format=from_format,
-        encoding=encoding,
-        skip_invalid=skip_invalid,
-        force=force,
-    )
-    c.finish(result, json, lambda r: [f"Drew {r.shown} of {r.images} pictures into {r.destination}."])
-
-
-def _summary(s: "Summary") -> list[str]:
-    def tally(counts: dict[str, int]) -> str:
-        shown = ", ".join(f"{name} ({count})" for name, count in list(counts.items())[:12])
-        return shown + (", ..." if len(counts) > 12 else "")
-
-    notes = {"without text": s.empty_images, "not labelled": s.unlabelled_images, "with a size": s.sized_images}
-    rows = [
-        ("format", f"{s.format} ({s.role})"),
-        ("pictures", ", ".join([str(s.images), *(f"{count} {what}" for what, count in notes.items() if count)])),
-        ("kinds", tally(s.kinds)),
-        ("regions", f"{s.regions}, {s.transcribed} with a text, {s.with_confidence} with a confidence"),
-        ("do-not-care", f"{s.ignored} ({s.ignored_share:.1%})"),
-        ("points per region", tally(s.points)),
-    ]
-    for name, spread in [("box width", s.box_width), ("box height", s.box_height), ("text length", s.text_length)]:
-        rows.append((name, f"{spread.min:g} to {spread.max:g}, median {spread.median:g}" if spread else ""))
-    commonest = "".join(list(s.characters)[:60])
-    rows.append(("characters", f"{len(s.characters)} distinct; commonest first: {commonest}" if commonest else ""))
-    rows += [("scripts", tally(s.scripts)), ("levels", tally(s.levels)), ("splits", tally(s.splits))]
-    return c.columns([row for row in rows if row[1]])
+    return rrcdata.show(source, destination, limit=limit, apply_exif=apply_exif, font=font, **shared)

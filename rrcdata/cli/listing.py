@@ -1,65 +1,89 @@
 """formats, protocols and tasks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any
 
-from rrcdata.cli import common as c
+from rrcdata.cli import options as o
+from rrcdata.cli.printing import columns, say, say_findings, say_json
+from rrcdata.core.findings import Finding, Result
 
-Name = Annotated[str | None, c.argument("[NAME]", "Show this one, with its options explained.")]
+Name = Annotated[str | None, o.argument("[NAME]", "Show this one, with its options explained.")]
+Entry = dict[str, Any]
 
 
-def formats(name: Name = None, json: c.Json = False) -> None:
+def formats(name: Name = None, json: o.Json = False) -> None:
     """List the formats and their options."""
-    from rrcdata.formats.registry import all_formats
+    from rrcdata.formats.registry import all_formats, plugin_findings
 
-    _show("format", all_formats(), name, json, ())
+    entries = _entries("format", all_formats(), name, lambda format: {"read_only": format.write is None})
+    _show("format", entries, detailed=bool(name), as_json=json, findings=plugin_findings())
 
 
-def protocols(name: Name = None, json: c.Json = False) -> None:
+def protocols(name: Name = None, json: o.Json = False) -> None:
     """List the scoring protocols and their options."""
     from rrcdata.scoring.registry import PROTOCOLS
 
-    _show("protocol", PROTOCOLS, name, json, ())
+    _show("protocol", _entries("protocol", PROTOCOLS, name, lambda protocol: {}), detailed=bool(name), as_json=json)
 
 
-def tasks(name: Name = None, json: c.Json = False) -> None:
+def tasks(name: Name = None, json: o.Json = False) -> None:
     """List the portal's tasks, each with an example line."""
     from rrcdata.submissions.registry import TASKS
 
-    _show("task", TASKS, name, json, ("example",))
+    entries = _entries("task", TASKS, name, lambda task: {"example": task.example})
+    _show("task", entries, detailed=bool(name), as_json=json)
 
 
-def _show(kind: str, table: Mapping[str, Any], name: str | None, as_json: bool, more: tuple[str, ...]) -> None:
+def _entries(kind: str, table: Mapping[str, Any], name: str | None, more: Callable[[Any], Entry]) -> list[Entry]:
     from rrcdata.core.options import describe, look_up
 
-    entries = [
-        {key: getattr(entry, key) for key in ("name", "summary", *more, "verified")}
-        | {"options": describe(entry.options)}
-        for entry in ([look_up(name, table, kind)] if name else table.values())
+    return [
+        {
+            "name": item.name,
+            "summary": item.summary,
+            **more(item),
+            "verified": item.verified,
+            "options": describe(item.options),
+        }
+        for item in ([look_up(name, table, kind)] if name else table.values())
     ]
+
+
+def _show(
+    kind: str, entries: list[Entry], *, detailed: bool, as_json: bool, findings: tuple[Finding, ...] = ()
+) -> None:
+    say_findings(findings)
     if as_json:
-        c.say_json({"findings": [], f"{kind}s": entries})
+        say_json(Result(findings=findings).to_dict() | {f"{kind}s": entries})
         return
-    lines = _details(entries[0], more) if name else _overview(kind, entries, more)
-    for line in lines:
-        c.say(line)
+    for line in _details(entries[0]) if detailed else _overview(kind, entries):
+        say(line)
 
 
-def _overview(kind: str, entries: list[dict[str, Any]], more: tuple[str, ...]) -> Iterator[str]:
+def _summary(entry: Entry) -> str:
+    return f"{entry['summary']} (read-only)" if entry.get("read_only") else str(entry["summary"])
+
+
+def _remarks(entry: Entry) -> list[str]:
+    return [f"{key}: {entry[key]}" for key in ("example", "verified") if key in entry]
+
+
+def _overview(kind: str, entries: list[Entry]) -> Iterator[str]:
     rows = []
     for entry in entries:
-        rows.append((entry["name"], entry["summary"]))
-        rows += [("", f"{key}: {entry[key]}") for key in (*more, "verified") if more]
-    yield from c.columns(rows)
+        rows.append((entry["name"], _summary(entry)))
+        if "example" in entry:
+            rows += [("", remark) for remark in _remarks(entry)]
+    yield from columns(rows)
     yield ""
     yield f"Options follow the name, as NAME:key=value,... `rrcdata {kind}s NAME` explains them."
 
 
-def _details(entry: dict[str, Any], more: tuple[str, ...]) -> Iterator[str]:
+def _details(entry: Entry) -> Iterator[str]:
     from rrcdata.core.options import spell
 
-    yield f"{entry['name']}: {entry['summary']}"
-    yield from (f"{key}: {entry[key]}" for key in (*more, "verified"))
+    yield f"{entry['name']}: {_summary(entry)}"
+    yield from _remarks(entry)
     for option in entry["options"]:
         default = "" if option["default"] is None else f" (default: {spell(option['default'])})"
         yield f"  {option['name']}={'|'.join(option['choices']) or 'VALUE'}{default}"

@@ -11,7 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from rrcdata.cli import checking, converting, lexicons, listing, managing, scoring
-from rrcdata.cli.common import say, say_findings, say_json
+from rrcdata.cli.printing import say, say_findings, say_json
+from rrcdata.core.findings import Result, RrcdataError, UsageError, misuse
 from rrcdata.core.version import __version__
 
 _PLAIN: dict[str, Any] = {"rich_markup_mode": None, "context_settings": {"help_option_names": ["-h", "--help"]}}
@@ -81,8 +82,6 @@ def _bar(items: Iterable[Any], total: int, what: str) -> Iterable[Any]:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
-    from rrcdata.core.findings import Result, RrcdataError, UsageError, misuse
-
     try:
         return int(app(list(arguments), prog_name="rrcdata", standalone_mode=False) or 0)
     except typer.TyperException as error:

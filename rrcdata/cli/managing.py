@@ -1,56 +1,69 @@
 """split, merge, filter, duplicates and crop."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 import rrcdata
-from rrcdata.cli import common as c
-from rrcdata.cli.converting import written
+from rrcdata.cli import options as o
+from rrcdata.cli.printing import amount, columns, written
 
-if TYPE_CHECKING:
-    from rrcdata.tools.crop.cropping import Cropped
-    from rrcdata.tools.similarity import Duplicates
-
-EachFrom = Annotated[list[str] | None, c.option("--from", "FORMAT", "Once for all sources, or once for each.")]
-EachImages = Annotated[list[str] | None, c.option("--images", "DIR", "Once for all sources, or once for each.")]
-Scheduler = Annotated[str | None, c.option("--scheduler", "ADDRESS", "Do the work on this Dask cluster.")]
+Scheduler = Annotated[str | None, o.option("--scheduler", "ADDRESS", "Do the work on this Dask cluster.")]
 Length = Annotated[int | None, typer.Option(min=0, metavar="N", help="Of the text, in characters.")]
-Pixels = Annotated[float | None, typer.Option(metavar="PIXELS", help="Of the bounding box.")]
+Pixels = Annotated[float | None, typer.Option(min=0, metavar="PIXELS", help="Of the bounding box.")]
+CONDITIONS: o.Shared = {
+    "split": Annotated[list[str] | None, o.option("--split", "NAMES", "Keep the pictures of these splits.")],
+    "ids": Annotated[str | None, o.option("--ids", "FILE", "Keep the listed pictures.")],
+    "exclude_ids": Annotated[str | None, o.option("--exclude-ids", "FILE", "Leave the listed pictures out.")],
+    "text": Annotated[str | None, o.option("--text", "REGEX", "Texts must contain a match; anchor it with ^$.")],
+    "charset": o.Charset,
+    "min_length": Length,
+    "max_length": Length,
+    "script": Annotated[list[str] | None, o.option("--script", "NAMES", "Regions must have one of these.")],
+    "min_width": Pixels,
+    "min_height": Pixels,
+    "max_width": Pixels,
+    "max_height": Pixels,
+    "min_confidence": Annotated[float | None, o.option("--min-confidence", "X", "Of a prediction.")],
+    "failing": Annotated[
+        Literal["drop", "dont-care"] | None,
+        typer.Option(help="What becomes of regions that fail. By default, do-not-care in the truth of scenes."),
+    ],
+    "drop_dont_care": Annotated[bool, o.flag("--drop-dont-care", "Drop the source's do-not-care.")],
+    "drop_empty": Annotated[bool, o.flag("--drop-empty", "Drop pictures left with nothing to read.")],
+}
 
 
+def _parts(result: "rrcdata.Split") -> Iterator[str]:
+    yield f"Split {amount(result.images, result.regions)} of {result.format} into {result.destination}:"
+    yield from columns(list(result.parts.items()), "  ")
+
+
+@o.command(_parts, o.SOURCE | o.WRITING)
 def split(
-    source: c.Src,
-    destination: Annotated[str, c.argument("DST_DIR", "The folder for the parts and their manifest.")],
+    source: o.Src,
+    destination: Annotated[str, o.argument("DST_DIR", "The folder for the parts and their manifest.")],
     parts: Annotated[
-        str | None, c.option("--parts", "NAME=SIZE,...", "Shares, counts or rest: train=0.8,val=0.2.")
+        str | None, o.option("--parts", "NAME=SIZE,...", "Shares, counts or rest: train=0.8,val=0.2.")
     ] = None,
-    folds: Annotated[int | None, c.option("--folds", "K", "Make K equal parts.")] = None,
+    folds: Annotated[int | None, o.option("--folds", "K", "Make K equal parts.")] = None,
     lists: Annotated[
-        list[str] | None, c.option("--lists", "NAME=FILE,...", "Id lists, a folder of them, or a manifest.")
+        list[str] | None, o.option("--lists", "NAME=FILE,...", "Id lists, a folder of them, or a manifest.")
     ] = None,
-    seed: c.Seed = 0,
+    seed: o.Seed = 0,
     stratify: Annotated[
         Literal["script", "regions", "kind"] | None, typer.Option(help="Give each part the same mix.")
     ] = None,
-    group: Annotated[str | None, c.option("--group", "REGEX", "Keep ids with the same match together.")] = None,
+    group: Annotated[str | None, o.option("--group", "REGEX", "Keep ids with the same match together.")] = None,
     keep_related: Annotated[
         bool, typer.Option(help="Keep crops of one picture, frames of one video and identical files together.")
     ] = True,
     keep_test: Annotated[bool, typer.Option(help="Keep the source's test split out of the draw.")] = True,
-    from_format: c.From = None,
-    to: c.To = None,
-    images: c.Images = None,
-    image_size: c.ImageSize = None,
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    strict: c.Strict = False,
-    force: c.Force = False,
-    json: c.Json = False,
-) -> None:
+    **shared: Any,
+) -> "rrcdata.Split":
     """Divide a dataset into parts of exact sizes."""
-    result = rrcdata.split(
+    return rrcdata.split(
         source,
         destination,
         parts=parts,
@@ -61,197 +74,76 @@ def split(
         group=group,
         keep_related=keep_related,
         keep_test=keep_test,
-        from_format=from_format,
-        to_format=to or "parquet",
-        encoding=encoding,
-        images=images,
-        image_size=image_size,
-        skip_invalid=skip_invalid,
-        strict=strict,
-        force=force,
-    )
-    c.finish(
-        result,
-        json,
-        lambda r: [
-            f"Split {c.amount(r.images, r.regions)} of {r.format} into {r.destination}:",
-            *c.columns(list(r.parts.items()), "  "),
-        ],
+        **shared,
     )
 
 
+@o.command(written, o.SOURCES | o.WRITING)
 def merge(
-    sources: c.Sources,
-    output: Annotated[str, c.option("--output", "DST", "Where to write.")],
-    prefix: Annotated[bool, typer.Option("--prefix", help="Put each source's ids in a folder of its name.")] = False,
-    from_format: EachFrom = None,
-    to: c.To = None,
-    images: EachImages = None,
-    image_size: c.ImageSize = None,
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    strict: c.Strict = False,
-    force: c.Force = False,
-    json: c.Json = False,
-) -> None:
+    sources: o.Sources,
+    output: Annotated[str, o.option("--output", "DST", "Where to write.")],
+    prefix: Annotated[bool, o.flag("--prefix", "Put each source's ids in a folder of its name.")] = False,
+    **shared: Any,
+) -> "rrcdata.Changed":
     """Join datasets; colliding ids are refused or prefixed."""
-    result = rrcdata.merge(
-        sources,
-        output,
-        prefix=prefix,
-        from_format=from_format,
-        to_format=to,
-        encoding=encoding,
-        images=images,
-        image_size=image_size,
-        skip_invalid=skip_invalid,
-        strict=strict,
-        force=force,
-    )
-    c.finish(result, json, written)
+    return rrcdata.merge(sources, output, prefix=prefix, **shared)
 
 
-def filter(
-    source: c.Src,
-    destination: c.Dst,
-    split: Annotated[list[str] | None, c.option("--split", "NAMES", "Keep the pictures of these splits.")] = None,
-    ids: Annotated[str | None, c.option("--ids", "FILE", "Keep the listed pictures.")] = None,
-    exclude_ids: Annotated[str | None, c.option("--exclude-ids", "FILE", "Leave the listed pictures out.")] = None,
-    text: Annotated[str | None, c.option("--text", "REGEX", "Texts must contain a match; anchor it with ^$.")] = None,
-    charset: c.Charset = None,
-    min_length: Length = None,
-    max_length: Length = None,
-    script: Annotated[list[str] | None, c.option("--script", "NAMES", "Regions must have one of these.")] = None,
-    min_width: Pixels = None,
-    min_height: Pixels = None,
-    max_width: Pixels = None,
-    max_height: Pixels = None,
-    min_confidence: Annotated[float | None, c.option("--min-confidence", "X", "Of a prediction.")] = None,
-    failing: Annotated[
-        Literal["drop", "dont-care"] | None,
-        typer.Option(help="What becomes of regions that fail. By default, do-not-care in the truth of scenes."),
-    ] = None,
-    drop_dont_care: Annotated[bool, typer.Option("--drop-dont-care", help="Drop the source's do-not-care.")] = False,
-    drop_empty: Annotated[bool, typer.Option("--drop-empty", help="Drop pictures left with nothing to read.")] = False,
-    from_format: c.From = None,
-    to: c.To = None,
-    images: c.Images = None,
-    image_size: c.ImageSize = None,
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    strict: c.Strict = False,
-    force: c.Force = False,
-    json: c.Json = False,
-) -> None:
+@o.command(written, CONDITIONS | o.SOURCE | o.WRITING)
+def filter(source: o.Src, destination: o.Dst, **shared: Any) -> "rrcdata.Filtered":
     """Keep the pictures and regions that meet conditions."""
-    result = rrcdata.filter(
-        source,
-        destination,
-        split=split or (),
-        ids=ids,
-        exclude_ids=exclude_ids,
-        text=text,
-        charset=charset,
-        min_length=min_length,
-        max_length=max_length,
-        script=script or (),
-        min_width=min_width,
-        min_height=min_height,
-        max_width=max_width,
-        max_height=max_height,
-        min_confidence=min_confidence,
-        failing=failing,
-        drop_dont_care=drop_dont_care,
-        drop_empty=drop_empty,
-        from_format=from_format,
-        to_format=to,
-        encoding=encoding,
-        images=images,
-        image_size=image_size,
-        skip_invalid=skip_invalid,
-        strict=strict,
-        force=force,
-    )
-    c.finish(result, json, written)
+    return rrcdata.filter(source, destination, **shared)
 
 
-def duplicates(
-    sources: Annotated[list[str], c.argument("SRC...", "Folders or zips of pictures, or datasets.")],
-    distance: Annotated[int, c.option("--distance", "BITS", "How far hashes may differ, from 0 to 11.")] = 6,
-    across: Annotated[bool, typer.Option("--across", help="Only groups that span sources.")] = False,
-    images: EachImages = None,
-    from_format: EachFrom = None,
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    scheduler: Scheduler = None,
-    strict: c.Strict = False,
-    json: c.Json = False,
-) -> None:
-    """Find identical and near-identical pictures."""
-    result = rrcdata.duplicates(
-        sources,
-        distance=distance,
-        across=across,
-        images=images,
-        from_format=from_format,
-        encoding=encoding,
-        skip_invalid=skip_invalid,
-        strict=strict,
-        scheduler=scheduler,
-    )
-    c.finish(result, json, _groups)
-
-
-def _groups(result: "Duplicates") -> Iterator[str]:
+def _groups(result: "rrcdata.Duplicates") -> Iterator[str]:
     yield f"Groups of duplicates among {result.images} pictures: {len(result.groups)}"
     for group in result.groups:
         yield f"  {'identical' if group.identical else 'alike    '}  {'  '.join(group.pictures)}"
 
 
+@o.command(_groups, o.SOURCES | o.STRICT)
+def duplicates(
+    sources: Annotated[list[str], o.argument("SRC...", "Folders or zips of pictures, or datasets.")],
+    distance: Annotated[int, o.option("--distance", "BITS", "How far hashes may differ, from 0 to 11.")] = 6,
+    across: Annotated[bool, o.flag("--across", "Only groups that span sources.")] = False,
+    scheduler: Scheduler = None,
+    **shared: Any,
+) -> "rrcdata.Duplicates":
+    """Find identical and near-identical pictures."""
+    return rrcdata.duplicates(sources, distance=distance, across=across, scheduler=scheduler, **shared)
+
+
+def _cropped(result: "rrcdata.Cropped") -> Iterator[str]:
+    yield f"Wrote {result.crops} crops from {result.format} as {result.to_format} to {result.destination}."
+    if skipped := [f"{count} {reason.replace('_', ' ')}" for reason, count in result.skipped.items() if count]:
+        yield f"Skipped regions: {', '.join(skipped)}."
+
+
+@o.command(_cropped, o.SOURCE | o.WRITING)
 def crop(
-    source: c.Src,
-    destination: c.Dst,
+    source: o.Src,
+    destination: o.Dst,
     style: Annotated[Literal["ic13", "ic15", "upright"], typer.Option(help="As in those benchmarks, or rectified.")],
-    images: c.Images = None,
-    margin: Annotated[int | None, c.option("--margin", "PIXELS", "On each side: 4 for ic13, else 0.")] = None,
+    margin: Annotated[int | None, o.option("--margin", "PIXELS", "On each side: 4 for ic13, else 0.")] = None,
     vertical: Annotated[
         Literal["rotate", "keep"], typer.Option(help="Turn tall upright crops on their side.")
     ] = "rotate",
     names: Annotated[
         Literal["numbered", "source"], typer.Option(help="word_K, or the picture's id and the position.")
     ] = "numbered",
-    apply_exif: c.ApplyExif = False,
-    from_format: c.From = None,
-    to: c.To = None,
-    encoding: c.Encoding = None,
+    apply_exif: o.ApplyExif = False,
     scheduler: Scheduler = None,
-    skip_invalid: c.SkipInvalid = False,
-    strict: c.Strict = False,
-    force: c.Force = False,
-    json: c.Json = False,
-) -> None:
+    **shared: Any,
+) -> "rrcdata.Cropped":
     """Cut out the words, with their labels."""
-    result = rrcdata.crop(
+    return rrcdata.crop(
         source,
         destination,
         style=style,
-        images=images,
         margin=margin,
         vertical=vertical,
         names=names,
         apply_exif=apply_exif,
-        from_format=from_format,
-        to_format=to,
-        encoding=encoding,
-        skip_invalid=skip_invalid,
-        strict=strict,
-        force=force,
         scheduler=scheduler,
+        **shared,
     )
-    c.finish(result, json, _cropped)
-
-
-def _cropped(result: "Cropped") -> Iterator[str]:
-    yield f"Wrote {result.crops} crops from {result.format} as {result.to_format} to {result.destination}."
-    if skipped := [f"{count} {reason.replace('_', ' ')}" for reason, count in result.skipped.items() if count]:
-        yield f"Skipped regions: {', '.join(skipped)}."

@@ -1,155 +1,119 @@
 """evaluate, compare and roundtrip."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 import rrcdata
-from rrcdata.cli import common as c
-from rrcdata.cli.lexicons import MaxDistance, Unmatched
+from rrcdata.cli import options as o
+from rrcdata.cli.printing import amount, columns
 
-if TYPE_CHECKING:
-    from rrcdata.scoring.comparison import Comparison
-    from rrcdata.scoring.evaluation import Evaluation
-    from rrcdata.scoring.roundtrip import RoundTrip
-
-PredFrom = Annotated[str | None, c.option("--pred-from", "FORMAT", "The predictions' format; recognised if left out.")]
-BothFrom = Annotated[str | None, c.option("--from", "FORMAT", "The format of both.")]
 _PROTOCOL = "As NAME[:key=value,...]; `rrcdata protocols` lists them."
+SIDES: o.Shared = {
+    **o.GT_FROM,
+    "pred_format": Annotated[
+        str | None, o.option("--pred-from", "FORMAT", "The predictions' format; recognised if left out.")
+    ],
+    "from_format": Annotated[str | None, o.option("--from", "FORMAT", "The format of both.")],
+    **o.READING,
+}
 
 
-def evaluate(
-    truth: c.Gt,
-    predictions: c.Pred,
-    protocol: Annotated[list[str], c.option("--protocol", "PROTOCOL", f"{_PROTOCOL} May be repeated.")],
-    gt_from: c.GtFrom = None,
-    pred_from: PredFrom = None,
-    from_format: BothFrom = None,
-    per_image: Annotated[
-        str | None, c.option("--per-image", "FILE", "Write each picture's figures as CSV or Parquet.")
-    ] = None,
-    report: Annotated[str | None, c.option("--report", "FILE.html", "Write a report of the errors.")] = None,
-    report_limit: Annotated[
-        int, typer.Option(min=0, metavar="N", help="How many of the worst pictures it shows.")
-    ] = 200,
-    lexicon: Annotated[str | None, c.option("--lexicon", "FILE_OR_DIR", "Correct the texts with it first.")] = None,
-    images: c.Images = None,
-    max_distance: MaxDistance = None,
-    unmatched: Unmatched = "keep",
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    strict: c.Strict = False,
-    force: c.Force = False,
-    json: c.Json = False,
-) -> None:
-    """Score predictions as the official scripts do."""
-    result = rrcdata.evaluate(
-        truth,
-        predictions,
-        protocol=protocol,
-        gt_format=gt_from or from_format,
-        pred_format=pred_from or from_format,
-        encoding=encoding,
-        skip_invalid=skip_invalid,
-        images=images,
-        per_image=per_image,
-        report=report,
-        report_limit=report_limit,
-        lexicon=lexicon,
-        max_distance=max_distance,
-        unmatched=unmatched,
-        strict=strict,
-        force=force,
-    )
-    c.finish(result, json, _evaluation)
+def _for_each_side(from_format: str | None = None, **shared: Any) -> dict[str, Any]:
+    return {"gt_format": from_format, "pred_format": from_format} | shared
 
 
-def figure(value: float) -> str:
+def _figure(value: float) -> str:
     return f"{value:.4f}" if isinstance(value, float) else str(value)
 
 
-def _evaluation(result: "Evaluation") -> Iterator[str]:
+def _evaluation(result: "rrcdata.Evaluation") -> Iterator[str]:
     yield f"Truth read as {result.gt_format}, predictions as {result.pred_format}."
     if result.lexicon:
         yield f"Texts corrected with the lexicon {result.lexicon}."
     for score in result.results:
         yield from ("", score.signature)
-        yield from c.columns([(name, figure(value)) for name, value in score.metrics.items()], "  ")
+        yield from columns([(name, _figure(value)) for name, value in score.metrics.items()], "  ")
 
 
-def compare(
-    truth: c.Gt,
-    a: Annotated[str, c.argument("PRED_A", "One method's predictions.")],
-    b: Annotated[str, c.argument("PRED_B", "The other's.")],
-    protocol: Annotated[str, c.option("--protocol", "PROTOCOL", _PROTOCOL)],
-    seed: c.Seed = 0,
-    resamples: Annotated[int, c.option("--resamples", "N", "Of the bootstrap.")] = 10_000,
-    gt_from: c.GtFrom = None,
-    pred_from: PredFrom = None,
-    from_format: BothFrom = None,
-    images: c.Images = None,
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    json: c.Json = False,
-) -> None:
-    """Say whether the difference between two methods is real."""
-    result = rrcdata.compare(
+@o.command(_evaluation, o.LEXICON_LIMITS | SIDES | o.STRICT | o.FORCE)
+def evaluate(
+    truth: o.Gt,
+    predictions: o.Pred,
+    protocol: Annotated[list[str], o.option("--protocol", "PROTOCOL", f"{_PROTOCOL} May be repeated.")],
+    per_image: Annotated[
+        str | None, o.option("--per-image", "FILE", "Write each picture's figures as CSV or Parquet.")
+    ] = None,
+    report: Annotated[str | None, o.option("--report", "FILE.html", "Write a report of the errors.")] = None,
+    report_limit: Annotated[
+        int, typer.Option(min=0, metavar="N", help="How many of the worst pictures it shows.")
+    ] = 200,
+    lexicon: Annotated[str | None, o.option("--lexicon", "FILE_OR_DIR", "Correct the texts with it first.")] = None,
+    **shared: Any,
+) -> "rrcdata.Evaluation":
+    """Score predictions as the official scripts do."""
+    return rrcdata.evaluate(
         truth,
-        a,
-        b,
+        predictions,
         protocol=protocol,
-        seed=seed,
-        resamples=resamples,
-        gt_format=gt_from or from_format,
-        pred_format=pred_from or from_format,
-        encoding=encoding,
-        skip_invalid=skip_invalid,
-        images=images,
+        per_image=per_image,
+        report=report,
+        report_limit=report_limit,
+        lexicon=lexicon,
+        **_for_each_side(**shared),
     )
-    c.finish(result, json, _comparison)
 
 
-def _comparison(r: "Comparison") -> Iterator[str]:
-    yield from dict.fromkeys([r.a.signature, r.b.signature])
-    rows = [("A", r.a.score, r.a.interval), ("B", r.b.score, r.b.interval), ("A - B", r.difference, r.interval)]
-    cells = [(name, f"{value: .4f}", f"{low: .4f} to {high:.4f}") for name, value, (low, high) in rows]
-    yield from c.columns([("", f" {r.metric}", " 95% interval"), *cells], "  ")
-    verdict = f"{'A' if r.difference > 0 else 'B'} is better" if r.p_value < 0.05 else "The difference may be chance"
-    yield f"{verdict}: p = {r.p_value:.4f}, from {r.resamples} resamples of {r.images} pictures."
-    if r.most_different:
-        pictures = [(each.id, figure(each.a), figure(each.b), f"{each.effect:+.4f}") for each in r.most_different]
-        yield from ["", *c.columns([("differing most", "A", "B", "share of A - B"), *pictures], "  ")]
+def _comparison(result: "rrcdata.Comparison") -> Iterator[str]:
+    def row(name: str, value: float, interval: tuple[float, float]) -> tuple[str, ...]:
+        return name, f"{value: .4f}", f"{interval[0]: .4f} to {interval[1]:.4f}"
+
+    yield from dict.fromkeys([result.a.signature, result.b.signature])
+    rows = [
+        ("", f" {result.metric}", " 95% interval"),
+        row("A", result.a.score, result.a.interval),
+        row("B", result.b.score, result.b.interval),
+        row("A - B", result.difference, result.interval),
+    ]
+    yield from columns(rows, "  ")
+    better = "A" if result.difference > 0 else "B"
+    verdict = f"{better} is better" if result.p_value < 0.05 else "The difference may be chance"
+    yield f"{verdict}: p = {result.p_value:.4f}, from {result.resamples} resamples of {result.images} pictures."
+    if result.most_different:
+        pictures = [
+            (each.id, _figure(each.a), _figure(each.b), f"{each.effect:+.4f}") for each in result.most_different
+        ]
+        yield from ["", *columns([("differing most", "A", "B", "share of A - B"), *pictures], "  ")]
 
 
-def roundtrip(
-    source: c.Src,
-    via: Annotated[str, c.option("--via", "FORMAT", "The format to go through.")],
-    from_format: c.From = None,
-    images: c.Images = None,
-    image_size: c.ImageSize = None,
-    encoding: c.Encoding = None,
-    skip_invalid: c.SkipInvalid = False,
-    json: c.Json = False,
-) -> None:
-    """Show what a trip through a format changes."""
-    result = rrcdata.roundtrip(
-        source,
-        via=via,
-        from_format=from_format,
-        encoding=encoding,
-        skip_invalid=skip_invalid,
-        images=images,
-        image_size=image_size,
-    )
-    c.finish(result, json, _round_trip)
+@o.command(_comparison, SIDES)
+def compare(
+    truth: o.Gt,
+    a: Annotated[str, o.argument("PRED_A", "One method's predictions.")],
+    b: Annotated[str, o.argument("PRED_B", "The other's.")],
+    protocol: Annotated[str, o.option("--protocol", "PROTOCOL", _PROTOCOL)],
+    seed: o.Seed = 0,
+    resamples: Annotated[int, o.option("--resamples", "N", "Of the bootstrap.")] = 10_000,
+    **shared: Any,
+) -> "rrcdata.Comparison":
+    """Say whether the difference between two methods is real."""
+    return rrcdata.compare(truth, a, b, protocol=protocol, seed=seed, resamples=resamples, **_for_each_side(**shared))
 
 
-def _round_trip(result: "RoundTrip") -> Iterator[str]:
+def _round_trip(result: "rrcdata.RoundTrip") -> Iterator[str]:
     verdict = "came back unchanged" if result.ok else "changed"
-    yield f"{c.amount(result.images, result.regions)} of {result.format} {verdict} via {result.via}."
-    yield from c.columns([(f"{name} changed", count) for name, count in result.changed.items()], "  ")
+    yield f"{amount(result.images, result.regions)} of {result.format} {verdict} via {result.via}."
+    yield from columns([(f"{name} changed", count) for name, count in result.changed.items()], "  ")
     for copy, original in zip(result.results, result.baseline, strict=False):
         yield from ("", copy.signature)
-        rows = [(name, figure(value), figure(original.metrics[name])) for name, value in copy.metrics.items()]
-        yield from c.columns([("", "copy", "original"), *rows], "  ")
+        rows = [(name, _figure(value), _figure(original.metrics[name])) for name, value in copy.metrics.items()]
+        yield from columns([("", "copy", "original"), *rows], "  ")
+
+
+@o.command(_round_trip, o.SOURCE)
+def roundtrip(
+    source: o.Src, via: Annotated[str, o.option("--via", "FORMAT", "The format to go through.")], **shared: Any
+) -> "rrcdata.RoundTrip":
+    """Show what a trip through a format changes."""
+    return rrcdata.roundtrip(source, via=via, **shared)
