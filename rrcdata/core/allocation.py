@@ -1,5 +1,6 @@
 """Dealing groups of pictures to parts of exact sizes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
@@ -25,11 +26,12 @@ def exact_sizes(shares: Sequence[Fraction], total: int) -> list[int]:
 
 def draw(groups: Sequence[str], strata: Sequence[str], sizes: list[int], seed: int) -> Ints:
     """The part of each picture, given its group. A part that is due any picture gets a group, if one can be spared."""
-    first = {name: i for i, name in reversed(list(enumerate(groups)))}
-    number = {name: i for i, name in enumerate(first)}
+    # Going backwards, each group ends up with the stratum of its first picture.
+    stratum_of = {groups[i]: strata[i] for i in reversed(range(len(groups)))}
+    number = {name: i for i, name in enumerate(stratum_of)}
     member_of = np.array([number[name] for name in groups], np.int64)
     weights = np.bincount(member_of)
-    parts = _deal(list(first), weights, [strata[i] for i in first.values()], sizes, seed)
+    parts = _deal(stratum_of, weights, sizes, seed)
     for part in np.flatnonzero(sizes).tolist():
         held = np.bincount(parts, minlength=len(sizes))
         spare = np.flatnonzero(held[parts] > 1)
@@ -38,58 +40,95 @@ def draw(groups: Sequence[str], strata: Sequence[str], sizes: list[int], seed: i
     return parts[member_of]
 
 
-def _deal(names: list[str], weights: Ints, strata: Sequence[str], sizes: list[int], seed: int) -> Ints:
-    """The part of each group. Groups are lined up by stratum and by lot, and each part takes evenly from the line."""
-    best = np.zeros(len(names), np.int64)
-    least = None
-    for attempt in range(ATTEMPTS):
-        keys = [(stratum, lot(seed, f"{attempt}:{name}"), name) for stratum, name in zip(strata, names, strict=True)]
-        free = np.array(sorted(range(len(names)), key=keys.__getitem__), np.int64)
-        parts, order = np.zeros(len(names), np.int64), sorted(range(len(sizes)), key=sizes.__getitem__)
-        for part in order[:-1]:
-            taken = _take_evenly(weights[free], sizes[part])
-            parts[free[taken]], free = part, free[~taken]
-        parts[free] = order[-1]
+def _deal(stratum_of: dict[str, str], weights: Ints, sizes: list[int], seed: int) -> Ints:
+    """The part of each group, from the attempt that comes nearest to the sizes."""
+    worth_retrying = len(sizes) != 2 and len(weights) <= 5000  # only a few large groups profit from another try
+    best = np.zeros(len(weights), np.int64)
+    least_miss = math.inf
+    for attempt in range(ATTEMPTS if worth_retrying else 1):
+        parts = _deal_along(_lined_up(stratum_of, seed, attempt), weights, sizes)
         miss = int(np.abs(np.bincount(parts, weights, len(sizes)) - sizes).sum())
-        if least is None or miss < least:
-            best, least = parts, miss
-        if least == 0 or len(sizes) == 2 or len(names) > 5000:  # only a few large groups profit from another try
+        if miss < least_miss:
+            best = parts
+            least_miss = miss
+        if miss == 0:
             break
     return best
 
 
+def _lined_up(stratum_of: dict[str, str], seed: int, attempt: int) -> Ints:
+    """The groups' numbers, by stratum and then by lot."""
+    keys = [(stratum, lot(seed, f"{attempt}:{name}"), name) for name, stratum in stratum_of.items()]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+
+
+def _deal_along(line: Ints, weights: Ints, sizes: list[int]) -> Ints:
+    """From the smallest on, each part takes evenly from the line. The largest gets what is left."""
+    *smaller, largest = sorted(range(len(sizes)), key=sizes.__getitem__)
+    parts = np.full(len(line), largest, np.int64)
+    for part in smaller:
+        taken = _take_evenly(weights[line], sizes[part])
+        parts[line[taken]] = part
+        line = line[~taken]
+    return parts
+
+
 def _take_evenly(weights: Ints, size: int) -> Mask:
     """Groups along the whole line that together have this size, or as nearly as they can."""
-    total, passed, held = int(weights.sum()), 0, 0
+    total = int(weights.sum())
+    passed = 0
+    held = 0
     taken = np.zeros(len(weights), bool)
     for i, weight in enumerate(weights.tolist()):
         passed += weight
         if (2 * held + weight) * total <= 2 * size * passed:  # taking it lands nearer to the share due so far
-            taken[i], held = True, held + weight
+            taken[i] = True
+            held += weight
     if held != size:
-        taken[_exchange(np.where(taken, -weights, weights).tolist(), size - held)] ^= True
+        changes = np.where(taken, -weights, weights).tolist()
+        swapped = _exchange(changes, size - held)
+        taken[swapped] = ~taken[swapped]
     return taken
 
 
 def _exchange(changes: list[int], wanted: int) -> list[int]:
-    """The positions of a few changes whose sum is nearest to the wanted one: subset sums, as the bits of an int."""
-    alike = defaultdict(list)
-    for i, change in enumerate(changes):
-        alike[change].append(i)
-    rounds = chain.from_iterable(zip_longest(*(alike[change] for change in sorted(alike, key=abs))))
-    candidates = list(islice((i for i in rounds if i is not None), EXCHANGES))
+    """The positions of a few changes whose sum is nearest to the wanted one.
+
+    A set of sums is held in the bits of an int: the sum `s` is the bit `zero + s`.
+    """
+    candidates = _varied_positions(changes)
     zero = -sum(min(changes[i], 0) for i in candidates)
-    reachable = [1 << zero]
+    target = zero + wanted
+    reachable = [1 << zero]  # with none of the candidates, with the first, with the first two, ...
     for i in candidates:
         sums = reachable[-1]
-        reachable.append(sums | (sums << changes[i] if changes[i] > 0 else sums >> -changes[i]))
-        if zero + wanted >= 0 and reachable[-1] >> (zero + wanted) & 1:
+        shifted = sums << changes[i] if changes[i] > 0 else sums >> -changes[i]
+        reachable.append(sums | shifted)
+        if target >= 0 and _has_bit(reachable[-1], target):
             break
-    bits = bin(reachable[-1])[:1:-1]
-    goal = min((bit for bit, value in enumerate(bits) if value == "1"), key=lambda bit: abs(bit - zero - wanted))
+    goal = _nearest_bit(reachable[-1], target)
     chosen = []
     for step in reversed(range(len(reachable) - 1)):
-        if not reachable[step] >> goal & 1:
+        if not _has_bit(reachable[step], goal):
             chosen.append(candidates[step])
             goal -= changes[candidates[step]]
     return chosen
+
+
+def _varied_positions(changes: list[int]) -> list[int]:
+    """One change of each size, small ones first; then a second of each, and so on."""
+    alike = defaultdict(list)
+    for i, change in enumerate(changes):
+        alike[change].append(i)
+    rounds = zip_longest(*(alike[change] for change in sorted(alike, key=abs)))
+    positions = (i for i in chain.from_iterable(rounds) if i is not None)
+    return list(islice(positions, EXCHANGES))
+
+
+def _has_bit(bits: int, position: int) -> bool:
+    return bool(bits >> position & 1)
+
+
+def _nearest_bit(bits: int, target: int) -> int:
+    positions = (position for position, digit in enumerate(reversed(f"{bits:b}")) if digit == "1")
+    return min(positions, key=lambda position: abs(position - target))

@@ -43,10 +43,24 @@ def regex(pattern: str, flag: str) -> re.Pattern[str]:
 
 def parse_options(spec: str, model: type[Model]) -> Model:
     name, _, text = spec.partition(":")
+    values = _given_values(name, text, model)
+    if not values:
+        return model.model_construct()  # building a validator costs start-up time
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = str(fault["loc"][0])
+        raise misuse(f"{name}:{key} cannot be {excerpt(values[key])}", f"{fault['msg']}.") from None
+
+
+def _given_values(name: str, text: str, model: type[Options]) -> dict[str, str]:
+    """The values in `key=value,...`, with keys and choices spelled as the model has them."""
     values: dict[str, str] = {}
     # A comma that no `key=` follows belongs to a value, such as a path.
-    for item in filter(str.strip, re.split(r",(?=\s*[\w-]+\s*=|\s*$)", text)):
-        key, equals, value = (part.strip() for part in item.partition("="))
+    items = re.split(r",(?=\s*[\w-]+\s*=|\s*$)", text)
+    for item in filter(str.strip, items):
+        key, equals, value = map(str.strip, item.partition("="))
         key = key.lower().replace("-", "_")
         if key not in model.model_fields:
             raise misuse(f"{name} has no option {excerpt(key)}", _choices(key, model.model_fields, "options"))
@@ -56,14 +70,7 @@ def parse_options(spec: str, model: type[Model]) -> Model:
             raise misuse(f"the option {key} of {name} is given twice", "Give it once.")
         spellings = {choice.lower(): choice for choice in _literals(model.model_fields[key].annotation)}
         values[key] = spellings.get(value.lower(), value)
-    if not values:
-        return model.model_construct()  # building a validator costs start-up time
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        key = str(fault["loc"][0])
-        raise misuse(f"{name}:{key} cannot be {excerpt(values[key])}", f"{fault['msg']}.") from None
+    return values
 
 
 def signature(name: str, options: Options) -> str:

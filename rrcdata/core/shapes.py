@@ -64,7 +64,10 @@ class Shapes:
         return Shapes(self.xy.take(ranges(starts, counts), axis=0), offsets_of(counts))
 
     def __getitem__(self, key: slice | Ints) -> "Shapes":
-        return self.part(*key.indices(len(self))[:2]) if isinstance(key, slice) else self.take(key)
+        if not isinstance(key, slice):
+            return self.take(key)
+        start, stop, _ = key.indices(len(self))
+        return self.part(start, stop)
 
     def corners(self, index: Ints) -> Floats:
         """The outlines at `index`, which must be quadrilaterals, with shape (outlines, 4, 2)."""
@@ -80,12 +83,18 @@ class Shapes:
     def moved(self, xy: Floats) -> "Shapes":
         return Shapes(xy, self.offsets)
 
+    def truncated(self) -> "Shapes":
+        """With coordinates cut to integers, as some of the portal's scripts do."""
+        return self.moved(np.trunc(self.xy))
+
     def reversed(self, mask: Mask) -> "Shapes":
         """With these outlines running the other way from the same first point."""
         order = np.arange(len(self.xy))
-        starts, counts = self.offsets[:-1][mask], self.counts[mask]
-        later = ranges(starts + 1, np.maximum(counts - 1, 0))
-        order[later] = np.repeat(2 * starts + counts, np.maximum(counts - 1, 0)) - later
+        starts = self.offsets[:-1][mask]
+        stops = self.offsets[1:][mask]
+        moving = np.maximum(stops - starts - 1, 0)
+        later = ranges(starts + 1, moving)
+        order[later] = np.repeat(starts + stops, moving) - later
         return self.moved(self.xy[order])
 
     def reduce(self, operation: np.ufunc, values: Any, default: Any) -> Any:
@@ -98,13 +107,16 @@ class Shapes:
 
     def any_point(self, mask: Mask) -> Mask:
         """Outlines with a point, or a coordinate, where the mask holds."""
-        found: Mask = self.reduce(np.logical_or, mask if mask.ndim == 1 else mask[:, 0] | mask[:, 1], False)
+        if mask.ndim == 2:
+            mask = mask[:, 0] | mask[:, 1]
+        found: Mask = self.reduce(np.logical_or, mask, False)
         return found
 
     def bounds(self) -> Floats:
         """Left, top, right and bottom of each outline; NaN where it has no points."""
-        columns = [self.reduce(end, self.xy[:, axis], np.nan) for end in (np.minimum, np.maximum) for axis in (0, 1)]
-        return np.stack(columns, axis=1)
+        lowest = [self.reduce(np.minimum, axis, np.nan) for axis in self.xy.T]
+        highest = [self.reduce(np.maximum, axis, np.nan) for axis in self.xy.T]
+        return np.stack([*lowest, *highest], axis=1)
 
     def following(self) -> Ints:
         """For each point, the index of the next one round its outline."""
@@ -137,7 +149,8 @@ class Shapes:
         """Outlines whose points are not those of the outline at the same index in `other`."""
         differs: Mask = self.counts != other.counts
         index = np.flatnonzero(~differs)
-        ours, theirs = self.take(index), other.take(index)
+        ours = self.take(index)
+        theirs = other.take(index)
         differs[index] = ours.any_point(np.abs(ours.xy - theirs.xy) > tolerance)
         return differs
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from rrcdata.core.arrays import Floats, owners
+from rrcdata.core.arrays import Floats, Objects, owners
 from rrcdata.core.shapes import Shapes
-from rrcdata.geometry.polygons import defects, polygons
+from rrcdata.geometry.polygons import defects, padded, polygons
 from rrcdata.geometry.untangling import untangled
 
 CLOSE = 0.95  # the overlap with the visible part at which moving the points to the border is good enough
@@ -18,54 +18,80 @@ class Within(NamedTuple):
     fit: Floats  # each outline's intersection over union with the visible part of the original
 
 
+class _Candidate(NamedTuple):
+    ring: Floats
+    fit: float
+
+
 def within(shapes: Shapes, sizes: Floats, *, keep_quads: bool) -> Within:
     """`sizes` has the width and height of each outline's picture, which may be infinite."""
     moved = shapes.moved(np.clip(shapes.xy, 0, sizes[owners(shapes.offsets)]))
+    sticks_out = shapes.any_point(moved.xy != shapes.xy)
+    index = np.flatnonzero(sticks_out & ~shapes.is_rectangle() & (shapes.counts >= 3))
+    index = index[~defects(shapes.take(index)).flat]
     fit = np.ones(len(shapes))
-    index = np.flatnonzero(shapes.any_point(moved.xy != shapes.xy) & ~shapes.is_rectangle() & (shapes.counts >= 3))
-    index = index[~defects(shapes.take(index))[0]]
-    crossing = untangled(shapes.take(index))[0]
-    far = np.minimum(sizes[index], crossing.bounds()[:, 2:].clip(0) + 1)
-    visible = shapely.intersection(shapely.make_valid(polygons(crossing)), shapely.box(0, 0, far[:, 0], far[:, 1]))
     rings = []
-    for i, seen in zip(index.tolist(), visible, strict=True):
-        ring, fit[i] = _best_ring(shapes.ring(i), moved.ring(i), seen, keep_quads=keep_quads)
-        rings.append(ring)
+    for i, visible in zip(index.tolist(), _visible_parts(shapes.take(index), sizes[index]), strict=True):
+        best = _best_ring(shapes.ring(i), moved.ring(i), visible, keep_quads=keep_quads)
+        rings.append(best.ring)
+        fit[i] = best.fit
     return Within(moved.replaced(index, Shapes.of(rings)), fit)
 
 
-def _best_ring(original: Floats, moved: Floats, seen: shapely.Geometry, *, keep_quads: bool) -> tuple[Floats, float]:
-    if not shapely.area(seen):
-        return np.repeat(moved[:1], len(moved), axis=0), 1.0  # nothing shows, though the moved points may span a corner
-    fit = _overlap(moved, seen)
-    if fit >= CLOSE:
-        return moved, fit
-    largest = max(shapely.get_parts(seen), key=shapely.area)
+def _visible_parts(shapes: Shapes, sizes: Floats) -> Objects:
+    simple = untangled(shapes).shapes
+    right, bottom = np.minimum(sizes, simple.bounds()[:, 2:].clip(0) + 1).T  # Shapely takes no infinite box
+    return shapely.intersection(shapely.make_valid(polygons(simple)), shapely.box(0, 0, right, bottom))
+
+
+def _best_ring(original: Floats, moved: Floats, visible: shapely.Geometry, *, keep_quads: bool) -> _Candidate:
+    if not shapely.area(visible):  # nothing shows, though the moved points may span a corner
+        return _Candidate(np.repeat(moved[:1], len(moved), axis=0), 1.0)
+    by_moving = _Candidate(moved, _overlap(moved, visible))
+    if by_moving.fit >= CLOSE:
+        return by_moving
+    cut = _cut_ring(original, visible, keep_quads=keep_quads)
+    by_cutting = _Candidate(cut, _overlap(cut, visible))
+    return by_cutting if by_cutting.fit > by_moving.fit else by_moving
+
+
+def _cut_ring(original: Floats, visible: shapely.Geometry, *, keep_quads: bool) -> Floats:
+    """The outline of the largest visible piece, with the original's precision, direction and start."""
+    largest = max(shapely.get_parts(visible), key=shapely.area)
     cut = shapely.get_coordinates(shapely.get_exterior_ring(largest))[:-1]
     if keep_quads and len(original) == 4:
         cut = _as_quad(cut)
-    cut = (np.rint(cut) if np.array_equal(original, np.rint(original)) else cut.round(6)) + 0.0
-    if (Shapes.of([cut]).signed_areas()[0] < 0) != (Shapes.of([original]).signed_areas()[0] < 0):
+    whole = np.array_equal(original, np.rint(original))
+    cut = np.rint(cut) if whole else cut.round(6)
+    cut = cut + 0.0  # no minus zero
+    if _runs_backwards(cut) != _runs_backwards(original):
         cut = cut[::-1]
-    cut = np.roll(cut, -_start(original, cut), axis=0)
-    return max([(moved, fit), (cut, _overlap(cut, seen))], key=lambda option: option[1])
+    return np.roll(cut, -_start(original, cut), axis=0)
+
+
+def _runs_backwards(ring: Floats) -> bool:
+    return bool(Shapes.of([ring]).signed_areas()[0] < 0)
 
 
 def _start(original: Floats, cut: Floats) -> int:
     """The first point says where the text starts, so the cut outline starts on the first edge if that shows."""
     on_first_edge = shapely.distance(shapely.LineString(original[:2]), shapely.points(cut)) <= 1
     distances = np.linalg.norm(cut - original[0], axis=1)
-    return int(np.where(on_first_edge | (on_first_edge.sum() < 2), distances, np.inf).argmin())
+    if on_first_edge.sum() >= 2:
+        distances[~on_first_edge] = np.inf
+    return int(distances.argmin())
 
 
 def _as_quad(ring: Floats) -> Floats:
-    while len(ring) > 4:  # drop the corner that takes the least area with it
-        before, after = np.roll(ring, 1, axis=0) - ring, np.roll(ring, -1, axis=0) - ring
-        ring = np.delete(ring, np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0]).argmin(), axis=0)
-    return np.pad(ring, ((0, 4 - len(ring)), (0, 0)), mode="edge")
+    while len(ring) > 4:
+        before = np.roll(ring, 1, axis=0) - ring
+        after = np.roll(ring, -1, axis=0) - ring
+        area_lost = np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0])
+        ring = np.delete(ring, area_lost.argmin(), axis=0)
+    return padded(ring, 4)
 
 
-def _overlap(ring: Floats, seen: shapely.Geometry) -> float:
+def _overlap(ring: Floats, visible: shapely.Geometry) -> float:
     outline = shapely.make_valid(shapely.Polygon(ring))
-    shared = shapely.area(shapely.intersection(outline, seen))
-    return float(shared / (shapely.area(outline) + shapely.area(seen) - shared))
+    shared = shapely.area(shapely.intersection(outline, visible))
+    return float(shared / (shapely.area(outline) + shapely.area(visible) - shared))

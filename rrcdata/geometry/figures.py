@@ -23,5 +23,8 @@ def turned(flat: Sequence[float], radians: float, about: tuple[float, float]) ->
     if not radians:
         return list(flat)
     with np.errstate(all="ignore"):  # what is not finite is refused after reading
-        cos, sin = np.cos(radians), np.sin(radians)
-        return list(((np.reshape(flat, (-1, 2)) - about) @ np.array([[cos, sin], [-sin, cos]]) + about).ravel())
+        cos = np.cos(radians)
+        sin = np.sin(radians)
+        rotation = np.array([[cos, sin], [-sin, cos]])
+        points = (np.reshape(flat, (-1, 2)) - about) @ rotation + about
+        return list(points.ravel())

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from rrcdata.core.arrays import Floats, Ints, Mask, Objects, batches, offsets_of, owners, ranges, ratio
 from rrcdata.core.shapes import Shapes
@@ -15,6 +17,8 @@ from rrcdata.geometry.polygons import convex_quads, even_odd
 Fill = Callable[[Shapes], Objects]  # the valid geometry that outlines stand for
 # Clipping and GEOS agree to about 1e-13; a ratio this near a threshold is left to GEOS.
 MARGIN = 1e-7
+_BLOCK = 4096  # pairs clipped at once: few enough to stay in the processor's cache
+_LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,27 @@ class Overlaps:
         return Overlaps(self.word[keep], self.detection[keep], self.shared[keep], self.word_area, self.detection_area)
 
 
+class _Boxes(NamedTuple):
+    bounds: Floats
+    picture: Ints
+
+
+class _Outlines(NamedTuple):
+    """The words or the detections of a run of pictures."""
+
+    shapes: Shapes
+    boxes: _Boxes
+    areas: Floats
+    first: int  # the first one's index in the whole dataset
+
+    @staticmethod
+    def of(shapes: Shapes, areas: Floats, offsets: Ints) -> "_Outlines":
+        first = int(offsets[0])
+        stop = int(offsets[-1])
+        part = shapes.part(first, stop)
+        return _Outlines(part, _Boxes(part.bounds(), owners(offsets)), areas[first:stop], first)
+
+
 def overlaps(
     words: Shapes,
     word_offsets: Ints,
@@ -64,49 +89,70 @@ def overlaps(
     intersections use the area that it fills. Given the `thresholds` that ratios will be compared with, convex
     quadrilaterals that are clear of them take a fast path.
     """
-    areas = np.abs(words.signed_areas()), np.abs(detections.signed_areas())
+    word_area = np.abs(words.signed_areas())
+    detection_area = np.abs(detections.signed_areas())
     found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
     for start, stop in batches(word_offsets + detection_offsets, 1 << 16):
-        ours, theirs = word_offsets[start : stop + 1], detection_offsets[start : stop + 1]
-        a, b = words.part(ours[0], ours[-1]), detections.part(theirs[0], theirs[-1])
-        a_bounds, b_bounds = a.bounds(), b.bounds()
-        word, detection = touching(a_bounds, owners(ours), b_bounds, owners(theirs))
-        pairs = Overlaps(word, detection, np.zeros(len(word)), areas[0][ours[0] :], areas[1][theirs[0] :])
-        boxes = a.is_rectangle()[word] & b.is_rectangle()[detection]
-        pairs.shared[boxes] = _shared_boxes(a_bounds[word[boxes]], b_bounds[detection[boxes]])
-        pending = ~boxes if thresholds is None else _clip(pairs, a, b, ~boxes, thresholds)
-        pairs.shared[pending] = shapely.area(
-            shapely.intersection(_filled(a, word[pending], fill), _filled(b, detection[pending], fill))
-        )
-        pairs = pairs.where(pairs.shared > 0)
-        found.append((pairs.word + ours[0], pairs.detection + theirs[0], pairs.shared))
+        some_words = _Outlines.of(words, word_area, word_offsets[start : stop + 1])
+        some_detections = _Outlines.of(detections, detection_area, detection_offsets[start : stop + 1])
+        pairs = _measured_pairs(some_words, some_detections, thresholds, fill)
+        found.append((pairs.word + some_words.first, pairs.detection + some_detections.first, pairs.shared))
     word, detection, shared = (np.concatenate(column) for column in zip(*found, strict=True))
-    return Overlaps(word, detection, shared, *areas)
+    return Overlaps(word, detection, shared, word_area, detection_area)
 
 
-def touching(a: Floats, a_picture: Ints, b: Floats, b_picture: Ints) -> tuple[Ints, Ints]:
+def _measured_pairs(
+    words: _Outlines, detections: _Outlines, thresholds: Sequence[float] | None, fill: Fill
+) -> Overlaps:
+    """Each pair takes the cheapest way that is exact for it: as two boxes, by clipping, or through GEOS."""
+    word, detection = _touching(words.boxes, detections.boxes)
+    pairs = Overlaps(word, detection, np.zeros(len(word)), words.areas, detections.areas)
+    upright = words.shapes.is_rectangle()[word] & detections.shapes.is_rectangle()[detection]
+    pairs.shared[upright] = _shared_boxes(
+        words.boxes.bounds[word[upright]], detections.boxes.bounds[detection[upright]]
+    )
+    pending = ~upright
+    if thresholds is not None:
+        pending = _clip(pairs, words.shapes, detections.shapes, pending, thresholds)
+    filled_words = _filled(words.shapes, word[pending], fill)
+    filled_detections = _filled(detections.shapes, detection[pending], fill)
+    pairs.shared[pending] = shapely.area(shapely.intersection(filled_words, filled_detections))
+    return pairs.where(pairs.shared > 0)
+
+
+def _touching(words: _Boxes, detections: _Boxes) -> tuple[Ints, Ints]:
     """The pairs of bounding boxes that overlap within a picture, in order.
 
     Of two boxes that overlap, one has its top within the other's height, so two sweeps down the page find all.
     """
-    pairs = [(np.zeros(0, np.int64), np.zeros(0, np.int64)), *_tops_within(a, a_picture, b, b_picture, level=True)]
-    pairs += [(j, i) for i, j in _tops_within(b, b_picture, a, a_picture, level=False)]
-    first, second = (np.concatenate(column) for column in zip(*pairs, strict=True))
-    order = np.argsort(first * len(b) + second)
-    return first[order], second[order]
+    pairs = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
+    pairs += _tops_within(words, detections, equal_tops=True)
+    pairs += [(word, detection) for detection, word in _tops_within(detections, words, equal_tops=False)]
+    word, detection = (np.concatenate(column) for column in zip(*pairs, strict=True))
+    order = np.argsort(word * len(detections.bounds) + detection)
+    return word[order], detection[order]
 
 
-def _tops_within(a: Floats, a_picture: Ints, b: Floats, b_picture: Ints, *, level: bool) -> Iterator[tuple[Ints, Ints]]:
-    # Complex numbers sort by their real part first, which makes (picture, y) one exact key.
-    tops = b_picture + 1j * np.nan_to_num(b[:, 1])
+def _tops_within(upper: _Boxes, lower: _Boxes, *, equal_tops: bool) -> Iterator[tuple[Ints, Ints]]:
+    """Batches of overlapping pairs in which the lower box has its top within the upper one's height."""
+    tops = _sort_keys(lower, _TOP)
     order = np.argsort(tops, kind="stable")
-    tops, left, right = tops[order], b[order, 0], b[order, 2]
-    first = np.searchsorted(tops, a_picture + 1j * np.nan_to_num(a[:, 1]), side="left" if level else "right")
-    counts = np.maximum(np.searchsorted(tops, a_picture + 1j * np.nan_to_num(a[:, 3])) - first, 0)
+    tops = tops[order]
+    left = lower.bounds[order, _LEFT]
+    right = lower.bounds[order, _RIGHT]
+    first = np.searchsorted(tops, _sort_keys(upper, _TOP), side="left" if equal_tops else "right")
+    counts = np.maximum(np.searchsorted(tops, _sort_keys(upper, _BOTTOM)) - first, 0)
     for start, stop in batches(offsets_of(counts), 1 << 20):
-        i, j = np.repeat(np.arange(start, stop), counts[start:stop]), ranges(first[start:stop], counts[start:stop])
-        across = (left[j] < a[i, 2]) & (a[i, 0] < right[j])
+        i = np.repeat(np.arange(start, stop), counts[start:stop])
+        j = ranges(first[start:stop], counts[start:stop])
+        across = (left[j] < upper.bounds[i, _RIGHT]) & (upper.bounds[i, _LEFT] < right[j])
         yield i[across], order[j[across]]
+
+
+def _sort_keys(boxes: _Boxes, edge: int) -> NDArray[np.complex128]:
+    """Complex numbers sort by their real part first, which makes (picture, y) one exact key."""
+    keys: NDArray[np.complex128] = boxes.picture + 1j * np.nan_to_num(boxes.bounds[:, edge])
+    return keys
 
 
 def _shared_boxes(a: Floats, b: Floats) -> Floats:
@@ -115,20 +161,24 @@ def _shared_boxes(a: Floats, b: Floats) -> Floats:
     return areas
 
 
-def _clip(pairs: Overlaps, a: Shapes, b: Shapes, pending: Mask, thresholds: Sequence[float]) -> Mask:
+def _clip(pairs: Overlaps, words: Shapes, detections: Shapes, pending: Mask, thresholds: Sequence[float]) -> Mask:
     """Fill in what clipping can decide, and return the pairs that remain."""
-    index = np.flatnonzero(pending & convex_quads(a)[pairs.word] & convex_quads(b)[pairs.detection])
+    index = np.flatnonzero(pending & convex_quads(words)[pairs.word] & convex_quads(detections)[pairs.detection])
     pending = pending.copy()
-    for start in range(0, len(index), 4096):  # small enough to stay in the processor's cache
-        block = index[start : start + 4096]
-        pairs.shared[block], doubtful = clip_convex(a.corners(pairs.word[block]), b.corners(pairs.detection[block]))
-        clipped = pairs.where(block)
-        doubtful |= (clipped.shared != 0) & (clipped.iou < MARGIN)
-        for threshold in filter(None, thresholds):
-            for share in (clipped.iou, clipped.recall, clipped.precision):
-                doubtful |= np.abs(share - threshold) < MARGIN
-        pending[block] = doubtful
+    for start in range(0, len(index), _BLOCK):
+        block = index[start : start + _BLOCK]
+        clipped = clip_convex(words.corners(pairs.word[block]), detections.corners(pairs.detection[block]))
+        pairs.shared[block] = clipped.shared
+        pending[block] = clipped.doubtful | _too_close_to_call(pairs.where(block), thresholds)
     return pending
+
+
+def _too_close_to_call(pairs: Overlaps, thresholds: Sequence[float]) -> Mask:
+    close: Mask = (pairs.shared != 0) & (pairs.iou < MARGIN)
+    for threshold in filter(None, thresholds):
+        for share in (pairs.iou, pairs.recall, pairs.precision):
+            close |= np.abs(share - threshold) < MARGIN
+    return close
 
 
 def _filled(shapes: Shapes, index: Ints, fill: Fill) -> Objects:

@@ -1,10 +1,20 @@
 """Geometry that needs Shapely: validity, filled areas and enclosing rectangles."""
 
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 
 from rrcdata.core.arrays import Floats, Mask, Objects, batches, owners
 from rrcdata.core.shapes import Shapes
+from rrcdata.geometry.figures import box
+
+_BLOCK = 1 << 16  # quadrilaterals at once, to bound the memory of temporaries
+
+
+class Defects(NamedTuple):
+    flat: Mask  # all points lie on one line
+    crossing: Mask  # not flat, and it crosses or touches itself
 
 
 def polygons(shapes: Shapes) -> Objects:
@@ -21,31 +31,46 @@ def convex_quads(shapes: Shapes) -> Mask:
     """Quadrilaterals that turn the same way at all four corners."""
     mask = np.zeros(len(shapes), bool)
     quads = np.flatnonzero(shapes.counts == 4)
-    for start in range(0, len(quads), 1 << 16):
-        index = quads[start : start + (1 << 16)]
+    for start in range(0, len(quads), _BLOCK):
+        index = quads[start : start + _BLOCK]
         x, y = shapes.corners(index).T
-        dx, dy = np.roll(x, -1, axis=0) - x, np.roll(y, -1, axis=0) - y
+        dx = np.roll(x, -1, axis=0) - x
+        dy = np.roll(y, -1, axis=0) - y
         turns = dx * np.roll(dy, -1, axis=0) - dy * np.roll(dx, -1, axis=0)
         mask[index] = (turns > 1e-6).all(axis=0) | (turns < -1e-6).all(axis=0)
     return mask
 
 
-def defects(shapes: Shapes) -> tuple[Mask, Mask]:
-    """Which outlines are flat (all points on one line), and which others cross or touch themselves."""
-    flat, crossing = np.zeros(len(shapes), bool), np.zeros(len(shapes), bool)
+def defects(shapes: Shapes) -> Defects:
+    flat = np.zeros(len(shapes), bool)
+    crossing = np.zeros(len(shapes), bool)
     doubtful = np.flatnonzero(~convex_quads(shapes) & (shapes.counts > 0))
     subset = shapes.take(doubtful)
     for start, stop in batches(subset.offsets, 1 << 18):
-        outlines, index = polygons(subset.part(start, stop)), doubtful[start:stop]
+        outlines = polygons(subset.part(start, stop))
+        index = doubtful[start:stop]
         flat[index] = shapely.area(shapely.convex_hull(outlines)) == 0
         crossing[index] = ~flat[index] & ~shapely.is_valid(outlines)
-    return flat, crossing
+    return Defects(flat, crossing)
+
+
+def starting_near(ring: Floats, point: Floats) -> Floats:
+    """The same outline, listed from the corner that is nearest to a point."""
+    nearest = np.linalg.norm(ring - point, axis=1).argmin()
+    return np.roll(ring, -nearest, axis=0)
+
+
+def padded(ring: Floats, count: int) -> Floats:
+    """The same outline with this many points: the last one is repeated."""
+    return np.pad(ring, ((0, count - len(ring)), (0, 0)), mode="edge")
 
 
 def contains(ring: Floats, points: Floats) -> Mask:
     """The crossing-number rule: a point on a left or top edge is inside, on a right or bottom edge outside."""
-    (x1, y1), (x2, y2) = ring.T, np.concatenate([ring[1:], ring[:1]]).T
-    x, y = points[:, :1], points[:, 1:]
+    x1, y1 = ring.T
+    x2, y2 = np.concatenate([ring[1:], ring[:1]]).T
+    x = points[:, :1]
+    y = points[:, 1:]
     with np.errstate(divide="ignore", invalid="ignore"):
         crossings = ((y1 > y) != (y2 > y)) & (x < (x2 - x1) * (y - y1) / (y2 - y1) + x1)
     inside: Mask = crossings.sum(axis=1) % 2 == 1
@@ -71,7 +96,8 @@ def enclosing_rectangles(shapes: Shapes) -> Shapes:
         corners[i] = _smallest_rectangle(shapely.get_coordinates(hull))
     first = np.linalg.norm(corners - shapes.xy[shapes.offsets[:-1], None], axis=2).argmin(axis=1)
     order = (first[:, None] + np.arange(4)) % 4
-    return Shapes.uniform(np.round(corners[np.arange(len(corners))[:, None], order], 6) + 0.0)
+    corners = corners[np.arange(len(corners))[:, None], order]
+    return Shapes.uniform(np.round(corners, 6) + 0.0)  # no minus zero
 
 
 def _smallest_rectangle(hull: Floats) -> Floats:
@@ -79,8 +105,9 @@ def _smallest_rectangle(hull: Floats) -> Floats:
     along = np.diff(hull, axis=0)
     along /= np.linalg.norm(along, axis=1, keepdims=True)
     across = along[:, ::-1] * [-1, 1]
-    u, v = hull @ along.T, hull @ across.T
+    u = hull @ along.T  # each point's coordinates in the frame of each edge
+    v = hull @ across.T
     best = np.round(np.ptp(u, axis=0) * np.ptp(v, axis=0), 6).argmin()
-    (u0, u1), (v0, v1) = ((side[:, best].min(), side[:, best].max()) for side in (u, v))
-    corners: Floats = np.array([[u0, v0], [u1, v0], [u1, v1], [u0, v1]]) @ np.array([along[best], across[best]])
+    upright = box(u[:, best].min(), v[:, best].min(), u[:, best].max(), v[:, best].max())
+    corners: Floats = np.reshape(upright, (4, 2)) @ np.array([along[best], across[best]])
     return corners

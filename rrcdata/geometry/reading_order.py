@@ -1,58 +1,62 @@
 """Which side of an outline is the top of its text, and which way that reads."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from rrcdata.core.arrays import Floats, Mask
+from rrcdata.core.arrays import Floats
 from rrcdata.core.shapes import Shapes
-from rrcdata.geometry.polygons import defects
-from rrcdata.geometry.untangling import rewound, untangled
+from rrcdata.geometry.polygons import defects, padded, starting_near
+from rrcdata.geometry.untangling import Mended, rewound, untangled
 
 
-def sides(ring: Floats, *, trust_start: bool = True) -> tuple[Floats, Floats]:
-    """The top and the bottom of a simple outline, in reading direction, with as many points each.
+class Sides(NamedTuple):
+    """Two lines in reading direction, with as many points each."""
+
+    top: Floats
+    bottom: Floats
+
+
+def sides(ring: Floats, *, trust_start: bool = True) -> Sides:
+    """The top and the bottom of a simple outline.
 
     A clockwise outline is taken to start at the top left of its text. Where that says nothing, because the start is
     not trusted or lies mid-side, the text is taken to run from left to right.
     """
-    ring = ring[(ring != np.roll(ring, 1, axis=0)).any(axis=1) | (np.arange(len(ring)) == 0)]
-    ring = ring[:-1] if len(ring) > 3 and (ring[0] == ring[-1]).all() else ring
+    ring = _without_repeats(ring)
     if _signed_area(ring) < 0:
-        # Going down the left end first, it started at the top left. Going along the text, it was listed backwards.
-        first, last = ring[1] - ring[0], ring[-1] - ring[0]
-        trust_start &= len(ring) == 4 and not (abs(first[0]) > abs(first[1]) and np.hypot(*first) > np.hypot(*last))
+        trust_start = trust_start and len(ring) == 4 and not _starts_along_the_text(ring)
         ring = np.roll(ring[::-1], 1, axis=0)
     if len(ring) == 3:
-        ring = np.concatenate([ring, ring[-1:]])
+        ring = padded(ring, 4)
     if len(ring) == 4:
-        start = 0 if trust_start else int(np.argmax(_rightwards(np.roll(ring, -1, axis=0) - ring)))
-        return _halves(ring, start)
-    top, bottom = _paired_sides(ring) or _sides_between_ends(ring)
-    if (trust_start and (top[0] == ring[0]).all()) or top[-1, 0] + bottom[-1, 0] >= top[0, 0] + bottom[0, 0]:
-        return top, bottom
-    return bottom[::-1], top[::-1]
+        return _halves(ring, 0 if trust_start else _most_rightward_edge(ring))
+    found = _paired_sides(ring) or _sides_between_ends(ring)
+    starts_at_the_start = trust_start and (found.top[0] == ring[0]).all()
+    if starts_at_the_start or _runs_rightwards(found):
+        return found
+    return Sides(found.bottom[::-1], found.top[::-1])
 
 
-def all_sides(shapes: Shapes) -> list[tuple[Floats, Floats]]:
+def all_sides(shapes: Shapes) -> list[Sides]:
     """The sides of any outlines with points: crossing ones are untangled, and flat ones are their bounding box."""
-    flat = np.flatnonzero(defects(shapes)[0])
-    shapes = untangled(shapes)[0]
-    boxes = dict(zip(flat.tolist(), Shapes.rectangles(shapes.bounds()[flat]).xy.reshape(-1, 4, 2), strict=True))
+    flat = np.flatnonzero(defects(shapes).flat)
+    shapes = untangled(shapes).shapes
+    corners = Shapes.rectangles(shapes.bounds()[flat]).xy.reshape(-1, 4, 2)
+    boxes = dict(zip(flat.tolist(), corners, strict=True))
     return [_halves(boxes[i], 0) if i in boxes else sides(shapes.ring(i)) for i in range(len(shapes))]
 
 
-def rewound_from_the_start(shapes: Shapes) -> tuple[Shapes, Mask]:
-    """Clockwise outlines, and which were changed. Those start where `sides` took their text to, so crops stay alike."""
+def rewound_from_the_start(shapes: Shapes) -> Mended:
+    """Clockwise outlines. The changed ones start where `sides` took their text to, so crops stay alike."""
     clockwise, changed = rewound(shapes)
     index = np.flatnonzero(changed)
-    index = index[~np.logical_or(*defects(shapes.take(index)))]
-    rings = []
-    for i in index.tolist():
-        ring, start = clockwise.ring(i), sides(shapes.ring(i))[0][0]
-        rings.append(np.roll(ring, -np.linalg.norm(ring - start, axis=1).argmin(), axis=0))
-    return clockwise.replaced(index, Shapes.of(rings)), changed
+    faults = defects(shapes.take(index))
+    index = index[~faults.flat & ~faults.crossing]
+    rings = [starting_near(clockwise.ring(i), sides(shapes.ring(i)).top[0]) for i in index.tolist()]
+    return Mended(clockwise.replaced(index, Shapes.of(rings)), changed)
 
 
 def resampled(line: Floats, count: int) -> Floats:
@@ -71,40 +75,77 @@ def _signed_area(ring: Floats) -> float:
     return float((ring[:, 0] * following[:, 1] - ring[:, 1] * following[:, 0]).sum() / 2)
 
 
-def _rightwards(edges: Floats) -> Floats:
-    cosines: Floats = edges[:, 0] / np.maximum(np.linalg.norm(edges, axis=1), 1e-9)
-    return cosines
+def _without_repeats(ring: Floats) -> Floats:
+    differs = np.ones(len(ring), bool)
+    differs[1:] = (ring[1:] != ring[:-1]).any(axis=1)
+    ring = ring[differs]
+    closed = len(ring) > 3 and (ring[0] == ring[-1]).all()
+    if closed:
+        ring = ring[:-1]
+    return ring
 
 
-def _halves(ring: Floats, start: int) -> tuple[Floats, Floats]:
+def _starts_along_the_text(ring: Floats) -> bool:
+    """Such a counter-clockwise outline was listed backwards. One that goes down first started at the top left."""
+    first_edge = ring[1] - ring[0]
+    last_edge = ring[-1] - ring[0]
+    level = abs(first_edge[0]) > abs(first_edge[1])
+    return bool(level and np.hypot(*first_edge) > np.hypot(*last_edge))
+
+
+def _most_rightward_edge(ring: Floats) -> int:
+    edges = np.roll(ring, -1, axis=0) - ring
+    cosines = edges[:, 0] / np.maximum(np.linalg.norm(edges, axis=1), 1e-9)
+    return int(np.argmax(cosines))
+
+
+def _runs_rightwards(found: Sides) -> bool:
+    return bool(found.top[-1, 0] + found.bottom[-1, 0] >= found.top[0, 0] + found.bottom[0, 0])
+
+
+def _halves(ring: Floats, start: int) -> Sides:
     ring = np.roll(ring, -start, axis=0)
-    return ring[: len(ring) // 2], ring[: len(ring) // 2 - 1 : -1]
+    half = len(ring) // 2
+    return Sides(ring[:half], ring[: half - 1 : -1])
 
 
-def _paired_sides(ring: Floats) -> tuple[Floats, Floats] | None:
+def _paired_sides(ring: Floats) -> Sides | None:
     """The benchmarks' outlines have facing points along the top and the bottom."""
     if len(ring) % 2 or len(ring) > 64:
         return None
     options = [_halves(ring, start) for start in range(len(ring) // 2)]
-    rungs = np.array([np.linalg.norm(top - bottom, axis=1).mean() for top, bottom in options])
-    best = 0 if rungs[0] <= 1.1 * rungs.min() else int(rungs.argmin())
-    top, bottom = options[best]
-    square = rungs[best] * distances_along((top + bottom) / 2)[-1]
-    return (top, bottom) if 0.75 * square <= _signed_area(ring) <= 1.15 * square else None
+    heights = np.array([np.linalg.norm(top - bottom, axis=1).mean() for top, bottom in options])
+    best = 0 if heights[0] <= 1.1 * heights.min() else int(heights.argmin())
+    found = options[best]
+    band_area = heights[best] * distances_along((found.top + found.bottom) / 2)[-1]
+    return found if 0.75 * band_area <= _signed_area(ring) <= 1.15 * band_area else None
 
 
-def _sides_between_ends(ring: Floats) -> tuple[Floats, Floats]:
-    """For any other outline: the ends are two short edges, far apart, at which it turns back on itself."""
+def _sides_between_ends(ring: Floats) -> Sides:
+    """For any other outline."""
     outline = shapely.Polygon(ring)
     simple = shapely.get_coordinates(outline.simplify(0.2 * outline.area / outline.length))[:-1]
-    ring = simple if len(simple) >= 4 and len(ring) > 16 else ring
+    if len(simple) >= 4 and len(ring) > 16:
+        ring = simple
+    i, j = _end_edges(ring)
+    top = np.concatenate([ring[j + 1 :], ring[: i + 1]])
+    bottom = ring[j:i:-1]
+    return Sides(resampled(top, 17), resampled(bottom, 17))
+
+
+def _end_edges(ring: Floats) -> tuple[int, int]:
+    """The ends of a text are two short edges, far apart, at which the outline turns back on itself."""
     edges = np.roll(ring, -1, axis=0) - ring
-    lengths, headings = np.linalg.norm(edges, axis=1), np.arctan2(edges[:, 1], edges[:, 0])
+    lengths = np.linalg.norm(edges, axis=1)
+    headings = np.arctan2(edges[:, 1], edges[:, 0])
     turns = (headings - np.roll(headings, 1) + np.pi) % (2 * np.pi) - np.pi
     endness = (turns + np.roll(turns, -1)) / np.pi - 2 * lengths / lengths.sum()
-    middle = (np.cumsum(lengths) - lengths / 2) / lengths.sum()
+    way_round = (np.cumsum(lengths) - lengths / 2) / lengths.sum()  # of each edge's middle, from 0 to 1
+
+    def merit(pair: tuple[int, int]) -> float:
+        i, j = pair
+        return float(endness[i] + endness[j] - 4 * abs(way_round[j] - way_round[i] - 0.5))
+
     likely = sorted(np.argsort(-endness, kind="stable")[:24].tolist())
-    pairs = [(i, j) for i, j in combinations(likely, 2) if 1 < j - i < len(ring) - 1] or [(0, len(ring) // 2)]
-    i, j = max(pairs, key=lambda pair: endness[list(pair)].sum() - 4 * abs(middle[pair[1]] - middle[pair[0]] - 0.5))
-    top, bottom = np.concatenate([ring[j + 1 :], ring[: i + 1]]), ring[j:i:-1]
-    return resampled(top, 17), resampled(bottom, 17)
+    apart = [(i, j) for i, j in combinations(likely, 2) if 1 < j - i < len(ring) - 1]
+    return max(apart, key=merit, default=(0, len(ring) // 2))
