@@ -1,13 +1,23 @@
 """The steps that protocols share: discarding, pairing one to one, ranking, and their preconditions."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.findings import Log, refusal
+from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Tally
+
+
+class Ranking(NamedTuple):
+    """The kept detections, from the most confident down."""
+
+    confidence: Floats
+    hit: Mask  # it is a correct match
 
 
 def kept_detections(pairs: Overlaps, cared: Mask, inside: Mask) -> Mask:
@@ -20,32 +30,38 @@ def kept_detections(pairs: Overlaps, cared: Mask, inside: Mask) -> Mask:
 def one_to_one(pairs: Overlaps, *priority: Floats | Ints) -> Overlaps:
     """Take each pair whose word and detection are both free, in the order of the keys and then of the files."""
     order = np.lexsort(priority[::-1]) if priority else np.arange(len(pairs.word))
-    word, detection = pairs.word[order], pairs.detection[order]
-    chosen = (np.bincount(word)[word] == 1) & (np.bincount(detection)[detection] == 1)
+    words = pairs.word[order]
+    detections = pairs.detection[order]
+    chosen = (np.bincount(words)[words] == 1) & (np.bincount(detections)[detections] == 1)
     contested = np.flatnonzero(~chosen)
-    used_words, used_detections = set(), set()
-    for i, w, d in zip(contested.tolist(), word[contested].tolist(), detection[contested].tolist(), strict=True):
-        if w not in used_words and d not in used_detections:
+    used_words = set()
+    used_detections = set()
+    rivals = zip(contested.tolist(), words[contested].tolist(), detections[contested].tolist(), strict=True)
+    for i, word, detection in rivals:
+        if word not in used_words and detection not in used_detections:
             chosen[i] = True
-            used_words.add(w)
-            used_detections.add(d)
+            used_words.add(word)
+            used_detections.add(detection)
     return pairs.where(np.sort(order[chosen]))
 
 
-def ranked_hits(paired: PairedLabels, tally: Tally) -> tuple[Floats, Mask, Ints]:
-    """The kept detections' confidences, descending; whether each is a correct match; and its picture.
-
-    Ties stay in input order. The scripts' unstable sort makes their AP vary there from one Python to the next.
-    """
-    hit = np.zeros(len(tally.kept), bool)
-    hit[tally.matches.detection[tally.matches.correct]] = True
+def ranked_hits(paired: PairedLabels, tally: Tally) -> Ranking:
+    """Ties stay in input order. The scripts' unstable sort makes their AP vary there from one Python to the next."""
+    hit = marked(tally.matches.detection[tally.matches.correct], len(tally.kept))
     confidence = paired.found.regions.confidence.to_numpy(np.nan)[tally.kept]
     order = np.argsort(-confidence, kind="stable")
-    return confidence[order], hit[tally.kept][order], paired.found.owner[tally.kept][order]
+    return Ranking(confidence[order], hit[tally.kept][order])
+
+
+def marked(index: Ints, length: int) -> Mask:
+    """A mask that holds at these positions."""
+    mask = np.zeros(length, bool)
+    mask[index] = True
+    return mask
 
 
 def average_precision(paired: PairedLabels, tally: Tally) -> float:
-    ranks = np.flatnonzero(ranked_hits(paired, tally)[1]) + 1
+    ranks = np.flatnonzero(ranked_hits(paired, tally).hit) + 1
     return float((np.arange(1, len(ranks) + 1) / ranks).sum() / max(tally.cared.sum(), 1))
 
 
@@ -58,23 +74,32 @@ def has_confidences(paired: PairedLabels, log: Log) -> bool:
 
 def require(paired: PairedLabels, column: str, log: Log, *, of_predictions: bool = True) -> None:
     """Refuse to score texts or scripts that one side does not have."""
-    sides = [(paired.truth, "word of the truth"), (paired.found, "prediction")]
-    for labels, what in sides if of_predictions else sides[:1]:
-        lacking = ~getattr(labels.regions, column).present & ~labels.regions.ignore
-        if lacking.any() and lacking.sum() == (~labels.regions.ignore).sum():
-            cure = "To score places only, use iou. If a column was misread, name the fields: ic15:fields=text."
-            raise refusal("cannot-score", cause=f"this protocol needs {column}s, and no {what} has one", cure=cure)
-        labels.flag_regions(log, "no-transcription", lacking, cause=f"without a {column}, which counts as an empty one")
+    _require_of(paired.truth, "word of the truth", column, log)
+    if of_predictions:
+        _require_of(paired.found, "prediction", column, log)
+
+
+def _require_of(labels: Labels, what: str, column: str, log: Log) -> None:
+    counted = ~labels.regions.ignore
+    lacking = counted & ~getattr(labels.regions, column).present
+    if lacking.any() and lacking.sum() == counted.sum():
+        cure = "To score places only, use iou. If a column was misread, name the fields: ic15:fields=text."
+        raise refusal("cannot-score", cause=f"this protocol needs {column}s, and no {what} has one", cure=cure)
+    labels.flag_regions(log, "no-transcription", lacking, cause=f"without a {column}, which counts as an empty one")
 
 
 def as_rectangles(paired: PairedLabels, log: Log, *, inclusive: bool) -> PairedLabels:
     """With inclusive pixels, a box reaches to the far side of its last row and column."""
-    boxes = []
-    for labels in (paired.truth, paired.found):
+
+    def rectangles(labels: Labels) -> Shapes:
         shapes = labels.regions.shapes
         labels.flag_regions(log, "bounding-rectangles", ~shapes.is_rectangle())
-        boxes.append(Shapes.rectangles(np.nan_to_num(shapes.bounds() + np.array([0, 0, 1, 1]) * inclusive)))
-    return paired.with_shapes(*boxes)
+        bounds = shapes.bounds()
+        if inclusive:
+            bounds[:, 2:] += 1
+        return Shapes.rectangles(np.nan_to_num(bounds))
+
+    return paired.with_shapes(rectangles(paired.truth), rectangles(paired.found))
 
 
 def everything_counts(paired: PairedLabels, log: Log) -> tuple[Mask, Mask]:

@@ -18,15 +18,28 @@ def per_image_rows(run: Run) -> list[dict[str, Any]]:
 
 def per_image_file(runs: Sequence[Run], path: StrPath) -> str | bytes:
     """Parquet if the name says so, else CSV. With several protocols, each picture has a row for each."""
-    rows = [{"id": row["id"], "protocol": run.signature} | row for run in runs for row in per_image_rows(run)]
-    names = list(dict.fromkeys(["id", "protocol", *(name for run in runs for name in run.per_picture)]))
+    rows = []
+    names = ["id", "protocol"]
+    for run in runs:
+        protocol = {"protocol": run.signature}
+        rows += [protocol | row for row in per_image_rows(run)]
+        names += [name for name in run.per_picture if name not in names]
     if os.fspath(path).lower().endswith(".parquet"):
-        import pyarrow as pa
-        import pyarrow.parquet as pq
+        return _as_parquet(names, rows)
+    return _as_csv(names, rows)
 
-        buffer = io.BytesIO()
-        pq.write_table(pa.table({name: [row.get(name) for row in rows] for name in names}), buffer, compression="zstd")
-        return buffer.getvalue()
+
+def _as_parquet(names: list[str], rows: list[dict[str, Any]]) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    buffer = io.BytesIO()
+    pq.write_table(pa.table(columns), buffer, compression="zstd")
+    return buffer.getvalue()
+
+
+def _as_csv(names: list[str], rows: list[dict[str, Any]]) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, names)
     writer.writeheader()

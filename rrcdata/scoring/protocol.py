@@ -69,7 +69,8 @@ def of_matches(counts: Counts, suffix: str = "") -> dict[str, Floats]:
 
 def of_credits(counts: Counts, prefix: str = "") -> dict[str, Floats]:
     precision = ratio(counts[prefix + "precision_sum"], counts["det_care"])
-    return f_measure(precision, ratio(counts[prefix + "recall_sum"], counts["gt_care"]), prefix)
+    recall = ratio(counts[prefix + "recall_sum"], counts["gt_care"])
+    return f_measure(precision, recall, prefix)
 
 
 def denominators(paired: PairedLabels, cared: Mask, kept: Mask) -> dict[str, Any]:

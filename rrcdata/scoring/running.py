@@ -1,4 +1,4 @@
-"""Running one protocol over a paired."""
+"""Running one protocol over paired labels."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask
+from rrcdata.core.arrays import Ints
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import signature
 from rrcdata.geometry.polygons import defects
-from rrcdata.scoring.matching import average_precision, has_confidences
+from rrcdata.scoring.matching import average_precision, has_confidences, marked
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Protocol, Tally, f_measure
+
+_KIND_NAMES = {"scene": "scenes", "word": "word crops", "weak": "weak labels"}
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,13 @@ def run(paired: PairedLabels, protocol: Protocol[Any], options: Any, log: Log) -
     if protocol.kind != "pixels":
         _check_kinds(paired, protocol)
     if getattr(options, "skip_missing", False):
-        cause, cure = "without predictions, so left out, words and all", "Without skip_missing they count as missed."
+        cause = "without predictions, so left out, words and all"
+        cure = "Without skip_missing they count as missed."
         paired.truth.flag_pictures(log, "not-scored", paired.missing, cause=cause, cure=cure)
         paired = paired.keep_pictures(~paired.missing)
     elif protocol.kind == "scene":
-        paired.truth.flag_pictures(log, "no-predictions", paired.missing & (paired.truth.per_picture(paired.cared) > 0))
+        has_words = paired.truth.per_picture(paired.cared) > 0
+        paired.truth.flag_pictures(log, "no-predictions", paired.missing & has_words)
     if getattr(options, "confidences", False) is None:  # so that the signature says which it was
         options = options.model_copy(update={"confidences": has_confidences(paired, log)})
     tally = protocol.score(paired, options, log)
@@ -70,26 +74,26 @@ def run(paired: PairedLabels, protocol: Protocol[Any], options: Any, log: Log) -
 
 
 def _check_kinds(paired: PairedLabels, protocol: Protocol[Any]) -> None:
-    names = {"scene": "scenes", "word": "word crops", "weak": "weak labels"}
-    for kinds, whose in [
-        (paired.truth.pictures.kind, "the truth has"),
-        (paired.found.pictures.kind[paired.found.counts > 0], "the predictions have"),
-    ]:
-        # A prediction built in memory may leave its kind at the default.
-        if others := set(kinds) - {protocol.kind} - ({"scene"} if "predictions" in whose else set()):
-            cause = f"{protocol.name} scores {names[protocol.kind]}, and {whose} {names[min(others)]}"
-            raise refusal("cannot-score", cause=cause, cure="Use iou or e2e for scenes, and words for crops.")
+    _refuse_other_kinds(set(paired.truth.pictures.kind.distinct()), protocol, "the truth has")
+    predicted = set(paired.found.pictures.kind[paired.found.counts > 0].distinct())
+    predicted.discard("scene")  # a prediction built in memory may leave its kind at the default
+    _refuse_other_kinds(predicted, protocol, "the predictions have")
 
 
-def _note_odd_shapes(labels: Labels, matched: Any, log: Log) -> None:
+def _refuse_other_kinds(kinds: set[str], protocol: Protocol[Any], whose: str) -> None:
+    if others := kinds - {protocol.kind}:
+        cause = f"{protocol.name} scores {_KIND_NAMES[protocol.kind]}, and {whose} {_KIND_NAMES[min(others)]}"
+        raise refusal("cannot-score", cause=cause, cure="Use iou or e2e for scenes, and words for crops.")
+
+
+def _note_odd_shapes(labels: Labels, matched: Ints, log: Log) -> None:
+    shapes = labels.regions.shapes
     cause = "it has fewer than three points, so it can never match"
     cure = "Give a box as its four corners."
-    labels.flag_regions(
-        log, "too-few-points", labels.regions.shapes.counts < 3, cause=cause, cure=cure, severity="warning"
-    )
-    crossing: Mask = defects(labels.regions.shapes)[1]
+    labels.flag_regions(log, "too-few-points", shapes.counts < 3, cause=cause, cure=cure, severity="warning")
+    crossing = defects(shapes).crossing
     if crossing.any():
-        used = np.bincount(matched, minlength=len(crossing)) > 0
+        used = marked(matched, len(crossing))
         labels.flag_regions(log, "crossing-matched", crossing & used)
         cause = "the outline self-intersects; it was scored as it stands, and did not match"
         labels.flag_regions(log, "self-crossing", crossing & ~used, cause=cause)

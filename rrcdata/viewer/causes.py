@@ -1,26 +1,39 @@
 """Why each word and detection went wrong, under any protocol."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask, Objects, ratio
 from rrcdata.core.findings import Log
 from rrcdata.core.shapes import Shapes
-from rrcdata.scoring.matching import ranked_hits
-from rrcdata.scoring.pairing import PairedLabels
-from rrcdata.scoring.protocol import f_measure
+from rrcdata.geometry.overlaps import Overlaps
+from rrcdata.scoring.matching import marked, ranked_hits
+from rrcdata.scoring.protocol import Matches, Tally, f_measure
 from rrcdata.scoring.running import Run
 
-# Key, name, and what it counts.
+
+class Cause(NamedTuple):
+    key: str
+    name: str
+    meaning: str
+
+
+class HeightRange(NamedTuple):
+    name: str
+    found: int
+    words: int
+
+
 CAUSES = [
-    ("missed", "Missed", "words with no detection near"),
-    ("false", "False alarm", "detections that stand for no word"),
-    ("loose", "Loose box", "words whose detection overlaps too little"),
-    ("split", "Split", "words found in several pieces"),
-    ("merged", "Merged", "words that share one detection"),
-    ("wrong", "Wrong text", "words found, but with the wrong text or script"),
+    Cause("missed", "Missed", "words with no detection near"),
+    Cause("false", "False alarm", "detections that stand for no word"),
+    Cause("loose", "Loose box", "words whose detection overlaps too little"),
+    Cause("split", "Split", "words found in several pieces"),
+    Cause("merged", "Merged", "words that share one detection"),
+    Cause("wrong", "Wrong text", "words found, but with the wrong text or script"),
 ]
 HEIGHTS = [0, 12, 16, 24, 32, 48, 96]
 NEAR = 0.1  # IoU from which an unmatched detection was an attempt at a word
@@ -35,91 +48,119 @@ class Verdicts:
     pairs: list[tuple[int, int]]
 
     def count(self, cause: str) -> int:
-        return int(((self.detections if cause == "false" else self.words) == cause).sum())
+        regions = self.detections if cause == "false" else self.words
+        return int((regions == cause).sum())
 
 
 def judge(run: Run) -> Verdicts:
-    tally, (word, detection, correct) = run.tally, run.tally.matches
+    tally = run.tally
     words = np.where(tally.cared, "missed", "ignored").astype(object)
     detections = np.where(tally.kept, "false", "ignored").astype(object)
-    pairs: list[tuple[int, int]] = []
-
-    def blame(cause: str, word: Ints, detection: Ints, mask: Mask) -> None:
-        words[word[mask]], detections[detection[mask]] = cause, cause
-        pairs.extend(zip(word[mask].tolist(), detection[mask].tolist(), strict=True))
-
-    def several(index: Ints, mask: Mask) -> Mask:
-        repeated: Mask = mask & (np.bincount(index, mask)[index] > 1)
-        return repeated
-
-    every = np.ones(len(word), bool)
-    split, merged = several(word, every), several(detection, every)
-    for cause, mask in [
-        ("ok", correct & ~split & ~merged),
-        ("split", correct & split),
-        ("merged", correct & merged & ~split),
-        ("wrong", ~correct),
-    ]:
-        blame(cause, word, detection, mask)
+    verdicts = Verdicts(words, detections, [])
+    _judge_matches(verdicts, tally.matches)
     if run.protocol.kind == "scene":
-        near = run.paired.overlaps(0.5)
+        _judge_near_misses(verdicts, run.paired.overlaps(0.5), tally)
+    return verdicts
 
-        def free() -> Mask:
-            unexplained: Mask = (words[near.word] == "missed") & (detections[near.detection] == "false")
-            return unexplained
 
-        blame("split", near.word, near.detection, several(near.word, free() & (near.precision > 0.5)))
-        # A detection that matched one word may still be the reason why its neighbour was missed.
-        covering = several(near.detection, tally.cared[near.word] & tally.kept[near.detection] & (near.recall > 0.5))
-        matched = detections.copy()
-        blame("merged", near.word, near.detection, covering & (words[near.word] == "missed"))
-        detections[:] = np.where(matched == "false", detections, matched)
-        blame("loose", near.word, near.detection, free() & (near.iou > NEAR))
-    return Verdicts(words, detections, pairs)
+def _judge_matches(verdicts: Verdicts, matches: Matches) -> None:
+    every = np.ones(len(matches.word), bool)
+    split = _several(matches.word, every)
+    merged = _several(matches.detection, every)
+    _blame(verdicts, "ok", matches, matches.correct & ~split & ~merged)
+    _blame(verdicts, "split", matches, matches.correct & split)
+    _blame(verdicts, "merged", matches, matches.correct & merged & ~split)
+    _blame(verdicts, "wrong", matches, ~matches.correct)
+
+
+def _judge_near_misses(verdicts: Verdicts, near: Overlaps, tally: Tally) -> None:
+    pieces = _unexplained(verdicts, near) & (near.precision > 0.5)
+    _blame(verdicts, "split", near, _several(near.word, pieces))
+
+    # A detection that matched one word may still be the reason why its neighbour was missed. It keeps its verdict.
+    covering = tally.cared[near.word] & tally.kept[near.detection] & (near.recall > 0.5)
+    judged = verdicts.detections != "false"
+    earlier = verdicts.detections[judged]
+    _blame(verdicts, "merged", near, _several(near.detection, covering) & (verdicts.words[near.word] == "missed"))
+    verdicts.detections[judged] = earlier
+
+    _blame(verdicts, "loose", near, _unexplained(verdicts, near) & (near.iou > NEAR))
+
+
+def _blame(verdicts: Verdicts, cause: str, pairs: Matches | Overlaps, mask: Mask) -> None:
+    words = pairs.word[mask]
+    detections = pairs.detection[mask]
+    verdicts.words[words] = cause
+    verdicts.detections[detections] = cause
+    verdicts.pairs.extend(zip(words.tolist(), detections.tolist(), strict=True))
+
+
+def _unexplained(verdicts: Verdicts, pairs: Overlaps) -> Mask:
+    both: Mask = (verdicts.words[pairs.word] == "missed") & (verdicts.detections[pairs.detection] == "false")
+    return both
+
+
+def _several(region: Ints, mask: Mask) -> Mask:
+    """Of the pairs where the mask holds, those that share their region with another."""
+    repeated: Mask = mask & (np.bincount(region, mask)[region] > 1)
+    return repeated
 
 
 def text_heights(shapes: Shapes) -> Floats:
     """The short side of the rectangle with each outline's area and perimeter, which holds for curved text too."""
-    half = shapes.reduce(np.add, np.linalg.norm(shapes.xy[shapes.following()] - shapes.xy, axis=1), 0.0) / 2
-    heights: Floats = (half - np.sqrt(np.maximum(half**2 - 4 * np.abs(shapes.signed_areas()), 0))) / 2
+    edges = np.linalg.norm(shapes.xy[shapes.following()] - shapes.xy, axis=1)
+    sum_of_sides = shapes.reduce(np.add, edges, 0.0) / 2
+    difference_of_sides = np.sqrt(np.maximum(sum_of_sides**2 - 4 * np.abs(shapes.signed_areas()), 0))
+    heights: Floats = (sum_of_sides - difference_of_sides) / 2
     return heights
 
 
-def recall_by_height(run: Run) -> list[tuple[str, int, int]]:
-    """For each range of heights that has words: its name, the words found, and all its words."""
-    cared, matches = run.tally.cared, run.tally.matches
-    found = np.bincount(matches.word[matches.correct], minlength=len(cared)) > 0
+def recall_by_height(run: Run) -> list[HeightRange]:
+    """Only the ranges that have words."""
+    cared = run.tally.cared
+    matches = run.tally.matches
+    found = marked(matches.word[matches.correct], len(cared))
     bins = np.digitize(text_heights(run.paired.truth.regions.shapes).round(6), HEIGHTS[1:])
     names = [f"{low}–{high}" for low, high in pairwise(HEIGHTS)] + [f"{HEIGHTS[-1]} and more"]
-    rows = [
-        (name, int((found & cared & (bins == i)).sum()), int((cared & (bins == i)).sum()))
-        for i, name in enumerate(names)
-    ]
-    return [row for row in rows if row[2]]
+    ranges = []
+    for i, name in enumerate(names):
+        words = cared & (bins == i)
+        if words.any():
+            ranges.append(HeightRange(name, int((found & words).sum()), int(words.sum())))
+    return ranges
 
 
 def precision_recall(run: Run) -> dict[str, Floats] | None:
     """`threshold`, `precision`, `recall` and `hmean` when only detections from each confidence on are kept."""
-    regions = run.paired.found.regions
-    if run.protocol.kind != "scene" or not run.tally.kept.any() or not regions.scored.all():
+    if run.protocol.kind != "scene" or not run.tally.kept.any() or not run.paired.found.regions.scored.all():
         return None
-    if getattr(run.options, "confidences", False):  # sorted matching: dropping the weakest changes no other match
-        confidence, hit, _ = ranked_hits(run.paired, run.tally)
-        last = np.flatnonzero(np.append(np.diff(confidence) != 0, True))
-        hits = np.cumsum(hit)[last]
-        return {"threshold": confidence[last], **f_measure(hits / (last + 1), ratio(hits, run.tally.cared.sum()))}
-    steps = 40 if len(regions) < 10_000 else 8
-    thresholds = np.unique(
-        np.quantile(regions.confidence.to_numpy(np.nan)[run.tally.kept], np.linspace(0, 1, steps), method="lower")
-    )[::-1]
-    prefix, rows = run.ranking.removesuffix("hmean") if run.ranking.endswith("hmean") else "", []
+    if getattr(run.options, "confidences", False):
+        return _curve_from_ranking(run)
+    return _curve_by_rescoring(run)
+
+
+def _curve_from_ranking(run: Run) -> dict[str, Floats]:
+    """Where matching goes by confidence, dropping the weakest detections changes no other match."""
+    confidence, hit = ranked_hits(run.paired, run.tally)
+    last_of_equals = np.flatnonzero(np.append(np.diff(confidence) != 0, True))
+    hits = np.cumsum(hit)[last_of_equals]
+    figures = f_measure(hits / (last_of_equals + 1), ratio(hits, run.tally.cared.sum()))
+    return {"threshold": confidence[last_of_equals], **figures}
+
+
+def _curve_by_rescoring(run: Run) -> dict[str, Floats]:
+    found = run.paired.found
+    confidence = found.regions.confidence.to_numpy(np.nan)
+    steps = 40 if len(confidence) < 10_000 else 8
+    quantiles = np.quantile(confidence[run.tally.kept], np.linspace(0, 1, steps), method="lower")
+    thresholds = np.unique(quantiles)[::-1]
+    prefix = run.ranking.removesuffix("hmean") if run.ranking.endswith("hmean") else ""
+    precision = []
+    recall = []
     for threshold in thresholds:
-        paired = PairedLabels(
-            run.paired.truth,
-            run.paired.found.keep_regions(regions.confidence.to_numpy(np.nan) >= threshold),
-            run.paired.missing,
-        )
-        metrics = Run(run.protocol, run.options, paired, run.protocol.score(paired, run.options, Log())).metrics
-        rows.append((metrics[prefix + "precision"], metrics[prefix + "recall"]))
-    precision, recall = np.array(rows).T
-    return {"threshold": thresholds, **f_measure(precision, recall)}
+        paired = replace(run.paired, found=found.keep_regions(confidence >= threshold))
+        tally = run.protocol.score(paired, run.options, Log())
+        metrics = Run(run.protocol, run.options, paired, tally).metrics
+        precision.append(metrics[prefix + "precision"])
+        recall.append(metrics[prefix + "recall"])
+    return {"threshold": thresholds, **f_measure(np.array(precision), np.array(recall))}

@@ -1,6 +1,7 @@
 """What TedEval and CLEval share: quadrilaterals with evenly spaced characters, and outlines cut out of others."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -27,7 +28,10 @@ class Side:
     @staticmethod
     def of(shapes: Shapes) -> "Side":
         return Side(
-            shapes.xy.reshape(-1, 4, 2), even_odd(shapes), np.abs(shapes.signed_areas()), np.zeros(len(shapes), bool)
+            corners=shapes.xy.reshape(-1, 4, 2),
+            filled=even_odd(shapes),
+            area=np.abs(shapes.signed_areas()),
+            was_cut=np.zeros(len(shapes), bool),
         )
 
     def cut(self, index: Ints, pieces: Objects) -> None:
@@ -45,6 +49,12 @@ class Side:
         return inside
 
 
+class Scene(NamedTuple):
+    words: Side
+    detections: Side
+    pairs: Overlaps
+
+
 def _quadrilaterals(labels: Labels, log: Log) -> Shapes:
     shapes = labels.regions.shapes
     cause = "scored by the smallest rotated rectangle round it, as the protocol knows only quadrilaterals"
@@ -55,34 +65,34 @@ def _quadrilaterals(labels: Labels, log: Log) -> Shapes:
     return shapes.replaced(others, enclosing_rectangles(shapes.take(others)))
 
 
-def set_up(paired: PairedLabels, log: Log) -> tuple[Side, Side, Overlaps]:
+def set_up(paired: PairedLabels, log: Log) -> Scene:
     """The words, the detections and their overlaps, with the cared-for words cut out of do-not-care regions."""
     require(paired, "text", log, of_predictions=False)
-    truth, found, cared = paired.truth, paired.found, paired.cared
-    shapes = _quadrilaterals(truth, log), _quadrilaterals(found, log)
-    words, detections = map(Side.of, shapes)
-    mutual = overlaps(shapes[0], truth.offsets, shapes[0], truth.offsets, thresholds=())
-    mutual = mutual.where(~cared[mutual.word] & cared[mutual.detection])
+    word_quads = _quadrilaterals(paired.truth, log)
+    detection_quads = _quadrilaterals(paired.found, log)
+    words = Side.of(word_quads)
+    detections = Side.of(detection_quads)
+    # The truth against itself: `word` is the region that is cut, and `detection` the one that is cut out of it.
+    mutual = overlaps(word_quads, paired.truth.offsets, word_quads, paired.truth.offsets, thresholds=())
+    mutual = mutual.where(~paired.cared[mutual.word] & paired.cared[mutual.detection])
     words.cut(mutual.word, words.filled[mutual.detection])
-    return (
-        words,
-        detections,
-        after_cuts(overlaps(shapes[0], truth.offsets, shapes[1], found.offsets), words, detections),
-    )
+    pairs = overlaps(word_quads, paired.truth.offsets, detection_quads, paired.found.offsets)
+    return Scene(words, detections, after_cuts(pairs, words, detections))
 
 
 def after_cuts(pairs: Overlaps, words: Side, detections: Side) -> Overlaps:
-    stale, shared = words.was_cut[pairs.word] | detections.was_cut[pairs.detection], pairs.shared.copy()
-    shared[stale] = shapely.area(
-        shapely.intersection(words.filled[pairs.word[stale]], detections.filled[pairs.detection[stale]])
-    )
+    stale = words.was_cut[pairs.word] | detections.was_cut[pairs.detection]
+    common = shapely.intersection(words.filled[pairs.word[stale]], detections.filled[pairs.detection[stale]])
+    shared = pairs.shared.copy()
+    shared[stale] = shapely.area(common)
     return Overlaps(pairs.word, pairs.detection, shared, words.area.copy(), detections.area.copy())
 
 
 def centres(corners: Floats, count: int, *, vertical: bool) -> Floats:
     """The middles of equal steps along a word; vertical ones go from the bottom up."""
     first, second, third, fourth = np.roll(corners, 1, axis=0) if vertical else corners
-    start, end = (first + fourth) / 2, (second + third) / 2
+    start = (first + fourth) / 2
+    end = (second + third) / 2
     step = (end - start) / max(count, 1)
     points: Floats = start + step / 2 + step * np.arange(count)[:, None]  # the scripts' order, to the last bit
     return points

@@ -6,15 +6,29 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.core.arrays import Floats, Ints, Mask, ratio
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
-from rrcdata.scoring.matching import kept_detections, require
+from rrcdata.scoring.matching import kept_detections, marked, require
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, f_measure
-from rrcdata.scoring.protocols.characters import centres, set_up
-from rrcdata.scoring.protocols.credits import Link, alone, by_detection, by_word, links_of, total
+from rrcdata.scoring.protocols.characters import Scene, centres, set_up
+from rrcdata.scoring.protocols.credits import (
+    Link,
+    alone,
+    by_detection,
+    by_word,
+    links_of,
+    live,
+    matches_of,
+    merges,
+    splits,
+    summed_precision,
+    total,
+)
 
 MOST_GUESSED = 10  # characters in a box that has no text to count
+Held = dict[Link, Mask]  # for each pair, which of the word's centres the detection holds; never none
 
 
 class ClEvalOptions(Options):
@@ -33,75 +47,125 @@ def _guessed(length: Floats) -> Ints:
     return np.minimum(np.rint(0.5 + length), MOST_GUESSED).astype(np.int64)
 
 
-def _matches(holding: list[Link], cared: Mask, kept: Mask, least: np.float32) -> list[Link]:
-    """`holding` are the pairs where the detection holds a centre of the word."""
+def _word_lengths(scene: Scene, texts: Texts, cared: Mask) -> Ints:
+    """In characters. That of a do-not-care region is guessed from its shape."""
+    aspect = _aspects(scene.words.corners)
+    return np.where(cared, texts.lengths(), _guessed(np.maximum(aspect, 1 / aspect)))
 
-    def live(links: list[Link]) -> list[Link]:
-        return [link for link in links if cared[link.word] and kept[link.detection]]
 
-    strong = [link for link in holding if link.precision >= least]
-    matched = set(live(alone(strong)))
-    matched.update(link for row in by_word(live(strong)).values() if len(row) > 1 for link in row)
-    for column in by_detection(live(holding)).values():
-        if len(column) > 1 and total(float(link.precision) for link in column) >= round(float(least), 7):
+def _held_centres(scene: Scene, lengths: Ints) -> Held:
+    words, detections, pairs = scene
+    vertical = _aspects(words.corners) < 0.5
+    links = links_of(pairs, pairs.recall.tolist(), pairs.precision.astype(np.float32))
+    held = {}
+    for word, row in by_word(links).items():
+        points = centres(words.corners[word], lengths[word], vertical=vertical[word])
+        for link in row:
+            inside = detections.holds(link.detection, points)
+            if inside.any():
+                held[link] = inside
+    return held
+
+
+def _kept(scene: Scene, held: Held, cared: Mask, least: np.float32) -> Mask:
+    """A detection is discarded by one do-not-care region that it lies in, or by several whose centres it holds."""
+    kept = kept_detections(scene.pairs, cared, scene.pairs.precision.astype(np.float32) >= least)
+    for detection, column in by_detection(link for link in held if not cared[link.word]).items():
+        if summed_precision(column) >= least:
+            kept[detection] = False
+    return kept
+
+
+def _matches(held: Held, cared: Mask, kept: Mask, least: np.float32) -> list[Link]:
+    """Single matches, splits and merges are collected independently."""
+    strong = [link for link in held if link.precision >= least]
+    matched = set(live(alone(strong), cared, kept))
+    for row in splits(live(strong, cared, kept)):
+        matched.update(row)
+    for column in merges(live(held, cared, kept)):
+        if total(float(link.precision) for link in column) >= round(float(least), 7):  # this sum has 64 bits
             matched.update(column)
     return sorted(matched)
 
 
-def _cleval(paired: PairedLabels, options: ClEvalOptions, log: Log) -> Tally:
-    (words, detections, pairs), cared, least = set_up(paired, log), paired.cared, np.float32(options.area_precision)
-    texts, answers = (
-        [t if options.case_sensitive else t.upper() for t in side] for side in (paired.words, paired.answers)
-    )
-    aspect, share = _aspects(words.corners), pairs.precision.astype(np.float32)
-    lengths = np.where(cared, np.array(list(map(len, texts)), np.int64), _guessed(np.maximum(aspect, 1 / aspect)))
-    inside: dict[Link, Mask] = {}
-    for word, row in by_word(links_of(pairs, pairs.recall.tolist(), share)).items():
-        points = centres(words.corners[word], lengths[word], vertical=aspect[word] < 0.5)
-        inside |= {link: held for link in row if (held := detections.holds(link.detection, points)).any()}
-    kept = kept_detections(pairs, cared, share >= least)
-    for detection, column in by_detection(link for link in inside if not cared[link.word]).items():
-        kept[detection] &= total(link.precision for link in column) < least
-    matched = _matches(list(inside), cared, kept, least)
-    matches = Matches.of([link[:2] for link in matched])
-
-    correct, held = np.zeros(len(cared), np.int64), np.zeros(len(cared), np.int64)
+def _centres_found(matched: list[Link], held: Held, words: int) -> tuple[Ints, Ints]:
+    """For each word, how many of its centres its detections hold: each counted once, and with repeats."""
+    distinct = np.zeros(words, np.int64)
+    repeated = np.zeros(words, np.int64)
     for word, row in by_word(matched).items():
-        times = np.sum([inside[link] for link in row], axis=0)
-        correct[word], held[word] = (times > 0).sum(), times.sum()
-    pieces, parts = np.bincount(matches.word, minlength=len(cared)), np.bincount(matches.detection, minlength=len(kept))
-    of_words, of_detections = paired.truth.per_picture, paired.found.per_picture
-    false = of_detections(_guessed(1 / (_aspects(detections.corners) + 1e-5)) * (kept & (parts == 0)))
+        times = np.sum([held[link] for link in row], axis=0)
+        distinct[word] = (times > 0).sum()
+        repeated[word] = times.sum()
+    return distinct, repeated
+
+
+def _cleval(paired: PairedLabels, options: ClEvalOptions, log: Log) -> Tally:
+    scene = set_up(paired, log)
+    cared = paired.cared
+    least = np.float32(options.area_precision)
+    texts = _as_compared(paired.words, options)
+    lengths = _word_lengths(scene, texts, cared)
+    held = _held_centres(scene, lengths)
+    kept = _kept(scene, held, cared, least)
+    matched = _matches(held, cared, kept, least)
+    matches = matches_of(matched)
+
+    correct, detected = _centres_found(matched, held, len(cared))
+    false_alarms = kept & ~marked(matches.detection, len(kept))
+    guessed = _guessed(1 / (_aspects(scene.detections.corners) + 1e-5))
+    false = paired.found.per_picture(np.where(false_alarms, guessed, 0))
     counts: dict[str, Any] = {
-        "chars_gt": of_words(lengths * cared),
-        "chars_det": of_words(held) + false,
-        "chars_correct": of_words(correct),
+        "chars_gt": paired.truth.per_picture(np.where(cared, lengths, 0)),
+        "chars_det": paired.truth.per_picture(detected) + false,
+        "chars_correct": paired.truth.per_picture(correct),
         "chars_false": false,
-        "chars_overlapped": of_words(held - correct),
-        "split_words": of_words(pieces > 1),
-        "merging_detections": of_detections(parts > 1),
-        "split_penalty": of_words(np.maximum(pieces - 1, 0)),
-        "merge_penalty": of_detections(np.maximum(parts - 1, 0)),
+        "chars_overlapped": paired.truth.per_picture(detected - correct),
+        **_penalties(paired, matches),
     }
     if options.e2e:
         require(paired, "text", log)
-        read = _read_characters(matched, inside, texts, answers)
-        given = of_detections(np.array(list(map(len, answers)), np.int64) * kept)
-        counts |= {f"e2e_{name}": counts[name] for name in ("chars_gt", "split_penalty", "merge_penalty")}
-        counts |= {
-            "e2e_chars_det": given,
-            "e2e_chars_correct": of_words(read),
-            "e2e_chars_false": given - of_words(read),
-        }
+        answers = _as_compared(paired.answers, options)
+        read = _read_characters(matched, held, texts.tolist(), answers.tolist())
+        counts |= _end_to_end_counts(paired, counts, read, np.where(kept, answers.lengths(), 0))
         matches = matches._replace(correct=(read == lengths)[matches.word])
     return Tally(counts, cared, kept, matches)
 
 
-def _read_characters(matched: list[Link], inside: dict[Link, Mask], texts: list[str], answers: list[str]) -> Ints:
+def _as_compared(texts: Texts, options: ClEvalOptions) -> Texts:
+    return texts if options.case_sensitive else texts.map(str.upper)
+
+
+def _penalties(paired: PairedLabels, matches: Matches) -> dict[str, Ints]:
+    detections_per_word = np.bincount(matches.word, minlength=len(paired.truth.regions))
+    words_per_detection = np.bincount(matches.detection, minlength=len(paired.found.regions))
+    return {
+        "split_words": paired.truth.per_picture(detections_per_word > 1),
+        "merging_detections": paired.found.per_picture(words_per_detection > 1),
+        "split_penalty": paired.truth.per_picture(np.maximum(detections_per_word - 1, 0)),
+        "merge_penalty": paired.found.per_picture(np.maximum(words_per_detection - 1, 0)),
+    }
+
+
+def _end_to_end_counts(paired: PairedLabels, counts: Counts, read: Ints, offered: Ints) -> dict[str, Ints]:
+    """From the characters that were `read` of each word, and those that each detection `offered`."""
+    correct = paired.truth.per_picture(read)
+    given = paired.found.per_picture(offered)
+    return {
+        "e2e_chars_gt": counts["chars_gt"],
+        "e2e_split_penalty": counts["split_penalty"],
+        "e2e_merge_penalty": counts["merge_penalty"],
+        "e2e_chars_det": given,
+        "e2e_chars_correct": correct,
+        "e2e_chars_false": given - correct,
+    }
+
+
+def _read_characters(matched: list[Link], held: Held, texts: list[str], answers: list[str]) -> Ints:
     """For each word in turn, how many of its characters its detections still have. Those are then used up."""
-    unused, read = answers.copy(), np.zeros(len(texts), np.int64)
+    unused = answers.copy()
+    read = np.zeros(len(texts), np.int64)
     for word, row in by_word(matched).items():
-        order = _in_reading_order(row, inside)
+        order = _in_reading_order(row, held)
         common = _common_subsequence(texts[word], "".join(unused[detection] for detection in order))
         read[word] = len(common)
         for character in common:
@@ -110,13 +174,17 @@ def _read_characters(matched: list[Link], inside: dict[Link, Mask], texts: list[
     return read
 
 
-def _in_reading_order(row: list[Link], inside: dict[Link, Mask]) -> list[int]:
+def _in_reading_order(row: list[Link], held: Held) -> list[int]:
     """Each centre names one more detection. Of those left when the centres run out, the script keeps only the first."""
-    waiting, order = row.copy(), []
-    for centre in range(len(inside[row[0]])):
-        if len(waiting) > 1 and (link := next((link for link in waiting if inside[link][centre]), None)):
-            waiting.remove(link)
-            order.append(link.detection)
+    waiting = row.copy()
+    order = []
+    for centre in range(len(held[row[0]])):
+        if len(waiting) == 1:
+            break
+        holder = next((link for link in waiting if held[link][centre]), None)
+        if holder is not None:
+            waiting.remove(holder)
+            order.append(holder.detection)
     return [*order, waiting[0].detection]
 
 
@@ -124,11 +192,14 @@ def _common_subsequence(word: str, answer: str) -> str:
     """Which of several longest ones is taken decides what later words can use, so ties go the script's way."""
     from rapidfuzz.distance import LCSseq
 
-    i, j, common = len(word), len(answer), []
+    i = len(word)
+    j = len(answer)
+    common = []
     while i and j:
         if word[i - 1] == answer[j - 1]:
             common.append(word[i - 1])
-            i, j = i - 1, j - 1
+            i -= 1
+            j -= 1
         elif LCSseq.similarity(word[: i - 1], answer[:j]) > LCSseq.similarity(word[:i], answer[: j - 1]):
             i -= 1
         else:
@@ -137,14 +208,16 @@ def _common_subsequence(word: str, answer: str) -> str:
 
 
 def _ratios(counts: Counts) -> dict[str, Floats]:
-    metrics: dict[str, Floats] = {}
-    for p in ["e2e_", ""] if "e2e_chars_gt" in counts else [""]:
-        precision = ratio(
-            np.maximum(counts[p + "chars_correct"] - counts[p + "merge_penalty"], 0), counts[p + "chars_det"]
-        )
-        recall = ratio(np.maximum(counts[p + "chars_correct"] - counts[p + "split_penalty"], 0), counts[p + "chars_gt"])
-        metrics |= f_measure(precision, recall, p)
-    return metrics
+    if "e2e_chars_gt" in counts:
+        return _figures(counts, "e2e_") | _figures(counts)
+    return _figures(counts)
+
+
+def _figures(counts: Counts, prefix: str = "") -> dict[str, Floats]:
+    correct = counts[prefix + "chars_correct"]
+    precision = ratio(np.maximum(correct - counts[prefix + "merge_penalty"], 0), counts[prefix + "chars_det"])
+    recall = ratio(np.maximum(correct - counts[prefix + "split_penalty"], 0), counts[prefix + "chars_gt"])
+    return f_measure(precision, recall, prefix)
 
 
 CLEVAL = Protocol(

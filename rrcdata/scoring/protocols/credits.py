@@ -19,15 +19,30 @@ PENALTY = 0.8
 class Link(NamedTuple):
     word: int
     detection: int
-    recall: Any
+    recall: Any  # a float of 64 or of 32 bits, as in the protocol's script
     precision: Any
+
+
+class _Credit(NamedTuple):
+    word: int  # any of the group's, to tell the picture
+    recall: float
+    precision: float
 
 
 def links_of(pairs: Overlaps, recall: Iterable[Any], precision: Iterable[Any]) -> list[Link]:
     return list(map(Link, pairs.word.tolist(), pairs.detection.tolist(), recall, precision))
 
 
-def group(links: Iterable[Link], key: Callable[[Link], int]) -> dict[int, list[Link]]:
+def matches_of(links: list[Link]) -> Matches:
+    return Matches.of([(link.word, link.detection) for link in links])
+
+
+def live(links: Iterable[Link], cared: Mask, kept: Mask) -> list[Link]:
+    """The links between cared-for words and kept detections."""
+    return [link for link in links if cared[link.word] and kept[link.detection]]
+
+
+def _grouped(links: Iterable[Link], key: Callable[[Link], int]) -> dict[int, list[Link]]:
     """Links by word or by detection, in file order."""
     groups = defaultdict(list)
     for link in links:
@@ -36,17 +51,36 @@ def group(links: Iterable[Link], key: Callable[[Link], int]) -> dict[int, list[L
 
 
 def by_word(links: Iterable[Link]) -> dict[int, list[Link]]:
-    return group(links, lambda link: link.word)
+    return _grouped(links, lambda link: link.word)
 
 
 def by_detection(links: Iterable[Link]) -> dict[int, list[Link]]:
-    return group(links, lambda link: link.detection)
+    return _grouped(links, lambda link: link.detection)
+
+
+def splits(links: Iterable[Link]) -> list[list[Link]]:
+    """The links of each word that has several."""
+    return [row for row in by_word(links).values() if len(row) > 1]
+
+
+def merges(links: Iterable[Link]) -> list[list[Link]]:
+    """The links of each detection that has several."""
+    return [column for column in by_detection(links).values() if len(column) > 1]
 
 
 def alone(links: list[Link]) -> list[Link]:
     """The links that are the only one of both their word and their detection."""
-    words, detections = by_word(links), by_detection(links)
+    words = by_word(links)
+    detections = by_detection(links)
     return [link for link in links if len(words[link.word]) == len(detections[link.detection]) == 1]
+
+
+def summed_recall(links: Iterable[Link]) -> Any:
+    return total(link.recall for link in links)
+
+
+def summed_precision(links: Iterable[Link]) -> Any:
+    return total(link.precision for link in links)
 
 
 def total(values: Iterable[Any]) -> Any:
@@ -59,23 +93,30 @@ class Ledger:
     """Which words and detections are still free, and the credit that each picture has earned."""
 
     def __init__(self, paired: PairedLabels, cared: Mask, kept: Mask) -> None:
-        self._paired, self._cared, self._kept = paired, cared, kept
-        self._free_word, self._free_detection = cared.tolist(), kept.tolist()
-        self._pairs: list[tuple[int, int]] = []
-        self._credits: list[tuple[int, float, float]] = []
+        self._paired = paired
+        self._cared = cared
+        self._kept = kept
+        self._free_word = cared.tolist()
+        self._free_detection = kept.tolist()
+        self._matched: list[Link] = []
+        self._credits: list[_Credit] = []
 
     def is_free(self, link: Link) -> bool:
         return bool(self._free_word[link.word] and self._free_detection[link.detection])
 
-    def credit(self, links: list[Link], recall: float, precision: float) -> None:
-        self._credits.append((links[0].word, recall, precision))
+    def credit(self, links: list[Link], *, recall: float = 1, precision: float = 1) -> None:
+        """Use up the words and detections of one match, split or merge."""
+        self._credits.append(_Credit(links[0].word, recall, precision))
+        self._matched += links
         for link in links:
-            self._free_word[link.word] = self._free_detection[link.detection] = False
-            self._pairs.append((link.word, link.detection))
+            self._free_word[link.word] = False
+            self._free_detection[link.detection] = False
 
     def tally(self) -> Tally:
-        word, recall, precision = np.array(self._credits, np.float64).reshape(-1, 3).T
+        words = np.array([credit.word for credit in self._credits], np.int64)
+        recall = np.array([credit.recall for credit in self._credits], np.float64)
+        precision = np.array([credit.precision for credit in self._credits], np.float64)
         counts = denominators(self._paired, self._cared, self._kept)
-        for name, credits in [("recall_sum", recall), ("precision_sum", precision)]:
-            counts[name] = self._paired.truth.per_picture(credits, word.astype(np.int64))
-        return Tally(counts, self._cared, self._kept, Matches.of(self._pairs))
+        counts["recall_sum"] = self._paired.truth.per_picture(recall, words)
+        counts["precision_sum"] = self._paired.truth.per_picture(precision, words)
+        return Tally(counts, self._cared, self._kept, matches_of(self._matched))

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Floats, Ints, Mask, ratio
+from rrcdata.core.arrays import Floats, Ints, ratio
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
-from rrcdata.scoring.matching import require
+from rrcdata.scoring.matching import marked, require
 from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally
 
@@ -23,62 +24,73 @@ class WordOptions(Options):
     min_length: int = Field(0, ge=0, description="Leave out words whose truth, as compared, is shorter.")
 
 
-def _answers(paired: PairedLabels, words: Ints, column: Texts, log: Log) -> tuple[Texts, Ints]:
-    """For each word, the first value that its picture's prediction has, and that region's index or -1."""
-    pictures = paired.truth.owner[words]
-    index = np.where(paired.found.counts[pictures] > 0, paired.found.offsets[pictures], -1)
-    paired.truth.flag_regions(log, "no-answer", _mask(words[index < 0], paired))
-    return Texts.concat([column, Texts.of([""])])[np.where(index < 0, len(column), index)], index
+class _Crops:
+    """The words to score. The answer to each is the first region of its picture's prediction."""
+
+    def __init__(self, paired: PairedLabels, words: Ints, log: Log) -> None:
+        self._paired = paired
+        self._words = words
+        pictures = paired.truth.owner[words]
+        self._answered = paired.found.counts[pictures] > 0
+        self._answers = paired.found.offsets[pictures][self._answered]
+        paired.truth.flag_regions(log, "no-answer", marked(words[~self._answered], len(paired.truth.regions)))
+
+    def answers(self, column: Texts) -> Texts:
+        """For each word, its answer's value in a column of the predictions; empty where it has no answer."""
+        index = np.full(len(self._words), len(column))
+        index[self._answered] = self._answers
+        return Texts.concat([column, Texts.of([""])])[index]
+
+    def tally(self, values: dict[str, Any]) -> Tally:
+        """From figures for each word, among which is `correct`."""
+        truth = self._paired.truth
+        cared = marked(self._words, len(truth.regions))
+        kept = marked(self._answers, len(self._paired.found.regions))
+        counts = {"gt_words": truth.per_picture(cared)}
+        counts |= {name: truth.per_picture(value, self._words) for name, value in values.items()}
+        matches = Matches(self._words[self._answered], self._answers, values["correct"][self._answered])
+        return Tally(counts, cared, kept, matches)
 
 
-def _mask(words: Ints, paired: PairedLabels) -> Mask:
-    return np.bincount(words, minlength=len(paired.truth.regions)) > 0
+def _as_compared(texts: Texts, options: WordOptions) -> Texts:
+    return texts.map(lambda text: _OTHER.sub("", text)) if options.alphanumeric else texts
 
 
-def _tally(paired: PairedLabels, words: Ints, answers: Ints, correct: Mask, values: dict[str, Any]) -> Tally:
-    counts = {name: paired.truth.per_picture(value, words) for name, value in values.items()}
-    counts = {"gt_words": paired.truth.per_picture(_mask(words, paired))} | counts
-    given = answers >= 0
-    kept = np.bincount(answers[given], minlength=len(paired.found.regions)) > 0
-    return Tally(counts, _mask(words, paired), kept, Matches(words[given], answers[given], correct[given]))
-
-
-def _cared_words(paired: PairedLabels, log: Log) -> Ints:
-    cause, cure = "a do-not-care crop, so left out of the score", "Transcribe it to have it scored."
-    paired.truth.flag_regions(log, "not-scored", paired.truth.regions.ignore, cause=cause, cure=cure)
-    return np.flatnonzero(~paired.truth.regions.ignore)
+def _scored_words(truth: Labels, options: WordOptions, log: Log) -> Ints:
+    cause = "a do-not-care crop, so left out of the score"
+    truth.flag_regions(log, "not-scored", truth.regions.ignore, cause=cause, cure="Transcribe it to have it scored.")
+    written = plain_texts(truth)
+    scored = ~truth.regions.ignore
+    if options.min_length:
+        scored &= _as_compared(written, options).lengths() >= options.min_length
+    if options.skip_non_alphanumeric:
+        scored &= ~written.where(_OTHER.search)
+    return np.flatnonzero(scored)
 
 
 def _words(paired: PairedLabels, options: WordOptions, log: Log) -> Tally:
     from rapidfuzz.distance import Levenshtein
 
-    def compared(texts: Texts) -> Texts:
-        return Texts.of([_OTHER.sub("", text) for text in texts]) if options.alphanumeric else texts
-
     require(paired, "text", log)
-    index = _cared_words(paired, log)
-    written = plain_texts(paired.truth)[index]
-    keep = np.array([len(text) >= options.min_length for text in compared(written)], bool)
-    if options.skip_non_alphanumeric:
-        keep &= np.array([not _OTHER.search(text) for text in written], bool)
-    answers, given = _answers(paired, index[keep], plain_texts(paired.found), log)
-    words, answers = compared(written[keep]), compared(answers)
-    lengths, values = list(map(len, words)), {}
+    index = _scored_words(paired.truth, options, log)
+    crops = _Crops(paired, index, log)
+    words = _as_compared(plain_texts(paired.truth)[index], options)
+    answers = _as_compared(crops.answers(plain_texts(paired.found)), options)
+    lengths = words.lengths()
+    values = {}
     for suffix, case in [("", None), ("_upper", str.upper)]:
         pairs = zip(words, answers, strict=True)
         distance = np.array([Levenshtein.distance(*pair, processor=case) for pair in pairs], np.int64)
         values["correct" + suffix] = distance == 0
         values["edit_distance_sum" + suffix] = distance
         values["normalized_edit_distance_sum" + suffix] = ratio(distance, lengths)  # by the truth's length, uncapped
-    return _tally(paired, index[keep], given, values["correct"], values)
+    return crops.tally(values)
 
 
 def _scripts(paired: PairedLabels, options: Options, log: Log) -> Tally:
     require(paired, "script", log)
-    index = np.arange(len(paired.truth.regions))  # an unreadable crop still has a script
-    answers, given = _answers(paired, index, paired.found.regions.script, log)
-    correct = answers == paired.truth.regions.script
-    return _tally(paired, index, given, correct, {"correct": correct})
+    crops = _Crops(paired, np.arange(len(paired.truth.regions)), log)  # an unreadable crop still has a script
+    return crops.tally({"correct": crops.answers(paired.found.regions.script) == paired.truth.regions.script})
 
 
 def _accuracies(counts: Counts) -> dict[str, Floats]:

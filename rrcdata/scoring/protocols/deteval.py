@@ -1,17 +1,31 @@
 """Rectangles with inclusive pixels: the portal's ic13 and deteval, Wolf's program, and the 2003 measure."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Floats, ratio
+from rrcdata.core.arrays import Floats, Ints, ratio
 from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.scoring.matching import as_rectangles, everything_counts, kept_detections, one_to_one
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, denominators, f_measure, of_credits
-from rrcdata.scoring.protocols.credits import PENALTY, Ledger, Link, alone, by_detection, by_word, links_of, total
+from rrcdata.scoring.protocols.credits import (
+    PENALTY,
+    Ledger,
+    Link,
+    alone,
+    by_detection,
+    by_word,
+    links_of,
+    merges,
+    splits,
+    summed_precision,
+    summed_recall,
+)
 from rrcdata.scoring.protocols.iou import PORTAL
 
 # The scripts also test the distance between centres, which overlapping rectangles always pass.
@@ -25,15 +39,20 @@ class AreaOptions(Options):
         return bool(link.recall >= self.area_recall and link.precision >= self.area_precision)
 
 
-def _portal_setup(paired: PairedLabels, options: AreaOptions, log: Log) -> tuple[Ledger, list[Link], list[Link]]:
-    """The ledger, the links between cared-for words and kept detections, and those that qualify one to one."""
+class _Candidates(NamedTuple):
+    ledger: Ledger
+    links: list[Link]  # between cared-for words and kept detections
+    single: list[Link]  # those that qualify one to one
+
+
+def _portal_candidates(paired: PairedLabels, options: AreaOptions, log: Log) -> _Candidates:
     pairs = as_rectangles(paired, log, inclusive=True).overlaps()
     kept = kept_detections(pairs, paired.cared, pairs.precision > options.area_precision)
     ledger = Ledger(paired, paired.cared, kept)
     links = links_of(pairs, pairs.recall.tolist(), pairs.precision.tolist())
     # Do-not-care regions and discarded detections still count against a pair's being the only one.
     single = alone(list(filter(options.qualifies, links)))
-    return ledger, list(filter(ledger.is_free, links)), list(filter(ledger.is_free, single))
+    return _Candidates(ledger, list(filter(ledger.is_free, links)), list(filter(ledger.is_free, single)))
 
 
 def _pieces(ledger: Ledger, links: list[Link], least: float) -> list[Link]:
@@ -47,71 +66,80 @@ def _covered(ledger: Ledger, links: list[Link], least: float) -> list[Link]:
 
 
 def _ic13(paired: PairedLabels, options: AreaOptions, log: Log) -> Tally:
-    ledger, links, single = _portal_setup(paired, options, log)
+    ledger, links, single = _portal_candidates(paired, options, log)
     for link in single:
-        ledger.credit([link], 1, 1)
+        ledger.credit([link])
     for row in by_word(links).values():
         pieces = _pieces(ledger, row, options.area_precision)
-        if total(link.recall for link in pieces) >= options.area_recall:
-            ledger.credit(pieces, PENALTY, PENALTY * len(pieces))  # even for one piece
+        if summed_recall(pieces) >= options.area_recall:
+            ledger.credit(pieces, recall=PENALTY, precision=PENALTY * len(pieces))  # even for one piece
     for column in by_detection(links).values():
         words = _covered(ledger, column, options.area_recall)
-        if total(link.precision for link in words) >= options.area_precision:
-            ledger.credit(words, len(words), 1)
+        if summed_precision(words) >= options.area_precision:
+            ledger.credit(words, recall=len(words))
     return _with_portal_figures(ledger.tally(), paired)
 
 
 def _deteval(paired: PairedLabels, options: AreaOptions, log: Log) -> Tally:
-    ledger, links, single = _portal_setup(paired, options, log)
+    ledger, links, single = _portal_candidates(paired, options, log)
     isolated = set(alone(links))
     for link in single:
         if link in isolated:
-            ledger.credit([link], 1, 1)
-    for row in by_word(links).values():
-        pieces = _pieces(ledger, row, options.area_precision) if len(row) > 1 else []
-        if pieces and np.round(total(link.recall for link in pieces), 4) >= options.area_recall:
+            ledger.credit([link])
+    for row in splits(links):
+        pieces = _pieces(ledger, row, options.area_precision)
+        if pieces and np.round(summed_recall(pieces), 4) >= options.area_recall:
             weight = PENALTY if len(pieces) > 1 else 1
-            ledger.credit(pieces, weight, weight * len(pieces))
-    for column in by_detection(links).values():
-        words = _covered(ledger, column, options.area_recall) if len(column) > 1 else []
-        if words and np.round(total(link.precision for link in words), 4) >= options.area_precision:
-            ledger.credit(words, len(words), 1)
+            ledger.credit(pieces, recall=weight, precision=weight * len(pieces))
+    for column in merges(links):
+        words = _covered(ledger, column, options.area_recall)
+        if words and np.round(summed_precision(words), 4) >= options.area_precision:
+            ledger.credit(words, recall=len(words))
     return _with_portal_figures(ledger.tally(), paired)
 
 
 def _with_portal_figures(tally: Tally, paired: PairedLabels) -> Tally:
     """These two scripts treat a picture without cared-for words in their own way. The totals are not affected."""
-    words, detections, usual = paired.truth.counts, paired.found.counts, of_credits(tally.counts)
-    precision = np.where(tally.counts["gt_care"] > 0, usual["precision"], (detections == 0) & (words == 0))
-    recall = np.where(tally.counts["gt_care"] > 0, usual["recall"], (detections > 0) | (words == 0))
+    usual = of_credits(tally.counts)
+    has_words = tally.counts["gt_care"] > 0
+    no_regions = paired.truth.counts == 0
+    no_detections = paired.found.counts == 0
+    precision = np.where(has_words, usual["precision"], no_regions & no_detections)
+    recall = np.where(has_words, usual["recall"], no_regions | ~no_detections)
     return replace(tally, per_picture=f_measure(precision, recall))
 
 
-def credit_scattered(ledger: Ledger, links: list[Link], options: AreaOptions, *, merge_recall: float) -> None:
-    """Wolf's splits and merges, which Total-Text's script took over: both are penalised, and one piece is neither."""
-    for row in by_word(link for link in links if link.recall > 0).values():
-        pieces = _pieces(ledger, row, options.area_precision) if len(row) > 1 else []
+def credit_wolf_splits(ledger: Ledger, links: list[Link], options: AreaOptions) -> None:
+    """Wolf's rule, which Total-Text's script took over: a split is penalised, and one piece is no split."""
+    for row in splits(link for link in links if link.recall > 0):
+        pieces = _pieces(ledger, row, options.area_precision)
         if len(pieces) == 1 and options.qualifies(pieces[0]):
-            ledger.credit(pieces, 1, 1)
-        elif len(pieces) > 1 and total(link.recall for link in pieces) >= options.area_recall:
-            ledger.credit(pieces, PENALTY, PENALTY * len(pieces))
-    for column in by_detection(link for link in links if link.precision > 0).values():
-        words = _covered(ledger, column, merge_recall) if len(column) > 1 else []
+            ledger.credit(pieces)
+        elif len(pieces) > 1 and summed_recall(pieces) >= options.area_recall:
+            ledger.credit(pieces, recall=PENALTY, precision=PENALTY * len(pieces))
+
+
+def credit_wolf_merges(ledger: Ledger, links: list[Link], options: AreaOptions, *, least_recall: float) -> None:
+    """The same for merges, of the words that are covered by at least `least_recall`."""
+    for column in merges(link for link in links if link.precision > 0):
+        words = _covered(ledger, column, least_recall)
         if len(words) == 1 and options.qualifies(words[0]):
-            ledger.credit(words, 1, 1)
-        elif len(words) > 1 and total(link.precision for link in words) >= options.area_precision:
-            ledger.credit(words, PENALTY * len(words), PENALTY)
+            ledger.credit(words)
+        elif len(words) > 1 and summed_precision(words) >= options.area_precision:
+            ledger.credit(words, recall=PENALTY * len(words), precision=PENALTY)
 
 
 def _wolf(paired: PairedLabels, options: AreaOptions, log: Log) -> Tally:
     pairs = as_rectangles(paired, log, inclusive=True).overlaps()
-    ledger = Ledger(paired, *everything_counts(paired, log))
+    cared, kept = everything_counts(paired, log)
+    ledger = Ledger(paired, cared, kept)
     # The program computes in 32-bit floats, where 0.7 + 0.1 does reach 0.8.
     options = options.model_copy(update={key: np.float32(value) for key, value in options})
     links = links_of(pairs, pairs.recall.astype(np.float32), pairs.precision.astype(np.float32))
     for link in filter(options.qualifies, alone(links)):
-        ledger.credit([link], 1, 1)
-    credit_scattered(ledger, links, options, merge_recall=options.area_recall)
+        ledger.credit([link])
+    credit_wolf_splits(ledger, links, options)
+    credit_wolf_merges(ledger, links, options, least_recall=options.area_recall)
     return ledger.tally()
 
 
@@ -119,24 +147,31 @@ def _ic03(paired: PairedLabels, options: Options, log: Log) -> Tally:
     pairs = as_rectangles(paired, log, inclusive=True).overlaps()
     cared, kept = everything_counts(paired, log)
     match = ratio(2 * pairs.shared, pairs.union + pairs.shared)
-    nothing = (paired.truth.counts == 0) & (paired.found.counts == 0)
-    means = []
-    for labels, index in [(paired.found, pairs.detection), (paired.truth, pairs.word)]:
-        best = np.zeros(len(labels.regions))
-        np.maximum.at(best, index, match)
-        means.append(ratio(labels.per_picture(best), labels.counts) + nothing)
-    figures = f_measure(means[0], means[1])
-    counts = {f"{name}_sum": values for name, values in figures.items()} | {"images": np.ones(len(nothing), np.int64)}
-    shown = one_to_one(pairs.where(match > 0.5), -match[match > 0.5])  # the measure has no matches; reports need some
+    both_empty = (paired.truth.counts == 0) & (paired.found.counts == 0)
+    precision = np.where(both_empty, 1.0, _mean_best(paired.found, pairs.detection, match))
+    recall = np.where(both_empty, 1.0, _mean_best(paired.truth, pairs.word, match))
+    figures = f_measure(precision, recall)
+    counts = denominators(paired, cared, kept)
+    counts |= {f"{name}_sum": values for name, values in figures.items()}
+    counts["images"] = np.ones(len(both_empty), np.int64)
+    good = match > 0.5  # the measure has no matches, and reports need some
+    shown = one_to_one(pairs.where(good), -match[good])
     matches = Matches(shown.word, shown.detection, np.ones(len(shown.word), bool))
-    return Tally(denominators(paired, cared, kept) | counts, cared, kept, matches, per_picture=figures)
+    return Tally(counts, cared, kept, matches, per_picture=figures)
+
+
+def _mean_best(labels: Labels, region: Ints, match: Floats) -> Floats:
+    """For each picture, the mean of its regions' best matches. The arrays have one entry for each pair."""
+    best = np.zeros(len(labels.regions))
+    np.maximum.at(best, region, match)
+    return ratio(labels.per_picture(best), labels.counts)
 
 
 def _picture_means(counts: Counts) -> dict[str, Floats]:
-    precision, recall, hmean = (
-        ratio(counts[f"{name}_sum"], counts["images"]) for name in ("precision", "recall", "hmean")
-    )
-    return f_measure(precision, recall) | {"mean_hmean": hmean}
+    def mean(name: str) -> Floats:
+        return ratio(counts[f"{name}_sum"], counts["images"])
+
+    return f_measure(mean("precision"), mean("recall")) | {"mean_hmean": mean("hmean")}
 
 
 IC13 = Protocol(

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.core.arrays import Ints, Mask
-from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.options import Options
 from rrcdata.core.transcriptions import PUNCTUATION, is_dictionary_word, trim_word
@@ -60,12 +59,13 @@ class Pairing:
 
     def count(self, mask: Mask | None = None) -> Ints:
         """Per picture, the number of pairs, or of those where the mask holds."""
-        counts: Ints = self.paired.truth.per_picture(
-            np.ones(len(self.pairs.word), bool) if mask is None else mask, self.pairs.word
-        )
+        if mask is None:
+            mask = np.ones(len(self.pairs.word), bool)
+        counts: Ints = self.paired.truth.per_picture(mask, self.pairs.word)
         return counts
 
     def tally(self, correct: Mask | None = None, *, ranked: bool = False, **more: object) -> Tally:
+        """`correct` says which pairs have the right text or script. `more` are further counts."""
         counts = denominators(self.paired, self.cared, self.kept) | {"matched": self.count(correct)}
         if correct is None:
             correct = np.ones(len(self.pairs.word), bool)
@@ -86,14 +86,17 @@ def pair_first(
     """Each word in turn takes the first free detection above the threshold: the first, not the best."""
     if by_confidence and not paired.found.regions.scored.all():
         cause = "confidences=true, but not every prediction has a confidence"
-        raise refusal(
-            "cannot-score", cause=cause, cure="Leave the option out, or name the fields: ic15:fields=confidence."
-        )
+        cure = "Leave the option out, or name the fields: ic15:fields=confidence."
+        raise refusal("cannot-score", cause=cause, cure=cure)
     overlaps = paired.overlaps(options.iou_threshold, options.dont_care_threshold, *exact_at)
     kept = kept_detections(overlaps, cared, overlaps.precision > options.dont_care_threshold)
     fit = overlaps.where((overlaps.iou > options.iou_threshold) & cared[overlaps.word] & kept[overlaps.detection])
-    order = (fit.word, -paired.found.regions.confidence.to_numpy(np.nan)[fit.detection]) if by_confidence else ()
-    return Pairing(paired, cared, kept, overlaps, one_to_one(fit, *order))
+    if by_confidence:
+        confidence = paired.found.regions.confidence.to_numpy(np.nan)
+        pairs = one_to_one(fit, fit.word, -confidence[fit.detection])
+    else:
+        pairs = one_to_one(fit)
+    return Pairing(paired, cared, kept, overlaps, pairs)
 
 
 def _iou(paired: PairedLabels, options: IouOptions, log: Log) -> Tally:
@@ -104,8 +107,7 @@ def _iou(paired: PairedLabels, options: IouOptions, log: Log) -> Tally:
 def _pair_texts(paired: PairedLabels, cared: Mask, options: TextOptions, log: Log) -> Pairing:
     require(paired, "text", log)
     if options.truncate:
-        shapes = paired.truth.regions.shapes, paired.found.regions.shapes
-        paired = paired.with_shapes(*(each.moved(np.trunc(each.xy)) for each in shapes))
+        paired = paired.with_shapes(paired.truth.regions.shapes.truncated(), paired.found.regions.shapes.truncated())
     return pair_first(paired, cared, options, by_confidence=options.confidences)
 
 
@@ -128,19 +130,20 @@ def _equal_when_stripped(word: str, answer: str) -> bool:
 
 
 def _word_spotting(paired: PairedLabels, options: SpottingOptions, log: Log) -> Tally:
-    trimmed = {word: trim_word(word) for word in set(paired.words.tolist())}
-    listed = {word for word, short in trimmed.items() if is_dictionary_word(short, options.min_word_length)}
-    cared = paired.cared & np.array([word in listed for word in paired.words], bool)
+    trimmed = paired.words.map(trim_word)
+    cared = paired.cared & trimmed.where(lambda word: is_dictionary_word(word, options.min_word_length))
     pairing = _pair_texts(paired, cared, options, log)
-    words = Texts.of([trimmed[word].upper() for word in paired.words[pairing.pairs.word]])
-    answers = Texts.of([answer.upper() for answer in paired.answers[pairing.pairs.detection]])
+    words = trimmed[pairing.pairs.word].map(str.upper)
+    answers = paired.answers[pairing.pairs.detection].map(str.upper)
     return pairing.tally(words == answers, ranked=bool(options.confidences))
 
 
 def _coco_text(paired: PairedLabels, options: CocoTextOptions, log: Log) -> Tally:
     overlaps = as_rectangles(paired, log, inclusive=False).overlaps()
+    cared, kept = everything_counts(paired, log)
     fit = overlaps.where(overlaps.iou >= options.iou_threshold)
-    return Pairing(paired, *everything_counts(paired, log), overlaps, one_to_one(fit, fit.word, -fit.iou)).tally()
+    best_of_each_word = one_to_one(fit, fit.word, -fit.iou)
+    return Pairing(paired, cared, kept, overlaps, best_of_each_word).tally()
 
 
 IOU = Protocol(

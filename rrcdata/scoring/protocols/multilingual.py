@@ -26,16 +26,19 @@ class MltOptions(Thresholds):
 
 
 def _mlt(paired: PairedLabels, options: MltOptions, log: Log) -> Tally:
-    regions = paired.truth.regions
-    cared = ~regions.ignore
+    cared = ~paired.truth.regions.ignore
     if options.script is not None:
-        chosen = np.array([(script or "").lower() == options.script.lower() for script in regions.script], bool)
-        if not chosen.any():
-            held = ", ".join(sorted(filter(None, set(regions.script)))) or "none"
-            cause = f"no word of the truth has the script {options.script}"
-            raise refusal("cannot-score", cause=cause, cure=f"Its scripts are: {held}.")
-        cared &= chosen
+        cared &= _of_script(paired.truth.regions.script, options.script)
     return pair_first(paired, cared, options).tally(ranked=has_confidences(paired, log))
+
+
+def _of_script(scripts: Texts, wanted: str) -> Mask:
+    chosen = scripts.or_else("").map(str.lower) == wanted.lower()
+    if not chosen.any():
+        held = ", ".join(sorted(filter(None, scripts.distinct()))) or "none"
+        cause = f"no word of the truth has the script {wanted}"
+        raise refusal("cannot-score", cause=cause, cure=f"Its scripts are: {held}.")
+    return chosen
 
 
 def _mlt_joint(paired: PairedLabels, options: Thresholds, log: Log) -> Tally:
@@ -49,26 +52,29 @@ def _mlt_end_to_end(paired: PairedLabels, options: Thresholds, log: Log) -> Tall
     require(paired, "text", log)
     pairing = pair_first(paired, ~paired.truth.regions.ignore, options)
     words, answers = _paired_texts(pairing)
-    upper = Texts.of([word.upper() for word in words]), Texts.of([answer.upper() for answer in answers])
+    upper_words = words.map(str.upper)
+    upper_answers = answers.map(str.upper)
     return pairing.tally(
-        upper[0] == upper[1],
+        upper_words == upper_answers,
         ranked=has_confidences(paired, log),
         matched_case_sensitive=pairing.count(words == answers),
-        ned_sum=_distance_sums(pairing, *upper),
+        ned_sum=_distance_sums(pairing, upper_words, upper_answers),
         ned_sum_case_sensitive=_distance_sums(pairing, words, answers),
     )
 
 
 def _paired_texts(pairing: Pairing) -> tuple[Texts, Texts]:
-    paired, pairs = pairing.paired, pairing.pairs
-    return plain_texts(paired.truth)[pairs.word], plain_texts(paired.found)[pairs.detection]
+    words = plain_texts(pairing.paired.truth)[pairing.pairs.word]
+    answers = plain_texts(pairing.paired.found)[pairing.pairs.detection]
+    return words, answers
 
 
 def _distance_sums(pairing: Pairing, words: Texts, answers: Texts) -> Floats:
     """Per picture: each pair's distance over the longer length, plus 1 for each word or detection left unpaired."""
     from rapidfuzz.distance import Levenshtein
 
-    truth, found = pairing.paired.truth, pairing.paired.found
+    truth = pairing.paired.truth
+    found = pairing.paired.found
     costs = np.array(list(map(Levenshtein.normalized_distance, words, answers)), np.float64)
     unpaired = truth.per_picture(pairing.cared) + found.per_picture(pairing.kept) - 2 * pairing.count()
     sums: Floats = truth.per_picture(costs, pairing.pairs.word) + unpaired
@@ -82,12 +88,17 @@ def _with_distance(counts: Counts, suffix: str = "") -> dict[str, Floats]:
 
 def _pair_best(paired: PairedLabels, *thresholds: float) -> list[Pairing]:
     """LSVT's pairing, at each threshold: by descending IoU."""
-    overlaps, cared = paired.overlaps(0.5, *thresholds), ~paired.truth.regions.ignore
+    overlaps = paired.overlaps(0.5, *thresholds)
+    cared = ~paired.truth.regions.ignore
     kept = kept_detections(overlaps, cared, overlaps.precision > 0.5)
     live: Mask = cared[overlaps.word] & kept[overlaps.detection]
-    fits = (overlaps.where(live & (overlaps.iou > threshold)) for threshold in thresholds)
-    # Rounded, so that equal overlaps tie by file order and not by the last bit of an area.
-    return [Pairing(paired, cared, kept, overlaps, one_to_one(fit, -fit.iou.round(12))) for fit in fits]
+    pairings = []
+    for threshold in thresholds:
+        fit = overlaps.where(live & (overlaps.iou > threshold))
+        # Rounded, so that equal overlaps tie by file order and not by the last bit of an area.
+        best_first = one_to_one(fit, -fit.iou.round(12))
+        pairings.append(Pairing(paired, cared, kept, overlaps, best_first))
+    return pairings
 
 
 def _lsvt(paired: PairedLabels, options: Options, log: Log) -> Tally:

@@ -1,6 +1,7 @@
 """TedEval: matches of any multiplicity, scored by the character centres that they cover."""
 
 import math
+from collections.abc import Iterator
 from itertools import permutations
 
 import numpy as np
@@ -12,9 +13,20 @@ from rrcdata.core.findings import Log
 from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.scoring.matching import kept_detections
 from rrcdata.scoring.pairing import PairedLabels
-from rrcdata.scoring.protocol import Matches, Protocol, Tally, denominators, of_credits
-from rrcdata.scoring.protocols.characters import Side, after_cuts, centres, set_up
-from rrcdata.scoring.protocols.credits import Link, alone, by_detection, by_word, links_of, total
+from rrcdata.scoring.protocol import Protocol, Tally, denominators, of_credits
+from rrcdata.scoring.protocols.characters import Scene, Side, after_cuts, centres, set_up
+from rrcdata.scoring.protocols.credits import (
+    Link,
+    alone,
+    by_word,
+    links_of,
+    live,
+    matches_of,
+    merges,
+    splits,
+    summed_precision,
+    summed_recall,
+)
 from rrcdata.scoring.protocols.deteval import AreaOptions
 
 
@@ -23,11 +35,11 @@ class TedEvalOptions(AreaOptions):
 
 
 def _kept(pairs: Overlaps, cared: Mask, options: TedEvalOptions) -> Mask:
-    covering = pairs.where(~cared[pairs.word] & (pairs.recall > options.area_recall))
-    summed = np.bincount(covering.detection, covering.precision, len(pairs.detection_area))
-    kept: Mask = kept_detections(pairs, cared, pairs.precision > options.area_precision) & (
-        summed < options.area_precision
-    )
+    """A detection is discarded by one do-not-care region that it lies in, or by several that it covers."""
+    covered = pairs.where(~cared[pairs.word] & (pairs.recall > options.area_recall))
+    on_covered = np.bincount(covered.detection, covered.precision, len(pairs.detection_area))
+    kept = kept_detections(pairs, cared, pairs.precision > options.area_precision)
+    kept &= on_covered < options.area_precision
     return kept
 
 
@@ -37,64 +49,91 @@ def _centroid(geometry: shapely.Geometry) -> Floats:
 
 
 def _on_one_line(corners: Floats) -> bool:
-    starts, middles = (corners[:, 0] + corners[:, 3]) / 2, [_centroid(shapely.Polygon(ring)) for ring in corners]
+    """Whether, seen from each box's middle, every other's start and middle lie in much the same direction."""
+    starts = (corners[:, 0] + corners[:, 3]) / 2
+    middles = [_centroid(shapely.Polygon(ring)) for ring in corners]
     for a, b in permutations(range(len(corners)), 2):
-        (ux, uy), (vx, vy) = starts[a] - middles[b], middles[a] - middles[b]
-        angle = math.degrees(math.atan2(vy, vx) - math.atan2(uy, ux)) % 180
+        angle = math.degrees(_heading(middles[a] - middles[b]) - _heading(starts[a] - middles[b])) % 180
         if min(angle, 180 - angle) >= 45:
             return False
     return True
 
 
+def _heading(vector: Floats) -> float:
+    return math.atan2(vector[1], vector[0])
+
+
+def _diagonals(ring: Floats) -> float:
+    return math.dist(ring[0], ring[2]) + math.dist(ring[1], ring[3])
+
+
 def _near(link: Link, words: Side, detections: Side) -> bool:
-    both = words.corners[link.word], detections.corners[link.detection]
-    diagonals = sum(math.dist(ring[0], ring[2]) + math.dist(ring[1], ring[3]) for ring in both) / 2
-    return 2 * math.dist(_centroid(words.filled[link.word]), _centroid(detections.filled[link.detection])) < diagonals
+    diagonals = (_diagonals(words.corners[link.word]) + _diagonals(detections.corners[link.detection])) / 2
+    distance = math.dist(_centroid(words.filled[link.word]), _centroid(detections.filled[link.detection]))
+    return 2 * distance < diagonals
 
 
-def _matches(links: list[Link], live: list[Link], words: Side, detections: Side, options: TedEvalOptions) -> set[Link]:
+def _split_matches(links: list[Link], detections: Side, options: TedEvalOptions) -> Iterator[Link]:
+    for row in splits(link for link in links if link.precision >= options.area_precision):
+        pieces = [link.detection for link in row]
+        if summed_recall(row) >= options.area_recall and _on_one_line(detections.corners[pieces]):
+            yield from row
+
+
+def _merge_matches(links: list[Link], words: Side, options: TedEvalOptions) -> Iterator[Link]:
+    for column in merges(link for link in links if link.recall >= options.area_recall):
+        merged = [link.word for link in column]
+        if summed_precision(column) >= options.area_precision and _on_one_line(words.corners[merged]):
+            yield from column
+
+
+def _matches(scene: Scene, cared: Mask, kept: Mask, options: TedEvalOptions) -> list[Link]:
     """The three kinds are collected independently, and none uses a box up."""
-    matched = {
-        link
-        for link in set(alone(list(filter(options.qualifies, links)))) & set(live)
-        if _near(link, words, detections)
-    }
-    for row in by_word(link for link in live if link.precision >= options.area_precision).values():
-        enough = len(row) > 1 and total(link.recall for link in row) >= options.area_recall
-        if enough and _on_one_line(detections.corners[[link.detection for link in row]]):
-            matched.update(row)
-    for column in by_detection(link for link in live if link.recall >= options.area_recall).values():
-        enough = len(column) > 1 and total(link.precision for link in column) >= options.area_precision
-        if enough and _on_one_line(words.corners[[link.word for link in column]]):
-            matched.update(column)
-    return matched
+    words, detections, pairs = scene
+    links = links_of(pairs, pairs.recall.tolist(), pairs.precision.tolist())
+    single = alone(list(filter(options.qualifies, links)))
+    matched = {link for link in live(single, cared, kept) if _near(link, words, detections)}
+    links = live(links, cared, kept)
+    matched.update(_split_matches(links, detections, options))
+    matched.update(_merge_matches(links, words, options))
+    return sorted(matched)
+
+
+def _cut_dont_care_from_detections(scene: Scene, cared: Mask) -> Scene:
+    words, detections, pairs = scene
+    ignored = pairs.where(~cared[pairs.word] & (pairs.shared > 0))
+    detections.cut(ignored.detection, words.filled[ignored.word])
+    return Scene(words, detections, after_cuts(pairs, words, detections))
+
+
+def _character_shares(scene: Scene, matched: list[Link], lengths: list[int]) -> tuple[Floats, Floats]:
+    """Each word's share of centres that lie in exactly one detection, and each detection's share of its words'."""
+    recall = np.zeros(len(scene.words.corners))
+    held = np.zeros(len(scene.detections.corners))
+    due = np.zeros(len(scene.detections.corners))
+    for word, row in by_word(matched).items():
+        corners = scene.words.corners[word]
+        width, height = np.ptp(corners, axis=0)
+        points = centres(corners, lengths[word], vertical=bool(width and height / width > 1.5))
+        pieces = [link.detection for link in row]
+        inside = np.array([scene.detections.holds(piece, points) for piece in pieces])
+        recall[word] = (inside.sum(axis=0) == 1).sum() / max(len(points), 1)
+        held[pieces] += inside.sum(axis=1)
+        due[pieces] += len(points)
+    return recall, held / np.maximum(due, 1)
 
 
 def _tedeval(paired: PairedLabels, options: TedEvalOptions, log: Log) -> Tally:
-    (words, detections, pairs), cared = set_up(paired, log), paired.cared
-    kept = _kept(pairs, cared, options)
-    ignored = pairs.where(~cared[pairs.word] & (pairs.shared > 0))
-    detections.cut(ignored.detection, words.filled[ignored.word])
-    pairs = after_cuts(pairs, words, detections)
-    links = links_of(pairs, pairs.recall.tolist(), pairs.precision.tolist())
-    matched = sorted(
-        _matches(
-            links, [link for link in links if cared[link.word] and kept[link.detection]], words, detections, options
-        )
-    )
-    recall, held, due = np.zeros(len(cared)), np.zeros(len(kept)), np.zeros(len(kept))
-    for word, row in by_word(matched).items():
-        width, height = np.ptp(words.corners[word], axis=0)
-        points = centres(words.corners[word], len(paired.words[word]), vertical=bool(width and height / width > 1.5))
-        inside = np.array([detections.holds(link.detection, points) for link in row])
-        recall[word] = (inside.sum(axis=0) == 1).sum() / max(len(points), 1)
-        held[[link.detection for link in row]] += inside.sum(axis=1)
-        due[[link.detection for link in row]] += len(points)
-    sums = {
-        "recall_sum": paired.truth.per_picture(recall),
-        "precision_sum": paired.found.per_picture(held / np.maximum(due, 1)),
-    }
-    return Tally(denominators(paired, cared, kept) | sums, cared, kept, Matches.of([link[:2] for link in matched]))
+    scene = set_up(paired, log)
+    cared = paired.cared
+    kept = _kept(scene.pairs, cared, options)
+    scene = _cut_dont_care_from_detections(scene, cared)
+    matched = _matches(scene, cared, kept, options)
+    recall, precision = _character_shares(scene, matched, paired.words.lengths().tolist())
+    counts = denominators(paired, cared, kept)
+    counts["recall_sum"] = paired.truth.per_picture(recall)
+    counts["precision_sum"] = paired.found.per_picture(precision)
+    return Tally(counts, cared, kept, matches_of(matched))
 
 
 TEDEVAL = Protocol(

@@ -19,18 +19,21 @@ def _weight(share: Floats) -> Floats:
 
 def _intruding(pairing: Pairing) -> Floats:
     """For each match, the detection's area on other truth boxes, do-not-care ones too, and off its own word."""
-    pairs, everything = pairing.pairs, pairing.overlaps
-    match = np.full(len(pairing.kept), -1)
-    match[pairs.detection] = np.arange(len(pairs.word))
-    others = everything.where(match[everything.detection] >= 0)
-    others = others.where(others.word != pairs.word[match[others.detection]])
-    words, detections = pairing.paired.truth.regions.shapes, pairing.paired.found.regions.shapes
-    covered = np.full(len(pairs.word), shapely.Polygon(), object)
-    for i, other in zip(match[others.detection].tolist(), even_odd(words.take(others.word)), strict=True):
-        covered[i] = shapely.union(covered[i], other)
-    index, areas = np.unique(match[others.detection]), np.zeros(len(pairs.word))
-    inside = shapely.intersection(covered[index], even_odd(detections.take(pairs.detection[index])))
-    areas[index] = shapely.area(shapely.difference(inside, even_odd(words.take(pairs.word[index]))))
+    pairs = pairing.pairs
+    words = pairing.paired.truth.regions.shapes
+    detections = pairing.paired.found.regions.shapes
+    match_of = np.full(len(detections), -1)
+    match_of[pairs.detection] = np.arange(len(pairs.word))
+    others = pairing.overlaps.where(match_of[pairing.overlaps.detection] >= 0)
+    others = others.where(others.word != pairs.word[match_of[others.detection]])
+
+    neighbours = np.full(len(pairs.word), shapely.Polygon(), object)
+    for match, other in zip(match_of[others.detection].tolist(), even_odd(words.take(others.word)), strict=True):
+        neighbours[match] = shapely.union(neighbours[match], other)
+    index = np.unique(match_of[others.detection])
+    covered = shapely.intersection(neighbours[index], even_odd(detections.take(pairs.detection[index])))
+    areas = np.zeros(len(pairs.word))
+    areas[index] = shapely.area(shapely.difference(covered, even_odd(words.take(pairs.word[index]))))
     return areas
 
 
@@ -38,21 +41,21 @@ def _tiou(paired: PairedLabels, options: Thresholds, log: Log) -> Tally:
     pairing = pair_first(paired, paired.cared, options, exact_at=[1 - FREE_SHARE])
     pairs = pairing.pairs
     word_area = pairs.word_area[pairs.word]
+    cut_off = ratio(word_area - pairs.shared, word_area)  # in this form, exactly 1% is free
+    intruding = ratio(_intruding(pairing), pairs.detection_area[pairs.detection])
     credits = {
         "siou_sum": pairs.iou,
-        "tiou_recall_sum": pairs.iou * _weight(ratio(word_area - pairs.shared, word_area)),  # in this form: 1% is free
-        "tiou_precision_sum": pairs.iou * _weight(ratio(_intruding(pairing), pairs.detection_area[pairs.detection])),
+        "tiou_recall_sum": pairs.iou * _weight(cut_off),
+        "tiou_precision_sum": pairs.iou * _weight(intruding),
     }
     sums = {name: paired.truth.per_picture(values, pairs.word) for name, values in credits.items()}
-    tally = pairing.tally()
-    return Tally(tally.counts | sums, tally.cared, tally.kept, tally.matches)
+    return pairing.tally(**sums)
 
 
 def _ratios(counts: Counts) -> dict[str, Floats]:
-    plain = f_measure(
-        ratio(counts["siou_sum"], counts["det_care"]), ratio(counts["siou_sum"], counts["gt_care"]), "siou_"
-    )
-    return of_credits(counts, "tiou_") | plain | of_matches(counts)
+    siou_precision = ratio(counts["siou_sum"], counts["det_care"])
+    siou_recall = ratio(counts["siou_sum"], counts["gt_care"])
+    return of_credits(counts, "tiou_") | f_measure(siou_precision, siou_recall, "siou_") | of_matches(counts)
 
 
 TIOU = Protocol(

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from pydantic import Field
 
-from rrcdata.core.arrays import Mask, Objects
+from rrcdata.core.arrays import Floats, Ints, Mask, Objects
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
@@ -15,8 +15,8 @@ from rrcdata.geometry.polygons import defects, polygons
 from rrcdata.scoring.matching import kept_detections, one_to_one
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Protocol, Tally, of_credits, of_matches
-from rrcdata.scoring.protocols.credits import Ledger, by_detection, by_word, links_of
-from rrcdata.scoring.protocols.deteval import AreaOptions, credit_scattered
+from rrcdata.scoring.protocols.credits import Ledger, Link, alone, links_of
+from rrcdata.scoring.protocols.deteval import AreaOptions, credit_wolf_merges, credit_wolf_splits
 from rrcdata.scoring.protocols.iou import Pairing
 
 _SKIP = "Leave out pictures that have no result file, as the authors' scripts do."
@@ -39,9 +39,12 @@ def _buffered(shapes: Shapes) -> Objects:
 
 
 def _cared_pairs(paired: PairedLabels) -> tuple[Overlaps, Mask]:
-    truth, found = paired.truth, paired.found
+    """The overlaps of cared-for words with kept detections, and which detections are kept."""
+    truth = paired.truth
+    found = paired.found
     pairs = overlaps(truth.regions.shapes, truth.offsets, found.regions.shapes, found.offsets, fill=_buffered)
-    kept = kept_detections(pairs, paired.cared, pairs.shared / (pairs.detection_area[pairs.detection] + 1) > 0.5)
+    inside = pairs.shared / (pairs.detection_area[pairs.detection] + 1) > 0.5
+    kept = kept_detections(pairs, paired.cared, inside)
     return pairs.where(paired.cared[pairs.word] & kept[pairs.detection]), kept
 
 
@@ -49,29 +52,46 @@ def _deteval(paired: PairedLabels, options: TotalTextOptions, log: Log) -> Tally
     pairs, kept = _cared_pairs(paired)
     ledger = Ledger(paired, paired.cared, kept)
     links = links_of(pairs, np.round(pairs.recall, 2).tolist(), np.round(pairs.precision, 2).tolist())
-    covering = [link for link in links if link.recall > options.area_recall]
-    within = [link for link in links if link.precision > options.area_precision]
-    covers, lies_in, within_word = by_detection(covering), by_detection(within), by_word(within)
-    # The detection that covers the word and the one that lies within it need not be the same, nor free.
-    for word, row in by_word(covering).items():
-        inner = within_word.get(word, [])
-        if len(row) == len(inner) == 1 and len(covers[row[0].detection]) == len(lies_in[inner[0].detection]) == 1:
-            ledger.credit(row, 1, 1)
-    credit_scattered(ledger, links, options, merge_recall=options.area_precision)  # sic: the other threshold
+    for link in _single_matches(links, options):
+        ledger.credit([link])
+    credit_wolf_splits(ledger, links, options)
+    credit_wolf_merges(ledger, links, options, least_recall=options.area_precision)  # sic: the other threshold
     return ledger.tally()
+
+
+def _single_matches(links: list[Link], options: TotalTextOptions) -> list[Link]:
+    """One detection alone covers the word, and one alone lies within it. They need not be the same."""
+    covering = alone([link for link in links if link.recall > options.area_recall])
+    within = alone([link for link in links if link.precision > options.area_precision])
+    holding_one = {link.word for link in within}
+    return [link for link in covering if link.word in holding_one]
 
 
 def _pascal(paired: PairedLabels, options: PascalOptions, log: Log) -> Tally:
     pairs, kept = _cared_pairs(paired)
-    areas = [pairs.word_area.copy(), pairs.detection_area.copy()]
-    for area, labels in zip(areas, (paired.truth, paired.found), strict=True):  # the union is of mended outlines
-        crossing = np.flatnonzero(defects(labels.regions.shapes)[1])
-        area[crossing] = shapely.area(_buffered(labels.regions.shapes.take(crossing)))
-    overlap = pairs.shared / (replace(pairs, word_area=areas[0], detection_area=areas[1]).union + 1)
-    order = np.lexsort((pairs.word, -overlap, pairs.detection))
-    best = order[np.unique(pairs.detection[order], return_index=True)[1]]  # there is no second choice
+    mended = replace(
+        pairs,
+        word_area=_mended_areas(paired.truth.regions.shapes, pairs.word_area),
+        detection_area=_mended_areas(paired.found.regions.shapes, pairs.detection_area),
+    )
+    overlap = pairs.shared / (mended.union + 1)
+    best = _best_of_each_detection(pairs, overlap)  # there is no second choice
     chosen = pairs.where(best[overlap[best] >= options.iou_threshold])
     return Pairing(paired, paired.cared, kept, pairs, one_to_one(chosen)).tally()
+
+
+def _mended_areas(shapes: Shapes, areas: Floats) -> Floats:
+    crossing = np.flatnonzero(defects(shapes).crossing)
+    mended = areas.copy()
+    mended[crossing] = shapely.area(_buffered(shapes.take(crossing)))
+    return mended
+
+
+def _best_of_each_detection(pairs: Overlaps, overlap: Floats) -> Ints:
+    """The positions of those pairs. Of equal words, the first is the best."""
+    order = np.lexsort((pairs.word, -overlap, pairs.detection))
+    _, first = np.unique(pairs.detection[order], return_index=True)
+    return order[first]
 
 
 DETEVAL = Protocol(
