@@ -1,6 +1,7 @@
 """The LSVT and ArT tasks: one JSON object from res_N to a list of regions."""
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,7 +21,8 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar import lsvt
 from rrcdata.formats.parsing.json_files import members_of, write_joined
-from rrcdata.submissions.task import Task, check_outlines, check_pictures, fit, single_file
+from rrcdata.submissions.fitting import fit
+from rrcdata.submissions.task import Outline, Task, check_outlines, check_pictures, single_file
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Rules:
     text: bool = False
     crops: bool = False  # nothing of this layout is verified
 
+    @property
+    def layout_severity(self) -> Severity:
+        return "warning" if self.crops else "error"
+
     def key(self, picture_id: str) -> str:
         crop = re.search("[0-9]+_[0-9]+$", base_name(picture_id)) if self.crops else None
         return crop[0] if crop else last_number(picture_id)
@@ -36,60 +42,80 @@ class Rules:
 
 def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, log: Log) -> None:
     where, data = single_file(path, "one JSON file", log)
-    if data.startswith(b"\xef\xbb\xbf"):
+    given = {}
+    outlines = []
+    for name, records in _results(where, data, log).items():
+        place = Place(where, image=name)
+        if key := _key_of(rules, name, place, log):
+            given[key] = place
+        outlines += _check_records(rules, records, place, log)
+    check_pictures(given, known, log, "res_{}".format)
+    shapes = Shapes.of([outline.coordinates for outline in outlines])
+    check_outlines(shapes.truncated(), outlines, log)
+
+
+def _results(where: str, data: bytes, log: Log) -> dict[str, Any]:
+    """The file's object. Of members with one name, the last counts."""
+    if data.startswith(BOM_UTF8):
         log.add("unverified-rule", Place(where, 1), cause="a byte-order mark, which many JSON readers reject")
     try:
-        members = members_of(data.removeprefix(b"\xef\xbb\xbf"))
+        members = members_of(data.removeprefix(BOM_UTF8))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         cause = "the file is not one JSON object from res_N to lists of regions"
         raise refusal("wrong-container", Place(where, detail=str(error)), cause=cause) from None
-    results = dict(members)
     for name, count in Counter(name for name, _ in members).items():
         if count > 1:
-            log.add("shadowed", Place(where, None, name), count=count - 1, cure="Give each picture one key.")
-    firm: Severity = "warning" if rules.crops else "error"
-    given, rings, places = {}, [], []
-    for name, items in results.items():
-        match = re.fullmatch("res_([0-9]+(?:_[0-9]+)?)" if rules.crops else "res_([0-9]+)", name)
-        key = match[1] if match else rules.key(name)
-        if not match:
-            log.add("wrong-name", Place(where, None, name, None, f"should be res_{key or 'N'}"), severity=firm)
-        if key:
-            given[key] = Place(where, None, name)
-        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-            log.add("rejected-record", Place(where, None, name), cause="not a list of objects", severity=firm)
+            log.add("shadowed", Place(where, image=name), count=count - 1, cure="Give each picture one key.")
+    return dict(members)
+
+
+def _key_of(rules: Rules, name: str, place: Place, log: Log) -> str:
+    """The picture that a member's name stands for, or was meant to."""
+    if match := re.fullmatch("res_([0-9]+(?:_[0-9]+)?)" if rules.crops else "res_([0-9]+)", name):
+        return match[1]
+    key = rules.key(name)
+    log.add("wrong-name", replace(place, detail=f"should be res_{key or 'N'}"), severity=rules.layout_severity)
+    return key
+
+
+def _check_records(rules: Rules, records: Any, picture: Place, log: Log) -> list[Outline]:
+    """Check one picture's regions, and return the outlines that can be read."""
+    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+        log.add("rejected-record", picture, cause="not a list of objects", severity=rules.layout_severity)
+        return []
+    outlines = []
+    for i, record in enumerate(records):
+        place = Place(picture.file, image=picture.image, region=i)
+        if rules.text:
+            _check_text(rules, record.get("transcription"), place, log)
+        if rules.crops:
             continue
-        for i, item in enumerate(items):
-            place = Place(where, None, name, i)
-            if rules.text:
-                _check_text(rules, item.get("transcription"), place, log)
-            if not rules.crops and (ring := _check_region(item, place, log)):
-                rings.append(ring)
-                places.append(place)
-    check_pictures(given, known, log, "res_{}".format)
-    shapes = Shapes.of(rings)
-    check_outlines(shapes.moved(np.trunc(shapes.xy)), places.__getitem__, log)
+        _check_confidence(record.get("confidence"), place, log)
+        if _is_outline(record.get("points")):
+            outlines.append(Outline(record["points"], place))
+        else:
+            log.add("rejected-record", place, cause="`points` is not a list of three or more [x, y] pairs")
+    return outlines
 
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100
 
 
-def _check_region(item: dict[str, Any], place: Place, log: Log) -> list[list[float]] | None:
-    points, confidence = item.get("points"), item.get("confidence")
+def _is_point(value: object) -> bool:
+    return isinstance(value, list) and len(value) == 2 and all(map(_is_number, value))
+
+
+def _is_outline(value: object) -> bool:
+    return isinstance(value, list) and len(value) >= 3 and all(map(_is_point, value))
+
+
+def _check_confidence(confidence: Any, place: Place, log: Log) -> None:
     if not _is_number(confidence):
         log.add("rejected-record", place, cause="`confidence` is missing or is not a number")
-    elif not 0 <= item["confidence"] <= 1:
-        log.add(
-            "rejected-record", replace(place, detail=str(confidence)), cause="the confidence is not between 0 and 1"
-        )
-    pairs = isinstance(points, list) and all(
-        isinstance(p, list) and len(p) == 2 and all(map(_is_number, p)) for p in points
-    )
-    if not pairs or len(item["points"]) < 3:
-        log.add("rejected-record", place, cause="`points` is not a list of three or more [x, y] pairs")
-        return None
-    return list(item["points"])
+    elif not 0 <= confidence <= 1:
+        cause = "the confidence is not between 0 and 1"
+        log.add("rejected-record", replace(place, detail=str(confidence)), cause=cause)
 
 
 def _check_text(rules: Rules, text: object, place: Place, log: Log) -> None:
@@ -117,13 +143,21 @@ def _pack(rules: Rules, labels: Labels, out: Output, options: Options) -> None:
         write_joined(file, map(lsvt.members, labels.batches()), b"{}")
 
 
+def _example(rules: Rules) -> str:
+    fields = []
+    if not rules.crops:
+        fields.append('"points": [[38, 43], [920, 43], [920, 215], [38, 215]], "confidence": 0.95')
+    if rules.text:
+        fields.append('"transcription": "出口"')
+    name = "res_0_1" if rules.crops else "res_0"
+    return '{"' + name + '": [{' + ", ".join(fields) + "}]}"
+
+
 def _task(rules: Rules, summary: str, verified: str) -> Task:
-    place = '"points": [[38, 43], [920, 43], [920, 215], [38, 215]], "confidence": 0.95'
-    fields = ", ".join([place] * (not rules.crops) + ['"transcription": "出口"'] * rules.text)
     return Task(
         name=rules.name,
         summary=f"{summary}: one JSON file",
-        example=f'{{"res_{"0_1" if rules.crops else "0"}": [{{{fields}}}]}}',
+        example=_example(rules),
         verified=verified,
         suffix=".json",
         key=rules.key,
