@@ -36,6 +36,11 @@ class _Verdict(NamedTuple):
     guessed: bool = False  # the lexicon could not have held the text, which only looks like an entry
 
 
+class _Near(NamedTuple):
+    key: str  # of an entry
+    distance: int
+
+
 _STAYS = _Verdict()
 
 
@@ -55,25 +60,15 @@ def correct(
     Punctuation round a word stays, unless `bare`: word spotting wants the word alone. `truth` has the same pictures,
     and shows which texts such as F1RST are what the sign says, though no list of words would hold them.
     """
-    drop = choose(unmatched, ("keep", "drop"), "choice") == "drop"
-    if drop and max_distance is None:
-        raise misuse("without a maximum distance no text is too far from an entry to keep", "Give --max-distance.")
+    drop = _drops_unmatched(unmatched, max_distance)
     texts = labels.regions.text
     if len(texts) and not any(texts):
         raise refusal("cannot-score", cause="no prediction has a text to correct", cure="Leave the lexicon out.")
-    lists = lexicon.for_pictures(labels.pictures.id.tolist())
-    lacking = np.array([entries is None for entries in lists], bool) & (labels.counts > 0)
-    labels.flag_pictures(log, "no-lexicon", lacking, **unless_skipped(skip_invalid, "no-lexicon"))
-    log.check()
-    words = texts.replaced(labels.accompanying(), None).tolist()
-    runs: Iterable[tuple[Entries | None, list[str | None]]] = [(lexicon.shared, words)]
-    if lexicon.by_picture:
-        runs = zip(lists, labels.grouped(words), strict=True)
+    groups = _texts_by_list(labels, lexicon, skip_invalid, log)
     trim = _trim_of(lexicon.everything())
     verdicts: list[_Verdict] = []
-    for entries, group in runs:
-        found = _Corrector(entries, trim, max_distance, bare).all(set(filter(None, group))) if entries else {}
-        verdicts += [found.get(text or "", _STAYS) for text in group]
+    for entries, group in groups:
+        verdicts += _Corrector(entries, trim, max_distance, bare).judge(group) if entries else [_STAYS] * len(group)
     if truth is not None:
         _spare_true_texts(verdicts, labels, truth)
     far = np.array([verdict.far for verdict in verdicts], bool)
@@ -83,13 +78,38 @@ def correct(
     cause = f"no entry is within {max_distance} edits, so it was {'dropped' if drop else 'kept as it is'}"
     labels.flag_regions(log, "lexicon-applied", far, texts.__getitem__, cause=cause)
     labels = labels.with_regions(text=corrected)
-    return labels.keep_regions(~far) if drop else labels, {"replaced": int(changed.sum()), "unmatched": int(far.sum())}
+    if drop:
+        labels = labels.keep_regions(~far)
+    return labels, {"replaced": int(changed.sum()), "unmatched": int(far.sum())}
+
+
+def _drops_unmatched(unmatched: str, max_distance: int | None) -> bool:
+    drop = choose(unmatched, ("keep", "drop"), "choice") == "drop"
+    if drop and max_distance is None:
+        raise misuse("without a maximum distance no text is too far from an entry to keep", "Give --max-distance.")
+    return drop
+
+
+def _texts_by_list(
+    labels: Labels, lexicon: Lexicon, skip_invalid: bool, log: Log
+) -> Iterable[tuple[Entries | None, list[str | None]]]:
+    """Each list with the texts that it corrects. Together, those are one for each region, in order."""
+    lists = lexicon.for_pictures(labels.pictures.id.tolist())
+    lacking = np.array([entries is None for entries in lists], bool) & (labels.counts > 0)
+    labels.flag_pictures(log, "no-lexicon", lacking, **unless_skipped(skip_invalid, "no-lexicon"))
+    log.check()
+    words = labels.regions.text.replaced(labels.accompanying(), None).tolist()
+    if lexicon.by_picture:
+        return zip(lists, labels.grouped(words), strict=True)
+    return [(lexicon.shared, words)]
 
 
 def _spare_true_texts(verdicts: list[_Verdict], labels: Labels, truth: Labels) -> None:
-    for i in (i for i, verdict in enumerate(verdicts) if verdict.guessed):
-        start, stop = truth.offsets[labels.owner[i] : labels.owner[i] + 2]
-        if key_of(labels.regions.text[i]) in map(key_of, filter(None, truth.regions.text[start:stop])):
+    guessed = [i for i, verdict in enumerate(verdicts) if verdict.guessed]
+    for i, text in zip(guessed, labels.regions.text[guessed], strict=True):
+        picture = labels.owner[i]
+        true_texts = truth.regions.text[truth.offsets[picture] : truth.offsets[picture + 1]]
+        if key_of(text) in map(key_of, filter(None, true_texts)):
             verdicts[i] = _STAYS
 
 
@@ -98,7 +118,8 @@ def _trim_of(entries: Entries) -> Callable[[str], str]:
     words = [word if key_of(word) == key else key for key, word in entries.items()]
     if is_dictionary_word("".join(words), 0):
         return trim_word
-    return trim_any if 20 * sum(trim_any(word) != word for word in words) <= len(words) else str.strip
+    untrimmed = sum(trim_any(word) != word for word in words)
+    return trim_any if 20 * untrimmed <= len(words) else str.strip
 
 
 @cache
@@ -115,25 +136,40 @@ class _Corrector:
     """Corrects by one list."""
 
     def __init__(self, entries: Entries, trim: Callable[[str], str], max_distance: int | None, bare: bool) -> None:
-        self._entries, self._trim, self._max_distance, self._bare = entries, trim, max_distance, bare
+        self._entries = entries
         self._keys = list(entries)
+        self._trim = trim
+        self._max_distance = max_distance
+        self._bare = bare
 
-    def all(self, texts: set[str]) -> dict[str, _Verdict]:
-        found = {text: _Verdict(known) for text in texts if (known := self._known(text)) is not None}
-        words = {text: self._trim(text) for text in texts - found.keys()}
-        nearest = self._nearest({key_of(word) for word in words.values()})
-        for text, word in words.items():
-            key = key_of(word)
-            entry, distance = nearest[key]
-            guessed = len(word) < self._shortest or not self._could_hold(key) or not _comparable(key, entry, distance)
-            if guessed:
-                entry, distance = self._look_alike(key_of(trim_any(text)) if " " in key else key) or ("", distance)
-            if self._max_distance is not None and distance > self._max_distance:
-                found[text] = _Verdict(far=True)
-            elif entry:
-                whole, spelled = self._bare or word not in text, self._entries[entry]
-                found[text] = _Verdict(spelled if whole else text.replace(word, spelled, 1), guessed=guessed)
-        return found
+    def judge(self, texts: list[str | None]) -> list[_Verdict]:
+        verdicts = {}
+        unknown = {}  # each text's word
+        for text in set(filter(None, texts)):
+            known = self._known(text)
+            if known is None:
+                unknown[text] = self._trim(text)
+            else:
+                verdicts[text] = _Verdict(known)
+        nearest = self._nearest(set(map(key_of, unknown.values())))
+        for text, word in unknown.items():
+            verdicts[text] = self._judge_unknown(text, word, nearest[key_of(word)])
+        return [verdicts[text] if text else _STAYS for text in texts]
+
+    def _judge_unknown(self, text: str, word: str, nearest: _Near) -> _Verdict:
+        key = key_of(word)
+        guessed = len(word) < self._shortest or not self._could_hold(key) or not _comparable(key, nearest)
+        chosen: _Near | None = nearest
+        if guessed:
+            chosen = self._look_alike(key_of(trim_any(text)) if " " in key else key)
+        if self._max_distance is not None and (chosen or nearest).distance > self._max_distance:
+            return _Verdict(far=True)
+        if chosen is None or not chosen.key:
+            return _STAYS
+        spelled = self._entries[chosen.key]
+        if not self._bare and word in text:
+            spelled = text.replace(word, spelled, 1)
+        return _Verdict(spelled, guessed=guessed)
 
     def _known(self, text: str) -> str | None:
         """A text that the lexicon has is right as it is written. Only a pair list knows a better spelling."""
@@ -162,55 +198,76 @@ class _Corrector:
         alike = self._kinds.issuperset(map(_kind_of, key))
         return alike and (bool(_scripts(key)) or self._has_numbers)
 
-    def _look_alike(self, key: str) -> tuple[str, int] | None:
-        """The entry that a text such as 0PEN or PAR3ING is, but for its few signs, and the edits between them."""
+    def _is_sign(self, character: str) -> bool:
+        return character.isdecimal() or _kind_of(character) not in self._kinds
+
+    def _look_alike(self, key: str) -> _Near | None:
+        """The entry that a text such as 0PEN or PAR3ING is, but for its few signs."""
         from rapidfuzz import process
         from rapidfuzz.distance import Levenshtein
 
-        signs = [
-            i for i, character in enumerate(key) if character.isdecimal() or _kind_of(character) not in self._kinds
-        ]
+        signs = [i for i, character in enumerate(key) if self._is_sign(character)]
         if len(key) < 3 or not 0 < 2 * len(signs) <= len(key) or _ORDINAL.fullmatch(key):
             return None
         if key.strip(string.digits) in self._entries:  # GATE5 is a word and a number
             return None
-        slips = len(signs) + (len(key) > 3 and len(signs) == 1)  # a longer word may have one wrong letter besides
-        near = process.extract(key, self._keys, scorer=Levenshtein.distance, score_cutoff=slips, limit=None)
-        for entry, distance, _ in near:
-            if len(entry) == len(key) and all(entry[i] in LOOK_ALIKES.get(key[i], "") for i in signs):
-                return entry, int(distance)
-        if not _is_slip(key, signs):
-            return None
-        readings = [key.replace(key[signs[0]], letter) for letter in LOOK_ALIKES.get(key[signs[0]], "")]
-        for entry, distance, _ in near:
-            if distance == 1 or any(Levenshtein.distance(reading, entry) == 1 for reading in readings):
-                return entry, int(distance)
-        return None
+        edits = len(signs)
+        if len(key) > 3 and len(signs) == 1:  # a longer word may have one wrong letter besides
+            edits += 1
+        found = process.extract(key, self._keys, scorer=Levenshtein.distance, score_cutoff=edits, limit=None)
+        candidates = [_Near(entry, int(distance)) for entry, distance, _ in found]
+        return _with_letters_for_signs(key, signs, candidates) or _with_one_slip(key, signs, candidates)
 
-    def _nearest(self, keys: set[str]) -> dict[str, tuple[str, int]]:
-        """For each key, the first of the entries at the least edit distance, and that distance."""
+    def _nearest(self, keys: set[str]) -> dict[str, _Near]:
+        """For each key, the first of the entries at the least edit distance."""
         from rapidfuzz import process
         from rapidfuzz.distance import Levenshtein
 
-        found, pending = {}, sorted(keys, key=len)
+        found = {}
+        pending = sorted(keys, key=len)
         step = max((1 << 24) // len(self._keys), 1)  # bounds the matrix of distances
         workers = -1 if len(self._keys) > 5000 else 1
         for start in range(0, len(pending), step):
             batch = pending[start : start + step]
             distances = process.cdist(batch, self._keys, scorer=Levenshtein.distance, workers=workers)
             for key, best, distance in zip(batch, distances.argmin(axis=1), distances.min(axis=1), strict=True):
-                found[key] = self._keys[best], int(distance)
+                found[key] = _Near(self._keys[best], int(distance))
         return found
 
 
-def _comparable(key: str, entry: str, distance: int) -> bool:
+def _comparable(key: str, near: _Near) -> bool:
     """Whether an entry is of a text's kind: 10KG is no misreading of OPEN, nor 電話 of 的."""
-    if _scripts(key).isdisjoint(_scripts(entry)) and _scripts(key) != _scripts(entry):
+    scripts = _scripts(key)
+    entry_scripts = _scripts(near.key)
+    if scripts.isdisjoint(entry_scripts) and scripts != entry_scripts:
         return False
-    numbered, entry_numbered = (any(map(str.isdecimal, text)) for text in (key, entry))
-    if numbered != entry_numbered and (numbered or 2 * distance > len(key)):
+    numbered = any(map(str.isdecimal, key))
+    entry_numbered = any(map(str.isdecimal, near.key))
+    if numbered != entry_numbered and (numbered or 2 * near.distance > len(key)):
         return False
-    return distance < len(key) or (key.isascii() and key.isalpha())
+    return near.distance < len(key) or (key.isascii() and key.isalpha())
+
+
+def _with_letters_for_signs(key: str, signs: list[int], candidates: list[_Near]) -> _Near | None:
+    """The first entry that has a look-alike letter in the place of each sign."""
+    for near in candidates:
+        if len(near.key) == len(key) and all(near.key[i] in LOOK_ALIKES.get(key[i], "") for i in signs):
+            return near
+    return None
+
+
+def _with_one_slip(key: str, signs: list[int], candidates: list[_Near]) -> _Near | None:
+    """The first entry that is one edit away, with the sign as it stands or read as a letter."""
+    from rapidfuzz.distance import Levenshtein
+
+    if not _is_slip(key, signs):
+        return None
+    sign = key[signs[0]]
+    readings = [key.replace(sign, letter) for letter in LOOK_ALIKES.get(sign, "")]
+    for near in candidates:
+        if near.distance == 1 or any(Levenshtein.distance(reading, near.key) == 1 for reading in readings):
+            return near
+    return None
 
 
 def _is_slip(key: str, signs: list[int]) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from rrcdata.core.options import choose
 from rrcdata.core.transcriptions import is_dictionary_word, trim_word
@@ -17,7 +18,8 @@ _SIGNS = "ªºµ"  # letters to Unicode, and no language's
 def trim_any(text: str) -> str:
     """A text without a final 's, and without punctuation or symbols at its ends."""
     text = " ".join(re.sub("['’][sS]$", "", text).split())
-    return text.strip("".join(c for c in text if unicodedata.category(c)[0] in "PSZC"))
+    signs = [character for character in text if unicodedata.category(character)[0] in "PSZC"]
+    return text.strip("".join(signs))
 
 
 def _official(text: str) -> str | None:
@@ -34,10 +36,15 @@ def _all(text: str) -> str | None:
     return " ".join(text.split())
 
 
-_RULES: dict[str, tuple[Callable[[str], str | None], int]] = {
-    "official": (_official, 3),
-    "any-script": (_any_script, 2),
-    "all": (_all, 1),
+class _Definition(NamedTuple):
+    spell: Callable[[str], str | None]
+    min_length: int  # unless the user gives one
+
+
+_RULES = {
+    "official": _Definition(_official, min_length=3),
+    "any-script": _Definition(_any_script, min_length=2),
+    "all": _Definition(_all, min_length=1),
 }
 
 
@@ -49,7 +56,7 @@ class Rule:
     min_length: int
 
     def __call__(self, text: str) -> str | None:
-        word = _RULES[self.name][0](text)
+        word = _RULES[self.name].spell(text)
         return word if word and len(word) >= self.min_length else None
 
 
@@ -57,7 +64,7 @@ def word_rule(name: str | None, min_length: int | None, texts: Iterable[str]) ->
     """The named rule; without a name, the official one unless it would throw away some of these texts' words."""
     if name is not None:
         name = choose(name, _RULES, "rule")
-        return Rule(name, _RULES[name][1] if min_length is None else min_length)
+        return Rule(name, _RULES[name].min_length if min_length is None else min_length)
     if any(map(_is_foreign_letter, set("".join(texts)))):
         return Rule("any-script", 1 if min_length is None else min_length)  # one character is a word in many scripts
     return word_rule("official", min_length, ())
@@ -66,7 +73,8 @@ def word_rule(name: str | None, min_length: int | None, texts: Iterable[str]) ->
 def _is_foreign_letter(character: str) -> bool:
     kind = unicodedata.category(character)
     accent = kind in ("Mn", "Mc") and "VARIATION" not in unicodedata.name(character, "")
-    return (accent or kind in ("Lu", "Ll", "Lo")) and character not in _SIGNS and not is_dictionary_word(character, 1)
+    letter = kind in ("Lu", "Ll", "Lo") and character not in _SIGNS
+    return (accent or letter) and not is_dictionary_word(character, 1)
 
 
 @cache
