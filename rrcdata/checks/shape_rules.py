@@ -1,7 +1,5 @@
 """What can be wrong with outlines."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask
@@ -29,39 +27,50 @@ def thin_words(labels: Labels, flat: Mask) -> Mask:
     That is the rule of IC13's formats. In a copy of those labels, only the text can tell.
     """
     shapes = labels.regions.shapes
-    thin = flat & shapes.is_rectangle() & ~placeholders(shapes.bounds()) if flat.any() else flat
-    if labels.format in ("ic13", "ic13-chars") or not thin.any():
+    if not flat.any():
+        return flat
+    thin = flat & shapes.is_rectangle() & ~placeholders(shapes.bounds())
+    if labels.format in ("ic13", "ic13-chars"):
         return thin
-    return thin & labels.regions.text.where(_is_stroke)
+    return labels.regions.text.where(_is_stroke, among=thin)
 
 
 def _is_stroke(text: str) -> bool:
-    return 0 < len(set(text.strip())) <= 2 and all(c in "Iil1一丨" or not c.isalnum() for c in text)
+    few_characters = 0 < len(set(text.strip())) <= 2
+    return few_characters and all(character in "Iil1一丨" or not character.isalnum() for character in text)
 
 
 def z_order(shapes: Shapes, crossing: Mask) -> Mask:
     """Corners in reading order: top left, top right, bottom left, bottom right."""
     index = np.flatnonzero(crossing & (shapes.counts == 4))
     mask = np.zeros(len(shapes), bool)
-    mask[index] = ~defects(Shapes.uniform(shapes.corners(index)[:, [0, 1, 3, 2]]))[1]
+    bottom_swapped = Shapes.uniform(shapes.corners(index)[:, [0, 1, 3, 2]])
+    mask[index] = ~defects(bottom_swapped).crossing
     return mask
 
 
 def earlier_twins(labels: Labels) -> Ints:
     """For each region, an earlier one of its picture and level with the same points in any order, or -1."""
     shapes = labels.regions.shapes
-    x, y = shapes.xy.T
-    # Sums of whole numbers do not depend on the order, so they find the candidates without comparing pairs.
-    keys = shapes.reduce(np.add, np.rint(x * 7).astype(np.int64) * 1_000_003 + np.rint(y * 7).astype(np.int64), 0)
-    order = np.lexsort((keys, labels.owner))
-    same = (np.diff(keys[order]) == 0) & (np.diff(labels.owner[order]) == 0)
+    candidates = _possible_twins(labels)
     twins = np.full(len(shapes), -1)
-    seen: dict[object, int] = {}
-    for i in np.union1d(order[1:][same], order[:-1][same]).tolist():
-        key = labels.owner[i], labels.regions.level[i], frozenset(map(tuple, shapes.ring(i).tolist()))
-        if key[2] and seen.setdefault(key, i) != i:
-            twins[i] = seen[key]
+    first_with: dict[object, int] = {}
+    for i, level in zip(candidates.tolist(), labels.regions.level[candidates], strict=True):
+        points = frozenset(map(tuple, shapes.ring(i).tolist()))
+        first = first_with.setdefault((labels.owner[i], level, points), i)
+        if points and first != i:
+            twins[i] = first
     return twins
+
+
+def _possible_twins(labels: Labels) -> Ints:
+    """Sums of whole numbers do not depend on the order, so they find the candidates without comparing pairs."""
+    shapes = labels.regions.shapes
+    x, y = np.rint(shapes.xy * 7).astype(np.int64).T
+    sums = shapes.reduce(np.add, x * 1_000_003 + y, 0)
+    order = np.lexsort((sums, labels.owner))
+    same = (np.diff(sums[order]) == 0) & (np.diff(labels.owner[order]) == 0)
+    return np.union1d(order[1:][same], order[:-1][same])
 
 
 def check_shapes(labels: Labels, log: Log) -> None:
@@ -71,7 +80,8 @@ def check_shapes(labels: Labels, log: Log) -> None:
 
 def _check_part(labels: Labels, log: Log) -> None:
     shapes = labels.regions.shapes
-    bounds, few = shapes.bounds(), too_few_points(labels)
+    bounds = shapes.bounds()
+    few = too_few_points(labels)
     void = placeholders(bounds) & ~few
     flat, crossing = defects(shapes)
     zigzag = z_order(shapes, crossing)
@@ -84,28 +94,30 @@ def _check_part(labels: Labels, log: Log) -> None:
         ("counter-clockwise", ~crossing & ~flat & (shapes.signed_areas() < 0)),
     ]:
         labels.flag_regions(log, code, mask)
+    _flag_outside(labels, bounds, ~void, log)
+    _flag_twins(labels, ~void, log)
 
+
+def _flag_outside(labels: Labels, bounds: Floats, among: Mask, log: Log) -> None:
     size = labels.extents()
+    left, top, right, bottom = bounds.T
+    width, height = size.T
 
     def frame(i: int) -> str:
-        return "negative coordinates" if np.isinf(size[i, 0]) else "the picture is {:.0f}x{:.0f}".format(*size[i])
+        return "negative coordinates" if np.isinf(width[i]) else f"the picture is {width[i]:.0f}x{height[i]:.0f}"
 
-    for mask, wording in _outside(bounds, size):
-        labels.flag_regions(log, "outside-picture", mask & ~void, frame, **wording)
-    twins = earlier_twins(labels)
-    labels.flag_regions(
-        log, "duplicate-region", (twins >= 0) & ~void, lambda i: f"first at {position(labels, twins[i])}"
-    )
-
-
-def position(labels: Labels, index: int) -> str:
-    place = labels.region_place(index)
-    return f"line {place.line}" if labels.regions.line[index] else f"region {place.region}"
-
-
-def _outside(bounds: Floats, size: Floats) -> Iterator[tuple[Mask, dict[str, str]]]:
-    partly: Mask = np.logical_or(*((bounds[:, :2] < 0) | (bounds[:, 2:] > size)).T)
-    wholly = partly & np.logical_or(*((bounds[:, 2:] <= 0) | (bounds[:, :2] >= size)).T)
-    yield partly & ~wholly, {}
+    outside = among & ((left < 0) | (top < 0) | (right > width) | (bottom > height))
+    wholly = outside & ((right <= 0) | (bottom <= 0) | (left >= width) | (top >= height))
+    labels.flag_regions(log, "outside-picture", outside & ~wholly, frame)
     cure = "If the picture was resized or turned after labelling, use the original. `rrcdata repair` drops the region."
-    yield wholly, {"cause": "wholly outside the picture", "cure": cure}
+    labels.flag_regions(log, "outside-picture", wholly, frame, cause="wholly outside the picture", cure=cure)
+
+
+def _flag_twins(labels: Labels, among: Mask, log: Log) -> None:
+    twins = earlier_twins(labels)
+
+    def first_at(i: int) -> str:
+        place = labels.region_place(twins[i])
+        return f"first at line {place.line}" if labels.regions.line[twins[i]] else f"first at region {place.region}"
+
+    labels.flag_regions(log, "duplicate-region", among & (twins >= 0), first_at)

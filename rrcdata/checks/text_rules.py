@@ -23,20 +23,19 @@ def read_charset(charset: StrPath, encoding: str | None) -> frozenset[str]:
     if isinstance(charset, str) and not os.path.isfile(charset) and not _FILE_NAME.fullmatch(charset):
         return frozenset(charset)
     source = Source(charset, encoding)
-    return frozenset(
-        character for name in source.select((".txt",)) for line in source.lines(name) for character in line
-    )
+    lines = (line for name in source.select((".txt",)) for line in source.lines(name))
+    return frozenset("".join(lines))
 
 
 def check_texts(labels: Labels, log: Log, charset: frozenset[str] | None, max_length: int | None) -> None:
     regions = labels.regions
     read = regions.text.present & ~regions.ignore
-    distinct = set(regions.text[read].tolist())
+    distinct = regions.text[read].distinct()
 
-    def flag(code: str, test: Callable[[str], object], detail: Callable[[str], str] = excerpt, **wording: str) -> None:
+    def flag(code: str, test: Callable[[str], object], **wording: str) -> None:
         if faulty := set(filter(test, distinct)):
             mask = read & regions.text.where(faulty.__contains__)
-            labels.flag_regions(log, code, mask, lambda i: detail(regions.text[i]), **wording)
+            labels.flag_regions(log, code, mask, lambda i: excerpt(regions.text[i]), **wording)
 
     flag("empty-text", lambda text: not text.strip())
     flag("blank-ends", lambda text: text.strip() not in (text, ""))

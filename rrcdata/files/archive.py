@@ -1,11 +1,13 @@
 """Reading zips, within limits."""
 
 import lzma
+import os
 import re
 import threading
 import zipfile
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from rrcdata.core import limits
@@ -13,6 +15,7 @@ from rrcdata.core.findings import Place, RrcdataError, refusal
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 _SMALL = 1 << 16
+_ENCRYPTED = 1  # among an entry's flags
 _USUAL = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)|\0")
 
@@ -24,7 +27,8 @@ def escapes(name: str) -> bool:
 
 class Archive:
     def __init__(self, path: Path) -> None:
-        self.path, self._lock = path, threading.Lock()
+        self.path = path
+        self._lock = threading.Lock()
         if _stated_entries(path) > limits.ENTRIES:  # listing them would already exhaust memory
             raise self._past_limit(f"{limits.ENTRIES} entries")
         try:
@@ -41,11 +45,14 @@ class Archive:
 
     def names(self) -> list[str]:
         """The files, with forward slashes. A name that the zip repeats is repeated here."""
-        names = self._by_name if len(self._by_name) == len(self.entries) else (_tidy(e.filename) for e in self.entries)
+        names: Iterable[str] = self._by_name
+        if len(self._by_name) < len(self.entries):
+            names = (_tidy(entry.filename) for entry in self.entries)
         return [name for name in names if name and name[-1] != "/"]
 
     def check_names(self, names: list[str]) -> None:
-        if unsafe := [Place(str(self.path), detail=name) for name in names if _may_escape(name) and escapes(name)]:
+        unsafe = [Place(str(self.path), detail=name) for name in names if _may_escape(name) and escapes(name)]
+        if unsafe:
             raise refusal("unsafe-path", *unsafe, cause="an entry's name leads out of the zip")
 
     def check_sizes(self, names: list[str]) -> None:
@@ -71,25 +78,29 @@ class Archive:
         if entry.file_size > limits.FILE_BYTES:
             raise self._past_limit(f"{limits.FILE_BYTES // limits.MIB} MiB for one unpacked file")
         try:
-            if entry.file_size < _SMALL and (data := self._read_small(entry)) is not None:
+            data = self._read_small(entry)
+            if data is not None:
                 return data
             with self._zip.open(entry) as file:
                 return file.read(entry.file_size + 1)  # a bounded read, in case the stated size lies
         except _DAMAGE as error:
             place = Place(f"{self.path}/{entry.filename}")
-            if entry.flag_bits & 1:
+            if entry.flag_bits & _ENCRYPTED:
                 raise refusal("bad-archive", place, cause="the zip has a password", cure="Unpack it first.") from None
             raise refusal("bad-archive", Place(place.file, detail=str(error))) from None
 
     def _read_small(self, entry: zipfile.ZipInfo) -> bytes | None:
         """A label file is a few hundred bytes, and `ZipFile.open` costs five times its inflating. None if in doubt."""
         file = self._zip.fp
-        if file is None or entry.flag_bits & 1 or entry.compress_type not in _USUAL or entry.compress_size > _SMALL:
+        small = entry.file_size < _SMALL and entry.compress_size <= _SMALL
+        if file is None or not small or entry.flag_bits & _ENCRYPTED or entry.compress_type not in _USUAL:
             return None
         with self._lock:
             file.seek(entry.header_offset)
             header = file.read(30)
-            file.seek(int.from_bytes(header[26:28], "little") + int.from_bytes(header[28:], "little"), 1)
+            name_length = int.from_bytes(header[26:28], "little")
+            extra_length = int.from_bytes(header[28:], "little")
+            file.seek(name_length + extra_length, os.SEEK_CUR)
             data = file.read(entry.compress_size)
         if entry.compress_type == zipfile.ZIP_DEFLATED:
             data = zlib.decompressobj(-15).decompress(data, entry.file_size + 1)
@@ -108,6 +119,7 @@ def _stated_entries(path: Path) -> int:
 
 
 def _may_escape(name: str) -> bool:
+    """A quick test that spares most names the pattern."""
     return "/" in name or ":" in name or name == ".."
 
 

@@ -38,7 +38,7 @@ class Groups(NamedTuple):
 
 def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups:
     """Join the groups in `names`, or else single pictures, by every relation. A group takes its smallest name."""
-    own = list(labels.pictures.id.tolist() if names is None else names)
+    members = labels.pictures.id.tolist() if names is None else list(names)
     origins = _origins(labels)
     scenes = [str(origin.get("image", name)) for origin, name in zip(origins, labels.pictures.id, strict=True)]
     originals = [_VERSION.sub("", scene) if ".rf." in scene else scene for scene in scenes]
@@ -55,8 +55,8 @@ def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups
         uses = Counter(filter(None, keys))
         if max(uses.values(), default=0) > 1:
             reasons[reason] = np.array([uses[key] > 1 for key in keys], bool)
-            _join(grouping, own, keys)
-    return Groups(list(map(grouping.lead, own)), reasons)
+            _join(grouping, members, keys)
+    return Groups(list(map(grouping.lead, members)), reasons)
 
 
 def _join(grouping: Grouping[str], names: list[str], keys: Keys) -> None:
@@ -68,44 +68,61 @@ def _join(grouping: Grouping[str], names: list[str], keys: Keys) -> None:
 
 def _origins(labels: Labels) -> list[dict[str, object]]:
     """For each crop, what is known of the picture that it was cut from."""
-    pictures, nothing = labels.pictures, dict[str, object]()
+    pictures = labels.pictures
+    nothing: dict[str, object] = {}
     origins = [nothing] * len(pictures)
-    for i in np.flatnonzero(pictures.kind == "word").tolist():
-        if named := _NAMED_CROP.fullmatch(pictures.file_name[i] or ""):
-            origins[i] = {"image": named[named.lastindex or 0]}
-    for i in np.flatnonzero(pictures.extra.present).tolist():
-        if '"crop"' in pictures.extra[i]:
-            origins[i] = extra.unpack("crop", pictures.extra[i]) or origins[i]
+    crops = np.flatnonzero(pictures.kind == "word")
+    for i, file_name in zip(crops.tolist(), pictures.file_name[crops], strict=True):
+        if scene := _captured(_NAMED_CROP, file_name or ""):
+            origins[i] = {"image": scene}
+    noted = np.flatnonzero(pictures.extra.contains('"crop"'))
+    for i, note in zip(noted.tolist(), pictures.extra[noted], strict=True):
+        origins[i] = extra.unpack("crop", note) or origins[i]
     return origins
+
+
+def _captured(pattern: re.Pattern[str], name: str) -> str | None:
+    """The group of whichever alternative matches the whole name."""
+    match = pattern.fullmatch(name)
+    return match[match.lastindex or 0] if match else None
 
 
 def _videos(labels: Labels, scenes: list[str]) -> Keys:
     """The format of video labels says so. In any other, the names must."""
     tracked = labels.regions.extra.contains('"icdar-video"')
     filmed = (labels.per_picture(tracked) > 0) | (labels.format == "icdar-video")
-    videos = {scenes[i].rpartition("/")[0] for i in np.flatnonzero(filmed).tolist()} - {""}
+    videos = {_folder(scenes[i]) for i in np.flatnonzero(filmed).tolist()} - {""}
     if not videos and not _MENTIONS_VIDEO.search("\n".join(scenes)):
         return []
-    named = [match and match[match.lastindex or 0] for match in map(_NAMED_FRAME.fullmatch, scenes)]
+    guesses = zip(map(_folder, scenes), _videos_by_name(scenes), strict=True)
+    return [folder if folder in videos else guess for folder, guess in guesses]
+
+
+def _folder(scene: str) -> str:
+    return scene.rpartition("/")[0]
+
+
+def _videos_by_name(scenes: list[str]) -> list[str | None]:
+    named = [_captured(_NAMED_FRAME, scene) for scene in scenes]
     # The `images` of images/frame_1 is a folder for everything, and no video.
-    guessed = {name for name in set(named) if name and not (purpose(name) and name.isalpha())}
-    guessed = guessed if len(guessed) > 1 else {name for name in guessed if "video" in name.lower()}
-    folders = (scene.rpartition("/")[0] for scene in scenes)
-    return [
-        folder if folder in videos else (name if name in guessed else None)
-        for folder, name in zip(folders, named, strict=True)
-    ]
+    videos = {name for name in set(named) if name and not (purpose(name) and name.isalpha())}
+    if len(videos) == 1:
+        videos = {name for name in videos if "video" in name.lower()}
+    return [name if name in videos else None for name in named]
 
 
 def _contents(labels: Labels, origins: list[dict[str, object]]) -> Keys:
-    index = np.flatnonzero(labels.pictures.picture.present).tolist()
-    files: list[PictureFile] = list(labels.pictures.picture[np.array(index, np.int64)])
+    """Only files that have the size of another are read."""
+    index = np.flatnonzero(labels.pictures.picture.present)
+    files: list[PictureFile] = list(labels.pictures.picture[index])
     sizes = [os.path.getsize(file.path) if file.path else None for file in files]
-    uses, unsized = Counter(sizes), None in sizes
+    uses = Counter(sizes)
+    some_unsized = None in uses
+    # Blank crops from different pictures are identical by chance, and would chain all those together.
+    texts = labels.grouped(labels.regions.text.tolist()) if files and any(origins) else []
     keys: list[Hashable | None] = [None] * len(labels.pictures)
-    for i, file, size in progress(zip(index, files, sizes, strict=True), len(index), "comparing pictures"):
-        if unsized or uses[size] > 1:
-            # Blank crops from different pictures are identical by chance, and would chain all those together.
-            texts = tuple(labels.regions.text[labels.offsets[i] : labels.offsets[i + 1]]) if origins[i] else ()
-            keys[i] = hashlib.sha256(file.read()).digest(), texts
+    for i, file, size in progress(zip(index.tolist(), files, sizes, strict=True), len(index), "comparing pictures"):
+        if some_unsized or uses[size] > 1:
+            crop_texts = tuple(texts[i]) if origins[i] else ()
+            keys[i] = (hashlib.sha256(file.read()).digest(), crop_texts)
     return keys

@@ -55,7 +55,8 @@ def executor_for(executor: Executor | None, scheduler: str | None) -> Iterator[A
     try:
         client = require("distributed", "dask").Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
-        place, cure = Place(scheduler, detail=str(error)), "Check the address, as in tcp://127.0.0.1:8786."
+        place = Place(scheduler, detail=str(error))
+        cure = "Check the address, as in tcp://127.0.0.1:8786."
         raise refusal("system", place, cause="the Dask scheduler did not answer", cure=cure) from None
     with client:
         yield client.get_executor(pure=False)

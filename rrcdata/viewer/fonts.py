@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-from contextlib import suppress
 
 from PIL import ImageFont
 
@@ -21,33 +20,31 @@ class Fonts:
         self._asked: set[str] = set()
         self._names: list[str | None] = [None]  # Pillow's own
         if preferred is not None and not self._add(preferred, first=True):
-            raise refusal(
-                "no-source", Place(preferred), cause="the font cannot be opened", cure="Name a .ttf or .otf file."
-            )
+            cause = "the font cannot be opened"
+            raise refusal("no-source", Place(preferred), cause=cause, cure="Name a .ttf or .otf file.")
 
     def choose(self, text: str, size: int) -> tuple[Font, str]:
         """The best font for a text, and the text with what that font lacks spelled as code points."""
-        best = min(self._names, key=lambda name: len(self._lacking(name, text)))
-        if lacking := self._lacking(best, text) - self._asked:
-            self._search(text, lacking)
-            best = min(self._names, key=lambda name: len(self._lacking(name, text)))
+        best = self._best(text)
+        if unasked := self._lacking(best, text) - self._asked:
+            self._search(text, unasked)
+            best = self._best(text)
         lacking = self._lacking(best, text)
-        return self._font(best, size), "".join(f"<{ord(c):04X}>" if c in lacking else c for c in text)
+        drawable = (f"<{ord(character):04X}>" if character in lacking else character for character in text)
+        return self._font(best, size), "".join(drawable)
+
+    def _best(self, text: str) -> str | None:
+        return min(self._names, key=lambda name: len(self._lacking(name, text)))
 
     def _search(self, text: str, lacking: set[str]) -> None:
-        names = () if self._asked else _KNOWN
+        first_search = not self._asked
         self._asked |= lacking
-        if program := shutil.which("fc-match"):
-            pattern = ":charset=" + " ".join(f"{ord(character):x}" for character in sorted(set(text))[:200])
-            with suppress(OSError, subprocess.SubprocessError):
-                self._add(
-                    subprocess.run(
-                        [program, "-f", "%{file}", pattern], capture_output=True, text=True, timeout=30
-                    ).stdout
-                )
-                return
-        for name in names:
-            self._add(name)
+        suggested = _ask_fontconfig(text)
+        if suggested is not None:
+            self._add(suggested)
+        elif first_search:
+            for name in _KNOWN:
+                self._add(name)
 
     def _add(self, name: str, *, first: bool = False) -> bool:
         try:
@@ -62,9 +59,8 @@ class Fonts:
         if (name, size) not in self._loaded:
             font = ImageFont.load_default(size) if name is None else ImageFont.truetype(name, size)
             if not isinstance(font, Font):
-                raise refusal(
-                    "missing-extra", cause="Pillow was built without FreeType", cure="Install Pillow's own wheel."
-                )
+                cause = "Pillow was built without FreeType"
+                raise refusal("missing-extra", cause=cause, cure="Install Pillow's own wheel.")
             self._loaded[name, size] = font
         return self._loaded[name, size]
 
@@ -75,3 +71,15 @@ class Fonts:
                 drawn = character == " " or bytes(font.getmask(character)) != bytes(font.getmask(_NO_GLYPH))
                 self._has[name, character] = drawn and character not in "\r\n"
         return {character for character in text if not self._has[name, character]}
+
+
+def _ask_fontconfig(text: str) -> str | None:
+    """The file of the font that suits a text best; None where fontconfig does not answer."""
+    program = shutil.which("fc-match")
+    if not program:
+        return None
+    pattern = ":charset=" + " ".join(f"{ord(character):x}" for character in sorted(set(text))[:200])
+    try:
+        return subprocess.run([program, "-f", "%{file}", pattern], capture_output=True, text=True, timeout=30).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
@@ -30,6 +30,11 @@ class Frame:
     width: float
     height: float
     uri: str | None = None
+
+
+class _Order(NamedTuple):
+    picture: Job
+    turned: bool  # the outlines lie on the view after EXIF rotation
 
 
 def render(template: str, **context: Any) -> str:
@@ -69,21 +74,29 @@ def turned_views(labels: Labels, log: Log) -> Mask:
 
 def frames(labels: Labels, others: Labels | None, log: Log) -> list[Frame]:
     """A frame for each picture. Without its file or size, the frame reaches just past the outlines."""
-    pictures, found = labels.pictures, labels.pictures.picture.present
-    jobs = zip(map(job_of, pictures.picture[found]), turned_views(labels, log)[found].tolist(), strict=True)
-    previews = dict(
-        zip(np.flatnonzero(found).tolist(), spread(_preview, jobs, int(found.sum()), "drawing"), strict=True)
-    )
+    previews = _previews(labels, log)
     result = []
-    for i in range(len(pictures)):
-        preview = previews.get(i)
-        if isinstance(preview, str):
-            log.add("corrupt-picture", Place(pictures.picture[i].where, detail=preview), severity="warning")
-        if isinstance(preview, Frame):
-            result.append(preview)
+    for i in range(len(labels.pictures)):
+        if i in previews:
+            result.append(previews[i])
         else:
-            result.append(Frame(*blank_size([each.part(i, i + 1) for each in (labels, others) if each])))
+            width, height = blank_size([each.part(i, i + 1) for each in (labels, others) if each])
+            result.append(Frame(width, height))
     return result
+
+
+def _previews(labels: Labels, log: Log) -> dict[int, Frame]:
+    """Of the pictures that have a file which decodes, by their position."""
+    pictures = labels.pictures.picture
+    index = np.flatnonzero(pictures.present)
+    orders = map(_Order, map(job_of, pictures[index]), turned_views(labels, log)[index].tolist())
+    previews = {}
+    for i, preview in zip(index.tolist(), spread(_preview, orders, len(index), "drawing"), strict=True):
+        if isinstance(preview, Frame):
+            previews[i] = preview
+        else:
+            log.add("corrupt-picture", Place(pictures[i].where, detail=preview), severity="warning")
+    return previews
 
 
 def blank_size(rows: Iterable[Labels]) -> tuple[int, int]:
@@ -95,10 +108,11 @@ def blank_size(rows: Iterable[Labels]) -> tuple[int, int]:
     return round(max(width, height)), round(max(height, width / 4))
 
 
-def _preview(order: tuple[Job, bool]) -> Frame | str:
+def _preview(order: _Order) -> Frame | str:
+    """The picture as a small JPEG, or why it does not decode."""
     try:
-        with opened(order[0]) as file:
-            image = decoded(file, turned=order[1])
+        with opened(order.picture) as file:
+            image = decoded(file, turned=order.turned)
     except BadPicture as error:
         return str(error)
     size = image.size

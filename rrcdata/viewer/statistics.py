@@ -2,6 +2,7 @@
 
 import unicodedata
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +12,18 @@ from rrcdata.tools.summary import Summary, cared_sizes, cared_texts
 from rrcdata.viewer.pages import render, source_name
 
 BARS = 24
-CHARACTERS = 60
+COMMONEST = 60  # characters
+RAREST = 300
+
+
+class Bar(NamedTuple):
+    label: str
+    size: int
 
 
 def statistics_page(labels: Labels, summary: Summary) -> str:
     sizes = cared_sizes(labels)
-    characters = [(_visible(character), count) for character, count in summary.characters.items()]
+    characters = [Bar(_visible(character), count) for character, count in summary.characters.items()]
     return render(
         "statistics.html",
         source=source_name(labels),
@@ -27,28 +34,28 @@ def statistics_page(labels: Labels, summary: Summary) -> str:
             "Text length, characters": _histogram(np.fromiter(map(len, cared_texts(labels)), np.int64)),
             "Regions per picture": _histogram(labels.counts),
         },
-        commonest=characters[:CHARACTERS],
-        rarest=characters[CHARACTERS:][-300:],
+        commonest=characters[:COMMONEST],
+        rarest=characters[COMMONEST:][-RAREST:],
     )
 
 
 def _visible(character: str) -> str:
-    return (
-        "␣"
-        if character == " "
-        else f"U+{ord(character):04X}"
-        if unicodedata.category(character)[0] in "CZ"
-        else character
-    )
+    if character == " ":
+        return "␣"
+    if unicodedata.category(character)[0] in "CZ":
+        return f"U+{ord(character):04X}"
+    return character
 
 
-def _histogram(values: Floats | Ints) -> list[tuple[str, int]]:
+def _histogram(values: Floats | Ints) -> list[Bar]:
     """Bars of a round width up to the 99th percentile, and one for all beyond."""
     if not len(values):
         return []
     top = float(np.percentile(values, 99))
-    step = next(n * 10**power for power in range(14) for n in (1, 2, 5) if n * 10**power * BARS > top)
+    round_widths = (digit * 10**power for power in range(14) for digit in (1, 2, 5))
+    step = next(width for width in round_widths if width * BARS > top)
     edges = [step * i for i in range(int(top // step) + 2)]
-    bars = [(str(low), int(((values >= low) & (values < high)).sum())) for low, high in pairwise(edges)]
-    beyond = int((values >= edges[-1]).sum())
-    return bars + [(f"{edges[-1]}+", beyond)] * bool(beyond)
+    bars = [Bar(str(low), int(((values >= low) & (values < high)).sum())) for low, high in pairwise(edges)]
+    if beyond := int((values >= edges[-1]).sum()):
+        bars.append(Bar(f"{edges[-1]}+", beyond))
+    return bars

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from rrcdata.core.arrays import Floats
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.pictures import BadPicture, Job, decoded, opened
 from rrcdata.geometry.polygons import convex_quads
-from rrcdata.geometry.reading_order import distances_along, sides
+from rrcdata.geometry.reading_order import Sides, distances_along, sides
 
 TALL = 1.5  # height over width, from which a crop is vertical text
 
@@ -49,7 +50,8 @@ def cut_picture(order: Order) -> list[Cut | None] | str:
 
 
 def _cut(image: Image.Image, ring: Floats, may_turn: bool, style: Style) -> Cut | None:
-    low, high = np.floor(ring.min(axis=0)), np.ceil(ring.max(axis=0))
+    low = np.floor(ring.min(axis=0))
+    high = np.ceil(ring.max(axis=0))
     if (high < 0).any() or (low >= image.size).any():
         return None
     left, top = np.maximum(low - style.margin, 0).astype(int).tolist()
@@ -59,14 +61,20 @@ def _cut(image: Image.Image, ring: Floats, may_turn: bool, style: Style) -> Cut 
     elif (high - low > 4 * max(image.size)).any() or (high - low).prod() > limits.PIXELS:
         return None  # nearly all of it is outside
     else:
-        upper, lower = sides(ring, trust_start=style.trust_start)
-        crop = _unroll(*_with_surroundings(image, *_widened(upper, lower, style.margin)))
-        width, height = _size(upper, lower)  # the word's own, whatever the margin
-        if may_turn and height >= TALL * width:
-            crop = crop.transpose(Image.Transpose.ROTATE_90)
+        crop = _upright(image, ring, may_turn, style)
     buffer = io.BytesIO()
     crop.save(buffer, "PNG", compress_level=3)
     return Cut(buffer.getvalue(), crop.size, (left, top))
+
+
+def _upright(image: Image.Image, ring: Floats, may_turn: bool, style: Style) -> Image.Image:
+    word = sides(ring, trust_start=style.trust_start)
+    window, band = _with_surroundings(image, _widened(word, style.margin))
+    crop = _unroll(window, band)
+    width, height = _size(word)  # the word's own, whatever the margin
+    if may_turn and height >= TALL * width:
+        return crop.transpose(Image.Transpose.ROTATE_90)
+    return crop
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -74,49 +82,60 @@ def _unit(vectors: Floats) -> Floats:
     return units
 
 
-def _widened(top: Floats, bottom: Floats, margin: int) -> tuple[Floats, Floats]:
-    up = _unit(top - bottom) * margin
-    top, bottom = top + up, bottom - up
-    for side in (top, bottom):
-        side[[0, -1]] += _unit(side[[0, -1]] - side[[1, -2]]) * margin
-    return top, bottom
+def _widened(word: Sides, margin: int) -> Sides:
+    up = _unit(word.top - word.bottom) * margin
+    band = Sides(word.top + up, word.bottom - up)
+    ends = [0, -1]
+    next_to_ends = [1, -2]
+    for side in band:
+        side[ends] += _unit(side[ends] - side[next_to_ends]) * margin
+    return band
 
 
-def _with_surroundings(image: Image.Image, top: Floats, bottom: Floats) -> tuple[Image.Image, Floats, Floats]:
+def _with_surroundings(image: Image.Image, band: Sides) -> tuple[Image.Image, Sides]:
     """Where the sides reach past the border, the last pixels go on outwards. Pillow would put a black bar there."""
-    points = np.concatenate([top, bottom])
+    points = np.concatenate(band)
     if (points >= 0).all() and (points <= image.size).all():
-        return image, top, bottom
-    low, high = np.floor(points.min(axis=0)).astype(int) - 2, np.ceil(points.max(axis=0)).astype(int) + 2
-    x, y = (np.arange(low[axis], high[axis]).clip(0, image.size[axis] - 1) for axis in (0, 1))
-    window = np.asarray(image.crop((x[0], y[0], x[-1] + 1, y[-1] + 1)))
-    return Image.fromarray(window[np.ix_(y - y[0], x - x[0])]), top - low, bottom - low
+        return image, band
+    low = np.floor(points.min(axis=0)).astype(int) - 2
+    high = np.ceil(points.max(axis=0)).astype(int) + 2
+    x = np.arange(low[0], high[0]).clip(0, image.width - 1)
+    y = np.arange(low[1], high[1]).clip(0, image.height - 1)
+    inside = np.asarray(image.crop((x[0], y[0], x[-1] + 1, y[-1] + 1)))
+    window = Image.fromarray(inside[np.ix_(y - y[0], x - x[0])])
+    return window, Sides(band.top - low, band.bottom - low)
 
 
-def _stops(top: Floats, bottom: Floats) -> list[int]:
-    return list(np.rint((distances_along(top) + distances_along(bottom)) / 2).astype(int).tolist())
+def _stops(band: Sides) -> list[int]:
+    """The column of the crop at which each pair of facing points lands."""
+    return list(np.rint((distances_along(band.top) + distances_along(band.bottom)) / 2).astype(int).tolist())
 
 
-def _size(top: Floats, bottom: Floats) -> tuple[int, int]:
-    return max(_stops(top, bottom)[-1], 1), max(round(float(np.linalg.norm(top - bottom, axis=1).mean())), 1)
+def _size(band: Sides) -> tuple[int, int]:
+    width = _stops(band)[-1]
+    height = round(float(np.linalg.norm(band.top - band.bottom, axis=1).mean()))
+    return max(width, 1), max(height, 1)
 
 
-def _unroll(image: Image.Image, top: Floats, bottom: Floats) -> Image.Image:
-    stops, size = _stops(top, bottom), _size(top, bottom)
+def _unroll(image: Image.Image, band: Sides) -> Image.Image:
+    top, bottom = band
+    size = _size(band)
     corners = np.array([top[0], top[-1], bottom[-1], bottom[0]])
     if len(top) == 2 and convex_quads(Shapes.of([corners]))[0]:
         return image.transform(size, Image.Transform.PERSPECTIVE, _perspective(size, corners), Image.Resampling.BICUBIC)
-    mesh = [
-        ((stops[i], 0, stops[i + 1], size[1]), np.concatenate([top[i], bottom[i], bottom[i + 1], top[i + 1]]).tolist())
-        for i in range(len(top) - 1)
-        if stops[i] < stops[i + 1]
-    ]
+    mesh = []
+    for i, (left, right) in enumerate(pairwise(_stops(band))):
+        if left < right:
+            quad = np.concatenate([top[i], bottom[i], bottom[i + 1], top[i + 1]]).tolist()
+            mesh.append(((left, 0, right, size[1]), quad))
     return image.transform(size, Image.Transform.MESH, mesh, Image.Resampling.BICUBIC)
 
 
 def _perspective(size: tuple[int, int], corners: Floats) -> list[float]:
     """The eight coefficients that take the crop's corners to the picture's."""
+    width, height = size
     rows = []
-    for (u, v), (x, y) in zip([(0, 0), (size[0], 0), size, (0, size[1])], corners, strict=True):
-        rows += [[u, v, 1, 0, 0, 0, -u * x, -v * x], [0, 0, 0, u, v, 1, -u * y, -v * y]]
+    for (u, v), (x, y) in zip([(0, 0), (width, 0), (width, height), (0, height)], corners, strict=True):
+        rows.append([u, v, 1, 0, 0, 0, -u * x, -v * x])
+        rows.append([0, 0, 0, u, v, 1, -u * y, -v * y])
     return list(np.linalg.solve(np.array(rows), corners.ravel()).round(12).tolist())

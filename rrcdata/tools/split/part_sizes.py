@@ -7,7 +7,7 @@ from fractions import Fraction
 from rrcdata.core.allocation import exact_sizes
 from rrcdata.core.findings import excerpt, misuse
 
-_SIZE = re.compile(r"rest|\d{1,18}/[1-9]\d{0,17}|(?:\d{1,18}(?:[.,]\d{0,30})?|\.\d{1,30}) ?%?")
+_SIZE = re.compile(r"\d{1,18}/[1-9]\d{0,17}|(?:\d{1,18}(?:[.,]\d{0,30})?|\.\d{1,30}) ?%?")
 _CURE = "Give shares that add up to 1 (train=0.8,val=0.2), percentages, or counts; one part may be `rest`."
 
 
@@ -43,24 +43,31 @@ class Sizes:
     @staticmethod
     def after(sizes: dict[str, int], part: str, held: int) -> dict[str, int]:
         """What is left to draw once a part has some pictures. If those are too many, the others shrink alike."""
-        left = {name: Fraction(max(size - held, 0) if name == part else size) for name, size in sizes.items()}
+        left = {name: Fraction(size) for name, size in sizes.items()}
+        if part in left:
+            left[part] = Fraction(max(sizes[part] - held, 0))
         return _in_proportion(left, sum(sizes.values()) - held)
 
     def _shares(self, total: int) -> dict[str, Fraction]:
-        shares: dict[str, Fraction] = {}
-        for name, value in self._given.items():
-            if not _SIZE.fullmatch(value):
-                raise misuse(f"{name}={value} is neither a share nor a count", _CURE)
-            if value != "rest":
-                whole = 100 if value.endswith("%") else 1
-                whole = max(total, 1) if value.isdecimal() else whole
-                shares[name] = Fraction(value.rstrip(" %").replace(",", ".")) / whole
-        rest, used = self._given.keys() - shares.keys(), sum(shares.values(), Fraction())
+        shares = {name: _share(name, value, total) for name, value in self._given.items() if value != "rest"}
+        rest = self._given.keys() - shares.keys()
+        used = sum(shares.values(), Fraction())
+        all_counts = all(map(str.isdecimal, self._given.values()))
+        tolerance = 0 if all_counts else Fraction(1, 100)  # thirds may be written as 0.33
         if len(rest) == 1 and used <= 1:
             shares[rest.pop()] = 1 - used
-        elif rest or abs(used - 1) > (0 if all(map(str.isdecimal, self._given.values())) else Fraction(1, 100)):
+        elif rest or abs(used - 1) > tolerance:
             raise misuse(f"the parts add up to {float(used * total):g} pictures, and there are {total} to draw", _CURE)
         return {name: shares[name] for name in self._given}
+
+
+def _share(name: str, value: str, total: int) -> Fraction:
+    if not _SIZE.fullmatch(value):
+        raise misuse(f"{name}={value} is neither a share nor a count", _CURE)
+    number = Fraction(value.rstrip(" %").replace(",", "."))
+    if value.isdecimal():
+        return number / max(total, 1)
+    return number / 100 if value.endswith("%") else number
 
 
 def _in_proportion(shares: dict[str, Fraction], total: int) -> dict[str, int]:
