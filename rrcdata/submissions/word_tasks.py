@@ -16,6 +16,7 @@ from rrcdata.formats.icdar.lines import LINE_BREAKS
 from rrcdata.submissions.fitting import fit
 from rrcdata.submissions.task import Answer, PortalLine, Task, check_answers, check_pictures, portal_lines, single_file
 
+_DIGITS = re.compile("[0-9]+")
 _ANY_ANSWER = re.compile(r"([^,\0]*[0-9][^,\0]*),(.*)")
 
 
@@ -81,7 +82,7 @@ def _name_and_answer(rules: Rules, line: PortalLine, log: Log) -> re.Match[str] 
 
 def _key_of(layout: Layout, name: str, spelled: dict[str, str]) -> str:
     if layout.quoted:
-        return str(re.findall("[0-9]+", name)[-1])  # with its zeros, as the portal compares strings
+        return str(_DIGITS.findall(name)[-1])  # with its zeros, as the portal compares strings
     return spelled.get(last_number(name), stem(name))
 
 
