@@ -1,10 +1,11 @@
 """The public functions that draw on several layers: those with a lexicon or a report as an option."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from typing import Literal, Unpack
+from itertools import chain
+from typing import Any, Literal, NamedTuple, Unpack
 
 from rrcdata.core.boundary import Count, public
 from rrcdata.core.findings import Log, misuse
@@ -18,7 +19,9 @@ from rrcdata.pipeline.results import Input
 from rrcdata.scoring.evaluation import Evaluation, load_paired, run_all, score_of
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.per_image import per_image_file
+from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.registry import resolve_protocol
+from rrcdata.scoring.running import Run
 from rrcdata.tools.lexicon.applying import Correction
 from rrcdata.tools.lexicon.word_lists import LexiconInput, read_lexicon
 from rrcdata.tools.summary import Summary, summarise
@@ -47,37 +50,23 @@ def evaluate(
     `report` names an HTML file, which shows the `report_limit` worst pictures under the first protocol.
     With a `lexicon`, the texts are first corrected as by `lexicon.apply`.
     """
-    chosen = [resolve_protocol(spec) for spec in ([protocol] if isinstance(protocol, str) else protocol)]
+    chosen = _resolved(protocol)
     protocols = [each for each, _ in chosen]
-    if not protocols:
-        raise misuse("no protocol was named", "`rrcdata protocols` lists them.")
     if lexicon is None and (max_distance is not None or unmatched != "keep"):
         raise misuse("--max-distance and --unmatched belong to --lexicon", "Name the lexicon too.")
     log = Log()
     options = ReadOptions.of(reading)
     (paired,) = load_paired([(truth, gt_format), (predictions, pred_format)], protocols, options, log)
 
-    to_score = [paired] * len(protocols)
     correction = None
     if lexicon is not None:
         correction = Correction(read_lexicon(lexicon, options.encoding), max_distance, unmatched, options.skip_invalid)
-        to_score = _corrected(paired, correction, [each.bare_words for each in protocols], log)
+    to_score = _corrected(paired, correction, protocols, log)
     runs = run_all([(labels, *each) for labels, each in zip(to_score, chosen, strict=True)], log)
     log.check(strict=strict)
 
-    if per_image or report:
-        sources = [*origins([paired.truth, paired.found]), *(correction.lexicon.paths if correction else ())]
-        stage = partial(staged, log=log, single_file=True, force=force, strict=strict, sources=sources)
-        with ExitStack() as both_or_neither:
-            table = both_or_neither.enter_context(stage(per_image)) if per_image else None
-            page = both_or_neither.enter_context(stage(report)) if report else None
-            if table:
-                table.write(table.main, per_image_file(runs, table.main))
-            if page:
-                from rrcdata.viewer.results import results_page
-
-                page.write(page.main, results_page(runs, report_limit, log, has_images=bool(options.images)))
-
+    sources = chain(origins([paired.truth, paired.found]), correction.lexicon.paths if correction else ())
+    _Files(per_image, report, report_limit, strict, force).write(runs, sources, options, log)
     scores = tuple(map(score_of, runs))
     return Evaluation(
         findings=log.findings,
@@ -90,15 +79,49 @@ def evaluate(
     )
 
 
-def _corrected(paired: PairedLabels, correction: Correction, bare: list[bool], log: Log) -> list[PairedLabels]:
-    """For each protocol, given whether it wants words without their punctuation."""
+def _resolved(protocol: str | Sequence[str]) -> list[tuple[Protocol[Any], Any]]:
+    specs = [protocol] if isinstance(protocol, str) else protocol
+    if not specs:
+        raise misuse("no protocol was named", "`rrcdata protocols` lists them.")
+    return list(map(resolve_protocol, specs))
+
+
+def _corrected(
+    paired: PairedLabels, correction: Correction | None, protocols: list[Protocol[Any]], log: Log
+) -> list[PairedLabels]:
+    """What each protocol scores. Some want the words without their punctuation."""
+    if correction is None:
+        return [paired] * len(protocols)
     named = paired.found.with_pictures(id=paired.truth.pictures.id)  # strong lexicons go by the truth's names
     corrected: dict[bool, PairedLabels] = {}
-    for without_punctuation in dict.fromkeys(bare):
+    for bare in dict.fromkeys(protocol.bare_words for protocol in protocols):
         own_log = Log() if corrected else log  # the changes are reported once
-        found = correction.apply(named, own_log, bare=without_punctuation, truth=paired.truth).labels
-        corrected[without_punctuation] = replace(paired, found=found)
-    return [corrected[each] for each in bare]
+        corrected[bare] = replace(paired, found=correction.apply(named, own_log, bare=bare, truth=paired.truth).labels)
+    return [corrected[protocol.bare_words] for protocol in protocols]
+
+
+class _Files(NamedTuple):
+    """What an evaluation writes: both files, or neither."""
+
+    per_image: StrPath | None
+    report: StrPath | None
+    report_limit: int
+    strict: bool
+    force: bool
+
+    def write(self, runs: list[Run], sources: Iterable[str], options: ReadOptions, log: Log) -> None:
+        if not self.per_image and not self.report:
+            return
+        stage = partial(staged, log=log, single_file=True, force=self.force, strict=self.strict, sources=list(sources))
+        with ExitStack() as files:
+            table = files.enter_context(stage(self.per_image)) if self.per_image else None
+            page = files.enter_context(stage(self.report)) if self.report else None
+            if table:
+                table.write(table.main, per_image_file(runs, table.main))
+            if page:
+                from rrcdata.viewer.results import results_page
+
+                page.write(page.main, results_page(runs, self.report_limit, log, has_images=bool(options.images)))
 
 
 @public

@@ -1,9 +1,12 @@
 """The docs and the schemas, held to the code."""
 
 import json
+import operator
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -53,11 +56,36 @@ def test_the_demo_commands_print_their_results(cli, sample):
         assert ran.status == 0 and ran.out, (line, ran.err)
 
 
+def example(page, folder):
+    """A page's Python blocks, as one program."""
+    path = folder / f"{page}_example.py"
+    path.write_text("\n".join(blocks(ROOT / f"docs/{page}.md", "python")), "utf-8")
+    return path
+
+
 def test_the_documented_python_runs(cli, sample, capsys):
-    (sample / "example.py").write_text("".join(blocks(ROOT / "docs/python.md", "python")), "utf-8")
-    runpy.run_path("example.py")
+    runpy.run_path(str(example("python", sample)))
     printed = capsys.readouterr().out
     assert "[('img_1', 1, 0, True)]" in printed and "lost-shape" in printed
+
+
+def test_the_documented_plugin_runs(sample):
+    ran = subprocess.run([sys.executable, example("plugins", sample)], cwd=sample, capture_output=True, text=True)
+    assert "lost-dont-care" in ran.stdout and ran.stdout.endswith(" signs\n"), ran.stderr
+
+
+def test_the_documented_python_passes_a_type_checker(tmp_path):
+    programs = [example(page, tmp_path) for page in ("python", "plugins")]
+    ran = subprocess.run([sys.executable, "-m", "mypy", *programs], cwd=ROOT, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout
+
+
+def test_every_name_that_the_manual_shows_is_there():
+    table = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/python.md").read_text("utf-8"), re.MULTILINE)
+    names = [name for row in table for name in re.findall(r"`([\w.]+)`", row)]
+    assert len(names) > 25
+    for name in names:
+        assert operator.attrgetter(f"lexicon{name}" if name.startswith(".") else name)(rrcdata)
 
 
 @pytest.mark.parametrize("name", ["coco", "lsvt", "rects", "cocotext", "mmocr", "doctr", "labelme", "labelstudio"])

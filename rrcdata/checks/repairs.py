@@ -57,7 +57,7 @@ def _untangle(labels: Labels, holds: Holds) -> Mended:
 
 
 def _drop_degenerate(labels: Labels, holds: Holds) -> Mended:
-    flat = defects(labels.regions.shapes)[0]
+    flat = defects(labels.regions.shapes).flat
     degenerate = too_few_points(labels) | (flat & ~thin_words(labels, flat))
     return Mended(labels.keep_regions(~degenerate), degenerate)
 

@@ -73,7 +73,8 @@ def _some(words: tuple[str, ...]) -> str:
 
 def _audit(result: "rrcdata.Audit") -> Iterator[str]:
     shares = f"{result.coverage:.1%}; {result.occurrence_coverage:.1%} of their occurrences"
-    yield f"{result.entries} entries cover {result.covered} of {result.words} words by the rule {result.rule} ({shares})."
+    covered = f"{result.covered} of {result.words} words"
+    yield f"{result.entries} entries cover {covered} by the rule {result.rule} ({shares})."
     yield f"Missing {_some(result.missing)}"
     if result.added_answers is not None:
         yield f"Not in the official list: {result.added}. Test answers among those: {_some(result.added_answers)}"

@@ -77,7 +77,7 @@ WRITING: Shared = {
 LEXICON_LIMITS: Shared = {
     "max_distance": Annotated[int | None, typer.Option(min=0, metavar="N", help="The most edits to a lexicon entry.")],
     "unmatched": Annotated[
-        Literal["keep", "drop"] | None,
+        Literal["drop", "keep"] | None,
         typer.Option(help="What becomes of texts beyond --max-distance; keep by default."),
     ],
 }

@@ -49,4 +49,5 @@ def amount(pictures: int, regions: int) -> str:
 
 def written(result: "Written | Changed") -> Iterator[str]:
     yield f"Read {amount(result.images, result.regions)} ({result.ignored} do-not-care) as {result.format}."
-    yield f"Wrote {amount(result.written_images, result.written_regions)} as {result.to_format} to {result.destination}."
+    held = amount(result.written_images, result.written_regions)
+    yield f"Wrote {held} as {result.to_format} to {result.destination}."

@@ -70,7 +70,8 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
 
 def batches(offsets: Ints, size: int) -> Iterator[tuple[int, int]]:
     """Runs of whole groups with about `size` items each, to bound the memory of temporaries."""
-    start, groups = 0, len(offsets) - 1
+    groups = len(offsets) - 1
+    start = 0
     while start < groups:
         stop = int(np.searchsorted(offsets, offsets[start] + size, side="right")) - 1
         stop = min(max(stop, start + 1), start + size, groups)

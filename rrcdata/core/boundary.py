@@ -82,16 +82,17 @@ def _checked(parameter: inspect.Parameter, value: Any) -> Any:
     choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
     if choices and isinstance(value, str):
         return choose(value, choices, parameter.name.replace("_", " "))
-    if (
-        isinstance(value, Iterable)
-        and not isinstance(value, Sequence | Mapping)
-        and getattr(value, "shape", None) != ()
-    ):
-        value = list(value)  # a set, an array or a generator does as well as a list
+    value = list(value) if _is_like_a_list(value) else value
     try:
         return _validator(parameter.annotation).validate_python(value)
     except ValidationError as error:
         raise misuse(f"{parameter.name} cannot be {reprlib.repr(value)}", f"{error.errors()[0]['msg']}.") from None
+
+
+def _is_like_a_list(value: object) -> bool:
+    """A set, an array or a generator does as well. An array without dimensions is one number."""
+    listable = isinstance(value, Iterable) and getattr(value, "shape", None) != ()
+    return listable and not isinstance(value, Sequence | Mapping)
 
 
 def _alternatives(annotation: Any) -> tuple[Any, ...]:

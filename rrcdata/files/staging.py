@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -164,7 +164,7 @@ def staged(
     """
     target = Path(os.path.abspath(destination))
     zipped = not single_file and target.suffix.lower() == ".zip" and not target.is_dir()
-    protected = cache(lambda: {_identity(path) for path in set(sources)} - {None})  # needed only if something exists
+    protected = cache(partial(_identities, sources))  # needed only if something exists
     check_destination(destination, force=force, sources=protected, folder=not (single_file or zipped))
     home = target.parent if single_file else target
     existing = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
@@ -239,6 +239,10 @@ def _check_replacing(stage: Stage, root: Path, force: bool, protected: Callable[
         # Replacing a link leaves the file that it points to alone.
         if not (force and os.path.islink(root / name)) or _is_device(root / name):
             check_destination(root / name, force=force, sources=protected, folder=False)
+
+
+def _identities(paths: Iterable[str]) -> set[object]:
+    return set(map(_identity, set(paths))) - {None}
 
 
 def _identity(path: StrPath | int) -> object:

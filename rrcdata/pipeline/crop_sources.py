@@ -3,7 +3,7 @@
 import json
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,8 @@ import msgspec
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.ids import base_name, ids_of, pair_ids, stem
-from rrcdata.files.source import Source
+from rrcdata.core.ids import ids_of, pair_ids, stem
+from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Reading, ReadRequest
@@ -76,19 +76,22 @@ def _of_renamed_list(folder: Path) -> list[Path]:
 
 def _read_manifest(request: ReadRequest[Any], file: str) -> Sources:
     source = request.source
-    if source.is_file:
-        nearby = [source.path.with_name(name) for name in (manifest_of(source.path.name), MANIFEST)]
-        nearby += _of_renamed_list(source.path.parent)
-        nearby += [Path(folder, MANIFEST) for folder in request.images]
-        contents = (Source(path).read(path.name) for path in nearby if path.is_file())
-    else:
-        name = file.removeprefix(source.where(""))
-        folder = posixpath.dirname(name)
-        names = [manifest_of(base_name(name)), MANIFEST]
-        candidates = [*(posixpath.join(folder, each) for each in names), MANIFEST]
-        contents = (source.read(each) for each in candidates if source.has(each))
+    contents = _manifests_near(source.path, request.images) if source.is_file else _manifests_within(source, file)
     try:
         sources = msgspec.json.decode(next(contents, b"{}"), type=Sources)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return {}  # the manifest of a split, or of another program
     return sources if all(not known or "image" in known for known in sources.values()) else {}
+
+
+def _manifests_near(label_file: Path, images: Sequence[StrPath]) -> Iterator[bytes]:
+    nearby = [label_file.with_name(name) for name in (manifest_of(label_file.name), MANIFEST)]
+    nearby += _of_renamed_list(label_file.parent)
+    nearby += [Path(folder, MANIFEST) for folder in images]
+    return (Source(path).read(path.name) for path in nearby if path.is_file())
+
+
+def _manifests_within(source: Source, file: str) -> Iterator[bytes]:
+    name = file.removeprefix(source.where(""))
+    candidates = [manifest_of(name), posixpath.join(posixpath.dirname(name), MANIFEST), MANIFEST]
+    return (source.read(each) for each in candidates if source.has(each))

@@ -19,7 +19,7 @@ def fit_shapes(labels: Labels, holds: Holds, log: Log, *, has_polygons: bool) ->
         from rrcdata.geometry.polygons import defects
 
         cause = "the outline self-intersects, and was written as it is"
-        labels.flag_regions(log, "self-crossing", defects(shapes)[1], cause=cause, severity="info")
+        labels.flag_regions(log, "self-crossing", defects(shapes).crossing, cause=cause, severity="info")
     if holds.shape != "any":
         shapes = _simplified(labels, holds.shape, log)
     if holds.integers:

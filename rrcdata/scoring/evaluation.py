@@ -36,7 +36,8 @@ class Score:
 
         Positions do not count characters that accompany words.
         """
-        truth, found = self._run.paired.truth, self._run.paired.found
+        truth = self._run.paired.truth
+        found = self._run.paired.found
         word, detection, correct = self._run.tally.matches
         picture = truth.owner[word]
         columns = truth.pictures.id[picture], word - truth.offsets[picture], detection - found.offsets[picture], correct

@@ -39,7 +39,8 @@ class PairedLabels:
         )
 
     def overlaps(self, *thresholds: float) -> Overlaps:
-        truth, found = self.truth, self.found
+        truth = self.truth
+        found = self.found
         return overlaps(truth.regions.shapes, truth.offsets, found.regions.shapes, found.offsets, thresholds=thresholds)
 
     @cached_property
@@ -97,16 +98,12 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
     """For each predicted picture, its position in the truth. Those that are not there are logged as errors."""
     if only_numbered(found) and not only_numbered(truth):
         return _pair_numbers(truth, found, log)
-    wanted, known = found.pictures.id.tolist(), truth.pictures.id.tolist()
+    wanted = found.pictures.id.tolist()
+    known = truth.pictures.id.tolist()
     positions = pair_ids(wanted, known)
     if -1 in positions and (truth.pictures.kind == "word").all():  # the portal takes 7.png for word_7.png
-        positions = pair_ids(*([name.replace("word_", "") for name in names] for names in (wanted, known)))
-    if (
-        positions == [-1]
-        and len(known) == 1
-        and not last_number(wanted[0])
-        and os.path.isfile(found.pictures.file[0] or "")
-    ):
+        positions = pair_ids(_without_word(wanted), _without_word(known))
+    if positions == [-1] and len(known) == 1 and _is_unnamed_file(found):
         positions = [0]  # one picture's two files, such as gt_img_1.txt and pred.txt
     index = np.array(positions, np.int64)
     if -1 in positions:
@@ -114,6 +111,14 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
         suggest = Suggester([name for name in known if name not in taken] or known)
         found.flag_pictures(log, "unknown-picture", index < 0, lambda i: suggest.hint(wanted[i]))
     return index
+
+
+def _without_word(ids: list[str]) -> list[str]:
+    return [name.replace("word_", "") for name in ids]
+
+
+def _is_unnamed_file(found: Labels) -> bool:
+    return not last_number(found.pictures.id[0]) and os.path.isfile(found.pictures.file[0] or "")
 
 
 def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
