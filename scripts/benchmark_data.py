@@ -95,6 +95,21 @@ def write_lsvt(path, pictures):
         file.write("}")
 
 
+def write_word_list(path, lines):
+    with open(path, "w", encoding="utf-8") as file:
+        file.writelines(f"images/{i // 1000}/word_{i}.jpg\t{WORDS[i % len(WORDS)]}\n" for i in range(lines))
+
+
+def write_many_folders(folder, count):
+    """A list of crops whose folders all use the same few names, as those of videos and documents do."""
+    names = [f"{number}/{i}.png" for number in range(count) for i in range(5)]
+    Image.new("RGB", (100, 32), "grey").save(folder / "crop.png")
+    for name in names:
+        (folder / "crops" / name).parent.mkdir(parents=True, exist_ok=True)
+        os.link(folder / "crop.png", folder / "crops" / name)
+    (folder / "crops.txt").write_text("".join(f"data/{name}\tword\n" for name in names), "utf-8")
+
+
 def main(folder, pictures):
     folder.mkdir(parents=True)
     write_zips(folder, "large", scenes(pictures))
@@ -105,6 +120,8 @@ def main(folder, pictures):
         write_zips(folder, "dense", [page(20_000)])
         weak = {f"gt_{i}": [{"transcription": HANZI[i % len(HANZI)]}] for i in range(400_000)}
         (folder / "weak.json").write_text(json.dumps(weak, ensure_ascii=False), "utf-8")
+        write_many_folders(folder, 2000)
+    write_word_list(folder / "words.txt", 10 * pictures)
     write_lsvt(folder / "lsvt.json", pictures)
     (folder / "complete").touch()
 
