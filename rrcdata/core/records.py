@@ -2,8 +2,9 @@
 
 import os
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, InitVar, field, fields
+from functools import partial
 from typing import Annotated, Any, NamedTuple
 from uuid import UUID
 
@@ -20,7 +21,7 @@ from pydantic.dataclasses import dataclass
 
 from rrcdata.core.findings import misuse
 from rrcdata.core.labels import Frame, Kind, Level
-from rrcdata.core.places import PictureFile
+from rrcdata.core.places import PictureFile, PictureFiles
 
 _CHECKED = ConfigDict(defer_build=True, extra="forbid")
 
@@ -97,11 +98,21 @@ class Region:
 
 
 class Origin(NamedTuple):
-    """What a sample of a dataset knows of its picture."""
+    """What a sample of a dataset knows of its picture. Nothing is looked for until `picture` is asked."""
 
-    picture: PictureFile | None = None
-    frame: Frame | None = None
-    usual_frame: Frame | None = None
+    places: Callable[[], PictureFiles | Sequence[PictureFile | None]]  # of the sample and its neighbours
+    row: int
+    frame: Frame | None
+    usual_frame: Frame | None
+
+    @property
+    def picture(self) -> PictureFile | None:
+        file: PictureFile | None = self.places()[self.row]
+        return file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker gets the place itself, and not the dataset."""
+        return Origin, (partial(list, [self.picture]), 0, self.frame, self.usual_frame)
 
 
 @dataclass(frozen=True, config=_CHECKED)

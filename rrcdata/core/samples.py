@@ -1,8 +1,9 @@
 """The passage between the columns and `Sample`s."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from functools import cache, partial
+from itertools import count, pairwise, repeat
 from typing import Any, TypeVar
 
 from rrcdata.core import extra
@@ -10,6 +11,7 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import misuse
 from rrcdata.core.labels import Labels, Role
+from rrcdata.core.places import PictureFiles
 from rrcdata.core.records import Origin, Region, Sample
 from rrcdata.core.schema import with_typed_marks
 
@@ -28,6 +30,7 @@ def from_samples(samples: Iterable[Sample]) -> Labels:
 
 
 def _add_sample(builder: Builder, sample: Sample) -> None:
+    origin: Origin | None = vars(sample)["origin"]
     builder.picture(
         sample.id,
         file_name=sample.file_name,
@@ -37,7 +40,9 @@ def _add_sample(builder: Builder, sample: Sample) -> None:
         kind=sample.kind,
         labelled=sample.regions is not None,
         extra=extra.encode(sample.extra) if sample.extra else None,
-        **(vars(sample)["origin"] or Origin())._asdict(),
+        picture=origin and origin.picture,
+        frame=origin and origin.frame,
+        usual_frame=origin and origin.usual_frame,
     )
     for region in sample.regions or ():
         builder.region(
@@ -52,8 +57,10 @@ def _add_sample(builder: Builder, sample: Sample) -> None:
         )
 
 
-def samples_of(labels: Labels) -> Iterator[Sample]:
+def samples_of(labels: Labels, locate: Callable[[Labels], PictureFiles]) -> Iterator[Sample]:
+    """`locate` finds the pictures of some rows. It runs only if a new dataset is built from their samples."""
     for part in labels.batches(4096):
+        places = cache(partial(locate, part))
         pictures = part.pictures
         groups = zip(part.grouped(list(_regions_of(part))), pictures.labelled, strict=True)
         yield from _records(
@@ -66,7 +73,7 @@ def samples_of(labels: Labels) -> Iterator[Sample]:
             split=pictures.split,
             kind=pictures.kind,
             extra=_decoded(pictures.extra),
-            origin=map(Origin, pictures.picture, pictures.frame, pictures.usual_frame),
+            origin=map(Origin, repeat(places), count(), pictures.frame, pictures.usual_frame),
         )
 
 

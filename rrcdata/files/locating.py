@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from rrcdata.core.arrays import Mask, distinct
+from rrcdata.core.boundary import guarded
 from rrcdata.core.findings import Log, RrcdataError
 from rrcdata.core.ids import PICTURE_FOLDERS, PICTURE_SUFFIXES, base_name, is_absolute, relative_name
 from rrcdata.core.labels import Labels, Pictures
@@ -36,7 +37,14 @@ class PictureSearch:
     `rows` gives all the pictures of the source, since a name can be judged unique only among them all.
     """
 
-    def __init__(self, files: Callable[[], Iterable[PictureFile]], rows: Callable[[], Iterable[Pictures]]) -> None:
+    def __init__(
+        self,
+        files: Callable[[], Iterable[PictureFile]],
+        rows: Callable[[], Iterable[Pictures]],
+        *,
+        overrules: bool = False,
+    ) -> None:
+        self.overrules = overrules  # what it finds replaces a place that is already known
         self._files = files
         self._rows = rows
 
@@ -71,7 +79,7 @@ class PictureSearch:
 def search_in(folders: Sequence[StrPath], rows: Callable[[], Iterable[Pictures]]) -> PictureSearch:
     """In the folders or zips that the user named."""
     sources = {os.path.realpath(folder): Source(folder) for folder in folders}
-    return PictureSearch(partial(_named_pictures, list(sources.values())), rows)
+    return PictureSearch(partial(_named_pictures, list(sources.values())), rows, overrules=True)
 
 
 def search_beside(source: Source, rows: Callable[[], Iterable[Pictures]]) -> PictureSearch:
@@ -85,7 +93,9 @@ def _named_pictures(sources: list[Source]) -> Iterable[PictureFile]:
     files = [file for source in sources for file in _listed(replace(source.store, named=True), source.picture_names())]
     if len(sources) == 1:
         return files
-    return {os.path.realpath(file.where): file for file in files}.values()  # one folder may lie inside another
+    real = {source.store.shown: os.path.realpath(source.store.root) for source in sources}
+    # One folder may lie inside another.
+    return {os.path.join(real[file.store.shown], *file.name.split("/")): file for file in files}.values()
 
 
 def _listed(store: Store, names: Iterable[str]) -> Iterator[PictureFile]:
@@ -150,11 +160,18 @@ def _true_name(stated: str | None, found: str) -> str:
     return stated.removesuffix(base) + base_name(found) if key_of(base) == key_of(found) else stated
 
 
+def places_of(labels: Labels) -> PictureFiles:
+    """For Python's `Dataset`, which has no log to tell of doubts. A doubtful picture is one that is not found."""
+    with guarded():
+        return with_places(labels, Log()).pictures.picture
+
+
 def with_places(labels: Labels, log: Log) -> Labels:
     """Run the searches that the rows still carry, and leave the labels themselves as they are."""
     labels = _with_remembered_places(labels, log)
     for search in filter(None, distinct(labels.pictures.search)):
-        if search.index:
+        needed = search.overrules or not labels.pictures.picture.present.all()
+        if needed and search.index:
             labels = _searched(labels, search, log)
     return labels.with_pictures(search=None)
 
@@ -164,9 +181,9 @@ def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
     files = list(pictures.picture)
     doubts: dict[int, list[PictureFile]] = {}
     for i, (name, own_search) in enumerate(zip(_stated_names(pictures), pictures.search, strict=True)):
-        fitting = search.fitting(name) if own_search is search else []
-        if files[i] and not (fitting and fitting[0].store.named):  # only --images overrules a known place
+        if own_search is not search or (files[i] and not search.overrules):
             continue
+        fitting = search.fitting(name)
         if len(fitting) == 1:
             files[i] = fitting[0]
         elif fitting:

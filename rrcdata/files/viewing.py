@@ -7,6 +7,7 @@ import numpy as np
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import flag_unknown_frames, frames_of, told_frames
+from rrcdata.files.locating import places_of, with_places
 from rrcdata.files.pictures import BadPicture, Header, Headers, job_of, opened, orientation_of, read_headers
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ def picture_of(labels: Labels, index: int) -> "Image":
     """The decoded pixels, in the frame that the outlines lie in."""
     from PIL import ImageOps
 
-    file = labels.pictures.picture[index]
+    file = places_of(labels.part(index, index + 1))[0]
     if file is None:
         cure = "Name the folder that holds it, as in read(source, images=...)."
         raise refusal("missing-picture", labels.picture_place(index), cure=cure)
@@ -39,7 +40,7 @@ def _lies_in_view(labels: Labels, index: int, header: Header) -> bool:
     headers = Headers.of(1, {0: header})
     frames = frames_of(row, headers)
     if frames[0] is None:  # the other pictures may tell
-        everyone = read_headers(labels, np.ones(len(labels.pictures), bool), Log())
+        everyone = read_headers(with_places(labels, Log()), np.ones(len(labels.pictures), bool), Log())
         frames = frames_of(row, headers, told_frames(labels, everyone))
     log = Log()
     flag_unknown_frames(row, frames, log)

@@ -14,6 +14,7 @@ from rrcdata.core.ids import base_name
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.records import Sample
 from rrcdata.core.samples import from_samples, samples_of
+from rrcdata.files.locating import places_of
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import (
@@ -147,6 +148,6 @@ def _write(
 ) -> None:
     path = Path(out.reserve(out.main))
     with _blaming(plugin, None):
-        write((sample for batch in batches for sample in samples_of(batch)), path)
+        write((sample for batch in batches for sample in samples_of(batch, places_of)), path)
         if not path.is_file():
             raise ValueError("it wrote no file at the path that it was given")

@@ -15,7 +15,7 @@ from rrcdata.core.records import Sample
 from rrcdata.core.remembering import with_remembered
 from rrcdata.core.samples import from_samples, samples_of
 from rrcdata.core.schema import from_arrow, metadata_of, to_arrow
-from rrcdata.files.locating import with_places
+from rrcdata.files.locating import places_of, with_places
 from rrcdata.files.viewing import picture_of
 
 if TYPE_CHECKING:
@@ -65,19 +65,13 @@ class Dataset:
     def picture(self, key: str | int) -> "Image":
         """The Pillow image of a picture, by id or by position. It is turned so that the outlines lie on it."""
         with guarded():
-            return picture_of(self._placed, self._position(key))
-
-    @cached_property
-    def _placed(self) -> Labels:
-        """The labels with the place of each picture."""
-        with guarded():
-            return with_places(self._labels, Log())
+            return picture_of(self._labels, self._position(key))
 
     def __len__(self) -> int:
         return len(self._labels.pictures)
 
     def __iter__(self) -> Iterator[Sample]:
-        return samples_of(self._placed)
+        return samples_of(self._labels, places_of)
 
     def __contains__(self, item: object) -> bool:
         return item in self._positions if isinstance(item, str) else any(item == sample for sample in self)
@@ -91,7 +85,7 @@ class Dataset:
         if isinstance(key, slice):
             return wrap(self._labels.take(np.arange(len(self))[key]))
         index = self._position(key)
-        return next(samples_of(self._placed.part(index, index + 1)))
+        return next(samples_of(self._labels.part(index, index + 1), places_of))
 
     def _position(self, key: int | str) -> int:
         return self._positions[key] if isinstance(key, str) else range(len(self))[key]
@@ -108,7 +102,7 @@ class Dataset:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker gets the places of the pictures, and need not search again."""
-        return wrap, (self._placed, self._findings)
+        return wrap, (with_places(self._labels, Log()), self._findings)
 
 
 def wrap(labels: Labels, findings: Iterable[Finding] = ()) -> Dataset:

@@ -133,9 +133,10 @@ def test_the_place_travels_with_the_row(monkeypatch):
         rrcdata.merge([dataset], prefix=["x"]).dataset,
         rrcdata.split(dataset, parts="all=1.0").datasets["all"],
         pickle.loads(pickle.dumps(dataset)),
+        Dataset([pickle.loads(pickle.dumps(dataset[0]))]),
         dataset[:1],
     ]
-    assert [colours(copy) for copy in copies] == [[RED]] * 6
+    assert [colours(copy) for copy in copies] == [[RED]] * 7
 
 
 def test_scanned_batches_have_their_pictures():
