@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -48,14 +49,25 @@ def cared_sizes(labels: Labels) -> Floats:
     return bounds[:, 2:] - bounds[:, :2]
 
 
-def cared_texts(labels: Labels) -> list[str]:
+def cared_text_column(labels: Labels) -> Texts:
     regions = labels.regions
-    return list(regions.text[regions.text.present & regions.cared].tolist())
+    return regions.text[regions.text.present & regions.cared]
+
+
+def cared_texts(labels: Labels) -> list[str]:
+    return cared_text_column(labels).tolist()
+
+
+def character_counts(texts: Texts) -> Counter[str]:
+    return Counter(chain.from_iterable(texts))
 
 
 def summarise(labels: Labels, log: Log) -> Summary:
-    pictures, regions = labels.pictures, labels.regions
-    sizes, texts = cared_sizes(labels), cared_texts(labels)
+    pictures = labels.pictures
+    regions = labels.regions
+    widths, heights = cared_sizes(labels).T
+    texts = cared_text_column(labels)
+    by_points = np.bincount(regions.shapes.counts).tolist()
     return Summary(
         findings=log.findings,
         **counts(labels),
@@ -70,16 +82,17 @@ def summarise(labels: Labels, log: Log) -> Summary:
         splits=_tally(pictures.split),
         scripts=_tally(regions.script),
         levels=_tally(regions.level),
-        points={str(points): int(n) for points, n in enumerate(np.bincount(regions.shapes.counts)) if n},
-        box_width=_spread(sizes[:, 0]),
-        box_height=_spread(sizes[:, 1]),
-        text_length=_spread(np.fromiter(map(len, texts), np.int64)),
-        characters=dict(Counter("".join(texts)).most_common()),
+        points={str(points): count for points, count in enumerate(by_points) if count},
+        box_width=_spread(widths),
+        box_height=_spread(heights),
+        text_length=_spread(texts.lengths()),
+        characters=dict(character_counts(texts).most_common()),
     )
 
 
 def _tally(column: Texts) -> dict[str, int]:
-    return dict(Counter(column[column.present].tolist()).most_common())
+    """Commonest first."""
+    return dict(Counter(column[column.present]).most_common())
 
 
 def _spread(values: Floats | Ints) -> Spread | None:
