@@ -1,0 +1,72 @@
+"""Which regions can be cropped, as far as the labels and the pictures' headers tell."""
+
+from dataclasses import dataclass
+
+from rrcdata.checks.shape_rules import thin_words, too_few_points
+from rrcdata.core.arrays import Mask, Objects
+from rrcdata.core.findings import Log, refusal, unless_skipped
+from rrcdata.core.integrity import refuse_shares
+from rrcdata.core.labels import Labels
+from rrcdata.files.frames import flag_unknown_frames, frames_of
+from rrcdata.files.locating import only_examples
+from rrcdata.files.pictures import Headers, read_headers
+from rrcdata.files.resizing import flag_other_sizes, other_sizes, smaller_copies
+from rrcdata.geometry.polygons import defects
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The masks are over the regions."""
+
+    dont_care: Mask
+    words: Mask  # the readable regions
+    flat: Mask  # words without an area
+    no_picture: Mask  # other words, whose picture is missing or is not the one that was labelled
+    thin: Mask  # boxes of one row or column, which do have pixels
+    frames: Objects  # for each picture
+
+    @property
+    def wanted(self) -> Mask:
+        return self.words & ~self.flat & ~self.no_picture
+
+
+def plan_crops(labels: Labels, log: Log, *, skip_invalid: bool) -> Plan:
+    regions = labels.regions
+    if len(regions) and not len(regions.shapes.xy):
+        raise refusal("wrong-kind", cause="the regions have no places to cut at", cure="Crop fully labelled scenes.")
+    refuse_shares(labels)
+
+    dont_care = ~regions.cared
+    labels.flag_regions(log, "not-cropped", dont_care, cause="do-not-care, so not cropped", cure="", severity="info")
+    words = ~dont_care & ~labels.accompanying()
+    on_one_line, _ = defects(regions.shapes)
+    thin = thin_words(labels, on_one_line)
+    flat = words & (too_few_points(labels) | (on_one_line & ~thin) | (regions.shapes.counts == 0))
+    labels.flag_regions(log, "not-cropped", flat, cause="flat, so not cropped")
+
+    needed = labels.per_picture(words & ~flat) > 0
+    missing = _missing_pictures(labels, needed, log, skip_invalid=skip_invalid)
+    headers = read_headers(labels, needed, Log())  # a damaged picture is reported when it is cut
+    frames = frames_of(labels, headers)
+    flag_unknown_frames(labels, frames, log)
+    resized = _resized_pictures(labels, frames, headers, log, skip_invalid=skip_invalid)
+    no_picture = words & ~flat & (missing | resized)[labels.owner]
+    return Plan(dont_care=dont_care, words=words, flat=flat, no_picture=no_picture, thin=thin, frames=frames)
+
+
+def _missing_pictures(labels: Labels, needed: Mask, log: Log, *, skip_invalid: bool) -> Mask:
+    found = labels.pictures.picture.present
+    missing = needed & ~found
+    cure = "Name the folder that holds it with --images."
+    if found.any():
+        skipping = skip_invalid or only_examples(int(found.sum()), len(found))
+        labels.flag_pictures(log, "missing-picture", missing, **unless_skipped(skipping, "missing-picture", cure=cure))
+    else:  # skipping would leave nothing
+        labels.flag_pictures(log, "missing-picture", missing, cure=cure)
+    return missing
+
+
+def _resized_pictures(labels: Labels, frames: Objects, headers: Headers, log: Log, *, skip_invalid: bool) -> Mask:
+    resized = other_sizes(labels, frames, headers) | smaller_copies(labels, frames, headers)
+    flag_other_sizes(labels, resized, headers.sizes, log, **unless_skipped(skip_invalid, "size-mismatch"))
+    return resized
