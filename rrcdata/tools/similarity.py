@@ -1,36 +1,25 @@
 """Finding identical and near-identical pictures."""
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from itertools import combinations
-from pathlib import Path
 from typing import NamedTuple, Unpack
 
-import numpy as np
-from numpy.typing import NDArray
-
-from rrcdata.core.arrays import batches, offsets_of, ranges
 from rrcdata.core.boundary import public
 from rrcdata.core.findings import Log, Place, Result, as_errors, misuse, refusal
-from rrcdata.core.grouping import Grouping
 from rrcdata.core.ids import natural_key
 from rrcdata.core.places import PictureFile
 from rrcdata.files.locating import find_pictures, pictures_in
-from rrcdata.files.pictures import BadPicture, Job, flattened, job_of, opened
+from rrcdata.files.pictures import job_of
 from rrcdata.files.source import StrPath
 from rrcdata.files.workers import executor_for, spread
 from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, listed
+from rrcdata.tools.fingerprints import Fingerprint, clusters, fingerprint
 
 MAX_DISTANCE = 11
-_SIDE = 32
-_COSINES = np.cos(np.pi * np.arange(8)[:, None] * (np.arange(_SIDE) + 0.5) / _SIDE)
-_SET_BITS = np.array([value.bit_count() for value in range(256)], np.uint8)
 
 
 @dataclass(frozen=True)
@@ -46,9 +35,15 @@ class Duplicates(Result):
     groups: tuple[Group, ...]
 
 
-class _Named(NamedTuple):
+class _Picture(NamedTuple):
+    source: int  # the position of its source among those given
     where: str
     file: PictureFile
+
+
+class _Hashed(NamedTuple):
+    picture: _Picture
+    fingerprint: Fingerprint
 
 
 @public
@@ -66,101 +61,75 @@ def duplicates(
     """Group the pictures of folders, zips or datasets whose 64-bit hashes differ in at most `distance` bits.
 
     With `across`, only groups that span sources are reported, such as test pictures that are also in training.
+    With `level`, the sources are read as labels, and only the pictures that have a region of that level are compared.
     """
     options = ReadOptions.of(reading)
     if not 0 <= distance <= MAX_DISTANCE:
         raise misuse(f"the distance is {distance}", f"Choose from 0 to {MAX_DISTANCE}.")
-    log, inputs = Log(), listed(sources)
-    given = zip(inputs, options.for_each(len(inputs), from_format), strict=True)
-    pictures = [(i, picture) for i, each in enumerate(given) for picture in _pictures(*each, log)]
+    log = Log()
+    inputs = listed(sources)
+    pictures = []
+    for position, own_options in enumerate(options.for_each(len(inputs), from_format)):
+        pictures += _pictures(inputs[position], position, own_options, log)
     with executor_for(executor, scheduler) as pool:
-        prints = list(
-            spread(_fingerprint, (job_of(picture.file) for _, picture in pictures), len(pictures), "hashing", pool)
-        )
-    readable = {}
-    for i, found in enumerate(prints):
-        if isinstance(found, str):
-            log.add("corrupt-picture", Place(pictures[i][1].where, detail=found), severity="warning")
-        else:
-            readable[i] = found
+        hashed = _hashed(pictures, pool, log)
+
     groups = []
-    for members in _clusters(readable, distance):
-        spans, identical = len({pictures[i][0] for i in members}) > 1, len({readable[i][0] for i in members}) == 1
-        if spans or not across:
-            groups.append(Group(names := tuple(pictures[i][1].where for i in members), identical, spans))
-            cause = f"{'identical' if identical else 'near-identical'} pictures{' in different sources' * spans}"
-            log.add("duplicate-picture", Place(names[0], detail=f"like {', '.join(names[1:4])}"), cause=cause)
-    return Duplicates(
-        findings=as_errors(log.findings) if strict else log.findings, images=len(readable), groups=tuple(groups)
-    )
+    for members in clusters([each.fingerprint for each in hashed], distance):
+        group = _group([hashed[i] for i in members])
+        if group.across_sources or not across:
+            groups.append(group)
+            _report(group, log)
+    findings = as_errors(log.findings) if strict else log.findings
+    return Duplicates(findings=findings, images=len(hashed), groups=tuple(groups))
 
 
-def _pictures(source: Dataset | StrPath, options: ReadOptions, log: Log) -> list[_Named]:
-    files = (
-        pictures_in(source)
-        if not options.images and options.from_format is None and not isinstance(source, Dataset)
-        else {}
-    )
-    if files:
-        return [_Named(files[name].where, files[name]) for name in sorted(files, key=natural_key)]
+def _pictures(source: Dataset | StrPath, position: int, options: ReadOptions, log: Log) -> list[_Picture]:
+    """All the pictures of a folder or zip, unless it has none or the options speak of its labels."""
+    about_labels = options.images or options.from_format is not None or options.level is not None
+    if not isinstance(source, Dataset) and not about_labels and (files := pictures_in(source)):
+        return [_Picture(position, files[name].where, files[name]) for name in sorted(files, key=natural_key)]
+
     labels = find_pictures(load(source, options, log), log)
+    if options.level is not None:
+        if not len(labels.regions):
+            cause = f"the source has no region of the level {options.level}"
+            raise refusal("nothing-left", cause=cause, cure="Choose another level, or leave --level out.")
+        labels = labels.keep_pictures(labels.counts > 0)
     found = labels.pictures.picture.present
     if not found.any():
         raise refusal("missing-picture", *map(Place, labels.sources), cause="none of the dataset's pictures was found")
     labels.flag_pictures(log, "missing-picture", ~found, severity="warning")
-    named = zip(labels.pictures.picture[found], labels.pictures.id[found], strict=True)
-    return [_Named(f"{file.where}/{name}" if file.embedded else file.where, file) for file, name in named]
+    pictures = []
+    for file, picture_id in zip(labels.pictures.picture[found], labels.pictures.id[found], strict=True):
+        where = f"{file.where}/{picture_id}" if file.embedded else file.where
+        pictures.append(_Picture(position, where, file))
+    return pictures
 
 
-def _fingerprint(job: Job) -> tuple[bytes, int | None] | str:
-    """A digest of the bytes and a perceptual hash, or what is wrong with the picture.
-
-    The hash says which of the 64 lowest frequencies are above their median. A blank picture has none.
-    """
-    from PIL import Image, ImageOps
-
-    data = Path(job).read_bytes() if isinstance(job, str) else job
-    try:
-        with opened(data) as image:
-            image.draft("L", (4 * _SIDE, 4 * _SIDE))
-            ImageOps.exif_transpose(image, in_place=True)
-            grey = np.asarray(
-                flattened(image).convert("L").resize((_SIDE, _SIDE), Image.Resampling.LANCZOS), np.float64
-            )
-    except BadPicture as error:
-        return str(error)
-    waves = np.round(_COSINES @ grey @ _COSINES.T, 3)
-    return hashlib.sha256(data).digest(), int.from_bytes(
-        np.packbits(waves > np.median(waves)).tobytes()
-    ) if grey.std() > 1 else None
+def _hashed(pictures: list[_Picture], executor: Executor | None, log: Log) -> list[_Hashed]:
+    """Without the pictures that do not decode."""
+    jobs = (job_of(picture.file) for picture in pictures)
+    hashed = []
+    for picture, outcome in zip(pictures, spread(fingerprint, jobs, len(pictures), "hashing", executor), strict=True):
+        if isinstance(outcome, str):
+            log.add("corrupt-picture", Place(picture.where, detail=outcome), severity="warning")
+        else:
+            hashed.append(_Hashed(picture, outcome))
+    return hashed
 
 
-def _clusters(prints: dict[int, tuple[bytes, int | None]], distance: int) -> list[list[int]]:
-    hashes = np.array(sorted({value for _, value in prints.values() if value is not None}), np.uint64)
-    grouping = Grouping[int]()
-    for a, b in _near_pairs(hashes, distance):
-        grouping.join(a, b)
-    clusters = defaultdict(list)
-    for i, (digest, value) in prints.items():
-        clusters[digest if value is None else grouping.lead(value)].append(i)
-    return [members for members in clusters.values() if len(members) > 1]
+def _group(members: list[_Hashed]) -> Group:
+    return Group(
+        pictures=tuple(member.picture.where for member in members),
+        identical=len({member.fingerprint.digest for member in members}) == 1,
+        across_sources=len({member.picture.source for member in members}) > 1,
+    )
 
 
-def _near_pairs(hashes: NDArray[np.uint64], distance: int) -> Iterator[tuple[int, int]]:
-    """Hashes within the distance have a 16-bit quarter within a quarter of it, so only those are looked up."""
-    flips = [
-        sum(1 << bit for bit in bits) for count in range(distance // 4 + 1) for bits in combinations(range(16), count)
-    ]
-    for quarter in hashes.view(np.uint16).reshape(-1, 4).T.astype(np.int64):
-        order, sizes = np.argsort(quarter), np.bincount(quarter, minlength=1 << 16)
-        starts = offsets_of(sizes)
-        for flip in flips:
-            first, counts = starts[quarter ^ flip], sizes[quarter ^ flip]
-            for start, stop in batches(offsets_of(counts), 1 << 21):
-                a, b = (
-                    np.repeat(hashes[start:stop], counts[start:stop]),
-                    hashes[order[ranges(first[start:stop], counts[start:stop])]],
-                )
-                a, b = a[a < b], b[a < b]
-                near = _SET_BITS[(a ^ b).view(np.uint8)].reshape(-1, 8).sum(axis=1) <= distance
-                yield from zip(a[near].tolist(), b[near].tolist(), strict=True)
+def _report(group: Group, log: Log) -> None:
+    cause = "identical pictures" if group.identical else "near-identical pictures"
+    if group.across_sources:
+        cause += " in different sources"
+    first, *others = group.pictures
+    log.add("duplicate-picture", Place(first, detail=f"like {', '.join(others[:3])}"), cause=cause)

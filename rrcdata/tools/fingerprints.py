@@ -1,0 +1,106 @@
+"""Hashing pictures, and finding the hashes that lie near each other."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rrcdata.core.arrays import Floats, Ints, batches, offsets_of, ranges
+from rrcdata.core.grouping import Grouping
+from rrcdata.files.pictures import BadPicture, Job, flattened, opened
+
+Hashes = NDArray[np.uint64]
+
+_SIDE = 32
+_COSINES = np.cos(np.pi * np.arange(8)[:, None] * (np.arange(_SIDE) + 0.5) / _SIDE)
+_SET_BITS = np.array([value.bit_count() for value in range(256)], np.uint8)
+_PAIRS_AT_ONCE = 1 << 21
+
+
+class Fingerprint(NamedTuple):
+    digest: bytes  # of the file
+    looks: int | None  # the perceptual hash; a blank picture has none
+
+
+def fingerprint(job: Job) -> Fingerprint | str:
+    """Or what is wrong with the picture. This runs in the workers."""
+    data = Path(job).read_bytes() if isinstance(job, str) else job
+    try:
+        grey = _thumbnail(data)
+    except BadPicture as error:
+        return str(error)
+    return Fingerprint(hashlib.sha256(data).digest(), _perceptual_hash(grey))
+
+
+def _thumbnail(data: bytes) -> Floats:
+    from PIL import Image, ImageOps
+
+    with opened(data) as image:
+        image.draft("L", (4 * _SIDE, 4 * _SIDE))
+        ImageOps.exif_transpose(image, in_place=True)
+        small = flattened(image).convert("L").resize((_SIDE, _SIDE), Image.Resampling.LANCZOS)
+        return np.asarray(small, np.float64)
+
+
+def _perceptual_hash(grey: Floats) -> int | None:
+    """Which of the 64 lowest frequencies are above their median."""
+    if grey.std() <= 1:
+        return None
+    waves = np.round(_COSINES @ grey @ _COSINES.T, 3)
+    return int.from_bytes(np.packbits(waves > np.median(waves)).tobytes())
+
+
+def clusters(prints: list[Fingerprint], distance: int) -> list[list[int]]:
+    """The positions of the pictures that near hashes link, by group. Blank pictures must be identical."""
+    hashes = np.array(sorted({each.looks for each in prints if each.looks is not None}), np.uint64)
+    grouping = Grouping[int]()
+    for first, second in _near_pairs(hashes, distance):
+        grouping.join(first, second)
+    members = defaultdict(list)
+    for position, each in enumerate(prints):
+        key = each.digest if each.looks is None else grouping.lead(each.looks)
+        members[key].append(position)
+    return [group for group in members.values() if len(group) > 1]
+
+
+def _near_pairs(hashes: Hashes, distance: int) -> Iterator[tuple[int, int]]:
+    """Hashes within the distance have a 16-bit quarter within a quarter of it, so only those are looked up."""
+    flips = list(_bit_masks(distance // 4))
+    for quarters in hashes.view(np.uint16).reshape(-1, 4).T.astype(np.int64):
+        for ours, theirs in _candidates(hashes, quarters, flips):
+            once = ours < theirs  # each pair comes in both orders
+            smaller = ours[once]
+            larger = theirs[once]
+            near = _count_bits(smaller ^ larger) <= distance
+            yield from zip(smaller[near].tolist(), larger[near].tolist(), strict=True)
+
+
+def _bit_masks(most: int) -> Iterator[int]:
+    """Every 16-bit number with at most so many bits set."""
+    for count in range(most + 1):
+        for bits in combinations(range(16), count):
+            yield sum(1 << bit for bit in bits)
+
+
+def _candidates(hashes: Hashes, quarters: Ints, flips: list[int]) -> Iterator[tuple[Hashes, Hashes]]:
+    """Each hash beside each other whose quarter differs from its own by one of the flips, in batches."""
+    by_quarter = hashes[np.argsort(quarters)]
+    bucket_sizes = np.bincount(quarters, minlength=1 << 16)
+    bucket_starts = offsets_of(bucket_sizes)
+    for flip in flips:
+        buckets = quarters ^ flip
+        starts = bucket_starts[buckets]
+        sizes = bucket_sizes[buckets]
+        for start, stop in batches(offsets_of(sizes), _PAIRS_AT_ONCE):
+            batch = slice(start, stop)
+            yield np.repeat(hashes[batch], sizes[batch]), by_quarter[ranges(starts[batch], sizes[batch])]
+
+
+def _count_bits(hashes: Hashes) -> Ints:
+    counts: Ints = _SET_BITS[hashes.view(np.uint8)].reshape(-1, 8).sum(axis=1)
+    return counts
