@@ -20,7 +20,7 @@ from rrcdata.pipeline.results import Changed, Input
 from rrcdata.tools.lexicon.results import StrongLexicons, WordList
 from rrcdata.tools.lexicon.word_files import LIST_SUFFIXES, is_dataset, list_lines, words_in
 from rrcdata.tools.lexicon.word_rules import reduced
-from rrcdata.tools.summary import cared_texts
+from rrcdata.tools.summary import cared_text_column
 
 # A path; a dataset; a result that holds a lexicon; the words; or the words of each picture, by id.
 LexiconInput = Annotated[Input | WordList | StrongLexicons | Sequence[str] | Mapping[str, Sequence[str]], UNCHECKED]
@@ -38,6 +38,11 @@ def is_picture_list(name: str) -> bool:
     return _PER_PICTURE.match(base_name(name)) is not None
 
 
+def list_files(source: Source) -> list[str]:
+    """Text files if there are any, and otherwise whatever else may hold a list."""
+    return source.select((".txt",)) or source.select(LIST_SUFFIXES)
+
+
 @dataclass(frozen=True)
 class Lexicon:
     name: str
@@ -49,37 +54,15 @@ class Lexicon:
         """Refuses lexicons of which none is for any of these pictures."""
         if not self.by_picture:
             return [self.shared] * len(ids)
-        lists, paired = list(self.by_picture.values()), pair_ids(ids, list(self.by_picture))
+        listed_ids = list(self.by_picture)
+        paired = pair_ids(ids, listed_ids)
         if ids and max(paired) < 0:
-            detail = (
-                f"it has lists for {', '.join(list(self.by_picture)[:2])}, and the pictures are {', '.join(ids[:2])}"
-            )
+            detail = f"it has lists for {', '.join(listed_ids[:2])}, and the pictures are {', '.join(ids[:2])}"
             raise refusal("no-lexicon", Place(self.name, detail=detail), cause="no list is for any of the pictures")
-        return [lists[i] if i >= 0 else None for i in paired]
+        return [self.by_picture[listed_ids[i]] if i >= 0 else None for i in paired]
 
     def everything(self) -> Entries:
         return self.shared or {key: word for entries in self.by_picture.values() for key, word in entries.items()}
-
-
-def _entries(words: Iterable[str]) -> Entries:
-    entries: Entries = {}
-    for word in words:
-        entries.setdefault(key_of(word), word)
-    return entries
-
-
-def _read_list(source: Source, name: str) -> Entries:
-    lines = list_lines(source, name)
-    pairs = [line.partition(" ")[::2] for line in lines[:200]]
-    fitting = sum(key == reduced(word) for key, word in pairs if word)
-    if not re.search("(?i)(^|_)pair_", base_name(name)) and 2 * fitting <= len(pairs):
-        # A picture's own list is short, and may well hold nothing but "GATE 4" and "EXIT 2".
-        own = is_picture_list(name) and not any("\t" in line for line in lines[:2])
-        return _entries(lines if own and len(lines) > 1 else (word.text for word in words_in(source, name, lines)))
-    entries: Entries = {}
-    for key, _, word in (line.partition(" ") for line in lines):  # `KEY original`, where keys repeat
-        entries.setdefault(key_of(key), word.strip() or key)
-    return entries
 
 
 def read_lexicon(given: LexiconInput, encoding: str | None) -> Lexicon:
@@ -110,35 +93,88 @@ def _held_by(given: LexiconInput) -> StrPath | Dataset | Sequence[str] | Mapping
     return given
 
 
+def _entries(words: Iterable[str]) -> Entries:
+    entries: Entries = {}
+    for word in words:
+        entries.setdefault(key_of(word), word)
+    return entries
+
+
 def _from_labels(source: StrPath | Dataset, encoding: str | None) -> Lexicon:
     """SVT's labels have a lexicon for each picture. Of any others, the texts are the lexicon."""
     labels = load(source, ReadOptions(encoding), Log())
-    name, paths = ", ".join(labels.sources) or "of the dataset", tuple(origins([labels]))
-    lists = (extra.unpack("svt", kept).get("lex") for kept in labels.pictures.extra)
-    by_picture = {
-        key: _entries(filter(None, str(lex).split(",")))
-        for key, lex in zip(labels.pictures.id, lists, strict=True)
-        if lex
-    }
-    shared = {} if by_picture else _entries(filter(None, map(str.strip, cared_texts(labels))))
-    return Lexicon(name, shared, by_picture, paths)
+    name = ", ".join(labels.sources) or "of the dataset"
+    paths = tuple(origins([labels]))
+    by_picture = {}
+    for picture_id, kept in zip(labels.pictures.id, labels.pictures.extra, strict=True):
+        if words := extra.unpack("svt", kept).get("lex"):
+            by_picture[picture_id] = _entries(filter(None, str(words).split(",")))
+    if by_picture:
+        return Lexicon(name, by_picture=by_picture, paths=paths)
+    texts = map(str.strip, cared_text_column(labels).distinct())
+    return Lexicon(name, _entries(filter(None, texts)), paths=paths)
 
 
 def _read_files(source: Source) -> Lexicon:
-    names = source.select((".txt",)) or source.select(LIST_SUFFIXES)
-    names = [name for name in names if source.is_file or not base_name(name).lower().startswith("readme")]
+    names = list_files(source)
+    if not source.is_file:
+        names = [name for name in names if not base_name(name).lower().startswith("readme")]
     paths = (str(source.path), *map(source.where, names))
-    own = [name for name in names if is_picture_list(name)]
-    if not own and len(names) > 1 and all(re.search(r"\d\.txt$", name, re.IGNORECASE) for name in names):
-        own = names
-    if source.is_file or not own:
-        shared = {key: word for name in reversed(names) for key, word in _read_list(source, name).items()}
-        return Lexicon(str(source.path), shared, paths=paths)
-    own.sort(key=lambda name: "pair_" in base_name(name))  # a pair list knows more, so it wins
-    start = len(common_folder(own))
-    pictures = {}
-    for name in own:
+    picture_lists = [] if source.is_file else _picture_lists(names)
+    if picture_lists:
+        by_picture = {key: _read_list(source, name) for key, name in _by_picture_id(picture_lists).items()}
+        return Lexicon(str(source.path), by_picture=by_picture, paths=paths)
+    shared: Entries = {}
+    for name in reversed(names):  # so that the first file's spelling wins
+        shared |= _read_list(source, name)
+    return Lexicon(str(source.path), shared, paths=paths)
+
+
+def _picture_lists(names: list[str]) -> list[str]:
+    """The files that are named like voc_img_1.txt. Failing those, all of several files whose names end in a number."""
+    if marked := list(filter(is_picture_list, names)):
+        return marked
+    numbered = len(names) > 1 and all(re.search(r"\d\.txt$", name, re.IGNORECASE) for name in names)
+    return names if numbered else []
+
+
+def _by_picture_id(names: list[str]) -> dict[str, str]:
+    names = sorted(names, key=lambda name: "pair_" in base_name(name))  # a pair list knows more, so it wins
+    start = len(common_folder(names))
+    by_bare_name = {}
+    for name in names:
         folder, slash, base = name[start:].rpartition("/")
-        pictures[folder + slash + _PER_PICTURE.sub("", base, count=1)] = name
-    lists = (_read_list(source, name) for name in pictures.values())
-    return Lexicon(str(source.path), by_picture=dict(zip(ids_of(list(pictures)), lists, strict=True)), paths=paths)
+        by_bare_name[folder + slash + _PER_PICTURE.sub("", base, count=1)] = name
+    return dict(zip(ids_of(list(by_bare_name)), by_bare_name.values(), strict=True))
+
+
+def _read_list(source: Source, name: str) -> Entries:
+    lines = list_lines(source, name)
+    if _is_pair_list(name, lines):
+        return _pair_entries(lines)
+    has_columns = any("\t" in line for line in lines[:2])
+    if is_picture_list(name) and len(lines) > 1 and not has_columns:
+        return _entries(lines)  # a picture's own list is short, and may well hold nothing but "GATE 4" and "EXIT 2"
+    return _entries(word.text for word in words_in(source, name, lines))
+
+
+def _is_pair_list(name: str, lines: list[str]) -> bool:
+    """Whether the lines are `KEY original`: the file's name says so, or most of the first ones fit."""
+    if re.search("(?i)(^|_)pair_", base_name(name)):
+        return True
+    sample = lines[:200]
+    fitting = 0
+    for line in sample:
+        key, _, word = line.partition(" ")
+        if word and key == reduced(word):
+            fitting += 1
+    return 2 * fitting > len(sample)
+
+
+def _pair_entries(lines: list[str]) -> Entries:
+    """Keys repeat, and the first counts."""
+    entries: Entries = {}
+    for line in lines:
+        key, _, word = line.partition(" ")
+        entries.setdefault(key_of(key), word.strip() or key)
+    return entries

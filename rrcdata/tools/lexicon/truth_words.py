@@ -1,0 +1,71 @@
+"""The words of a dataset's truth, of which the weak and the strong lexicons are made."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from rrcdata.core.columns import Texts
+from rrcdata.core.findings import Log, refusal
+from rrcdata.core.labels import Labels
+from rrcdata.core.seeded import lots
+from rrcdata.tools.lexicon.word_rules import Rule, word_rule
+from rrcdata.tools.summary import cared_text_column
+
+
+def rule_for(labels: Labels, name: str | None, min_length: int | None) -> Rule:
+    return word_rule(name, min_length, cared_text_column(labels).distinct())
+
+
+def true_words(labels: Labels, rule: Rule, log: Log) -> Texts:
+    """Each region's lexicon entry, or null."""
+    texts = labels.regions.text
+    readable = texts.present & labels.regions.cared & ~labels.accompanying()
+    words = texts.replaced(~readable, None).map(rule)
+    labels.flag_regions(log, "not-words", readable & ~words.present, texts.__getitem__)
+    if words.all_null:
+        raise refusal("no-words")
+    return words
+
+
+def words_by_picture(labels: Labels, words: Texts) -> Iterator[list[str]]:
+    """Each picture's entries, with their repeats."""
+    remaining = iter(words)
+    for count in labels.counts.tolist():
+        yield list(filter(None, islice(remaining, count)))
+
+
+@dataclass(frozen=True)
+class Distractors:
+    """Fills a picture's list up to `size`. The draw depends only on the pool, the seed and the picture's id."""
+
+    pool: list[str]  # sorted, and without repeats
+    size: int
+    seed: int
+
+    def filled(self, own: Sequence[str], picture_id: str) -> list[str]:
+        chosen = set(own)
+        for i in self._draws(picture_id):
+            if len(chosen) >= self.size:
+                break
+            chosen.add(self.pool[i])
+        return sorted(chosen)
+
+    def _draws(self, picture_id: str) -> list[int]:
+        if len(self.pool) > 8 * self.size:
+            # So few repeats that three times the draws always suffice, and cheaper than a shuffle.
+            draws = lots(self.seed, picture_id, 3 * self.size + 64) % len(self.pool)
+            return list(draws.tolist())
+        shuffled = np.argsort(lots(self.seed, picture_id, len(self.pool)), kind="stable")
+        return list(shuffled.tolist())
+
+    def flag_other_sizes(self, labels: Labels, own_words: Sequence[Sequence[str]], log: Log) -> None:
+        """`own_words` are each picture's, without repeats."""
+        lengths = np.array(list(map(len, own_words)))
+        cause = f"it has more than {self.size} words of its own; all were kept"
+        labels.flag_pictures(log, "lexicon-size", lengths > self.size, cause=cause)
+        pool = set(self.pool)
+        beyond_pool = np.array([len(set(own) - pool) for own in own_words])
+        cause = f"the pool of {len(pool)} words is too small to reach {self.size}"
+        labels.flag_pictures(log, "lexicon-size", len(pool) + beyond_pool < self.size, cause=cause)
