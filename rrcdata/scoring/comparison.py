@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from rrcdata.core.seeded import lot
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.evaluation import load_paired
+from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.registry import resolve_protocol
 from rrcdata.scoring.running import Run, run
 
 PICTURES_LISTED = 10
+_DIGITS = 12  # of a difference, so that rounding errors do not count as one
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,13 @@ class Comparison(Result):
     most_different: tuple[Contrast, ...]
 
 
+class _Resampled(NamedTuple):
+    """Each method's score on each resample."""
+
+    a: Floats
+    b: Floats
+
+
 @public
 def compare(
     truth: Input,
@@ -72,38 +81,38 @@ def compare(
     chosen, settings = resolve_protocol(protocol)
     sides = [(truth, gt_format), (a, pred_format), (b, pred_format)]
     both = load_paired(sides, [chosen], options, log)
-    if getattr(settings, "skip_missing", False):  # a paired test needs the same pictures on both sides
-        shared = ~both[0].missing & ~both[1].missing
-        both[0].truth.flag_pictures(
-            log, "not-scored", ~shared, cause="a method has no result for it, so left out", cure=""
-        )
-        both = [paired.keep_pictures(shared) for paired in both]
-    first, second = (run(paired, chosen, settings, log) for paired in both)
-    count = len(first.paired.truth.pictures)
-    if not count:
+    if getattr(settings, "skip_missing", False):
+        both = _on_shared_pictures(both, log)
+    run_a, run_b = (run(paired, chosen, settings, log) for paired in both)
+    pictures = len(run_a.paired.truth.pictures)
+    if not pictures:
         raise refusal("cannot-score", cause="there is no picture to compare on", cure="Check the truth.")
-    drawn = np.concatenate(
-        [[_reweighed(first, w), _reweighed(second, w)] for w in _weights(count, resamples, seed)], axis=1
-    )
-    differences = np.round(drawn[0] - drawn[1], 12)
-    rarer = min((differences <= 0).sum(), (differences >= 0).sum())
-    methods = [
-        Method(r.signature, r.metrics[r.ranking], _interval(d), r.metrics)
-        for r, d in zip((first, second), drawn, strict=True)
-    ]
+
+    resampled = _resampled(run_a, run_b, _weights(pictures, resamples, seed))
+    method_a = _method(run_a, resampled.a)
+    method_b = _method(run_b, resampled.b)
+    differences = np.round(resampled.a - resampled.b, _DIGITS)
     return Comparison(
         findings=log.findings,
-        metric=first.ranking,
-        a=methods[0],
-        b=methods[1],
-        difference=methods[0].score - methods[1].score,
+        metric=run_a.ranking,
+        a=method_a,
+        b=method_b,
+        difference=method_a.score - method_b.score,
         interval=_interval(differences),
-        p_value=min(1.0, 2 * (int(rarer) + 1) / (resamples + 1)),
-        images=count,
+        p_value=_p_value(differences),
+        images=pictures,
         resamples=resamples,
         seed=seed,
-        most_different=_contrasts(first, second),
+        most_different=_contrasts(run_a, run_b),
     )
+
+
+def _on_shared_pictures(both: list[PairedLabels], log: Log) -> list[PairedLabels]:
+    """A paired test needs the same pictures on both sides."""
+    a, b = both
+    missing = a.missing | b.missing
+    a.truth.flag_pictures(log, "not-scored", missing, cause="a method has no result for it, so left out", cure="")
+    return [paired.keep_pictures(~missing) for paired in both]
 
 
 def _weights(pictures: int, resamples: int, seed: int) -> Iterator[Floats]:
@@ -112,14 +121,27 @@ def _weights(pictures: int, resamples: int, seed: int) -> Iterator[Floats]:
     step = max((1 << 20) // pictures, 1)
     for start in range(0, resamples, step):
         rows = min(step, resamples - start)
-        draws = random.randint(pictures, size=(rows, pictures), dtype=np.int64) + pictures * np.arange(rows)[:, None]
-        yield np.bincount(draws.ravel(), minlength=rows * pictures).reshape(rows, pictures).astype(np.float64)
+        draws = random.randint(pictures, size=(rows, pictures), dtype=np.int64)
+        cells = draws + pictures * np.arange(rows)[:, None]  # in the flattened block, so that one count serves all rows
+        yield np.bincount(cells.ravel(), minlength=rows * pictures).reshape(rows, pictures).astype(np.float64)
+
+
+def _resampled(a: Run, b: Run, blocks: Iterator[Floats]) -> _Resampled:
+    scores_a = []
+    scores_b = []
+    for weights in blocks:
+        scores_a.append(_reweighed(a, weights))
+        scores_b.append(_reweighed(b, weights))
+    return _Resampled(np.concatenate(scores_a), np.concatenate(scores_b))
 
 
 def _reweighed(scored: Run, weights: Floats) -> Floats:
-    return scored.protocol.ratios({name: weights @ counts for name, counts in scored.tally.counts.items()})[
-        scored.ranking
-    ]
+    totals = {name: weights @ counts for name, counts in scored.tally.counts.items()}
+    return scored.protocol.ratios(totals)[scored.ranking]
+
+
+def _method(scored: Run, resampled: Floats) -> Method:
+    return Method(scored.signature, scored.metrics[scored.ranking], _interval(resampled), scored.metrics)
 
 
 def _interval(values: Floats) -> tuple[float, float]:
@@ -127,9 +149,24 @@ def _interval(values: Floats) -> tuple[float, float]:
     return low, high
 
 
+def _p_value(differences: Floats) -> float:
+    """Twice the share of resamples on the rarer side of zero. One more is counted, so that it is never 0."""
+    rarer = int(min((differences <= 0).sum(), (differences >= 0).sum()))
+    return min(1.0, 2 * (rarer + 1) / (len(differences) + 1))
+
+
 def _contrasts(a: Run, b: Run) -> tuple[Contrast, ...]:
+    # For each picture, A's totals with B's counts on that one picture.
     swapped = {name: counts.sum() - counts + b.tally.counts[name] for name, counts in a.tally.counts.items()}
-    effect = np.round(a.metrics[a.ranking] - a.protocol.ratios(swapped)[a.ranking], 12)
-    ids, ours, theirs = a.paired.truth.pictures.id, a.per_picture[a.ranking], b.per_picture[b.ranking]
-    order = np.argsort(-np.abs(effect), kind="stable")[:PICTURES_LISTED]
-    return tuple(Contrast(ids[i], float(ours[i]), float(theirs[i]), float(effect[i])) for i in order if effect[i])
+    effects = np.round(a.metrics[a.ranking] - a.protocol.ratios(swapped)[a.ranking], _DIGITS)
+    largest = np.argsort(-np.abs(effects), kind="stable")[:PICTURES_LISTED]
+    return tuple(
+        Contrast(
+            id=a.paired.truth.pictures.id[i],
+            a=float(a.per_picture[a.ranking][i]),
+            b=float(b.per_picture[b.ranking][i]),
+            effect=float(effects[i]),
+        )
+        for i in largest
+        if effects[i]
+    )

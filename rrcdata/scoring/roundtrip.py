@@ -1,19 +1,19 @@
 """Writing a dataset in a format, reading it back, and measuring what that cost."""
 
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Unpack
 
 import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.boundary import public
-from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import Labels
 from rrcdata.files.spool import Spool
 from rrcdata.formats.coco.numbering import guessed_numbers, only_numbered
+from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.pipeline.gathering import gather
 from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.provenance import Provenance
@@ -22,7 +22,7 @@ from rrcdata.pipeline.results import Counts, Input, counts
 from rrcdata.pipeline.target import Target
 from rrcdata.pipeline.writing import fit_parts, staged_for, write_parts
 from rrcdata.scoring.evaluation import Score, score_of
-from rrcdata.scoring.pairing import line_up
+from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.registry import resolve_protocol
 from rrcdata.scoring.running import run
 
@@ -53,17 +53,10 @@ def roundtrip(
     log = Log()
     original = load(source, options, log)
     with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
-        target = Target.of(Destination(f"{folder}/copy/", via)).with_options(splits="pool")
-        if "pictures" in type(target.options).model_fields and not target.options.pictures:
-            target = target.with_options(pictures="none")
-        sent = fit_parts(
-            {"": gather(Spool([original]), target, replace(options, skip_invalid=False), log)}, target, log
-        )
-        log.check()
-        with staged_for(target, log, ()) as out:
-            write_parts(out, sent, target, Provenance(sent[""]))
+        target = _target(f"{folder}/copy/", via)
+        sent = _write(original, target, options, log)
         copy = load_what_reads(target.path, ReadOptions(from_format=via), Log())
-    copy = _with_ids_of(sent[""].whole(), copy)
+    copy = _with_ids_of(sent.whole(), copy)
     changed = _compare(original, copy, log)
     results = _scores(original, copy)
     return RoundTrip(
@@ -78,71 +71,126 @@ def roundtrip(
     )
 
 
+def _target(path: str, via: str) -> Target:
+    """All the splits in one, and no pictures unless they are asked for."""
+    target = Target.of(Destination(path, via)).with_options(splits="pool")
+    if "pictures" in type(target.options).model_fields and not target.options.pictures:
+        return target.with_options(pictures="none")
+    return target
+
+
+def _write(original: Labels, target: Target, options: ReadOptions, log: Log) -> Spool:
+    """Returns the labels as the writer got them."""
+    gathered = gather(Spool([original]), target, replace(options, skip_invalid=False), log)
+    parts = fit_parts({"": gathered}, target, log)
+    log.check()
+    with staged_for(target, log, ()) as out:
+        write_parts(out, parts, target, Provenance(parts[""]))
+    return parts[""]
+
+
 def _with_ids_of(sent: Labels, copy: Labels) -> Labels:
     """Formats that rename or number their pictures have not changed them by that."""
-    ids, ours = copy.pictures.id.tolist(), sent.pictures.id.tolist()
+    sent_ids = sent.pictures.id.tolist()
+    copy_ids = copy.pictures.id.tolist()
     numbers = guessed_numbers(sent, Log()) if only_numbered(copy) else None
-    paired = pair_ids(ids, ours if numbers is None else list(map(str, numbers)))
-    if -1 in paired and len(ids) == len(ours):
-        paired = list(range(len(ids)))
-    renamed = [ours[i] if i >= 0 else own for i, own in zip(paired, ids, strict=True)]
-    return copy.with_pictures(id=Texts.of(renamed), extra=Texts.of([None] * len(ids)))
+    paired = pair_ids(copy_ids, sent_ids if numbers is None else list(map(str, numbers)))
+    if -1 in paired and len(copy_ids) == len(sent_ids):
+        paired = list(range(len(copy_ids)))
+    renamed = [sent_ids[i] if i >= 0 else own for i, own in zip(paired, copy_ids, strict=True)]
+    return copy.with_pictures(id=renamed, extra=None)
 
 
 def _compare(original: Labels, copy: Labels, log: Log) -> dict[str, int]:
+    """Reports what changed, and counts it."""
     position = {picture_id: i for i, picture_id in enumerate(copy.pictures.id)}
-    row = np.array([position.get(picture_id, -1) for picture_id in original.pictures.id], np.int64)
-    twin = _twins(original, copy, row)
-    gone, ours = twin < 0, original.regions
-    theirs = copy.regions[np.maximum(twin, 0)] if len(copy.regions) else ours
-    lost = (row < 0) & ((original.counts > 0) | (original.role == "truth"))  # no results is what an absent picture has
+    rows = np.array([position.get(picture_id, -1) for picture_id in original.pictures.id], np.int64)
+    lost = (rows < 0) & ((original.counts > 0) | (original.role == "truth"))  # no results is what an absent picture has
     original.flag_pictures(log, "changed", lost, cause="the picture did not come back")
-    masks = {
-        "regions": (gone, "the region did not come back"),
-        "points": (~gone & ours.shapes.differs(theirs.shapes, TOLERANCE), "the points changed"),
-        "texts": (~gone & (ours.text != theirs.text), "the text changed"),
-        "flags": (~gone & (ours.ignore != theirs.ignore), "the do-not-care flag changed"),
-    }
 
-    def texts(i: int) -> str:
-        return " became ".join("no text" if text is None else excerpt(text) for text in (ours.text[i], theirs.text[i]))
+    twins = _twins(original, copy, rows)
+    came_back = twins >= 0
+    before = original.regions
+    after = copy.regions[np.maximum(twins, 0)] if len(copy.regions) else before
+    moved = came_back & before.shapes.differs(after.shapes, TOLERANCE)
+    reworded = came_back & (before.text != after.text)
+    reflagged = came_back & (before.ignore != after.ignore)
 
-    for name, (mask, cause) in masks.items():
-        original.flag_regions(log, "changed", mask, texts if name == "texts" else None, cause=cause)
-    return {"pictures": int(lost.sum())} | {name: int(mask.sum()) for name, (mask, _) in masks.items()}
+    def both_texts(i: int) -> str:
+        return f"{_quoted(before.text[i])} became {_quoted(after.text[i])}"
+
+    original.flag_regions(log, "changed", ~came_back, cause="the region did not come back")
+    original.flag_regions(log, "changed", moved, cause="the points changed")
+    original.flag_regions(log, "changed", reworded, both_texts, cause="the text changed")
+    original.flag_regions(log, "changed", reflagged, cause="the do-not-care flag changed")
+    changes = {"pictures": lost, "regions": ~came_back, "points": moved, "texts": reworded, "flags": reflagged}
+    return {name: int(mask.sum()) for name, mask in changes.items()}
 
 
-def _twins(original: Labels, copy: Labels, row: Ints) -> Ints:
-    """For each region, the index of its copy or -1. Writers keep the order, and may leave regions out."""
-    twin = np.full(len(original.regions), -1)
-    places = [np.nan_to_num(labels.regions.shapes.bounds()) for labels in (original, copy)]
-    for picture, other in enumerate(row.tolist()):
-        if other >= 0:
-            ours, theirs = (
-                np.arange(*original.offsets[picture : picture + 2]),
-                np.arange(*copy.offsets[other : other + 2]),
-            )
-            theirs = theirs[: len(ours)]
-            twin[ours if len(ours) == len(theirs) else ours[_nearest_in_order(places[0][ours], places[1][theirs])]] = (
-                theirs
-            )
-    return twin
+def _quoted(text: str | None) -> str:
+    return "no text" if text is None else excerpt(text)
+
+
+def _twins(original: Labels, copy: Labels, rows: Ints) -> Ints:
+    """For each region, the index of its copy or -1. Writers keep the order, and may leave regions out.
+
+    `rows` has each picture's position in the copy, or -1.
+    """
+    twins = np.full(len(original.regions), -1)
+    original_bounds = np.nan_to_num(original.regions.shapes.bounds())
+    copy_bounds = np.nan_to_num(copy.regions.shapes.bounds())
+    for picture, row in enumerate(rows.tolist()):
+        if row < 0:
+            continue
+        sent = np.arange(original.offsets[picture], original.offsets[picture + 1])
+        returned = np.arange(copy.offsets[row], copy.offsets[row + 1])[: len(sent)]
+        if len(returned) < len(sent):
+            sent = sent[_nearest_in_order(original_bounds[sent], copy_bounds[returned])]
+        twins[sent] = returned
+    return twins
 
 
 def _nearest_in_order(many: Floats, few: Floats) -> list[int]:
-    chosen: list[int] = []
+    """For each of a few boxes, the position of the nearest among many, such that the positions rise."""
+    chosen = []
+    start = 0
     for i, bounds in enumerate(few):
-        start = chosen[-1] + 1 if chosen else 0
-        chosen.append(start + int(np.abs(many[start : len(many) - len(few) + i + 1] - bounds).sum(axis=1).argmin()))
+        stop = len(many) - len(few) + i + 1  # leaves one for each of the rest
+        nearest = start + int(np.abs(many[start:stop] - bounds).sum(axis=1).argmin())
+        chosen.append(nearest)
+        start = nearest + 1
     return chosen
 
 
+@dataclass(frozen=True)
+class _SharingOverlaps(PairedLabels):
+    """The overlaps are most of the cost of scoring, and iou and e2e ask for the same ones."""
+
+    _known: dict[tuple[float, ...], Overlaps] = field(default_factory=dict, init=False)
+
+    def overlaps(self, *thresholds: float) -> Overlaps:
+        if thresholds not in self._known:
+            self._known[thresholds] = super().overlaps(*thresholds)
+        return self._known[thresholds]
+
+
 def _scores(original: Labels, copy: Labels) -> tuple[Score, ...]:
-    kinds = set(original.pictures.kind) - {"weak"}
+    """The copy's readable regions are scored as predictions."""
+    known = set(original.pictures.id.tolist())
     claims = copy.keep_regions(~copy.regions.ignore)
-    known = set(original.pictures.id.tolist())  # np.isin would compare every pair of strings
-    claims = claims.keep_pictures(np.array([picture_id in known for picture_id in claims.pictures.id], bool))
-    texts = claims.regions.text.present.any()
-    specs = ["iou:confidences=false", "e2e:confidences=false"][: 1 + texts] if kinds == {"scene"} else []
-    specs += ["words"] if kinds == {"word"} and texts else []
-    return tuple(score_of(run(line_up(original, claims, Log()), *resolve_protocol(spec), Log())) for spec in specs)
+    claims = claims.keep_pictures(claims.pictures.id.where(known.__contains__))
+    protocols = _protocols(original, has_texts=not claims.regions.text.all_null)
+    if not protocols:
+        return ()
+    paired = line_up(original, claims, Log())
+    paired = _SharingOverlaps(paired.truth, paired.found, paired.missing)
+    return tuple(score_of(run(paired, *resolve_protocol(protocol), Log())) for protocol in protocols)
+
+
+def _protocols(original: Labels, *, has_texts: bool) -> list[str]:
+    kinds = set(original.pictures.kind.distinct()) - {"weak"}
+    if kinds == {"scene"}:
+        return ["iou:confidences=false", "e2e:confidences=false"] if has_texts else ["iou:confidences=false"]
+    if kinds == {"word"} and has_texts:
+        return ["words"]
+    return []

@@ -1,7 +1,7 @@
 """IC13 Task 2.2 by pixels: predicted masks against the colour bitmaps."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -13,7 +13,7 @@ from rrcdata.core import extra
 from rrcdata.core.arrays import Floats, Ints, Mask, ratio
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import base_name, id_of, pair_ids
-from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.options import Options
 from rrcdata.core.places import PictureFile
 from rrcdata.files.locating import pictures_in
@@ -31,11 +31,68 @@ class PixelOptions(Options):
     )
 
 
+class _DontCare(NamedTuple):
+    colour: list[int] | None  # of its pixels in the bitmap
+    box: list[int]  # left, top, right and bottom, all inclusive
+
+
 class _Order(NamedTuple):
     bitmap: Job
     mask: Job | None
-    ignored: list[tuple[list[int] | None, list[int]]]  # colour and box
+    dont_care: list[_DontCare]
     background: str
+
+
+class _PixelCounts(NamedTuple):
+    true: int
+    found: int
+    matched: int
+
+
+class _Decoded(NamedTuple):
+    rgb: NDArray[np.uint8]
+    lossy: bool
+
+
+def line_up_masks(truth: Labels, masks: StrPath, images: Sequence[StrPath], log: Log) -> PairedLabels:
+    """Paired labels whose pictures are the bitmaps and the masks, and whose only regions are the do-not-care ones."""
+    predictions = _mask_pictures(masks)
+    truth = _with_bitmaps(truth, images).keep_regions(truth.regions.ignore)
+    paired = line_up(truth, predictions, log)
+    absent = ~paired.truth.pictures.picture.present
+    cause = "its bitmap N_GT.bmp was not found"
+    cure = "Keep the bitmaps beside the labels, or name them with --images."
+    paired.truth.flag_pictures(log, "missing-picture", absent & ~paired.missing, cause=cause, cure=cure)
+    paired.truth.flag_pictures(log, "not-scored", absent & paired.missing, cause=f"{cause}, so left out", cure=cure)
+    log.check()
+    return paired.keep_pictures(~absent)
+
+
+def _mask_pictures(masks: StrPath) -> Labels:
+    files = _by_id(pictures_in(masks))
+    if not files:
+        cure = "Name a folder or zip with a picture for each id."
+        raise refusal("empty-source", Place(os.fspath(masks)), cause="there are no mask pictures here", cure=cure)
+    places = list(files.values())
+    pictures = Pictures.of(len(files), id=list(files), picture=places, file=[place.where for place in places])
+    return replace(Labels.without_regions(pictures, "results"), format="masks", sources=(os.fspath(masks),))
+
+
+def _with_bitmaps(truth: Labels, images: Sequence[StrPath]) -> Labels:
+    """With the colour bitmaps for pictures. They lie in `images`, or else with the labels."""
+    files: dict[str, PictureFile] = {}
+    for home in images or map(_folder_or_zip, truth.sources[:1]):
+        files |= {name: file for name, file in pictures_in(home).items() if "_gt." in base_name(name).lower()}
+    bitmaps = _by_id(files)
+    names = list(bitmaps)
+    places = [bitmaps[names[i]] if i >= 0 else None for i in pair_ids(truth.pictures.id.tolist(), names)]
+    return truth.with_pictures(picture=places, remembered=None, search=None)
+
+
+def _folder_or_zip(source: str) -> str:
+    if os.path.isdir(source) or is_archive(source):
+        return source
+    return os.path.dirname(source) or "."
 
 
 def _by_id(files: dict[str, PictureFile]) -> dict[str, PictureFile]:
@@ -43,63 +100,27 @@ def _by_id(files: dict[str, PictureFile]) -> dict[str, PictureFile]:
     return {picture_id(id_of(name[start:])): files[name] for name in sorted(files)}
 
 
-def line_up_masks(truth: Labels, masks: StrPath, images: Sequence[StrPath], log: Log) -> PairedLabels:
-    """Paired labels whose pictures are the bitmaps and the masks, and whose only regions are the do-not-care ones."""
-    found = _by_id(pictures_in(masks))
-    if not found:
-        cause, cure = "there are no mask pictures here", "Name a folder or zip with a picture for each id."
-        raise refusal("empty-source", Place(os.fspath(masks)), cause=cause, cure=cure)
-    homes = images or [s if os.path.isdir(s) or is_archive(s) else os.path.dirname(s) or "." for s in truth.sources[:1]]
-    bitmaps = _by_id(
-        {n: file for home in homes for n, file in pictures_in(home).items() if "_gt." in base_name(n).lower()}
-    )
-    files = [*bitmaps.values(), None]
-    handles = Pictures.of(
-        len(truth.pictures), picture=[files[i] for i in pair_ids(truth.pictures.id.tolist(), list(bitmaps))]
-    ).picture
-    pictures = Pictures.of(
-        len(found), id=list(found), picture=list(found.values()), file=[f.where for f in found.values()]
-    )
-    predictions = Labels(
-        pictures, Regions.of(0), np.zeros(len(found) + 1, np.int64), "results", "masks", (os.fspath(masks),)
-    )
-    paired = line_up(
-        truth.with_pictures(picture=handles, remembered=None, search=None).keep_regions(truth.regions.ignore),
-        predictions,
-        log,
-    )
-    absent = ~paired.truth.pictures.picture.present
-    cause, cure = "its bitmap N_GT.bmp was not found", "Keep the bitmaps beside the labels, or name them with --images."
-    paired.truth.flag_pictures(log, "missing-picture", absent & ~paired.missing, cause=cause, cure=cure)
-    paired.truth.flag_pictures(log, "not-scored", absent & paired.missing, cause=f"{cause}, so left out", cure=cure)
-    log.check()
-    return paired.keep_pictures(~absent)
-
-
 def _score(paired: PairedLabels, options: PixelOptions, log: Log) -> Tally:
-    truth, regions = paired.truth, paired.truth.regions
+    truth = paired.truth
     truth.flag_pictures(log, "no-predictions", paired.missing, cure="An empty mask says the same without this warning.")
-    colours = [extra.unpack(NAME, kept).get("colour") for kept in regions.extra]
-    ignored = truth.grouped(
-        list(zip(colours, np.nan_to_num(regions.shapes.bounds()).clip(0).astype(int).tolist(), strict=True))
-    )
-    pictures = zip(truth.pictures.picture, paired.found.pictures.picture, ignored, strict=True)
-    orders = (
-        _Order(job_of(bitmap), mask and job_of(mask), boxes, options.background) for bitmap, mask, boxes in pictures
-    )
-    counts = np.zeros((len(truth.pictures), 3), np.int64)
-    for i, counted in enumerate(spread(_count, orders, len(counts), "scoring")):
+    counts = np.zeros((len(truth.pictures), len(_PixelCounts._fields)), np.int64)
+    for i, counted in enumerate(spread(_count, _orders(paired, options), len(counts), "scoring")):
         if isinstance(counted, str):
-            log.add(
-                "cannot-score",
-                replace(paired.found.picture_place(i), detail=counted),
-                cause="a mask or its bitmap is unusable",
-                cure="Replace it.",
-            )
+            place = replace(paired.found.picture_place(i), detail=counted)
+            log.add("cannot-score", place, cause="a mask or its bitmap is unusable", cure="Replace it.")
         else:
             counts[i] = counted
     log.check()
-    return Tally(_with_shares(*counts.T), ~regions.ignore, np.zeros(0, bool), Matches.of([]))
+    return Tally(_with_shares(*counts.T), ~truth.regions.ignore, np.zeros(0, bool), Matches.of([]))
+
+
+def _orders(paired: PairedLabels, options: PixelOptions) -> Iterator[_Order]:
+    truth = paired.truth
+    colours = [extra.unpack(NAME, kept).get("colour") for kept in truth.regions.extra]
+    boxes = np.nan_to_num(truth.regions.shapes.bounds()).clip(0).astype(int).tolist()
+    dont_care = truth.grouped(list(map(_DontCare, colours, boxes)))
+    for bitmap, mask, own in zip(truth.pictures.picture, paired.found.pictures.picture, dont_care, strict=True):
+        yield _Order(job_of(bitmap), None if mask is None else job_of(mask), own, options.background)
 
 
 def _with_shares(true: Ints, found: Ints, matched: Ints) -> dict[str, Ints | Floats]:
@@ -114,36 +135,51 @@ def _with_shares(true: Ints, found: Ints, matched: Ints) -> dict[str, Ints | Flo
     }
 
 
-def _pixels(job: Job) -> tuple[NDArray[np.uint8], bool]:
-    with opened(job) as image:
-        return np.asarray(image.convert("RGB")), image.format == "JPEG"
-
-
-def _count(order: _Order) -> list[int] | str:
+def _count(order: _Order) -> _PixelCounts | str:
+    """Or what is wrong with the mask or the bitmap. This runs in the workers."""
     try:
-        bitmap = _pixels(order.bitmap)[0]
-        found = (
-            np.zeros(bitmap.shape[:2], bool) if order.mask is None else _text_in(*_pixels(order.mask), order.background)
-        )
+        bitmap = _decode(order.bitmap).rgb
+        mask = None if order.mask is None else _decode(order.mask)
     except BadPicture as error:
         return str(error)
-    if found.shape != bitmap.shape[:2]:
-        return "the mask is {1}x{0} and the bitmap {3}x{2}".format(*found.shape, *bitmap.shape)
-    text, counted = bitmap.min(axis=2) < 255, np.ones(found.shape, bool)
-    for colour, (left, top, right, bottom) in order.ignored:  # only within its box, since a colour may be used twice
+    height, width = bitmap.shape[:2]
+    found = np.zeros((height, width), bool) if mask is None else _text_in(mask, order.background)
+    if found.shape != (height, width):
+        return f"the mask is {found.shape[1]}x{found.shape[0]} and the bitmap {width}x{height}"
+    counted = _counted(bitmap, order.dont_care)
+    true = counted & (bitmap.min(axis=2) < 255)
+    return _PixelCounts(true=int(true.sum()), found=int((counted & found).sum()), matched=int((true & found).sum()))
+
+
+def _decode(job: Job) -> _Decoded:
+    with opened(job) as image:
+        return _Decoded(np.asarray(image.convert("RGB")), lossy=image.format == "JPEG")
+
+
+def _counted(bitmap: NDArray[np.uint8], dont_care: list[_DontCare]) -> Mask:
+    """All but the do-not-care pixels. A colour may be used twice, so it marks them only within its box."""
+    counted = np.ones(bitmap.shape[:2], bool)
+    for region in dont_care:
+        left, top, right, bottom = region.box
         window = np.s_[top : bottom + 1, left : right + 1]
-        counted[window] &= (bitmap[window] != colour).any(axis=2) if colour else False
-    return [int((mask & counted).sum()) for mask in (text, found, text & found)]
+        if region.colour:
+            counted[window] &= (bitmap[window] != region.colour).any(axis=2)
+        else:
+            counted[window] = False
+    return counted
 
 
-def _text_in(mask: NDArray[np.uint8], lossy: bool, background: str) -> Mask:
-    slack = 127 if lossy else 0
-    white: Mask = mask.min(axis=2) >= 255 - slack
-    black: Mask = mask.max(axis=2) <= slack
+def _text_in(mask: _Decoded, background: str) -> Mask:
+    slack = 127 if mask.lossy else 0
+    white: Mask = mask.rgb.min(axis=2) >= 255 - slack
+    black: Mask = mask.rgb.max(axis=2) <= slack
     if background == "auto":
-        whites, blacks = (each[[0, -1]].sum() + each[:, [0, -1]].sum() for each in (white, black))
-        background = "white" if whites > blacks else "black"
-    return ~(white if background == "white" else black)
+        background = "white" if _on_border(white) > _on_border(black) else "black"
+    return ~white if background == "white" else ~black
+
+
+def _on_border(pixels: Mask) -> int:
+    return int(pixels[[0, -1]].sum() + pixels[:, [0, -1]].sum())
 
 
 def _ratios(counts: Counts) -> dict[str, Floats]:
