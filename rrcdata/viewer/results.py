@@ -1,104 +1,154 @@
 """The HTML report of an evaluation."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
+from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.locating import find_pictures
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.causes import CAUSES, Verdicts, judge, precision_recall, recall_by_height
 from rrcdata.viewer.pages import Frame, frames, render, source_name
 
 CURVE_POINTS = 400
+PLOT_SIZE = (300, 180)  # as in the template
 _NAMES = {key: name for key, name, _ in CAUSES} | {"ok": "Correct", "ignored": "Not counted"}
+_NO_ERROR = ("ok", "ignored")
+
+
+class _Shape(NamedTuple):
+    """A word or a detection, with what the truth and the predictions say there."""
+
+    side: Literal["truth", "found"]
+    cause: str
+    ring: Floats
+    truth: str
+    found: str
+
+    @property
+    def name(self) -> str:
+        return _NAMES[self.cause]
+
+    @property
+    def is_error(self) -> bool:
+        """An error that has a word counts once, on the word's side."""
+        return self.cause not in _NO_ERROR if self.side == "truth" else self.cause == "false"
+
+
+@dataclass(frozen=True)
+class _Card:
+    id: str
+    frame: Frame
+    shapes: list[_Shape]
+    errors: int
+    score: float
+
+    @property
+    def listed(self) -> list[_Shape]:
+        return [shape for shape in self.shapes if shape.is_error]
+
+    @property
+    def causes(self) -> list[str]:
+        return sorted({shape.cause for shape in self.listed})
 
 
 def results_page(runs: Sequence[Run], limit: int, log: Log, *, has_images: bool) -> str:
     """The scores of all the runs, and the errors of the first."""
-    run, verdicts = runs[0], judge(runs[0])
-    truth, found = run.paired.truth, run.paired.found
-    errors = truth.per_picture(~np.isin(verdicts.words, ["ok", "ignored"])) + found.per_picture(
-        verdicts.detections == "false"
-    )
-    own = run.per_picture[run.ranking]
-    worst = np.lexsort((own, -errors))[:limit]
-    pictured = truth if run.protocol.kind == "pixels" else find_pictures(truth, log)
-    if has_images:
-        cause = "no picture file was found, so the report has a blank frame"
-        absent = ~pictured.pictures.picture.present & np.isin(np.arange(len(own)), worst)
-        truth.flag_pictures(log, "missing-picture", absent, cause=cause, cure="", severity="info")
-    partners = _partners(verdicts, worst, truth)
-    cards = [
-        _card(run, verdicts, partners, i, frame) | {"errors": int(errors[i]), "score": float(own[i])}
-        for i, frame in zip(worst.tolist(), frames(pictured.take(worst), found.take(worst), log), strict=True)
-    ]
+    run = runs[0]
+    verdicts = judge(run)
+    cards = _worst_cards(run, verdicts, limit, log, has_images=has_images)
+    causes = []
+    if len(verdicts.words) and run.protocol.kind != "pixels":
+        causes = [(key, name, meaning, verdicts.count(key)) for key, name, meaning in CAUSES]
     return render(
         "results.html",
         runs=runs,
-        truth=source_name(truth),
-        predictions=source_name(found),
-        pictures=len(own),
+        truth=source_name(run.paired.truth),
+        predictions=source_name(run.paired.found),
+        pictures=len(run.paired.truth.pictures),
         cards=cards,
-        causes=[
-            (key, name, meaning, verdicts.count(key))
-            for key, name, meaning in CAUSES
-            if len(verdicts.words) and run.protocol.kind != "pixels"
-        ],
+        causes=causes,
         heights=recall_by_height(run) if run.protocol.kind == "scene" else [],
         curve=_curve(precision_recall(run)),
         findings=[finding for finding in log.findings if finding.severity != "info"],
     )
 
 
-def _partners(verdicts: Verdicts, shown: Ints, truth: Labels) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
-    of_word, of_detection, wanted = defaultdict(list), defaultdict(list), set(shown.tolist())
+def _worst_cards(run: Run, verdicts: Verdicts, limit: int, log: Log, *, has_images: bool) -> list[_Card]:
+    """For the pictures with the most errors; of those with as many, the ones with the lowest score first."""
+    truth = run.paired.truth
+    found = run.paired.found
+    errors = truth.per_picture(~np.isin(verdicts.words, _NO_ERROR)) + found.per_picture(verdicts.detections == "false")
+    scores = run.per_picture[run.ranking]
+    worst = np.lexsort((scores, -errors))[:limit]
+
+    pictured = truth if run.protocol.kind == "pixels" else find_pictures(truth, log)
+    if has_images:
+        cause = "no picture file was found, so the report has a blank frame"
+        absent = ~pictured.pictures.picture.present & np.isin(np.arange(len(scores)), worst)
+        truth.flag_pictures(log, "missing-picture", absent, cause=cause, cure="", severity="info")
+    shown = zip(
+        worst.tolist(),
+        frames(pictured.take(worst), found.take(worst), log),
+        _shapes(run, verdicts, worst),
+        strict=True,
+    )
+    return [_Card(truth.pictures.id[i], frame, shapes, int(errors[i]), float(scores[i])) for i, frame, shapes in shown]
+
+
+def _shapes(run: Run, verdicts: Verdicts, pictures: Ints) -> Iterator[list[_Shape]]:
+    """For each of these pictures, its words and then its detections."""
+    truth = run.paired.truth
+    found = run.paired.found
+    words = _descriptions(truth, pictures)
+    detections = _descriptions(found, pictures)
+    found_as = defaultdict(list)  # by word
+    stands_for = defaultdict(list)  # by detection
     for word, detection in verdicts.pairs:
-        if truth.owner[word] in wanted:
-            of_word[word].append(detection)
-            of_detection[detection].append(word)
-    return of_word, of_detection
+        if word in words:
+            found_as[word].append(detections[detection])
+            stands_for[detection].append(words[word])
 
-
-def _card(
-    run: Run, verdicts: Verdicts, partners: tuple[dict[int, list[int]], dict[int, list[int]]], index: int, frame: Frame
-) -> dict[str, Any]:
-    truth, found = run.paired.truth, run.paired.found
-    shapes = []
-    for side, labels, causes in [("truth", truth, verdicts.words), ("found", found, verdicts.detections)]:
-        for i in range(*labels.offsets[index : index + 2]):
-            words, detections = ([i], partners[0][i]) if side == "truth" else (partners[1][i], [i])
+    for picture in pictures.tolist():
+        shapes = []
+        for i in range(truth.offsets[picture], truth.offsets[picture + 1]):
+            ring = truth.regions.shapes.ring(i)
+            shapes.append(_Shape("truth", verdicts.words[i], ring, _joined([words[i]]), _joined(found_as[i])))
+        for i in range(found.offsets[picture], found.offsets[picture + 1]):
+            ring = found.regions.shapes.ring(i)
             shapes.append(
-                {
-                    "side": side,
-                    "cause": causes[i],
-                    "name": _NAMES[causes[i]],
-                    "ring": labels.regions.shapes.ring(i),
-                    "truth": " + ".join(_describe(truth, word) for word in words) or "—",
-                    "found": " + ".join(_describe(found, detection) for detection in detections) or "—",
-                }
+                _Shape("found", verdicts.detections[i], ring, _joined(stands_for[i]), _joined([detections[i]]))
             )
-    listed = [
-        s for s in shapes if s["cause"] == "false" or (s["side"] == "truth" and s["cause"] not in ("ok", "ignored"))
-    ]
-    return {
-        "id": truth.pictures.id[index],
-        "frame": frame,
-        "shapes": shapes,
-        "listed": listed,
-        "causes": sorted({s["cause"] for s in listed}),
-    }
+        yield shapes
 
 
-def _describe(labels: Labels, index: int) -> str:
-    r = labels.regions
-    text = r.text[index] if r.text[index] is not None else "###" if r.ignore[index] else "(no text)"
-    notes = [r.script[index], None if r.confidence[index] is None else f"{r.confidence[index]:.2f}"]
-    return " · ".join([text, *filter(None, notes)])
+def _joined(descriptions: list[str]) -> str:
+    return " + ".join(descriptions) or "—"
+
+
+def _descriptions(labels: Labels, pictures: Ints) -> dict[int, str]:
+    """Of the regions of these pictures, by their index."""
+    index = np.flatnonzero(np.isin(labels.owner, pictures))
+    regions = labels.regions[index]
+    descriptions = map(_describe, regions.text, regions.ignore, regions.script, regions.confidence)
+    return dict(zip(index.tolist(), descriptions, strict=True))
+
+
+def _describe(text: str | None, ignore: bool, script: str | None, confidence: float | None) -> str:
+    if text is None:
+        text = DONT_CARE if ignore else "(no text)"
+    parts = [text]
+    if script:
+        parts.append(script)
+    if confidence is not None:
+        parts.append(f"{confidence:.2f}")
+    return " · ".join(parts)
 
 
 def _curve(points: dict[str, Floats] | None) -> dict[str, Any] | None:
@@ -107,4 +157,5 @@ def _curve(points: dict[str, Floats] | None) -> dict[str, Any] | None:
     best = int(points["hmean"].argmax())
     shown = np.unique(np.linspace(0, len(points["recall"]) - 1, CURVE_POINTS).astype(int))
     line = np.stack([points["recall"][shown], 1 - points["precision"][shown]], axis=1)
-    return {"line": line * [300, 180], **{name: float(values[best]) for name, values in points.items()}}
+    at_best = {name: float(values[best]) for name, values in points.items()}
+    return {"line": line * PLOT_SIZE, **at_best}
