@@ -1,0 +1,80 @@
+"""Will the portal take this file?"""
+
+import os
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Unpack
+
+from rrcdata.core.boundary import public
+from rrcdata.core.codes import PACK_MENDS
+from rrcdata.core.findings import Finding, Log, Place, Result, RrcdataError, as_errors, refusal
+from rrcdata.core.labels import Labels
+from rrcdata.core.options import look_up, parse_options, signature
+from rrcdata.files.source import StrPath
+from rrcdata.pipeline.dataset import wrap
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Input
+from rrcdata.submissions.packing import pack
+from rrcdata.submissions.picture_keys import truth_keys
+from rrcdata.submissions.registry import TASKS
+from rrcdata.submissions.task import Task
+
+_NEVER_CURED_BY_PACKING = ("no-predictions", "unknown-picture")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(Result):
+    task: str
+    accepted: bool  # by the portal, whatever `strict` makes of the warnings
+    verified: str
+
+
+@public
+def check(
+    submission: StrPath,
+    *,
+    task: str,
+    gt: Input | None = None,
+    gt_format: str | None = None,
+    strict: bool = False,
+    **reading: Unpack[ReadingKeywords],
+) -> Verdict:
+    """Errors are what the portal rejects; warnings are what it accepts at a cost. `encoding` is the truth's."""
+    options = ReadOptions.of(reading)
+    chosen = look_up(task, TASKS, "task")
+    settings = parse_options(task, chosen.options)
+    log = Log()
+    if not os.path.exists(submission):
+        raise refusal("no-source", Place(os.fspath(submission)))
+    truth = None if gt is None else load(gt, replace(options, from_format=gt_format), Log())
+    known = None if truth is None else truth_keys(chosen, truth)
+    try:
+        chosen.check(Path(submission), known, settings, log)
+    except RrcdataError as error:
+        log.extend(error.findings)
+    findings = _with_honest_cures(log.findings, submission, chosen, task, truth)
+    return Verdict(
+        findings=as_errors(findings) if strict else findings,
+        task=signature(chosen.name, settings),
+        accepted=not log.failed,
+        verified=chosen.verified,
+    )
+
+
+def _with_honest_cures(
+    findings: tuple[Finding, ...], submission: StrPath, chosen: Task, task: str, truth: Labels | None
+) -> tuple[Finding, ...]:
+    """`pack` is named as the cure only after a trial has shown that it takes the file."""
+    if all(finding.code in _NEVER_CURED_BY_PACKING for finding in findings):
+        return findings
+    try:
+        with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
+            pack(submission, Path(folder, "trial" + chosen.suffix), task=task, gt=wrap(truth) if truth else None)
+    except RrcdataError as error:
+        first = error.findings[0]
+        where = f" ({first.places[0]})" if first.places else ""
+        cure = f"Packing cannot mend the file as it is: {first.cause}{where}. {first.cure}".strip()
+        return tuple(replace(finding, cure=finding.cure.replace(PACK_MENDS, cure)) for finding in findings)
+    return findings

@@ -1,0 +1,104 @@
+"""Making a file that the portal will take."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Unpack
+
+from rrcdata.core.boundary import public
+from rrcdata.core.findings import Finding, Log, Result, misuse
+from rrcdata.core.integrity import check_integrity, refuse_shares
+from rrcdata.core.labels import Labels
+from rrcdata.core.options import look_up, parse_options, signature
+from rrcdata.files.source import StrPath
+from rrcdata.files.staging import origins, staged
+from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.options import ReadOptions, SourceKeywords
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Input, dataset_or_path
+from rrcdata.submissions.picture_keys import keyed_by_own_names, keyed_by_truth, truth_keys
+from rrcdata.submissions.registry import TASKS
+from rrcdata.submissions.task import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packed(Result):
+    task: str
+    format: str | None
+    destination: str
+    images: int
+    regions: int
+
+
+@public
+def pack(
+    predictions: Input,
+    destination: StrPath,
+    *,
+    task: str,
+    gt: Input | None = None,
+    gt_format: str | None = None,
+    strict: bool = False,
+    force: bool = False,
+    **reading: Unpack[SourceKeywords],
+) -> Packed:
+    """Write predictions as the file that the portal wants, and check it. `gt` gives the pictures their names."""
+    options = ReadOptions.of(reading)
+    chosen = look_up(task, TASKS, "task")
+    settings = parse_options(task, chosen.options)
+    log = Log()
+    zipped = chosen.suffix == ".zip"
+    if zipped != os.fspath(destination).lower().endswith(".zip"):
+        raise misuse(f"{chosen.name} takes one {chosen.suffix} file", f"End the destination in {chosen.suffix}.")
+    truth = None if gt is None else load(gt, replace(options, from_format=gt_format, skip_invalid=False), Log())
+    found = _load_predictions(chosen, dataset_or_path(predictions), options, log)
+    refuse_shares(found)
+    if truth is None:
+        known = None
+        labels = keyed_by_own_names(chosen, found, log)
+    else:
+        known = truth_keys(chosen, truth)
+        labels = keyed_by_truth(found, truth, known, log)
+
+    sources = origins([found] if truth is None else [found, truth])
+    with staged(destination, log, single_file=not zipped, force=force, strict=strict, sources=sources) as out:
+        chosen.pack(labels, out, settings)
+        written = out.finished()
+        verdict = Log()
+        chosen.check(written, known, settings, verdict)
+        log.extend(_at_destination(finding, written, destination) for finding in verdict.findings)
+    return Packed(
+        findings=log.findings,
+        task=signature(chosen.name, settings),
+        format=found.format,
+        destination=os.fspath(destination),
+        images=len(labels.pictures),
+        regions=len(labels.regions),
+    )
+
+
+def _at_destination(finding: Finding, written: Path, destination: StrPath) -> Finding:
+    """The check saw the file under its temporary name."""
+    places = []
+    for place in finding.places:
+        file = place.file and place.file.replace(str(written), os.fspath(destination))
+        places.append(replace(place, file=file))
+    return replace(finding, places=tuple(places))
+
+
+def _load_predictions(task: Task, source: Dataset | StrPath, options: ReadOptions, log: Log) -> Labels:
+    """From the task's own kind of file if it is one, and otherwise from any format."""
+    if task.read and not options.from_format and not isinstance(source, Dataset):
+        labels = task.read(Path(source), options.encoding, log)
+        if labels is not None:
+            labels = check_integrity(labels, log)
+            log.check()
+            return replace(labels, format=task.name)
+    read = Log()
+    labels = load(source, replace(options, role="results"), read)
+    for finding in read.findings:
+        if finding.code == "separator-space":
+            log.add("packed", *finding.places, count=finding.count, cause="the space before the text was removed")
+        elif finding.code != "numbered-pictures":
+            log.extend([finding])
+    return replace(labels, role="results")

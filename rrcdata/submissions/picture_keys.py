@@ -1,0 +1,83 @@
+"""Giving predictions the keys by which the portal knows their pictures."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from rrcdata.core.findings import PLACES_KEPT, Log, Place, refusal
+from rrcdata.core.ids import last_number, pair_ids, unique_numbers
+from rrcdata.core.labels import Labels, Pictures
+from rrcdata.formats.coco.numbering import only_numbered
+from rrcdata.scoring.inferred import refuse_if_astray
+from rrcdata.scoring.pairing import pair_pictures
+from rrcdata.submissions.task import Task
+
+
+def truth_keys(task: Task, truth: Labels) -> list[str]:
+    keys = []
+    for picture_id in truth.pictures.id:
+        key = task.key(picture_id)
+        if key.isdecimal():  # the portal compares digits as a string, so the truth's own zeros stay
+            key = re.findall("[0-9]+", picture_id)[-1]
+        keys.append(key or picture_id)
+    return keys
+
+
+def keyed_by_own_names(task: Task, found: Labels, log: Log) -> Labels:
+    if only_numbered(found):
+        cure = "Name the COCO file that it was made with, as in --from coco:images=TEST.json, or give --gt."
+        raise refusal("numbered-pictures", *map(Place, found.sources[:1]), cure=cure)
+    ids = found.pictures.id.tolist()
+    return _renamed(found, ids, list(map(task.key, ids)), log).in_natural_order()
+
+
+def keyed_by_truth(found: Labels, truth: Labels, known: list[str], log: Log) -> Labels:
+    """With a row for each picture of the truth, whose keys are `known`."""
+    ids = found.pictures.id.tolist()
+    names = ids if only_numbered(found) else _by_number(ids, truth.pictures.id.tolist())
+    found = found.with_pictures(id=names)
+    paired = pair_pictures(truth, found, log)
+    log.check()
+    guessed = sum(name != own for name, own in zip(names, ids, strict=True))
+    if 2 * guessed > len(ids):
+        refuse_if_astray(truth, found, paired)
+    labels = _renamed(found, ids, [known[i] for i in paired], log)
+    return _with_empty_results(labels, truth, known, log).in_natural_order()
+
+
+def _by_number(ids: list[str], truth_ids: list[str]) -> list[str]:
+    """Ids that do not pair take that of the one picture of the truth with the same number."""
+    unique = {number: truth_ids[i] for number, i in unique_numbers(truth_ids).items()}
+    paired = zip(ids, pair_ids(ids, truth_ids), strict=True)
+    return [truth_ids[i] if i >= 0 else unique.get(last_number(own), own) for own, i in paired]
+
+
+def _renamed(found: Labels, ids: list[str], keys: list[str], log: Log) -> Labels:
+    """`ids` are the names that the predictions came with. Refuses unless each picture has a key of its own."""
+    keyless = np.array([not key for key in keys], bool)
+    cause = "its name has no number, by which the portal knows pictures"
+    found.flag_pictures(log, "wrong-name", keyless, cause=cause, cure="Rename it, as in img_1.")
+    uses = Counter(keys)
+    repeated = np.array([uses[key] > 1 for key in keys], bool)
+    found.flag_pictures(log, "name-clash", repeated & ~keyless, keys.__getitem__)
+    log.check()
+
+    # That img_7 becomes 7 goes without saying.
+    surprising = np.array(
+        [own != key and not own.endswith(f"_{key}") for own, key in zip(ids, keys, strict=True)], bool
+    )
+    found.flag_pictures(log, "packed", surprising, keys.__getitem__, cause="named by the portal's number")
+    return found.with_pictures(id=keys, file_name=None, labelled=True)
+
+
+def _with_empty_results(labels: Labels, truth: Labels, known: list[str], log: Log) -> Labels:
+    answered = set(labels.pictures.id.tolist())
+    absent = [key for key in known if key not in answered]
+    if not absent:
+        return labels
+    places = (Place(image=key) for key in absent[:PLACES_KEPT])
+    log.add("no-predictions", *places, count=len(absent), cure="An empty result was written.")
+    kinds = labels.pictures.kind if answered else truth.pictures.kind
+    empty = Labels.without_regions(Pictures.of(len(absent), id=absent, kind=kinds[0]))
+    return Labels.concat([labels, empty])
