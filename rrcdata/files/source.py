@@ -1,22 +1,26 @@
 """A file, a folder or a zip, seen as one list of named files."""
 
 import codecs
+import io
 import os
 import posixpath
 import sys
-from collections.abc import Generator, Iterator, Sequence
-from functools import cached_property
-from itertools import repeat
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import chain, repeat
 from pathlib import Path
+from typing import BinaryIO
 
 from rrcdata.core import limits
-from rrcdata.core.findings import Place, excerpt, misuse, refusal
+from rrcdata.core.findings import Place, RrcdataError, excerpt, misuse, refusal
 from rrcdata.core.ids import PICTURE_SUFFIXES
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import Archive
 from rrcdata.files.stores import Folder, PictureFolder, Zip
 
 StrPath = str | os.PathLike[str]
+BLOCK_BYTES = 1 << 18  # of a long file, decoded at once
+_BOM = "\ufeff"
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _SMALL = 1 << 14
 _AHEAD = 32  # files open at once; macOS allows a process 256
@@ -78,29 +82,74 @@ class Source:
     def text(self, name: str, data: bytes | None = None) -> str:
         """`data` is the file's content, if that has been read already."""
         try:
-            return (self.read(name) if data is None else data).decode(self._codec).removeprefix("\ufeff")
+            return (self.read(name) if data is None else data).decode(self._codec).removeprefix(_BOM)
         except UnicodeError as error:
-            raise refusal(
-                "bad-encoding", self._undecodable(name, error), cause=f"the bytes are not {self.encoding or 'UTF-8'}"
-            ) from None
-
-    def _undecodable(self, name: str, error: UnicodeError) -> Place:
-        if not isinstance(error, UnicodeDecodeError):
-            return Place(self.where(name), 1, detail=str(error))
-        line = len(split_lines(error.object[: error.start].decode(self._codec, "replace")))
-        return Place(self.where(name), line, detail=f"byte 0x{error.object[error.start]:02X}")
+            raise self._undecodable(name, error, self._codec) from None
 
     def lines(self, name: str, data: bytes | None = None) -> list[str]:
         text = self.text(name, data)
         lines = split_lines(text)
-        if len(text) > limits.LINE_LENGTH and max(map(len, lines)) > limits.LINE_LENGTH:
-            cause = f"a line is past the limit of {limits.LINE_LENGTH} characters"
-            raise refusal("limit", Place(self.where(name), lines.index(max(lines, key=len)) + 1), cause=cause)
+        if len(text) > limits.LINE_LENGTH:
+            self._check_lengths(name, lines)
         return lines
+
+    def each_line(self, name: str) -> Iterator[str]:
+        """What `lines` gives, for a file that may be too long to hold. A fault is raised when it is reached."""
+        return chain.from_iterable(self.line_blocks(name))
+
+    def line_blocks(self, name: str) -> Iterator[list[str]]:
+        """The same, in blocks of whole lines."""
+        codec = _with_byte_order(self._codec, partial(self.start, name))
+        pieces = _without_bom(codecs.iterdecode(self._byte_blocks(name), codec))
+        if codec != self._codec:  # the codec that was named would itself have taken a first mark
+            pieces = _without_bom(pieces)
+        passed = 0
+        unfinished = ""
+        try:
+            for piece in pieces:
+                text = unfinished + piece
+                settled = text.rstrip("\r\x1a")  # what these two mean depends on what follows them
+                lines = split_lines(settled)
+                self._check_lengths(name, lines, passed)
+                unfinished = lines.pop() + text[len(settled) :]
+                yield lines
+                passed += len(lines)
+        except UnicodeError as error:
+            raise self._undecodable(name, error, codec, passed, unfinished) from None
+        yield split_lines(unfinished)
+
+    def _byte_blocks(self, name: str) -> Iterator[bytes]:
+        with self._open(name) as file:
+            while block := file.read(BLOCK_BYTES):
+                yield block
+
+    def _open(self, name: str) -> BinaryIO:
+        if self._archive:
+            return io.BytesIO(self._archive.read(name))
+        path = self.where(name)
+        _check_size(path, os.path.getsize(path))
+        return open(path, "rb")
+
+    def _undecodable(
+        self, name: str, error: UnicodeError, codec: str, passed: int = 0, unfinished: str = ""
+    ) -> RrcdataError:
+        """The bytes in the error follow `passed` whole lines and the text `unfinished`."""
+        place = Place(self.where(name), 1, detail=str(error))
+        if isinstance(error, UnicodeDecodeError):
+            before = unfinished + error.object[: error.start].decode(codec, "replace")
+            line = passed + len(split_lines(before))
+            place = Place(self.where(name), line, detail=f"byte 0x{error.object[error.start]:02X}")
+        return refusal("bad-encoding", place, cause=f"the bytes are not {self.encoding or 'UTF-8'}")
+
+    def _check_lengths(self, name: str, lines: list[str], passed: int = 0) -> None:
+        longest = max(lines, key=len)
+        if len(longest) > limits.LINE_LENGTH:
+            cause = f"a line is past the limit of {limits.LINE_LENGTH} characters"
+            raise refusal("limit", Place(self.where(name), passed + lines.index(longest) + 1), cause=cause)
 
     def head(self, name: str, size: int) -> str:
         """The start of a file, for recognition only: bytes that do not decode are refused when it is read."""
-        return self.start(name, size).decode(self._codec, "replace").removeprefix("\ufeff")
+        return self.start(name, size).decode(self._codec, "replace").removeprefix(_BOM)
 
     def start(self, name: str, size: int) -> bytes:
         return self._archive.read(name)[:size] if self._archive else read_file(self.where(name), size)
@@ -125,6 +174,19 @@ def codec_for(encoding: str | None) -> str:
     except (LookupError, ValueError):
         raise misuse(f"unknown encoding {excerpt(encoding or '')}", "Examples: gbk, utf-16, cp1252.") from None
     return codecs.lookup(encoding or "utf-8").name
+
+
+def _with_byte_order(codec: str, start: Callable[[int], bytes]) -> str:
+    """Piece by piece, Python decodes UTF-16 and UTF-32 only after a byte order mark, which a file may lack."""
+    if codec not in ("utf-16", "utf-32"):
+        return codec
+    big_endian = start(4).startswith(_BOM.encode(f"{codec}-be"))
+    return f"{codec}-be" if big_endian else f"{codec}-le"
+
+
+def _without_bom(pieces: Iterator[str]) -> Iterator[str]:
+    yield next(filter(None, pieces), "").removeprefix(_BOM)
+    yield from pieces
 
 
 def is_archive(path: StrPath) -> bool:
@@ -160,12 +222,16 @@ def _read_open(descriptor: int, path: str, size: int | None) -> bytes:
     data = os.read(descriptor, size or _SMALL)
     if size or (len(data) < _SMALL and not os.read(descriptor, 1)):
         return data
-    if os.fstat(descriptor).st_size > limits.FILE_BYTES:
-        cause = f"the file is past the size limit of {limits.FILE_BYTES // limits.MIB} MiB"
-        raise refusal("limit", Place(path), cause=cause)
+    _check_size(path, os.fstat(descriptor).st_size)
     with open(descriptor, "rb", buffering=0, closefd=False) as file:
         file.seek(0)
         return file.readall()
+
+
+def _check_size(path: str, size: int) -> None:
+    if size > limits.FILE_BYTES:
+        cause = f"the file is past the size limit of {limits.FILE_BYTES // limits.MIB} MiB"
+        raise refusal("limit", Place(path), cause=cause)
 
 
 def split_lines(text: str) -> list[str]:
