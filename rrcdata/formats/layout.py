@@ -9,6 +9,7 @@ from rrcdata.core.findings import Log
 from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.files.progress import progress
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import FormatOptions
 
@@ -22,16 +23,35 @@ class LayoutOptions(FormatOptions):
 
 
 def place_pictures(labels: Labels, out: Output, options: LayoutOptions, folders: list[str] | str = "") -> list[str]:
-    """Copy or link the pictures that were found, and return each picture's name below its folder."""
-    handles = labels.pictures.picture
-    mode = options.pictures or ("none" if out.single_file else "copy")
-    wanted = handles.present if mode != "none" else labels.pictures.embedded & (options.pictures is None)
-    if not wanted.any() and not options.pictures:
-        return labels.pictures.names() if out.single_file else list(map(relative_name, labels.pictures.names()))
-    names = list(map(relative_name, labels.pictures.names()))
-    for i in progress(np.flatnonzero(wanted).tolist(), int(wanted.sum()), "placing pictures"):
-        out.picture((folders if isinstance(folders, str) else folders[i]) + names[i], handles[i], link=mode == "link")
+    """Copy or link the pictures that were found, and return each picture's name below its folder.
+
+    A picture's name does not depend on the other pictures, so this may be called for each batch.
+    """
+    pictures = labels.pictures
+    names = pictures.names()
+    if out.single_file and options.pictures is None:
+        # The labels go on naming the pictures where they are. Only those that have no other home come along.
+        wanted = pictures.embedded
+        for row in np.flatnonzero(wanted).tolist():
+            names[row] = relative_name(names[row])
+    else:
+        wanted = pictures.picture.present & (options.pictures != "none")
+        names = list(map(relative_name, names))
+    rows = np.flatnonzero(wanted).tolist()
+    for row, picture in progress(zip(rows, pictures.picture[wanted], strict=True), len(rows), "placing pictures"):
+        folder = folders if isinstance(folders, str) else folders[row]
+        out.picture(folder + names[row], picture, link=options.pictures == "link")
     return names
+
+
+def after_placing(labels: Labels, out: Output, options: LayoutOptions, folders: list[str] | str = "") -> Labels:
+    """Place the pictures. What is left to write is the labels, whose `file_name` now says where each picture is."""
+    return labels.with_pictures(file_name=place_pictures(labels, out, options, folders), picture=None)
+
+
+def place_all(batches: Spool, out: Output, options: LayoutOptions) -> Spool:
+    """`after_placing` for a whole dataset."""
+    return batches.map(lambda labels: after_placing(labels, out, options))
 
 
 def split_in(folders: list[str]) -> str | None:
@@ -45,7 +65,8 @@ def clip(labels: Labels, log: Log) -> Labels:
 
     shapes = labels.regions.shapes
     inside = within(shapes, labels.extents(), keep_quads=True).shapes
-    clipped, bounds = inside.differs(shapes), inside.bounds()
+    clipped = inside.differs(shapes)
+    bounds = inside.bounds()
     gone = clipped & ((bounds[:, 0] == bounds[:, 2]) | (bounds[:, 1] == bounds[:, 3]))
     labels.flag_regions(log, "lost-shape", clipped & ~gone, cause="clipped to the picture")
     labels.flag_regions(log, "lost-regions", gone, cause="wholly outside the picture, so left out")
