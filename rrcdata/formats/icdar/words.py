@@ -1,27 +1,40 @@
 """The ICDAR lists of word crops: `word_1.png, "text"`, with IC15's coords.txt beside them."""
 
 import re
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Role
 from rrcdata.core.profile import Profile
+from rrcdata.core.repeats import Repeats
 from rrcdata.core.shapes import Shapes
-from rrcdata.core.transcriptions import fixed_point, is_quoted, quote, unquote
+from rrcdata.core.transcriptions import is_quoted, quote, unquote
 from rrcdata.files.source import Source
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.icdar.lines import LINE_BREAKS
-from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.parsing.fields import ends_in_confidences, has_scripts, is_script, split_last_number
+from rrcdata.formats.layout import LayoutOptions, place_all
+from rrcdata.formats.parsing.crop_lists import (
+    PICTURE_NAME,
+    SHARE,
+    Crop,
+    NamedRow,
+    are_scored,
+    confidence_cell,
+    crop_labels,
+    crop_names,
+    split_confidence,
+)
+from rrcdata.formats.parsing.fields import has_scripts, is_script
 from rrcdata.formats.parsing.line_faults import (
     FURTHER_COLUMN,
     FURTHER_COLUMN_CURE,
@@ -30,25 +43,20 @@ from rrcdata.formats.parsing.line_faults import (
     UNPAIRED,
     has_further_column,
     names_a_picture,
-    unpaired_quotes,
 )
+from rrcdata.formats.parsing.line_lists import DataLines, NumberedLine, in_batches
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import (
-    TEXT_SUFFIXES,
-    bad_line,
-    csv_text,
-    data_lines,
-    split_row,
-    spreadsheet_cells,
-    unsaved,
-)
+from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line, csv_text, split_row, spreadsheet_cells, unsaved
 
-PICTURE_NAME = rf"[^\t]*?{PICTURE_SUFFIX}"
 # After a tab or a blank the text must be quoted; otherwise the line is a word-list's.
-_LINE = re.compile(rf'\ufeff?\s*("?)({PICTURE_NAME})\1(?: *([,;，|])|(\t| )(?=\s*".*"\s*$))(.*)')
-_BARE_LINE = re.compile(r"\s*()([\w./\\-]*\d[\w./\\-]*) *(,)()(.*)")  # COCO-Text's crops have ids, not names
-_SCORED = re.compile(r'(\s*".*")\s*[,\t]\s*([01](?:\.[0-9]+)?)\s*')  # recognisers often add their confidence
+_LINE = re.compile(
+    rf'\ufeff?\s*(?P<quote>"?)(?P<name>{PICTURE_NAME})(?P=quote)'
+    r'(?: *(?P<mark>[,;，|])|(?P<blank>\t| )(?=\s*".*"\s*$))(?P<rest>.*)'
+)
+# COCO-Text's crops have ids, not names.
+_BARE_LINE = re.compile(r"\s*(?P<quote>)(?P<name>[\w./\\-]*\d[\w./\\-]*) *(?P<mark>,)(?P<rest>.*)")
+_SCORED = re.compile(rf'(\s*".*")\s*[,\t]\s*({SHARE})\s*')  # recognisers often add their confidence
 # Where a file had no final line end and lines were added, the quotes still show where each record starts.
 _NEXT_RECORD = re.compile(rf'(?<=[^\\, ]") *(?=\ufeff?[\w/.-]+{PICTURE_SUFFIX}, ?")')
 _RESULT_NAME = re.compile(r"res(?:ults?)?[_.-]|pred|submi", re.IGNORECASE)
@@ -60,11 +68,37 @@ class WordsOptions(LayoutOptions):
     fields: WordFields | None = Field(None, description="What follows the name. By default, what the data shows.")
 
 
-class _Row(NamedTuple):
-    number: int
-    name: str
-    separator: str
-    rest: str
+@dataclass(frozen=True)
+class _Dialect:
+    """What holds for all the lines of a list."""
+
+    fields: WordFields
+    inferred: bool  # the user did not name the fields
+    scored: bool  # the lines end in a confidence
+    spaced: bool  # a space belongs to the separator
+    empty_last_column: bool
+    quoted_share: float = 0  # of the texts
+
+
+class _Cells(NamedTuple):
+    script: str | None
+    text: str  # as it is written
+    confidence: float | None
+
+
+class _Fault(NamedTuple):
+    cause: str
+    cure: str | None = None
+
+
+_NO_SCRIPT = _Fault(
+    "the other lines name a script, and this one does not",
+    "Correct it, or add an option to the format's name: fields=script or fields=text.",
+)
+_NO_SPACE = _Fault(
+    "the other lines have a space after the separator, and this one has none",
+    "Add it. If the spaces are part of the texts, put the texts in quotes.",
+)
 
 
 def fits(preview: FilePreview) -> bool:
@@ -76,91 +110,92 @@ def fits(preview: FilePreview) -> bool:
 
 def _is_word_line(line: str) -> bool:
     match = _LINE.fullmatch(line)
-    return match is not None and not re.search(rf"^{PICTURE_NAME}\s", match[2])
+    return match is not None and not re.search(rf"^{PICTURE_NAME}\s", match["name"])
 
 
-def _split(line: str, file: str = "") -> tuple[str, str, str] | None:
-    """The name, the separator and the rest."""
-    match = _LINE.fullmatch(line) or _BARE_LINE.fullmatch(line)
-    if match is None:
-        return None
-    separator, rest = match[3] or match[4], match[5]
-    rest = unsaved(rest, separator)
-    if rest != match[5]:
-        return match[2], separator, rest
-    if match[1] and len(cells := spreadsheet_cells(rest, separator)) == 1:  # all cells are quoted
-        rest = cells[0] if is_quoted(cells[0]) else quote(cells[0])
-    elif rest[:1] == '"' and (text := csv_text(rest, separator, file)) is not None:  # only those that need it
-        rest = quote(text)
-    return match[2], separator, rest
+def _match(line: str) -> re.Match[str] | None:
+    return _LINE.fullmatch(line) or _BARE_LINE.fullmatch(line)
 
 
-def _rows(preview: FilePreview, log: Log) -> list[_Row]:
-    rows = []
-    for number, line in data_lines(
-        preview.source.lines(preview.name), preview.where, log, lambda line: not _split(line)
-    ):
-        for record in _NEXT_RECORD.split(line) if line.count('"') > 3 else [line]:
-            if cells := _split(record, preview.name):
-                rows.append(_Row(number, *cells))
+def _is_title(line: str) -> bool:
+    return not _match(line)
+
+
+def _read(request: ReadRequest[WordsOptions], log: Log) -> Reading:
+    files = documents(request, TEXT_SUFFIXES, fits, log, quiet=["coords"])
+    return each_list(request, files, lambda file: _read_list(file, request, log), log)
+
+
+def _read_list(file: FilePreview, request: ReadRequest[WordsOptions], log: Log) -> Iterable[Labels]:
+    role = request.options.role or ("results" if _RESULT_NAME.match(base_name(file.name)) else "truth")
+    lines = DataLines(file, log, _is_title)
+    dialect = _decide(lines, file, request.options.fields, role, log)
+    crops = _crops(_rows(lines, file, log), dialect, file, log)
+    batches: Iterable[Labels] = (crop_labels(batch, file.where, role) for batch in in_batches(crops, request.is_full))
+    if role == "results":
+        batches = _last_answers(Spool(batches), log)
+    batches = (with_marks(labels, log) for labels in batches)
+    coords = _coords_file(file)
+    return _with_coords(batches, coords, log) if coords else batches
+
+
+def _rows(lines: Iterable[NumberedLine], file: FilePreview, log: Log) -> Iterator[NamedRow]:
+    for number, line in lines:
+        records = _NEXT_RECORD.split(line) if line.count('"') > 3 else [line]
+        for record in records:
+            if match := _match(record):
+                separator = match["mark"] or match["blank"]
+                rest = _as_typed(match["rest"], separator, file.name, all_quoted=bool(match["quote"]))
+                yield NamedRow(number, match["name"], separator, rest)
             else:
-                bad_line(log, preview.where, number, record, 'the line is not of the form word_1.png, "text"')
-    if rows and all(row.rest.endswith(row.separator) and is_quoted(row.rest[:-1]) for row in rows):
-        return [row._replace(rest=row.rest[:-1]) for row in rows]  # an empty last column
-    return rows
+                bad_line(log, file.where, number, record, 'the line is not of the form word_1.png, "text"')
 
 
-def _read_list(preview: FilePreview, options: WordsOptions, log: Log) -> Labels:
-    rows = _rows(preview, log)
-    role = options.role or ("results" if _RESULT_NAME.match(base_name(preview.name)) else "truth")
-    rests, separators = [row.rest for row in rows], [row.separator for row in rows]
-    fields = options.fields or _infer(rests, log)
-    scored = fields == "text+confidence" or (options.fields is None and ends_in_confidences(rests, separators, role))
-    spaced = all(rest[:1] in (" ", "") for rest in rests)
-    cells = [_cells(row, fields, scored=scored) for row in rows]
-    texts = [text for _, text, _ in cells]
-    if options.fields is None and rows and has_further_column(texts, separators[0]):
-        raise refusal("bad-file", Place(preview.where), cause=FURTHER_COLUMN, cure=FURTHER_COLUMN_CURE)
-    builder = Builder()
-    for row, (script, text, confidence), unpaired in zip(rows, cells, unpaired_quotes(texts), strict=True):
-        if unpaired:
-            bad_line(log, preview.where, row.number, text, UNPAIRED)
-        elif options.fields is None and not is_quoted(text) and names_a_picture(text, row.separator):
-            bad_line(log, preview.where, row.number, text, JOINED, JOINED_CURE)
-        else:
-            builder.picture(id_of(row.name), file_name=row.name, kind="word", file=preview.where, line=row.number)
-            builder.region(
-                text=None if fields == "script" else unquote(text.removeprefix(" ") if spaced else text),
-                script=script and unquote(script).strip(),
-                confidence=confidence,
-            )
-    labels = builder.build(role)
-    labels = _last_answers(labels, log) if labels.role == "results" else labels
-    return _with_coords(with_marks(labels, log), preview, log)
+def _as_typed(rest: str, separator: str, file: str, *, all_quoted: bool) -> str:
+    """What follows a name, without the quoting that a spreadsheet adds: to all cells, or to those that need it."""
+    restored = unsaved(rest, separator)
+    if restored != rest:
+        return restored
+    if all_quoted and len(cells := spreadsheet_cells(rest, separator)) == 1:
+        return cells[0] if is_quoted(cells[0]) else quote(cells[0])
+    if rest.startswith('"') and (text := csv_text(rest, separator, file)) is not None:
+        return quote(text)
+    return rest
 
 
-def _cells(row: _Row, fields: WordFields, *, scored: bool) -> tuple[str | None, str, float | None]:
-    """The script, the text as it is written, and the confidence. `scored` says that every line ends in one."""
-    script, text = None, row.rest
-    if "script" in fields:
-        script, _, text = text.partition(",")
-    if match := _SCORED.fullmatch(text):
-        return script, match[1], float(match[2])
-    if scored and (pair := split_last_number(text, row.separator)):
-        return script, *pair
-    return script, text, None
+def _decide(lines: DataLines, file: FilePreview, named: WordFields | None, role: Role, log: Log) -> _Dialect:
+    faults = Log()  # reading will meet them again, if it comes to that
+    rows = list(_rows(lines.sample(), file, faults))
+    dialect = _dialect_of(rows, named, role, log)
+    texts = [_cells(row, dialect).text for row in rows]
+    if dialect.inferred and rows and has_further_column(texts, rows[0].separator):
+        log.extend(faults.findings)
+        raise refusal("bad-file", Place(file.where), cause=FURTHER_COLUMN, cure=FURTHER_COLUMN_CURE)
+    return replace(dialect, quoted_share=sum(map(is_quoted, texts)) / max(len(texts), 1))
 
 
-def _last_answers(labels: Labels, log: Log) -> Labels:
-    names = labels.pictures.file_name
-    last = {name: i for i, name in enumerate(names)}
-    earlier = np.array([last[name] != i for i, name in enumerate(names)], bool)
-    cause, cure = "answered again later, and the last answer counts, as on the portal", "Answer each word once."
-    labels.flag_pictures(log, "repeated-id", earlier, cause=cause, cure=cure, severity="warning")
-    return labels.keep_pictures(~earlier)
+def _dialect_of(rows: list[NamedRow], named: WordFields | None, role: Role, log: Log) -> _Dialect:
+    empty_last_column = all(map(_has_empty_last_column, rows))
+    if empty_last_column:
+        rows = [replace(row, rest=row.rest[:-1]) for row in rows]
+    return _Dialect(
+        fields=named or _infer_fields([row.rest for row in rows], log),
+        inferred=named is None,
+        scored=are_scored(rows, role) if named is None else named == "text+confidence",
+        spaced=all(map(_is_spaced, rows)) and any(row.rest for row in rows),
+        empty_last_column=empty_last_column,
+    )
 
 
-def _infer(rests: list[str], log: Log) -> WordFields:
+def _has_empty_last_column(row: NamedRow) -> bool:
+    return row.rest.endswith(row.separator) and is_quoted(row.rest[:-1])
+
+
+def _is_spaced(row: NamedRow) -> bool:
+    return row.rest[:1] in (" ", "")
+
+
+def _infer_fields(rests: list[str], log: Log) -> WordFields:
     fields: WordFields = "text"
     if len(rests) > 1 and all(map(is_script, rests)):
         fields = "script"
@@ -171,41 +206,119 @@ def _infer(rests: list[str], log: Log) -> WordFields:
     return fields
 
 
-def _coords_file(preview: FilePreview) -> tuple[Source, str] | None:
-    source = preview.source
+def _cells(row: NamedRow, dialect: _Dialect) -> _Cells:
+    rest = row.rest
+    if dialect.empty_last_column and _has_empty_last_column(row):
+        rest = rest[:-1]
+    script = None
+    if "script" in dialect.fields:
+        script, _, rest = rest.partition(",")
+    text, confidence = split_confidence(rest, row.separator, _SCORED, scored=dialect.scored)
+    return _Cells(script, text, confidence)
+
+
+def _crops(rows: Iterable[NamedRow], dialect: _Dialect, file: FilePreview, log: Log) -> Iterator[Crop]:
+    for row in rows:
+        script, written, confidence = _cells(row, dialect)
+        if fault := _fault(row, written, dialect):
+            bad_line(log, file.where, row.line, written or row.rest, fault.cause, fault.cure)
+            continue
+        text = None
+        if dialect.fields != "script":
+            text = unquote(written.removeprefix(" ") if dialect.spaced else written)
+        yield Crop(row.line, row.name, text, confidence, script and unquote(script).strip())
+
+
+def _fault(row: NamedRow, text: str, dialect: _Dialect) -> _Fault | None:
+    if dialect.fields == "script" and dialect.inferred and not is_script(row.rest):
+        return _NO_SCRIPT
+    if is_quoted(text):
+        return None
+    if _lost_a_quote(text.strip(), dialect.quoted_share):
+        return _Fault(UNPAIRED)
+    if dialect.inferred and names_a_picture(text, row.separator):
+        return _Fault(JOINED, JOINED_CURE)
+    spacing_matters = dialect.quoted_share < 1  # a quoted text is the same with or without it
+    if dialect.spaced and spacing_matters and text and not _is_spaced(row):
+        return _NO_SPACE
+    return None
+
+
+def _lost_a_quote(text: str, quoted_share: float) -> bool:
+    """Whether a text has half a pair of quotes, where most have both. `12"` is an inch mark."""
+    if quoted_share < 0.5 or len(text) < 2:
+        return False
+    at_an_edge = text[0] == '"' or (text[-1] == '"' and not text[-2].isdigit())
+    return at_an_edge and (quoted_share > 0.5 or text.count('"') % 2 == 1)
+
+
+def _last_answers(batches: Spool, log: Log) -> Iterator[Labels]:
+    """Results may name a crop again, and then the earlier answers go."""
+    repeats = Repeats()
+    to_come: Counter[str] = Counter()  # for each repeated name, the answers after the one at hand
+    for labels in batches:
+        names = labels.pictures.file_name
+        to_come.update(names[repeats.earlier(names) >= 0])
+    cause = "answered again later, and the last answer counts, as on the portal"
+    for labels in batches:
+        outdated = np.zeros(len(labels.pictures), bool)
+        for row, name in enumerate(labels.pictures.file_name):
+            if to_come.get(name):
+                to_come[name] -= 1
+                outdated[row] = True
+        labels.flag_pictures(
+            log, "repeated-id", outdated, cause=cause, cure="Answer each word once.", severity="warning"
+        )
+        yield labels.keep_pictures(~outdated)
+
+
+class _Corners(NamedTuple):
+    """A line of coords.txt."""
+
+    line: int
+    name: str
+    numbers: list[float]
+
+
+def _coords_file(file: FilePreview) -> FilePreview | None:
+    source = file.source
     if source.is_file:
         # Results lie beside the truth's coords.txt, and must not take it.
         path = source.path.with_name(COORDS)
         is_truth = "gt" in source.path.stem.lower()
-        return (Source(path, source.encoding), COORDS) if is_truth and path.is_file() else None
-    folder = preview.name[: preview.name.rfind("/") + 1].lower()
+        return FilePreview(Source(path, source.encoding), COORDS) if is_truth and path.is_file() else None
+    folder = file.name[: file.name.rfind("/") + 1].lower()
     names = [name for name in source.select(TEXT_SUFFIXES) if name.lower().startswith(folder + "coords")]
-    return (source, names[0]) if names else None
+    return FilePreview(source, names[0]) if names else None
 
 
-def _with_coords(labels: Labels, preview: FilePreview, log: Log) -> Labels:
-    found = _coords_file(preview)
-    if found is None:
-        return labels
-    where = found[0].where(found[1])
-    position = {picture_id: i for i, picture_id in enumerate(labels.pictures.id)}
-    rings: list[list[float]] = [[] for _ in range(len(labels.pictures))]
-    for number, line in data_lines(found[0].lines(found[1]), where, log, lambda line: not _split(line)):
-        match = _LINE.fullmatch(line) or _BARE_LINE.fullmatch(line)
-        row = split_row(match[5]) if match else None
-        if not match or not row or len(row.numbers) != 8 or (row.rest or "").strip():
-            bad_line(log, where, number, line, "the line is not a picture's name and eight numbers")
-        elif id_of(match[2]) in position:
-            rings[position[id_of(match[2])]] = list(map(float, row.numbers))
+def _read_coords(coords: FilePreview, log: Log) -> Iterator[_Corners]:
+    for number, line in DataLines(coords, log, _is_title):
+        match = _match(line)
+        row = split_row(match["rest"]) if match else None
+        if match and row and len(row.numbers) == 8 and not (row.rest or "").strip():
+            yield _Corners(number, match["name"], list(map(float, row.numbers)))
         else:
-            cause = "coords.txt has corners for a crop that the list lacks"
-            log.add("lost-regions", Place(where, number), cause=cause, cure="Add the word, or remove the line.")
-    return replace(labels.with_regions(shapes=Shapes.of(rings)), sources=(where,))
+            bad_line(log, coords.where, number, line, "the line is not a picture's name and eight numbers")
 
 
-def _read(request: ReadRequest[WordsOptions], log: Log) -> Reading:
-    files = documents(request, TEXT_SUFFIXES, fits, log, quiet=["coords"])
-    return each_list(request, files, lambda preview: [_read_list(preview, request.options, log)], log)
+def _with_coords(batches: Iterable[Labels], coords: FilePreview, log: Log) -> Iterator[Labels]:
+    """Its lines may come in any order, so coords.txt is held whole."""
+    entries = list(_read_coords(coords, log))
+    by_name = {entry.name: entry.numbers for entry in entries}
+    by_id = {id_of(name): numbers for name, numbers in by_name.items()}
+    unclaimed = set(by_id)
+    for labels in batches:
+        pictures = labels.pictures
+        named = zip(pictures.file_name, pictures.id, strict=True)
+        rings = [by_name.get(name) or by_id.get(picture_id, []) for name, picture_id in named]
+        unclaimed.difference_update(pictures.id)
+        yield replace(labels.with_regions(shapes=Shapes.of(rings)), sources=(coords.where,))
+    cause = "coords.txt has corners for a crop that the list lacks"
+    for entry in entries:
+        if id_of(entry.name) in unclaimed:
+            place = Place(coords.where, entry.line)
+            log.add("lost-regions", place, cause=cause, cure="Add the word, or remove the line.")
 
 
 def _fields(profile: Profile, options: WordsOptions) -> WordFields:
@@ -232,24 +345,34 @@ def _holds(profile: Profile, options: WordsOptions) -> Holds:
     )
 
 
-def last_cell(confidence: float | None, separator: str) -> str:
-    return "" if confidence is None else separator + fixed_point(confidence)
-
-
 def _write(batches: Spool, out: Output, options: WordsOptions) -> None:
-    labels = batches.whole()
-    names = np.array(place_pictures(labels, out, options), object)[labels.owner]
-    regions, fields = labels.regions, _fields(batches.profile, options)
-    if "script" not in fields:
-        rows = zip(names, regions.text, regions.confidence.tolist(), strict=True)
-        lines = (f"{name}, {quote(text)}{last_cell(confidence, ',')}" for name, text, confidence in rows)
-    else:  # MLT's lists have no quotes
-        tails = ["" if text is None else "," + (quote(text) if is_quoted(text) else text) for text in regions.text]
-        lines = (f"{name},{script}{tail}" for name, script, tail in zip(names, regions.script, tails, strict=True))
-    out.lines(out.main, lines)
-    if len(regions.shapes.xy):
-        corners = zip(names, regions.shapes.flat(), strict=True)
-        out.lines(COORDS, (",".join(map(str, [name, *flat])) for name, flat in corners if flat))
+    lines = _script_lines if "script" in _fields(batches.profile, options) else _quoted_lines
+    placed = place_all(batches, out, options)
+    out.line_batches(out.main, map(lines, placed))
+    if batches.profile.points:
+        out.line_batches(COORDS, map(_coords_lines, placed))
+
+
+def _quoted_lines(labels: Labels) -> Iterator[str]:
+    regions = labels.regions
+    for name, text, confidence in zip(crop_names(labels), regions.text, regions.confidence, strict=True):
+        yield f"{name}, {quote(text)}{confidence_cell(confidence, ',')}"
+
+
+def _script_lines(labels: Labels) -> Iterator[str]:
+    """MLT's lists have no quotes, so only a text that would lose its own gets another pair."""
+    regions = labels.regions
+    for name, script, text in zip(crop_names(labels), regions.script, regions.text, strict=True):
+        if text is None:
+            yield f"{name},{script}"
+        else:
+            yield f"{name},{script},{quote(text) if is_quoted(text) else text}"
+
+
+def _coords_lines(labels: Labels) -> Iterator[str]:
+    for name, numbers in zip(crop_names(labels), labels.regions.shapes.flat(), strict=True):
+        if numbers:
+            yield ",".join([name, *map(str, numbers)])
 
 
 WORDS = Format(
