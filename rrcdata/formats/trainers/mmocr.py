@@ -1,6 +1,6 @@
 """MMOCR 1.x: `metainfo` and a `data_list`, for detection, spotting or recognition. Its older JSON lines read too."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -8,24 +8,28 @@ import msgspec
 from pydantic import Field
 
 from rrcdata.core import extra
+from rrcdata.core.batching import regrouped
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import id_of
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
-from rrcdata.formats.documents import by_confidence, each_document
-from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, json_lines, known, transcription, write_joined
+from rrcdata.formats.documents import by_confidence, documents, each_list
+from rrcdata.formats.layout import LayoutOptions, place_all
+from rrcdata.formats.parsing.crop_lists import Crop, crop_labels
+from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, known, transcription, write_joined
+from rrcdata.formats.parsing.line_lists import in_batches, json_records
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.trainers.word_list import WORDS_ONLY
 from rrcdata.geometry.figures import box
 
 _DATASETS = {"textdet": "TextDetDataset", "textspotting": "TextSpottingDataset", "textrecog": "TextRecogDataset"}
+_LINE_REGIONS = 1 << 15  # on one line of the file that is written
 
 
 class MmocrOptions(LayoutOptions):
@@ -71,49 +75,72 @@ def _fits(preview: FilePreview) -> bool:
     return _is_old(preview) or (preview.is_json and "data_list" in preview.json.keys)
 
 
-def _read_file(preview: FilePreview, log: Log) -> Labels:
+def _read(request: ReadRequest[MmocrOptions], log: Log) -> Reading:
+    def read(file: FilePreview) -> Iterable[Labels]:
+        return _read_old_lines(file, request, log) if _is_old(file) else [_read_document(file, log)]
+
+    return each_list(request, documents(request, (".json", ".jsonl"), _fits, log), read, log)
+
+
+def _read_old_lines(file: FilePreview, request: ReadRequest[MmocrOptions], log: Log) -> Iterator[Labels]:
+    crops = (
+        Crop(number, line.filename, transcription(line.text), extra=extra.pack("mmocr", line.other))
+        for number, line in json_records(file, OldLine, log)
+    )
+    for batch in in_batches(crops, request.is_full):
+        yield with_marks(crop_labels(batch, file.where), log)
+
+
+def _read_document(file: FilePreview, log: Log) -> Labels:
+    document = file.json
+    document.expect("an MMOCR file with a `data_list`", "data_list")
+    metainfo = document.value("metainfo", dict[str, Any] | None) or {}
     builder = Builder()
-    if _is_old(preview):
-        for number, line in json_lines(preview.source, preview.name, OldLine, log):
-            builder.picture(id_of(line.filename), file_name=line.filename, kind="word", file=preview.where, line=number)
-            builder.region(text=transcription(line.text), extra=extra.pack("mmocr", line.other))
-        return with_marks(builder.build(), log)
-    file = preview.json
-    file.expect("an MMOCR file with a `data_list`", "data_list")
-    task = (file.value("metainfo", dict[str, Any] | None) or {}).get("task_name")
-    for raw in file.items("data_list"):
-        if entry := file.record(raw, Entry, log):
-            instances = file.records(
-                msgspec.Raw(msgspec.json.encode(entry.instances or [])), Instance, log, entry.img_path
-            )
-            crop = task == "textrecog" or (
-                not task and bool(instances) and not (instances[0].polygon or instances[0].bbox)
-            )
-            builder.picture(
-                id_of(entry.img_path),
-                file_name=entry.img_path,
-                width=entry.width,
-                height=entry.height,
-                kind="word" if crop else "scene",
-                labelled=entry.instances is not None,
-                extra=extra.pack("mmocr", entry.other),
-                file=preview.where,
-            )
-            for item in instances:
-                kept = extra.pack("mmocr", (item.other or {}) | known(bbox_label=item.bbox_label or None))
-                points = item.polygon or (box(*item.bbox) if item.bbox else ())
-                builder.region(
-                    points, text=transcription(item.text), ignore=bool(item.ignore), confidence=item.score, extra=kept
-                )
+    for raw in document.items("data_list"):
+        entry = document.record(raw, Entry, log)
+        if entry is None:
+            continue
+        listed = msgspec.Raw(msgspec.json.encode(entry.instances or []))
+        instances = document.records(listed, Instance, log, entry.img_path)
+        builder.picture(
+            id_of(entry.img_path),
+            file_name=entry.img_path,
+            width=entry.width,
+            height=entry.height,
+            kind="word" if _is_crop(metainfo.get("task_name"), instances) else "scene",
+            labelled=entry.instances is not None,
+            extra=extra.pack("mmocr", entry.other),
+            file=file.where,
+        )
+        for instance in instances:
+            _add_region(builder, instance)
     return by_confidence(with_marks(builder.build(), log))
 
 
-def _read(request: ReadRequest[MmocrOptions], log: Log) -> Reading:
-    return each_document(request, (".json", ".jsonl"), _fits, lambda preview: _read_file(preview, log), log)
+def _is_crop(task: object, instances: list[Instance]) -> bool:
+    """Where the file names no task, a text without an outline shows a crop."""
+    if task:
+        return task == "textrecog"
+    return bool(instances) and not (instances[0].polygon or instances[0].bbox)
+
+
+def _add_region(builder: Builder, instance: Instance) -> None:
+    kept = (instance.other or {}) | known(bbox_label=instance.bbox_label or None)
+    builder.region(
+        instance.polygon or (box(*instance.bbox) if instance.bbox else ()),
+        text=transcription(instance.text),
+        ignore=bool(instance.ignore),
+        confidence=instance.score,
+        extra=extra.pack("mmocr", kept),
+    )
 
 
 def _task(profile: Profile, options: MmocrOptions) -> str:
-    return options.task or ("textrecog" if profile.of_words else "textspotting" if profile.texts else "textdet")
+    if options.task:
+        return options.task
+    if profile.of_words:
+        return "textrecog"
+    return "textspotting" if profile.texts else "textdet"
 
 
 def _holds(profile: Profile, options: MmocrOptions) -> Holds:
@@ -125,34 +152,36 @@ def _holds(profile: Profile, options: MmocrOptions) -> Holds:
     return replace(holds, kinds=("scene",), shape="polygon", text=text, ignore="flag", size="optional", empty=True)
 
 
-def _entries(labels: Labels, names: Iterator[str], task: str) -> list[dict[str, Any]]:
-    r, p = labels.regions, labels.pictures
-    texts = [None] * len(r) if task == "textdet" else r.marked_texts()
-    instances = [known(text=text, score=score) for text, score in zip(texts, r.confidence.tolist(), strict=True)]
-    if task != "textrecog":
-        for item, flat, bounds, ignore in zip(
-            instances, r.shapes.flat(), plain_numbers(r.shapes.bounds()), r.ignore.tolist(), strict=True
-        ):
-            item.update(polygon=flat, bbox=bounds, bbox_label=0, ignore=ignore)
-    instances = [item | extra.unpack("mmocr", kept) for item, kept in zip(instances, r.extra, strict=True)]
+def _write(batches: Spool, out: Output, options: MmocrOptions) -> None:
+    task = _task(batches.profile, options)
+    category = None if task == "textrecog" else [{"id": 0, "name": "text"}]
+    metainfo = known(dataset_type=_DATASETS[task], task_name=task, category=category)
+    placed = place_all(batches, out, options)
+    with out.open(out.main) as file:
+        file.write(b'{"metainfo":' + msgspec.json.encode(metainfo) + b',\n"data_list":')
+        write_joined(file, (_entries(labels, task) for labels in regrouped(placed, _LINE_REGIONS)))
+        file.write(b"}\n")
+
+
+def _entries(labels: Labels, task: str) -> list[dict[str, Any]]:
+    pictures = labels.pictures
+    groups = labels.grouped(_instances(labels.regions, task))
+    rows = zip(pictures.file_name, pictures.height, pictures.width, groups, pictures.extra, strict=True)
     return [
-        known(img_path=next(names), height=height or None, width=width or None, instances=group)
-        | extra.unpack("mmocr", kept)
-        for height, width, kept, group in zip(
-            p.height.tolist(), p.width.tolist(), p.extra, labels.grouped(instances), strict=True
-        )
+        known(img_path=name, height=height, width=width, instances=instances) | extra.unpack("mmocr", kept)
+        for name, height, width, instances, kept in rows
     ]
 
 
-def _write(batches: Spool, out: Output, options: MmocrOptions) -> None:
-    labels = batches.whole()
-    task, names = _task(batches.profile, options), iter(place_pictures(labels, out, options))
-    category = None if task == "textrecog" else [{"id": 0, "name": "text"}]
-    with out.open(out.main) as file:
-        metainfo = known(dataset_type=_DATASETS[task], task_name=task, category=category)
-        file.write(b'{"metainfo":' + msgspec.json.encode(metainfo) + b',\n"data_list":')
-        write_joined(file, (_entries(part, names, task) for part in labels.batches()))
-        file.write(b"}\n")
+def _instances(regions: Regions, task: str) -> list[dict[str, Any]]:
+    texts = [None] * len(regions) if task == "textdet" else regions.marked_texts()
+    instances = [known(text=text, score=score) for text, score in zip(texts, regions.confidence, strict=True)]
+    if task != "textrecog":
+        shapes = regions.shapes
+        rows = zip(instances, shapes.flat(), plain_numbers(shapes.bounds()), regions.ignore.tolist(), strict=True)
+        for instance, polygon, bounds, ignore in rows:
+            instance.update(polygon=polygon, bbox=bounds, bbox_label=0, ignore=ignore)
+    return [instance | extra.unpack("mmocr", kept) for instance, kept in zip(instances, regions.extra, strict=True)]
 
 
 MMOCR = Format(
