@@ -1,89 +1,166 @@
 """Recognition LMDB: `num-samples`, and `image-000000001` with `label-000000001` from 1 on."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log, Place, refusal
-from rrcdata.core.labels import Labels
+from rrcdata.core.columns import Texts
+from rrcdata.core.findings import Log, Place, RrcdataError, refusal
+from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.optional import require
-from rrcdata.core.places import PictureFile
+from rrcdata.core.places import PictureFile, PictureFiles
 from rrcdata.files.pictures import suffix_of
 from rrcdata.files.progress import progress
+from rrcdata.files.source import common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.files.stores import Database
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
-from rrcdata.formats.documents import documents, each_list
+from rrcdata.formats.documents import documents, in_folder
+from rrcdata.formats.parsing.line_lists import in_batches
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.trainers.word_list import WORDS_ONLY
 
 FIRST_MAP_SIZE = 1 << 22
-COMMIT_EVERY = 2000
+TRANSACTION_SAMPLES = 2000
+_COUNT_KEY = b"num-samples"
+
+
+class _Opened(NamedTuple):
+    file: FilePreview
+    database: Database
+    samples: int
+
+
+class _Sample(NamedTuple):
+    key: str
+    suffix: str  # that the picture's bytes call for
+    text: str
+
+
+def _image_key(number: int) -> str:
+    return f"image-{number:09}"
+
+
+def _label_key(number: int) -> str:
+    return f"label-{number:09}"
 
 
 def _fits(preview: FilePreview) -> bool:
     return preview.name.lower().endswith(".mdb") and not preview.name.endswith("lock.mdb")
 
 
-def _read_file(preview: FilePreview, log: Log) -> Labels:
-    path, builder = preview.source.local_path(preview.name), Builder()
-    if path is None:
-        raise refusal("bad-file", Place(preview.where), cause="an LMDB cannot be read inside a zip", cure="Unpack it.")
-    database = Database.of(path)
-    with database.transaction() as transaction:
-        count = bytes(transaction.get(b"num-samples") or b"").strip()
-        if not count.isdigit() or len(count) > 12 or int(count) > transaction.stat()["entries"]:
-            raise refusal("bad-file", Place(path), cause="`num-samples` is missing, or is more than the database has")
-        for number in progress(range(1, int(count) + 1), int(count), "reading"):
-            name = f"image-{number:09}"
-            image, label = transaction.get(name.encode()), transaction.get(b"label-%09d" % number)
-            if image is None or label is None:
-                log.add("bad-record", Place(path, image=name), cause="the picture or its label is missing")
-                continue
-            try:
-                text = str(label, preview.source.encoding or "utf-8")
-            except UnicodeError:
-                log.add("bad-encoding", Place(path, image=name))
-                continue
-            picture = PictureFile(database, name)
-            builder.picture(
-                name, file_name=name + suffix_of(bytes(image[:12])), kind="word", file=path, picture=picture
-            )
-            builder.region(text=text)
-    return with_marks(builder.build(), log)
-
-
 def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
     require("lmdb", "lmdb")
-    files = documents(request, (".mdb",), _fits, log, quiet=["lock"])
-    return each_list(request, files, lambda preview: [_read_file(preview, log)], log)
+    readable = []
+    for file in documents(request, (".mdb",), _fits, log, quiet=["lock"]):
+        try:
+            readable.append(_open(file))
+        except RrcdataError as error:
+            log.extend(error.findings)
+    return Reading([opened.file.where for opened in readable], _batches(readable, request, log))
 
 
-def _fit(labels: Labels, log: Log) -> Labels:
-    numbered = [name == f"image-{number:09}" for number, name in enumerate(labels.pictures.id, 1)]
-    labels.flag_pictures(log, "lost-id", ~np.array(numbered, bool))
-    return labels
+def _open(file: FilePreview) -> _Opened:
+    path = file.source.local_path(file.name)
+    if path is None:
+        raise refusal("bad-file", Place(file.where), cause="an LMDB cannot be read inside a zip", cure="Unpack it.")
+    database = Database.of(path)
+    with database.transaction() as transaction:
+        count = bytes(transaction.get(_COUNT_KEY) or b"").strip()
+        if not count.isdigit() or len(count) > 12 or int(count) > transaction.stat()["entries"]:
+            raise refusal("bad-file", Place(path), cause="`num-samples` is missing, or is more than the database has")
+    return _Opened(file, database, int(count))
+
+
+def _batches(readable: list[_Opened], request: ReadRequest[FormatOptions], log: Log) -> Iterator[Labels]:
+    shared = common_folder([opened.file.name for opened in readable])
+    for opened in readable:
+        samples = progress(_samples(opened, log), opened.samples, "reading")
+        for batch in in_batches(samples, request.is_full):
+            labels = with_marks(_labels(batch, opened), log)
+            yield in_folder(labels, opened.file.name.removeprefix(shared))
+
+
+def _samples(opened: _Opened, log: Log) -> Iterator[_Sample]:
+    """No transaction stays open while the caller works. Damage ends the samples."""
+    numbers = range(1, opened.samples + 1)
+    try:
+        for start in range(0, len(numbers), TRANSACTION_SAMPLES):
+            run = numbers[start : start + TRANSACTION_SAMPLES]
+            with opened.database.transaction() as transaction:
+                samples = [_sample(transaction, number, opened.file, log) for number in run]
+            yield from filter(None, samples)
+    except RrcdataError as error:
+        log.extend(error.findings)
+
+
+def _sample(transaction: Any, number: int, file: FilePreview, log: Log) -> _Sample | None:
+    key = _image_key(number)
+    image = transaction.get(key.encode())
+    label = transaction.get(_label_key(number).encode())
+    if image is None or label is None:
+        log.add("bad-record", Place(file.where, image=key), cause="the picture or its label is missing")
+        return None
+    try:
+        text = str(label, file.source.encoding or "utf-8")
+    except UnicodeError:
+        log.add("bad-encoding", Place(file.where, image=key))
+        return None
+    return _Sample(key, suffix_of(bytes(image[:12])), text)
+
+
+def _labels(samples: list[_Sample], opened: _Opened) -> Labels:
+    keys = Texts.of([sample.key for sample in samples])
+    pictures = Pictures.of(
+        len(samples),
+        id=keys,
+        file_name=[sample.key + sample.suffix for sample in samples],
+        kind="word",
+        file=opened.file.where,
+        picture=PictureFiles.within(opened.database, keys),
+    )
+    regions = Regions.of(len(samples), text=[sample.text for sample in samples])
+    return Labels(pictures, regions, np.arange(len(samples) + 1, dtype=np.int64))
+
+
+def _fit(batches: Spool, log: Log) -> Iterator[Labels]:
+    """A crop keeps its id only if that is the key which it will get."""
+    first = 1
+    for labels in batches:
+        numbers = range(first, first + len(labels.pictures))
+        labels.flag_pictures(log, "lost-id", labels.pictures.id != Texts.of(map(_image_key, numbers)))
+        first = numbers.stop
+        yield labels
 
 
 def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
-    labels = batches.whole()
-    lmdb, count = require("lmdb", "lmdb"), len(labels.pictures)
-    samples = enumerate(progress(zip(labels.pictures.picture, labels.regions.text, strict=True), count, "writing"), 1)
+    lmdb = require("lmdb", "lmdb")
+    count = batches.profile.pictures
+    crops = chain.from_iterable(zip(labels.pictures.picture, labels.regions.text, strict=True) for labels in batches)
+    numbered = enumerate(progress(crops, count, "writing"), 1)
+    path = out.reserve(out.main)
     try:
-        with lmdb.open(
-            out.reserve(out.main), subdir=False, lock=False, sync=False, map_size=FIRST_MAP_SIZE, mode=0o644
-        ) as database:
-            _put(lmdb, database, [(b"num-samples", b"%d" % count)])
-            while batch := list(islice(samples, COMMIT_EVERY)):
-                images = [(b"image-%09d" % number, picture.read()) for number, (picture, _) in batch]
-                _put(lmdb, database, images + [(b"label-%09d" % number, text.encode()) for number, (_, text) in batch])
+        with lmdb.open(path, subdir=False, lock=False, sync=False, map_size=FIRST_MAP_SIZE, mode=0o644) as database:
+            _put(lmdb, database, [(_COUNT_KEY, b"%d" % count)])
+            while run := list(islice(numbered, TRANSACTION_SAMPLES)):
+                _put(lmdb, database, _entries(run))
     except lmdb.Error as error:
         raise OSError(str(error)) from None
+
+
+def _entries(crops: list[tuple[int, tuple[PictureFile, str]]]) -> list[tuple[bytes, bytes]]:
+    """The keys and values of numbered crops, in the order of the keys."""
+    images = []
+    labels = []
+    for number, (picture, text) in crops:
+        images.append((_image_key(number).encode(), picture.read()))
+        labels.append((_label_key(number).encode(), text.encode()))
+    return images + labels
 
 
 def _put(lmdb: Any, database: Any, items: list[tuple[bytes, bytes]]) -> None:
@@ -108,7 +185,5 @@ LMDB = Format(
     recognise=any_file(_fits, SPECIFIC_FIT),
     read=_read,
     write=_write,
-    holds=replace(
-        WORDS_ONLY, file_name="no", pictures="required", fit=lambda batches, log: [_fit(batches.whole(), log)]
-    ),
+    holds=replace(WORDS_ONLY, file_name="no", pictures="required", fit=_fit),
 )
