@@ -28,11 +28,16 @@ def is_absolute(name: str) -> bool:
 def relative_name(name: str) -> str:
     """A path as a source gives it, made relative. Of an absolute path or a URL only the base name counts."""
     name = name.replace("\\", "/")
-    if "/" not in name:
+    if "/" not in name or _is_plain_path(name):
         return name
     if _ABSOLUTE.match(name):
         return base_name(name)
     return "/".join(part for part in name.split("/") if part not in ("", ".", ".."))
+
+
+def _is_plain_path(name: str) -> bool:
+    """Nearly every name of a long list is, and this spares it the slower tests."""
+    return name[0] not in "./~" and name[-1] != "/" and ":" not in name and "/." not in name and "//" not in name
 
 
 def stem(name: str) -> str:

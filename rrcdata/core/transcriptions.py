@@ -41,7 +41,10 @@ def quote(text: str) -> str:
 
 def unquote(text: str) -> str:
     """The inverse of `quote`; a text without quotes stays as it is."""
-    return _ESCAPE.sub(r"\1", text.strip()[1:-1]) if is_quoted(text) else text
+    if not is_quoted(text):
+        return text
+    inner = text.strip()[1:-1]
+    return _ESCAPE.sub(r"\1", inner) if "\\" in inner else inner
 
 
 def portal_unquote(text: str) -> str:

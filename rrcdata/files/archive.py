@@ -7,7 +7,7 @@ import threading
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rrcdata.core import limits
@@ -75,14 +75,27 @@ class Archive:
         return self.read_entry(self._by_name[name])
 
     def read_entry(self, entry: zipfile.ZipInfo) -> bytes:
+        try:
+            data = self._read_small(entry)
+        except _DAMAGE:
+            data = None  # zipfile will say what is wrong
+        return b"".join(self._blocks(entry, entry.file_size + 1)) if data is None else data
+
+    def blocks(self, name: str, size: int) -> Iterator[bytes]:
+        """A file that may be too long to hold."""
+        return self._blocks(self._by_name[name], size)
+
+    def start(self, name: str, size: int) -> bytes:
+        entry = self._by_name[name]
+        return self.read_entry(entry) if entry.file_size <= size else next(self._blocks(entry, size), b"")
+
+    def _blocks(self, entry: zipfile.ZipInfo, size: int) -> Iterator[bytes]:
         if entry.file_size > limits.FILE_BYTES:
             raise self._past_limit(f"{limits.FILE_BYTES // limits.MIB} MiB for one unpacked file")
         try:
-            data = self._read_small(entry)
-            if data is not None:
-                return data
             with self._zip.open(entry) as file:
-                return file.read(entry.file_size + 1)  # a bounded read, in case the stated size lies
+                while block := file.read(size):  # a bounded read, in case the stated size lies
+                    yield block
         except _DAMAGE as error:
             place = Place(f"{self.path}/{entry.filename}")
             if entry.flag_bits & _ENCRYPTED:

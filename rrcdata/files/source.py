@@ -1,7 +1,6 @@
 """A file, a folder or a zip, seen as one list of named files."""
 
 import codecs
-import io
 import os
 import posixpath
 import sys
@@ -9,7 +8,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, repeat
 from pathlib import Path
-from typing import BinaryIO
 
 from rrcdata.core import limits
 from rrcdata.core.findings import Place, RrcdataError, excerpt, misuse, refusal
@@ -119,16 +117,14 @@ class Source:
         yield split_lines(unfinished)
 
     def _byte_blocks(self, name: str) -> Iterator[bytes]:
-        with self._open(name) as file:
-            while block := file.read(BLOCK_BYTES):
-                yield block
-
-    def _open(self, name: str) -> BinaryIO:
         if self._archive:
-            return io.BytesIO(self._archive.read(name))
+            yield from self._archive.blocks(name, BLOCK_BYTES)
+            return
         path = self.where(name)
         _check_size(path, os.path.getsize(path))
-        return open(path, "rb")
+        with open(path, "rb") as file:
+            while block := file.read(BLOCK_BYTES):
+                yield block
 
     def _undecodable(
         self, name: str, error: UnicodeError, codec: str, passed: int = 0, unfinished: str = ""
@@ -152,7 +148,7 @@ class Source:
         return self.start(name, size).decode(self._codec, "replace").removeprefix(_BOM)
 
     def start(self, name: str, size: int) -> bytes:
-        return self._archive.read(name)[:size] if self._archive else read_file(self.where(name), size)
+        return self._archive.start(name, size) if self._archive else read_file(self.where(name), size)
 
     def picture_names(self) -> list[str]:
         return [name for name in self.names if name[-6:].lower().endswith(PICTURE_SUFFIXES)]

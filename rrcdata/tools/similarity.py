@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from rrcdata.core.boundary import public
@@ -14,6 +15,7 @@ from rrcdata.files.pictures import job_of
 from rrcdata.files.source import StrPath
 from rrcdata.files.workers import executor_for, spread
 from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.neighbours import format_of
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, listed
@@ -86,8 +88,7 @@ def duplicates(
 
 def _pictures(source: Dataset | StrPath, position: int, options: ReadOptions, log: Log) -> list[_Picture]:
     """All the pictures of a folder or zip, unless it has none or the options speak of its labels."""
-    about_labels = options.images or options.from_format is not None or options.level is not None
-    if not isinstance(source, Dataset) and not about_labels and (files := pictures_in(source)):
+    if not isinstance(source, Dataset) and not _is_about_labels(source, options) and (files := pictures_in(source)):
         return [_Picture(position, files[name].where, files[name]) for name in sorted(files, key=natural_key)]
 
     labels = find_pictures(load(source, options, log), log)
@@ -105,6 +106,12 @@ def _pictures(source: Dataset | StrPath, position: int, options: ReadOptions, lo
         where = f"{file.where}/{picture_id}" if file.embedded else file.where
         pictures.append(_Picture(position, where, file))
     return pictures
+
+
+def _is_about_labels(source: StrPath, options: ReadOptions) -> bool:
+    if options.images or options.from_format is not None:
+        return True
+    return options.level is not None and format_of(Path(source)) is not None
 
 
 def _hashed(pictures: list[_Picture], executor: Executor | None, log: Log) -> list[_Hashed]:

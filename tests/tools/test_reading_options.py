@@ -51,7 +51,7 @@ def test_duplicates_of_one_level():
     noise("set/a.png")
     shutil.copy("set/a.png", "set/b.png")
     shutil.copy("set/a.png", "set/c.png")
-    refused(rrcdata.duplicates, "set", level="line")  # there are no labels to have a level
+    assert rrcdata.duplicates("set", level="line").images == 3  # there are no labels to have a level
 
     samples = [Sample(name, [Region(CORNERS, "x", level=level)]) for name, level in levels.items()]
     rrcdata.write(Dataset(samples), "set/labels.parquet")
