@@ -52,7 +52,8 @@ def members_of(data: bytes) -> list[tuple[str, Any]]:
 
 class JsonFile:
     def __init__(self, source: Source, name: str) -> None:
-        self._source, self._name = source, name
+        self._source = source
+        self._name = name
         self.where = source.where(name)
         self._faults = 0
 
@@ -104,10 +105,18 @@ class JsonFile:
         return isinstance(self._top, list)
 
     def expect(self, shape: str, *keys: str) -> None:
-        """Refuse unless the file is an object with these keys or, for the one key "[]", a list."""
+        """Refuse unless the file is an object with these keys. `shape` describes it to the user."""
         self.check()
-        if self.is_list != (keys == ("[]",)) or not (self.is_list or all(key in self.keys for key in keys)):
-            raise refusal("bad-file", Place(self.where), cause=f"the file is not {shape}", cure="Check --from.")
+        if self.is_list or not all(key in self.keys for key in keys):
+            raise self._other_shape(shape)
+
+    def expect_list(self, shape: str) -> None:
+        self.check()
+        if not self.is_list:
+            raise self._other_shape(shape)
+
+    def _other_shape(self, shape: str) -> RrcdataError:
+        return refusal("bad-file", Place(self.where), cause=f"the file is not {shape}", cure="Check --from.")
 
     def items(self, key: str | None = None) -> list[Raw]:
         """The items of the top-level list, or of the list under a key."""
@@ -126,14 +135,16 @@ class JsonFile:
 
     def others(self, *read: str) -> dict[str, Any]:
         """The top-level members that have a value and that the reader does not know."""
-        return {key: value for key in self.keys if key not in read and (value := self.value(key, Any))}
+        unread = {key: self.value(key, Any) for key in self.keys if key not in read}
+        return {key: value for key, value in unread.items() if value}
 
     def sample(self, raw: Raw | None = None) -> dict[str, Any]:
         """For recognisers: a value's first object, or that of the top-level list. Empty if there is none."""
         try:
             if raw is not None and start_of(raw) == b"{":
                 return dict(msgspec.json.decode(raw))
-            return dict(msgspec.json.decode((self.items() if raw is None else _ITEMS.decode(raw))[0]))
+            items = self.items() if raw is None else _ITEMS.decode(raw)
+            return dict(msgspec.json.decode(items[0]))
         except (*_INVALID, IndexError, TypeError, ValueError):
             return {}
 
@@ -150,35 +161,48 @@ class JsonFile:
     def records(self, raw: Raw, kind: type[Kind], log: Log, image: str | None = None) -> list[Kind]:
         """The readable records of a list."""
         try:
-            records: list[Kind] = _decoder(kind, True).decode(raw)
+            records: list[Kind] = _list_decoder(kind).decode(raw)
             return records
         except _INVALID:
-            pass
+            return self._records_one_by_one(raw, kind, log, image)
+
+    def _records_one_by_one(self, raw: Raw, kind: type[Kind], log: Log, image: str | None) -> list[Kind]:
+        """The slow way, for a list in which a record has a fault or an unknown key."""
         try:
             items = _ITEMS.decode(raw)
         except _INVALID as error:
             self.fault(log, raw, str(error), image)
             return []
-        return list(filter(None, (self.record(item, kind, log, image, i) for i, item in enumerate(items))))
+        records = (self.record(item, kind, log, image, position) for position, item in enumerate(items))
+        return [record for record in records if record is not None]
 
     def fault(self, log: Log, raw: Raw, detail: str, image: str | None = None, region: int | None = None) -> None:
-        line = None
         if not self._faults:
             self._source.text(self._name)  # bytes that do not decode have their own message
-        if self._faults < PLACES_KEPT and b"\n" in self.data[:4096].strip():
-            line = self.data.count(b"\n", 0, self.data.find(bytes(raw))) + 1
+        line = self._line_of(raw) if self._faults < PLACES_KEPT else None  # the search is slow, and few are shown
         self._faults += 1
         log.add("bad-record", Place(self.where, line, image, region, detail))
 
+    def _line_of(self, raw: Raw) -> int | None:
+        """None for a file that is all on one line."""
+        if b"\n" not in self.data[:4096].strip():
+            return None
+        return self.data.count(b"\n", 0, self.data.find(bytes(raw))) + 1
+
 
 @cache
-def _decoder(kind: Any, listed: bool) -> Any:
-    return msgspec.json.Decoder(list[kind] if listed else kind, strict=False)
+def _decoder(kind: Any) -> Any:
+    return msgspec.json.Decoder(kind, strict=False)
+
+
+@cache
+def _list_decoder(kind: Any) -> Any:
+    return _decoder(list[kind])
 
 
 def decode_record(raw: Raw | bytes | str, kind: type[Kind]) -> Kind:
     try:
-        record: Kind = _decoder(kind, False).decode(raw)
+        record: Kind = _decoder(kind).decode(raw)
         return record
     except msgspec.ValidationError:
         return convert_record(kind.tidy(msgspec.json.decode(raw, type=dict[str, Any])), kind)
@@ -216,11 +240,13 @@ def known(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def write_joined(file: BinaryIO, parts: Iterable[list[Any] | dict[str, Any]], brackets: bytes = b"[]") -> None:
+def write_joined(
+    file: BinaryIO, parts: Iterable[list[Any] | dict[str, Any]], brackets: bytes = b"[]", separator: bytes = b",\n"
+) -> None:
     """Write lists as one list, or dicts as one object, without holding the whole in memory."""
     file.write(brackets[:1])
-    encoded: Iterator[bytes] = (msgspec.json.encode(part) for part in parts if part)
-    for i, data in enumerate(encoded):
-        file.write(b",\n" if i else b"")
-        file.write(memoryview(data)[1:-1])
+    for position, encoded in enumerate(map(msgspec.json.encode, filter(None, parts))):
+        if position:
+            file.write(separator)
+        file.write(memoryview(encoded)[1:-1])
     file.write(brackets[1:])

@@ -37,13 +37,14 @@ def pass_over(preview: FilePreview, log: Log) -> None:
 
 def syntax_fault(preview: FilePreview) -> RrcdataError | None:
     """Why a file that no format claims cannot be read by any: its encoding, or broken JSON or XML."""
+    name = preview.name.lower()
     try:
-        if preview.xml_root or preview.name.lower().endswith(".xml"):
+        if preview.xml_root or name.endswith(".xml"):
             xml_files.parse(preview)
-        elif preview.name.lower().endswith(".json"):
+        elif name.endswith(".json"):
             preview.source.text(preview.name)
             preview.json.check()
-        elif preview.name.lower().endswith((".txt", ".csv", ".tsv", ".gt", ".jsonl")):
+        elif name.endswith((".txt", ".csv", ".tsv", ".gt", ".jsonl")):
             preview.source.text(preview.name)
     except RrcdataError as error:
         return error

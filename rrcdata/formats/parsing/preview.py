@@ -8,7 +8,8 @@ from rrcdata.files.source import Source, split_lines
 from rrcdata.formats.parsing.json_files import JsonFile
 
 HEAD_BYTES = 1 << 18
-_XML_ROOT = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>\s*)*+<([\w.-]+)", re.DOTALL)
+_XML_PROLOGUE = r"<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>"  # declaration, comment or document type
+_XML_ROOT = re.compile(rf"\s*(?:(?:{_XML_PROLOGUE})\s*)*+<([\w.-]+)", re.DOTALL)
 
 
 class FilePreview:
@@ -29,11 +30,16 @@ class FilePreview:
     def mostly(self, test: Callable[[str], object]) -> bool:
         """Whether at least half of the first lines pass, leaving a title aside."""
         passed = [bool(test(line)) for line in self.lines[:50]]
-        return True in passed[:10] and 2 * sum(passed) >= len(passed) - passed.index(True)
+        if not any(passed[:10]):
+            return False
+        after_title = passed[passed.index(True) :]
+        return 2 * sum(after_title) >= len(after_title)
 
     @cached_property
     def xml_root(self) -> str:
-        match = _XML_ROOT.match(self.head[:8192].replace("\0", "").lstrip("\ufffd"))  # it may declare UTF-16
+        """The root's tag in lower case; empty if this is no XML."""
+        start = self.head[:8192].replace("\0", "").lstrip("\ufffd")  # it may declare UTF-16
+        match = _XML_ROOT.match(start)
         return match[1].lower() if match else ""
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rrcdata.core.findings import Log, Place, excerpt, refusal
+from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, refusal
 from rrcdata.core.transcriptions import plain_number
 from rrcdata.files.staging import Output
 from rrcdata.formats.parsing.preview import FilePreview
@@ -22,25 +22,57 @@ def parse(preview: FilePreview) -> Element:
     parser = etree.XMLParser(
         encoding="utf-8" if source.encoding else None, resolve_entities=False, no_network=True, remove_comments=True
     )
-    entities = refusal(
-        "bad-file",
-        Place(preview.where),
-        cause="the XML declares entities, which are refused",
-        cure="Remove its DOCTYPE.",
-    )
     try:
         root: Element = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        place = Place(preview.where, error.lineno or None, detail=error.msg)
-        if "<!ENTITY" in preview.head:
-            raise entities from None
-        if "encoding" in error.msg.lower():
-            raise refusal("bad-encoding", place, cause="the bytes are not UTF-8 or the declared encoding") from None
-        raise refusal("bad-file", place, cause="the file is not well-formed XML") from None
-    info = root.getroottree().docinfo
-    if (info.internalDTD and info.internalDTD.entities()) or next(root.iter(etree.Entity), None) is not None:
-        raise entities
+        raise _syntax_refusal(error, preview, data) from None
+    if _has_entities(root):
+        raise _entities_refusal(preview)
     return root
+
+
+def _has_entities(root: Element) -> bool:
+    from lxml import etree
+
+    declarations = root.getroottree().docinfo.internalDTD
+    return bool(declarations and declarations.entities()) or next(root.iter(etree.Entity), None) is not None
+
+
+def _entities_refusal(preview: FilePreview) -> RrcdataError:
+    cause = "the XML declares entities, which are refused"
+    return refusal("bad-file", Place(preview.where), cause=cause, cure="Remove its DOCTYPE.")
+
+
+def _syntax_refusal(error: Any, preview: FilePreview, data: bytes) -> RrcdataError:
+    if "<!ENTITY" in preview.head:
+        return _entities_refusal(preview)
+    place = Place(preview.where, error.lineno or None, detail=error.msg)
+    if _is_encoding_fault(error.code, data):
+        return refusal("bad-encoding", place, cause="the bytes are not UTF-8 or the declared encoding")
+    return refusal("bad-file", place, cause="the file is not well-formed XML")
+
+
+def _is_encoding_fault(code: int, data: bytes) -> bool:
+    from lxml import etree
+
+    codes: Any = etree.ErrorTypes
+    if code == codes.ERR_INVALID_CHAR and etree.LIBXML_VERSION < (2, 13):  # its code for stray bytes too
+        return not _is_utf8(data)
+    return code in (
+        codes.ERR_INVALID_ENCODING,
+        codes.ERR_UNKNOWN_ENCODING,
+        codes.ERR_UNSUPPORTED_ENCODING,
+        codes.ERR_ENCODING_NAME,
+        codes.I18N_CONV_FAILED,
+    )
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def children(element: Element, tag: str) -> list[Element]:
@@ -54,12 +86,13 @@ def child_text(element: Element, tag: str) -> str | None:
 
 
 def attribute(element: Element, name: str) -> str:
-    value: str | None = element.get(name)
-    if value is None:
-        value = next((v for k, v in element.attrib.items() if k.lower() == name.lower()), None)
-    if value is None:
-        raise ValueError(f"<{element.tag}> has no attribute {name}")
-    return value
+    """In any letter case, though the exact spelling comes first."""
+    if (exact := element.get(name)) is not None:
+        return str(exact)
+    for key, value in element.attrib.items():
+        if key.lower() == name.lower():
+            return str(value)
+    raise ValueError(f"<{element.tag}> has no attribute {name}")
 
 
 def number(element: Element, name: str) -> float:
@@ -90,11 +123,7 @@ def add(parent: Element | None, tag: str, text: str | None = None, /, **attribut
     """A new element. Attributes that are None are left out."""
     from lxml import etree
 
-    spelled = {
-        key: str(plain_number(round(value, 9)) if isinstance(value, float) else value)
-        for key, value in attributes.items()
-        if value is not None
-    }
+    spelled = {key: _spelled(value) for key, value in attributes.items() if value is not None}
     try:
         element = etree.Element(tag, spelled) if parent is None else etree.SubElement(parent, tag, spelled)
         element.text = text
@@ -102,6 +131,10 @@ def add(parent: Element | None, tag: str, text: str | None = None, /, **attribut
         place = Place(detail=excerpt(f"{text or ''} {spelled}"))
         raise refusal("unsafe-path", place, cause="XML cannot hold a character of this name") from None
     return element
+
+
+def _spelled(value: object) -> str:
+    return str(plain_number(round(value, 9)) if isinstance(value, float) else value)
 
 
 def write(root: Element, out: Output, name: str, *, declaration: bool = True) -> None:
