@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import msgspec
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Floats
-from rrcdata.core.columns import Texts
+from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
@@ -19,13 +19,14 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.coco import writer as coco_writer
+from rrcdata.formats.coco.annotation import Annotation, Content, interpret
+from rrcdata.formats.coco.curves import TOLERANCE, fit_curve, outline_of
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing.preview import FilePreview
 
 # After the characters comes the number for an unknown one, and then the one for padding.
 ALPHABETS = {"96": "".join(map(chr, range(32, 127))), "37": string.ascii_lowercase + string.digits}
-TOLERANCE = 0.5  # pixels between an outline and its curves that are no loss
 _ABOVE_37 = re.compile(rb'"rec":\s*\[[^\]]*?\b(?:3[89]|[4-9]\d|\d{3,})\b')
 
 
@@ -41,95 +42,101 @@ def _alphabet(name: str) -> str:
     return "".join(line for file in source.select((".txt",)) for line in source.lines(file))
 
 
-def _basis(t: Floats) -> Floats:
-    return np.stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3], axis=1)
-
-
-def fit_curve(side: Floats) -> tuple[Floats, float]:
-    """The cubic curve with a side's ends that is nearest to its points, and the greatest distance to one."""
-    from rrcdata.geometry.reading_order import distances_along, resampled
-
-    along = distances_along(side)
-    straight = np.linspace(side[0], side[-1], 4)
-    if len(side) == 2 or not along[-1]:
-        return straight, 0.0
-    points = side if len(side) > 3 else resampled(side, 9)  # three points would leave the curve undetermined
-    fits = []
-    for t in (distances_along(points) / distances_along(points)[-1], np.linspace(0, 1, len(points))):
-        basis, controls = _basis(t), straight.copy()
-        controls[1:3] += np.linalg.lstsq(basis[:, 1:3], points - basis @ straight, rcond=None)[0]
-        curve = _basis(np.linspace(0, 1, int(np.clip(4 * along[-1], 50, 4000)))) @ controls
-        fits.append(
-            (controls, float(np.linalg.norm(side[:: len(side) // 100 + 1, None] - curve, axis=2).min(axis=1).max()))
-        )
-    return min(fits, key=lambda fit: round(fit[1], 1))
-
-
 def _fits(preview: FilePreview) -> bool:
     return coco_reader.fits(preview) and b'"bezier_pts"' in preview.json.data
 
 
-def _interpret(alphabet: str, annotation: coco_reader.Annotation) -> tuple[list[float], str | None]:
-    other = annotation.other or {}
-    controls, numbers = other.pop("bezier_pts", None), other.pop("rec") if isinstance(other.get("rec"), list) else None
-    if controls and not annotation.segmentation:
-        curves = np.asarray(controls, np.float64).reshape(2, 4, 2)
-        straight = np.abs(curves - np.linspace(curves[:, 0], curves[:, 3], 4, axis=1)).max() <= TOLERANCE
-        annotation.segmentation = [(_basis(np.linspace(0, 1, 2 if straight else 8)) @ curves).round(4).ravel().tolist()]
-    points, text = coco_reader.interpret(annotation)
-    if text is None and numbers is not None:
-        if not all(isinstance(number, int) and 0 <= number <= len(alphabet) + 1 for number in numbers):
-            raise ValueError("`rec` has numbers outside the alphabet; name it with bezier:alphabet=FILE")
-        text = "".join((alphabet + "\ufffd")[number] for number in numbers if number <= len(alphabet)) or None
-    return points, text
-
-
 def _read(request: ReadRequest[BezierOptions], log: Log) -> Reading:
     def read_file(preview: FilePreview) -> Labels:
-        alphabet = _alphabet(request.options.alphabet or ("96" if _ABOVE_37.search(preview.json.data) else "37"))
+        alphabet = _alphabet(request.options.alphabet or _usual_alphabet(preview))
         return coco_reader.read_file(preview.json, request.options, log, partial(_interpret, alphabet))
 
     return each_document(request, (".json",), _fits, read_file, log)
 
 
-def _amend(options: BezierOptions, log: Log, labels: Labels, items: list[dict[str, Any]]) -> None:
-    """Add what the trainers read. The outline and the text stay too, so the losses are theirs and not a reader's."""
-    from rrcdata.geometry.reading_order import all_sides
+def _usual_alphabet(preview: FilePreview) -> str:
+    return "96" if _ABOVE_37.search(preview.json.data) else "37"
 
-    alphabet = _alphabet(options.alphabet or "96")
-    numbers = {character: i for i, character in reversed(list(enumerate(alphabet)))}
-    texts = labels.regions.text
-    folded = [text.lower() for text in texts] if alphabet == alphabet.lower() and "a" in alphabet else texts.tolist()
-    errors = []
-    for item, text, (top, bottom) in zip(items, folded, all_sides(labels.regions.shapes), strict=True):
-        fits = [fit_curve(top), fit_curve(bottom[::-1])]
-        item["bezier_pts"] = (np.concatenate([curve for curve, _ in fits]).round(4) + 0.0).ravel().tolist()
-        spelled = [numbers.get(character, len(alphabet)) for character in text[: options.max_length]]
-        item["rec"] = spelled + [len(alphabet) + 1] * (options.max_length - len(spelled))
-        errors.append(max(miss for _, miss in fits))
-    cause, cure = f"the fitted curves miss the outline by over {TOLERANCE} pixels", "`segmentation` keeps the outline."
-    labels.flag_regions(
-        log, "lost-shape", np.array(errors) > TOLERANCE, lambda i: f"{errors[i]:.1f} pixels", cause=cause, cure=cure
-    )
-    for lost, cause, cure in [
-        (
-            [not set(text) <= numbers.keys() for text in folded],
-            "`rec` has the unknown number for a character",
-            "Give an alphabet that has it.",
-        ),
-        (
-            [len(text) > options.max_length for text in folded],
-            f"`rec` is cut to {options.max_length} characters",
-            "Raise max_length.",
-        ),
-        (texts != Texts.of(folded), "`rec` is in lower case", "The alphabet 96 has capitals."),
-    ]:
-        labels.flag_regions(log, "lost-text", np.array(lost, bool), lambda i: excerpt(texts[i]), cause=cause, cure=cure)
+
+def _interpret(alphabet: str, annotation: Annotation) -> Content:
+    """The curves and the numbers count only where there is no plain outline or text."""
+    other = dict(annotation.other or {})
+    controls = other.pop("bezier_pts", None)
+    numbers = other.pop("rec") if isinstance(other.get("rec"), list) else None
+    segmentation = annotation.segmentation
+    if controls and not segmentation:
+        segmentation = [outline_of(controls)]
+    content = interpret(msgspec.structs.replace(annotation, segmentation=segmentation, other=other))
+    if content.text is None and numbers is not None:
+        return content._replace(text=_text_of(numbers, alphabet))
+    return content
+
+
+def _text_of(numbers: list[Any], alphabet: str) -> str | None:
+    characters = alphabet + "\ufffd"
+    padding = len(characters)
+    if not all(isinstance(number, int) and 0 <= number <= padding for number in numbers):
+        raise ValueError("`rec` has numbers outside the alphabet; name it with bezier:alphabet=FILE")
+    return "".join(characters[number] for number in numbers if number != padding) or None
 
 
 def _write(batches: Spool, out: Output, options: BezierOptions) -> None:
-    labels = batches.whole()
-    coco_writer.write_file(labels, out, options, partial(_amend, options, out.log))
+    alphabet = _alphabet(options.alphabet or "96")
+
+    def trainer_keys(labels: Labels) -> list[dict[str, Any]]:
+        """The outline and the text stay too, so the losses are the trainers' and not a reader's."""
+        curves = _control_points(labels, out.log)
+        texts = _character_numbers(labels, alphabet, options.max_length, out.log)
+        return [{"bezier_pts": curve, "rec": text} for curve, text in zip(curves, texts, strict=True)]
+
+    coco_writer.write_file(batches, out, options, trainer_keys)
+
+
+def _control_points(labels: Labels, log: Log) -> list[list[float]]:
+    """Each region's `bezier_pts`."""
+    from rrcdata.geometry.reading_order import all_sides
+
+    points = []
+    misses = []
+    for top, bottom in all_sides(labels.regions.shapes):
+        upper = fit_curve(top)
+        lower = fit_curve(bottom[::-1])
+        controls = np.concatenate([upper.controls, lower.controls]).round(4) + 0.0  # adding turns -0.0 into 0.0
+        points.append(controls.ravel().tolist())
+        misses.append(max(upper.miss, lower.miss))
+    labels.flag_regions(
+        log,
+        "lost-shape",
+        np.array(misses) > TOLERANCE,
+        lambda region: f"{misses[region]:.1f} pixels",
+        cause=f"the fitted curves miss the outline by over {TOLERANCE} pixels",
+        cure="`segmentation` keeps the outline.",
+    )
+    return points
+
+
+def _character_numbers(labels: Labels, alphabet: str, length: int, log: Log) -> list[list[int]]:
+    """Each region's `rec`."""
+    texts = labels.regions.text
+    has_no_capitals = alphabet == alphabet.lower() and "a" in alphabet
+    folded = texts.map(str.lower) if has_no_capitals else texts
+    numbers = {character: number for number, character in reversed(list(enumerate(alphabet)))}  # the first use counts
+    unknown = len(alphabet)
+    padding = unknown + 1
+
+    def flag_loss(lost: Mask, cause: str, cure: str) -> None:
+        labels.flag_regions(log, "lost-text", lost, lambda region: excerpt(texts[region]), cause=cause, cure=cure)
+
+    foreign = folded.where(lambda text: not set(text) <= numbers.keys())
+    flag_loss(foreign, "`rec` has the unknown number for a character", "Give an alphabet that has it.")
+    flag_loss(folded.lengths() > length, f"`rec` is cut to {length} characters", "Raise max_length.")
+    flag_loss(folded != texts, "`rec` is in lower case", "The alphabet 96 has capitals.")
+
+    def spelled(text: str) -> list[int]:
+        own = [numbers.get(character, unknown) for character in text[:length]]
+        return own + [padding] * (length - len(own))
+
+    return list(map(spelled, folded))
 
 
 def _holds(profile: Profile, options: BezierOptions) -> Holds:

@@ -8,22 +8,22 @@ from msgspec import Raw
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import id_of
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.profile import Profile
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.coco import writer as coco_writer
+from rrcdata.formats.coco.annotation import corners
+from rrcdata.formats.coco.builder import NumberedBuilder
 from rrcdata.formats.coco.numbering import picture_numbers
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import each_document
-from rrcdata.formats.parsing.json_files import JsonFile, Record, Size, Text, known, transcription
+from rrcdata.formats.parsing.json_files import JsonFile, Record, Size, Text, known, transcription, write_joined
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.geometry.figures import box
 
 NAME = "cocotext"
 _USUAL = {"language": "english", "class": "machine printed"}  # the API's filters fail without these keys
@@ -51,6 +51,11 @@ class Annotation(Record):
     utf8_string: Text = None
     legibility: str | None = None
 
+    @property
+    def outline(self) -> list[float]:
+        """Empty if there is none."""
+        return self.mask or self.polygon or (corners(self.bbox) if self.bbox else [])
+
 
 def _fits(preview: FilePreview) -> bool:
     if not preview.is_json:
@@ -63,38 +68,50 @@ def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
     if file.is_list:
         return coco_reader.read_file(file, options, log)
     file.expect("COCO-Text, with `imgs` and `anns`", "imgs", "anns")
-    builder, owner = Builder(), []
-    position: dict[int, int] = {}
-    header = file.others("imgs", "anns", "imgToAnns")
-    for key, raw in file.value("imgs", dict[str, Raw]).items():
-        if image := file.record(raw, Image, log, key):
-            kept = known(id=image.id, header=header if header and not position else None) | (image.other or {})
-            position[image.id] = builder.pictures
-            size = {"width": image.width, "height": image.height}
-            builder.picture(
-                id_of(image.file_name),
-                file_name=image.file_name,
-                split=image.set,
-                extra=extra.pack(NAME, kept),
-                file=file.where,
-                **size,
-            )
+    builder = _read_images(file, log)
     for key, raw in file.value("anns", dict[str, Raw]).items():
         item = file.record(raw, Annotation, log)
         if item is None:
             continue
-        x, y, width, height = item.bbox or (0, 0, 0, 0)
-        points = (
-            item.mask or item.polygon or (box(x, y, round(x + width, 9), round(y + height, 9)) if item.bbox else [])
-        )
-        if item.image_id not in position or not points or len(points) % 2:
+        if str(item.image_id) in builder.numbers and item.outline and len(item.outline) % 2 == 0:
+            _add_region(builder, item)
+        else:
             file.fault(log, raw, f"annotation {key} has no outline of x and y values, or its image is not in `imgs`")
+    return with_marks(builder.build(), log)
+
+
+def _read_images(file: JsonFile, log: Log) -> NumberedBuilder:
+    """The first picture carries the file's header."""
+    builder = NumberedBuilder()
+    header = file.others("imgs", "anns", "imgToAnns")
+    for key, raw in file.value("imgs", dict[str, Raw]).items():
+        image = file.record(raw, Image, log, key)
+        if image is None:
             continue
-        ignore, text = (item.legibility or "").lower() == "illegible", transcription(item.utf8_string)
-        kept = {"id": item.id} | {k: v for k, v in (item.other or {}).items() if v != _USUAL.get(k)}
-        owner.append(position[item.image_id])
-        builder.region(points, text=(text or None) if ignore else text, ignore=ignore, extra=extra.pack(NAME, kept))
-    return with_marks(builder.build("truth", owner), log)
+        kept: dict[str, Any] = {"id": image.id}
+        if header and not builder.numbers:
+            kept["header"] = header
+        builder.picture(
+            str(image.id),
+            id_of(image.file_name),
+            file_name=image.file_name,
+            width=image.width,
+            height=image.height,
+            split=image.set,
+            extra=extra.pack(NAME, kept | (image.other or {})),
+            file=file.where,
+        )
+    return builder
+
+
+def _add_region(builder: NumberedBuilder, item: Annotation) -> None:
+    ignore = (item.legibility or "").lower() == "illegible"
+    text = transcription(item.utf8_string)
+    if ignore and text == "":
+        text = None
+    unusual = {key: value for key, value in (item.other or {}).items() if value != _USUAL.get(key)}
+    kept = extra.pack(NAME, {"id": item.id} | unusual)
+    builder.region(str(item.image_id), item.outline, text=text, ignore=ignore, extra=kept)
 
 
 def _read(request: ReadRequest[CocoTextOptions], log: Log) -> Reading:
@@ -104,45 +121,73 @@ def _read(request: ReadRequest[CocoTextOptions], log: Log) -> Reading:
 
 
 def _holds(profile: Profile, options: CocoTextOptions) -> Holds:
-    holds = replace(
-        coco_writer.holds(profile, options), script="no", extra=(NAME, "coco") if profile.role == "results" else (NAME,)
-    )
+    holds = replace(coco_writer.holds(profile, options), script="no")
     if profile.role == "results":
-        return replace(holds, shape="rectangle", text="required", ignore="no")
-    return replace(holds, confidence="no", usual_split="train")
+        return replace(holds, shape="rectangle", text="required", ignore="no", extra=(NAME, "coco"))
+    return replace(holds, confidence="no", usual_split="train", extra=(NAME,))
 
 
 def _write(batches: Spool, out: Output, options: CocoTextOptions) -> None:
-    labels = batches.whole()
-    if labels.role == "results":
-        items = coco_writer.annotation_dicts(labels, coco_writer.result_numbers(labels, options, out.log))
-        keys = ("image_id", "category_id", "bbox", "score")
-        out.write(
-            out.main,
-            msgspec.json.encode([{key: item[key] for key in keys} | {"utf8_string": item["text"]} for item in items]),
-        )
+    if batches.profile.role == "truth":
+        out.write(out.main, msgspec.json.encode(_dataset(batches.whole(), options)))
         return
-    numbers, p = picture_numbers(labels), labels.pictures
-    numbers = numbers if all(isinstance(number, int) for number in numbers) else list(range(1, len(p) + 1))
-    document: dict[str, Any] = {"info": {}, "cats": {}, "imgs": {}, "anns": {}, "imgToAnns": {n: [] for n in numbers}}
-    for i, number in enumerate(numbers):
-        kept = extra.unpack(NAME, p.extra[i])
-        document.update(kept.pop("header", {}))
-        size = {"width": int(p.width[i]), "height": int(p.height[i])}
-        document["imgs"][number] = kept | {"id": number, "file_name": p.file_name[i], **size, "set": p.split[i]}
-    owned = [extra.unpack(NAME, kept) for kept in labels.regions.extra]
-    ids = [own.get("id") for own in owned]
-    unique = None not in ids and len(set(ids)) == len(ids)
-    for item, own in zip(coco_writer.annotation_dicts(labels, numbers), owned, strict=True):
-        number = own["id"] if unique else item["id"]
-        document["imgToAnns"][item["image_id"]].append(number)
-        document["anns"][number] = (_USUAL | own | {key: item[key] for key in ("image_id", "bbox", "area")}) | known(
-            id=number,
-            legibility="illegible" if item["iscrowd"] else "legible",
-            utf8_string=item.get("text", "" if item["iscrowd"] else None),
-            **{"mask" if options.version == "2" else "polygon": item["segmentation"][0]},
-        )
-    out.write(out.main, msgspec.json.encode(document))
+    numbers = coco_writer.result_numbers(batches, options, out.log)
+    with out.open(out.main) as file:
+        write_joined(file, map(_results, coco_writer.numbered_pieces(batches, numbers)), separator=b",")
+
+
+def _results(piece: coco_writer.Numbered) -> list[dict[str, Any]]:
+    items = msgspec.to_builtins(coco_writer.annotations(piece))
+    shared_keys = ("image_id", "category_id", "bbox", "score")
+    return [{key: item[key] for key in shared_keys} | {"utf8_string": item["text"]} for item in items]
+
+
+def _dataset(labels: Labels, options: CocoTextOptions) -> dict[str, Any]:
+    numbers = picture_numbers(labels)
+    if not all(isinstance(number, int) for number in numbers):
+        numbers = list(range(1, len(numbers) + 1))
+    kept = [extra.unpack(NAME, packed) for packed in labels.regions.extra]
+    ids = _annotation_ids(kept)
+    items = coco_writer.plain_annotations(coco_writer.Numbered(labels, numbers, ids))
+
+    document: dict[str, Any] = {"info": {}, "cats": {}, "imgs": {}, "anns": {}, "imgToAnns": {}}
+    for packed in labels.pictures.extra:
+        document.update(extra.unpack(NAME, packed).get("header", {}))
+    document["imgs"] = _images(labels.pictures, numbers)
+    document["anns"] = {item.id: _annotation(item, own, options) for item, own in zip(items, kept, strict=True)}
+    document["imgToAnns"] = dict(zip(numbers, labels.grouped(ids), strict=True))
+    return document
+
+
+def _annotation_ids(kept: list[dict[str, Any]]) -> list[int]:
+    """The source's, if all regions have one and no two the same."""
+    ids = [own["id"] for own in kept if own.get("id") is not None]
+    return ids if len(set(ids)) == len(kept) else list(range(1, len(kept) + 1))
+
+
+def _images(pictures: Pictures, numbers: list[int]) -> dict[int, dict[str, Any]]:
+    images = {}
+    for number, name, width, height, split, packed in zip(
+        numbers, pictures.file_name, pictures.width, pictures.height, pictures.split, pictures.extra, strict=True
+    ):
+        kept = extra.unpack(NAME, packed)
+        kept.pop("header", None)
+        images[number] = kept | {"id": number, "file_name": name, "width": width, "height": height, "set": split}
+    return images
+
+
+def _annotation(item: coco_writer.Annotation, kept: dict[str, Any], options: CocoTextOptions) -> dict[str, Any]:
+    text = "" if item.iscrowd and item.text is None else item.text
+    stated = known(
+        image_id=item.image_id,
+        bbox=item.bbox,
+        area=item.area,
+        id=item.id,
+        legibility="illegible" if item.iscrowd else "legible",
+        utf8_string=text,
+    )
+    outline_key = "mask" if options.version == "2" else "polygon"
+    return _USUAL | kept | stated | {outline_key: item.segmentation[0]}
 
 
 COCO_TEXT = Format(

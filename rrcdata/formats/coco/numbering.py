@@ -27,16 +27,24 @@ def guessed_numbers(labels: Labels, log: Log) -> list[int]:
         return kept
     ids = labels.pictures.id.tolist()
     named = [int(number) for number in unique_numbers(ids) if len(number) < 10]
-    by_name = len(named) == len(ids) > 0 and min(named) > 0 and max(named) < 2 * len(named)
-    how = "by the numbers in their names" if by_name else "from 1 in their order"
+    if named and len(named) == len(ids) and min(named) > 0 and max(named) < 2 * len(named):
+        numbers = named
+        how = "by the numbers in their names"
+    else:
+        numbers = list(range(1, len(ids) + 1))
+        how = "from 1 in their order"
     cure = "To be sure that those are the truth's numbers, add :images=TRUTH.json."
     log.add("numbered-pictures", cause=f"a result list has no names, so the pictures were numbered {how}", cure=cure)
-    return named if by_name else list(range(1, len(ids) + 1))
+    return numbers
 
 
 def only_numbered(labels: Labels) -> bool:
     """Whether this came from a result list whose numbers were not resolved to pictures."""
-    numbers = None if any(labels.pictures.file_name) else kept_numbers(labels)
+    if any(labels.pictures.file_name):
+        return False
+    numbers = kept_numbers(labels)
+    if not numbers:
+        return False
     ids = labels.pictures.id.tolist()
     # Some tools put the picture's name there, which needs no resolving.
-    return bool(numbers) and list(map(str, numbers or ())) == ids and all(map(str.isdecimal, ids))
+    return list(map(str, numbers)) == ids and all(map(str.isdecimal, ids))

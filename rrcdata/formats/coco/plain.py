@@ -21,6 +21,6 @@ COCO = Format(
     frame="view",
     recognise=any_file(fits),
     read=_read,
-    write=lambda batches, out, options: write_file(batches.whole(), out, options),
+    write=write_file,
     holds=holds,
 )

@@ -3,25 +3,29 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import natural_key, pair_ids
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.coco.numbering import guessed_numbers, picture_numbers
 from rrcdata.formats.coco.reader import CocoOptions, images_file, read_images
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.parsing.json_files import known, write_joined
+from rrcdata.formats.pieces import pieces
 
 TEXT_CATEGORY = {"id": 1, "name": "text"}
+_LINE_REGIONS = 1 << 11  # about so many annotations stand on one line of the file
+
+MoreKeys = Callable[[Labels], list[dict[str, Any]]]  # gives what a dialect adds to each region's annotation
 
 
 class Attributes(msgspec.Struct, gc=False):
@@ -44,6 +48,14 @@ class Annotation(msgspec.Struct, omit_defaults=True, gc=False):
     script: str | None = None
 
 
+class Numbered(NamedTuple):
+    """A run of pictures, with the numbers that the file gives them and their regions."""
+
+    labels: Labels
+    image_ids: Sequence[int]
+    annotation_ids: Sequence[int]
+
+
 def holds(profile: Profile, options: CocoOptions) -> Holds:
     dataset = Holds(
         shape="polygon",
@@ -60,112 +72,150 @@ def holds(profile: Profile, options: CocoOptions) -> Holds:
     return replace(dataset, confidence="required", size="no", file_name="no", split=False)
 
 
-def result_numbers(labels: Labels, options: CocoOptions, log: Log) -> list[int]:
+def write_file(batches: Spool, out: Output, options: CocoOptions, more_keys: MoreKeys | None = None) -> None:
+    if batches.profile.role == "results":
+        _write_results(batches, out, options, more_keys)
+    else:
+        _write_dataset(batches, out, more_keys)
+
+
+def _write_results(batches: Spool, out: Output, options: CocoOptions, more_keys: MoreKeys | None) -> None:
+    numbers = result_numbers(batches, options, out.log)
+    with out.open(out.main) as file:
+        write_joined(file, _annotation_lines(batches, numbers, more_keys))
+        file.write(b"\n")
+
+
+def _write_dataset(batches: Spool, out: Output, more_keys: MoreKeys | None) -> None:
+    numbers = picture_numbers(_pictures_alone(batches))
+    head = {"info": {}, "licenses": [], **_kept_header(batches), "categories": _categories(batches)}
+    with out.open(out.main) as file:
+        file.write(msgspec.json.encode(head).removesuffix(b"}"))
+        file.write(b',"images":')
+        write_joined(file, _images(batches, numbers), separator=b",")
+        file.write(b',\n"annotations":')
+        write_joined(file, _annotation_lines(batches, numbers, more_keys))
+        file.write(b"}\n")
+
+
+def _pictures_alone(batches: Spool) -> Labels:
+    """A picture's number depends on all the others, but not on their regions or their bytes."""
+    return Labels.without_regions(Pictures.concat([batch.pictures.with_columns(picture=None) for batch in batches]))
+
+
+def result_numbers(batches: Spool, options: CocoOptions, log: Log) -> list[int]:
+    labels = _pictures_alone(batches)
     if options.images is None:
         return guessed_numbers(labels, log)
-    builder = Builder()
-    read_images(images_file(options), builder, log)
-    truth = builder.build()
-    paired, numbers = pair_ids(labels.pictures.id.tolist(), truth.pictures.id.tolist()), picture_numbers(truth)
+    truth = read_images(images_file(options), log).build()
+    paired = pair_ids(labels.pictures.id.tolist(), truth.pictures.id.tolist())
     labels.flag_pictures(log, "unknown-picture", np.array(paired, int) < 0, cause=f"not in {options.images}")
     log.check()
-    return [numbers[i] for i in paired]
+    numbers = picture_numbers(truth)
+    return [numbers[position] for position in paired]
 
 
-def annotations(labels: Labels, numbers: list[int], ids: Sequence[int]) -> list[Any]:
-    """The annotations of a run of pictures."""
-    regions, shapes = labels.regions, labels.regions.shapes
-    bounds, texts = shapes.bounds(), regions.text.tolist()
-    items: list[Any] = list(
-        map(
-            Annotation,
-            ids,
-            map(numbers.__getitem__, labels.owner.tolist()),
-            repeat(1),
-            plain_numbers(np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]]).round(9)),
-            np.round(np.abs(shapes.signed_areas()), 9).tolist(),
-            regions.ignore.astype(int).tolist(),
-            zip(shapes.flat()),
-            texts,
-            [None if text is None else Attributes(text) for text in texts],
-            regions.confidence.tolist(),
-            regions.script.tolist(),
-        )
-    )
-    for i in np.flatnonzero(regions.extra.present).tolist():
-        items[i] = msgspec.to_builtins(items[i])
-        _restore(items[i], extra.unpack("coco", regions.extra[i]))
+def _kept_header(batches: Spool) -> dict[str, Any]:
+    header: dict[str, Any] = {}
+    for batch in batches:
+        extras = batch.pictures.extra
+        for kept in extras[extras.contains('"header"')]:
+            header.update(extra.unpack("coco", kept).get("header", {}))
+    return header
+
+
+def _categories(batches: Spool) -> list[dict[str, Any]]:
+    """Those that the regions use."""
+    by_id: dict[str, dict[str, Any]] = {}
+    for batch in batches:
+        for kept in batch.regions.extra.distinct():
+            category = extra.unpack("coco", kept).get("category", TEXT_CATEGORY)
+            by_id.setdefault(str(category["id"]), {"name": "text", **category})
+    return [by_id[key] for key in sorted(by_id, key=natural_key)] or [{"name": "text", **TEXT_CATEGORY}]
+
+
+def _images(batches: Spool, numbers: list[int]) -> Iterator[list[dict[str, Any]]]:
+    unused = iter(numbers)
+    for batch in batches:
+        pictures = batch.pictures
+        images = []
+        for name, width, height, split, kept in zip(
+            pictures.file_name, pictures.width, pictures.height, pictures.split, pictures.extra, strict=True
+        ):
+            image = extra.unpack("coco", kept)
+            image.pop("header", None)
+            images.append(image | known(id=next(unused), file_name=name, width=width, height=height, split=split))
+        yield images
+
+
+def _annotation_lines(batches: Spool, numbers: list[int], more_keys: MoreKeys | None) -> Iterator[list[Any]]:
+    for piece in numbered_pieces(batches, numbers):
+        items = annotations(piece)
+        if more_keys:
+            additions = more_keys(piece.labels)
+            items = [item | added for item, added in zip(msgspec.to_builtins(items), additions, strict=True)]
+        yield items
+
+
+def numbered_pieces(batches: Spool, image_ids: list[int]) -> Iterator[Numbered]:
+    annotation_ids = _kept_annotation_ids(batches) or range(1, batches.profile.regions + 1)
+    pictures_before = 0
+    regions_before = 0
+    for piece in pieces(batches, _LINE_REGIONS):
+        own_pictures = slice(pictures_before, pictures_before + len(piece.pictures))
+        own_regions = slice(regions_before, regions_before + len(piece.regions))
+        yield Numbered(piece, image_ids[own_pictures], annotation_ids[own_regions])
+        pictures_before = own_pictures.stop
+        regions_before = own_regions.stop
+
+
+def _kept_annotation_ids(batches: Spool) -> list[int] | None:
+    """The source's annotation ids, if they still are unique and start at 1 or later, as the scorer needs."""
+    if not batches.profile.extras or all(batch.regions.extra.all_null for batch in batches):
+        return None
+    extras = (kept for batch in batches for kept in batch.regions.extra)
+    ids = [extra.unpack("coco", kept).get("id", number) for number, kept in enumerate(extras, 1)]
+    usable = all(isinstance(number, int) and number > 0 for number in ids)
+    return ids if usable and len(set(ids)) == len(ids) else None
+
+
+def plain_annotations(piece: Numbered) -> list[Annotation]:
+    """From the table's own columns, with nothing from `extra`."""
+    regions = piece.labels.regions
+    bounds = regions.shapes.bounds()
+    boxes = np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]])
+    texts = regions.text.tolist()
+    columns = {  # in the order of the fields
+        "id": piece.annotation_ids,
+        "image_id": [piece.image_ids[picture] for picture in piece.labels.owner.tolist()],
+        "category_id": repeat(TEXT_CATEGORY["id"]),
+        "bbox": plain_numbers(boxes.round(9)),
+        "area": np.abs(regions.shapes.signed_areas()).round(9).tolist(),
+        "iscrowd": regions.ignore.astype(int).tolist(),
+        "segmentation": [(polygon,) for polygon in regions.shapes.flat()],
+        "text": texts,
+        "attributes": [None if text is None else Attributes(text) for text in texts],
+        "score": regions.confidence.tolist(),
+        "script": regions.script.tolist(),
+    }
+    return list(map(Annotation, *columns.values()))
+
+
+def annotations(piece: Numbered) -> list[Any]:
+    """With what `extra` has kept of a COCO source."""
+    items: list[Any] = plain_annotations(piece)
+    extras = piece.labels.regions.extra
+    for position, kept in zip(np.flatnonzero(extras.present).tolist(), extras[extras.present], strict=True):
+        items[position] = _restored(items[position], kept)
     return items
 
 
-def annotation_dicts(labels: Labels, numbers: list[int]) -> list[dict[str, Any]]:
-    return list(msgspec.to_builtins(annotations(labels, numbers, range(1, len(labels.regions) + 1))))
-
-
-def _restore(item: dict[str, Any], kept: dict[str, Any]) -> None:
+def _restored(annotation: Annotation, packed: str) -> dict[str, Any]:
+    item: dict[str, Any] = msgspec.to_builtins(annotation)
+    kept = extra.unpack("coco", packed)
     item["category_id"] = kept.pop("category", TEXT_CATEGORY)["id"]
     item["segmentation"] = kept.pop("mask", None) or [*item["segmentation"], *kept.pop("more_polygons", [])]
     if "attributes" in kept:
         item["attributes"] = kept.pop("attributes") | item.get("attributes", {})
     kept.pop("id", None)
-    item.update(kept)
-
-
-def _annotation_ids(labels: Labels) -> list[int] | None:
-    """The source's annotation ids, if they still are unique and start at 1 or later, as the scorer needs."""
-    if not labels.regions.extra.present.any():
-        return None
-    ids = [extra.unpack("coco", kept).get("id", i) for i, kept in enumerate(labels.regions.extra, 1)]
-    return ids if all(isinstance(i, int) and i > 0 for i in ids) and len(set(ids)) == len(ids) else None
-
-
-def _categories(labels: Labels) -> list[dict[str, Any]]:
-    used = (
-        extra.unpack("coco", kept).get("category", TEXT_CATEGORY)
-        for kept in set(labels.regions.extra.tolist()) or [None]
-    )
-    by_id = {str(category["id"]): {"name": "text", **category} for category in used}
-    return [by_id[key] for key in sorted(by_id, key=natural_key)]
-
-
-def write_file(
-    labels: Labels,
-    out: Output,
-    options: CocoOptions,
-    amend: Callable[[Labels, list[dict[str, Any]]], None] | None = None,
-) -> None:
-    results = labels.role == "results"
-    numbers = result_numbers(labels, options, out.log) if results else picture_numbers(labels)
-    ids = _annotation_ids(labels) or range(1, len(labels.regions) + 1)
-
-    def batches() -> Iterator[list[Any]]:
-        picture = region = 0
-        for part in labels.batches(1 << 11):
-            own_numbers = numbers[picture : picture + len(part.pictures)]
-            items = annotations(part, own_numbers, ids[region : region + len(part.regions)])
-            if amend:
-                items = msgspec.to_builtins(items)
-                amend(part, items)
-            picture, region = picture + len(part.pictures), region + len(items)
-            yield items
-
-    with out.open(out.main) as file:
-        if not results:
-            images = _images(labels, numbers)
-            header: dict[str, Any] = {"info": {}, "licenses": []}
-            for image in images:
-                header.update(image.pop("header", {}))
-            file.write(msgspec.json.encode({**header, "categories": _categories(labels), "images": images})[:-1])
-            file.write(b',\n"annotations":')
-        write_joined(file, batches())
-        file.write(b"\n" if results else b"}\n")
-
-
-def _images(labels: Labels, numbers: list[int]) -> list[dict[str, Any]]:
-    p = labels.pictures
-    return [
-        extra.unpack("coco", kept) | known(id=number, file_name=name, width=width, height=height, split=split)
-        for number, name, width, height, split, kept in zip(
-            numbers, p.file_name, p.width.tolist(), p.height.tolist(), p.split, p.extra, strict=True
-        )
-    ]
+    return item | kept
