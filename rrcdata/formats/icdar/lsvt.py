@@ -1,19 +1,19 @@
 """LSVT and ArT: one JSON object from `gt_N` or `res_N` to a list of regions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Raw
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import offsets_of
-from rrcdata.core.columns import Texts
+from rrcdata.core.arrays import Mask, offsets_of
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import base_name, id_of, ids_of, prefixed, stem
-from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.core.labels import Kind, Labels, Pictures, Regions
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import DONT_CARE
@@ -30,9 +30,24 @@ from rrcdata.formats.contract import (
     ReadRequest,
 )
 from rrcdata.formats.documents import documents
-from rrcdata.formats.parsing.json_files import Flag, JsonFile, Record, Text, start_of, transcription, write_joined
+from rrcdata.formats.parsing.json_files import (
+    Flag,
+    JsonFile,
+    Record,
+    Text,
+    known,
+    start_of,
+    transcription,
+    write_joined,
+)
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.pieces import pieces
+
+_RUN = 1 << 10  # pictures whose records are Python objects at once
+_LINE_REGIONS = 1 << 15  # about so many regions stand on one line of a written file
+_EMPTY_LENGTH = 8  # bytes; a value no longer than this is null or an empty list
+_OTHER_FORMATS_KEYS = {"lines", "chars", "shapes"}  # ReCTS and LabelMe have lists of points too
 
 
 class Item(Record):
@@ -52,116 +67,167 @@ class Item(Record):
         return values
 
 
-def _first_item(preview: FilePreview) -> dict[str, Any]:
-    members = preview.json.members if preview.is_json else []
-    filled = next((raw for _, raw in members if len(raw) > 8), None)
-    lists = all(start_of(raw) in (b"[", b"n") for _, raw in members[:100])
-    return (
-        preview.json.sample(filled)
-        if filled and lists and not {"lines", "chars", "shapes"} & preview.json.keys.keys()
-        else {}
-    )
+class Member(NamedTuple):
+    """One picture of a file."""
+
+    key: str
+    picture_id: str
+    items: Raw  # null for a picture that is not labelled
 
 
 def _fits(preview: FilePreview) -> bool:
-    if {"points", "transcription"} & _first_item(preview).keys():
-        return True
-    members = preview.json.members if preview.is_json else []
-    return (bool(members) or preview.head.strip() == "{}") and all(
-        key.startswith(("gt_", "res_")) and len(raw) <= 8 for key, raw in members
-    )
+    if not preview.is_json:
+        return False
+    file = preview.json
+    if not file.members:
+        return preview.head.strip() == "{}"
+    return bool({"points", "transcription"} & _first_item(file).keys()) or _has_only_empty_pictures(file)
 
 
-def _recognise(name: str, previews: Sequence[FilePreview]) -> int:
-    fitting = [preview for preview in previews if _fits(preview) and (preview.json.members or len(previews) == 1)]
-    if name == "lsvt":
-        return GENERAL_FIT if fitting else NO_FIT
-    marked = any(b'"language"' in preview.json.data or _has_crop_keys(list(preview.json.keys)) for preview in fitting)
+def _first_item(file: JsonFile) -> dict[str, Any]:
+    """Empty unless the file is an object of lists."""
+    if any(start_of(raw) not in (b"[", b"n") for _, raw in file.members[:100]):
+        return {}
+    if not _OTHER_FORMATS_KEYS.isdisjoint(key for key, _ in file.members):
+        return {}
+    filled = next((raw for _, raw in file.members if len(raw) > _EMPTY_LENGTH), None)
+    return file.sample(filled) if filled else {}
+
+
+def _has_only_empty_pictures(file: JsonFile) -> bool:
+    return all(key.startswith(("gt_", "res_")) and len(raw) <= _EMPTY_LENGTH for key, raw in file.members)
+
+
+def _fitting(previews: Sequence[FilePreview]) -> list[JsonFile]:
+    """An empty object counts only where it stands alone."""
+    return [preview.json for preview in previews if _fits(preview) and (preview.json.members or len(previews) == 1)]
+
+
+def _recognise_lsvt(previews: Sequence[FilePreview]) -> int:
+    return GENERAL_FIT if _fitting(previews) else NO_FIT
+
+
+def _recognise_art(previews: Sequence[FilePreview]) -> int:
+    marked = any(b'"language"' in file.data or _are_crop_keys(_keys_in(file)) for file in _fitting(previews))
     return SPECIFIC_FIT if marked else NO_FIT
 
 
-def _has_crop_keys(keys: list[str]) -> bool:
+def _keys_in(file: JsonFile) -> list[str]:
+    return [key for key, _ in file.members]
+
+
+def _are_crop_keys(keys: list[str]) -> bool:
+    return bool(keys) and all(map(_is_crop_key, keys))
+
+
+def _is_crop_key(key: str) -> bool:
     """ArT's cropped words are `gt_N_M`."""
-    parts = (key.split("_") for key in keys)
-    return bool(keys) and all(len(p) == 3 and p[0] in ("gt", "res") and (p[1] + p[2]).isdecimal() for p in parts)
+    prefix, *numbers = key.split("_")
+    return prefix in ("gt", "res") and len(numbers) == 2 and "".join(numbers).isdecimal()
 
 
-def _read(name: str, request: ReadRequest[FormatOptions], log: Log) -> Reading:
-    parts = []
+def _read(unplaced_kind: Kind, request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    """`unplaced_kind` is what pictures are whose regions have no points: weak labels in LSVT, and words in ArT."""
+    files = []
+    runs: list[Labels] = []
     for preview in documents(request, (".json",), _fits, log):
-        preview.json.expect("an object from picture names to lists of regions")
-        members = preview.json.members
-        crops = name == "art" and _has_crop_keys([key for key, _ in members])
-        ids = ids_of([key for key, _ in members])
-        for start in range(0, max(len(members), 1), 1024):
-            run = slice(start, start + 1024)
-            parts.append(_read_pictures(preview.json, members[run], ids[run], crops, log))
-    labels = Labels.concat(parts or [_read_pictures(None, [], [], False, log)])
-    scene = labels.pictures.kind == "scene"
-    unplaced = scene & (labels.per_picture(labels.regions.shapes.counts > 0) == 0)
-    if (unplaced & (labels.counts > 0)).any():
-        # In a file of weak labels, a picture without keywords is weakly labelled too.
-        weak = unplaced & ((labels.counts > 0) | (unplaced == scene).all())
-        kind = "word" if name == "art" else "weak"
-        labels = labels.with_pictures(kind=labels.pictures.kind.replaced(weak, kind))
-    results = labels.regions.scored.any() or any(part.role == "results" for part in parts)
-    return Reading.whole(replace(labels, role="results" if results else "truth"))
+        runs += _read_file(preview.json, log, may_be_crops=unplaced_kind == "word")
+        if preview.json.members:
+            files.append(preview.where)
+    results = any(run.role == "results" or run.regions.scored.any() for run in runs)
+    batches = (replace(run, role="results" if results else "truth") for run in _with_kind(runs, unplaced_kind))
+    return Reading(files, batches)
 
 
-def _read_pictures(
-    file: JsonFile | None, members: list[tuple[str, Any]], ids: list[str], crops: bool, log: Log
-) -> Labels:
-    keys = [key for key, _ in members]
-    labelled = [start_of(raw) != b"n" for _, raw in members]
-    groups = [
-        file.records(raw, Item, log, key) if file and has else []
-        for (key, raw), has in zip(members, labelled, strict=True)
-    ]
-    items = list(chain.from_iterable(groups))
-    texts = [item.transcription for item in items]
-    rings = [item.points or () for item in items]
-    offsets = offsets_of(list(map(len, rings)))
-    xy = np.fromiter(chain.from_iterable(chain.from_iterable(rings)), np.float64, 2 * offsets[-1])
-    results = bool(keys) and all(base_name(key).startswith("res_") for key in keys)
-    labels = Labels(
-        Pictures.of(
-            len(keys),
-            id=ids,
-            file_name=None if results else [key if stem(key) != key else f"{key}.jpg" for key in keys],
-            kind="word" if crops else "scene",
-            labelled=labelled,
-            file=file and file.where,
-        ),
-        Regions.of(
-            len(items),
-            shapes=Shapes(xy.reshape(-1, 2), offsets),
-            text=texts if set(map(type, texts)) <= {str} else list(map(transcription, texts)),
-            ignore=[bool(item.illegibility or item.dontCare) for item in items],
-            confidence=_sparse([item.confidence for item in items], np.nan),
-            script=_sparse([item.language for item in items], None),
-            extra=_sparse([item.other and extra.pack("lsvt", item.other) for item in items], None),
-        ),
-        offsets_of(list(map(len, groups))),
-        "results" if results else "truth",
+def _read_file(file: JsonFile, log: Log, *, may_be_crops: bool) -> Iterator[Labels]:
+    file.expect("an object from picture names to lists of regions")
+    keys = _keys_in(file)
+    ids = ids_of(keys)
+    kind: Kind = "word" if may_be_crops and _are_crop_keys(keys) else "scene"
+    for start in range(0, len(keys), _RUN):
+        run = zip(file.members[start : start + _RUN], ids[start : start + _RUN], strict=True)
+        yield _read_run(file, [Member(key, picture_id, raw) for (key, raw), picture_id in run], kind, log)
+
+
+def _read_run(file: JsonFile, run: list[Member], kind: Kind, log: Log) -> Labels:
+    results = all(base_name(member.key).startswith("res_") for member in run)
+    pictures = Pictures.of(
+        len(run),
+        id=[member.picture_id for member in run],
+        file_name=None if results else [_file_name(member.key) for member in run],
+        kind=kind,
+        labelled=list(map(_is_labelled, run)),
+        file=file.where,
     )
+    groups = [file.records(member.items, Item, log, member.key) if _is_labelled(member) else [] for member in run]
+    items = list(chain.from_iterable(groups))
+    labels = Labels(pictures, _regions(items), offsets_of(list(map(len, groups))), "results" if results else "truth")
     return with_marks(_note_disagreement(labels, items, log), log)
 
 
-def _sparse(values: list[Any], null: Any) -> Any:
-    return null if values.count(None) == len(values) else values
+def _is_labelled(member: Member) -> bool:
+    return start_of(member.items) != b"n"
+
+
+def _file_name(key: str) -> str:
+    return key if stem(key) != key else f"{key}.jpg"
+
+
+def _regions(items: list[Item]) -> Regions:
+    """A column at a time, which is several times faster than a `Builder`."""
+    texts = [item.transcription for item in items]
+    only_strings = set(map(type, texts)) <= {str}
+    return Regions.of(
+        len(items),
+        shapes=_shapes(items),
+        text=texts if only_strings else list(map(transcription, texts)),
+        ignore=[bool(item.illegibility or item.dontCare) for item in items],
+        confidence=_unless_all_null([item.confidence for item in items]),
+        script=_unless_all_null([item.language for item in items]),
+        extra=_unless_all_null([item.other and extra.pack("lsvt", item.other) for item in items]),
+    )
+
+
+def _shapes(items: list[Item]) -> Shapes:
+    outlines = [item.points or () for item in items]
+    offsets = offsets_of(list(map(len, outlines)))
+    coordinates = chain.from_iterable(chain.from_iterable(outlines))
+    return Shapes(np.fromiter(coordinates, np.float64, 2 * offsets[-1]).reshape(-1, 2), offsets)
+
+
+def _unless_all_null(values: list[Any]) -> list[Any] | None:
+    return None if values.count(None) == len(values) else values
 
 
 def _note_disagreement(labels: Labels, items: list[Item], log: Log) -> Labels:
+    """The mark and the flag should go together. A mark whose flag says legible is kept, so that a copy has it too."""
     regions = labels.regions
-    unflagged = (regions.text == DONT_CARE) & np.array([item.illegibility == 0 for item in items], bool)
-    readable = regions.ignore & regions.text.present & (regions.text != DONT_CARE) & (regions.text != "")
+    marked = regions.text == DONT_CARE
+    unflagged = marked & np.array([item.illegibility == 0 for item in items], bool)
+    readable = regions.ignore & ~marked & (regions.text.lengths() > 0)
     labels.flag_regions(log, "marks-disagree", unflagged | readable)
-    if not unflagged.any():
-        return labels
-    kept = regions.extra.tolist()
-    for i in np.flatnonzero(unflagged):
-        kept[i] = extra.pack("lsvt", {**(items[i].other or {}), "spelling": "unflagged"})
-    return labels.with_regions(extra=Texts.of(kept))
+    noted = [extra.amend("lsvt", kept, {"spelling": "unflagged"}) for kept in regions.extra[unflagged]]
+    return labels.with_regions(extra=regions.extra.changed(unflagged, noted))
+
+
+def _with_kind(runs: list[Labels], kind: Kind) -> Iterable[Labels]:
+    """Give this kind to the scenes whose regions have no points."""
+    if not any((_unplaced(run) & (run.counts > 0)).any() for run in runs):
+        return runs
+    # In a file of weak labels, a picture without keywords is weakly labelled too.
+    all_unplaced = all((_unplaced(run) == (run.pictures.kind == "scene")).all() for run in runs)
+
+    def changed(run: Labels) -> Labels:
+        concerned = _unplaced(run) & ((run.counts > 0) | all_unplaced)
+        return run.with_pictures(kind=run.pictures.kind.replaced(concerned, kind))
+
+    return map(changed, runs)
+
+
+def _unplaced(labels: Labels) -> Mask:
+    placed = labels.per_picture(labels.regions.shapes.counts > 0)
+    unplaced: Mask = (labels.pictures.kind == "scene") & (placed == 0)
+    return unplaced
 
 
 def _keys(labels: Labels) -> list[str]:
@@ -175,25 +241,38 @@ def _keys(labels: Labels) -> list[str]:
 
 
 def members(labels: Labels) -> dict[str, list[dict[str, Any]]]:
+    """The pictures as they stand in a file."""
     regions = labels.regions
-    flagged = (labels.pictures.kind != "weak")[labels.owner] & (labels.role == "truth") | regions.ignore
-    columns = regions.shapes.pairs(), regions.marked_texts(), regions.confidence.tolist(), regions.script, regions.extra
     items = []
-    for points, text, confidence, script, kept, ignore, flag in zip(
-        *columns, regions.ignore.tolist(), flagged.tolist(), strict=True
+    for text, points, confidence, script, flag, packed in zip(
+        regions.marked_texts(),
+        regions.shapes.pairs(),
+        regions.confidence,
+        regions.script,
+        _illegibility(labels),
+        regions.extra,
+        strict=True,
     ):
-        item = {"transcription": text, "points": points or None, "confidence": confidence, "language": script}
-        other = extra.unpack("lsvt", kept)
-        if flag:
-            item["illegibility"] = ignore and (other.pop("spelling", None) != "unflagged" or text != DONT_CARE)
-        items.append({key: value for key, value in item.items() if value is not None} | other)
+        kept = extra.unpack("lsvt", packed)
+        if flag and kept.pop("spelling", None) == "unflagged" and text == DONT_CARE:
+            flag = False
+        item = known(
+            transcription=text, points=points or None, confidence=confidence, language=script, illegibility=flag
+        )
+        items.append(item | kept)
     return dict(zip(_keys(labels), labels.grouped(items), strict=True))
 
 
+def _illegibility(labels: Labels) -> list[bool | None]:
+    """Full labels always state it. Weak labels and results do only where it is true."""
+    ignore = labels.regions.ignore
+    full = (labels.pictures.kind != "weak")[labels.owner] & (labels.role == "truth")
+    return list(np.where(full | ignore, ignore, np.array(None)).tolist())
+
+
 def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
-    labels = batches.whole()
     with out.open(out.main) as file:
-        write_joined(file, map(members, labels.batches()), b"{}")
+        write_joined(file, map(members, pieces(batches, _LINE_REGIONS)), b"{}")
 
 
 _HOLDS = Holds(kinds=("scene", "weak"), ignore="flag", confidence="optional", file_name="stem", extra=("lsvt",))
@@ -205,8 +284,8 @@ LSVT = Format(
     options=FormatOptions,
     suffixes=(".json",),
     file="labels.json",
-    recognise=partial(_recognise, "lsvt"),
-    read=partial(_read, "lsvt"),
+    recognise=_recognise_lsvt,
+    read=partial(_read, "weak"),
     write=_write,
     holds=_HOLDS,
 )
@@ -220,18 +299,20 @@ def _art_holds(profile: Profile, options: FormatOptions) -> Holds:
 
 def _fit_crops(batches: Spool, log: Log) -> Iterator[Labels]:
     """Only keys such as gt_7_0 tell a crop with points from a scene."""
-    keyed = all(_has_crop_keys(_keys(batch)) for batch in batches if len(batch.pictures))
+    keyed = all(_is_crop_key(key) for batch in batches for key in _keys(batch))
     for batch in batches:
-        if not keyed:
+        if keyed:
+            yield batch
+        else:
             batch.flag_regions(log, "lost-shape", batch.regions.shapes.counts > 0, cause="the outline was dropped")
-        yield batch if keyed else batch.with_regions(shapes=None)
+            yield batch.with_regions(shapes=None)
 
 
 ART = replace(
     LSVT,
     name="art",
     summary="ArT: LSVT's layout with a language, for scenes and cropped words",
-    recognise=partial(_recognise, "art"),
-    read=partial(_read, "art"),
+    recognise=_recognise_art,
+    read=partial(_read, "word"),
     holds=_art_holds,
 )

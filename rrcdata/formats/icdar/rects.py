@@ -1,10 +1,14 @@
 """ReCTS: a JSON file per picture, with `lines` and `chars` that are not linked to each other."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import msgspec
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
@@ -12,6 +16,7 @@ from rrcdata.formats.contract import Format, FormatOptions, Holds, Reading, Read
 from rrcdata.formats.documents import PictureDocuments
 from rrcdata.formats.parsing.json_files import Flag, Record, Text, transcription
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.pieces import pieces
 
 _LEVELS = {"lines": "line", "chars": "char"}
 
@@ -32,10 +37,12 @@ def _fits(preview: FilePreview) -> bool:
 
 def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
     file = preview.json
-    file.expect("a ReCTS file with `lines` and `chars`", "lines" if "chars" not in file.keys else "chars")
+    file.expect("a ReCTS file with `lines` and `chars`", "chars" if "chars" in file.keys else "lines")
     builder.picture(picture_id, file=preview.where, extra=extra.pack("rects", file.others(*_LEVELS)))
     for key, level in _LEVELS.items():
-        for item in file.records(file.keys[key], Item, log, picture_id) if key in file.keys else ():
+        if key not in file.keys:
+            continue
+        for item in file.records(file.keys[key], Item, log, picture_id):
             # Only the flag marks do-not-care here: ### also stands for unreadable parts of readable text.
             text = None if item.ignore and item.transcription == DONT_CARE else transcription(item.transcription)
             builder.region(
@@ -49,18 +56,29 @@ def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
 
 
 def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
-    labels = batches.whole()
-    for part in labels.batches():
-        r = part.regions
-        items = [
-            (level, {"ignore": int(ignore), "transcription": text, "points": points} | extra.unpack("rects", kept))
-            for level, ignore, text, points, kept in zip(
-                r.level, r.ignore, r.marked_texts(), r.shapes.flat(), r.extra, strict=True
-            )
-        ]
-        for name, kept, group in zip(part.pictures.id, part.pictures.extra, part.grouped(items), strict=True):
-            lists = {key: [item for level, item in group if level == _LEVELS[key]] for key in sorted(_LEVELS)}
-            out.write(f"{name}.json", msgspec.json.encode(lists | extra.unpack("rects", kept)))
+    for piece in pieces(batches):
+        for picture_id, document in zip(piece.pictures.id, _documents(piece), strict=True):
+            out.write(f"{picture_id}.json", msgspec.json.encode(document))
+
+
+def _documents(labels: Labels) -> Iterator[dict[str, Any]]:
+    level = labels.regions.level
+    chars = _items(labels.keep_regions(level == "char"))
+    lines = _items(labels.keep_regions(level == "line"))
+    for own_chars, own_lines, kept in zip(chars, lines, labels.pictures.extra, strict=True):
+        yield {"chars": own_chars, "lines": own_lines} | extra.unpack("rects", kept)
+
+
+def _items(labels: Labels) -> list[list[dict[str, Any]]]:
+    """One list for each picture."""
+    regions = labels.regions
+    items = [
+        {"ignore": int(ignore), "transcription": text, "points": points} | extra.unpack("rects", kept)
+        for ignore, text, points, kept in zip(
+            regions.ignore.tolist(), regions.marked_texts(), regions.shapes.flat(), regions.extra, strict=True
+        )
+    ]
+    return labels.grouped(items)
 
 
 RECTS = Format(

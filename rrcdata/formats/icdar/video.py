@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
-from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import base_name, id_of, prefixed, stem
 from rrcdata.core.labels import Labels
@@ -26,21 +27,56 @@ from rrcdata.formats.parsing.rows import bad_line, data_lines
 NAME = "icdar-video"
 MARKS = ("##DONT#CARE##", "#Don't care#", DONT_CARE)
 _TRACK = re.compile(r'\s*"?(\w+)"?\s*,(.*)')
+_FRAME_ID = re.compile(".+/(0|[1-9][0-9]{0,8})")
+
+
+class TextObject(NamedTuple):
+    """One region in one frame."""
+
+    track: str
+    track_text: str | None
+    attributes: dict[str, Any]
+    points: list[list[float]]
+
+
+class Frame(NamedTuple):
+    number: str
+    objects: list[TextObject]
 
 
 def _fits(preview: FilePreview) -> bool:
     return preview.xml_root == "frames"
 
 
+def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    return each_document(request, (".xml",), _fits, lambda preview: _read_file(preview, log), log)
+
+
+def _read_file(preview: FilePreview, log: Log) -> Labels:
+    name = base_name(preview.name)
+    video = re.sub("(?i)_GT$", "", id_of(name))
+    root = xml.parse(preview)
+    track_texts = _track_texts(preview, log)
+    builder = Builder()
+    for frame in xml.children(root, "frame"):
+        with xml.reading(frame, preview, log):
+            builder.picture(f"{video}/{xml.size(frame, 'ID')}", file=preview.where, line=frame.sourceline)
+            for element in xml.children(frame, "object"):
+                with xml.reading(element, preview, log):
+                    _read_object(element, track_texts, builder)
+    return with_marks(builder.build("results" if name.startswith("res_") else "truth"), log, MARKS)
+
+
 def _track_texts(preview: FilePreview, log: Log) -> dict[str, str]:
     """The file of the same name that gives each track one text."""
-    source, name = preview.source, stem(preview.name) + ".txt"
+    source = preview.source
+    name = stem(preview.name) + ".txt"
     if source.is_file and source.path.with_name(name).is_file():
         source = Source(source.path.with_name(name), source.encoding)
+    if name not in source.names:
+        return {}
     texts = {}
-    for number, line in data_lines(
-        source.lines(name) if name in source.names else [], source.where(name), log, lambda _: False
-    ):
+    for number, line in data_lines(source.lines(name), source.where(name), log, lambda _: False):
         if match := _TRACK.fullmatch(line):
             texts[match[1]] = unquote(match[2])
         else:
@@ -48,61 +84,74 @@ def _track_texts(preview: FilePreview, log: Log) -> dict[str, str]:
     return texts
 
 
-def _read_file(preview: FilePreview, log: Log) -> Labels:
-    video, builder = re.sub("(?i)_GT$", "", id_of(base_name(preview.name))), Builder()
-    root, tracks = xml.parse(preview), _track_texts(preview, log)
-    for frame in xml.children(root, "frame"):
-        with xml.reading(frame, preview, log):
-            builder.picture(f"{video}/{xml.size(frame, 'ID')}", file=preview.where, line=frame.sourceline)
-            for item in xml.children(frame, "object"):
-                with xml.reading(item, preview, log):
-                    points = [xml.number(point, axis) for point in xml.children(item, "Point") for axis in "xy"]
-                    track = xml.attribute(item, "ID")
-                    kept = {key: value for key, value in item.attrib.items() if key.lower() != "id"}
-                    text, script = kept.pop("Transcription", tracks.get(track)), kept.pop("Language", None)
-                    kept = known(track=track, track_text=tracks.get(track), **kept)
-                    builder.region(points, text=text, script=script, extra=extra.pack(NAME, kept), line=item.sourceline)
-    return with_marks(builder.build("results" if base_name(preview.name).startswith("res_") else "truth"), log, MARKS)
+def _read_object(element: xml.Element, track_texts: dict[str, str], builder: Builder) -> None:
+    points = [xml.number(point, axis) for point in xml.children(element, "Point") for axis in "xy"]
+    track = xml.attribute(element, "ID")
+    attributes = {key: value for key, value in element.attrib.items() if key.lower() != "id"}
+    text = attributes.pop("Transcription", track_texts.get(track))
+    script = attributes.pop("Language", None)
+    kept = known(track=track, track_text=track_texts.get(track), **attributes)
+    builder.region(points, text=text, script=script, extra=extra.pack(NAME, kept), line=element.sourceline)
 
 
-def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
-    return each_document(request, (".xml",), _fits, lambda preview: _read_file(preview, log), log)
-
-
-def _fit(labels: Labels, log: Log) -> Labels:
-    ids = labels.pictures.id
-    if all(re.fullmatch(".+/(0|[1-9][0-9]{0,8})", name) for name in ids):
-        return labels
-    frames = [f"Video/{i}" for i in range(1, len(ids) + 1)]
-    labels.flag_pictures(log, "lost-id", np.ones(len(ids), bool), frames.__getitem__, severity="warning")
-    return labels.with_pictures(id=Texts.of(frames))
+def _fit(batches: Spool, log: Log) -> Iterator[Labels]:
+    """Unless all the ids name frames, the pictures become the frames of one video."""
+    if all(batch.pictures.id.where(_FRAME_ID.fullmatch).all() for batch in batches):
+        yield from batches
+        return
+    first = 1
+    for batch in batches:
+        count = len(batch.pictures)
+        frames = [f"Video/{number}" for number in range(first, first + count)]
+        batch.flag_pictures(log, "lost-id", np.ones(count, bool), frames.__getitem__, severity="warning")
+        yield batch.with_pictures(id=frames)
+        first += count
 
 
 def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
-    labels = batches.whole()
-    regions = labels.regions
-    roots: defaultdict[str, xml.Element] = defaultdict(lambda: xml.add(None, "Frames"))
-    tracks: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    outlines, owned = regions.shapes.pairs(), [extra.unpack(NAME, kept) for kept in regions.extra]
-    unused = 1 + max((int(own["track"]) for own in owned if str(own.get("track")).isdecimal()), default=0)
-    for name, group in zip(labels.pictures.id, labels.grouped(list(range(len(regions)))), strict=True):
-        video, _, number = name.rpartition("/")
-        frame = xml.add(roots[video], "frame", ID=number)
-        for i in group:
-            track = str(owned[i].pop("track", unused + i))
-            if "track_text" in owned[i]:
-                tracks[video][track] = owned[i].pop("track_text")
-            text = MARKS[0] if regions.ignore[i] else regions.text[i]
-            item = xml.add(
-                frame, "object", **{"ID": track, "Transcription": text, "Language": regions.script[i]} | owned[i]
-            )
-            for x, y in outlines[i]:
-                xml.add(item, "Point", x=x, y=y)
-    for video, root in roots.items():
+    labels = batches.whole()  # a video's frames may lie anywhere, and a new track needs a number that none has
+    videos: defaultdict[str, list[Frame]] = defaultdict(list)
+    for picture_id, objects in zip(labels.pictures.id, labels.grouped(_text_objects(labels)), strict=True):
+        video, _, number = picture_id.rpartition("/")
+        videos[video].append(Frame(number, objects))
+    for video, frames in videos.items():
         name = prefixed(video, "res_") if labels.role == "results" else f"{video}_GT"
-        xml.write(root, out, f"{name}.xml")
-        if tracks[video]:
-            out.lines(f"{name}.txt", (f"{quote(track)},{quote(text)}" for track, text in tracks[video].items()))
+        xml.write(_frames_element(frames), out, f"{name}.xml")
+        if lines := _track_lines(frames):
+            out.lines(f"{name}.txt", lines)
+
+
+def _text_objects(labels: Labels) -> list[TextObject]:
+    """A region that belongs to no track gets one of its own."""
+    regions = labels.regions
+    extras = [extra.unpack(NAME, packed) for packed in regions.extra]
+    highest = max((int(kept["track"]) for kept in extras if str(kept.get("track")).isdecimal()), default=0)
+    texts = regions.text.replaced(regions.ignore, MARKS[0])
+    rows = zip(texts, regions.script, regions.shapes.pairs(), extras, strict=True)
+    objects = []
+    for unused_track, (text, script, points, kept) in enumerate(rows, highest + 1):
+        track = str(kept.pop("track", unused_track))
+        track_text = kept.pop("track_text", None)
+        attributes = {"ID": track, "Transcription": text, "Language": script} | kept
+        objects.append(TextObject(track, track_text, attributes, points))
+    return objects
+
+
+def _frames_element(frames: list[Frame]) -> xml.Element:
+    root = xml.add(None, "Frames")
+    for frame in frames:
+        frame_element = xml.add(root, "frame", ID=frame.number)
+        for item in frame.objects:
+            element = xml.add(frame_element, "object", **item.attributes)
+            for x, y in item.points:
+                xml.add(element, "Point", x=x, y=y)
+    return root
+
+
+def _track_lines(frames: list[Frame]) -> list[str]:
+    objects = (item for frame in frames for item in frame.objects)
+    texts = {item.track: item.track_text for item in objects if item.track_text is not None}
+    return [f"{quote(track)},{quote(text)}" for track, text in texts.items()]
 
 
 VIDEO = Format(
@@ -114,12 +163,5 @@ VIDEO = Format(
     recognise=any_file(_fits),
     read=_read,
     write=_write,
-    holds=Holds(
-        shape="polygon",
-        forbidden=xml.NOT_XML,
-        marks=MARKS,
-        script="optional",
-        extra=(NAME,),
-        fit=lambda batches, log: [_fit(batches.whole(), log)],
-    ),
+    holds=Holds(shape="polygon", forbidden=xml.NOT_XML, marks=MARKS, script="optional", extra=(NAME,), fit=_fit),
 )
