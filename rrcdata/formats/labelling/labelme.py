@@ -2,32 +2,40 @@
 
 import json
 import math
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
-from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, Place
+from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.ids import base_name, relative_name, stem
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.places import PictureFile, Store
+from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file, each_batch
 from rrcdata.formats.documents import PictureDocuments
-from rrcdata.formats.layout import LayoutOptions, place_pictures
-from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, known, transcription
+from rrcdata.formats.layout import LayoutOptions
+from rrcdata.formats.parsing.json_files import Flag, JsonFile, Record, Size, Text, known, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.pieces import pieces, with_placed_pictures
 from rrcdata.geometry.figures import box, ellipse
 
 NAME = "labelme"
 _OUTLINES = ("polygon", "rectangle", "quadrilateral", "rotation", "oriented_rectangle")
 _IGNORE_FLAGS = ("ignore", "difficult", "illegible", "dont_care")
 _OWN = ("version", "shapes", "imagePath", "imageData", "imageWidth", "imageHeight")
+_CLASS_LABELS = (None, "text", DONT_CARE)  # these say what a shape is, and not what it reads
+
+SAMPLE_FILES = 500  # where the texts are is decided on at most this many
+# Any file may have its picture inside, so batches are short, and very short where the sample has shown one.
+_BATCH_FILES = 1 << 10
+_BATCH_FILES_WITH_PICTURES = 1 << 4
 
 
 class LabelMeOptions(LayoutOptions):
@@ -45,78 +53,221 @@ class Shape(Record):
     flags: dict[str, Any] | None = None
     score: float | None = None
 
+    @property
+    def is_flagged(self) -> bool:
+        """Whether a flag says do-not-care."""
+        flags = self.flags or {}
+        return bool(self.difficult) or any(map(flags.get, _IGNORE_FLAGS))
+
+    @property
+    def has_description(self) -> bool:
+        return self.description not in (None, "")
+
+    @property
+    def has_own_label(self) -> bool:
+        """Whether its label could be a text."""
+        return self.label not in _CLASS_LABELS
+
+
+class Document(NamedTuple):
+    image_path: str | None
+    image_data: bytes | None
+    width: int | None
+    height: int | None
+    others: dict[str, Any]
+    shapes: list[Shape]
+
+
+@dataclass
+class Survey:
+    """What a sample of the files shows."""
+
+    unflagged: int = 0
+    descriptions: int = 0
+    own_labels: int = 0
+    embedded_pictures: int = 0
+
+    def count(self, preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
+        document = _parse(preview.json, picture_id, log)
+        self.unflagged += sum(not shape.is_flagged for shape in document.shapes)
+        self.descriptions += sum(shape.has_description for shape in document.shapes)
+        self.own_labels += sum(shape.has_own_label for shape in document.shapes)
+        self.embedded_pictures += bool(document.image_data)
+
+    @property
+    def mostly_described(self) -> bool:
+        """A few descriptions are comments."""
+        return 2 * self.descriptions >= self.unflagged
+
+    @property
+    def has_texts_in_labels(self) -> bool:
+        return self.own_labels > 0 and not self.mostly_described
+
+    @property
+    def has_texts(self) -> bool:
+        return self.own_labels > 0 or (self.descriptions > 0 and self.mostly_described)
+
 
 def _fits(preview: FilePreview) -> bool:
     return preview.is_json and "shapes" in preview.json.keys
 
 
-def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
-    file = preview.json
+def _parse(file: JsonFile, picture_id: str, log: Log) -> Document:
     file.expect("a LabelMe file with `shapes`", "shapes")
-    path, data = file.value("imagePath", str | None), file.value("imageData", bytes | None)
-    builder.picture(
-        picture_id,
-        file_name=path and preview.name[: preview.name.rfind("/") + 1] + relative_name(path),
+    return Document(
+        image_path=file.value("imagePath", str | None),
+        image_data=file.value("imageData", bytes | None),
         width=file.value("imageWidth", Size),
         height=file.value("imageHeight", Size),
-        extra=extra.pack(NAME, file.others(*_OWN)),
-        file=preview.where,
-        picture=PictureFile(Store(preview.where), content=data) if data else None,
+        others=file.others(*_OWN),
+        shapes=file.records(file.keys["shapes"], Shape, log, picture_id),
     )
-    for position, shape in enumerate(file.records(file.keys["shapes"], Shape, log, picture_id)):
-        points, flags = list(chain.from_iterable(shape.points)), shape.flags or {}
-        kept = {key: value for key, value in (shape.other or {}).items() if value not in (None, [], {}, "")}
-        if shape.shape_type == "rectangle" and len(points) == 4:
-            points = box(min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2]))
-        elif shape.shape_type == "circle" and len(points) == 4:
-            kept["spelling"] = points  # its centre and a point on its rim, so that a copy has a circle again
-            points = _circle(points)
-        elif (shape.shape_type or "polygon") not in _OUTLINES:
-            log.add("unsupported-shape", Place(preview.where, None, picture_id, position, shape.shape_type))
-            kept["shape_type"] = shape.shape_type
-        ignore = any([shape.difficult, *(flags.pop(name, None) for name in _IGNORE_FLAGS)])
-        # The label waits in `script` until all shapes are seen and it is clear where the texts are.
+
+
+def _read(request: ReadRequest[LabelMeOptions], log: Log) -> Reading:
+    files = _files(request, _BATCH_FILES)
+    survey = _survey(files)
+    if survey.embedded_pictures:
+        files = _files(request, _BATCH_FILES_WITH_PICTURES)
+    batches = files.batches(_Reader(request.options, survey).read_picture, log)
+    return Reading(files.wheres, (with_marks(batch, log) for batch in batches))
+
+
+def _files(request: ReadRequest[LabelMeOptions], batch_limit: int) -> PictureDocuments:
+    return PictureDocuments(replace(request, batch_size=min(request.batch_size, batch_limit)), (".json",), _fits)
+
+
+def _survey(files: PictureDocuments) -> Survey:
+    survey = Survey()
+    step = max(math.ceil(len(files.names) / SAMPLE_FILES), 1)
+    list(files.batches(survey.count, Log(), files.names[::step]))  # faults are reported when all files are read
+    return survey
+
+
+class _Reader:
+    """Takes the texts from the field that the user or the survey chose. The other field goes to `extra`."""
+
+    def __init__(self, options: LabelMeOptions, survey: Survey) -> None:
+        self._survey = survey
+        self._chosen_by_user = options.text is not None
+        self._in_label = options.text == "label" if options.text else survey.has_texts_in_labels
+        self._choice_reported = False
+
+    def read_picture(self, preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
+        document = _parse(preview.json, picture_id, log)
+        if not self._chosen_by_user:
+            self._check_choice(document.shapes, preview, log)
+        folder = preview.name[: preview.name.rfind("/") + 1]
+        builder.picture(
+            picture_id,
+            file_name=document.image_path and folder + relative_name(document.image_path),
+            width=document.width,
+            height=document.height,
+            extra=extra.pack(NAME, document.others),
+            file=preview.where,
+            picture=PictureFile(Store(preview.where), content=document.image_data) if document.image_data else None,
+        )
+        for position, shape in enumerate(document.shapes):
+            if _is_unsupported(shape):
+                log.add("unsupported-shape", Place(preview.where, None, picture_id, position, shape.shape_type))
+            self._add_region(shape, builder)
+
+    def _check_choice(self, shapes: list[Shape], preview: FilePreview, log: Log) -> None:
+        """Only labels that could be texts leave a doubt."""
+        labelled = [shape for shape in shapes if shape.has_own_label]
+        missed = [shape for shape in labelled if not shape.has_description]
+        if missed and not self._survey.has_texts:
+            raise refusal(
+                "ambiguous-format",
+                Place(preview.where, detail=excerpt(str(missed[0].label))),
+                cause="a `label` may be a text, but a sample of the files had no texts to show where they are",
+                cure="Choose with --from labelme:text=label or --from labelme:text=description.",
+            )
+        if labelled and not self._choice_reported:
+            used = "label" if self._in_label else "description"
+            other = "description" if self._in_label else "label"
+            log.add(
+                "fields-inferred", cause=f"the texts were taken from `{used}`", cure=f"Or use labelme:text={other}."
+            )
+            self._choice_reported = True
+
+    def _add_region(self, shape: Shape, builder: Builder) -> None:
+        label = transcription(shape.label)
+        description = transcription(shape.description) or None
+        text = label if self._in_label else description
+        unused = {"description": description} if self._in_label else {"label": label}
+        kept = _kept(shape) | {key: value for key, value in unused.items() if value not in _CLASS_LABELS}
         builder.region(
-            points,
-            text=transcription(shape.description) or None,
-            script=transcription(shape.label),
-            ignore=ignore,
+            _outline(shape),
+            text=text or None,
+            ignore=shape.is_flagged or label == DONT_CARE,
             confidence=shape.score,
-            extra=extra.pack(NAME, kept | known(flags=flags or None)),
+            extra=extra.pack(NAME, kept),
         )
 
 
+def _outline(shape: Shape) -> list[float]:
+    points = list(chain.from_iterable(shape.points))
+    if _is_circle(shape):
+        return _circle(points)
+    if shape.shape_type == "rectangle" and len(shape.points) == 2:
+        return box(min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2]))
+    return points
+
+
+def _is_circle(shape: Shape) -> bool:
+    return shape.shape_type == "circle" and len(shape.points) == 2
+
+
 def _circle(stated: list[float]) -> list[float]:
+    """From its centre and a point on its rim."""
     radius = math.dist(stated[:2], stated[2:])
     return ellipse((stated[0], stated[1]), radius, radius)
 
 
-def _read(request: ReadRequest[LabelMeOptions], log: Log) -> Reading:
-    labels = Spool(PictureDocuments(request, (".json",), _fits).batches(_read_picture, log)).whole()
-    r = labels.regions
-    classes = not set(r.script) - {"text", "###", None}
-    described = 2 * r.text.present.sum() >= (~r.ignore).sum()  # a few descriptions are comments
-    in_label = request.options.text == "label" if request.options.text else not (classes or described)
-    if not request.options.text and not classes:
-        used, other = ("label", "description") if in_label else ("description", "label")
-        log.add("fields-inferred", cause=f"the texts were taken from `{used}`", cure=f"Or use labelme:text={other}.")
-    text, key, others = (r.script, "description", r.text) if in_label else (r.text, "label", r.script)
-    kept = [
-        own if other in (None, "text", "###") else extra.pack(NAME, extra.unpack(NAME, own) | {key: other})
-        for own, other in zip(r.extra, others, strict=True)
-    ]
-    text = text.replaced(text == "", None)
-    labels = labels.with_regions(
-        text=text, script=Texts.of([None] * len(r)), ignore=r.ignore | (r.script == "###"), extra=Texts.of(kept)
-    )
-    return Reading.whole(with_marks(labels, log))
+def _is_unsupported(shape: Shape) -> bool:
+    return (shape.shape_type or "polygon") not in _OUTLINES and not _is_circle(shape)
+
+
+def _kept(shape: Shape) -> dict[str, Any]:
+    """What the table has no column for."""
+    kept = {key: value for key, value in (shape.other or {}).items() if value not in (None, [], {}, "")}
+    if _is_circle(shape):
+        kept["spelling"] = list(chain.from_iterable(shape.points))  # so that a copy has a circle again
+    if _is_unsupported(shape):
+        kept["shape_type"] = shape.shape_type
+    if flags := {name: value for name, value in (shape.flags or {}).items() if name not in _IGNORE_FLAGS}:
+        kept["flags"] = flags
+    return kept
 
 
 def _write(batches: Spool, out: Output, options: LabelMeOptions) -> None:
-    labels = batches.whole()
-    r, p, shapes = labels.regions, labels.pictures, []
-    for points, text, marked, ignore, score, kept in zip(
-        r.shapes.pairs(), r.text, r.marked_texts(), r.ignore.tolist(), r.confidence.tolist(), r.extra, strict=True
+    for piece in pieces(with_placed_pictures(batches, out, options)):
+        pictures = piece.pictures
+        names = map(relative_name, pictures.file_name)
+        groups = piece.grouped(_shapes(piece.regions, options))
+        for name, width, height, kept, shapes in zip(
+            names, pictures.width, pictures.height, pictures.extra, groups, strict=True
+        ):
+            document = {
+                "version": "5.0.0",
+                "flags": {},
+                "shapes": shapes,
+                "imagePath": base_name(name),
+                "imageData": None,
+                "imageHeight": height,
+                "imageWidth": width,
+                **extra.unpack(NAME, kept),
+            }
+            out.write(f"{stem(name)}.json", json.dumps(document, ensure_ascii=False) + "\n")
+
+
+def _shapes(regions: Regions, options: LabelMeOptions) -> list[dict[str, Any]]:
+    text_key = options.text or "description"
+    texts = regions.marked_texts() if text_key == "label" else regions.text.tolist()
+    shapes = []
+    for points, text, ignore, score, kept in zip(
+        regions.shapes.pairs(), texts, regions.ignore.tolist(), regions.confidence, regions.extra, strict=True
     ):
         shape: dict[str, Any] = {
             "label": "text",
@@ -124,26 +275,20 @@ def _write(batches: Spool, out: Output, options: LabelMeOptions) -> None:
             "group_id": None,
             "description": "",
             "shape_type": "polygon",
+            "difficult": ignore,
+            **known(score=score),
+            **extra.unpack(NAME, kept),
         }
-        shape |= {"difficult": ignore, **known(score=score), **extra.unpack(NAME, kept)}
+        shape[text_key] = text or ""
         stated = shape.pop("spelling", None)
-        if stated and _circle(stated) == list(chain.from_iterable(points)):
-            shape |= {"shape_type": "circle", "points": [stated[:2], stated[2:]]}
-        shape |= {"label": marked or ""} if options.text == "label" else {"description": text or ""}
-        shapes.append(shape | {"flags": shape.get("flags", {}) | ({"ignore": True} if ignore else {})})
-    names = map(relative_name, place_pictures(labels, out, options))
-    for name, width, height, kept, group in zip(
-        names, p.width.tolist(), p.height.tolist(), p.extra, labels.grouped(shapes), strict=True
-    ):
-        document: dict[str, Any] = {
-            "version": "5.0.0",
-            "flags": {},
-            "shapes": group,
-            "imagePath": base_name(name),
-            "imageData": None,
-        }
-        document |= {"imageHeight": height or None, "imageWidth": width or None, **extra.unpack(NAME, kept)}
-        out.write(f"{stem(name)}.json", json.dumps(document, ensure_ascii=False) + "\n")
+        if stated and _circle(stated) == list(chain.from_iterable(points)):  # it has not been moved since
+            shape["shape_type"] = "circle"
+            shape["points"] = [stated[:2], stated[2:]]
+        flags = shape.setdefault("flags", {})
+        if ignore:
+            flags["ignore"] = True
+        shapes.append(shape)
+    return shapes
 
 
 def _fit(labels: Labels, log: Log) -> Labels:
