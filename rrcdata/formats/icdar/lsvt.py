@@ -1,16 +1,17 @@
 """LSVT and ArT: one JSON object from `gt_N` or `res_N` to a list of regions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from msgspec import Raw
 
-from rrcdata.core import extra
+from rrcdata.core import extra, limits
 from rrcdata.core.arrays import Mask, offsets_of
+from rrcdata.core.batching import regrouped
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import base_name, id_of, ids_of, prefixed, stem
 from rrcdata.core.labels import Kind, Labels, Pictures, Regions
@@ -47,7 +48,7 @@ from rrcdata.formats.pieces import pieces
 _RUN = 1 << 10  # pictures whose records are Python objects at once
 _LINE_REGIONS = 1 << 15  # about so many regions stand on one line of a written file
 _EMPTY_LENGTH = 8  # bytes; a value no longer than this is null or an empty list
-_OTHER_FORMATS_KEYS = {"lines", "chars", "shapes"}  # ReCTS and LabelMe have lists of points too
+_OTHER_FORMATS_KEYS = ("lines", "chars", "shapes")  # ReCTS and LabelMe have lists of points too
 
 
 class Item(Record):
@@ -67,14 +68,6 @@ class Item(Record):
         return values
 
 
-class Member(NamedTuple):
-    """One picture of a file."""
-
-    key: str
-    picture_id: str
-    items: Raw  # null for a picture that is not labelled
-
-
 def _fits(preview: FilePreview) -> bool:
     if not preview.is_json:
         return False
@@ -88,7 +81,7 @@ def _first_item(file: JsonFile) -> dict[str, Any]:
     """Empty unless the file is an object of lists."""
     if any(start_of(raw) not in (b"[", b"n") for _, raw in file.members[:100]):
         return {}
-    if not _OTHER_FORMATS_KEYS.isdisjoint(key for key, _ in file.members):
+    if any(key in file.keys for key in _OTHER_FORMATS_KEYS):
         return {}
     filled = next((raw for _, raw in file.members if len(raw) > _EMPTY_LENGTH), None)
     return file.sample(filled) if filled else {}
@@ -108,15 +101,11 @@ def _recognise_lsvt(previews: Sequence[FilePreview]) -> int:
 
 
 def _recognise_art(previews: Sequence[FilePreview]) -> int:
-    marked = any(b'"language"' in file.data or _are_crop_keys(_keys_in(file)) for file in _fitting(previews))
+    marked = any(b'"language"' in file.data or _are_crop_keys(file.keys) for file in _fitting(previews))
     return SPECIFIC_FIT if marked else NO_FIT
 
 
-def _keys_in(file: JsonFile) -> list[str]:
-    return [key for key, _ in file.members]
-
-
-def _are_crop_keys(keys: list[str]) -> bool:
+def _are_crop_keys(keys: Collection[str]) -> bool:
     return bool(keys) and all(map(_is_crop_key, keys))
 
 
@@ -136,37 +125,35 @@ def _read(unplaced_kind: Kind, request: ReadRequest[FormatOptions], log: Log) ->
             files.append(preview.where)
     results = any(run.role == "results" or run.regions.scored.any() for run in runs)
     batches = (replace(run, role="results" if results else "truth") for run in _with_kind(runs, unplaced_kind))
-    return Reading(files, batches)
+    return Reading(files, regrouped(batches, limits.BATCH_REGIONS))  # many small batches would slow each later step
 
 
 def _read_file(file: JsonFile, log: Log, *, may_be_crops: bool) -> Iterator[Labels]:
     file.expect("an object from picture names to lists of regions")
-    keys = _keys_in(file)
+    keys = [key for key, _ in file.members]
     ids = ids_of(keys)
     kind: Kind = "word" if may_be_crops and _are_crop_keys(keys) else "scene"
     for start in range(0, len(keys), _RUN):
-        run = zip(file.members[start : start + _RUN], ids[start : start + _RUN], strict=True)
-        yield _read_run(file, [Member(key, picture_id, raw) for (key, raw), picture_id in run], kind, log)
+        run = slice(start, start + _RUN)
+        yield _read_run(file, file.members[run], ids[run], kind, log)
 
 
-def _read_run(file: JsonFile, run: list[Member], kind: Kind, log: Log) -> Labels:
-    results = all(base_name(member.key).startswith("res_") for member in run)
+def _read_run(file: JsonFile, run: list[tuple[str, Raw]], ids: list[str], kind: Kind, log: Log) -> Labels:
+    """A picture that is not labelled has null in place of its list."""
+    results = all(base_name(key).startswith("res_") for key, _ in run)
+    groups = [None if start_of(raw) == b"n" else file.records(raw, Item, log, key) for key, raw in run]
     pictures = Pictures.of(
         len(run),
-        id=[member.picture_id for member in run],
-        file_name=None if results else [_file_name(member.key) for member in run],
+        id=ids,
+        file_name=None if results else [_file_name(key) for key, _ in run],
         kind=kind,
-        labelled=list(map(_is_labelled, run)),
+        labelled=[group is not None for group in groups],
         file=file.where,
     )
-    groups = [file.records(member.items, Item, log, member.key) if _is_labelled(member) else [] for member in run]
-    items = list(chain.from_iterable(groups))
-    labels = Labels(pictures, _regions(items), offsets_of(list(map(len, groups))), "results" if results else "truth")
+    items = list(chain.from_iterable(filter(None, groups)))
+    offsets = offsets_of([len(group or ()) for group in groups])
+    labels = Labels(pictures, _regions(items), offsets, "results" if results else "truth")
     return with_marks(_note_disagreement(labels, items, log), log)
-
-
-def _is_labelled(member: Member) -> bool:
-    return start_of(member.items) != b"n"
 
 
 def _file_name(key: str) -> str:
