@@ -1,5 +1,6 @@
 """Telling a source's format from its content."""
 
+import math
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -9,8 +10,9 @@ from rrcdata.files.source import Source
 from rrcdata.formats.contract import NO_FIT, SPECIFIC_FIT, Format
 from rrcdata.formats.icdar.lines import IC15
 from rrcdata.formats.parsing.label_files import label_files, syntax_fault
+from rrcdata.formats.parsing.picture_texts import PictureTexts
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, PictureFiles, is_blank
+from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, is_blank
 from rrcdata.formats.registry import all_formats, label_suffixes
 
 # Files looked at, spread over the source. The reader then holds every line to the format that they showed.
@@ -25,23 +27,27 @@ class Recognised(NamedTuple):
 
 def recognise(source: Source, role: Role | None = None) -> Recognised:
     previews = _sample(source)
-    by_name = not source.is_file or source.path.suffix.lower() == ".parquet"
-    fits = {
-        name: format.recognise(_with_suffix(previews, format) if by_name else previews)
-        for name, format in all_formats().items()
-    }
-    best = [name for name, fit in fits.items() if fit == max(fits.values()) != NO_FIT]
+    best = _best_fits(source, previews)
     if len(best) == 1:
         return Recognised(all_formats()[best[0]], {preview.name: preview for preview in previews if preview.is_parsed})
     if best:
-        cause = f"the source fits {' and '.join(best)}"
-        cure = f"Choose with {' or '.join(f'--from {name}' for name in best)}, or name one file."
-        raise refusal("ambiguous-format", Place(str(source.path)), cause=cause, cure=cure)
+        raise _ambiguous(source, best)
     if not all(is_blank(preview.head) for preview in previews):
         raise _unrecognised(previews)
     if _found_nothing(source, role, bool(previews)):
         return Recognised(IC15, {})  # all the line formats write that alike
     raise _empty(source)
+
+
+def _best_fits(source: Source, previews: list[FilePreview]) -> list[str]:
+    """The names of the formats that fit better than all others. A single file may have any extension."""
+    by_suffix = not source.is_file or source.path.suffix.lower() == ".parquet"
+    fits = {
+        name: format.recognise(_with_suffix(previews, format) if by_suffix else previews)
+        for name, format in all_formats().items()
+    }
+    best = max(fits.values())
+    return [] if best == NO_FIT else [name for name, fit in fits.items() if fit == best]
 
 
 def _with_suffix(previews: list[FilePreview], format: Format[Any]) -> list[FilePreview]:
@@ -54,7 +60,14 @@ def _found_nothing(source: Source, role: Role | None, has_files: bool) -> bool:
         return role == "results"
     if not has_files:
         return role == "results" and not source.is_folder and not source.names
-    return (role or PictureFiles(source, TEXT_SUFFIXES, Log()).role) == "results"
+    return (role or PictureTexts(source, TEXT_SUFFIXES, Log()).role) == "results"
+
+
+def _ambiguous(source: Source, names: list[str]) -> RrcdataError:
+    choices = " or ".join(f"--from {name}" for name in names)
+    cause = f"the source fits {' and '.join(names)}"
+    cure = f"Choose with {choices}, or name one file."
+    return refusal("ambiguous-format", Place(str(source.path)), cause=cause, cure=cure)
 
 
 def _empty(source: Source) -> RrcdataError:
@@ -84,6 +97,7 @@ def _sample(source: Source) -> list[FilePreview]:
         by_suffix[name[name.rfind(".") :].lower()].append(name)
     previews = []
     for suffix, names in by_suffix.items():
-        step = -(-len(names) // (TEXT_SAMPLE if suffix in TEXT_SUFFIXES else SAMPLE))
+        size = TEXT_SAMPLE if suffix in TEXT_SUFFIXES else SAMPLE
+        step = math.ceil(len(names) / size)
         previews += [FilePreview(source, name) for name in names[::step]]
     return previews

@@ -1,0 +1,129 @@
+"""The label files of a format that has a text file for each picture, told apart from the notes among them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from rrcdata.core.findings import Log, Place, RrcdataError
+from rrcdata.core.ids import base_name, ids_of, natural_key
+from rrcdata.core.labels import Role
+from rrcdata.files.progress import progress
+from rrcdata.files.source import Source, common_folder
+from rrcdata.formats.parsing.label_files import label_files
+from rrcdata.formats.parsing.rows import is_blank, is_prose, split_row
+
+_RESULT_NAME = re.compile(r"res_|task\d_", re.IGNORECASE)
+_PREFIXED = re.compile(r"(?:^|/)(?:gt|res|poly_gt)_[^/]*$", re.IGNORECASE)
+_MISNAMED = re.compile(r"(?:^|/)(?:gt|res)_[^/]*txt[^/]*$", re.IGNORECASE)
+_LABEL_NAME = re.compile(r"(?:gt_|res_|poly_gt_).*|\D{0,8}\d+\.\w+", re.IGNORECASE)
+
+
+class PictureText(NamedTuple):
+    id: str
+    name: str  # within the source
+    where: str  # for messages
+    lines: list[str]
+
+
+class PictureTexts:
+    """`names` are in the order of their pictures' ids."""
+
+    def __init__(self, source: Source, suffixes: tuple[str, ...], log: Log) -> None:
+        self._source = source
+        names = _without_strays(source, label_files(source, suffixes), log)
+        _report_misnamed(source, names, log)
+        self._ids = dict(zip(names, _ids(names), strict=True))
+        self.names = sorted(names, key=lambda name: natural_key(self._ids[name]))
+
+    @cached_property
+    def role(self) -> Role:
+        """What most of the names say."""
+        results = sum(_RESULT_NAME.match(base_name(name)) is not None for name in self.names)
+        return "results" if 2 * results > len(self.names) else "truth"
+
+    @cached_property
+    def named_as_truth(self) -> bool:
+        return any(base_name(name).lower().startswith(("gt_", "poly_gt_")) for name in self.names)
+
+    def wheres(self) -> list[str]:
+        """The files as messages name them. A folder of nothing but notes is left out, or it could pass for a split."""
+        by_folder = defaultdict(list)
+        for name in self.names:
+            by_folder[name.rpartition("/")[0]].append(name)
+        return [self._source.where(name) for names in by_folder.values() if self._has_labels(names) for name in names]
+
+    def _has_labels(self, names: list[str]) -> bool:
+        return any(map(_is_label_name, names)) or any(self.read(names, Log()))
+
+    def spread(self, count: int) -> list[str]:
+        """This many of the names, at even distances from the first on."""
+        return [self.names[i * len(self.names) // count] for i in range(count)]
+
+    def read_all(self, log: Log) -> Iterable[PictureText]:
+        return progress(self.read(self.names, log), len(self.names), "reading")
+
+    def read(self, names: Sequence[str], log: Log) -> Iterator[PictureText]:
+        """Notes, and files that cannot be decoded, go to the log instead."""
+        source = self._source
+        for name, data in zip(names, source.read_all(names), strict=True):
+            try:
+                lines = source.lines(name, data)
+            except RrcdataError as error:
+                if error.findings[0].code != "bad-encoding":
+                    raise
+                log.extend(error.findings)
+                continue
+            if lines[0][:1].isdigit() or source.is_file or _is_label_name(name) or not _is_note(lines):
+                yield PictureText(self._ids[name], name, source.where(name), lines)
+            else:
+                log.add("passed-over", Place(source.where(name)))
+
+
+def is_prefixed(name: str) -> bool:
+    """Whether the base name starts as the competition's do, with gt_ or res_."""
+    return _PREFIXED.search(name) is not None
+
+
+def _without_strays(source: Source, names: list[str], log: Log) -> list[str]:
+    """Among files named gt_ or res_, one with neither that nor a number is a note, unless it has rows of numbers."""
+    others = [name for name in names if not name.startswith(("gt_", "res_")) and not is_prefixed(name)]
+    if len(others) in (0, len(names)):
+        return names
+    strays = {name for name in others if _is_stray(source, name)}
+    for name in sorted(strays):
+        log.add("passed-over", Place(source.where(name)))
+    return [name for name in names if name not in strays]
+
+
+def _is_stray(source: Source, name: str) -> bool:
+    if re.search("[0-9]", base_name(name)):
+        return False
+    return all(len(split_row(line).numbers) < 4 for line in source.head(name, 4096).splitlines())
+
+
+def _report_misnamed(source: Source, names: list[str], log: Log) -> None:
+    """Files such as gt_img_1.txt.bak."""
+    if len(names) == len(source.names):
+        return
+    left_out = {name for name in source.names if "txt" in name}.difference(names)
+    for name in sorted(filter(_MISNAMED.search, left_out)):
+        log.add("passed-over", Place(source.where(name)), cause="passed over for its extension")
+
+
+def _ids(names: list[str]) -> list[str]:
+    """A stray note must not change the ids of the labels, so their folder comes from the files named like labels."""
+    folder = common_folder(names)
+    if any("/" in name[len(folder) :] for name in names):
+        folder = common_folder(list(filter(_is_label_name, names)) or names)
+    return ids_of([name.removeprefix(folder) for name in names])
+
+
+def _is_label_name(name: str) -> bool:
+    return _LABEL_NAME.fullmatch(base_name(name)) is not None
+
+
+def _is_note(lines: list[str]) -> bool:
+    filled = [line for line in lines if not is_blank(line)]
+    return bool(filled) and all(is_prose(line) or not any(map(str.isalnum, line)) for line in filled)
