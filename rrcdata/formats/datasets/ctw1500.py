@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from rrcdata.core import extra
+from rrcdata.core.arrays import Floats
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
-from rrcdata.core.ids import id_of
+from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import Shapes, plain_numbers
-from rrcdata.files.source import Source
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import (
@@ -30,10 +30,14 @@ from rrcdata.formats.contract import (
 from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.marks import with_marks
+from rrcdata.formats.parsing.picture_texts import PictureText
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, PictureFiles, bad_line, data_lines, split_row
+from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line, data_lines, split_row
+from rrcdata.formats.picture_batches import each_picture_text
 
 NAME = "ctw1500"
+POINTS = 14
+NUMBERS = 4 + 2 * POINTS  # on a line of version 1
 
 
 class CtwOptions(FormatOptions):
@@ -46,75 +50,82 @@ def is_xml(preview: FilePreview) -> bool:
 
 def _has_offsets(line: str) -> bool:
     """An outline of 16 points has 32 numbers too, but its last 28 do not span the box that the first four make."""
-    if line.count(",") + line.count(" ") + line.count(";") + line.count("\t") < 31:
+    if sum(map(line.count, ", ;\t")) < NUMBERS - 1:
         return False
     row = split_row(line)
-    if len(row.numbers) != 32 or (row.rest or "").strip():
+    if not row.is_only(NUMBERS):
         return False
-    points = np.clip(list(map(float, row.numbers)), -1e12, 1e12).reshape(-1, 2)
-    size = points[1] - points[0]
-    slack = 2 + 0.1 * np.abs(size)
-    return bool(
-        (np.abs(points[2:].min(axis=0)) <= slack).all() and (np.abs(points[2:].max(axis=0) - size) <= slack).all()
-    )
+    pairs = np.clip(list(map(float, row.numbers)), -1e12, 1e12).reshape(-1, 2)
+    size = pairs[1] - pairs[0]
+    offsets = pairs[2:]
+    gaps = np.abs([offsets.min(axis=0), offsets.max(axis=0) - size])
+    return bool((gaps <= 2 + 0.1 * np.abs(size)).all())
 
 
 def _recognise(previews: Sequence[FilePreview]) -> int:
     return SPECIFIC_FIT if any(map(is_xml, previews)) else most_lines(_has_offsets, SPECIFIC_FIT)(previews)
 
 
-def _read_offsets(source: Source, log: Log) -> Labels:
-    files, builder = PictureFiles(source, TEXT_SUFFIXES, log), Builder()
-    for picture_id, where, lines in files:
-        builder.picture(picture_id, file=where)
-        for number, line in data_lines(lines, where, log):
-            row = split_row(line)
-            if len(row.numbers) != 32 or (row.rest or "").strip():
-                cure = "Correct it. Lines of 28 numbers and ####, as in the test set, are --from polygons."
-                bad_line(log, where, number, line, "the line is not 32 numbers: a box, then 14 offsets", cure)
-                continue
-            values = np.clip(list(map(float, row.numbers)), -1e300, 1e300).reshape(-1, 2)
-            points = values[2:] + values[0]
-            tight = np.array_equal(values[:2], [points.min(axis=0), points.max(axis=0)])
-            kept = None if tight else {"spelling": plain_numbers(values[:2].ravel())}
-            builder.region(points.ravel(), extra=extra.pack(NAME, kept), line=number)
-    return builder.build(files.role)
+def _read(request: ReadRequest[CtwOptions], log: Log) -> Reading:
+    documents = request.source.select((".xml",))
+    if documents and request.preview(documents[0]).xml_root:
+        return each_document(request, (".xml",), is_xml, lambda preview: _read_xml(preview, log), log)
+    return each_picture_text(request, TEXT_SUFFIXES, _read_offsets, log)
+
+
+def _read_offsets(file: PictureText, builder: Builder, log: Log) -> None:
+    builder.picture(file.id, file=file.where)
+    for number, line in data_lines(file.lines, file.where, log):
+        row = split_row(line)
+        if not row.is_only(NUMBERS):
+            cure = "Correct it. Lines of 28 numbers and ####, as in the test set, are --from polygons."
+            bad_line(log, file.where, number, line, "the line is not 32 numbers: a box, then 14 offsets", cure)
+            continue
+        pairs = np.clip(list(map(float, row.numbers)), -1e300, 1e300).reshape(-1, 2)
+        corners = pairs[:2]
+        points = pairs[2:] + corners[0]
+        tight = np.array_equal(corners, [points.min(axis=0), points.max(axis=0)])
+        kept = None if tight else {"spelling": plain_numbers(corners.ravel())}
+        builder.region(points.ravel(), extra=extra.pack(NAME, kept), line=number)
 
 
 def _read_xml(preview: FilePreview, log: Log) -> Labels:
     builder = Builder()
     for image in xml.children(xml.parse(preview), "image"):
         name = image.get("file")
-        builder.picture(id_of(name or preview.name.rpartition("/")[2]), file_name=name, file=preview.where)
+        builder.picture(id_of(name or base_name(preview.name)), file_name=name, file=preview.where)
         for item in xml.children(image, "box"):
             with xml.reading(item, preview, log):
-                row = split_row((xml.child_text(item, "segs") or "").strip())
-                if not row.numbers or len(row.numbers) % 2 or (row.rest or "").strip():
-                    raise ValueError("<segs> is not a list of x and y values")
-                centres = [[xml.number(point, axis) for axis in "xy"] for point in xml.children(item, "pts")]
-                kept = extra.pack(NAME, {"pts": centres} if centres else None)
-                builder.region(
-                    map(float, row.numbers), text=xml.child_text(item, "label"), extra=kept, line=item.sourceline
-                )
+                _add_box(builder, item)
     return with_marks(builder.build(), log)
 
 
-def _read(request: ReadRequest[CtwOptions], log: Log) -> Reading:
-    if any(FilePreview(request.source, name).xml_root for name in request.source.select((".xml",))[:1]):
-        return each_document(request, (".xml",), is_xml, lambda preview: _read_xml(preview, log), log)
-    return Reading.whole(_read_offsets(request.source, log))
+def _add_box(builder: Builder, item: Any) -> None:
+    row = split_row((xml.child_text(item, "segs") or "").strip())
+    if not row.numbers or len(row.numbers) % 2 or row.has_rest:
+        raise ValueError("<segs> is not a list of x and y values")
+    centres = [[xml.number(point, "x"), xml.number(point, "y")] for point in xml.children(item, "pts")]
+    kept = extra.pack(NAME, {"pts": centres} if centres else None)
+    builder.region(map(float, row.numbers), text=xml.child_text(item, "label"), extra=kept, line=item.sourceline)
 
 
 def _fit(labels: Labels, log: Log) -> Labels:
-    from rrcdata.geometry.reading_order import all_sides, resampled
+    from rrcdata.geometry.reading_order import all_sides
 
     shapes = labels.regions.shapes
-    index = np.flatnonzero(shapes.counts != 14)
-    rings = [
-        np.concatenate([resampled(top, 7), resampled(bottom, 7)[::-1]]) for top, bottom in all_sides(shapes.take(index))
-    ]
-    labels.flag_regions(log, "lost-shape", shapes.counts != 14, cause="the outline was resampled to 14 points")
-    return labels.with_regions(shapes=shapes.replaced(index, Shapes.of([np.rint(ring) + 0.0 for ring in rings])))
+    other_count = shapes.counts != POINTS
+    labels.flag_regions(log, "lost-shape", other_count, cause="the outline was resampled to 14 points")
+    index = np.flatnonzero(other_count)
+    rings = [_ring(top, bottom) for top, bottom in all_sides(shapes.take(index))]
+    return labels.with_regions(shapes=shapes.replaced(index, Shapes.of(rings)))
+
+
+def _ring(top: Floats, bottom: Floats) -> Floats:
+    """Seven whole points along the top, and seven back along the bottom."""
+    from rrcdata.geometry.reading_order import resampled
+
+    ring: Floats = np.concatenate([resampled(top, POINTS // 2), resampled(bottom, POINTS // 2)[::-1]])
+    return np.rint(ring) + 0.0  # which makes 0.0 of -0.0
 
 
 def _version(profile: Profile, options: CtwOptions) -> str:
@@ -123,36 +134,53 @@ def _version(profile: Profile, options: CtwOptions) -> str:
 
 def _holds(profile: Profile, options: CtwOptions) -> Holds:
     holds = Holds(shape="polygon", integers=True, forbidden=xml.NOT_XML, extra=(NAME,), fit=each_batch(_fit))
-    return (
-        replace(holds, text="no", ignore="no")
-        if _version(profile, options) == "1"
-        else replace(holds, file_name="required")
-    )
+    if _version(profile, options) == "1":
+        return replace(holds, text="no", ignore="no")
+    return replace(holds, file_name="required")
+
+
+class _Box(NamedTuple):
+    flat_points: list[float]
+    bounds: list[float]
+    text: str | None
+    kept: dict[str, Any]
 
 
 def _write(batches: Spool, out: Output, options: CtwOptions) -> None:
-    labels = batches.whole()
-    regions, first = labels.regions, _version(batches.profile, options) == "1"
-    owned = [extra.unpack(NAME, kept) for kept in regions.extra]
-    rows = list(
-        zip(regions.shapes.flat(), plain_numbers(regions.shapes.bounds()), regions.marked_texts(), owned, strict=True)
-    )
-    for name, file_name, group in zip(labels.pictures.id, labels.pictures.names(), labels.grouped(rows), strict=True):
-        if first:
-            boxes = ((own.get("spelling", bounds), flat) for flat, bounds, _, own in group)
-            lines = ([*bounds, *(value - bounds[i % 2] for i, value in enumerate(flat))] for bounds, flat in boxes)
-            out.lines(f"{name}.txt", (",".join(map(str, line)) for line in lines))
-            continue
-        root = xml.add(None, "Annotations")
-        image = xml.add(root, "image", file=file_name)
-        for flat, (left, top, right, bottom), text, own in group:
-            item = xml.add(image, "box", height=bottom - top, left=left, top=top, width=right - left)
-            if text is not None:
-                xml.add(item, "label", text)
-            xml.add(item, "segs", ",".join(map(str, flat)))
-            for x, y in own.get("pts", []):
-                xml.add(item, "pts", x=x, y=y)
-        xml.write(root, out, f"{name.replace('/', '_')}.xml")
+    version = _version(batches.profile, options)
+    for labels in batches:
+        pictures = labels.pictures
+        for name, file_name, boxes in zip(pictures.id, pictures.names(), labels.grouped(_boxes(labels)), strict=True):
+            if version == "1":
+                out.lines(f"{name}.txt", map(_offsets_line, boxes))
+            else:
+                xml.write(_document(file_name, boxes), out, f"{name.replace('/', '_')}.xml")
+
+
+def _boxes(labels: Labels) -> list[_Box]:
+    regions = labels.regions
+    kept = [extra.unpack(NAME, own) for own in regions.extra]
+    return list(map(_Box, regions.shapes.flat(), plain_numbers(regions.shapes.bounds()), regions.marked_texts(), kept))
+
+
+def _offsets_line(box: _Box) -> str:
+    bounds = box.kept.get("spelling", box.bounds)
+    offsets = [value - bounds[i % 2] for i, value in enumerate(box.flat_points)]
+    return ",".join(map(str, [*bounds, *offsets]))
+
+
+def _document(file_name: str, boxes: list[_Box]) -> Any:
+    root = xml.add(None, "Annotations")
+    image = xml.add(root, "image", file=file_name)
+    for box in boxes:
+        left, top, right, bottom = box.bounds
+        item = xml.add(image, "box", height=bottom - top, left=left, top=top, width=right - left)
+        if box.text is not None:
+            xml.add(item, "label", box.text)
+        xml.add(item, "segs", ",".join(map(str, box.flat_points)))
+        for x, y in box.kept.get("pts", []):
+            xml.add(item, "pts", x=x, y=y)
+    return root
 
 
 CTW1500 = Format(

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +33,11 @@ _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)
 _NAMED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 
 
+class _Record(NamedTuple):
+    number: int  # of its first line
+    lines: list[str]  # NumPy wrapped long rows of numbers
+
+
 def _fits(preview: FilePreview) -> bool:
     if preview.name.lower().endswith(".mat"):
         return True
@@ -42,59 +48,85 @@ def _string(literal: str | None) -> str | None:
     """The value of a Python 2 string literal. It is parsed here, never evaluated."""
     if literal is None:
         return None
-    text = _ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else _NAMED.get(m[1], m[0]), literal[1:-1])
+    text = _ESCAPE.sub(_unescaped, literal[1:-1])
     return text.encode("utf-16", "surrogatepass").decode("utf-16")  # narrow builds printed surrogate pairs
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code[1:], 16)) if len(code) > 1 else _NAMED.get(code, escape[0])
 
 
 def _add(builder: Builder, xs: object, ys: object, text: str | None, orientation: str | None, line: int = 0) -> None:
     points = np.stack([np.asarray(values, np.float64).ravel() for values in (xs, ys)], axis=1)
-    kept = {"ornt": orientation} if orientation not in (None, "#" if text in MARKS else None) else None
+    implied = orientation is None or (orientation == "#" and text in MARKS)
+    kept = None if implied else {"ornt": orientation}
     builder.region(points.ravel(), text=text, extra=extra.pack(NAME, kept), line=line)
 
 
 def _read_text(preview: FilePreview, builder: Builder, log: Log) -> None:
-    records: list[tuple[int, list[str]]] = []
-    for number, line in data_lines(
-        preview.source.lines(preview.name), preview.where, log, lambda line: ":" not in line
-    ):
-        if _START.match(line) or not records:
-            records.append((number, []))
-        records[-1][1].append(line)  # NumPy wrapped long rows of numbers
-    for number, lines in records:
+    for record in _records(preview, log):
         try:
-            match = _RECORD.fullmatch(" ".join(lines))
-            if match is None:
-                raise ValueError
-            xs, ys = (match[i].replace(",", " ").split() for i in (1, 2))
-            _add(builder, xs, ys, _string(match[4]), _string(match[3]), number)
+            _add_record(builder, record)
         except ValueError:
             cause = "the record is not x: [[...]], y: [[...]], ornt: [...], transcriptions: [...] with as many x as y"
-            bad_line(log, preview.where, number, lines[0], cause)
+            bad_line(log, preview.where, record.number, record.lines[0], cause)
+
+
+def _records(preview: FilePreview, log: Log) -> list[_Record]:
+    records: list[_Record] = []
+    lines = preview.source.lines(preview.name)
+    for number, line in data_lines(lines, preview.where, log, is_title=lambda line: ":" not in line):
+        if _START.match(line) or not records:
+            records.append(_Record(number, []))
+        records[-1].lines.append(line)
+    return records
+
+
+def _add_record(builder: Builder, record: _Record) -> None:
+    match = _RECORD.fullmatch(" ".join(record.lines))
+    if match is None:
+        raise ValueError
+    xs, ys, orientation, text = match.groups()
+    _add(builder, _cells(xs), _cells(ys), _string(text), _string(orientation), record.number)
+
+
+def _cells(numbers: str) -> list[str]:
+    return numbers.replace(",", " ").split()
 
 
 def _read_matlab(preview: FilePreview, builder: Builder, log: Log) -> None:
-    loadmat, data = require("scipy.io", "mat").loadmat, preview.source.read(preview.name)
+    for i, row in enumerate(_matlab_rows(preview)):
+        try:
+            _add(builder, xs=row[1], ys=row[3], text=_matlab_string(row[4]), orientation=_matlab_string(row[5]))
+        except (ValueError, IndexError, TypeError, AttributeError):
+            cause = "the row is not x:, xs, y:, ys, text, orientation"
+            log.add("bad-record", Place(preview.where, region=i), cause=cause)
+
+
+def _matlab_rows(preview: FilePreview) -> list[Any]:
+    loadmat = require("scipy.io", "mat").loadmat
+    data = preview.source.read(preview.name)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             variables = loadmat(io.BytesIO(data), variable_names=["polygt", "gt"])
-        rows = list(variables["polygt" if "polygt" in variables else "gt"])
+        return list(variables["polygt" if "polygt" in variables else "gt"])
     except Exception as error:  # SciPy raises a dozen kinds for a damaged file
         cause = "the file is not a MATLAB 5 file with the cell array polygt"
         raise refusal("bad-file", Place(preview.where, detail=repr(error)), cause=cause) from None
-    for i, row in enumerate(rows):
-        try:
-            text, orientation = (str(cell.ravel()[0]) if cell.size else None for cell in (row[4], row[5]))
-            _add(builder, row[1], row[3], text, orientation)
-        except (ValueError, IndexError, TypeError, AttributeError):
-            log.add(
-                "bad-record", Place(preview.where, region=i), cause="the row is not x:, xs, y:, ys, text, orientation"
-            )
+
+
+def _matlab_string(cell: Any) -> str | None:
+    return str(cell.ravel()[0]) if cell.size else None
 
 
 def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
     builder.picture(picture_id, file=preview.where)
-    (_read_matlab if preview.name.lower().endswith(".mat") else _read_text)(preview, builder, log)
+    if preview.name.lower().endswith(".mat"):
+        _read_matlab(preview, builder, log)
+    else:
+        _read_text(preview, builder, log)
 
 
 def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
@@ -103,17 +135,24 @@ def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
 
 
 def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
-    labels = batches.whole()
-    regions, lines = labels.regions, []
-    for flat, text, ignore, kept in zip(
-        regions.shapes.flat(), regions.text, regions.ignore, regions.extra, strict=True
-    ):
-        strings = extra.unpack(NAME, kept).get("ornt", "#" if ignore else None), "#" if ignore else text
-        orientation, text = ("" if value is None else f"u{value!a}" for value in strings)
-        xs, ys = (" ".join(map(str, flat[axis::2])) for axis in (0, 1))
-        lines.append(f"x: [[{xs}]], y: [[{ys}]], ornt: [{orientation}], transcriptions: [{text}]")
-    for name, group in zip(labels.pictures.id, labels.grouped(lines), strict=True):
-        out.lines(prefixed(name, "poly_gt_") + ".txt", group)
+    for labels in batches:
+        regions = labels.regions
+        lines = list(map(_line, regions.shapes.flat(), regions.text, regions.ignore, regions.extra))
+        for name, own in zip(labels.pictures.id, labels.grouped(lines), strict=True):
+            out.lines(prefixed(name, "poly_gt_") + ".txt", own)
+
+
+def _line(flat_points: list[float], text: str | None, ignore: bool, kept: str | None) -> str:
+    xs = " ".join(map(str, flat_points[0::2]))
+    ys = " ".join(map(str, flat_points[1::2]))
+    orientation = _literal(extra.unpack(NAME, kept).get("ornt", "#" if ignore else None))
+    transcription = _literal("#" if ignore else text)
+    return f"x: [[{xs}]], y: [[{ys}]], ornt: [{orientation}], transcriptions: [{transcription}]"
+
+
+def _literal(text: str | None) -> str:
+    """As Python 2 printed it."""
+    return "" if text is None else f"u{text!a}"
 
 
 TOTAL_TEXT = Format(

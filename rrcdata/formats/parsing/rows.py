@@ -44,6 +44,14 @@ class Row(NamedTuple):
     separator: str
     spaced: bool  # a space follows the separators between the numbers
 
+    def is_only(self, count: int) -> bool:
+        """Whether the line is this many numbers and nothing else."""
+        return len(self.numbers) == count and not self.has_rest
+
+    @property
+    def has_rest(self) -> bool:
+        return bool(self.rest and self.rest.strip())
+
 
 def split_row(line: str, most: int | None = None) -> Row:
     """Take up to `most` numbers from the start of a line."""
