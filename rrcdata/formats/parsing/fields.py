@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Role
@@ -27,7 +27,21 @@ _CONFIDENCE = re.compile(rf"\s*({NUMBER})\s*(?:,|$)", re.ASCII)
 _CLASS_NUMBER = re.compile(r" ?[0-9],\s*[^\d\s]")
 _LONG_SHARE = re.compile(r"0\.\d\d+|1\.0+")
 _LAST_NUMBER = re.compile(rf"\s*(?:{NUMBER}|0,\d+)\s*")
+_DECIMAL_COMMA = re.compile(r"\s*\d+,\d+\s*")
+_SHARE_WITH_COMMA = re.compile(r"\s*0,\d+\s*")
 _SAMPLE = 5000  # lines that decide; the others are then held to what those showed
+
+
+class Tail(NamedTuple):
+    """The fields of one line."""
+
+    confidence: float = math.nan
+    script: str | None = None
+    text: str | None = None
+
+
+class FieldsError(ValueError):
+    """A line does not have the fields that it should. The message is a finding's cause."""
 
 
 def is_script(cell: str) -> bool:
@@ -45,38 +59,64 @@ def has_class_numbers(rests: list[str]) -> bool:
     return len(rests) > 1 and all(map(_CLASS_NUMBER.match, rests))
 
 
-def infer(rests: list[str | None], role: Role, *, named_as_truth: bool, usual: Fields, log: Log) -> Fields:
-    """The fields of lines that end in `rests`, where the user did not name them."""
+def infer(rests: Sequence[str | None], role: Role, *, named_as_truth: bool, usual: Fields, log: Log) -> Fields:
+    """The fields of lines that end in `rests`, where the user did not name them. Commas set off their first cells."""
     if not any(rest and rest.strip() for rest in rests):
         return "none"
-    sample, fields = [rest or "" for rest in rests[:: len(rests) // _SAMPLE + 1]], usual
-    if _has_confidences(sample, role, named_as_truth):
-        tails = [tail for rest in rests if (tail := (rest or "").partition(",")[2]).strip()]
-        scripts = 2 * sum(map(is_script, tails)) > len(rests)
-        fields = "confidence+script" if scripts else "confidence+text" if tails else "confidence"
+    sample = [rest or "" for rest in rests[:: len(rests) // _SAMPLE + 1]]
+    fields = usual
+    if _starts_with_confidences(sample, role, named_as_truth):
+        fields = _confidence_and_what_follows(rests)
     elif has_scripts(sample):
         fields = "script+text"
     if fields != usual:
-        log.add("fields-inferred", cause=f"the lines were read as fields={fields}")
+        report_inferred(fields, log)
     elif fields == "script+text" and has_class_numbers(sample):
         log.add("fields-inferred", cause="the digit after the points was read as a script")
     return fields
 
 
-def _has_confidences(rests: list[str], role: Role, named_as_truth: bool) -> bool:
+def report_inferred(fields: Fields, log: Log) -> None:
+    log.add("fields-inferred", cause=f"the lines were read as fields={fields}")
+
+
+def _confidence_and_what_follows(rests: Sequence[str | None]) -> Fields:
+    following = [rest.partition(",")[2] for rest in rests if rest]
+    if not any(map(str.strip, following)):
+        return "confidence"
+    return "confidence+script" if 2 * sum(map(is_script, following)) > len(rests) else "confidence+text"
+
+
+class _Census(NamedTuple):
+    """How many of some lines have a number of each kind where a confidence would be."""
+
+    lines: int
+    shares: int
+    percentages: int
+    decimals: int
+
+    @staticmethod
+    def of(values: list[float], *, lines: int, decimals: int) -> "_Census":
+        shares = sum(0 <= value <= 1 for value in values)
+        percentages = sum(0 <= value <= 100 for value in values)
+        return _Census(lines, shares, percentages, decimals)
+
+    def nearly_all_confidences(self, *, or_percentages: bool) -> bool:
+        """The odd line out is then reported, instead of every confidence silently becoming part of a text."""
+        plausible = self.percentages if or_percentages else self.shares
+        return self.lines >= 5 and min(plausible, 2 * self.decimals) >= 0.8 * self.lines
+
+
+def _starts_with_confidences(rests: list[str], role: Role, named_as_truth: bool) -> bool:
     # Prices and house numbers are texts too, so the fewer the lines, the plainer they must be.
     if named_as_truth and len(rests) < 3:
         return False
     cells = [match[1] for match in map(_CONFIDENCE.match, rests) if match]
-    values, decimals = list(map(float, cells)), sum(not cell.isdecimal() for cell in cells)
-    shares = sum(0 <= value <= 1 for value in values)
-    if shares == len(rests):
-        return decimals > 0 or (role == "results" and len(cells) > 1)
-    if len(rests) < 5 or named_as_truth:
-        return False
-    # The odd line out is then reported, instead of every confidence silently becoming part of a text.
-    plain = shares if role == "truth" else sum(0 <= value <= 100 for value in values)
-    return min(plain, 2 * decimals) >= 0.8 * len(rests)
+    decimals = sum(not cell.isdecimal() for cell in cells)
+    census = _Census.of(list(map(float, cells)), lines=len(rests), decimals=decimals)
+    if census.shares == len(rests):
+        return decimals > 0 or (role == "results" and len(rests) > 1)
+    return not named_as_truth and census.nearly_all_confidences(or_percentages=role == "results")
 
 
 def split_last_number(rest: str, separator: str) -> tuple[str, float] | None:
@@ -95,18 +135,23 @@ def ends_in_confidences(rests: Sequence[str], separators: Sequence[str], role: R
     if not pairs or all(_is_share(text) for text, _ in pairs):  # then the confidence comes first
         return False
     values = [value for _, value in pairs]
-    shares = sum(0 <= value <= 1 for value in values)
-    decimals = sum(not value.is_integer() for value in values)
-    set_off = all(separator in rest or "\t" in rest for rest, separator in zip(rests, separators, strict=True))
-    if shares == len(rests) and role == "results":
-        return (decimals > 0 or all(rest.rstrip().endswith(".0") for rest in rests)) and (set_off or len(rests) >= 3)
-    if shares == len(rests):
-        return decimals > 0 and set_off and len(rests) >= 3
+    census = _Census.of(values, lines=len(rests), decimals=sum(not value.is_integer() for value in values))
+    if census.shares == len(rests):
+        return _shares_are_confidences(rests, separators, role, has_decimals=census.decimals > 0)
     if role == "results" and 2 * sum(0 < value < 1 for value in values) > len(rests) >= 3:
         return True
-    # The odd line out is then reported. After a mere blank, a number above 1 is as likely a price.
-    plain = shares if " " in separators or role == "truth" else sum(0 <= value <= 100 for value in values)
-    return len(rests) >= 5 and min(plain, 2 * decimals) >= 0.8 * len(rests)
+    # After a mere blank, a number above 1 is as likely a price.
+    return census.nearly_all_confidences(or_percentages=role == "results" and " " not in separators)
+
+
+def _shares_are_confidences(rests: Sequence[str], separators: Sequence[str], role: Role, *, has_decimals: bool) -> bool:
+    """Of lines that all end in a number from 0 to 1. The truth needs more signs of it than results do."""
+    set_off = all(separator in rest or "\t" in rest for rest, separator in zip(rests, separators, strict=True))
+    several = len(rests) >= 3
+    if role == "truth":
+        return has_decimals and set_off and several
+    written_as_decimals = has_decimals or all(rest.rstrip().endswith(".0") for rest in rests)
+    return written_as_decimals and (set_off or several)
 
 
 def _is_share(cell: str) -> bool:
@@ -114,47 +159,68 @@ def _is_share(cell: str) -> bool:
     return match is not None and 0 <= float(match[1]) <= 1
 
 
-def split_fields(rest: str | None, fields: Fields, separator: str) -> tuple[float, str | None, str | None]:
-    """The confidence, script and text. Raises ValueError with the cause."""
+def split_fields(rest: str | None, fields: Fields, separator: str) -> Tail:
+    """Raises FieldsError."""
     if fields.endswith("+confidence"):
-        pair = split_last_number(rest or "", separator)
-        if pair is None or not math.isfinite(pair[1]):
-            raise ValueError("no confidence follows the text")
-        _, named, text = split_fields(pair[0], "script+text" if "script" in fields else "text", separator)
-        return pair[1], named, text
-    rest = with_commas(rest, separator, len(fields.split("+")) - fields.endswith("text"))
-    confidence, script = math.nan, None
+        return _split_before_confidence(rest, fields, separator)
+    has_text = fields.endswith("text")
+    if separator != ",":
+        rest = with_commas(rest, separator, _cells_before_text(fields))
+    confidence = math.nan
+    script = None
     if fields.startswith("confidence"):
-        cell, rest = _first_cell(rest)
-        try:
-            confidence = float(cell)
-        except ValueError:
-            confidence = math.nan
-        if not math.isfinite(confidence):
-            raise ValueError("no confidence follows the points")
+        confidence, rest = _take_confidence(rest)
     if "script" in fields and rest != DONT_CARE:
-        script, rest = _first_cell(rest)
-        if not script or (rest is None and fields == "script+text" and not is_script(script)):
-            raise ValueError("no script follows the points")
-    if not fields.endswith("text") and rest is not None:
-        if rest.strip(" ,\t"):
-            raise ValueError(f"the line has more than fields={fields} allows")
-        rest = None
-    return confidence, script, rest
+        script, rest = _take_script(rest, text_follows=has_text)
+    if has_text:
+        return Tail(confidence, script, rest)
+    if rest and rest.strip(" ,\t"):
+        raise FieldsError(f"the line has more than fields={fields} allows")
+    return Tail(confidence, script)
+
+
+def _cells_before_text(fields: Fields) -> int:
+    return sum(name != "text" for name in fields.split("+"))
+
+
+def _split_before_confidence(rest: str | None, fields: Fields, separator: str) -> Tail:
+    before, confidence = split_last_number(rest or "", separator) or ("", math.nan)
+    if not math.isfinite(confidence):
+        raise FieldsError("no confidence follows the text")
+    tail = split_fields(before, "script+text" if "script" in fields else "text", separator)
+    return Tail(confidence, tail.script, tail.text)
+
+
+def _take_confidence(rest: str | None) -> tuple[float, str | None]:
+    """The first cell, and what follows it."""
+    cell, comma, following = (rest or "").partition(",")
+    try:
+        confidence = float(cell.strip())
+    except ValueError:
+        confidence = math.nan
+    if not math.isfinite(confidence):
+        raise FieldsError("no confidence follows the points")
+    return confidence, following if comma else None
+
+
+def _take_script(rest: str | None, *, text_follows: bool) -> tuple[str, str | None]:
+    """The first cell, and what follows it."""
+    cell, comma, following = (rest or "").partition(",")
+    script = cell.strip()
+    only_a_text = text_follows and not comma and not is_script(script)
+    if not script or only_a_text:
+        raise FieldsError("no script follows the points")
+    return script, following if comma else None
 
 
 def with_commas(rest: str | None, separator: str, cells: int) -> str | None:
     """The rest with its first cells, which are not text, set off by commas."""
     if rest is None or separator == "," or not cells:
         return rest
-    *leading, last = (rest.lstrip() if separator == " " else rest).split(separator, cells)
-    if leading:
-        leading[0] = leading[0].replace(",", ".") if re.fullmatch(r"\s*\d+,\d+\s*", leading[0]) else leading[0]
-    elif re.fullmatch(r"\s*0,\d+\s*", last):
-        last = last.replace(",", ".")
-    return ",".join([*leading, last])
-
-
-def _first_cell(rest: str | None) -> tuple[str, str | None]:
-    cell, comma, tail = (rest or "").partition(",")
-    return cell.strip(), tail if comma else None
+    if separator == " ":
+        rest = rest.lstrip()
+    first, *others = rest.split(separator, cells)
+    number = _DECIMAL_COMMA if others else _SHARE_WITH_COMMA  # alone, 12,50 is as likely a text
+    if number.fullmatch(first):
+        first = first.replace(",", ".")
+    return ",".join([first, *others])

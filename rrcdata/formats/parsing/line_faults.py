@@ -15,6 +15,7 @@ from rrcdata.core.transcriptions import is_mark, is_quoted
 JOINED = "a second record runs on from the text, as when lines are added to a file that has no final line end"
 JOINED_CURE = "Put a line end between the two. If it all is one text, add the option fields=text to the format's name."
 UNPAIRED = "the other texts stand in quotes, and this one has lost one of its own, or something follows it"
+UNPAIRED_CURE = 'Correct it. If the quote is part of the text, write it as \\" between two others.'
 FURTHER_COLUMN = "every line has a further column after its text"
 FURTHER_COLUMN_CURE = (
     "Remove that column, or add an option to the format's name: fields=text+confidence if it is a confidence, "
@@ -38,15 +39,18 @@ def refuse_tesseract(where: str, first_line: str) -> None:
         raise refusal("bad-file", Place(where), cause=cause, cure=cure)
 
 
-def joined_lines(rests: Sequence[str | None], numbers: int | None) -> Mask:
-    """Where what follows a line's points holds the points of another line. `numbers` is how many a line has."""
-    holds_points = _holds_a_box if numbers == 4 else _holds_an_outline
-    # Without texts, the last number of one line and the first of the next become one.
-    bare = re.compile(rf"[\d.-]++{_NEXT}{{{(numbers or 8) - 2},}}")
-    textless = numbers is not None and (numbers == 8 or 2 * rests.count(None) >= len(rests))
-    return Texts.of(rests).where(
-        lambda rest: len(rest) > 4 and (holds_points(rest) or (textless and bare.fullmatch(rest)))
-    )
+def joined_lines(rests: Texts, numbers: int | None, *, textless: bool) -> Mask:
+    """Where what follows a line's points holds the points of another line.
+
+    `numbers` is how many a line has, and `textless` says that most lines of the source end with them.
+    """
+    has_cells = rests.contains(",") | rests.contains(";") | rests.contains("\t") | rests.contains('"')
+    joined = rests.where(_holds_a_box if numbers == 4 else _holds_an_outline, among=has_cells)
+    # Without texts, the last number of one line and the first of the next become one. Three numbers may be a text.
+    if numbers == 8 or (numbers == 4 and textless):
+        bare_numbers = re.compile(rf"[\d.-]++{_NEXT}{{{numbers - 2},}}")
+        joined |= rests.where(bare_numbers.fullmatch, among=has_cells)
+    return joined
 
 
 def _holds_a_box(rest: str) -> bool:
@@ -106,12 +110,17 @@ def unpaired_quotes(texts: Sequence[str | None], *, usual: bool = False) -> Mask
 
     `usual` says that the source has quotes, which settles it for a file of one line.
     """
-    unpaired = np.zeros(len(texts), bool)
-    quoted = [text is not None and is_quoted(text) for text in texts]
-    sum_quoted = sum(quoted)
-    if 2 * sum_quoted >= len(texts) or (usual and len(texts) == 1):
-        for i in np.flatnonzero(np.logical_not(quoted)).tolist():
-            text = (texts[i] or "").strip()
-            unpaired[i] = len(text) > 1 and (text[0] == '"' or (text[-1] == '"' and not text[-2].isdigit()))
-            unpaired[i] &= 2 * sum_quoted > len(texts) or text.count('"') % 2 == 1
-    return unpaired
+    quoted = sum(is_quoted(text) for text in texts if text)
+    if 2 * quoted < len(texts) and not (usual and len(texts) == 1):
+        return np.zeros(len(texts), bool)
+    outnumbered = 2 * quoted > len(texts)
+    return np.array([_has_half_a_pair(text or "", outnumbered=outnumbered) for text in texts], bool)
+
+
+def _has_half_a_pair(text: str, *, outnumbered: bool) -> bool:
+    text = text.strip()
+    if len(text) < 2 or is_quoted(text):
+        return False
+    opens = text[0] == '"'
+    closes = text[-1] == '"' and not text[-2].isdigit()
+    return (opens or closes) and (outnumbered or text.count('"') % 2 == 1)

@@ -1,0 +1,141 @@
+"""Telling ic13, ic15, mlt and polygons apart by their lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from rrcdata.formats.parsing.fields import has_class_numbers, has_scripts
+from rrcdata.formats.parsing.line_grammar import (
+    MARKED,
+    MARKER,
+    MAY_GO_ON,
+    PLAIN_QUAD_LINE,
+    PLAIN_SPACED_LINE,
+    all_marked,
+    continues_outline,
+    is_two_quads,
+    marks_words,
+    needs_marker,
+    reads_as_text,
+)
+from rrcdata.formats.parsing.picture_texts import is_prefixed
+from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.rows import Row, is_blank, is_prose, split_row
+
+Files = tuple[tuple[str, ...], ...]  # the first lines of each
+
+
+class _LongLine(NamedTuple):
+    line: str
+    row: Row
+
+
+@dataclass
+class _Lines:
+    """The lines of a source, sorted by how many numbers they start with."""
+
+    rectangles: list[Row] = field(default_factory=list)  # four to seven
+    quad_rests: list[str | None] = field(default_factory=list)  # what follows eight
+    longer: list[_LongLine] = field(default_factory=list)  # more points, or a text of numbers
+    others: int = 0
+
+    def add(self, line: str) -> None:
+        plain = PLAIN_QUAD_LINE.fullmatch(line)
+        if plain and not MAY_GO_ON.match(plain[2] or ""):
+            self.quad_rests.append(plain[2])
+        elif (spaced := PLAIN_SPACED_LINE[8].fullmatch(line)) and spaced[2] is None:
+            self.quad_rests.append(None)
+        else:
+            self._add_unusual(line)
+
+    def _add_unusual(self, line: str) -> None:
+        row = split_row(line)
+        if len(row.numbers) < 4:
+            self.others += 1
+        elif len(row.numbers) < 8:
+            self.rectangles.append(row)
+        elif len(row.numbers) < 10 and not continues_outline(row):
+            self.quad_rests.append(_after_eight_numbers(line))
+        else:
+            self.longer.append(_LongLine(line, row))
+
+
+def family_member(previews: Sequence[FilePreview]) -> tuple[str, ...]:
+    """Which of the four formats the lines are: none, one, or the two that remain possible."""
+    prefixed = [preview for preview in previews if is_prefixed(preview.name)]  # beside those, other files are notes
+    texts = [preview for preview in prefixed or previews if not _is_document(preview)]
+    return _family_member(tuple(tuple(preview.lines) for preview in texts))
+
+
+def _is_document(preview: FilePreview) -> bool:
+    return not preview.head[:1].isdigit() and bool(preview.is_json or preview.xml_root or "coords" in preview.name)
+
+
+@lru_cache(maxsize=1)  # the four formats ask in turn
+def _family_member(files: Files) -> tuple[str, ...]:
+    lines = _sorted_lines(files)
+    eight_or_more = len(lines.quad_rests) + len(lines.longer)
+    fitting = len(lines.rectangles) + eight_or_more
+    if not fitting or lines.others > 2 * fitting:
+        return ()
+    if len(lines.rectangles) > eight_or_more:
+        return ("ic13", "polygons") if _may_be_triangles(lines.rectangles) else ("ic13",)
+    if _shows_marker(lines, files) or _shows_outlines(lines):
+        return ("ic15", "polygons") if _all_ten_numbers(lines) else ("polygons",)
+    return ("mlt",) if _shows_scripts(lines) else ("ic15",)
+
+
+def _sorted_lines(files: Files) -> _Lines:
+    lines = _Lines()
+    for file in files:
+        for line in file:
+            if line[:1].isdigit() or not (is_blank(line) or is_prose(line)):
+                lines.add(line)
+    return lines
+
+
+def _may_be_triangles(rows: list[Row]) -> bool:
+    return len(rows) > 1 and all(len(row.numbers) >= 6 and "." not in row.numbers[4] + row.numbers[5] for row in rows)
+
+
+def _shows_marker(lines: _Lines, files: Files) -> bool:
+    """One odd line must not decide that for all the others."""
+    marked = [rest.partition(MARKER)[2] for rest in lines.quad_rests if rest and MARKED.match(rest)]
+    if not marked:
+        return False
+    if all_marked(lines.quad_rests) or any(map(_is_marked_file, files)):
+        return True
+    # Where it is needed and nowhere else, it is the marker: before 12,50 but not in #### 1234.
+    return not lines.longer and all(text[:1] not in "# " and needs_marker(text) for text in marked)
+
+
+def _is_marked_file(lines: tuple[str, ...]) -> bool:
+    return bool(lines) and MARKER in lines[0] and marks_words([split_row(line, 8).rest for line in lines])
+
+
+def _shows_outlines(lines: _Lines) -> bool:
+    """Whether the longer lines have more points, rather than four and a text of numbers."""
+    rows = [longer.row for longer in lines.longer]
+    if not lines.quad_rests and not any(map(reads_as_text, rows)):
+        return True
+    texts = any(lines.quad_rests) or any(row.rest for row in rows)
+    rare = 2 * len(rows) <= len(lines.quad_rests)
+    return any(continues_outline(row, texts=texts) and not is_two_quads(row.numbers, rare=rare) for row in rows)
+
+
+def _all_ten_numbers(lines: _Lines) -> bool:
+    """Nothing but pentagons is as odd as texts that are all like `25,500`."""
+    return not lines.quad_rests and all(len(row.numbers) == 10 and row.rest is None for _, row in lines.longer)
+
+
+def _shows_scripts(lines: _Lines) -> bool:
+    longer_rests = [_after_eight_numbers(longer.line) for longer in lines.longer]
+    rests = [rest or "" for rest in lines.quad_rests + longer_rests]
+    return has_scripts(rests) or has_class_numbers(rests)
+
+
+def _after_eight_numbers(line: str) -> str | None:
+    """With a comma after its first cell, whatever the separator."""
+    row = split_row(line, 8)
+    return row.rest and row.rest.replace(row.separator, ",", 1)
