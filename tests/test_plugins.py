@@ -84,6 +84,12 @@ def test_a_mark_outranks_a_shape():
     assert ids(rrcdata.read("a.txt")) == ["marked"]
 
 
+def test_its_own_suffix_outranks_what_the_file_looks_like():
+    register(replace(MINE, read=lambda path: [Sample("mine")]))
+    files(".", {"a.mine": "0 0.5 0.5 0.1 0.1\n"})
+    assert ids(rrcdata.read("a.mine")) == ["mine"]
+
+
 def test_a_read_only_format_says_so_and_names_one_to_write(cli):
     register(replace(MINE, write=None))
     files(".", {"a.mine": ONE})

@@ -27,8 +27,8 @@ from rrcdata.formats.parsing.preview import FilePreview
 
 Need = Literal["no", "optional", "required"]
 
-# How well files fit a format. A specific mark outranks a general shape that they also have, and that a name.
-NO_FIT, SUFFIX_FIT, GENERAL_FIT, SPECIFIC_FIT = range(4)
+# How well files fit a format. A mark that only it has outranks a general shape, which others have too.
+NO_FIT, COMMON_SUFFIX_FIT, GENERAL_FIT, SPECIFIC_FIT, OWN_SUFFIX_FIT = range(5)
 
 
 class FormatOptions(Options):

@@ -18,9 +18,10 @@ from rrcdata.files.locating import places_of
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import (
+    COMMON_SUFFIX_FIT,
     NO_FIT,
+    OWN_SUFFIX_FIT,
     SPECIFIC_FIT,
-    SUFFIX_FIT,
     Format,
     FormatOptions,
     Holds,
@@ -96,9 +97,9 @@ def _recognise(plugin: FormatPlugin, previews: Sequence[FilePreview]) -> int:
     fitting = [preview.name.lower() for preview in previews if _fits(plugin, preview)]
     if not fitting:
         return NO_FIT
-    if plugin.recognise is None and all(name.endswith(_COMMON_SUFFIXES) for name in fitting):
-        return SUFFIX_FIT
-    return SPECIFIC_FIT
+    if any(name.endswith(_suffixes(plugin)) and not name.endswith(_COMMON_SUFFIXES) for name in fitting):
+        return OWN_SUFFIX_FIT
+    return SPECIFIC_FIT if plugin.recognise else COMMON_SUFFIX_FIT
 
 
 @contextmanager

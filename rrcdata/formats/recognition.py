@@ -88,7 +88,7 @@ def _unrecognised(previews: list[FilePreview]) -> RrcdataError:
 
 def outranks(format: Format[Any], source: Source) -> bool:
     """Whether these files have a mark of the format, by which they would win over any files beside them."""
-    return format.recognise(_with_suffix(_sample(source), format)) == SPECIFIC_FIT
+    return format.recognise(_with_suffix(_sample(source), format)) >= SPECIFIC_FIT
 
 
 def _sample(source: Source) -> list[FilePreview]:
