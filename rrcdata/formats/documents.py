@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from rrcdata.core.builder import Builder
@@ -16,6 +15,7 @@ from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import Reading, ReadRequest
 from rrcdata.formats.parsing.label_files import label_files, pass_over
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.picture_batches import built_batches
 
 Fits = Callable[[FilePreview], bool]
 
@@ -141,27 +141,21 @@ class PictureDocuments:
         self, read: Callable[[FilePreview, str, Builder, Log], None], log: Log, names: Sequence[str] | None = None
     ) -> Iterator[Labels]:
         """`read` adds one picture, given its id. `names` is a sample to decide on; by default all are read."""
-        builder = Builder()
-        names = self.names if names is None else names
-        for preview in progress(map(self._request.preview, names), len(names), "reading"):
+
+        def add(preview: FilePreview, builder: Builder) -> None:
             if self._fits and not self._fits(preview):
                 pass_over(preview, log)
-                continue
+                return
             try:
                 read(preview, self._ids[preview.name], builder, log)
             except RrcdataError as error:
                 if error.findings[0].code == "missing-extra":
                     raise
                 log.extend(error.findings)
-            if self._request.is_full(builder.pictures, builder.regions):
-                yield self._without_shared_folder(builder.build())
-                builder = Builder()
-        yield self._without_shared_folder(builder.build())
+
+        names = self.names if names is None else names
+        previews = progress(map(self._request.preview, names), len(names), "reading")
+        return map(self._without_shared_folder, built_batches(self._request, previews, add))
 
     def _without_shared_folder(self, labels: Labels) -> Labels:
         return labels.without_folder(self._shared) if self._shared else labels
-
-
-def by_confidence(labels: Labels) -> Labels:
-    """For formats whose names do not tell truth from results."""
-    return replace(labels, role="results") if len(labels.regions) and labels.regions.scored.all() else labels

@@ -49,9 +49,9 @@ def after_placing(labels: Labels, out: Output, options: LayoutOptions, folders: 
     return labels.with_pictures(file_name=place_pictures(labels, out, options, folders), picture=None)
 
 
-def place_all(batches: Spool, out: Output, options: LayoutOptions) -> Spool:
-    """`after_placing` for a whole dataset."""
-    return batches.map(lambda labels: after_placing(labels, out, options))
+def place_all(batches: Spool, out: Output, options: LayoutOptions, folder: str = "") -> Spool:
+    """`after_placing` for a whole dataset, before any label is written: a zip's order must not depend on batches."""
+    return batches.map(lambda labels: after_placing(labels, out, options, folder))
 
 
 def split_in(folders: list[str]) -> str | None:

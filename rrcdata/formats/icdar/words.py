@@ -42,6 +42,7 @@ from rrcdata.formats.parsing.line_faults import (
     JOINED_CURE,
     UNPAIRED,
     has_further_column,
+    has_half_a_pair,
     names_a_picture,
 )
 from rrcdata.formats.parsing.line_lists import DataLines, NumberedLine, in_batches
@@ -234,7 +235,7 @@ def _fault(row: NamedRow, text: str, dialect: _Dialect) -> _Fault | None:
         return _NO_SCRIPT
     if is_quoted(text):
         return None
-    if _lost_a_quote(text.strip(), dialect.quoted_share):
+    if dialect.quoted_share >= 0.5 and has_half_a_pair(text, outnumbered=dialect.quoted_share > 0.5):
         return _Fault(UNPAIRED)
     if dialect.inferred and names_a_picture(text, row.separator):
         return _Fault(JOINED, JOINED_CURE)
@@ -242,14 +243,6 @@ def _fault(row: NamedRow, text: str, dialect: _Dialect) -> _Fault | None:
     if dialect.spaced and spacing_matters and text and not _is_spaced(row):
         return _NO_SPACE
     return None
-
-
-def _lost_a_quote(text: str, quoted_share: float) -> bool:
-    """Whether a text has half a pair of quotes, where most have both. `12"` is an inch mark."""
-    if quoted_share < 0.5 or len(text) < 2:
-        return False
-    at_an_edge = text[0] == '"' or (text[-1] == '"' and not text[-2].isdigit())
-    return at_an_edge and (quoted_share > 0.5 or text.count('"') % 2 == 1)
 
 
 def _last_answers(batches: Spool, log: Log) -> Iterator[Labels]:

@@ -16,11 +16,11 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.datasets import ctw1500
 from rrcdata.formats.documents import each_document
-from rrcdata.formats.layout import LayoutOptions
+from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.pieces import pieces, with_placed_pictures
+from rrcdata.formats.pieces import pieces
 from rrcdata.geometry.figures import box, ellipse, turned
 
 _USUAL = {"label": "text", "occluded": "0", "z_order": "0"}
@@ -158,7 +158,7 @@ def _write(batches: Spool, out: Output, options: CvatOptions) -> None:
         _declare_label(declarations, label, [text_name, "ignore", *other_names])
 
     numbers = count()
-    for piece in pieces(with_placed_pictures(batches, out, options, "images/")):
+    for piece in pieces(place_all(batches, out, options, "images/")):
         pictures = piece.pictures
         groups = piece.grouped(_shapes(piece.regions))
         for name, split, width, height, shapes in zip(

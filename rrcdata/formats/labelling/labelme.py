@@ -19,11 +19,11 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file, each_batch
 from rrcdata.formats.documents import PictureDocuments
-from rrcdata.formats.layout import LayoutOptions
+from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing.json_files import Flag, JsonFile, Record, Size, Text, known, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.pieces import pieces, with_placed_pictures
+from rrcdata.formats.pieces import pieces
 from rrcdata.geometry.figures import box, ellipse
 
 NAME = "labelme"
@@ -242,7 +242,7 @@ def _kept(shape: Shape) -> dict[str, Any]:
 
 
 def _write(batches: Spool, out: Output, options: LabelMeOptions) -> None:
-    for piece in pieces(with_placed_pictures(batches, out, options)):
+    for piece in pieces(place_all(batches, out, options)):
         pictures = piece.pictures
         names = map(relative_name, pictures.file_name)
         groups = piece.grouped(_shapes(piece.regions, options))

@@ -13,10 +13,10 @@ from rrcdata.core.ids import stem
 from rrcdata.core.labels import Labels
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.layout import LayoutOptions
+from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.json_files import known, write_joined
-from rrcdata.formats.pieces import pieces, with_placed_pictures
+from rrcdata.formats.pieces import pieces
 
 NAME = "labelstudio"
 TEXT_LABEL = "Text"
@@ -35,7 +35,7 @@ class Region(NamedTuple):
 
 
 def write_tasks(batches: Spool, out: Output, options: LabelStudioOptions) -> None:
-    placed = with_placed_pictures(batches, out, options)
+    placed = place_all(batches, out, options)
     with out.open(out.main) as file:
         write_joined(file, (_tasks(piece, options) for piece in pieces(placed)), separator=b",")
     xml.write(_configuration(_other_labels(batches)), out, f"{stem(out.main)}.config.xml", declaration=False)

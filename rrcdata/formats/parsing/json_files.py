@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import Annotated, Any, BinaryIO, TypeVar
 
@@ -213,16 +213,6 @@ def convert_record(values: dict[str, Any], kind: type[Kind]) -> Kind:
     record = msgspec.convert({key: value for key, value in values.items() if key in names}, kind, strict=False)
     record.other = {key: value for key, value in values.items() if key not in names} or None
     return record
-
-
-def json_lines(source: Source, name: str, kind: type[Kind], log: Log) -> Iterator[tuple[int, Kind]]:
-    """The records of a JSON Lines file, with their line numbers."""
-    for number, line in enumerate(source.lines(name), 1):
-        try:
-            if line.strip():
-                yield number, decode_record(line, kind)
-        except _INVALID as error:
-            log.add("bad-line", Place(source.where(name), number, detail=str(error)))
 
 
 def start_of(raw: Raw) -> bytes:

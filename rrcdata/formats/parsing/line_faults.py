@@ -114,10 +114,11 @@ def unpaired_quotes(texts: Sequence[str | None], *, usual: bool = False) -> Mask
     if 2 * quoted < len(texts) and not (usual and len(texts) == 1):
         return np.zeros(len(texts), bool)
     outnumbered = 2 * quoted > len(texts)
-    return np.array([_has_half_a_pair(text or "", outnumbered=outnumbered) for text in texts], bool)
+    return np.array([has_half_a_pair(text or "", outnumbered=outnumbered) for text in texts], bool)
 
 
-def _has_half_a_pair(text: str, *, outnumbered: bool) -> bool:
+def has_half_a_pair(text: str, *, outnumbered: bool) -> bool:
+    """`outnumbered` says that more than half of the other texts have both quotes."""
     text = text.strip()
     if len(text) < 2 or is_quoted(text):
         return False

@@ -18,11 +18,11 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import each_document
-from rrcdata.formats.layout import LayoutOptions
+from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing.json_files import JsonFile, Record, Text, start_of, transcription, write_joined
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.pieces import pieces, with_placed_pictures
+from rrcdata.formats.pieces import pieces
 from rrcdata.formats.trainers.word_list import WORDS_ONLY
 from rrcdata.geometry.figures import box
 
@@ -83,7 +83,7 @@ def _add_regions(builder: Builder, page: Page) -> None:
 
 
 def _write(batches: Spool, out: Output, options: LayoutOptions) -> None:
-    placed = with_placed_pictures(batches, out, options, "images/")
+    placed = place_all(batches, out, options, "images/")
     with out.open(out.main) as file:
         write_joined(file, map(_layout(batches), pieces(placed)), b"{}", separator=b",")
 

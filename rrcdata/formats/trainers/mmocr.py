@@ -18,11 +18,11 @@ from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
-from rrcdata.formats.documents import by_confidence, documents, each_list
+from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing.crop_lists import Crop, crop_labels
 from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, known, transcription, write_joined
-from rrcdata.formats.parsing.line_lists import in_batches, json_records
+from rrcdata.formats.parsing.line_lists import in_batches, json_records, with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.trainers.word_list import WORDS_ONLY
@@ -114,7 +114,7 @@ def _read_document(file: FilePreview, log: Log) -> Labels:
         )
         for instance in instances:
             _add_region(builder, instance)
-    return by_confidence(with_marks(builder.build(), log))
+    return next(with_role_by_confidence([with_marks(builder.build(), log)]))
 
 
 def _is_crop(task: object, instances: list[Instance]) -> bool:
