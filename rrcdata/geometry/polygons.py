@@ -71,7 +71,7 @@ def contains(ring: Floats, points: Floats) -> Mask:
     x2, y2 = np.concatenate([ring[1:], ring[:1]]).T
     x = points[:, :1]
     y = points[:, 1:]
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):  # a level edge divides by zero, and is not crossed
         crossings = ((y1 > y) != (y2 > y)) & (x < (x2 - x1) * (y - y1) / (y2 - y1) + x1)
     inside: Mask = crossings.sum(axis=1) % 2 == 1
     return inside
@@ -103,7 +103,7 @@ def enclosing_rectangles(shapes: Shapes) -> Shapes:
 def _smallest_rectangle(hull: Floats) -> Floats:
     # One side lies along a hull edge. GEOS's own answer changed between versions, and output bytes must not.
     along = np.diff(hull, axis=0)
-    along /= np.linalg.norm(along, axis=1, keepdims=True)
+    along /= np.hypot(*along.T)[:, None]  # the square of a very short edge would round to zero
     across = along[:, ::-1] * [-1, 1]
     u = hull @ along.T  # each point's coordinates in the frame of each edge
     v = hull @ across.T

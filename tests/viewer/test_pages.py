@@ -55,6 +55,7 @@ def visit(browser):
     page, troubles = browser.new_page(), []
     for event in ("console", "pageerror", "dialog"):
         page.on(event, troubles.append)
+    page.on("dialog", lambda dialog: dialog.dismiss())  # or the page would wait for ever
     page.on("request", lambda r: r.is_navigation_request() or r.url.startswith("data:") or troubles.append(r.url))
 
     def go(path):
