@@ -10,7 +10,8 @@ from rrcdata.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from rrcdata import plugins
-    from rrcdata.api import evaluate, info
+    from rrcdata.api.evaluating import evaluate
+    from rrcdata.api.summarising import info
     from rrcdata.checks.repairing import Repaired, repair
     from rrcdata.checks.validation import validate
     from rrcdata.core.findings import Finding, Place, Result, RrcdataError
@@ -86,7 +87,8 @@ __all__ = [
 
 _GROUPS = {"lexicon": "tools.lexicon.public", "plugins": "plugins", "submission": "submissions.submission"}
 _HOMES = {
-    "api": ("evaluate", "info"),
+    "api.evaluating": ("evaluate",),
+    "api.summarising": ("info",),
     "checks.repairing": ("repair", "Repaired"),
     "checks.validation": ("validate",),
     "core.findings": ("Finding", "Place", "Result", "RrcdataError"),

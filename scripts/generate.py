@@ -142,10 +142,10 @@ def capacities():
 
 def formats():
     held = dict(capacities())
+    rows = {name: (f"`{name}`", f.summary, *held[name], f.verified) for name, f in BUILT_IN.items()}
     header = ["Name", "What it is", "Kinds", "Outline", "Also holds", "Checked against"]
     return "\n\n".join(
-        f"### {group}\n\n" + markdown(header, [(f"`{f.name}`", f.summary, *held[f.name], f.verified) for f in members])
-        for group, members in GROUPS.items()
+        f"### {group}\n\n" + markdown(header, [rows[name] for name in names]) for group, names in GROUPS.items()
     )
 
 

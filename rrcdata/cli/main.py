@@ -16,7 +16,6 @@ from rrcdata.core.findings import Result, RrcdataError, UsageError, misuse
 from rrcdata.core.version import __version__
 
 _PLAIN: dict[str, Any] = {"rich_markup_mode": None, "context_settings": {"help_option_names": ["-h", "--help"]}}
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_PLAIN)
 
 Command = Callable[..., None]
 COMMANDS: list[Command] = [
@@ -45,16 +44,27 @@ GROUPS: dict[str, tuple[str, list[Command]]] = {
     ),
 }
 
-for command in COMMANDS:
-    app.command()(command)
-for name, (summary, members) in GROUPS.items():
-    group = typer.Typer(help=summary, **_PLAIN)
-    for command in members:
-        group.command()(command)
-    app.add_typer(group, name=name)
+
+def _app(first_argument: str | None) -> typer.Typer:
+    """The command that the argument names, or else all of them. Setting up each one takes time."""
+    commands = [command for command in COMMANDS if command.__name__ == first_argument]
+    groups = {name: group for name, group in GROUPS.items() if name == first_argument}
+    if not commands and not groups:
+        commands = COMMANDS
+        groups = GROUPS
+
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_PLAIN)
+    app.callback(invoke_without_command=True)(_root)
+    for command in commands:
+        app.command()(command)
+    for name, (summary, members) in groups.items():
+        group = typer.Typer(help=summary, **_PLAIN)
+        for command in members:
+            group.command()(command)
+        app.add_typer(group, name=name)
+    return app
 
 
-@app.callback(invoke_without_command=True)
 def _root(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
@@ -82,6 +92,7 @@ def _bar(items: Iterable[Any], total: int, what: str) -> Iterable[Any]:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
+    app = _app(arguments[0] if arguments else None)
     try:
         return int(app(list(arguments), prog_name="rrcdata", standalone_mode=False) or 0)
     except typer.TyperException as error:
@@ -121,6 +132,8 @@ def main() -> None:
     _prepare_streams()
     # Nothing here multiplies large matrices, and starting a thread per core is much of NumPy's import time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that it reuses what NumPy and Python have freed
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # it would search every installed package for them
     gc.set_threshold(200_000, 20, 20)  # the usual pace re-examines millions of live labels again and again
     _stop_tidily()
     try:

@@ -2,18 +2,18 @@
 
 import math
 from collections import defaultdict
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.labels import Role
 from rrcdata.files.source import Source
 from rrcdata.formats.contract import NO_FIT, SPECIFIC_FIT, Format
-from rrcdata.formats.icdar.lines import IC15
 from rrcdata.formats.parsing.label_files import label_files, syntax_fault
 from rrcdata.formats.parsing.picture_texts import PictureTexts
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, is_blank
-from rrcdata.formats.registry import all_formats, label_suffixes
+from rrcdata.formats.registry import format_named, label_suffixes, suffixes_by_format
 
 # Files looked at, spread over the source. The reader then holds every line to the format that they showed.
 SAMPLE = 16
@@ -29,29 +29,30 @@ def recognise(source: Source, role: Role | None = None) -> Recognised:
     previews = _sample(source)
     best = _best_fits(source, previews)
     if len(best) == 1:
-        return Recognised(all_formats()[best[0]], {preview.name: preview for preview in previews if preview.is_parsed})
+        return Recognised(format_named(best[0]), {preview.name: preview for preview in previews if preview.is_parsed})
     if best:
         raise _ambiguous(source, best)
     if not all(is_blank(preview.head) for preview in previews):
         raise _unrecognised(previews)
     if _found_nothing(source, role, bool(previews)):
-        return Recognised(IC15, {})  # all the line formats write that alike
+        return Recognised(format_named("ic15"), {})  # all the line formats write that alike
     raise _empty(source)
 
 
 def _best_fits(source: Source, previews: list[FilePreview]) -> list[str]:
     """The names of the formats that fit better than all others. A single file may have any extension."""
     by_suffix = not source.is_file or source.path.suffix.lower() == ".parquet"
-    fits = {
-        name: format.recognise(_with_suffix(previews, format) if by_suffix else previews)
-        for name, format in all_formats().items()
-    }
+    with_suffix = cache(partial(_with_suffix, previews))  # many formats have the same
+    fits = {}
+    for name, suffixes in suffixes_by_format().items():
+        candidates = with_suffix(suffixes) if by_suffix else previews
+        fits[name] = format_named(name).recognise(candidates) if candidates else NO_FIT
     best = max(fits.values())
     return [] if best == NO_FIT else [name for name, fit in fits.items() if fit == best]
 
 
-def _with_suffix(previews: list[FilePreview], format: Format[Any]) -> list[FilePreview]:
-    return [preview for preview in previews if preview.name.lower().endswith(format.suffixes)]
+def _with_suffix(previews: list[FilePreview], suffixes: tuple[str, ...]) -> list[FilePreview]:
+    return [preview for preview in previews if preview.name.lower().endswith(suffixes)]
 
 
 def _found_nothing(source: Source, role: Role | None, has_files: bool) -> bool:
@@ -88,7 +89,7 @@ def _unrecognised(previews: list[FilePreview]) -> RrcdataError:
 
 def outranks(format: Format[Any], source: Source) -> bool:
     """Whether these files have a mark of the format, by which they would win over any files beside them."""
-    return format.recognise(_with_suffix(_sample(source), format)) >= SPECIFIC_FIT
+    return format.recognise(_with_suffix(_sample(source), format.suffixes)) >= SPECIFIC_FIT
 
 
 def _sample(source: Source) -> list[FilePreview]:

@@ -1,60 +1,64 @@
 """The formats by name, plug-ins among them. A new format is one module, one line here and one fixture."""
 
+from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
+from rrcdata.core.catalogue import Catalogue
 from rrcdata.core.findings import Finding, Log, Place, UsageError, misuse
-from rrcdata.core.options import look_up, parse_options
-from rrcdata.formats.coco import bezier, cocotext
-from rrcdata.formats.coco import plain as coco
+from rrcdata.core.options import choose, parse_options
 from rrcdata.formats.contract import Format
-from rrcdata.formats.datasets import ctw1500, td500, totaltext
-from rrcdata.formats.generic import parquet
-from rrcdata.formats.icdar import ic13_chars, lines, lsvt, rects, tagsets, video, words
-from rrcdata.formats.labelling import cvat, labelme, labelstudio
+from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 from rrcdata.formats.plugin import FormatPlugin, as_format
-from rrcdata.formats.trainers import doctr, huggingface, mmocr, paddle, word_list, yolo
-from rrcdata.formats.trainers import lmdb as lmdb_words
 
-GROUPS: dict[str, list[Format[Any]]] = {
-    "Core formats": [
-        parquet.PARQUET,
-        lines.IC13,
-        lines.IC15,
-        lines.MLT,
-        lines.POLYGONS,
-        lsvt.LSVT,
-        words.WORDS,
-        coco.COCO,
-    ],
-    "Benchmarks": [
-        tagsets.IC03,
-        tagsets.SVT,
-        ic13_chars.IC13_CHARS,
-        video.VIDEO,
-        lsvt.ART,
-        rects.RECTS,
-        cocotext.COCO_TEXT,
-        totaltext.TOTAL_TEXT,
-        td500.TD500,
-        ctw1500.CTW1500,
-    ],
-    "Trainers and labelling programs": [
-        paddle.PADDLE,
-        word_list.WORD_LIST,
-        mmocr.MMOCR,
-        doctr.DOCTR,
-        lmdb_words.LMDB,
-        huggingface.HF,
-        bezier.BEZIER,
-        yolo.YOLO,
-        labelme.LABELME,
-        labelstudio.LABEL_STUDIO,
-        cvat.CVAT,
-    ],
+
+class Listed(NamedTuple):
+    """What is known of a format before its module is imported."""
+
+    home: str
+    suffixes: tuple[str, ...]  # the format's own, so that a folder of .txt files imports no reader of JSON
+
+
+GROUPS = {
+    "Core formats": {
+        "parquet": Listed("generic.parquet:PARQUET", (".parquet",)),
+        "ic13": Listed("icdar.lines:IC13", TEXT_SUFFIXES),
+        "ic15": Listed("icdar.lines:IC15", TEXT_SUFFIXES),
+        "mlt": Listed("icdar.lines:MLT", TEXT_SUFFIXES),
+        "polygons": Listed("icdar.lines:POLYGONS", TEXT_SUFFIXES),
+        "lsvt": Listed("icdar.lsvt:LSVT", (".json",)),
+        "words": Listed("icdar.words:WORDS", TEXT_SUFFIXES),
+        "coco": Listed("coco.plain:COCO", (".json",)),
+    },
+    "Benchmarks": {
+        "ic03": Listed("icdar.tagsets:IC03", (".xml",)),
+        "svt": Listed("icdar.tagsets:SVT", (".xml",)),
+        "ic13-chars": Listed("icdar.ic13_chars:IC13_CHARS", TEXT_SUFFIXES),
+        "icdar-video": Listed("icdar.video:VIDEO", (".xml",)),
+        "art": Listed("icdar.lsvt:ART", (".json",)),
+        "rects": Listed("icdar.rects:RECTS", (".json",)),
+        "cocotext": Listed("coco.cocotext:COCO_TEXT", (".json",)),
+        "totaltext": Listed("datasets.totaltext:TOTAL_TEXT", (".txt", ".mat")),
+        "td500": Listed("datasets.td500:TD500", (".gt", ".txt")),
+        "ctw1500": Listed("datasets.ctw1500:CTW1500", (".txt", ".xml")),
+    },
+    "Trainers and labelling programs": {
+        "paddle": Listed("trainers.paddle:PADDLE", (".txt",)),
+        "word-list": Listed("trainers.word_list:WORD_LIST", TEXT_SUFFIXES),
+        "mmocr": Listed("trainers.mmocr:MMOCR", (".json", ".jsonl")),
+        "doctr": Listed("trainers.doctr:DOCTR", (".json",)),
+        "lmdb": Listed("trainers.lmdb:LMDB", (".mdb",)),
+        "hf": Listed("trainers.huggingface:HF", (".jsonl", ".csv", ".parquet")),
+        "bezier": Listed("coco.bezier:BEZIER", (".json",)),
+        "yolo": Listed("trainers.yolo:YOLO", (".txt",)),
+        "labelme": Listed("labelling.labelme:LABELME", (".json",)),
+        "labelstudio": Listed("labelling.labelstudio:LABEL_STUDIO", (".json",)),
+        "cvat": Listed("labelling.cvat:CVAT", (".xml",)),
+    },
 }
-BUILT_IN = {format.name: format for group in GROUPS.values() for format in group}
+LISTED = {name: listed for group in GROUPS.values() for name, listed in group.items()}
+BUILT_IN: Mapping[str, Format[Any]] = Catalogue("rrcdata.formats", {name: each.home for name, each in LISTED.items()})
 ENTRY_POINTS = "rrcdata.formats"
 _registered: dict[str, Format[Any]] = {}
 
@@ -67,7 +71,7 @@ class _Installed(NamedTuple):
 def register(plugin: FormatPlugin) -> None:
     """Add a format to this process. Registering its name again replaces it, as when a notebook's cell runs twice."""
     format = as_format(plugin)
-    if format.name in BUILT_IN:
+    if format.name in LISTED:
         raise misuse(f"the format {format.name} is built in", "Give the plug-in another name.")
     _registered[format.name] = format
 
@@ -79,7 +83,7 @@ def _installed() -> _Installed:
     for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
         try:
             format = as_format(entry.load())
-            if format.name in BUILT_IN or format.name in formats:
+            if format.name in LISTED or format.name in formats:
                 raise ValueError(f"there already is a format {format.name}")
             formats[format.name] = format
         except (Exception, SystemExit) as error:  # somebody else's code, which must stop nothing of ours
@@ -93,18 +97,32 @@ def plugin_findings() -> tuple[Finding, ...]:
     return _installed().findings
 
 
+def _plugins() -> dict[str, Format[Any]]:
+    return _installed().formats | _registered
+
+
 def all_formats() -> dict[str, Format[Any]]:
-    return BUILT_IN | _installed().formats | _registered
+    return {**BUILT_IN, **_plugins()}
+
+
+def suffixes_by_format() -> dict[str, tuple[str, ...]]:
+    """The endings of each format's label files. This imports none of the built-in formats."""
+    built_in = {name: listed.suffixes for name, listed in LISTED.items()}
+    return built_in | {name: format.suffixes for name, format in _plugins().items()}
 
 
 def label_suffixes() -> tuple[str, ...]:
-    return tuple({suffix for format in all_formats().values() for suffix in format.suffixes})
+    return tuple({suffix for suffixes in suffixes_by_format().values() for suffix in suffixes})
+
+
+def format_named(name: str) -> Format[Any]:
+    return BUILT_IN[name] if name in LISTED else _plugins()[name]
 
 
 def resolve(spec: str) -> tuple[Format[Any], Any]:
     """The format and the options that `NAME:key=value,...` names."""
     try:
-        format = look_up(spec, all_formats(), "format")
+        format = format_named(choose(spec, suffixes_by_format(), "format"))
     except UsageError as error:
         raise UsageError((*error.findings, *plugin_findings())) from None
     return format, parse_options(spec, format.options)

@@ -17,7 +17,7 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, ReadRequest
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.recognition import outranks, recognise
-from rrcdata.formats.registry import all_formats, label_suffixes
+from rrcdata.formats.registry import label_suffixes, suffixes_by_format
 from rrcdata.pipeline.crop_sources import MANIFEST
 from rrcdata.pipeline.reading import read_as
 from rrcdata.pipeline.target import Target
@@ -42,7 +42,7 @@ def _would_be_read(out: Output, target: Target, source: Profile) -> bool:
     staged = Source(out.stage.folder)
     if target.format.name in names or outranks(target.format, staged):
         return True
-    suffixes = tuple(suffix for name, format in all_formats().items() if name in names for suffix in format.suffixes)
+    suffixes = tuple(suffix for name in names for suffix in suffixes_by_format().get(name, ()))
     return not out.single_file and bool(label_files(staged, suffixes))
 
 

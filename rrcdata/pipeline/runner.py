@@ -17,7 +17,7 @@ from rrcdata.core.splits import mixes_purposes
 from rrcdata.files.locating import find_pictures
 from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import EVERYTHING, Holds
-from rrcdata.formats.registry import all_formats
+from rrcdata.formats.registry import suffixes_by_format
 from rrcdata.pipeline.dataset import wrap
 from rrcdata.pipeline.gathering import with_given_pictures
 from rrcdata.pipeline.options import Destination, ReadOptions
@@ -93,7 +93,7 @@ def _target(destination: Destination, sources: list[Labels]) -> Target:
     """Unless the user names a format, a changed copy has its sources'."""
     formats = {labels.format for labels in sources}
     shared = formats.pop() if len(formats) == 1 else None
-    target = Target.of(destination, shared if shared in all_formats() else None)
+    target = Target.of(destination, shared if shared in suffixes_by_format() else None)
     if any(mixes_purposes(labels.pictures.split.distinct()) for labels in sources):
         return target
     return target.with_options(splits="pool")  # to name each split as a source is to ask for that

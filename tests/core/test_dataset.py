@@ -92,6 +92,14 @@ def test_importing_and_help_load_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
 
+def test_a_score_imports_only_the_formats_and_protocols_that_it_needs():
+    rrcdata.write(Dataset([Sample("img_1", [Region(CORNERS, "a")])]), "gt", format="ic15")
+    code = "import sys, rrcdata; rrcdata.evaluate('gt', 'gt', protocol='iou'); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "rrcdata.formats.icdar.lines" in loaded
+    assert not loaded & {"rrcdata.formats.coco.reader", "rrcdata.scoring.protocols.cleval", "pandas", "PIL"}
+
+
 def test_what_a_training_loop_hands_over_is_taken():
     region = Region(CORNERS, confidence=np.float32(0.5), extra={"logit": np.float32(2)})
     dataset = Dataset([Sample("a", [region], file_name=Path("a.jpg")), Sample(7)])

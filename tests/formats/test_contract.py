@@ -7,7 +7,7 @@ import pytest
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from rrcdata.formats.registry import BUILT_IN
+from rrcdata.formats.registry import BUILT_IN, LISTED
 from tests.helpers import ARC, box, codes, picture, refused, tree
 
 SCENES = [
@@ -183,3 +183,8 @@ def test_parquet_loses_nothing(tmp_path):
 
 def test_scenes_sent_to_a_word_format_are_told_to_crop(tmp_path):
     assert "rrcdata crop" in str(refused(rrcdata.write, Dataset(SCENES), tmp_path / "out", format="words"))
+
+
+@pytest.mark.parametrize("name", LISTED)
+def test_the_registry_knows_each_format_by_its_own_name_and_suffixes(name):
+    assert (BUILT_IN[name].name, BUILT_IN[name].suffixes) == (name, LISTED[name].suffixes)

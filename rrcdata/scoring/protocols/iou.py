@@ -1,7 +1,7 @@
 """The portal's IoU pairing, and the protocols that judge the paired texts: e2e and word spotting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import Field
@@ -154,6 +154,7 @@ IOU = Protocol(
     score=_iou,
     ratios=of_matches,
 )
+IC15 = replace(IOU, name="ic15", summary="another name for iou")
 END_TO_END = Protocol(
     name="e2e",
     summary="IC13 and IC15 end-to-end: iou, and the text must be right but for case and end punctuation",

@@ -16,9 +16,9 @@ from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, listed
 from rrcdata.tools.lexicon.common_words import language_of, ranked_entries, words_of
-from rrcdata.tools.lexicon.results import StrongLexicons, WordList
+from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
 from rrcdata.tools.lexicon.truth_words import Distractors, rule_for, true_words, words_by_picture
-from rrcdata.tools.lexicon.word_lists import LexiconInput, is_picture_list, read_lexicon
+from rrcdata.tools.lexicon.word_lists import is_picture_list, read_lexicon
 from rrcdata.tools.lexicon.word_rules import Rule, word_rule
 from rrcdata.tools.summary import cared_text_column, character_counts
 

@@ -1,8 +1,12 @@
 """The lexicons that rrcdata builds. Each serves wherever a lexicon is asked for."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
+from rrcdata.core.boundary import UNCHECKED
 from rrcdata.core.findings import NOT_JSON, Result
+from rrcdata.pipeline.results import Input
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,3 +27,7 @@ class StrongLexicons(Result):
     min_length: int
     destination: str | None
     lexicons: dict[str, list[str]] = field(repr=False, metadata=NOT_JSON)  # by id; filled if nothing is written
+
+
+# A path; a dataset; a result that holds a lexicon; the words; or the words of each picture, by id.
+LexiconInput = Annotated[Input | WordList | StrongLexicons | Sequence[str] | Mapping[str, Sequence[str]], UNCHECKED]

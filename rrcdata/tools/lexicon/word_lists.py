@@ -5,10 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated
 
 from rrcdata.core import extra
-from rrcdata.core.boundary import UNCHECKED
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import base_name, ids_of, pair_ids
 from rrcdata.files.source import Source, StrPath, common_folder
@@ -16,14 +14,12 @@ from rrcdata.files.staging import origins
 from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
-from rrcdata.pipeline.results import Changed, Input
-from rrcdata.tools.lexicon.results import StrongLexicons, WordList
+from rrcdata.pipeline.results import Changed
+from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
 from rrcdata.tools.lexicon.word_files import LIST_SUFFIXES, is_dataset, list_lines, words_in
 from rrcdata.tools.lexicon.word_rules import reduced
 from rrcdata.tools.summary import cared_text_column
 
-# A path; a dataset; a result that holds a lexicon; the words; or the words of each picture, by id.
-LexiconInput = Annotated[Input | WordList | StrongLexicons | Sequence[str] | Mapping[str, Sequence[str]], UNCHECKED]
 Entries = dict[str, str]  # the key that a text is compared with, and what the text is replaced by
 
 _PER_PICTURE = re.compile(r"(?:new_|pair_)?voc_", re.IGNORECASE)

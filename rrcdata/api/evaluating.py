@@ -1,20 +1,17 @@
-"""The public functions that draw on several layers: those with a lexicon or a report as an option."""
+"""`evaluate`, with its lexicon and its report. Those are imported on use, so that a plain score starts sooner."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any, Literal, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
 from rrcdata.core.boundary import Count, public
 from rrcdata.core.findings import Log, misuse
 from rrcdata.files.source import StrPath
-from rrcdata.files.spool import Spool
-from rrcdata.files.staging import origins, staged, write_file
-from rrcdata.pipeline.gathering import with_given_pictures
-from rrcdata.pipeline.options import ReadingKeywords, ReadOptions, SourceKeywords
-from rrcdata.pipeline.reading import load
+from rrcdata.files.staging import origins, staged
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.evaluation import Evaluation, load_paired, run_all, score_of
 from rrcdata.scoring.pairing import PairedLabels
@@ -22,9 +19,10 @@ from rrcdata.scoring.per_image import per_image_file
 from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.registry import resolve_protocol
 from rrcdata.scoring.running import Run
-from rrcdata.tools.lexicon.applying import Correction
-from rrcdata.tools.lexicon.word_lists import LexiconInput, read_lexicon
-from rrcdata.tools.summary import Summary, summarise
+from rrcdata.tools.lexicon.results import LexiconInput
+
+if TYPE_CHECKING:
+    from rrcdata.tools.lexicon.applying import Correction
 
 
 @public
@@ -60,6 +58,9 @@ def evaluate(
 
     correction = None
     if lexicon is not None:
+        from rrcdata.tools.lexicon.applying import Correction
+        from rrcdata.tools.lexicon.word_lists import read_lexicon
+
         correction = Correction(read_lexicon(lexicon, options.encoding), max_distance, unmatched, options.skip_invalid)
     to_score = _corrected(paired, correction, protocols, log)
     runs = run_all([(labels, *each) for labels, each in zip(to_score, chosen, strict=True)], log)
@@ -87,7 +88,7 @@ def _resolved(protocol: str | Sequence[str]) -> list[tuple[Protocol[Any], Any]]:
 
 
 def _corrected(
-    paired: PairedLabels, correction: Correction | None, protocols: list[Protocol[Any]], log: Log
+    paired: PairedLabels, correction: "Correction | None", protocols: list[Protocol[Any]], log: Log
 ) -> list[PairedLabels]:
     """What each protocol scores. Some want the words without their punctuation."""
     if correction is None:
@@ -122,19 +123,3 @@ class _Files(NamedTuple):
                 from rrcdata.viewer.results import results_page
 
                 page.write(page.main, results_page(runs, self.report_limit, log, has_images=bool(options.images)))
-
-
-@public
-def info(
-    source: Input, *, report: StrPath | None = None, force: bool = False, **reading: Unpack[SourceKeywords]
-) -> Summary:
-    """Count what a dataset holds. `report` names an HTML file with plots."""
-    log = Log()
-    options = ReadOptions.of(reading)
-    labels = with_given_pictures(Spool([load(source, options, log)]), options, log).whole()
-    summary = summarise(labels, log)
-    if report is not None:
-        from rrcdata.viewer.statistics import statistics_page
-
-        write_file(report, statistics_page(labels, summary), log, force=force, sources=origins([labels]))
-    return summary
