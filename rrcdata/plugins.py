@@ -1,7 +1,6 @@
 """The public way to add a format. docs/plugins.md builds one."""
 
-from rrcdata.formats.contract import Holds
-from rrcdata.formats.plugin import FormatPlugin
+from rrcdata.formats.plugin import FormatPlugin, Holds
 from rrcdata.formats.registry import register
 
 __all__ = ["FormatPlugin", "Holds", "register"]

@@ -137,7 +137,7 @@ def capacities():
         more += [name for name in ("levels", "split") if any(getattr(each, name) for each in holds)]
         kinds = dict.fromkeys(kind for each in holds for kind in each.kinds)
         shape = "14 points" if format.name == "ctw1500" else shapes.get(holds[0].shape, holds[0].shape)
-        yield format.name, (", ".join(kinds), shape, ", ".join(more))
+        yield format.name, (", ".join(kinds), shape, ", ".join(more)) if format.write else ("", "", "It is read-only.")
 
 
 def formats():

@@ -9,6 +9,7 @@ from PIL import Image
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
+from rrcdata.formats.registry import BUILT_IN
 
 QUAD = "10,10,90,10,90,30,10,30"
 CORNERS = ((10, 10), (90, 10), (90, 30), (10, 30))
@@ -127,3 +128,6 @@ def street(count, folder="."):
 
 def paddle_lines(*names):
     return "".join(f"{name}\t{json.dumps([{'transcription': name, 'points': CORNERS}])}\n" for name in names)
+
+
+WRITABLE = {name: format for name, format in BUILT_IN.items() if format.write}

@@ -1,9 +1,11 @@
 """Formats that other people add."""
 
+import gzip
 import json
 import os
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -88,6 +90,78 @@ def test_its_own_suffix_outranks_what_the_file_looks_like():
     register(replace(MINE, read=lambda path: [Sample("mine")]))
     files(".", {"a.mine": "0 0.5 0.5 0.1 0.1\n"})
     assert ids(rrcdata.read("a.mine")) == ["mine"]
+
+
+def test_saying_what_else_it_holds_does_not_claim_do_not_care():
+    register(replace(MINE, holds=Holds(confidence="optional")))
+    assert codes(rrcdata.write(SCORED, "a.mine", format="mine")) == {"lost-dont-care": 1}
+
+
+def test_a_format_that_holds_the_mark_gets_it_as_the_text():
+    def write_texts(samples, path):
+        rows = [
+            {"id": sample.id, "regions": [{"points": r.points, "text": r.text} for r in sample.regions]}
+            for sample in samples
+        ]
+        path.write_text(json.dumps({"mine": rows}), "utf-8")
+
+    register(replace(MINE, write=write_texts, holds=Holds(ignore="mark")))
+    rrcdata.write(SCORED, "a.mine", format="mine")
+    assert regions(rrcdata.read("a.mine")) == [box(0, 0, 9, 9, "x"), box(0, 10, 9, 19, ignore=True)]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"ignore": False}, {"size": False}, {"shape": "round"}, {"kinds": "scene"}, {"text": "no", "ignore": "mark"}],
+)
+def test_holds_is_checked(fields):
+    assert codes(refused(Holds, **fields)) == {"usage": 1}
+
+
+def test_a_writer_may_go_through_the_samples_twice():
+    register(replace(MINE, write=lambda samples, path: list(samples) and write(samples, path)))
+    rrcdata.write(SCORED, "a.mine", format="mine")
+    assert ids(rrcdata.read("a.mine")) == ["a"]
+
+
+def test_a_second_file_is_refused_and_not_lost():
+    def write_two(samples, path):
+        write(samples, path)
+        write(samples, path.with_suffix(".idx"))
+
+    register(replace(MINE, write=write_two))
+    assert ".idx" in str(refused(rrcdata.write, SCORED, "a.mine", format="mine"))
+    assert os.listdir() == []
+
+
+def test_its_file_does_not_hide_other_labels_beside_it():
+    register(MINE)
+    files("gt", {"a.mine": ONE, "gt_img_1.txt": f"{QUAD},OPEN\n"})
+    error = refused(rrcdata.read, "gt")
+    assert codes(error) == {"ambiguous-format": 1} and "--from mine or --from ic15" in str(error)
+
+
+def test_no_built_in_suffix_becomes_its_own():
+    register(replace(MINE, suffixes=(".gt",)))
+    files("truth", {"IMG_1.gt": "0 0 10 10 80 20 0.0\n"})
+    assert rrcdata.read("truth").format == "td500"
+
+
+def test_its_file_may_be_a_zip_inside():
+    register(replace(MINE, read=lambda path: [Sample(name) for name in zipfile.ZipFile(path).namelist()]))
+    archive("a.mine", {"sheet": "1"})
+    assert ids(rrcdata.read("a.mine")) == ["sheet"]
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [{"read": lambda path: gzip.decompress(path.read_bytes())}, {"recognise": lambda start: start.startswith("text")}],
+)
+def test_any_failure_on_its_own_file_names_the_plugin_and_the_file(broken):
+    register(replace(MINE, **broken))
+    files(".", {"a.mine": ONE})
+    error = refused(rrcdata.read, "a.mine")
+    assert codes(error) == {"plugin-failed": 1} and "a.mine" in str(error)
 
 
 def test_a_read_only_format_says_so_and_names_one_to_write(cli):

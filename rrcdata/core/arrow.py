@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-# `pyarrow.compute` offers the same two, after 50 ms spent on writing docstrings for its 300 wrappers.
-from pyarrow._compute import MatchSubstringOptions, call_function
+# `pyarrow.compute` offers the same, after 50 ms spent on writing docstrings for its 300 wrappers.
+from pyarrow._compute import CastOptions, MatchSubstringOptions, call_function
 
 from rrcdata.core.arrays import Mask, offsets_of
 
@@ -22,6 +22,10 @@ _DTYPES = {pa.int32(): np.int32, pa.int64(): np.int64, pa.float64(): np.float64}
 
 def compute(function: str, *arguments: Any) -> Array:
     return call_function(function, list(arguments))
+
+
+def cast(array: Array, kind: Any) -> Array:
+    return call_function("cast", [array], CastOptions.safe(kind))
 
 
 def contains(texts: Array, part: str) -> Mask:
@@ -42,6 +46,8 @@ def from_numbers(values: NDArray[Any], valid: Mask | None = None) -> Array:
 
 
 def from_texts(values: Sequence[str | None]) -> Array:
+    if values and values[0] is None and values.count(None) == len(values):  # as most optional columns are
+        return pa.nulls(len(values), pa.large_string())
     texts = [value or "" for value in values]
     joined = "".join(texts)
     lengths = map(len, texts) if joined.isascii() else map(len, map(str.encode, texts))

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union, get_args,
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from rrcdata.core.findings import Place, misuse, refusal
+from rrcdata.core.findings import Place, RrcdataError, misuse, refusal
 from rrcdata.core.options import choose
 
 Parameters = ParamSpec("Parameters")
@@ -45,6 +45,12 @@ def public(function: Callable[Parameters, Returned]) -> Callable[Parameters, Ret
     return checked
 
 
+def check_fields(record: Any) -> None:
+    """Hold the fields of a frozen dataclass to their annotations, as `public` holds arguments."""
+    for name, parameter in inspect.signature(type(record)).parameters.items():
+        object.__setattr__(record, name, _checked(parameter, getattr(record, name)))
+
+
 @contextmanager
 def guarded() -> Iterator[None]:
     """What the system refuses comes out as an RrcdataError, like all else."""
@@ -56,9 +62,13 @@ def guarded() -> Iterator[None]:
     except MemoryError:
         raise refusal("limit", cause="the input is past the limit of this machine's memory") from None
     except UnicodeEncodeError as error:
-        place = Place(detail=ascii(error.object[max(error.start - 30, 0) : error.end + 30]))
-        cause = "a file name or text is not valid Unicode"
-        raise refusal("bad-encoding", place, cause=cause, cure="Rename the file, or use a UTF-8 locale.") from None
+        raise not_unicode(error) from None
+
+
+def not_unicode(error: UnicodeEncodeError) -> RrcdataError:
+    place = Place(detail=ascii(error.object[max(error.start - 30, 0) : error.end + 30]))
+    cause = "a file name or text is not valid Unicode"
+    return refusal("bad-encoding", place, cause=cause, cure="Rename the file, or use a UTF-8 locale.")
 
 
 def _spelled_out(signature: inspect.Signature) -> inspect.Signature:

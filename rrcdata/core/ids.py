@@ -13,6 +13,10 @@ _PLAIN_FOLDERS = frozenset({*PICTURE_FOLDERS, "labels", "label", "annotations", 
 _PREFIXES = ("gt_", "res_", "poly_gt_")
 # Labelling programs also reach the root by climbing, as in ../../home/.
 _ABSOLUTE = re.compile(r"~?/|[A-Za-z][A-Za-z0-9+.-]*:/|(?:\.\./)++(?:home|Users|root)/")
+# Nearly every name is as plain as `train/gt_img_1.txt`, and this spares those the slower steps.
+_PLAIN_NAME = re.compile(
+    r"((?:[\w-]++/)*+)(?:gt_|res_|(?!(?i:gt_|res_|poly_gt_)))([\w-]++)(?:\.(?:txt|jpg|png|json))?", re.ASCII
+)
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -51,6 +55,8 @@ def stem(name: str) -> str:
 
 def id_of(name: str) -> str:
     """The id that the name of a label file or a picture stands for."""
+    if plain := _PLAIN_NAME.fullmatch(name):
+        return plain[1] + plain[2]
     folder, slash, base = stem(relative_name(name)).rpartition("/")
     if base[:8].lower().startswith(_PREFIXES):
         base = base.split("_", 1 + (base[0] in "pP"))[-1] or base

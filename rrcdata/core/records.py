@@ -3,8 +3,9 @@
 import os
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, InitVar, field, fields
+from dataclasses import KW_ONLY, MISSING, InitVar, field, fields
 from functools import partial
+from inspect import Parameter, Signature
 from typing import Annotated, Any, NamedTuple
 from uuid import UUID
 
@@ -20,6 +21,7 @@ from pydantic import (
 from pydantic.dataclasses import dataclass
 
 from rrcdata.core.findings import misuse
+from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Frame, Kind, Level
 from rrcdata.core.places import PictureFile, PictureFiles
 
@@ -70,6 +72,8 @@ def _checked(kind: type, values: Any, check: Any) -> Any:
         where = fault["loc"][0]
         names = [item.name for item in fields(kind)]
         name = names[where] if isinstance(where, int) and where < len(names) else where
+        if fault["type"] == "unexpected_positional_argument":
+            raise misuse(f"a {kind.__name__.lower()} takes two values without a name", "Name the others.") from None
         given = "left out" if fault["type"] == "missing" else reprlib.repr(fault["input"])
         raise misuse(f"a {kind.__name__.lower()}'s {name} cannot be {given}", f"{fault['msg']}.") from None
 
@@ -104,22 +108,40 @@ class Origin(NamedTuple):
     row: int
     frame: Frame | None
     usual_frame: Frame | None
+    sample: "Sample"  # as the dataset had it
 
     @property
     def picture(self) -> PictureFile | None:
         file: PictureFile | None = self.places()[self.row]
         return file
 
+    def fits(self, copy: "Sample") -> bool:
+        """Whether a changed copy still means this picture, rather than a flipped or resized one."""
+        original = self.sample
+        sizes = [(original.width, copy.width), (original.height, copy.height)]
+        if any(old and new and old != new for old, new in sizes):
+            return False
+        if copy.file_name is None:  # then the id names the file, but it may just have been renamed
+            return copy.id == original.id or _outlines(copy) <= _outlines(original)
+        if original.file_name is None:
+            return base_name(id_of(copy.file_name)) == base_name(original.id)
+        return copy.file_name == original.file_name
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker gets the place itself, and not the dataset."""
-        return Origin, (partial(list, [self.picture]), 0, self.frame, self.usual_frame)
+        return Origin, (partial(list, [self.picture]), 0, self.frame, self.usual_frame, self.sample)
+
+
+def _outlines(sample: "Sample") -> set[Any]:
+    return {region.points for region in sample.regions or ()}
 
 
 @dataclass(frozen=True, config=_CHECKED)
 class Sample:
     """One picture. No regions means no text; `regions=None` means that it is not labelled.
 
-    A sample that comes from a dataset remembers its picture, and so does a copy by `dataclasses.replace`.
+    A sample that comes from a dataset remembers its picture, and so does a copy by `dataclasses.replace`, unless
+    that has another file name or size.
     """
 
     id: Annotated[StrictStr, BeforeValidator(_id)]
@@ -140,4 +162,21 @@ class Sample:
         return _checked(cls, values, handler)
 
     def __post_init__(self, origin: Origin | None) -> None:
-        object.__setattr__(self, "origin", origin)
+        object.__setattr__(self, "origin", origin if origin and origin.fits(self) else None)
+
+
+def _plain_signature(kind: type) -> Signature:
+    parameters = [
+        Parameter(
+            item.name,
+            Parameter.KEYWORD_ONLY if item.kw_only else Parameter.POSITIONAL_OR_KEYWORD,
+            default=Parameter.empty if item.default is MISSING else item.default,
+        )
+        for item in fields(kind)
+    ]
+    return Signature(parameters)
+
+
+# Until its checks are built, which waits for the first use, pydantic shows `help` only `*args` and `**kwargs`.
+Region.__signature__ = _plain_signature(Region)  # type: ignore[attr-defined]
+Sample.__signature__ = _plain_signature(Sample)  # type: ignore[attr-defined]

@@ -12,7 +12,7 @@ from rrcdata.core import extra
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile, PictureFiles, Store
 
-_OWNER = "rrcdata"
+_OWNER = "rrcdata.picture"
 
 
 def with_notes(labels: Labels, folders: Sequence[Store]) -> Labels:

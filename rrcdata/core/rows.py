@@ -31,7 +31,7 @@ def decimals(given: Any, length: int) -> Decimals:
     """NumPy and pandas have NaN for null."""
     if isinstance(given, Decimals):
         return given
-    if given is None:
+    if given is None or (isinstance(given, list) and given.count(None) == len(given)):
         return Decimals.repeat(None, length)
     values = np.broadcast_to(np.asarray(given, np.float64), length)
     return Decimals.masked(values, ~np.isnan(values))

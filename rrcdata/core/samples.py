@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
-from itertools import count, pairwise, repeat
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from rrcdata.core import extra
@@ -22,7 +22,8 @@ def from_samples(samples: Iterable[Sample]) -> Labels:
     builder = Builder()
     for sample in samples:
         if not isinstance(sample, Sample):
-            raise misuse(f"a Dataset is built from Samples, not from {type(sample).__name__}", "For files, use read().")
+            cure = "For files, use read(); to join datasets, use merge()."
+            raise misuse(f"a Dataset is built from Samples, not from a list of {type(sample).__name__}", cure)
         _add_sample(builder, sample)
     labels = builder.build()
     role: Role = "results" if labels.regions.scored.any() else "truth"
@@ -63,7 +64,7 @@ def samples_of(labels: Labels, locate: Callable[[Labels], PictureFiles]) -> Iter
         places = cache(partial(locate, part))
         pictures = part.pictures
         groups = zip(part.grouped(list(_regions_of(part))), pictures.labelled, strict=True)
-        yield from _records(
+        samples = _records(
             Sample,
             id=pictures.id,
             regions=(tuple(group) if labelled else None for group, labelled in groups),
@@ -73,8 +74,16 @@ def samples_of(labels: Labels, locate: Callable[[Labels], PictureFiles]) -> Iter
             split=pictures.split,
             kind=pictures.kind,
             extra=_decoded(pictures.extra),
-            origin=map(Origin, repeat(places), count(), pictures.frame, pictures.usual_frame),
         )
+        for row, sample in enumerate(samples):
+            yield _with_origin(sample, Origin(places, row, pictures.frame[row], pictures.usual_frame[row], sample))
+
+
+def _with_origin(sample: Sample, origin: Origin) -> Sample:
+    """A copy, so that the sample and its origin do not refer to each other."""
+    copy = object.__new__(Sample)
+    vars(copy).update(vars(sample), origin=origin)
+    return copy
 
 
 def _regions_of(labels: Labels) -> Iterator[Region]:

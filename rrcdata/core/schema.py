@@ -103,7 +103,7 @@ def _region_structs(regions: Regions) -> arrow.Array:
 
 def _stored(column: Column[Any], item: Any) -> arrow.Array:
     """In the schema's type. A slice is copied first, or the narrower type would have to span its whole parent."""
-    return pa.concat_arrays([column.array]).cast(item.type)
+    return arrow.cast(pa.concat_arrays([column.array]), item.type)
 
 
 def _lists(values: arrow.Array, offsets: Ints, valid: Mask) -> arrow.Array:

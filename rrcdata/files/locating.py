@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -178,22 +179,24 @@ def with_places(labels: Labels, log: Log) -> Labels:
 
 def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
     pictures = labels.pictures
-    files = list(pictures.picture)
+    wanted = (pictures.search == search) & (search.overrules | ~pictures.picture.present)
+    rows = np.flatnonzero(wanted).tolist()
+    found: dict[int, PictureFile] = {}
     doubts: dict[int, list[PictureFile]] = {}
-    for i, (name, own_search) in enumerate(zip(_stated_names(pictures), pictures.search, strict=True)):
-        if own_search is not search or (files[i] and not search.overrules):
-            continue
+    for row, name in zip(rows, compress(_stated_names(pictures), wanted), strict=True):
         fitting = search.fitting(name)
         if len(fitting) == 1:
-            files[i] = fitting[0]
+            found[row] = fitting[0]
         elif fitting:
-            doubts[i] = fitting
+            doubts[row] = fitting
 
     def rivals(i: int) -> str:
         return ", ".join(sorted(file.where for file in doubts[i])[:4])
 
-    labels.flag_pictures(log, "ambiguous-picture", np.isin(np.arange(len(files)), list(doubts)), rivals)
-    return labels.with_pictures(picture=files)
+    labels.flag_pictures(log, "ambiguous-picture", np.isin(np.arange(len(pictures)), list(doubts)), rivals)
+    if not found:
+        return labels
+    return labels.with_pictures(picture=[found.get(row, known) for row, known in enumerate(pictures.picture)])
 
 
 def _with_remembered_places(labels: Labels, log: Log) -> Labels:

@@ -40,11 +40,11 @@ class PictureIndex:
         if key not in self._by_key:
             key = key_of(name)
         files = self.with_key(key)
-        if len(files) == 1 and files[0].name == name:
+        if not files or (len(files) == 1 and files[0].name == name):
             return files
-        if files and "/" in name:
+        if "/" in name:
             files = self._in_folders(name, key) or self._loose(name, key, is_shared)
-        elif files and is_shared(key):
+        elif is_shared(key):
             files = [file for file in files if not telling_folders(file.name)]
         return files if len(files) < 2 else _best_spelled(name, files)
 

@@ -1,6 +1,7 @@
 """Measuring and decoding pictures."""
 
 import io
+import os
 import re
 import struct
 import warnings
@@ -158,6 +159,16 @@ def parse_size(size: ImageSize) -> tuple[int, int]:
 
 def read_headers(labels: Labels, wanted: Mask, log: Log) -> Headers:
     """The headers of the wanted pictures that are at hand."""
+    try:
+        return _read_headers(labels, wanted, log)
+    except FileNotFoundError:  # a dataset in memory may outlive its pictures
+        paths = [file and file.path for file in labels.pictures.picture]
+        gone = np.array([bool(path and not os.path.exists(path)) for path in paths])
+        labels.flag_pictures(log, "missing-picture", wanted & gone, cause="the file is gone", severity="warning")
+        return _read_headers(labels, wanted & ~gone, log)
+
+
+def _read_headers(labels: Labels, wanted: Mask, log: Log) -> Headers:
     pictures = labels.pictures
     index = np.flatnonzero(wanted & pictures.picture.present)
     files = list(pictures.picture[index])

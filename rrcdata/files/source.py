@@ -25,9 +25,12 @@ _AHEAD = 32  # files open at once; macOS allows a process 256
 
 
 class Source:
-    """Names are relative, with forward slashes. Hidden files and `__MACOSX` are not among them."""
+    """Names are relative, with forward slashes. Hidden files and `__MACOSX` are not among them.
 
-    def __init__(self, path: StrPath, encoding: str | None = None) -> None:
+    A file with one of the `unopened` suffixes counts as one file, even if it is a zip inside, as .xlsx is.
+    """
+
+    def __init__(self, path: StrPath, encoding: str | None = None, unopened: tuple[str, ...] = ()) -> None:
         self.path = Path(path)
         self.encoding = encoding
         self._codec = codec_for(encoding)
@@ -36,7 +39,8 @@ class Source:
         self.is_folder = self.path.is_dir()
         if not self.is_folder and not self.path.is_file():
             raise refusal("no-source", Place(str(path)), cause="this is a pipe or a device", cure="Save it to a file.")
-        self._archive = Archive(self.path) if not self.is_folder and is_archive(self.path) else None
+        is_zip = is_archive(self.path) and not self.path.name.lower().endswith(unopened)
+        self._archive = Archive(self.path) if is_zip else None
         self.is_file = not self.is_folder and self._archive is None
         self._prefix = "" if str(self.path) == "." else os.path.join(self.path, "")
 

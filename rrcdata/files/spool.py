@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import fields, is_dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -76,8 +76,14 @@ def _size(value: Any) -> int:
     return 0
 
 
+class _Shelved(NamedTuple):
+    """Stands for an array that lies in the temporary file."""
+
+    fetch: Callable[[], Any]
+
+
 def _fetched(value: Any) -> Any:
-    return value() if isinstance(value, partial) else value
+    return value.fetch() if isinstance(value, _Shelved) else value
 
 
 class _Shelf:
@@ -89,13 +95,13 @@ class _Shelf:
         weakref.finalize(self, self._file.close)
 
     def put(self, value: Any) -> Any:
-        """Store an array, and return the call that gives it back. Any other value stays as it is."""
+        """Store an array, and return what stands for it. Any other value stays as it is."""
         if not _size(value):
             return value
         if isinstance(value, Column):
             record = pa.RecordBatch.from_arrays([value.array], ["values"])
-            return partial(self._column, type(value), record.schema, self._write(record.serialize()))
-        return partial(self._array, value.dtype, value.shape, self._write(value.tobytes()))
+            return _Shelved(partial(self._column, type(value), record.schema, self._write(record.serialize())))
+        return _Shelved(partial(self._array, value.dtype, value.shape, self._write(value.tobytes())))
 
     def _column(self, kind: type[Column[Any]], schema: Any, span: range) -> Column[Any]:
         return kind(pa.ipc.read_record_batch(pa.py_buffer(self._read(span)), schema).column(0))

@@ -123,7 +123,9 @@ class Database(OnDisk):
 
     def _environment(self, lmdb: Any) -> _Environment:
         with _OPENING:
-            environment = self._held.by_process.get(os.getpid()) or self._open(lmdb)
+            environment: _Environment | None = self._held.by_process.get(os.getpid())
+            if environment is None or environment is not _ENVIRONMENTS.get(self.root):  # a newer version closed it
+                environment = self._open(lmdb)
             self._held.by_process[os.getpid()] = environment
             return environment
 

@@ -53,7 +53,7 @@ class FormatOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class Holds:
-    """What a writer can store. `losses.adapt` fits the data to it, so a writer sees nothing else."""
+    """What a writer can store. `losses.adapt_batches` fits the data to it, so a writer sees nothing else."""
 
     kinds: tuple[str, ...] = ("scene",)
     shape: Literal["any", "polygon", "quad", "rotated", "rectangle", "none"] = "any"  # polygon: 3 points or more

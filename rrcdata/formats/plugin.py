@@ -1,5 +1,6 @@
 """A format that someone else describes with a few functions on samples, put on the contract that all formats share."""
 
+import os
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,15 +9,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
+from rrcdata.core.boundary import check_fields
 from rrcdata.core.findings import Log, Place, excerpt, misuse, refusal
 from rrcdata.core.ids import base_name
-from rrcdata.core.labels import Labels, Role
+from rrcdata.core.labels import Kind, Labels, Level, Role
 from rrcdata.core.records import Sample
 from rrcdata.core.samples import from_samples, samples_of
+from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.locating import places_of
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats import contract
 from rrcdata.formats.contract import (
     COMMON_SUFFIX_FIT,
     NO_FIT,
@@ -24,16 +29,41 @@ from rrcdata.formats.contract import (
     SPECIFIC_FIT,
     Format,
     FormatOptions,
-    Holds,
+    Need,
     Reading,
     ReadRequest,
 )
 from rrcdata.formats.documents import documents, each_list
+from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 
 FIRST_BYTES = 1 << 16
-_COMMON_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".xml", ".parquet")
 _SAMPLES_AT_ONCE = 1024  # they are Python objects, and much larger than the columns that they become
+
+
+@dataclass(frozen=True, kw_only=True)
+class Holds:
+    """What a plug-in's `write` keeps. By default that is the ids, outlines and texts of scenes."""
+
+    kinds: tuple[Kind, ...] = ("scene",)
+    shape: Literal["any", "polygon", "quad", "rotated", "rectangle", "none"] = "any"
+    integers: bool = False
+    text: Need = "optional"
+    ignore: Literal["no", "mark", "flag"] = "no"  # with "mark", a do-not-care region has the text ###
+    confidence: Need = "no"
+    script: Need = "no"
+    size: Need = "no"
+    file_name: Need = "no"
+    levels: tuple[Level, ...] = ()
+    parent: bool = False
+    split: bool = False
+    unlabelled: bool = False
+    extra: tuple[str, ...] | None = ()
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        if self.ignore == "mark" and self.text == "no":
+            raise misuse("a format without texts cannot hold the mark ###", 'Use ignore="flag" or ignore="no".')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,75 +85,113 @@ class FormatPlugin:
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9-]*", str(self.name)):
-            raise misuse(f"{excerpt(str(self.name))} cannot be a format's name", "Use a-z, digits and hyphens.")
+            raise misuse(f"{excerpt(str(self.name))} cannot be a format's name", "Use a-z first, then a-z, 0-9 and -.")
         if isinstance(self.suffixes, str) or not self.suffixes or not all(s[:1] == "." for s in self.suffixes):
             raise misuse(f"the suffixes of {self.name} are not a tuple of endings", 'Give them as (".mine",).')
         if not isinstance(self.holds, Holds | None):
             raise misuse(f"what {self.name} holds is not a Holds", "Import it from rrcdata.plugins.")
 
 
-def as_format(plugin: FormatPlugin) -> Format[FormatOptions]:
+def as_format(plugin: FormatPlugin, common_suffixes: Iterable[str]) -> Format[FormatOptions]:
+    """`common_suffixes` are those of the built-in formats."""
     if not isinstance(plugin, FormatPlugin):
         raise misuse(f"a plug-in is a FormatPlugin, not {type(plugin).__name__}", "Import it from rrcdata.plugins.")
+    suffixes = tuple(suffix.lower() for suffix in plugin.suffixes)
+    own_suffixes = tuple(set(suffixes).difference(common_suffixes))
+    adapter = _Adapter(plugin, plugin.holds or Holds(), suffixes, own_suffixes)
     return Format(
         name=plugin.name,
         summary=plugin.summary,
         verified="a plug-in, which rrcdata has not checked",
         options=FormatOptions,
-        suffixes=_suffixes(plugin),
+        suffixes=suffixes,
         file=f"labels{plugin.suffixes[0]}",
-        recognise=partial(_recognise, plugin),
-        read=partial(_read, plugin),
-        write=partial(_write, plugin, plugin.write) if plugin.write else None,
-        holds=plugin.holds or Holds(ignore="no"),
+        recognise=adapter.recognise,
+        read=adapter.read,
+        write=partial(adapter.write, plugin.write) if plugin.write else None,
+        holds=contract.Holds(**vars(adapter.holds)),
     )
 
 
-def _suffixes(plugin: FormatPlugin) -> tuple[str, ...]:
-    return tuple(suffix.lower() for suffix in plugin.suffixes)
+@dataclass(frozen=True)
+class _Adapter:
+    plugin: FormatPlugin
+    holds: Holds
+    suffixes: tuple[str, ...]
+    own_suffixes: tuple[str, ...]  # which no built-in format has
+
+    def recognise(self, previews: Sequence[FilePreview]) -> int:
+        """A plug-in's own suffix or test is a mark. A suffix that other formats have too says next to nothing."""
+        fitting = list(filter(self._fits, previews))
+        if not fitting:
+            return NO_FIT
+        if any(map(self._has_own_suffix, fitting)):
+            return OWN_SUFFIX_FIT
+        return SPECIFIC_FIT if self.plugin.recognise else COMMON_SUFFIX_FIT
+
+    def _has_own_suffix(self, preview: FilePreview) -> bool:
+        return preview.name.lower().endswith(self.own_suffixes)
+
+    def _fits(self, preview: FilePreview) -> bool:
+        if self.plugin.recognise is None:
+            return preview.name.lower().endswith(self.suffixes)
+        first_bytes = preview.source.start(preview.name, FIRST_BYTES)
+        with self._blamed(preview.where):
+            try:
+                return bool(self.plugin.recognise(first_bytes))
+            except Exception:
+                if self._has_own_suffix(preview):
+                    raise
+                return False  # it is asked about every file, and those of other formats must still be read
+
+    @contextmanager
+    def _blamed(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except MemoryError:
+            raise
+        except Exception as error:
+            place = Place(where, detail=f"{type(error).__name__}: {error}")
+            raise refusal("plugin-failed", place, cause=f"the plug-in {self.plugin.name} failed") from error
+
+    def read(self, request: ReadRequest[FormatOptions], log: Log) -> Reading:
+        def batches(preview: FilePreview) -> Iterator[Labels]:
+            with _on_disk(preview) as path, self._blamed(preview.where):
+                samples = iter(self.plugin.read(path))
+                while run := list(islice(samples, min(request.batch_size, _SAMPLES_AT_ONCE))):
+                    labels = from_samples(run).with_pictures(file=preview.where)
+                    yield with_marks(labels, log) if self.holds.ignore == "mark" else labels
+
+        reading = each_list(request, documents(request, self.suffixes, self._fits, log), batches, log)
+        spool = Spool(reading.batches)
+        role: Role = "results" if spool.profile.scored else "truth"
+        return Reading(reading.files, (replace(batch, role=role) for batch in spool))
+
+    def write(
+        self, write: Callable[[Iterable[Sample], Path], None], batches: Spool, out: Output, options: FormatOptions
+    ) -> None:
+        path = Path(out.reserve(out.main))
+        expected = {path.name, *os.listdir(path.parent)}
+        with self._blamed(path.name):
+            write(_Samples(batches, marked=self.holds.ignore == "mark"), path)
+            if not path.is_file():
+                raise ValueError("it wrote no file at the path that it was given")
+            if others := sorted(set(os.listdir(path.parent)) - expected):
+                raise ValueError(f"it may write one file only, and also wrote {others[0]}")
 
 
-def _fits(plugin: FormatPlugin, preview: FilePreview) -> bool:
-    if plugin.recognise is None:
-        return preview.name.lower().endswith(_suffixes(plugin))
-    try:
-        return bool(plugin.recognise(preview.source.start(preview.name, FIRST_BYTES)))
-    except Exception:  # it is asked about every file, and those of other formats must still be read
-        return False
+@dataclass(frozen=True)
+class _Samples:
+    """A writer may go through them more than once."""
 
+    batches: Spool
+    marked: bool
 
-def _recognise(plugin: FormatPlugin, previews: Sequence[FilePreview]) -> int:
-    """A plug-in's own suffix or test is a mark. A suffix that other formats have too says next to nothing."""
-    fitting = [preview.name.lower() for preview in previews if _fits(plugin, preview)]
-    if not fitting:
-        return NO_FIT
-    if any(name.endswith(_suffixes(plugin)) and not name.endswith(_COMMON_SUFFIXES) for name in fitting):
-        return OWN_SUFFIX_FIT
-    return SPECIFIC_FIT if plugin.recognise else COMMON_SUFFIX_FIT
-
-
-@contextmanager
-def _blaming(plugin: FormatPlugin, where: str | None) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, MemoryError):
-        raise
-    except Exception as error:
-        place = Place(where, detail=f"{type(error).__name__}: {error}")
-        raise refusal("plugin-failed", place, cause=f"the plug-in {plugin.name} raised an exception") from error
-
-
-def _read(plugin: FormatPlugin, request: ReadRequest[FormatOptions], log: Log) -> Reading:
-    def batches(preview: FilePreview) -> Iterator[Labels]:
-        with _on_disk(preview) as path, _blaming(plugin, preview.where):
-            samples = iter(plugin.read(path))
-            while run := list(islice(samples, min(request.batch_size, _SAMPLES_AT_ONCE))):
-                yield from_samples(run).with_pictures(file=preview.where)
-
-    reading = each_list(request, documents(request, _suffixes(plugin), partial(_fits, plugin), log), batches, log)
-    spool = Spool(reading.batches)
-    role: Role = "results" if spool.profile.scored else "truth"
-    return Reading(reading.files, (replace(batch, role=role) for batch in spool))
+    def __iter__(self) -> Iterator[Sample]:
+        for batch in self.batches:
+            if self.marked:
+                batch = batch.with_regions(text=batch.regions.text.replaced(batch.regions.ignore, DONT_CARE))
+            yield from samples_of(batch, places_of)
 
 
 @contextmanager
@@ -138,17 +206,3 @@ def _on_disk(preview: FilePreview) -> Iterator[Path]:
         copy = Path(folder, base_name(preview.name))
         copy.write_bytes(source.text(preview.name).encode() if source.encoding else source.read(preview.name))
         yield copy
-
-
-def _write(
-    plugin: FormatPlugin,
-    write: Callable[[Iterable[Sample], Path], None],
-    batches: Spool,
-    out: Output,
-    options: FormatOptions,
-) -> None:
-    path = Path(out.reserve(out.main))
-    with _blaming(plugin, None):
-        write((sample for batch in batches for sample in samples_of(batch, places_of)), path)
-        if not path.is_file():
-            raise ValueError("it wrote no file at the path that it was given")

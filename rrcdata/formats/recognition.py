@@ -13,7 +13,7 @@ from rrcdata.formats.parsing.label_files import label_files, syntax_fault
 from rrcdata.formats.parsing.picture_texts import PictureTexts
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, is_blank
-from rrcdata.formats.registry import format_named, label_suffixes, suffixes_by_format
+from rrcdata.formats.registry import LISTED, format_named, label_suffixes, suffixes_by_format
 
 # Files looked at, spread over the source. The reader then holds every line to the format that they showed.
 SAMPLE = 16
@@ -48,7 +48,15 @@ def _best_fits(source: Source, previews: list[FilePreview]) -> list[str]:
         candidates = with_suffix(suffixes) if by_suffix else previews
         fits[name] = format_named(name).recognise(candidates) if candidates else NO_FIT
     best = max(fits.values())
-    return [] if best == NO_FIT else [name for name, fit in fits.items() if fit == best]
+    if best == NO_FIT:
+        return []
+    names = [name for name, fit in fits.items() if fit == best]
+    if len(names) > 1 or names[0] in LISTED:
+        return names
+    # A plug-in's mark settles what its own files are, and must not hide other labels beside them.
+    plugin = format_named(names[0])
+    others = [preview for preview in previews if plugin.recognise([preview]) == NO_FIT]
+    return names + _best_fits(source, others)
 
 
 def _with_suffix(previews: list[FilePreview], suffixes: tuple[str, ...]) -> list[FilePreview]:

@@ -59,6 +59,7 @@ GROUPS = {
 }
 LISTED = {name: listed for group in GROUPS.values() for name, listed in group.items()}
 BUILT_IN: Mapping[str, Format[Any]] = Catalogue("rrcdata.formats", {name: each.home for name, each in LISTED.items()})
+_COMMON_SUFFIXES = {".zip", *(suffix for listed in LISTED.values() for suffix in listed.suffixes)}
 ENTRY_POINTS = "rrcdata.formats"
 _registered: dict[str, Format[Any]] = {}
 
@@ -70,7 +71,7 @@ class _Installed(NamedTuple):
 
 def register(plugin: FormatPlugin) -> None:
     """Add a format to this process. Registering its name again replaces it, as when a notebook's cell runs twice."""
-    format = as_format(plugin)
+    format = as_format(plugin, _COMMON_SUFFIXES)
     if format.name in LISTED:
         raise misuse(f"the format {format.name} is built in", "Give the plug-in another name.")
     _registered[format.name] = format
@@ -82,7 +83,7 @@ def _installed() -> _Installed:
     log = Log()
     for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
         try:
-            format = as_format(entry.load())
+            format = as_format(entry.load(), _COMMON_SUFFIXES)
             if format.name in LISTED or format.name in formats:
                 raise ValueError(f"there already is a format {format.name}")
             formats[format.name] = format
@@ -113,6 +114,11 @@ def suffixes_by_format() -> dict[str, tuple[str, ...]]:
 
 def label_suffixes() -> tuple[str, ...]:
     return tuple({suffix for suffixes in suffixes_by_format().values() for suffix in suffixes})
+
+
+def plugin_suffixes() -> tuple[str, ...]:
+    """The endings that only plug-ins have."""
+    return tuple(set(label_suffixes()) - _COMMON_SUFFIXES)
 
 
 def format_named(name: str) -> Format[Any]:

@@ -50,10 +50,11 @@ def scan(
 
 
 def _with_search(opened: Opened, source: Input, options: ReadOptions) -> Iterator[Labels]:
-    def rows() -> Iterator[Pictures]:
-        return (batch.pictures for batch in open_source(path, options, Log()).batches)
+    again = os.path.abspath(opened.source.path) if opened.source else source  # the working folder may change
 
-    path = os.path.abspath(opened.source.path) if opened.source else source
+    def rows() -> Iterator[Pictures]:
+        return (batch.pictures for batch in open_source(again, options, Log()).batches)
+
     search = opened.search(options, rows)
     return (batch.with_pictures(search=search) if search else batch for batch in opened.batches)
 

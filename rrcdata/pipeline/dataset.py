@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from rrcdata.core.boundary import guarded
+from rrcdata.core.boundary import guarded, not_unicode
 from rrcdata.core.findings import Finding, Log, misuse
 from rrcdata.core.integrity import check_integrity
 from rrcdata.core.labels import Labels, Role
@@ -34,7 +34,10 @@ class Dataset:
         if not hasattr(samples, "to_batches") and not isinstance(samples, Iterable):
             raise misuse(f"a Dataset is built from Samples, not from one {type(samples).__name__}", "Give a list.")
         log = Log()
-        labels = _from_table(samples) if hasattr(samples, "to_batches") else from_samples(samples)
+        try:
+            labels = _from_table(samples) if hasattr(samples, "to_batches") else from_samples(samples)
+        except UnicodeEncodeError as error:
+            raise not_unicode(error) from None
         self._labels = check_integrity(replace(labels, role=role or labels.role), log)
         self._findings: tuple[Finding, ...] = ()
         log.check()
@@ -106,7 +109,7 @@ class Dataset:
 
 
 def wrap(labels: Labels, findings: Iterable[Finding] = ()) -> Dataset:
-    # While rrcdata has an LMDB open, the user's own code cannot open it.
+    """Hand labels to the user. Their stores are let go: while rrcdata has an LMDB open, no other code can open it."""
     for store in labels.pictures.picture.stores:
         store.release()
     dataset = Dataset.__new__(Dataset)

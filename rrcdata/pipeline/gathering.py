@@ -154,16 +154,16 @@ class _Gathering:
         if not self.copies:
             return batches, [read_headers(batch, self._to_measure(batch), self.log) for batch in batches]
         headers = []
-        sound = []
+        intact = []
         for batch in batches:
             wanted = self._to_measure(batch)
             read = read_headers(batch, wanted, Log())
             damaged = wanted & batch.pictures.picture.present & ~read.read
             flag_files(batch, self.log, "corrupt-picture", damaged, **self.skippable("corrupt-picture"))
             headers.append(read[~damaged] if damaged.any() else read)
-            sound.append(~damaged)
-        if not all(keep.all() for keep in sound):
-            batches = Spool(map(Labels.keep_pictures, batches, sound))
+            intact.append(~damaged)
+        if not all(keep.all() for keep in intact):
+            batches = Spool(map(Labels.keep_pictures, batches, intact))
         return batches, headers
 
     def _to_measure(self, labels: Labels) -> Mask:

@@ -18,7 +18,7 @@ from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import Format, ReadRequest
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.recognition import recognise
-from rrcdata.formats.registry import plugin_findings, resolve
+from rrcdata.formats.registry import plugin_findings, plugin_suffixes, resolve
 from rrcdata.pipeline.crop_sources import with_sources
 from rrcdata.pipeline.dataset import Dataset, unwrap
 from rrcdata.pipeline.levels import at_level
@@ -52,7 +52,8 @@ def load_what_reads(source: Input, options: ReadOptions, log: Log) -> Labels:
     """The labels without their faulty lines, which are in the log as errors."""
     opened = open_source(source, options, log)
     labels = Labels.concat(list(opened.batches))
-    search = opened.search(options, [labels.pictures].copy)
+    pictures = labels.pictures
+    search = opened.search(options, lambda: [pictures])
     return labels.with_pictures(search=search) if search else labels
 
 
@@ -88,7 +89,7 @@ def open_source(source: Input, options: ReadOptions, log: Log, batch_size: int |
         log.extend(given.findings)
         return Opened(None, _as_asked([unwrap(given)], options, log))
     named = resolve(options.from_format) if options.from_format else None
-    files = Source(given, options.encoding)
+    files = Source(given, options.encoding, unopened=plugin_suffixes())
     batches = _read(files, named, options, batch_size or limits.BATCH_PICTURES, log)
     return Opened(files, _as_asked(_attended(batches, log), options, log))
 

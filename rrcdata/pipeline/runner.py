@@ -10,7 +10,7 @@ from functools import reduce
 from operator import add
 from typing import Any, TypeVar
 
-from rrcdata.core.findings import Log, refusal
+from rrcdata.core.findings import Log, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.core.splits import mixes_purposes
@@ -21,7 +21,7 @@ from rrcdata.formats.registry import suffixes_by_format
 from rrcdata.pipeline.dataset import wrap
 from rrcdata.pipeline.gathering import with_given_pictures
 from rrcdata.pipeline.options import Destination, ReadOptions
-from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.reading import SKIPPABLE, load
 from rrcdata.pipeline.results import Changed, Input, counts
 from rrcdata.pipeline.target import Target
 from rrcdata.pipeline.writing import save
@@ -57,8 +57,11 @@ def run(
     protected: Iterable[object] = (),
 ) -> Kind:
     """`joins` says that the result is the sum of its sources. Of `protected`, the paths are inputs that must stay."""
+    if destination.path is None and destination.format:
+        raise misuse("a format to write is named, but no destination", "Name one, or leave the format out.")
     log = Log()
     loaded = [load(source, options, log) for source, options in sources]
+    skipped = [finding for finding in log.findings if finding.code in SKIPPABLE]  # the next call must know too
     options = sources[0][1]
     if joins:  # each source has pictures of its own, and another's must not stand in for those that it lacks
         loaded = [find_pictures(labels, log) for labels in loaded]
@@ -73,7 +76,7 @@ def run(
     if target:
         paths = [os.fspath(path) for path in protected if isinstance(path, str | os.PathLike)]
         written = save(result, target, options, log, source=source, protected=paths)
-        return kind(**vars(written), dataset=wrap(outcome.labels), **outcome.details)
+        return kind(**vars(written), dataset=wrap(outcome.labels, skipped), **outcome.details)
 
     labels = with_given_pictures(result, options, log).whole()
     log.check(strict=destination.strict)
@@ -84,7 +87,7 @@ def run(
         to_format=None,
         written_images=len(labels.pictures),
         written_regions=len(labels.regions),
-        dataset=wrap(labels),
+        dataset=wrap(labels, skipped),
         **outcome.details,
     )
 

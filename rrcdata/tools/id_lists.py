@@ -12,7 +12,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.boundary import UNCHECKED
-from rrcdata.core.findings import PLACES_KEPT, Log, Place, refusal, unless_skipped
+from rrcdata.core.findings import PLACES_KEPT, Log, Place, misuse, refusal, unless_skipped
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of, last_number, name_different_folders, pair_ids
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source, StrPath
@@ -88,8 +88,10 @@ def _look_up(labels: Labels, listed: IdList, encoding: str | None) -> _LookedUp:
     known = set(ids)
     if isinstance(listed, str | os.PathLike):
         places = {_as_id(name, known): place for name, place in _entries(Source(listed, encoding), known)}
-    else:
+    elif isinstance(listed, Iterable):
         places = dict.fromkeys((_as_id(str(name), known) for name in listed), Place())
+    else:
+        raise misuse(f"a list of pictures cannot be {type(listed).__name__}", "Give a list of ids, or a file of them.")
     paired = _pair_loosely(list(places), ids)
     unknown = [_Entry(name, places[name]) for name, position in zip(places, paired, strict=True) if position < 0]
     return _LookedUp([position for position in paired if position >= 0], unknown)

@@ -92,7 +92,7 @@ def test_importing_and_help_load_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
 
-def test_a_score_imports_only_the_formats_and_protocols_that_it_needs():
+def test_a_score_imports_only_the_formats_and_protocols_that_it_needs(here):
     rrcdata.write(Dataset([Sample("img_1", [Region(CORNERS, "a")])]), "gt", format="ic15")
     code = "import sys, rrcdata; rrcdata.evaluate('gt', 'gt', protocol='iou'); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

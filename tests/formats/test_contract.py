@@ -8,7 +8,7 @@ import pytest
 import rrcdata
 from rrcdata import Dataset, Region, Sample
 from rrcdata.formats.registry import BUILT_IN, LISTED
-from tests.helpers import ARC, box, codes, picture, refused, tree
+from tests.helpers import ARC, WRITABLE, box, codes, picture, refused, tree
 
 SCENES = [
     Sample(
@@ -61,7 +61,7 @@ FIXTURES = {
 }
 CASES = [
     pytest.param(name, samples, role, id=f"{name}-{samples[0].kind}-{role}")
-    for name in BUILT_IN
+    for name in WRITABLE
     for samples in FIXTURES.get(name, [SCENES])
     for role in ("truth", "results")
 ]
@@ -147,7 +147,7 @@ def test_output_is_recognised_and_the_same_each_time(tmp_path, name, samples, ro
         assert rrcdata.read(tmp_path / "one") == rrcdata.read(tmp_path / "one", format=name)
 
 
-@pytest.mark.parametrize("name", [name for name, format in BUILT_IN.items() if format.file and name != "lmdb"])
+@pytest.mark.parametrize("name", [name for name, format in WRITABLE.items() if format.file and name != "lmdb"])
 def test_a_single_label_file_is_recognised_by_itself(tmp_path, name):
     original = dataset_with_pictures(FIXTURES.get(name, [SCENES])[0], "truth", tmp_path / "pictures")
     path = tmp_path / f"labels{BUILT_IN[name].suffixes[0]}"
@@ -165,7 +165,7 @@ def test_crops_stay_inside_their_destination(tmp_path, name):
     assert len(rrcdata.read(tmp_path / "out", format=name)) == crops > 0
 
 
-@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in FIXTURES])
+@pytest.mark.parametrize("name", [name for name in WRITABLE if name not in FIXTURES])
 def test_strict_refuses_a_loss_and_writes_nothing(tmp_path, name):
     original = dataset_with_pictures(SCENES, "truth", tmp_path / "pictures")
     error = refused(

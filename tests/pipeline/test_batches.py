@@ -13,11 +13,10 @@ from hypothesis import strategies as st
 import rrcdata
 from rrcdata import Dataset, Region, Sample
 from rrcdata.core import limits
-from rrcdata.formats.registry import BUILT_IN
-from tests.helpers import ARC, CORNERS, QUAD, codes, files, ids, noise, refused, tree
+from tests.helpers import ARC, CORNERS, QUAD, WRITABLE, codes, files, ids, noise, refused, tree
 
 CROP_FORMATS = ["words", "word-list", "lmdb", "parquet", "mmocr", "hf", "doctr"]
-SCENE_FORMATS = [name for name in BUILT_IN if name not in ("words", "word-list", "lmdb", "ic13-chars")]
+SCENE_FORMATS = [name for name in WRITABLE if name not in ("words", "word-list", "lmdb", "ic13-chars")]
 
 texts = st.sampled_from(["OPEN", "$100,000", "0.99", "出口", '"A"', "two\nlines", "###", None])
 regions = st.builds(

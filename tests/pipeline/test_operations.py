@@ -9,7 +9,7 @@ import pytest
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from tests.helpers import CORNERS, box, codes, files, ids, picture, refused, regions, scene, texts
+from tests.helpers import CORNERS, QUAD, box, codes, files, ids, picture, refused, regions, scene, texts
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -183,3 +183,9 @@ def test_a_sample_is_plain_data():
         "kind",
         "extra",
     ]
+
+
+def test_skipped_lines_are_still_known_in_the_next_call(tmp_path):
+    files(tmp_path, {"gt/gt_img_1.txt": f"{QUAD},OPEN\n{QUAD},EXIT\n1,2,3\n"})
+    filtered = rrcdata.filter(tmp_path / "gt", min_height=1, skip_invalid=True)
+    assert codes(rrcdata.repair(filtered)) == {"bad-line": 1}

@@ -204,3 +204,39 @@ def test_a_database_that_was_replaced_gives_no_wrong_picture():
     dataset = rrcdata.read("db")
     database(40)
     assert "has changed" in str(refused(dataset.picture, 0))
+
+
+@pytest.mark.parametrize(
+    ("images", "changes", "remembers"),
+    [
+        ("day/images", {"file_name": "flipped_img_1.png"}, False),
+        ("day/images", {"width": 50, "height": 25}, False),
+        ("day/images", {"id": "other", "regions": [box(1, 1, 5, 5, "a")]}, True),
+        (None, {"id": "flipped_img_1", "regions": [box(1, 1, 5, 5, "a")]}, False),
+        (None, {"file_name": "flipped_img_1.png"}, False),
+        (None, {"file_name": "img_1.png"}, True),
+        (None, {"regions": [box(1, 1, 5, 5, "a")]}, True),
+    ],
+)
+def test_a_copy_that_means_another_picture_forgets_the_old_one(images, changes, remembers):
+    one_picture_set("day", RED)
+    copy = Dataset(replace(sample, **changes) for sample in rrcdata.read("day", images=images))
+    if remembers:
+        assert colours(copy) == [RED]
+    else:
+        assert codes(refused(copy.picture, 0)) == {"missing-picture": 1}
+
+
+def test_an_extra_named_rrcdata_is_the_users():
+    dataset = Dataset([Sample("a", extra={"rrcdata": {"folder": 0}})])
+    rrcdata.write(dataset, "a.parquet")
+    assert rrcdata.read("a.parquet") == dataset
+
+
+def test_labels_can_be_written_after_their_pictures_are_gone():
+    one_picture_set("day", RED)
+    dataset = rrcdata.read("day/gt", images="day/images")
+    shutil.rmtree("day")
+    assert codes(rrcdata.write(dataset, "a.json", format="coco")) == {"missing-picture": 1}
+    assert rrcdata.read("a.json")[0].width == dataset[0].width
+    refused(rrcdata.write, dataset, "export/", format="paddle")

@@ -169,9 +169,9 @@ def _regions(items: list[Item]) -> Regions:
         shapes=_shapes(items),
         text=texts if only_strings else list(map(transcription, texts)),
         ignore=[bool(item.illegibility or item.dontCare) for item in items],
-        confidence=_unless_all_null([item.confidence for item in items]),
-        script=_unless_all_null([item.language for item in items]),
-        extra=_unless_all_null([item.other and extra.pack("lsvt", item.other) for item in items]),
+        confidence=[item.confidence for item in items],
+        script=[item.language for item in items],
+        extra=[item.other and extra.pack("lsvt", item.other) for item in items],
     )
 
 
@@ -180,10 +180,6 @@ def _shapes(items: list[Item]) -> Shapes:
     offsets = offsets_of(list(map(len, outlines)))
     coordinates = chain.from_iterable(chain.from_iterable(outlines))
     return Shapes(np.fromiter(coordinates, np.float64, 2 * offsets[-1]).reshape(-1, 2), offsets)
-
-
-def _unless_all_null(values: list[Any]) -> list[Any] | None:
-    return None if values.count(None) == len(values) else values
 
 
 def _note_disagreement(labels: Labels, items: list[Item], log: Log) -> Labels:

@@ -48,16 +48,11 @@ def crop_labels(crops: Sequence[Crop], file: str, role: Role = "truth") -> Label
     regions = Regions.of(
         len(crops),
         text=[crop.text for crop in crops],
-        confidence=_unless_unused([crop.confidence for crop in crops]),
-        script=_unless_unused([crop.script for crop in crops]),
-        extra=_unless_unused([crop.extra for crop in crops]),
+        confidence=[crop.confidence for crop in crops],
+        script=[crop.script for crop in crops],
+        extra=[crop.extra for crop in crops],
     )
     return Labels(pictures, regions, np.arange(len(crops) + 1, dtype=np.int64), role)
-
-
-def _unless_unused(values: list[object]) -> list[object] | None:
-    """A column that is left out costs nothing."""
-    return None if values.count(None) == len(values) else values
 
 
 def are_scored(rows: Sequence[NamedRow], role: Role) -> bool:
