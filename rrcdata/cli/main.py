@@ -5,10 +5,12 @@ import io
 import os
 import signal
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from rrcdata.cli import checking, converting, lexicons, listing, managing, scoring
 from rrcdata.cli.printing import say, say_findings, say_json
@@ -45,6 +47,16 @@ GROUPS: dict[str, tuple[str, list[Command]]] = {
 }
 
 
+class _Command(TyperCommand):
+    def parse_args(self, context: Any, args: list[str]) -> list[str]:
+        """Of an option that is given twice, typer would forget the first value."""
+        _, _, given = self.make_parser(context).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
+                raise misuse(f"{option.opts[0]} is given {times} times", "Give it once.")
+        return super().parse_args(context, args)
+
+
 def _app(first_argument: str | None) -> typer.Typer:
     """The command that the argument names, or else all of them. Setting up each one takes time."""
     commands = [command for command in COMMANDS if command.__name__ == first_argument]
@@ -56,11 +68,11 @@ def _app(first_argument: str | None) -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_PLAIN)
     app.callback(invoke_without_command=True)(_root)
     for command in commands:
-        app.command()(command)
+        app.command(cls=_Command)(command)
     for name, (summary, members) in groups.items():
         group = typer.Typer(help=summary, **_PLAIN)
         for command in members:
-            group.command()(command)
+            group.command(cls=_Command)(command)
         app.add_typer(group, name=name)
     return app
 

@@ -116,6 +116,7 @@ class Log:
     """Collects findings, and groups those with the same code and cause."""
 
     def __init__(self) -> None:
+        self._failed_before = False
         self._counts: dict[_Kind, int] = {}
         self._places: dict[_Kind, list[Place]] = {}
 
@@ -152,15 +153,16 @@ class Log:
         )
 
     def take(self) -> tuple[Finding, ...]:
-        """The findings so far, which the log then forgets."""
+        """The findings so far, which the log then forgets. It still knows whether it has `failed`."""
         findings = self.findings
+        self._failed_before = self.failed
         self._counts.clear()
         self._places.clear()
         return findings
 
     @property
     def failed(self) -> bool:
-        return any(kind.severity == "error" for kind in self._counts)
+        return self._failed_before or any(kind.severity == "error" for kind in self._counts)
 
     def check(self, *, strict: bool = False) -> None:
         """Refuse if there is an error or, when strict, a warning."""

@@ -220,12 +220,29 @@ class Labels:
         return reaches
 
     def accompanying(self) -> Mask:
-        """Characters and paragraphs, in pictures that also have words or lines."""
+        """The regions that label a picture's text once more: words come first, then lines, and then the others."""
         level = self.regions.level
         others = (level == "char") | (level == "paragraph")
         if others.any():
             others &= (self.per_picture(~others) > 0)[self.owner]
+        lines = level == "line"
+        if lines.any():
+            others |= lines & self._has_words()[self.owner]
         return others
+
+    def _has_words(self) -> Mask:
+        """For each picture. Beside a line, a region with neither a level nor a parent may be other text."""
+        level = self.regions.level
+        words = (level == "word") | (~level.present & self.regions.parent.present)
+        has_words: Mask = self.per_picture(words) > 0
+        return has_words
+
+    def flag_accompanying(self, log: Log) -> Mask:
+        """Tell that they are left out, and return them."""
+        mask = self.accompanying()
+        cause = "left out, since words are taken before lines, and lines before other levels"
+        self.flag_regions(log, "other-levels", mask, cause=cause, cure="Choose another level with --level.")
+        return mask
 
     def picture_place(self, index: int, detail: str | None = None) -> Place:
         pictures = self.pictures

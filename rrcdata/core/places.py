@@ -9,6 +9,9 @@ import numpy as np
 from rrcdata.core.arrays import Ints, Mask, Objects, distinct, filled, joined, objects, present, taken
 from rrcdata.core.columns import Blobs, Texts
 
+# In place of a search, for the rows of a file that says where its pictures are: a namesake beside it is another one.
+NO_SEARCH = False
+
 
 @dataclass(frozen=True)
 class Store:
@@ -17,6 +20,7 @@ class Store:
     shown: str  # its path as messages give it
     embedded: bool = field(default=True, kw_only=True)  # the pictures have no other home, so a copy must carry them
     named: bool = field(default=False, kw_only=True)  # the user gave it as --images, and will give it to the trainer
+    remembered: bool = field(default=False, kw_only=True, compare=False)  # a label file named it
 
     def where(self, name: str) -> str:
         return self.shown
@@ -31,6 +35,9 @@ class Store:
     def may_have(self, name: str) -> bool:
         """False only where it is cheap to be sure."""
         return True
+
+    def is_gone(self) -> bool:
+        return False
 
     def release(self) -> None:
         """Close what is open. The next read opens it again."""

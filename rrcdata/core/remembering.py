@@ -10,7 +10,7 @@ import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.labels import Labels
-from rrcdata.core.places import PictureFile, PictureFiles, Store
+from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles, Store
 
 _OWNER = "rrcdata.picture"
 
@@ -37,6 +37,8 @@ def with_notes(labels: Labels, folders: Sequence[Store]) -> Labels:
 
 def with_remembered(labels: Labels, folders: Sequence[Store | None]) -> Labels:
     """With the places that the rule and the notes give, and without the notes."""
+    if folders:
+        labels = labels.with_pictures(search=NO_SEARCH)
     pictures = labels.pictures
     names = pictures.file_name.replaced(pictures.picture.present, None)
     remembered = PictureFiles.within(folders[0], names) if folders else None

@@ -14,12 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask, distinct
+from rrcdata.core.arrays import Mask, Objects, distinct, filled
 from rrcdata.core.boundary import guarded
+from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, RrcdataError
 from rrcdata.core.ids import PICTURE_FOLDERS, PICTURE_SUFFIXES, base_name, is_absolute, relative_name
 from rrcdata.core.labels import Labels, Pictures
-from rrcdata.core.places import PictureFile, PictureFiles, Store
+from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles, Store
 from rrcdata.files.archive import escapes
 from rrcdata.files.picture_index import PictureIndex, key_of
 from rrcdata.files.source import Source, StrPath, read_file, walk
@@ -59,6 +60,13 @@ class PictureSearch:
         if not files and name.startswith(".."):  # it climbs out, so its folders are those of the labeller's disk
             return self.index.fitting(base_name(relative_name(name)), self._is_shared)
         return files
+
+    def given_to(self, searches: Objects) -> Objects:
+        """The `search` column of some rows, with this search wherever it may run."""
+        everywhere = filled(self, len(searches))
+        if self.overrules or NO_SEARCH not in distinct(searches):
+            return everywhere
+        return np.where(searches == NO_SEARCH, searches, everywhere)
 
     def _is_shared(self, key: str) -> bool:
         return key in self._shared_keys
@@ -225,8 +233,8 @@ def _is_picture(file: PictureFile) -> bool:
 def _report_folder(store: Store, remembered: Mask, found: Mask, log: Log) -> None:
     if used := np.count_nonzero(remembered & found):
         log.add("picture-folder", cause=f"taken from {store.shown}, which the label file remembers", count=int(used))
-    if gone := np.count_nonzero(remembered & ~found):
+    if absent := np.count_nonzero(remembered & ~found):
         cause = f"not found in {store.shown}, which the label file remembers"
-        log.add(
-            "picture-folder", cause=cause, cure="If they have moved, name their folder with --images.", count=int(gone)
-        )
+        cure = "If they have moved, name their folder with --images."
+        severity: Severity = "warning" if store.is_gone() else "info"  # the folder may never have had them all
+        log.add("picture-folder", cause=cause, cure=cure, count=int(absent), severity=severity)

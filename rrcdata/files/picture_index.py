@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from itertools import takewhile
 
 from rrcdata.core.ids import base_name, id_of, telling_folders
@@ -57,8 +58,17 @@ class PictureIndex:
 
     def _loose(self, name: str, key: str, is_shared: Callable[[str], bool]) -> list[PictureFile]:
         """By base name alone, where one of the two paths names no folder."""
-        files = self._namesakes_of(key).exactly_in.get((), []) if telling_folders(name) else self.with_key(key)
+        folders = telling_folders(name)
+        if folders and folders[-1] in self._named_folders:  # with --images train --images val, val/1.jpg lies in val
+            return []
+        files = self._namesakes_of(key).exactly_in.get((), []) if folders else self.with_key(key)
         return [] if not files or is_shared(key) else files
+
+    @cached_property
+    def _named_folders(self) -> set[str]:
+        """What the folders that the user named are called."""
+        stores = {file.store for files in self._by_key.values() for file in files}
+        return {folder for store in stores for folder in telling_folders(_with_root(PictureFile(store)))[-1:]}
 
     def _namesakes_of(self, key: str) -> "_Namesakes":
         files = self.with_key(key)

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from rrcdata.core import limits
-from rrcdata.core.arrays import filled, is_filled
+from rrcdata.core.arrays import Objects, is_filled
 from rrcdata.core.columns import Column
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
@@ -44,11 +44,11 @@ class Spool:
     def map(self, step: Callable[[Labels], Labels]) -> "Spool":
         return Spool(map(step, self))
 
-    def with_search(self, search: object) -> "Spool":
-        """With the search for their pictures in all the rows. This takes no pass over the file."""
+    def with_search(self, change: Callable[[Objects], Objects]) -> "Spool":
+        """With the search for their pictures changed. This takes no pass over the file."""
         other = copy(self)
         other._batches = [
-            replace(batch, pictures=replace(batch.pictures, search=filled(search, len(batch.pictures.search))))
+            replace(batch, pictures=replace(batch.pictures, search=change(batch.pictures.search)))
             for batch in self._batches
         ]
         return other

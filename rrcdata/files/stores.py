@@ -28,6 +28,9 @@ class OnDisk(Store):
     def at(cls, path: str | os.PathLike[str], **kind: bool) -> Self:
         return cls(str(Path(path)), os.path.abspath(path), **kind)
 
+    def is_gone(self) -> bool:
+        return not os.path.exists(self.root)
+
 
 @dataclass(frozen=True)
 class PictureFolder(OnDisk):

@@ -56,7 +56,9 @@ def _with_search(opened: Opened, source: Input, options: ReadOptions) -> Iterato
         return (batch.pictures for batch in open_source(again, options, Log()).batches)
 
     search = opened.search(options, rows)
-    return (batch.with_pictures(search=search) if search else batch for batch in opened.batches)
+    if search is None:
+        return opened.batches
+    return (batch.with_pictures(search=search.given_to(batch.pictures.search)) for batch in opened.batches)
 
 
 def _cut(batches: Iterable[Labels], size: int) -> Iterator[Labels]:

@@ -48,8 +48,9 @@ def with_given_pictures(batches: Spool, options: ReadOptions, log: Log) -> Spool
 def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, find: bool = False) -> Spool:
     """`find` looks for the pictures even if the format needs nothing of them."""
     job = _Gathering(target, target.holds(batches.profile), options, log)
+    moved = job.copies and any(store.is_gone() for batch in batches for store in batch.pictures.remembered.stores)
     batches = job.found(batches, always=find)
-    batches = job.without_absent(batches)
+    batches = job.without_absent(batches, moved=moved)
     batches = job.measured(batches)
     log.check()
     if options.image_size and job.holds.size != "no":
@@ -101,12 +102,12 @@ class _Gathering:
             return batches
         return batches.map(partial(step, log=self.log)) if any(map(may_find, batches)) else batches
 
-    def without_absent(self, batches: Spool) -> Spool:
-        """An export with pictures has every picture that it lists."""
+    def without_absent(self, batches: Spool, *, moved: bool) -> Spool:
+        """An export with pictures has every picture that it lists. `moved` says that a remembered folder is gone."""
         found = batches.profile.found
         images = self.options.images
         cause = "no picture file was found" + (f" in {', '.join(map(str, images))}" if images else "")
-        if not self._must_have_all(batches.profile):
+        if not self._must_have_all(batches.profile, moved=moved):
             if images or (found and self.copies):
                 self._flag_absent(batches, cause=f"{cause}, so only its labels were written", severity="warning")
             return batches
@@ -120,10 +121,10 @@ class _Gathering:
             return batches.map(lambda labels: labels.keep_pictures(~self._absent(labels)))
         return batches
 
-    def _must_have_all(self, profile: Profile) -> bool:
+    def _must_have_all(self, profile: Profile, *, moved: bool) -> bool:
         if not self.copies or self.target.needs_pictures(self.holds):
             return self.copies
-        asked = bool(self.options.images or self.target.options.pictures)
+        asked = bool(self.options.images or self.target.options.pictures or moved)
         return (asked or profile.found > 0) and not only_examples(profile.found, profile.pictures)
 
     def _absent(self, labels: Labels) -> Mask:

@@ -9,11 +9,16 @@ from rrcdata.core.labels import LEVELS, Labels, Level
 def at_level(batches: Iterable[Labels], level: Level, log: Log, *, predictions: bool) -> Iterator[Labels]:
     """A region without a level counts as a word.
 
-    Few result formats can state a level, so `predictions` without one are taken to be of the level that is asked for.
+    Few result formats can state a level, so `predictions` are taken to be of the level that is asked for, in the
+    pictures where none of them has one.
     """
     held: set[str] = set()
     for batch in batches:
-        levels = batch.regions.level.or_else(level if predictions else "word")
+        levels = batch.regions.level
+        if predictions:
+            stated = batch.per_picture(levels.present) > 0
+            levels = levels.replaced(~stated[batch.owner], level)
+        levels = levels.or_else("word")
         held.update(levels.distinct())
         others = levels != level
         batch.flag_regions(log, "other-levels", others)

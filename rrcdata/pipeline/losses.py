@@ -195,11 +195,18 @@ def _fit_marks(labels: Labels, holds: Holds, log: Log) -> Labels:
     return labels.keep_regions(~labels.regions.ignore)
 
 
+_ACCOMPANYING = {
+    "char": "characters beside words or lines",
+    "paragraph": "paragraphs beside words or lines",
+    "line": "lines beside their words",
+}
+
+
 def _fit_regions(labels: Labels, holds: Holds, log: Log) -> Labels:
-    for level, what in [("char", "characters"), ("paragraph", "paragraphs")]:
+    for level, what in _ACCOMPANYING.items():
         if level not in holds.levels:
             others = labels.accompanying() & (labels.regions.level == level)
-            labels = _drop_regions(labels, others, log, f"{what} beside words or lines, left out")
+            labels = _drop_regions(labels, others, log, f"{what}, left out")
     if not holds.unplaced:
         unplaced = _of_kind(labels, "scene") & (labels.regions.shapes.counts == 0)
         labels = _drop_regions(labels, unplaced, log, "without points, so left out")

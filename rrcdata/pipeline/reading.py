@@ -54,7 +54,7 @@ def load_what_reads(source: Input, options: ReadOptions, log: Log) -> Labels:
     labels = Labels.concat(list(opened.batches))
     pictures = labels.pictures
     search = opened.search(options, lambda: [pictures])
-    return labels.with_pictures(search=search) if search else labels
+    return labels.with_pictures(search=search.given_to(pictures.search)) if search else labels
 
 
 def load_batches(source: Input, options: ReadOptions, log: Log) -> Spool:
@@ -64,7 +64,7 @@ def load_batches(source: Input, options: ReadOptions, log: Log) -> Spool:
     batches = Spool(opened.batches)
     _settle(faults, log, skipping=options.skip_invalid and batches.profile.regions > 0)
     search = opened.search(options, lambda: (batch.pictures for batch in batches))
-    return batches.with_search(search) if search else batches
+    return batches.with_search(search.given_to) if search else batches
 
 
 def _settle(faults: Log, log: Log, *, skipping: bool) -> None:

@@ -64,7 +64,7 @@ def run(
     skipped = [finding for finding in log.findings if finding.code in SKIPPABLE]  # the next call must know too
     options = sources[0][1]
     if joins:  # each source has pictures of its own, and another's must not stand in for those that it lacks
-        loaded = [find_pictures(labels, log) for labels in loaded]
+        loaded = [_with_own_pictures(labels, own, log) for labels, (_, own) in zip(loaded, sources, strict=True)]
         options = replace(options, images=())
     target = None if destination.path is None else _target(destination, loaded)
     _refuse_mixed_roles(loaded, target)
@@ -90,6 +90,14 @@ def run(
         dataset=wrap(labels, skipped),
         **outcome.details,
     )
+
+
+def _with_own_pictures(labels: Labels, options: ReadOptions, log: Log) -> Labels:
+    labels = find_pictures(labels, log)
+    if options.images:
+        cause = f"no picture file was found in {', '.join(map(str, options.images))}"
+        labels.flag_pictures(log, "missing-picture", ~labels.pictures.picture.present, cause=cause, severity="warning")
+    return labels
 
 
 def _target(destination: Destination, sources: list[Labels]) -> Target:

@@ -77,7 +77,8 @@ def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
         if len(labels.pictures) and (labels.pictures.kind == "weak").all():
             cause = f"{whose} only weak labels: keywords without places, which do not list all the text"
             raise refusal("cannot-score", cause=cause, cure="Score against full labels.")
-    truth, found = (labels.keep_regions(~labels.accompanying()) for labels in (truth, found))
+    truth = truth.keep_regions(~truth.flag_accompanying(log))
+    found = _at_level_of(truth, found, log)
     if not in_shares(truth).any():
         refuse_shares(found)
     positions = pair_pictures(truth, found, log)
@@ -92,6 +93,18 @@ def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
     scorable = truth.pictures.labelled & (truth.pictures.kind != "weak")
     truth.flag_pictures(log, "not-scored", ~scorable, cause="unlabelled or weakly labelled, so left out of the score")
     return paired.keep_pictures(scorable)
+
+
+def _at_level_of(truth: Labels, found: Labels, log: Log) -> Labels:
+    """Of predictions at several levels, those of the truth's."""
+    wanted = truth.regions.level.distinct()
+    level = found.regions.level
+    if len(wanted) == 1 and wanted[0] is not None:
+        has_it = found.per_picture(level == wanted[0]) > 0
+        others = has_it[found.owner] & (level.or_else("word") != wanted[0])
+        found.flag_regions(log, "other-levels", others, cause="of another level than the truth, so left out")
+        found = found.keep_regions(~others)
+    return found.keep_regions(~found.flag_accompanying(log))
 
 
 def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:

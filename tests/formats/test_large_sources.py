@@ -175,3 +175,19 @@ def test_a_yolo_zip_does_not_depend_on_the_batch_size(tmp_path, monkeypatch):
     assert (tmp_path / "whole.zip").read_bytes() == (tmp_path / "batches.zip").read_bytes()
     with zipfile.ZipFile(tmp_path / "whole.zip") as packed:
         assert "manifest-val.txt" in packed.namelist()
+
+
+def test_a_late_confidence_does_not_become_a_text(tmp_path):
+    twelve(tmp_path, QUAD, prefix="res_", last=f"{QUAD},0.93,OPEN")
+    assert "confidence" in finding(refused(rrcdata.read, tmp_path), "bad-line").cause
+
+
+def test_a_word_that_lacks_its_script_does_not_become_one(tmp_path):
+    files(tmp_path, {"gt.txt": "".join(f"word_{i}.png,Latin,OPEN\n" for i in range(20)) + "word_20.png,HI\n"})
+    assert finding(refused(rrcdata.read, tmp_path / "gt.txt"), "bad-line").places[0].line == 21
+
+
+def test_scan_reports_the_same_faults_as_read(tmp_path):
+    path = files(tmp_path, {"words.txt": "a.jpg\tcafé\n".encode("cp1252")}) / "words.txt"
+    scanned = refused(list, rrcdata.scan(path, format="word-list"))
+    assert codes(scanned) == codes(refused(rrcdata.read, path, format="word-list")) == {"bad-encoding": 1}

@@ -84,6 +84,35 @@ def test_predictions_without_a_level_are_scored_at_the_one_asked_for():
     assert (metrics["gt_care"], metrics["matched"]) == (2, 1)
 
 
+LINE = box(0, 0, 90, 20, "A B", level="line")
+ITS_WORDS = [box(0, 0, 40, 20, "A", parent=0), box(50, 0, 90, 20, "B", level="word")]
+
+
+@pytest.mark.parametrize(("level", "count"), [(None, 2), ("word", 2), ("line", 1)])
+def test_a_source_with_several_levels_is_perfect_against_itself(level, count):
+    both = scene(LINE, *ITS_WORDS)
+    result = rrcdata.evaluate(both, both, protocol="e2e", level=level)
+    assert (result.metrics["hmean"], result.metrics["matched"]) == (1, count)
+    assert "other-levels" in codes(result)
+
+
+def test_predictions_are_scored_at_the_truths_level():
+    metrics = rrcdata.evaluate(scene(LINE), scene(LINE, *ITS_WORDS), protocol="e2e").metrics
+    assert (metrics["hmean"], metrics["matched"]) == (1, 1)
+
+
+def test_a_format_without_levels_gets_each_pictures_words_or_else_its_lines():
+    dataset = Dataset([Sample("a", [LINE, *ITS_WORDS]), Sample("b", [LINE])])
+    assert codes(rrcdata.write(dataset, "out", format="ic15"))["lost-regions"] == 1
+    assert texts(rrcdata.read("out")) == ["A", "B", "A B"]
+
+
+def test_an_option_that_is_given_twice_is_refused(cli):
+    files("gt", {"shop.json": SHOP})
+    ran = cli("info", "gt", "--level", "line", "--level=char")
+    assert ran.status == 2 and "--level is given 2 times" in ran.err
+
+
 def test_a_paragraph_beside_its_words_is_not_scored():
     truth = scene(box(0, 0, 90, 90, "A", level="paragraph"), box(0, 0, 20, 20, "A", parent=0))
     assert rrcdata.evaluate(truth, scene(box(0, 0, 20, 20)), protocol="iou").metrics["recall"] == 1

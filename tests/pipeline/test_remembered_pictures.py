@@ -240,3 +240,57 @@ def test_labels_can_be_written_after_their_pictures_are_gone():
     assert codes(rrcdata.write(dataset, "a.json", format="coco")) == {"missing-picture": 1}
     assert rrcdata.read("a.json")[0].width == dataset[0].width
     refused(rrcdata.write, dataset, "export/", format="paddle")
+
+
+def test_a_namesake_beside_the_file_does_not_stand_in_for_a_remembered_picture():
+    one_picture_set("day", RED)
+    one_picture_set("night", BLUE)
+    rrcdata.convert("day/gt", "night/day.parquet", images="day/images")
+    os.remove("day/images/img_1.png")
+    assert "missing-picture" in codes(refused(rrcdata.crop, "night/day.parquet", "crops", style="upright"))
+    assert codes(refused(next(rrcdata.scan("night/day.parquet")).picture, 0)) == {"missing-picture": 1}
+    rrcdata.convert("night/day.parquet", "night/again.parquet")
+    assert b"picture_folders" not in pq.read_schema("night/again.parquet").metadata[b"rrcdata"]
+    assert colours(rrcdata.read("night/day.parquet", images="night/images")) == [BLUE]
+
+
+def test_after_a_merge_no_picture_stands_in_for_another_sources_missing_one():
+    one_picture_set(".", RED)
+    one_picture_set("night", BLUE, "img_2")
+    os.rename("night/images/img_2.png", "images/img_2.png")
+    merged = rrcdata.merge(["gt", "night/gt"], "both.parquet", images=["images", "night/images"])
+    assert codes(merged)["missing-picture"] == 1
+    assert codes(refused(rrcdata.read("both.parquet").picture, "img_2")) == {"missing-picture": 1}
+
+
+def test_a_picture_is_not_taken_from_another_of_the_named_folders():
+    names = ["val/1.png", "val/2.png"]
+    picture("train/1.png", colour=RED)
+    picture("val/2.png", colour=BLUE)
+    labels = Dataset(Sample(name.removesuffix(".png"), file_name=name) for name in names)
+    dataset = rrcdata.read(labels, images=["train", "val"])
+    assert colours(dataset[1:]) == [BLUE]
+    assert codes(refused(dataset.picture, 0)) == {"missing-picture": 1}
+
+
+def test_a_remembered_folder_that_is_gone_is_no_small_matter():
+    one_picture_set("day", RED)
+    rrcdata.convert("day/gt", "a.parquet", images="day/images")
+    os.rename("day", "moved")
+    assert "pictures=none" in str(refused(rrcdata.convert, "a.parquet", "export/", to_format="paddle"))
+    assert "day" in str(refused(rrcdata.filter, "a.parquet", "b.parquet", strict=True))
+    assert rrcdata.convert("a.parquet", "boxes", to_format="ic15", strict=True).ok
+
+
+def test_a_remembered_folder_stays_among_many_rows_without_pictures():
+    one_picture_set("day", RED)
+    rrcdata.convert("day/gt", "a.parquet", images="day/images")
+    rrcdata.merge(["a.parquet", Dataset(Sample(number) for number in range(50))], "both.parquet")
+    assert colours(rrcdata.read("both.parquet")[:1]) == [RED]
+
+
+def test_pictures_none_leaves_out_embedded_ones_too():
+    one_picture_set("day", RED)
+    rrcdata.convert("day", "a.parquet", to_format="parquet:pictures=embed")
+    rrcdata.convert("a.parquet", "b.parquet", to_format="parquet:pictures=none")
+    assert "image" not in pq.read_schema("b.parquet").names

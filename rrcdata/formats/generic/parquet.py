@@ -34,7 +34,7 @@ ROW_GROUP_REGIONS = 1 << 17
 class ParquetOptions(FormatOptions):
     shard_size: int | None = Field(None, ge=1, description="Write a folder of files with this many pictures each.")
     pictures: Literal["embed", "none"] | None = Field(
-        None, description="Store the pictures' bytes, or nothing of where they are. By default, their folders."
+        None, description="Store the pictures' bytes, or neither those nor where they are. By default, their folders."
     )
 
     @property
@@ -87,7 +87,8 @@ def _remembered_folder(stored: str, preview: FilePreview) -> Store | None:
     file = preview.source.local_path(preview.name) or preview.source.path
     root = os.path.normpath(os.path.join(os.path.dirname(os.path.realpath(file)), stored))
     shown = root if os.path.isabs(file) else _relative(root, os.curdir)
-    return Zip(shown, root) if is_archive(root) else Folder(shown, root)
+    kind = Zip if is_archive(root) else Folder
+    return kind(shown, root, remembered=True)
 
 
 def _stored_folder(folder: OnDisk, home: Path) -> str:
@@ -114,7 +115,7 @@ def _write(batches: Spool, out: Output, options: ParquetOptions) -> None:
     schema = schema_for(profile.role, [_stored_folder(folder, out.final_folder()) for folder in folders])
     noted = (with_notes(batch, folders) for batch in batches)
     write = _write_labels
-    if profile.embedded or options.pictures == "embed":
+    if options.pictures == "embed" or (profile.embedded and options.pictures is None):
         write = partial(_write_with_pictures, every=options.pictures == "embed")
     if options.shard_size is None:
         write(noted, out, out.main, schema)
@@ -131,7 +132,7 @@ def _picture_folders(batches: Spool) -> list[OnDisk]:
     folders = [store for store in stores if isinstance(store, OnDisk) and not store.embedded]
     # A few examples that happen to lie beside the labels are not the set's pictures.
     examples = only_examples(batches.profile.found, batches.profile.pictures)
-    return [] if examples and not any(folder.named for folder in folders) else folders
+    return [] if examples and not any(folder.named or folder.remembered for folder in folders) else folders
 
 
 def _write_labels(batches: Iterable[Labels], out: Output, name: str, schema: Any) -> None:

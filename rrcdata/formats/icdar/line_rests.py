@@ -1,5 +1,6 @@
 """The second step in reading ic13, ic15, mlt and polygons: the rest of each line becomes its fields."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,6 +20,7 @@ from rrcdata.formats.parsing.fields import Fields, FieldsError, Tail, split_fiel
 from rrcdata.formats.parsing.marks import UNQUOTED, with_marks
 from rrcdata.formats.parsing.rows import csv_text, is_table, unsaved
 
+_SHARE = re.compile(r"\s*0?\.\d+\s*")
 _FIELDS_CURE = "Correct it, name the columns with the option fields, or leave it out with --skip-invalid."
 _ENDING_CURE = "End it like the others. To keep the endings as text, name the columns with the option fields."
 
@@ -79,8 +81,8 @@ def _with_fields(lines: Scanned, syntax: Syntax, columns: Columns) -> Divided:
     tails = []
     faulty: dict[str, Mask] = defaultdict(lambda: np.zeros(len(lines.rests), bool))
     for i, (rest, separator) in enumerate(zip(lines.rests, lines.separators(), strict=True)):
-        fields = _own_fields(rest, separator, syntax, columns.fields) if columns.texts_unseen else columns.fields
         try:
+            fields = _own_fields(rest, separator, syntax, columns.fields) if columns.texts_unseen else columns.fields
             tails.append(split_fields(rest, fields, separator))
         except FieldsError as error:
             tails.append(Tail())
@@ -99,9 +101,11 @@ def _own_fields(rest: str | None, separator: str, syntax: Syntax, sampled: Field
     """Where the sample had no text, a line that has one is rare but not wrong."""
     if not rest or not rest.strip():
         return sampled
+    first, _, after_confidence = (with_commas(rest, separator, 1) or "").partition(",")
     if sampled == "none":
+        if _SHARE.fullmatch(first):
+            raise FieldsError("the line seems to have a confidence, and the others have none")
         return syntax.usual
-    after_confidence = (with_commas(rest, separator, 1) or "").partition(",")[2]
     return "confidence+text" if after_confidence.strip() else sampled
 
 

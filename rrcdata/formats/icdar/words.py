@@ -233,6 +233,8 @@ def _crops(rows: Iterable[NamedRow], dialect: _Dialect, file: FilePreview, log: 
 def _fault(row: NamedRow, text: str, dialect: _Dialect) -> _Fault | None:
     if dialect.fields == "script" and dialect.inferred and not is_script(row.rest):
         return _NO_SCRIPT
+    if dialect.fields == "script+text" and "," not in row.rest:
+        return _Fault("the line has one column after the name, and the others have a script and a text")
     if is_quoted(text):
         return None
     if dialect.quoted_share >= 0.5 and has_half_a_pair(text, outnumbered=dialect.quoted_share > 0.5):

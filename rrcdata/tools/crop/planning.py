@@ -38,7 +38,7 @@ def plan_crops(labels: Labels, log: Log, *, skip_invalid: bool) -> Plan:
 
     dont_care = ~regions.cared
     labels.flag_regions(log, "not-cropped", dont_care, cause="do-not-care, so not cropped", cure="", severity="info")
-    words = ~dont_care & ~labels.accompanying()
+    words = ~dont_care & ~labels.flag_accompanying(log)
     on_one_line, _ = defects(regions.shapes)
     thin = thin_words(labels, on_one_line)
     flat = words & (too_few_points(labels) | (on_one_line & ~thin) | (regions.shapes.counts == 0))
