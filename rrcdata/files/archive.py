@@ -1,8 +1,8 @@
 """Reading zips, within limits."""
 
 import lzma
-import os
 import re
+import struct
 import threading
 import zipfile
 import zlib
@@ -15,6 +15,7 @@ from rrcdata.core.findings import Place, RrcdataError, refusal
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 _SMALL = 1 << 16
+_LOCAL_HEADER = struct.Struct("<26xHH")  # it ends with the lengths of the two fields before the data
 _ENCRYPTED = 1  # among an entry's flags
 _USUAL = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)|\0")
@@ -77,7 +78,7 @@ class Archive:
     def read_entry(self, entry: zipfile.ZipInfo) -> bytes:
         try:
             data = self._read_small(entry)
-        except _DAMAGE:
+        except (*_DAMAGE, struct.error):
             data = None  # zipfile will say what is wrong
         return b"".join(self._blocks(entry, entry.file_size + 1)) if data is None else data
 
@@ -110,10 +111,8 @@ class Archive:
             return None
         with self._lock:
             file.seek(entry.header_offset)
-            header = file.read(30)
-            name_length = int.from_bytes(header[26:28], "little")
-            extra_length = int.from_bytes(header[28:], "little")
-            file.seek(name_length + extra_length, os.SEEK_CUR)
+            name_length, extra_length = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))
+            file.read(name_length + extra_length)
             data = file.read(entry.compress_size)
         if entry.compress_type == zipfile.ZIP_DEFLATED:
             data = zlib.decompressobj(-15).decompress(data, entry.file_size + 1)

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 from weakref import WeakValueDictionary
@@ -45,7 +46,11 @@ class PictureFolder(OnDisk):
 @dataclass(frozen=True)
 class Folder(PictureFolder):
     def path(self, name: str) -> str:
-        return os.path.join(self.root, name)
+        return self._prefix + name
+
+    @cached_property
+    def _prefix(self) -> str:
+        return os.path.join(self.root, "")
 
     def read(self, name: str) -> bytes:
         return Path(self.path(name)).read_bytes()

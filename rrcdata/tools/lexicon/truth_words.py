@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from rrcdata.core.arrays import Ints
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
@@ -46,19 +47,17 @@ class Distractors:
 
     def filled(self, own: Sequence[str], picture_id: str) -> list[str]:
         chosen = set(own)
-        for i in self._draws(picture_id):
-            if len(chosen) >= self.size:
-                break
-            chosen.add(self.pool[i])
+        draws = self._draws(picture_id)
+        while len(draws) and (lacking := self.size - len(chosen)) > 0:
+            chosen.update(map(self.pool.__getitem__, draws[:lacking].tolist()))
+            draws = draws[lacking:]
         return sorted(chosen)
 
-    def _draws(self, picture_id: str) -> list[int]:
+    def _draws(self, picture_id: str) -> Ints:
         if len(self.pool) > 8 * self.size:
             # So few repeats that three times the draws always suffice, and cheaper than a shuffle.
-            draws = lots(self.seed, picture_id, 3 * self.size + 64) % len(self.pool)
-            return list(draws.tolist())
-        shuffled = np.argsort(lots(self.seed, picture_id, len(self.pool)), kind="stable")
-        return list(shuffled.tolist())
+            return (lots(self.seed, picture_id, 3 * self.size + 64) % len(self.pool)).astype(np.int64)
+        return np.argsort(lots(self.seed, picture_id, len(self.pool)), kind="stable")
 
     def flag_other_sizes(self, labels: Labels, own_words: Sequence[Sequence[str]], log: Log) -> None:
         """`own_words` are each picture's, without repeats."""
