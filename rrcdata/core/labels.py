@@ -224,18 +224,14 @@ class Labels:
         level = self.regions.level
         others = (level == "char") | (level == "paragraph")
         if others.any():
-            others &= (self.per_picture(~others) > 0)[self.owner]
+            others &= self.in_pictures_with(~others)
         lines = level == "line"
         if lines.any():
-            others |= lines & self._has_words()[self.owner]
+            words = self.stated_words()
+            # A do-not-care line that has no words of its own must go on hiding its place.
+            beside_words = self.in_pictures_with(words & ~self.regions.ignore) & ~self.regions.ignore
+            others |= lines & (beside_words | self._parents_of(words))
         return others
-
-    def _has_words(self) -> Mask:
-        """For each picture. Beside a line, a region with neither a level nor a parent may be other text."""
-        level = self.regions.level
-        words = (level == "word") | (~level.present & self.regions.parent.present)
-        has_words: Mask = self.per_picture(words) > 0
-        return has_words
 
     def flag_accompanying(self, log: Log) -> Mask:
         """Tell that they are left out, and return them."""
@@ -243,6 +239,21 @@ class Labels:
         cause = "left out, since words are taken before lines, and lines before other levels"
         self.flag_regions(log, "other-levels", mask, cause=cause, cure="Choose another level with --level.")
         return mask
+
+    def stated_words(self) -> Mask:
+        """Beside a line, a region with neither a level nor a parent need not be a word: it may be another line."""
+        level = self.regions.level
+        return (level == "word") | (~level.present & self.regions.parent.present)
+
+    def in_pictures_with(self, mask: Mask) -> Mask:
+        """For each region, whether the mask holds for any region of its picture."""
+        shared: Mask = (self.per_picture(mask) > 0)[self.owner]
+        return shared
+
+    def _parents_of(self, mask: Mask) -> Mask:
+        children = mask & self.regions.parent.present
+        parents = self.offsets[self.owner] + self.regions.parent.to_numpy(0)
+        return np.isin(np.arange(len(mask)), parents[children])
 
     def picture_place(self, index: int, detail: str | None = None) -> Place:
         pictures = self.pictures

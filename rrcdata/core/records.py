@@ -21,7 +21,7 @@ from pydantic import (
 from pydantic.dataclasses import dataclass
 
 from rrcdata.core.findings import misuse
-from rrcdata.core.ids import base_name, id_of
+from rrcdata.core.ids import base_name, id_of, telling_folders
 from rrcdata.core.labels import Frame, Kind, Level
 from rrcdata.core.places import PictureFile, PictureFiles
 
@@ -124,7 +124,9 @@ class Origin(NamedTuple):
         if copy.file_name is None:  # then the id names the file, but it may just have been renamed
             return copy.id == original.id or _outlines(copy) <= _outlines(original)
         if original.file_name is None:
-            return base_name(id_of(copy.file_name)) == base_name(original.id)
+            named = id_of(copy.file_name)
+            same_folders = telling_folders(named) == telling_folders(original.id)
+            return same_folders and base_name(named) == base_name(original.id)
         return copy.file_name == original.file_name
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -5,6 +5,7 @@ has a note that says otherwise. Names, unlike row numbers, stay true when anothe
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,11 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles, Store
 
 _OWNER = "rrcdata.picture"
+
+
+class RememberedFolder(NamedTuple):
+    store: Store | None  # None if it may not be read
+    prefix: str = ""  # of a folder inside a zip
 
 
 def with_notes(labels: Labels, folders: Sequence[Store]) -> Labels:
@@ -35,13 +41,16 @@ def with_notes(labels: Labels, folders: Sequence[Store]) -> Labels:
     return labels.with_pictures(extra=pictures.extra.changed(odd, map(noted, pictures.extra[odd], places[odd])))
 
 
-def with_remembered(labels: Labels, folders: Sequence[Store | None]) -> Labels:
+def with_remembered(labels: Labels, folders: Sequence[RememberedFolder]) -> Labels:
     """With the places that the rule and the notes give, and without the notes."""
     if folders:
         labels = labels.with_pictures(search=NO_SEARCH)
     pictures = labels.pictures
     names = pictures.file_name.replaced(pictures.picture.present, None)
-    remembered = PictureFiles.within(folders[0], names) if folders else None
+    remembered = None
+    if folders:
+        store, prefix = folders[0]
+        remembered = PictureFiles.within(store, names.map(prefix.__add__) if prefix else names)
     noted = pictures.extra.where(
         lambda kept: _OWNER in extra.decode(kept), among=pictures.extra.contains(f'"{_OWNER}"')
     )
@@ -56,9 +65,9 @@ def with_remembered(labels: Labels, folders: Sequence[Store | None]) -> Labels:
     return labels.with_pictures(remembered=files, extra=pictures.extra.changed(noted, kept))
 
 
-def _place(note: object, folders: Sequence[Store | None]) -> PictureFile | None:
+def _place(note: object, folders: Sequence[RememberedFolder]) -> PictureFile | None:
     match note:
         case {"folder": int(number), "name": str(name)} if 0 <= number < len(folders):
-            store = folders[number]
-            return PictureFile(store, name) if store else None
+            store, prefix = folders[number]
+            return PictureFile(store, prefix + name) if store else None
     return None

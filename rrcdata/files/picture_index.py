@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from rrcdata.core.ids import base_name, id_of, telling_folders
-from rrcdata.core.places import PictureFile
+from rrcdata.core.places import PictureFile, Store
 from rrcdata.files.stores import OnDisk
 
 Folders = tuple[str, ...]
@@ -59,16 +59,17 @@ class PictureIndex:
     def _loose(self, name: str, key: str, is_shared: Callable[[str], bool]) -> list[PictureFile]:
         """By base name alone, where one of the two paths names no folder."""
         folders = telling_folders(name)
-        if folders and folders[-1] in self._named_folders:  # with --images train --images val, val/1.jpg lies in val
-            return []
         files = self._namesakes_of(key).exactly_in.get((), []) if folders else self.with_key(key)
+        if folders and folders[-1] in self._named_folders:
+            # With --images train --images val, val/1.jpg is not in train. It may well be in val_part2.
+            files = [file for file in files if folders[-1] in _folder_name(file.store)]
         return [] if not files or is_shared(key) else files
 
     @cached_property
     def _named_folders(self) -> set[str]:
         """What the folders that the user named are called."""
         stores = {file.store for files in self._by_key.values() for file in files}
-        return {folder for store in stores for folder in telling_folders(_with_root(PictureFile(store)))[-1:]}
+        return set(map(_folder_name, stores))
 
     def _namesakes_of(self, key: str) -> "_Namesakes":
         files = self.with_key(key)
@@ -90,6 +91,11 @@ class _Namesakes:
             folders = telling_folders(_with_root(file))
             for start in range(len(folders)):
                 self.ending_in[folders[start:]].append(file)
+
+
+def _folder_name(store: Store) -> str:
+    """What a folder that the user named is called; empty for any other."""
+    return "".join(telling_folders(_with_root(PictureFile(store)))[-1:])
 
 
 def _with_root(file: PictureFile) -> str:

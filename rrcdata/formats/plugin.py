@@ -139,10 +139,10 @@ class _Adapter:
         with self._blamed(preview.where):
             try:
                 return bool(self.plugin.recognise(first_bytes))
-            except Exception:
-                if self._has_own_suffix(preview):
+            except Exception as error:  # it is asked about every file, and gets bytes that are cut off anywhere
+                if isinstance(error, TypeError) and self._has_own_suffix(preview):  # as when it takes them for text
                     raise
-                return False  # it is asked about every file, and those of other formats must still be read
+                return self._has_own_suffix(preview)
 
     @contextmanager
     def _blamed(self, where: str) -> Iterator[None]:

@@ -10,14 +10,14 @@ def at_level(batches: Iterable[Labels], level: Level, log: Log, *, predictions: 
     """A region without a level counts as a word.
 
     Few result formats can state a level, so `predictions` are taken to be of the level that is asked for, in the
-    pictures where none of them has one.
+    pictures where the others do not show them to be words.
     """
     held: set[str] = set()
     for batch in batches:
         levels = batch.regions.level
         if predictions:
-            stated = batch.per_picture(levels.present) > 0
-            levels = levels.replaced(~stated[batch.owner], level)
+            telling = levels.present & ((levels != "char") | (level == "char"))  # characters go with words or lines
+            levels = levels.replaced(~levels.present & ~batch.in_pictures_with(telling), level)
         levels = levels.or_else("word")
         held.update(levels.distinct())
         others = levels != level

@@ -198,7 +198,7 @@ def _fit_marks(labels: Labels, holds: Holds, log: Log) -> Labels:
 _ACCOMPANYING = {
     "char": "characters beside words or lines",
     "paragraph": "paragraphs beside words or lines",
-    "line": "lines beside their words",
+    "line": "lines beside words",
 }
 
 
@@ -207,6 +207,9 @@ def _fit_regions(labels: Labels, holds: Holds, log: Log) -> Labels:
         if level not in holds.levels:
             others = labels.accompanying() & (labels.regions.level == level)
             labels = _drop_regions(labels, others, log, f"{what}, left out")
+    if "line" in holds.levels and "word" not in holds.levels:
+        words = labels.stated_words() & labels.in_pictures_with(labels.regions.level == "line")
+        labels = _drop_regions(labels, words, log, "words beside lines, left out")
     if not holds.unplaced:
         unplaced = _of_kind(labels, "scene") & (labels.regions.shapes.counts == 0)
         labels = _drop_regions(labels, unplaced, log, "without points, so left out")

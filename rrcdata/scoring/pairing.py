@@ -78,7 +78,6 @@ def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
             cause = f"{whose} only weak labels: keywords without places, which do not list all the text"
             raise refusal("cannot-score", cause=cause, cure="Score against full labels.")
     truth = truth.keep_regions(~truth.flag_accompanying(log))
-    found = _at_level_of(truth, found, log)
     if not in_shares(truth).any():
         refuse_shares(found)
     positions = pair_pictures(truth, found, log)
@@ -89,21 +88,25 @@ def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
     if missing.any():
         pictures = Pictures.concat([found.pictures, Pictures.of(1)])  # one empty row stands in for them all
         found = replace(found, pictures=pictures, offsets=np.append(found.offsets, found.offsets[-1]))
-    paired = PairedLabels(truth, found.take(row), missing)
+    paired = PairedLabels(truth, _at_level_of(truth, found.take(row), log), missing)
     scorable = truth.pictures.labelled & (truth.pictures.kind != "weak")
     truth.flag_pictures(log, "not-scored", ~scorable, cause="unlabelled or weakly labelled, so left out of the score")
     return paired.keep_pictures(scorable)
 
 
 def _at_level_of(truth: Labels, found: Labels, log: Log) -> Labels:
-    """Of predictions at several levels, those of the truth's."""
-    wanted = truth.regions.level.distinct()
-    level = found.regions.level
-    if len(wanted) == 1 and wanted[0] is not None:
-        has_it = found.per_picture(level == wanted[0]) > 0
-        others = has_it[found.owner] & (level.or_else("word") != wanted[0])
-        found.flag_regions(log, "other-levels", others, cause="of another level than the truth, so left out")
-        found = found.keep_regions(~others)
+    """Of a picture's predictions at several levels, those of its truth's. The two have the same rows of pictures."""
+    if found.regions.level.all_null:
+        return found
+    level = found.regions.level.replaced(found.stated_words(), "word")
+    others = np.zeros(len(level), bool)
+    for wanted in filter(None, truth.regions.level.distinct()):
+        at_level = truth.per_picture(truth.regions.cared & (truth.regions.level == wanted))
+        only_level = (at_level > 0) & (at_level == truth.per_picture(truth.regions.cared))
+        offered = only_level[found.owner] & found.in_pictures_with(level == wanted)
+        others |= offered & level.present & (level != wanted)
+    found.flag_regions(log, "other-levels", others, cause="of another level than the truth, so left out")
+    found = found.keep_regions(~others)
     return found.keep_regions(~found.flag_accompanying(log))
 
 

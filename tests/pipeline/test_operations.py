@@ -107,6 +107,31 @@ def test_a_format_without_levels_gets_each_pictures_words_or_else_its_lines():
     assert texts(rrcdata.read("out")) == ["A", "B", "A B"]
 
 
+def test_each_pictures_predictions_are_scored_at_its_own_truths_level():
+    truth = Dataset([Sample("a", [LINE, box(0, 50, 9, 59, ignore=True)]), Sample("b", [LINE, *ITS_WORDS])])
+    found = Dataset(Sample(name, [LINE, *ITS_WORDS]) for name in "ab")
+    metrics = rrcdata.evaluate(truth, found, protocol="e2e").metrics
+    assert (metrics["hmean"], metrics["matched"]) == (1, 3)
+
+
+def test_do_not_care_regions_neither_choose_the_level_nor_go_with_it():
+    hidden = box(0, 50, 90, 70, ignore=True, level="line")
+    found = scene(*(box(*corners) for corners in [(0, 0, 40, 20), (50, 0, 90, 20), (0, 50, 90, 70)]))
+    assert rrcdata.evaluate(scene(LINE, *ITS_WORDS, hidden), found, protocol="iou").metrics["hmean"] == 1
+    truth = scene(LINE, box(0, 50, 90, 70, ignore=True, level="word"))
+    assert rrcdata.evaluate(truth, scene(box(0, 0, 90, 20)), protocol="iou").metrics["hmean"] == 1
+
+
+def test_a_predicted_line_need_not_say_so_beside_its_characters():
+    found = scene(box(0, 0, 90, 20), box(0, 0, 20, 20, level="char"))
+    assert rrcdata.evaluate(scene(LINE), found, protocol="iou", level="line").metrics["hmean"] == 1
+
+
+def test_a_format_of_lines_does_not_get_their_words_as_well():
+    assert codes(rrcdata.write(scene(LINE, *ITS_WORDS), "out", format="rects"))["lost-regions"] == 2
+    assert texts(rrcdata.read("out")) == ["A B"]
+
+
 def test_an_option_that_is_given_twice_is_refused(cli):
     files("gt", {"shop.json": SHOP})
     ran = cli("info", "gt", "--level", "line", "--level=char")

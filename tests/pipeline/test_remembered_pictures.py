@@ -214,6 +214,7 @@ def test_a_database_that_was_replaced_gives_no_wrong_picture():
         ("day/images", {"id": "other", "regions": [box(1, 1, 5, 5, "a")]}, True),
         (None, {"id": "flipped_img_1", "regions": [box(1, 1, 5, 5, "a")]}, False),
         (None, {"file_name": "flipped_img_1.png"}, False),
+        (None, {"file_name": "flipped/img_1.png"}, False),
         (None, {"file_name": "img_1.png"}, True),
         (None, {"regions": [box(1, 1, 5, 5, "a")]}, True),
     ],
@@ -294,3 +295,33 @@ def test_pictures_none_leaves_out_embedded_ones_too():
     rrcdata.convert("day", "a.parquet", to_format="parquet:pictures=embed")
     rrcdata.convert("a.parquet", "b.parquet", to_format="parquet:pictures=none")
     assert "image" not in pq.read_schema("b.parquet").names
+
+
+@pytest.mark.parametrize("inside", [".", "day"])
+def test_a_file_that_was_zipped_with_its_pictures_takes_those(inside):
+    one_picture_set("set/day", RED)
+    one_picture_set(".", BLUE)
+    rrcdata.convert("set/day/gt", "set/day/labels.parquet", images="set/day/images")
+    shutil.rmtree("set/day/gt")
+    shutil.make_archive("packed", "zip", "set/day" if inside == "." else "set")
+    shutil.rmtree("set")
+    assert colours(rrcdata.read("packed.zip")) == [RED]
+    rrcdata.convert("packed.zip", "again.parquet")
+    assert colours(rrcdata.read("again.parquet")) == [RED]
+
+
+@pytest.mark.parametrize("name", ["day/labels.parquet", "day/images/labels.parquet"])
+def test_a_file_that_is_a_link_into_a_cache_finds_the_pictures_beside_the_link(name):
+    one_picture_set("day", RED)
+    rrcdata.convert("day/gt", name, images="day/images")
+    os.mkdir("cache")
+    os.rename(name, "cache/blob")
+    os.symlink(os.path.abspath("cache/blob"), name)
+    assert colours(rrcdata.read(name)) == [RED]
+
+
+def test_a_folder_may_go_on_in_a_second_part():
+    picture("train/1.png", colour=RED)
+    picture("train_part2/2.png", colour=BLUE)
+    labels = Dataset(Sample(f"train/{number}", file_name=f"train/{number}.png") for number in (1, 2))
+    assert colours(rrcdata.read(labels, images=["train", "train_part2"])) == [RED, BLUE]

@@ -1,11 +1,9 @@
 """The table itself, as Parquet: one file, or a folder of shards."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
@@ -14,16 +12,13 @@ from rrcdata.core.batching import regrouped, runs_of
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import natural_key
 from rrcdata.core.labels import Labels, Role
-from rrcdata.core.places import Store
 from rrcdata.core.profile import Profile
 from rrcdata.core.remembering import with_notes, with_remembered
 from rrcdata.core.schema import from_arrow, metadata_of, schema_for, to_arrow
-from rrcdata.files.locating import only_examples
-from rrcdata.files.source import StrPath, is_archive
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.files.stores import Folder, OnDisk, Zip
 from rrcdata.formats.contract import EVERYTHING, Format, FormatOptions, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.generic.parquet_folders import picture_folders, remembered_folder, stored_folder
 from rrcdata.formats.parsing import parquet_files
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.preview import FilePreview
@@ -76,43 +71,17 @@ def _batches(preview: FilePreview, role: Role, size: int) -> Iterator[Labels]:
     partition = parquet_files.partition_of(preview)
     with parquet_files.opened(preview) as file:
         stored = metadata_of(file.schema_arrow, preview.where).picture_folders
-        folders = [_remembered_folder(folder, preview) for folder in stored]
+        folders = [remembered_folder(folder, preview) for folder in stored]
         for batch in parquet_files.record_batches(file, size):
             yield with_remembered(from_arrow(batch, role, preview.where, partition), folders)
-
-
-def _remembered_folder(stored: str, preview: FilePreview) -> Store | None:
-    if stored.replace("\\", "/").startswith("//") or "\0" in stored:  # a file must not make us call on another machine
-        return None
-    file = preview.source.local_path(preview.name) or preview.source.path
-    root = os.path.normpath(os.path.join(os.path.dirname(os.path.realpath(file)), stored))
-    shown = root if os.path.isabs(file) else _relative(root, os.curdir)
-    kind = Zip if is_archive(root) else Folder
-    return kind(shown, root, remembered=True)
-
-
-def _stored_folder(folder: OnDisk, home: Path) -> str:
-    """The way from the file's folder. It keeps the user's links where it can, since those move with a project."""
-    real_home = os.path.realpath(home)
-    way = _relative(folder.root, home)
-    if os.path.realpath(os.path.normpath(os.path.join(real_home, way))) != os.path.realpath(folder.root):
-        way = _relative(os.path.realpath(folder.root), real_home)
-    return way.replace(os.sep, "/")
-
-
-def _relative(path: str, start: StrPath) -> str:
-    try:
-        return os.path.relpath(path, start)
-    except ValueError:  # on Windows, it lies on another drive
-        return path
 
 
 def _write(batches: Spool, out: Output, options: ParquetOptions) -> None:
     if options.shard_size and out.single_file:
         raise misuse("shards need a folder", "Name a folder as the destination.")
     profile = batches.profile
-    folders = _picture_folders(batches) if options.pictures is None else []
-    schema = schema_for(profile.role, [_stored_folder(folder, out.final_folder()) for folder in folders])
+    folders = picture_folders(batches) if options.pictures is None else []
+    schema = schema_for(profile.role, [stored_folder(folder, out.final_folder()) for folder in folders])
     noted = (with_notes(batch, folders) for batch in batches)
     write = _write_labels
     if options.pictures == "embed" or (profile.embedded and options.pictures is None):
@@ -123,16 +92,6 @@ def _write(batches: Spool, out: Output, options: ParquetOptions) -> None:
     shards = runs_of(noted, options.shard_size) if profile.pictures else [noted]
     for number, shard in enumerate(shards):
         write(shard, out, f"part-{number:05}.parquet", schema)
-
-
-def _picture_folders(batches: Spool) -> list[OnDisk]:
-    if batches.profile.found == batches.profile.embedded:
-        return []
-    stores = dict.fromkeys(store for batch in batches for store in batch.pictures.picture.stores)
-    folders = [store for store in stores if isinstance(store, OnDisk) and not store.embedded]
-    # A few examples that happen to lie beside the labels are not the set's pictures.
-    examples = only_examples(batches.profile.found, batches.profile.pictures)
-    return [] if examples and not any(folder.named or folder.remembered for folder in folders) else folders
 
 
 def _write_labels(batches: Iterable[Labels], out: Output, name: str, schema: Any) -> None:
