@@ -51,9 +51,11 @@ def load(source: Input, options: ReadOptions, log: Log) -> Labels:
 def load_what_reads(source: Input, options: ReadOptions, log: Log) -> Labels:
     """The labels without their faulty lines, which are in the log as errors."""
     opened = open_source(source, options, log)
-    labels = Labels.concat(list(opened.batches))
+    batches = list(opened.batches)
+    search = opened.search(options, lambda: [pictures])  # it asks for them only when it runs
+    del opened  # joining holds the labels twice, so a large zip's list of entries goes first
+    labels = Labels.concat(batches)
     pictures = labels.pictures
-    search = opened.search(options, lambda: [pictures])
     return labels.with_pictures(search=search.given_to(pictures.search)) if search else labels
 
 
