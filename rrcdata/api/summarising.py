@@ -20,7 +20,7 @@ def info(
 ) -> Summary:
     """Count what a dataset holds. `report` names an HTML file with plots."""
     log = Log()
-    options = ReadOptions.of(reading)
+    options = ReadOptions.of(reading, only_looking=True)
     labels = with_given_pictures(Spool([load(source, options, log)]), options, log).whole()
     summary = summarise(labels, log)
     if report is not None:

@@ -26,7 +26,7 @@ def read(source: Input, *, format: str | None = None, **reading: Unpack[ReadingK
     serves those that stay unknown. With `skip_invalid`, faulty lines are left out and counted in its findings.
     """
     log = Log()
-    options = ReadOptions.of(reading, from_format=format)
+    options = ReadOptions.of(reading, from_format=format, only_looking=True)
     labels = with_given_pictures(Spool([load(source, options, log)]), options, log).whole()
     return wrap(labels, log.findings)
 
@@ -40,7 +40,7 @@ def scan(
     Together the batches have the rows and the findings that `read` gives. A fault ends the batches, and is raised once
     the rest of the source has been searched for others.
     """
-    options = ReadOptions.of(reading, from_format=format)
+    options = ReadOptions.of(reading, from_format=format, only_looking=True)
     log = Log()
     if options.images or options.image_size:  # one picture's frame may be told by any other
         batches: Iterable[Labels] = with_given_pictures(load_batches(source, options, log), options, log)

@@ -6,11 +6,14 @@ from rrcdata.core.findings import Log
 from rrcdata.core.labels import LEVELS, Labels, Level
 
 
-def at_level(batches: Iterable[Labels], level: Level, log: Log, *, predictions: bool) -> Iterator[Labels]:
+def at_level(
+    batches: Iterable[Labels], level: Level, log: Log, *, predictions: bool, required: bool
+) -> Iterator[Labels]:
     """A region without a level counts as a word.
 
     Few result formats can state a level, so `predictions` are taken to be of the level that is asked for, in the
-    pictures where the others do not show them to be words.
+    pictures where the others do not show them to be words. If the level is `required`, a source whose regions are all
+    of other levels is an error: a score, an entry or an export made of nothing would pass for a real one.
     """
     held: set[str] = set()
     for batch in batches:
@@ -25,4 +28,5 @@ def at_level(batches: Iterable[Labels], level: Level, log: Log, *, predictions: 
         yield batch.keep_regions(~others)
     if held and level not in held:
         cure = f"Its levels are: {', '.join(name for name in LEVELS if name in held)}."
-        log.add("nothing-left", cause=f"the source has no region of the level {level}", cure=cure)
+        cause = f"the source has no region of the level {level}"
+        log.add("nothing-left", cause=cause, cure=cure, severity="error" if required else "warning")

@@ -39,6 +39,7 @@ class ReadOptions:
     level: Level | None = None
     from_format: str | None = None
     role: Role | None = None  # what the command knows the labels to be
+    only_looking: bool = False  # the command shows what is there, and makes nothing of it
 
     @staticmethod
     def of(keywords: ReadingKeywords, **more: Any) -> "ReadOptions":

@@ -168,7 +168,8 @@ def _collector_paused() -> Iterator[None]:
 def _as_asked(batches: Iterable[Labels], options: ReadOptions, log: Log) -> Iterator[Labels]:
     """Apply the options that mean the same for every source."""
     if options.level:
-        batches = at_level(batches, options.level, log, predictions=options.role == "results")
+        predictions = options.role == "results"
+        batches = at_level(batches, options.level, log, predictions=predictions, required=not options.only_looking)
     for batch in batches:
         yield _with_inputs(batch.with_pictures(remembered=None), options.images) if options.images else batch
 

@@ -96,6 +96,35 @@ def test_a_source_with_several_levels_is_perfect_against_itself(level, count):
     assert "other-levels" in codes(result)
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate words.parquet lines.parquet --protocol iou",
+        "evaluate lines.parquet words.parquet --protocol iou",
+        "compare lines.parquet lines.parquet words.parquet --protocol iou",
+        "roundtrip words.parquet --via parquet",
+        "validate words.parquet",
+        "submission pack words.parquet out.zip --task ic15-e2e",
+        "convert words.parquet out --to ic15 --skip-invalid",
+        "filter words.parquet out.parquet",
+        "merge lines.parquet words.parquet --output out.parquet",
+    ],
+)
+def test_nothing_is_made_of_a_level_that_the_source_lacks(cli, command):
+    rrcdata.write(scene(LINE), "lines.parquet")
+    rrcdata.write(scene(ITS_WORDS[1]), "words.parquet")
+    ran = cli(*command.split(), "--level", "line", "--json")
+    assert ran.status == 1
+    assert [each["code"] for each in ran.json["findings"] if each["severity"] == "error"] == ["nothing-left"]
+    assert sorted(os.listdir()) == ["lines.parquet", "words.parquet"]
+
+
+def test_reading_a_level_that_the_source_lacks_gives_no_regions():
+    rrcdata.write(TRUTH, "words.parquet")
+    assert regions(rrcdata.read("words.parquet", level="line")) == []
+    assert [regions(batch) for batch in rrcdata.scan("words.parquet", level="line")] == [[]]
+
+
 def test_predictions_are_scored_at_the_truths_level():
     metrics = rrcdata.evaluate(scene(LINE), scene(LINE, *ITS_WORDS), protocol="e2e").metrics
     assert (metrics["hmean"], metrics["matched"]) == (1, 1)
