@@ -230,7 +230,7 @@ class Labels:
             words = self.stated_words()
             # A do-not-care line that has no words of its own must go on hiding its place.
             beside_words = self.in_pictures_with(words & ~self.regions.ignore) & ~self.regions.ignore
-            others |= lines & (beside_words | self._parents_of(words))
+            others |= lines & (beside_words | self.parents_of(words))
         return others
 
     def flag_accompanying(self, log: Log) -> Mask:
@@ -250,7 +250,7 @@ class Labels:
         shared: Mask = (self.per_picture(mask) > 0)[self.owner]
         return shared
 
-    def _parents_of(self, mask: Mask) -> Mask:
+    def parents_of(self, mask: Mask) -> Mask:
         children = mask & self.regions.parent.present
         parents = self.offsets[self.owner] + self.regions.parent.to_numpy(0)
         return np.isin(np.arange(len(mask)), parents[children])
@@ -273,15 +273,15 @@ class Labels:
         self, log: Log, code: str, mask: Mask, detail: Callable[[int], str] | None = None, **wording: Any
     ) -> None:
         """Record one finding for the regions where the mask holds, if there are any."""
-        _flag(log, code, mask, self.region_place, detail, wording)
+        flag_rows(log, code, mask, self.region_place, detail, wording)
 
     def flag_pictures(
         self, log: Log, code: str, mask: Mask, detail: Callable[[int], str] | None = None, **wording: Any
     ) -> None:
-        _flag(log, code, mask, self.picture_place, detail, wording)
+        flag_rows(log, code, mask, self.picture_place, detail, wording)
 
 
-def _flag(
+def flag_rows(
     log: Log,
     code: str,
     mask: Mask,

@@ -11,8 +11,8 @@ import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.arrays import Floats, Ints, Mask, Objects, filled, owners, present
-from rrcdata.core.findings import PLACES_KEPT, Log, Place
-from rrcdata.core.labels import Frame, Labels
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.labels import Frame, Labels, flag_rows
 from rrcdata.files.pictures import Headers, ImageSize, parse_size, read_headers
 
 SLACK = 2  # pixels, and as many hundredths of a side, by which careless labels overshoot their picture
@@ -170,9 +170,8 @@ def flag_files(
 ) -> None:
     """Like `Labels.flag_pictures`, but the places are the picture files, where those are known."""
 
-    def place(i: int) -> Place:
-        file = labels.pictures.picture[i]
-        return Place(file and file.where, image=labels.pictures.id[i], detail=detail(i) if detail else None)
+    def place(index: int, text: str | None) -> Place:
+        file = labels.pictures.picture[index]
+        return Place(file and file.where, image=labels.pictures.id[index], detail=text)
 
-    if index := np.flatnonzero(mask).tolist():
-        log.add(code, *map(place, index[:PLACES_KEPT]), count=len(index), **wording)
+    flag_rows(log, code, mask, place, detail, wording)

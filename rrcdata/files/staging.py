@@ -20,6 +20,8 @@ from rrcdata.files.archive import escapes
 from rrcdata.files.source import StrPath
 from rrcdata.files.stores import Zip
 
+_SCRATCH = ".rrcdata-"  # how the name of a folder for waiting files begins
+
 
 class Stage:
     """The files of one result, while they wait. Names are relative to the destination folder or zip, or to a single
@@ -168,7 +170,7 @@ def staged(
     check_destination(destination, force=force, sources=protected, folder=not (single_file or zipped))
     home = target.parent if single_file else target
     existing = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
-    with tempfile.TemporaryDirectory(prefix=".rrcdata-", dir=existing) as scratch:
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=existing) as scratch:
         stage = Stage(Path(scratch, "out"), None if zipped else home, log, protected)
         stage.folder.mkdir()
         out = Output(stage, home, target.name if single_file else "", single_file)
@@ -219,7 +221,7 @@ def check_destination(destination: StrPath, *, force: bool, sources: Callable[[]
         raise refusal("destination-exists", place, cause=cause, cure="Choose another, or remove it first.")
     if not folder and _is_device(path):
         raise refusal("destination-exists", place, cause="the destination is a device or a pipe", cure="Name a file.")
-    if not force and not (folder and not any(name[:9] != ".rrcdata-" for name in os.listdir(path))):
+    if not force and not (folder and all(name.startswith(_SCRATCH) for name in os.listdir(path))):
         raise refusal("destination-exists", place)
 
 

@@ -54,10 +54,6 @@ def cared_text_column(labels: Labels) -> Texts:
     return regions.text[regions.text.present & regions.cared]
 
 
-def cared_texts(labels: Labels) -> list[str]:
-    return cared_text_column(labels).tolist()
-
-
 def character_counts(texts: Texts) -> Counter[str]:
     return Counter(chain.from_iterable(texts))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.labels import Labels
-from rrcdata.tools.summary import Summary, cared_sizes, cared_texts
+from rrcdata.tools.summary import Summary, cared_sizes, cared_text_column
 from rrcdata.viewer.pages import render, source_name
 
 BARS = 24
@@ -31,7 +31,7 @@ def statistics_page(labels: Labels, summary: Summary) -> str:
         plots={
             "Box width, pixels": _histogram(sizes[:, 0]),
             "Box height, pixels": _histogram(sizes[:, 1]),
-            "Text length, characters": _histogram(np.fromiter(map(len, cared_texts(labels)), np.int64)),
+            "Text length, characters": _histogram(cared_text_column(labels).lengths()),
             "Regions per picture": _histogram(labels.counts),
         },
         commonest=characters[:COMMONEST],

@@ -111,13 +111,12 @@ def _characters_and_their_words(labels: Labels, log: Log) -> Labels:
     regions = labels.regions
     chars = regions.level == "char"
     linked = chars & regions.parent.present
-    parent_rows = labels.offsets[labels.owner] + regions.parent.to_numpy(0)
-    parents = np.isin(np.arange(len(regions)), parent_rows[linked])
+    parents = labels.parents_of(chars)
     labels.flag_regions(log, "lost-regions", ~chars & ~parents, cause="without characters of its own, so left out")
     labels.flag_regions(log, "filled-in", chars & ~linked & ~regions.ignore, cause="in no word, so written as one")
     coloured = regions.extra.where(lambda kept: "colour" in extra.unpack(NAME, kept))
     labels.flag_regions(log, "filled-in", chars & ~coloured, cause="the format needs a colour, so black was written")
-    foreign = parents & (labels.per_picture(coloured) == 0)[labels.owner]
+    foreign = parents & ~labels.in_pictures_with(coloured)
     labels.flag_regions(log, "lost-shape", foreign, cause="a word is stored only as its characters")
     return labels.keep_regions(chars | parents)
 

@@ -16,7 +16,6 @@ from rrcdata.core.findings import Log
 from rrcdata.core.ids import base_name, id_of, ids_of, prefixed, stem
 from rrcdata.core.labels import Kind, Labels, Pictures, Regions
 from rrcdata.core.profile import Profile
-from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
@@ -41,6 +40,7 @@ from rrcdata.formats.parsing.json_files import (
     transcription,
     write_joined,
 )
+from rrcdata.formats.parsing.line_lists import shapes_of
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pieces import pieces
@@ -166,20 +166,13 @@ def _regions(items: list[Item]) -> Regions:
     only_strings = set(map(type, texts)) <= {str}
     return Regions.of(
         len(items),
-        shapes=_shapes(items),
+        shapes=shapes_of([item.points or () for item in items]),
         text=texts if only_strings else list(map(transcription, texts)),
         ignore=[bool(item.illegibility or item.dontCare) for item in items],
         confidence=[item.confidence for item in items],
         script=[item.language for item in items],
         extra=[item.other and extra.pack("lsvt", item.other) for item in items],
     )
-
-
-def _shapes(items: list[Item]) -> Shapes:
-    outlines = [item.points or () for item in items]
-    offsets = offsets_of(list(map(len, outlines)))
-    coordinates = chain.from_iterable(chain.from_iterable(outlines))
-    return Shapes(np.fromiter(coordinates, np.float64, 2 * offsets[-1]).reshape(-1, 2), offsets)
 
 
 def _note_disagreement(labels: Labels, items: list[Item], log: Log) -> Labels:

@@ -73,7 +73,7 @@ def _track_texts(preview: FilePreview, log: Log) -> dict[str, str]:
     name = stem(preview.name) + ".txt"
     if source.is_file and source.path.with_name(name).is_file():
         source = Source(source.path.with_name(name), source.encoding)
-    if name not in source.names:
+    if not source.has(name):
         return {}
     texts = {}
     for number, line in data_lines(source.lines(name), source.where(name), log, lambda _: False):

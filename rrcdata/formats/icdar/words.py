@@ -34,7 +34,7 @@ from rrcdata.formats.parsing.crop_lists import (
     crop_names,
     split_confidence,
 )
-from rrcdata.formats.parsing.fields import has_scripts, is_script
+from rrcdata.formats.parsing.fields import has_scripts, is_script, report_inferred
 from rrcdata.formats.parsing.line_faults import (
     FURTHER_COLUMN,
     FURTHER_COLUMN_CURE,
@@ -203,7 +203,7 @@ def _infer_fields(rests: list[str], log: Log) -> WordFields:
     elif has_scripts(rests):
         fields = "script+text"
     if fields != "text":
-        log.add("fields-inferred", cause=f"the lines were read as fields={fields}")
+        report_inferred(fields, log)
     return fields
 
 
@@ -291,7 +291,7 @@ def _read_coords(coords: FilePreview, log: Log) -> Iterator[_Corners]:
     for number, line in DataLines(coords, log, _is_title):
         match = _match(line)
         row = split_row(match["rest"]) if match else None
-        if match and row and len(row.numbers) == 8 and not (row.rest or "").strip():
+        if match and row and row.is_only(8):
             yield _Corners(number, match["name"], list(map(float, row.numbers)))
         else:
             bad_line(log, coords.where, number, line, "the line is not a picture's name and eight numbers")

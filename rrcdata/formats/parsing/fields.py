@@ -76,7 +76,7 @@ def infer(rests: Sequence[str | None], role: Role, *, named_as_truth: bool, usua
     return fields
 
 
-def report_inferred(fields: Fields, log: Log) -> None:
+def report_inferred(fields: str, log: Log) -> None:
     log.add("fields-inferred", cause=f"the lines were read as fields={fields}")
 
 

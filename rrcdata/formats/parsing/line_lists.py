@@ -79,8 +79,9 @@ def in_batches(
 
 
 def shapes_of(outlines: Sequence[Sequence[tuple[float, float]]]) -> Shapes:
-    points = np.array(list(chain.from_iterable(outlines)), np.float64).reshape(-1, 2)
-    return Shapes(points, offsets_of(list(map(len, outlines))))
+    offsets = offsets_of(list(map(len, outlines)))
+    coordinates = chain.from_iterable(chain.from_iterable(outlines))
+    return Shapes(np.fromiter(coordinates, np.float64, 2 * offsets[-1]).reshape(-1, 2), offsets)
 
 
 def with_role_by_confidence(batches: Iterable[Labels]) -> Iterator[Labels]:
