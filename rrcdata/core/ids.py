@@ -139,3 +139,18 @@ def _unique_keys(names: Sequence[str], key: Callable[[str], str]) -> dict[str, i
     keys = list(map(key, names))
     uses = Counter(keys)
     return {own: i for i, own in enumerate(keys) if own and uses[own] == 1}
+
+
+class Suggester:
+    """Finds the id that was probably meant: the one with the same number, or else the most alike."""
+
+    def __init__(self, known: Sequence[str]) -> None:
+        self._known = known[:2000]
+        self._by_number = {last_number(name): name for name in reversed(known)}
+
+    def hint(self, name: str) -> str:
+        import difflib  # only a fault needs it
+
+        near = self._by_number.get(last_number(name)) if last_number(name) else None
+        near = near or next(iter(difflib.get_close_matches(name, self._known, n=1)), None)
+        return f"did you mean {near}?" if near else f"the truth has ids such as {', '.join(self._known[:2])}"

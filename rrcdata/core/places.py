@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -129,7 +130,7 @@ class PictureFiles:
     def present(self) -> Mask:
         return present(self.store)
 
-    @property
+    @cached_property
     def stores(self) -> list[Store]:
         return list(filter(None, distinct(self.store)))
 

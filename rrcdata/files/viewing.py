@@ -1,5 +1,6 @@
 """One picture as its labels see it."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-def picture_of(labels: Labels, index: int) -> "Image":
-    """The decoded pixels, in the frame that the outlines lie in."""
+def picture_of(labels: Labels, index: int, told: Callable[[], set[str]]) -> "Image":
+    """The decoded pixels, in the frame that the outlines lie in. `told` gives `told_by_all`, which is seldom needed."""
     from PIL import ImageOps
 
     file = places_of(labels.part(index, index + 1))[0]
@@ -26,22 +27,27 @@ def picture_of(labels: Labels, index: int) -> "Image":
         with opened(job_of(file)) as image:
             header = Header(image.width, image.height, orientation_of(image))
             image.load()
-            return ImageOps.exif_transpose(image) if _lies_in_view(labels, index, header) else image
+            return ImageOps.exif_transpose(image) if _lies_in_view(labels, index, header, told) else image
     except BadPicture as error:
         raise refusal(
             "corrupt-picture", Place(file.where, image=labels.pictures.id[index], detail=str(error))
         ) from None
 
 
-def _lies_in_view(labels: Labels, index: int, header: Header) -> bool:
+def told_by_all(labels: Labels) -> set[str]:
+    """The frames that the pictures of a dataset show it to use. This reads the header of every one."""
+    everyone = read_headers(with_places(labels, Log()), np.ones(len(labels.pictures), bool), Log())
+    return told_frames(labels, everyone)
+
+
+def _lies_in_view(labels: Labels, index: int, header: Header, told: Callable[[], set[str]]) -> bool:
     if header.orientation == 1:
         return False
     row = labels.part(index, index + 1)
     headers = Headers.of(1, {0: header})
     frames = frames_of(row, headers)
     if frames[0] is None:  # the other pictures may tell
-        everyone = read_headers(with_places(labels, Log()), np.ones(len(labels.pictures), bool), Log())
-        frames = frames_of(row, headers, told_frames(labels, everyone))
+        frames = frames_of(row, headers, told())
     log = Log()
     flag_unknown_frames(row, frames, log)
     log.check()

@@ -16,7 +16,7 @@ from rrcdata.core.remembering import with_remembered
 from rrcdata.core.samples import from_samples, samples_of
 from rrcdata.core.schema import from_arrow, metadata_of, to_arrow
 from rrcdata.files.locating import places_of, with_places
-from rrcdata.files.viewing import picture_of
+from rrcdata.files.viewing import picture_of, told_by_all
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -68,7 +68,11 @@ class Dataset:
     def picture(self, key: str | int) -> "Image":
         """The Pillow image of a picture, by id or by position. It is turned so that the outlines lie on it."""
         with guarded():
-            return picture_of(self._labels, self._position(key))
+            return picture_of(self._labels, self._position(key), lambda: self._told_frames)
+
+    @cached_property
+    def _told_frames(self) -> set[str]:
+        return told_by_all(self._labels)
 
     def __len__(self) -> int:
         return len(self._labels.pictures)

@@ -1,6 +1,5 @@
 """What a writer needs from the pictures: their names, sizes and frames, and the files themselves."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -39,10 +38,8 @@ def with_given_pictures(batches: Spool, options: ReadOptions, log: Log) -> Spool
     elif not options.image_size:
         return batches
     headers = [read_headers(batch, ~batch.pictures.sized, log) for batch in batches]
-    return Spool(
-        with_measures(each.labels, each.headers, each.frames, log, options.image_size)
-        for each in _with_frames(batches, headers)
-    )
+    framed = map(_Framed, batches, headers, _frames(batches, headers))
+    return Spool(with_measures(each.labels, each.headers, each.frames, log, options.image_size) for each in framed)
 
 
 def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, find: bool = False) -> Spool:
@@ -69,12 +66,11 @@ class _Framed(NamedTuple):
         return _Framed(self.labels.keep_pictures(keep), self.headers[keep], self.frames[keep])
 
 
-def _with_frames(batches: Spool, headers: list[Headers]) -> Iterator[_Framed]:
+def _frames(batches: Spool, headers: list[Headers]) -> list[Objects]:
     told: set[str] = set()
     if any(own.turned.any() for own in headers):
         told = told.union(*map(told_frames, batches, headers))
-    for batch, own in zip(batches, headers, strict=True):
-        yield _Framed(batch, own, frames_of(batch, own, told))
+    return [frames_of(batch, own, told) for batch, own in zip(batches, headers, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -144,11 +140,12 @@ class _Gathering:
         if not any(own.read.any() for own in headers):
             noting = self.target.format.lossless and any(present(batch.pictures.frame).any() for batch in batches)
             return batches.map(with_noted_frames) if noting else batches
+        frames = _frames(batches, headers)
         lead = 0
         if self._pairs_pictures:
-            framed = _with_frames(batches, headers)
+            framed = map(_Framed, batches, headers, frames)
             lead = sum(Overshoot.of(each.labels, sizes_in(each.frames, each.headers)).lead for each in framed)
-        return Spool(self._placed(self._of_right_size(each, lead)) for each in _with_frames(batches, headers))
+        return Spool(self._placed(self._of_right_size(each, lead)) for each in map(_Framed, batches, headers, frames))
 
     def _with_headers(self, batches: Spool) -> tuple[Spool, list[Headers]]:
         """Where the pictures are copied, the damaged ones are left out."""

@@ -1,8 +1,6 @@
 """Truth and predictions, lined up picture by picture."""
 
-import difflib
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,7 +9,7 @@ import numpy as np
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
-from rrcdata.core.ids import last_number, pair_ids, unique_numbers
+from rrcdata.core.ids import Suggester, last_number, pair_ids, unique_numbers
 from rrcdata.core.integrity import in_shares, refuse_shares
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.shapes import Shapes
@@ -153,16 +151,3 @@ def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
         whole.sort(key=lambda positions: -agreement(truth, found, positions).sum())
     refuse_if_astray(truth, found, whole[0])
     return whole[0]
-
-
-class Suggester:
-    """Finds the id that was probably meant: the one with the same number, or else the most alike."""
-
-    def __init__(self, known: Sequence[str]) -> None:
-        self._known = known[:2000]
-        self._by_number = {last_number(name): name for name in reversed(known)}
-
-    def hint(self, name: str) -> str:
-        near = self._by_number.get(last_number(name)) if last_number(name) else None
-        near = near or next(iter(difflib.get_close_matches(name, self._known, n=1)), None)
-        return f"did you mean {near}?" if near else f"the truth has ids such as {', '.join(self._known[:2])}"

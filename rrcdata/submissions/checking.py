@@ -21,8 +21,6 @@ from rrcdata.submissions.picture_keys import truth_keys
 from rrcdata.submissions.registry import TASKS
 from rrcdata.submissions.task import Task
 
-_NEVER_CURED_BY_PACKING = ("no-predictions", "unknown-picture")
-
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict(Result):
@@ -67,7 +65,7 @@ def _with_honest_cures(
     findings: tuple[Finding, ...], submission: StrPath, chosen: Task, task: str, truth: Labels | None
 ) -> tuple[Finding, ...]:
     """`pack` is named as the cure only after a trial has shown that it takes the file."""
-    if all(finding.code in _NEVER_CURED_BY_PACKING for finding in findings):
+    if not any(PACK_MENDS in finding.cure for finding in findings):
         return findings
     try:
         with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:

@@ -11,6 +11,7 @@ import numpy as np
 from rrcdata.core.arrays import Floats, Mask
 from rrcdata.core.codes import PACK_MENDS, Severity
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, excerpt, refusal
+from rrcdata.core.ids import Suggester
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
@@ -22,7 +23,6 @@ from rrcdata.formats.parsing.line_faults import FURTHER_COLUMN, has_further_colu
 from rrcdata.formats.parsing.line_grammar import MARKER, all_marked
 from rrcdata.formats.parsing.rows import split_row
 from rrcdata.geometry.polygons import defects
-from rrcdata.scoring.pairing import Suggester
 
 INT32 = 2**31 - 1
 _SHARE = re.compile(r"\s*0\.\d+\s*")

@@ -13,10 +13,9 @@ import numpy as np
 from rrcdata.core.arrays import Mask
 from rrcdata.core.boundary import UNCHECKED
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, misuse, refusal, unless_skipped
-from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of, last_number, name_different_folders, pair_ids
+from rrcdata.core.ids import PICTURE_SUFFIX, Suggester, base_name, id_of, last_number, name_different_folders, pair_ids
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source, StrPath
-from rrcdata.scoring.pairing import Suggester
 
 IdList = Annotated[StrPath | Iterable[str], UNCHECKED]  # a file of ids or file names, or the ids
 _FILE_NAME = re.compile(rf"[^\t,;]*?{PICTURE_SUFFIX}(?=[\s,;\"'\]]|$)")

@@ -10,7 +10,8 @@ def kept_numbers(labels: Labels) -> list[int] | None:
     """The numbers that the source gave its pictures, if all have one and no two the same."""
     numbers = []
     for kept in labels.pictures.extra:
-        number = extra.unpack("coco", kept).get("id", extra.unpack("cocotext", kept).get("id"))
+        own = extra.unpack("coco", kept)
+        number = own["id"] if "id" in own else extra.unpack("cocotext", kept).get("id")
         if number is None or isinstance(number, dict | list):
             return None
         numbers.append(number)

@@ -43,10 +43,9 @@ class Language(NamedTuple):
 
 def words_of(given: Dataset | StrPath, options: ReadOptions, log: Log) -> SourceWords:
     """A dataset's transcriptions, a list's words, or of any other text what stands between blanks."""
-    if isinstance(given, Dataset) or options.from_format or is_dataset(Source(given, options.encoding)):
+    if isinstance(given, Dataset) or options.from_format or is_dataset(source := Source(given, options.encoding)):
         labels = load(given, options, log)
         return SourceWords(_counted(cared_text_column(labels)), list(origins([labels])))
-    source = Source(given, options.encoding)
     names = list_files(source)
     words = [word for name in names for word in _words_of_file(source, name)]
     return SourceWords(words, [str(source.path), *map(source.where, names)])

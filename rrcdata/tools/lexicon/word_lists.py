@@ -67,10 +67,10 @@ def read_lexicon(given: LexiconInput, encoding: str | None) -> Lexicon:
         lexicon = Lexicon("given per picture", by_picture={key: _entries(words) for key, words in given.items()})
     elif not isinstance(given, Dataset | str | os.PathLike):
         lexicon = Lexicon("given as words", _entries(given))
-    elif isinstance(given, Dataset) or is_dataset(Source(given, encoding)):
+    elif isinstance(given, Dataset) or is_dataset(source := Source(given, encoding)):
         lexicon = _from_labels(given, encoding)
     else:
-        lexicon = _read_files(Source(given, encoding))
+        lexicon = _read_files(source)
     if not any([lexicon.shared, *lexicon.by_picture.values()]):
         cure = "Name a list with a word on each line, a folder or zip of voc_<id>.txt files, or labels with texts."
         raise refusal("empty-source", Place(lexicon.name), cause="the lexicon has no words", cure=cure)
