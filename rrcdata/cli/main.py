@@ -109,9 +109,8 @@ def run(arguments: Sequence[str]) -> int:
         return int(app(list(arguments), prog_name="rrcdata", standalone_mode=False) or 0)
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
-        failure: RrcdataError = misuse(
-            error.format_message().rstrip("."), f"See `{context.command_path if context else 'rrcdata'} --help`."
-        )
+        cause = error.format_message().replace("\n\t", " ").rstrip(".")  # typer gives each choice a line
+        failure: RrcdataError = misuse(cause, f"See `{context.command_path if context else 'rrcdata'} --help`.")
     except RrcdataError as error:
         failure = error
     say_findings(failure.findings)

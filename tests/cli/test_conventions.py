@@ -79,3 +79,7 @@ def test_the_cure_for_a_faulty_line_works_where_it_is_named(cli, tmp_path, comma
     assert refusal.status == 1 and "--skip-invalid" in refusal.err
     cured = cli(*command.split(), "--skip-invalid", "--json")
     assert cured.status == 0 and "bad-line" in cured.codes
+
+
+def test_a_missing_option_lists_its_choices_on_one_line(cli):
+    assert "Choose from: ic13, ic15, upright\n" in cli("crop", "gt", "crops").err
