@@ -31,6 +31,9 @@ GROUPS = {
         "words": Listed("icdar.words:WORDS", TEXT_SUFFIXES),
         "coco": Listed("coco.plain:COCO", (".json",)),
     },
+    "Everyday files": {
+        "table": Listed("generic.table:TABLE", TEXT_SUFFIXES),
+    },
     "Benchmarks": {
         "ic03": Listed("icdar.tagsets:IC03", (".xml",)),
         "svt": Listed("icdar.tagsets:SVT", (".xml",)),
