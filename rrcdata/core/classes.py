@@ -1,0 +1,110 @@
+"""The classes of regions, such as `plate` and `sign`, which YOLO, COCO and CVAT each keep in `extra` in their own way.
+
+A region has its class. A picture's `header` lists all those of its source, so that no part of a dataset forgets one.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import Any, NamedTuple
+
+from rrcdata.core import extra
+from rrcdata.core.labels import Labels
+
+# The formats that have classes, and the keys under which each keeps a region's.
+_KEYS = {"yolo": ("class", "name"), "coco": ("category",), "cvat": ("label",)}
+
+
+class RegionClass(NamedTuple):
+    number: int | None  # YOLO's; in other formats only the name counts
+    name: str
+
+
+TEXT_CLASS = RegionClass(None, "text")  # of a region that states none
+
+
+def class_of(kept: str | None) -> RegionClass | None:
+    """From a region's `extra`."""
+    return next(filter(None, (_stated_class(owner, kept) for owner in _KEYS)), None)
+
+
+def _stated_class(owner: str, kept: str | None) -> RegionClass | None:
+    values = extra.unpack(owner, kept)
+    if owner == "yolo" and isinstance(number := values.get("class"), int):
+        return RegionClass(number, str(values.get("name") or unnamed(number)))
+    name = _category_name(values.get("category")) if owner == "coco" else values.get("label")
+    return RegionClass(None, name) if isinstance(name, str) else None
+
+
+def _category_name(category: Any) -> Any:
+    return category.get("name") if isinstance(category, dict) else None
+
+
+def unnamed(number: int) -> str:
+    """What a YOLO class is called where no file names it."""
+    return f"class_{number}" if number else TEXT_CLASS.name
+
+
+def carried_keys(kept: str, owners: Iterable[str]) -> set[str]:
+    """The keys of a region's `extra` that are no loss for a format with these owners, since it writes the class."""
+    if _KEYS.keys().isdisjoint(owners):
+        return set()
+    return next((set(keys) for owner, keys in _KEYS.items() if _stated_class(owner, kept)), set())
+
+
+def listed_classes(kept: str | None) -> list[RegionClass]:
+    """From a picture's `extra`: the classes that its source declares."""
+    yolo, coco, cvat = (extra.unpack(owner, kept).get("header") or {} for owner in _KEYS)
+    numbered = [RegionClass(number, name) for number, name in yolo.get("names", [])]
+    names = [*map(_category_name, coco.get("categories", [])), *cvat.get("labels", [])]
+    return numbered + [RegionClass(None, name) for name in names if isinstance(name, str)]
+
+
+def yolo_listing(names: dict[int, str]) -> str | None:
+    """The `extra` of the pictures of a YOLO dataset with these classes."""
+    if names in ({}, {0: TEXT_CLASS.name}):
+        return None
+    return extra.pack("yolo", {"header": {"names": sorted(names.items())}})
+
+
+def class_numbers(batches: Iterable[Labels]) -> dict[RegionClass, int]:
+    """A number from 0 for each class that is declared or used. Where sources disagree, the first one's numbers hold."""
+    listed: dict[RegionClass, None] = {}
+    used: set[RegionClass] = set()
+    for labels in batches:
+        for kept in labels.pictures.extra[labels.pictures.extra.contains('"header"')].distinct():
+            listed |= dict.fromkeys(listed_classes(kept))
+        used.update(class_of(kept) or TEXT_CLASS for kept in labels.regions.extra.distinct())
+    # Plain text comes first among those without a number, so that it stays class 0 where it can.
+    others = sorted(used - listed.keys(), key=lambda each: (each != TEXT_CLASS, each.number or 0, each.name))
+    return _numbered([*listed, *others])
+
+
+def _numbered(classes: list[RegionClass]) -> dict[RegionClass, int]:
+    own = {each: each.number for each in classes if each.number is not None}
+    if len(own) == len(classes) == len(set(own.values())):
+        return own
+    by_name: dict[str, int] = {}
+    taken: set[int] = set()
+    free: Iterator[int] = (number for number in count() if number not in taken)
+    for number, name in classes:
+        if name not in by_name:
+            by_name[name] = next(free) if number is None or number in taken else number
+            taken.add(by_name[name])
+    return {each: by_name[each.name] for each in classes}
+
+
+def with_common_classes(labels: Labels) -> Labels:
+    """Joined YOLO datasets get one list of classes, so that any part of the result numbers them as the whole does."""
+    of_yolo = labels.pictures.extra.contains('"yolo"')
+    listings = {tuple(listed_classes(kept)) for kept in labels.pictures.extra[of_yolo].distinct()}
+    if not listings or (len(listings) == 1 and of_yolo.all()):
+        return labels
+    numbers = class_numbers([labels])
+    listing = extra.unpack("yolo", yolo_listing({number: each.name for each, number in numbers.items()}))
+
+    def renumbered(kept: str) -> str | None:
+        own = _stated_class("yolo", kept)
+        return extra.amend("yolo", kept, {"class": numbers[own], "name": own.name}) if own else kept
+
+    pictures = [extra.amend("yolo", kept, listing) for kept in labels.pictures.extra]
+    return labels.with_pictures(extra=pictures).with_regions(extra=labels.regions.extra.map(renumbered))
