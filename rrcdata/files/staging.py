@@ -2,10 +2,9 @@
 
 import os
 import shutil
-import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -17,10 +16,9 @@ from rrcdata.core.ids import PICTURE_SUFFIXES, base_name
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import escapes
+from rrcdata.files.committing import SCRATCH, Commit, Move
 from rrcdata.files.source import StrPath
 from rrcdata.files.stores import Zip
-
-_SCRATCH = ".rrcdata-"  # how the name of a folder for waiting files begins
 
 
 class Stage:
@@ -67,18 +65,23 @@ class Stage:
             _zip(self, path)
         return path
 
-    def commit(self, target: Path, last: str) -> None:
-        """Move the files into place. `last` is the label file, which must not appear before what it names."""
-        target.parent.mkdir(parents=True, exist_ok=True)
+    def moves(self, target: Path, last: str) -> list[Move]:
+        """What puts the files in place. `last` is the label file, which must not appear before what it names."""
+        steps: list[tuple[Path | None, Path]]
         if self.root is None:
-            os.replace(self.zipped(), target)
-        elif not self.root.exists():
-            os.rename(self.folder, self.root)
+            steps = [(self.zipped(), target)]
+        elif not self.root.exists() and self.root == target:
+            steps = [(self.folder, self.root)]
         else:
-            for name in sorted(self.names, key=lambda name: name == last):
-                (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-                os.replace(self.folder / name, self.root / name)
-            _remove(self.root, self._obsolete)
+            names = sorted(self.names, key=lambda name: name == last)
+            steps = [(self.folder / name, self.root / name) for name in names]
+            steps += [(None, self.root / name) for name in self._obsolete if name not in self.names]
+        return [Move(new, place, self.scratch / f"old-{i}-{place.name[:50]}") for i, (new, place) in enumerate(steps)]
+
+    def emptied(self) -> set[Path]:
+        """The folders that may have held nothing but obsolete files."""
+        folders = {parent for name in self._obsolete for parent in Path(name).parents[:-1]}
+        return {self.root / folder for folder in folders} if self.root else set()
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ class Output:
     single_file: bool = False  # the destination is that file, not a folder or a zip
     folder: str = ""  # put before every name
     renames: bool = False  # the first label file is called `main`, whatever the format would call it
+    parts: tuple[Iterable[Labels], ...] = ()  # all that are written together, for what they share, as class numbers
 
     @property
     def log(self) -> Log:
@@ -164,33 +168,52 @@ def staged(
 
     `sources` are never replaced.
     """
+    with staged_together([destination], log, single_file=single_file, force=force, strict=strict, sources=sources) as (
+        out,
+    ):
+        yield out
+
+
+@contextmanager
+def staged_together(
+    destinations: Sequence[StrPath], log: Log, *, single_file: bool, force: bool, strict: bool, sources: Iterable[str]
+) -> Iterator[list[Output]]:
+    """Like `staged`, for several results, of which all arrive or none does."""
+    protected = cache(partial(_identities, sources))  # needed only if something exists
+    commit = Commit()
+    try:
+        outputs = [_output(each, commit, log, single_file, force, protected) for each in destinations]
+        yield outputs
+        moves = []
+        for destination, out in zip(destinations, outputs, strict=True):
+            _check_again(destination, out, force, protected)
+            moves += out.stage.moves(Path(os.path.abspath(destination)), last=out.main)
+        log.check(strict=strict)
+        commit.carry_out(moves, [folder for out in outputs for folder in out.stage.emptied()])
+    finally:
+        commit.clear()
+
+
+def _output(
+    destination: StrPath, commit: Commit, log: Log, single_file: bool, force: bool, protected: Callable[[], set[object]]
+) -> Output:
     target = Path(os.path.abspath(destination))
     zipped = not single_file and target.suffix.lower() == ".zip" and not target.is_dir()
-    protected = cache(partial(_identities, sources))  # needed only if something exists
     check_destination(destination, force=force, sources=protected, folder=not (single_file or zipped))
     home = target.parent if single_file else target
     existing = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
-    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=existing) as scratch:
-        stage = Stage(Path(scratch, "out"), None if zipped else home, log, protected)
-        stage.folder.mkdir()
-        out = Output(stage, home, target.name if single_file else "", single_file)
-        yield out
-        # Another run may have written here meanwhile, so the destination is checked once more.
-        if zipped:
-            stage.zipped()
-            check_destination(destination, force=force, sources=protected, folder=False)
-        elif home.exists():
-            _check_replacing(stage, home, force, protected)
-        log.check(strict=strict)
-        stage.commit(target, last=out.main)
+    stage = Stage(commit.scratch_in(existing) / "out", None if zipped else home, log, protected)
+    stage.folder.mkdir()
+    return Output(stage, home, target.name if single_file else "", single_file)
 
 
-def _remove(root: Path, names: list[str]) -> None:
-    for name in names:
-        (root / name).unlink(missing_ok=True)
-    for folder in sorted({parent for name in names for parent in Path(name).parents[:-1]}, reverse=True):
-        with suppress(OSError):  # it holds something else
-            (root / folder).rmdir()
+def _check_again(destination: StrPath, out: Output, force: bool, protected: Callable[[], set[object]]) -> None:
+    """Another run may have written here meanwhile."""
+    if out.stage.root is None:
+        out.stage.zipped()
+        check_destination(destination, force=force, sources=protected, folder=False)
+    elif out.home.exists():
+        _check_replacing(out.stage, out.home, force, protected)
 
 
 def write_file(destination: StrPath, content: str | bytes, log: Log, *, force: bool, sources: Iterable[str]) -> None:
@@ -221,7 +244,7 @@ def check_destination(destination: StrPath, *, force: bool, sources: Callable[[]
         raise refusal("destination-exists", place, cause=cause, cure="Choose another, or remove it first.")
     if not folder and _is_device(path):
         raise refusal("destination-exists", place, cause="the destination is a device or a pipe", cure="Name a file.")
-    if not force and not (folder and all(name.startswith(_SCRATCH) for name in os.listdir(path))):
+    if not force and not (folder and all(name.startswith(SCRATCH) for name in os.listdir(path))):
         raise refusal("destination-exists", place)
 
 

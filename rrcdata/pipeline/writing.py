@@ -80,6 +80,7 @@ def _fitted(part: Spool, target: Target, log: Log) -> Spool:
 def write_parts(out: Output, parts: Parts, target: Target, provenance: Provenance) -> None:
     """Write the fitted parts, and make sure that the destination will hold them and no rest of an older result."""
     format = target.format
+    out = replace(out, parts=tuple(parts.values()))
     main = out.main or format.file or ""
     if target.layout == "whole":
         _write_into(replace(out, main=main, renames=out.single_file and not format.file), parts[""], target)
