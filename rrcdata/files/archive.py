@@ -12,6 +12,7 @@ from pathlib import Path
 
 from rrcdata.core import limits
 from rrcdata.core.findings import Place, RrcdataError, refusal
+from rrcdata.files.zip_names import decode_names
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 _SMALL = 1 << 16
@@ -27,7 +28,8 @@ def escapes(name: str) -> bool:
 
 
 class Archive:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        """`encoding` is for the names that the zip does not mark as UTF-8."""
         self.path = path
         self._lock = threading.Lock()
         if _stated_entries(path) > limits.ENTRIES:  # listing them would already exhaust memory
@@ -42,6 +44,7 @@ class Archive:
         self.entries = self._zip.infolist()
         if len(self.entries) > limits.ENTRIES:
             raise self._past_limit(f"{limits.ENTRIES} entries")
+        self.garbled = decode_names(self.entries, encoding)  # the parts of names that are in an unknown code page
         self._by_name = {_tidy(entry.filename): entry for entry in self.entries}
 
     def names(self) -> list[str]:

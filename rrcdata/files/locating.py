@@ -85,9 +85,11 @@ class PictureSearch:
         return shared
 
 
-def search_in(folders: Sequence[StrPath], rows: Callable[[], Iterable[Pictures]]) -> PictureSearch:
+def search_in(
+    folders: Sequence[StrPath], rows: Callable[[], Iterable[Pictures]], encoding: str | None = None
+) -> PictureSearch:
     """In the folders or zips that the user named."""
-    sources = {os.path.realpath(folder): Source(folder) for folder in folders}
+    sources = {os.path.realpath(folder): Source(folder, encoding) for folder in folders}
     return PictureSearch(partial(_named_pictures, list(sources.values())), rows, overrules=True)
 
 
@@ -135,8 +137,8 @@ def _stated_names(pictures: Pictures) -> list[str]:
     return pictures.file_name.replaced(pictures.file_name.lengths() == 0, pictures.id).tolist()
 
 
-def pictures_in(path: StrPath) -> dict[str, PictureFile]:
-    source = Source(path)
+def pictures_in(path: StrPath, encoding: str | None = None) -> dict[str, PictureFile]:
+    source = Source(path, encoding)
     return {name: source.picture(name) for name in source.picture_names()}
 
 

@@ -14,6 +14,7 @@ from rrcdata.core.findings import Place, RrcdataError, excerpt, misuse, refusal
 from rrcdata.core.ids import PICTURE_SUFFIXES
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import Archive
+from rrcdata.files.links import link_place, may_stand_for
 from rrcdata.files.stores import Folder, PictureFolder, Zip
 
 StrPath = str | os.PathLike[str]
@@ -34,23 +35,37 @@ class Source:
         self.path = Path(path)
         self.encoding = encoding
         self._codec = codec_for(encoding)
+        if self.path.is_symlink() and not self.path.exists():
+            raise refusal("broken-link", link_place(os.fspath(path)))
         if not os.fspath(path) or not self.path.exists():
             raise refusal("no-source", Place(os.fspath(path)))
         self.is_folder = self.path.is_dir()
         if not self.is_folder and not self.path.is_file():
             raise refusal("no-source", Place(str(path)), cause="this is a pipe or a device", cure="Save it to a file.")
         is_zip = is_archive(self.path) and not self.path.name.lower().endswith(unopened)
-        self._archive = Archive(self.path) if is_zip else None
+        self._archive = Archive(self.path, encoding) if is_zip else None
         self.is_file = not self.is_folder and self._archive is None
         self._prefix = "" if str(self.path) == "." else os.path.join(self.path, "")
+        self._broken_links: list[str] = []
 
     @cached_property
     def names(self) -> list[str]:
         if self._archive is None:
-            return list(walk(self._prefix)) if self.is_folder else [self.path.name]
+            return list(walk(self._prefix, self._broken_links)) if self.is_folder else [self.path.name]
         names = [name for name in self._archive.names() if not _is_hidden(name)]
         self._archive.check_names(names)
         return names
+
+    @property
+    def broken_links(self) -> list[str]:
+        """The links that lead nowhere, which are not among the `names`."""
+        _ = self.names  # one walk finds both
+        return sorted(set(self._broken_links))
+
+    @property
+    def garbled(self) -> set[str]:
+        """The names of a zip's files and folders that are in an unknown code page."""
+        return self._archive.garbled if self._archive else set()
 
     def has(self, name: str) -> bool:
         return name in self._name_set
@@ -67,6 +82,12 @@ class Source:
         if self._archive:
             self._archive.check_sizes(names)
         return names
+
+    def select_all(self, suffixes: tuple[str, ...]) -> list[str]:
+        """Like `select`, but refuses if a link that leads nowhere may stand for more of them."""
+        if links := [link for link in self.broken_links if may_stand_for(self.where(link), link, suffixes)]:
+            raise refusal("broken-link", *(link_place(self.where(link)) for link in links))
+        return self.select(suffixes)
 
     def where(self, name: str) -> str:
         """A file's name as messages give it, which outside a zip is its path."""
@@ -165,7 +186,7 @@ class Source:
         """The source as a home of pictures."""
         if self.is_file:
             return Folder.at(self.path.parent)
-        return Folder.at(self.path) if self.is_folder else Zip.at(self.path)
+        return Folder.at(self.path) if self.is_folder else Zip.at(self.path, encoding=self.encoding)
 
 
 def codec_for(encoding: str | None) -> str:
@@ -247,8 +268,12 @@ def common_folder(names: Sequence[str]) -> str:
     return shared[: shared.rfind("/") + 1]
 
 
-def walk(prefix: str) -> Iterator[str]:
-    """The visible files below a folder, given with its final separator. Links are followed, each folder once."""
+def walk(prefix: str, broken_links: list[str] | None = None) -> Iterator[str]:
+    """The visible files below a folder, given with its final separator. Links are followed, each folder once.
+
+    Those that lead nowhere are added to `broken_links`.
+    """
+    broken_links = [] if broken_links is None else broken_links
     pending = [""]
     seen = set()
     while pending:
@@ -262,7 +287,9 @@ def walk(prefix: str) -> Iterator[str]:
             for entry in entries:
                 if entry.name[0] == "." or entry.name == "__MACOSX":
                     continue
-                if entry.is_file():
+                if entry.is_symlink() and not os.path.exists(entry.path):
+                    broken_links.append(folder + entry.name)
+                elif entry.is_file():
                     yield folder + entry.name
                 elif entry.is_dir():
                     folders.append(f"{folder}{entry.name}/")

@@ -26,7 +26,7 @@ class OnDisk(Store):
     root: str  # absolute, so that the working folder may change
 
     @classmethod
-    def at(cls, path: str | os.PathLike[str], **kind: bool) -> Self:
+    def at(cls, path: str | os.PathLike[str], **kind: Any) -> Self:
         return cls(str(Path(path)), os.path.abspath(path), **kind)
 
     def is_gone(self) -> bool:
@@ -71,13 +71,14 @@ class _Held:
 
 @dataclass(frozen=True)
 class Zip(PictureFolder):
+    encoding: str | None = field(default=None, kw_only=True)  # of the names
     _held: _Held = field(default_factory=_Held, compare=False, repr=False)
 
     def archive(self) -> Archive:
         with _OPENING:
             held = self._held.by_process
             if os.getpid() not in held:
-                held[os.getpid()] = Archive(Path(self.root))
+                held[os.getpid()] = Archive(Path(self.root), self.encoding)
             archive: Archive = held[os.getpid()]
             return archive
 

@@ -9,6 +9,7 @@ from typing import Annotated, Unpack
 
 from rrcdata.core.arrays import objects
 from rrcdata.core.boundary import UNCHECKED, public
+from rrcdata.core.classes import with_common_classes
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, misuse
 from rrcdata.core.integrity import check_integrity
@@ -62,6 +63,7 @@ def join(job: Job, names: list[str], folders: list[str]) -> Outcome:
     for finding in collisions.findings:
         job.log.extend([replace(finding, cause="the id is in two sources", cure="Keep both with --prefix.")])
     job.log.check()
+    merged = with_common_classes(merged)
     return Outcome(_with_test_split(merged, parts, names) if job.holds.split else merged)
 
 

@@ -1,0 +1,57 @@
+"""Faults of a source that no reader can see: links that lead nowhere, and a zip's names in an unknown code page."""
+
+import re
+from collections.abc import Iterator
+
+from rrcdata.core.findings import Log, Place, RrcdataError
+from rrcdata.core.labels import Labels
+from rrcdata.files.links import link_place, may_stand_for
+from rrcdata.files.source import Source
+from rrcdata.formats.registry import label_suffixes, suffixes_by_format
+
+
+def with_source_faults(batches: Iterator[Labels], source: Source, log: Log) -> Iterator[Labels]:
+    """The same batches. The faults go to the log."""
+    first = _first_batch(batches, source, log)
+    if first is None:
+        return
+    _flag_broken_links(source, suffixes_by_format().get(first.format or "", ()), log)
+    yield _checked(first, source, log)
+    del first  # or a scan would hold it to its end
+    for batch in batches:
+        yield _checked(batch, source, log)
+
+
+def _first_batch(batches: Iterator[Labels], source: Source, log: Log) -> Labels | None:
+    try:
+        return next(batches, None)
+    except RrcdataError as error:
+        # The links may be why no labels were found.
+        if error.findings[0].code in ("empty-source", "unrecognised"):
+            _flag_broken_links(source, label_suffixes(), log)
+        raise
+
+
+def _flag_broken_links(source: Source, suffixes: tuple[str, ...], log: Log) -> None:
+    for name in source.broken_links:
+        if may_stand_for(source.where(name), name, suffixes):
+            log.add("broken-link", link_place(source.where(name)))
+
+
+def _checked(labels: Labels, source: Source, log: Log) -> Labels:
+    """A garbled name does no harm unless it becomes part of an id, which then pairs with nothing."""
+    if not source.garbled:
+        return labels
+
+    def is_garbled(picture_id: str, file: str | None) -> bool:
+        parts = source.garbled.intersection((file or "").split("/"))
+        return any(run in picture_id for part in parts for run in re.findall("[^\0-\x7f]+", part))
+
+    files = {
+        file for name, file in zip(labels.pictures.id, labels.pictures.file, strict=True) if is_garbled(name, file)
+    }
+    for file in sorted(files):
+        cause = f"its name in the zip is not {source.encoding or 'UTF-8'}"
+        cure = "Name the code page with --encoding (such as gbk, cp932 or cp866), or unpack the zip where it was made."
+        log.add("bad-encoding", Place(file), cause=cause, cure=cure)
+    return labels
