@@ -15,6 +15,7 @@ from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import Shapes, plain_numbers
+from rrcdata.core.transcriptions import is_quoted
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import (
@@ -38,6 +39,7 @@ from rrcdata.formats.picture_batches import each_picture_text
 NAME = "ctw1500"
 POINTS = 14
 NUMBERS = 4 + 2 * POINTS  # on a line of version 1
+_FORBIDDEN = rf"{xml.NOT_XML}|\A\s*\n|\n(?=\s*+\Z)"  # a line break at either end would read as indentation
 
 
 class CtwOptions(FormatOptions):
@@ -45,15 +47,18 @@ class CtwOptions(FormatOptions):
 
 
 def is_xml(preview: FilePreview) -> bool:
-    return preview.xml_root == "annotations" and ("<segs" in preview.head or "<image file=" in preview.head)
+    """The authors' own file spells its root <Annotataions>, so the elements decide."""
+    if not preview.xml_root or "<image" not in preview.head:
+        return False
+    return "<segs" in preview.head or (preview.xml_root.startswith("annotat") and "<image file=" in preview.head)
 
 
 def _has_offsets(line: str) -> bool:
     """An outline of 16 points has 32 numbers too, but its last 28 do not span the box that the first four make."""
     if sum(map(line.count, ", ;\t")) < NUMBERS - 1:
         return False
-    row = split_row(line)
-    if not row.is_only(NUMBERS):
+    row = split_row(line, NUMBERS)
+    if len(row.numbers) < NUMBERS:
         return False
     pairs = np.clip(list(map(float, row.numbers)), -1e12, 1e12).reshape(-1, 2)
     size = pairs[1] - pairs[0]
@@ -70,23 +75,26 @@ def _read(request: ReadRequest[CtwOptions], log: Log) -> Reading:
     documents = request.source.select((".xml",))
     if documents and request.preview(documents[0]).xml_root:
         return each_document(request, (".xml",), is_xml, lambda preview: _read_xml(preview, log), log)
-    return each_picture_text(request, TEXT_SUFFIXES, _read_offsets, log)
+    reading = each_picture_text(request, TEXT_SUFFIXES, _read_offsets, log)
+    return reading._replace(batches=(with_marks(batch, log) for batch in reading.batches))
 
 
 def _read_offsets(file: PictureText, builder: Builder, log: Log) -> None:
     builder.picture(file.id, file=file.where)
     for number, line in data_lines(file.lines, file.where, log):
-        row = split_row(line)
-        if not row.is_only(NUMBERS):
-            cure = "Correct it. Lines of 28 numbers and ####, as in the test set, are --from polygons."
-            bad_line(log, file.where, number, line, "the line is not 32 numbers: a box, then 14 offsets", cure)
+        row = split_row(line, NUMBERS)
+        rest = (row.rest or "").strip(" ,;\t")
+        if len(row.numbers) < NUMBERS or (rest and not is_quoted(rest)):
+            cause = "the line is not 32 numbers (a box, then 14 offsets) and perhaps a text in quotes"
+            cure = "Correct it. Lines of 28 numbers and a text, as in the test set, are --from polygons."
+            bad_line(log, file.where, number, line, cause, cure)
             continue
         pairs = np.clip(list(map(float, row.numbers)), -1e300, 1e300).reshape(-1, 2)
         corners = pairs[:2]
         points = pairs[2:] + corners[0]
         tight = np.array_equal(corners, [points.min(axis=0), points.max(axis=0)])
         kept = None if tight else {"spelling": plain_numbers(corners.ravel())}
-        builder.region(points.ravel(), extra=extra.pack(NAME, kept), line=number)
+        builder.region(points.ravel(), text=rest[1:-1] if rest else None, extra=extra.pack(NAME, kept), line=number)
 
 
 def _read_xml(preview: FilePreview, log: Log) -> Labels:
@@ -106,7 +114,17 @@ def _add_box(builder: Builder, item: Any) -> None:
         raise ValueError("<segs> is not a list of x and y values")
     centres = [[xml.number(point, "x"), xml.number(point, "y")] for point in xml.children(item, "pts")]
     kept = extra.pack(NAME, {"pts": centres} if centres else None)
-    builder.region(map(float, row.numbers), text=xml.child_text(item, "label"), extra=kept, line=item.sourceline)
+    label = xml.child_text(item, "label")
+    builder.region(map(float, row.numbers), text=label and _unindented(label), extra=kept, line=item.sourceline)
+
+
+def _unindented(label: str) -> str:
+    """A label may stand on a line of its own. Blanks without a line break are part of the text."""
+    if "\n" in label.removesuffix(label.lstrip()):
+        label = label.lstrip()
+    if "\n" in label.removeprefix(label.rstrip()):
+        label = label.rstrip()
+    return label
 
 
 def _fit(labels: Labels, log: Log) -> Labels:
@@ -133,7 +151,7 @@ def _version(profile: Profile, options: CtwOptions) -> str:
 
 
 def _holds(profile: Profile, options: CtwOptions) -> Holds:
-    holds = Holds(shape="polygon", integers=True, forbidden=xml.NOT_XML, extra=(NAME,), fit=each_batch(_fit))
+    holds = Holds(shape="polygon", integers=True, forbidden=_FORBIDDEN, extra=(NAME,), fit=each_batch(_fit))
     if _version(profile, options) == "1":
         return replace(holds, text="no", ignore="no")
     return replace(holds, file_name="required")
@@ -186,7 +204,7 @@ def _document(file_name: str, boxes: list[_Box]) -> Any:
 CTW1500 = Format(
     name=NAME,
     summary="CTW1500: the first version's offsets and the second's XML",
-    verified="released files of version 1; version 2 from its description and parsers",
+    verified="released files of version 1; one real file of version 2",
     options=CtwOptions,
     suffixes=(".txt", ".xml"),
     recognise=_recognise,

@@ -11,6 +11,7 @@ from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import prefixed
+from rrcdata.core.labels import Labels
 from rrcdata.core.optional import require
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.spool import Spool
@@ -59,9 +60,10 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 def _add(builder: Builder, xs: object, ys: object, text: str | None, orientation: str | None, line: int = 0) -> None:
     points = np.stack([np.asarray(values, np.float64).ravel() for values in (xs, ys)], axis=1)
-    implied = orientation is None or (orientation == "#" and text in MARKS)
-    kept = None if implied else {"ornt": orientation}
-    builder.region(points.ravel(), text=text, extra=extra.pack(NAME, kept), line=line)
+    # The authors' scripts take the orientation # for do-not-care, and other programs the text.
+    ignore = orientation is not None and orientation.strip() == "#"
+    kept = None if orientation is None or ignore else {"ornt": orientation}
+    builder.region(points.ravel(), text=text, ignore=ignore, extra=extra.pack(NAME, kept), line=line)
 
 
 def _read_text(preview: FilePreview, builder: Builder, log: Log) -> None:
@@ -131,7 +133,17 @@ def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: 
 
 def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
     files = PictureDocuments(request, (".txt", ".mat"), lambda preview: _fits(preview) or not preview.lines)
-    return Reading(files.wheres, (with_marks(batch, log, MARKS) for batch in files.batches(_read_picture, log)))
+    return Reading(files.wheres, (_with_both_marks(batch, log) for batch in files.batches(_read_picture, log)))
+
+
+def _with_both_marks(labels: Labels, log: Log) -> Labels:
+    labels = with_marks(labels, log, MARKS)
+    regions = labels.regions
+    has_words = regions.text.lengths() > 0
+    has_orientation = regions.extra.present
+    cause = "only one of the orientation and the text is #"
+    labels.flag_regions(log, "marks-disagree", regions.ignore & (has_words | has_orientation), cause=cause)
+    return labels
 
 
 def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
