@@ -1,5 +1,7 @@
 """Shared by the formats that lay out pictures and splits in folders."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -8,12 +10,11 @@ from pydantic import Field
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels
+from rrcdata.core.splits import is_split_name
 from rrcdata.files.progress import progress
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import FormatOptions
-
-_SPLITS = ("train", "val", "valid", "validation", "dev", "test")
 
 
 class LayoutOptions(FormatOptions):
@@ -54,9 +55,30 @@ def place_all(batches: Spool, out: Output, options: LayoutOptions, folder: str =
     return batches.map(lambda labels: after_placing(labels, out, options, folder))
 
 
+def without_split_folders(batches: Spool, folder_of: Callable[[str], str] = str) -> Spool:
+    """For a format that gives each split a folder: names that all start with it already must not get it twice."""
+    starts: defaultdict[str | None, set[str]] = defaultdict(set)
+    for pictures in (labels.pictures for labels in batches):
+        for split, name in zip(pictures.split, map(relative_name, pictures.names()), strict=True):
+            starts[split].add(name[: name.find("/") + 1])
+    own = {
+        split: min(found)
+        for split, found in starts.items()
+        if split and found in ({f"{split}/"}, {f"{folder_of(split)}/"})
+    }
+
+    def shortened(labels: Labels) -> Labels:
+        pairs = zip(labels.pictures.split, labels.pictures.names(), strict=True)
+        return labels.with_pictures(
+            file_name=[relative_name(name).removeprefix(own.get(split, "")) for split, name in pairs]
+        )
+
+    return batches.map(shortened) if own else batches
+
+
 def split_in(folders: list[str]) -> str | None:
     """The first of these names that is a usual one for a split."""
-    return next((name for name in folders if name.lower() in _SPLITS), None)
+    return next((name for name in folders if is_split_name(name)), None)
 
 
 def clip(labels: Labels, log: Log) -> Labels:

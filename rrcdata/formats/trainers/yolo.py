@@ -1,98 +1,163 @@
 """Ultralytics YOLO: a class and points as shares of the picture, in labels/SPLIT/ beside images/SPLIT/."""
 
-import json
-import math
-import re
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
-import numpy as np
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.allocation import draw
-from rrcdata.core.arrays import Floats, owners
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log
-from rrcdata.core.ids import relative_name, stem
+from rrcdata.core.classes import yolo_listing
+from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.profile import Profile
-from rrcdata.core.splits import purpose
 from rrcdata.files.frames import measure
-from rrcdata.files.locating import PictureSearch, find_pictures, search_in
+from rrcdata.files.locating import PictureSearch, find_pictures
 from rrcdata.files.progress import progress
-from rrcdata.files.relatives import related_groups
 from rrcdata.files.source import Source
 from rrcdata.files.spool import Spool
-from rrcdata.files.staging import Output
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, each_batch, most_lines
-from rrcdata.formats.layout import LayoutOptions, clip, place_pictures
+from rrcdata.formats.layout import LayoutOptions, clip
+from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines, split_row
 from rrcdata.formats.picture_batches import built_batches
-from rrcdata.formats.trainers.yolo_folders import MANIFEST, Entry, class_names, list_entries
+from rrcdata.formats.picture_sizes import picture_search
+from rrcdata.formats.trainers import yolo_config, yolo_writer
+from rrcdata.formats.trainers.yolo_config import Config
+from rrcdata.formats.trainers.yolo_folders import SHARES_LINE, Entry, list_entries
+from rrcdata.formats.trainers.yolo_poses import Pose, shown_pose, stated_pose
 from rrcdata.geometry.figures import box
 
 NAME = "yolo"
-LISTS = {"train": "manifest-train.txt", "val": "manifest-val.txt"}
-_LINE = re.compile(r"\s*\d+(?=.*\.)(?:[ \t]++-?(?:[01](?:\.\d*+)?|\d(?:\.\d*+)?[eE]-\d+)){4,}\s*")
+_POSE = "yolo-pose"  # the owner of key points in `extra`. No format writes them, so they always count as a loss.
+_SAMPLE_FILES = 50  # that show whether lines are poses
+_LONG_LISTING = 1 << 12  # characters. A longer list of classes goes with the first picture only, to spare memory.
 
 
 class YoloOptions(LayoutOptions):
-    task: Literal["obb", "segment"] | None = Field(None, description="By default obb if all regions have four points.")
+    task: Literal["obb", "segment"] | None = Field(
+        None, description="To write: by default obb if all regions have four points. To read: no line is a pose."
+    )
     size: str | None = Field(None, description="For reading: WxH of the pictures that are not at hand.")
 
 
+def _recognise(previews: Sequence[FilePreview]) -> int:
+    if any(map(yolo_config.is_config, previews)):
+        return SPECIFIC_FIT
+    candidates = [preview for preview in previews if not yolo_config.is_class_list(preview.name)]
+    labels = [preview for preview in candidates[:32] if not yolo_config.is_picture_list(preview)] + candidates[32:]
+    return most_lines(SHARES_LINE.fullmatch, SPECIFIC_FIT)(labels)
+
+
 def _read(request: ReadRequest[YoloOptions], log: Log) -> Reading:
-    source = request.source
-    add = partial(_add_picture, source=source, classes=class_names(source), log=log)
-    entries = list_entries(source, log)
+    source, config, entries = _contents(request.source, log)
+    classes = yolo_config.class_names(source, config)
+    pose = stated_pose(source, config)
+    if not pose and not request.options.task:
+        pose = _unstated_pose(source, entries, log)
+    reader = _Reader(source, classes, yolo_listing(classes), entries[:1], pose, log)
     # The role and the search for pictures depend on all the rows, so those wait in a spool.
-    shares = Spool(built_batches(request, progress(entries, len(entries), "reading"), add))
+    shares = Spool(built_batches(request, progress(entries, len(entries), "reading"), reader.add_picture))
     all_scored = 0 < shares.profile.regions == shares.profile.scored
     role: Role = "results" if all_scored else "truth"
-    search = search_in(request.images, lambda: (batch.pictures for batch in shares)) if request.images else None
+    searches = request.images or source.is_file  # in a folder, the pictures have been paired already
+    search = picture_search(request, lambda: (batch.pictures for batch in shares)) if searches else None
     batches = (_in_pixels(_with_sizes(replace(batch, role=role), request, search, log)) for batch in shares)
     return Reading([source.where(entry.path) for entry in entries], batches)
 
 
-def _add_picture(entry: Entry, builder: Builder, *, source: Source, classes: dict[int, str], log: Log) -> None:
-    where = source.where(entry.path)
-    width, height = entry.size or (None, None)
-    builder.picture(
-        entry.id,
-        file_name=entry.file_name,
-        split=entry.split,
-        width=width,
-        height=height,
-        file=where,
-        picture=source.picture(entry.picture) if entry.picture else None,
-    )
-    if entry.is_background:
-        return
-    for number, line in data_lines(source.lines(entry.path), where, log):
-        row = split_row(line)
-        values = list(map(float, row.numbers))
-        if row.has_rest or not _is_class_and_shares(values):
-            bad_line(log, where, number, line, "the line is not a class, then coordinates between 0 and 1")
-        else:
-            _add_region(builder, values, classes, number)
+def _contents(source: Source, log: Log) -> tuple[Source, Config, list[Entry]]:
+    """A YAML file that is named as the source stands for what it names in its own folder."""
+    if not source.is_file or not yolo_config.is_config(FilePreview(source, source.path.name)):
+        config = yolo_config.find_config(source)
+        return source, config, list_entries(source, config, log)
+    folder = Source(source.path.parent, source.encoding)
+    config = yolo_config.read_config(folder, source.path.name)
+    entries = list_entries(folder, config, log, only_stated=True)
+    if not entries:
+        cause = "none of the splits that it names lies in its own folder"
+        cure = "Put it into the dataset's folder, and name that folder."
+        raise refusal("empty-source", Place(str(source.path)), cause=cause, cure=cure)
+    return folder, config, entries
+
+
+def _unstated_pose(source: Source, entries: list[Entry], log: Log) -> Pose | None:
+    paths = [entry.path for entry in entries if not entry.is_background]
+    sample = (FilePreview(source, path) for path in paths[:: len(paths) // _SAMPLE_FILES + 1])
+    lines = [line for preview in sample for line in preview.lines[:10] if SHARES_LINE.fullmatch(line)]
+    pose = shown_pose([list(map(float, line.split()[1:])) for line in lines])
+    if pose:
+        cause = f"each line was read as a box and {pose.points} key points"
+        cure = "If the lines are outlines, add --from yolo:task=segment."
+        log.add("assumed-reading", Place(str(source.path)), cause=cause, cure=cure)
+    return pose
+
+
+@dataclass(frozen=True)
+class _Reader:
+    source: Source
+    classes: dict[int, str]
+    listing: str | None
+    first: list[Entry]
+    pose: Pose | None
+    log: Log
+
+    def add_picture(self, entry: Entry, builder: Builder) -> None:
+        where = self.source.where(entry.path)
+        width, height = entry.size or (None, None)
+        lists_classes = len(self.listing or "") < _LONG_LISTING or entry in self.first
+        builder.picture(
+            entry.id,
+            file_name=entry.file_name,
+            split=entry.split,
+            width=width,
+            height=height,
+            extra=self.listing if lists_classes else None,
+            file=where,
+            picture=self.source.picture(entry.picture) if entry.picture else None,
+        )
+        if entry.is_background:
+            return
+        for number, line in data_lines(self._lines(entry.path), where, self.log):
+            row = split_row(line)
+            values = list(map(float, row.numbers))
+            if row.has_rest or not _is_class_and_shares(values):
+                bad_line(self.log, where, number, line, "the line is not a class, then coordinates between 0 and 1")
+            elif self.pose and len(values) - 1 not in (self.pose.length, self.pose.length + 1):
+                cause = f"the line is not a class, a box and {self.pose.points} key points"
+                bad_line(self.log, where, number, line, cause, "Correct it, or `kpt_shape` in the YAML file.")
+            else:
+                self._add_region(builder, values, number)
+
+    def _lines(self, path: str) -> list[str]:
+        try:
+            return self.source.lines(path)
+        except RrcdataError as error:
+            if error.findings[0].code != "bad-encoding":
+                raise
+            self.log.extend(error.findings)
+            return []
+
+    def _add_region(self, builder: Builder, values: list[float], line: int) -> None:
+        shares = values[1:]
+        kept: dict[str, object] = {}
+        has_confidence = len(shares) > self.pose.length if self.pose else len(shares) % 2
+        confidence = shares.pop() if has_confidence else None
+        label = int(values[0])
+        if label or self.listing:
+            kept[NAME] = {"class": label, "name": self.classes.get(label)}
+        if self.pose:
+            kept[_POSE] = {"keypoints": shares[4:]}
+            shares = shares[:4]
+        if len(shares) == 4:  # a plain box: its centre and its size
+            x, y, width, height = shares
+            shares = box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+        builder.region(shares, confidence=confidence, extra=extra.encode(kept) if kept else None, line=line)
 
 
 def _is_class_and_shares(values: list[float]) -> bool:
-    return len(values) >= 5 and values[0].is_integer() and max(map(abs, values[1:])) <= 2
-
-
-def _add_region(builder: Builder, values: list[float], classes: dict[int, str], line: int) -> None:
-    label = int(values[0])
-    shares = values[1:]
-    confidence = shares.pop() if len(shares) % 2 else None
-    if len(shares) == 4:  # a plain box: its centre and its size
-        x, y, width, height = shares
-        shares = box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-    kept = {"class": label, "name": classes.get(label)} if label or len(classes) > 1 else None
-    builder.region(shares, confidence=confidence, extra=extra.pack(NAME, kept), line=line)
+    return len(values) >= 5 and values[0] >= 0 and values[0].is_integer() and max(map(abs, values[1:])) <= 2
 
 
 def _with_sizes(labels: Labels, request: ReadRequest[YoloOptions], search: PictureSearch | None, log: Log) -> Labels:
@@ -108,13 +173,9 @@ def _with_sizes(labels: Labels, request: ReadRequest[YoloOptions], search: Pictu
 
 def _in_pixels(labels: Labels) -> Labels:
     shapes = labels.regions.shapes
-    scales = _scales(labels).clip(max=2**31)  # an unknown size is reported already, and must not make bad numbers too
+    # An unknown size is reported already, and must not make bad numbers too.
+    scales = yolo_writer.scales(labels).clip(max=2**31)
     return labels.with_regions(shapes=shapes.moved((shapes.xy * scales).round(5)))
-
-
-def _scales(labels: Labels) -> Floats:
-    """For each point, its picture's width and height."""
-    return labels.extents()[owners(labels.regions.shapes.offsets)]
 
 
 def _holds(profile: Profile, options: YoloOptions) -> Holds:
@@ -134,89 +195,6 @@ def _holds(profile: Profile, options: YoloOptions) -> Holds:
     )
 
 
-def _write(batches: Spool, out: Output, options: YoloOptions) -> None:
-    import yaml
-
-    # All the pictures go first, so that the order in a zip does not depend on where batches end.
-    for labels in batches:
-        place_pictures(labels, out, options, [f"images/{split}/" for split in labels.pictures.split])
-    sizes: dict[str, list[int]] = {}
-    for labels in batches:
-        paths = [f"labels/{stem(path)}.txt" for path in _picture_paths(labels)]
-        for path, lines in zip(paths, labels.grouped(list(_lines(labels))), strict=True):
-            out.lines(path, lines)
-        sizes.update(zip(paths, labels.pictures.sizes.tolist(), strict=True))
-    config = _split_entries(batches, out) | {"names": _names_of_classes(batches)}
-    out.write("data.yaml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
-    # Without the pictures, only this can turn the shares back into pixels.
-    out.write(MANIFEST, json.dumps({"sizes": sizes}, ensure_ascii=False) + "\n")
-
-
-def _picture_paths(labels: Labels) -> list[str]:
-    """Below images/."""
-    pictures = labels.pictures
-    return [f"{split}/{relative_name(name)}" for split, name in zip(pictures.split, pictures.names(), strict=True)]
-
-
-def _lines(labels: Labels) -> Iterator[str]:
-    regions = labels.regions
-    shares = regions.shapes.moved(regions.shapes.xy / _scales(labels))
-    for kept, values, confidence in zip(regions.extra, shares.flat(), regions.confidence, strict=True):
-        if confidence is not None:
-            values.append(confidence)
-        label = extra.unpack(NAME, kept).get("class", 0)
-        yield " ".join([str(label), *(f"{value:.10f}" for value in values)])
-
-
-def _names_of_classes(batches: Spool) -> dict[int, str]:
-    """Ultralytics wants them numbered without gaps."""
-    used: dict[int, str] = {}
-    for labels in batches:
-        for kept in labels.regions.extra:
-            own = extra.unpack(NAME, kept)
-            used[own.get("class", 0)] = own.get("name") or "text"
-    if not used:
-        return {0: "text"}
-    if max(used) >= 10_000:  # too many gaps to fill
-        return used
-    return {label: used.get(label, f"class_{label}") for label in range(max(used) + 1)}
-
-
-def _split_entries(batches: Spool, out: Output) -> dict[str, Any]:
-    """Ultralytics reads the keys `train` and `val`. No picture is under both, and no held-out one under `train`."""
-    folders: dict[str | None, list[str]] = {"train": [], "val": [], "test": [], None: []}
-    for split in sorted(map(str, batches.profile.splits)):
-        folders[purpose(split)].append(f"images/{split}")
-    chosen = {
-        "train": folders["train"] + folders[None],
-        "val": folders["val"] or folders["test"],
-        "test": folders["test"],
-    }
-    entries = {key: found[0] if len(found) == 1 else found for key, found in chosen.items() if found}
-    if "val" not in entries and batches.profile.role == "truth":
-        entries |= _hold_out(batches, out)
-    return entries
-
-
-def _hold_out(batches: Spool, out: Output) -> dict[str, str]:
-    """Lists divide the pictures, so that the folders still hold all of them for those who have a val of their own."""
-    # Any two pictures may be related, so this needs them all at once, though not their outlines.
-    labels = Labels.concat([batch.with_regions(shapes=None) for batch in batches])
-    paths = [f"./images/{path}" for path in _picture_paths(labels)]
-    count = math.ceil(len(paths) / 10)
-    parts = draw(related_groups(labels).names, strata=[""] * len(paths), sizes=[len(paths) - count, count], seed=0)
-    if len(set(parts.tolist())) < 2:
-        cause = "data.yaml has no `val`, since there are no unrelated pictures to hold out"
-        out.log.add("filled-in", cause=cause, cure="Name your validation pictures there before training.")
-        return {}
-    for part, name in enumerate(LISTS.values()):
-        out.lines(name, (paths[i] for i in np.flatnonzero(parts == part).tolist()))
-    cause = f"there is no validation split, so data.yaml holds out the pictures in {LISTS['val']}"
-    cure = "To choose the share yourself, use `rrcdata split --to yolo`."
-    out.log.add("filled-in", count=int(parts.sum()), cause=cause, cure=cure, severity="info")
-    return LISTS
-
-
 YOLO = Format(
     name=NAME,
     summary="Ultralytics oriented boxes and segments, with data.yaml",
@@ -225,10 +203,10 @@ YOLO = Format(
     suffixes=(".txt",),
     splits_in_folders=True,
     label_folder="labels",
-    beside=tuple(LISTS.values()),
+    beside=tuple(yolo_config.OWN_LISTS.values()),
     frame="view",
-    recognise=most_lines(_LINE.fullmatch, SPECIFIC_FIT),
+    recognise=_recognise,
     read=_read,
-    write=_write,
+    write=yolo_writer.write,
     holds=_holds,
 )

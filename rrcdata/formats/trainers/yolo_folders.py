@@ -1,21 +1,33 @@
-"""What a YOLO dataset holds, before any label is parsed: its pictures with their ids and splits, and its classes."""
+"""What a YOLO dataset holds, before any label is parsed: its pictures with their ids and splits."""
 
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
 
-from rrcdata.core.findings import Log, Place, refusal
-from rrcdata.core.ids import base_name, id_of, natural_key, stem
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.ids import base_name, id_of, natural_key, pair_ids, stem
+from rrcdata.core.splits import Purpose, is_held_out, purpose
 from rrcdata.files.source import Source, common_folder
 from rrcdata.formats.layout import split_in
 from rrcdata.formats.parsing.json_files import JsonFile, Size
-from rrcdata.formats.parsing.picture_texts import PictureTexts
+from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.rows import is_prose
+from rrcdata.formats.trainers.yolo_config import (
+    MANIFEST,
+    Config,
+    StatedSplits,
+    is_class_list,
+    is_picture_list,
+    label_twin,
+)
 
-MANIFEST = "manifest-sizes.json"
+SHARES_LINE = re.compile(r"\s*\d+(?=.*\.)(?:[ \t]++-?(?:[01](?:\.\d*+)?|2(?:\.0*+)?|\d(?:\.\d*+)?[eE]-\d+)){4,}\s*")
 
 
 class Entry(NamedTuple):
     """One picture of the dataset."""
 
     id: str
+    folder: str | None  # the one that its split has
     split: str | None
     path: str  # of its label file or, if it has none, of the picture
     picture: str | None  # its path, if it is at hand
@@ -27,46 +39,121 @@ class Entry(NamedTuple):
 
     @property
     def file_name(self) -> str | None:
-        return self.picture and _location(self.picture).name
+        if self.picture is None:
+            return None
+        name = _location(self.picture).name
+        prefix = f"{self.folder}/"
+        return prefix + name if self.id.startswith(prefix) and not name.startswith(prefix) else name
 
 
 class _Location(NamedTuple):
-    split: str | None
-    name: str  # below the split's folder
+    folder: str | None  # of the split
+    name: str  # below that folder
 
 
-def list_entries(source: Source, log: Log) -> list[Entry]:
-    """In the order of their ids. A picture in images/ that has no label file is background."""
-    unclaimed = {stem(name): name for name in source.picture_names()}
-    label_paths = _label_paths(source, log)
-    sizes = _noted_sizes(source)
+class _TextFiles(NamedTuple):
+    labels: list[str]
+    lists: list[str]  # of pictures
+
+
+def list_entries(source: Source, config: Config, log: Log, *, only_stated: bool = False) -> list[Entry]:
+    """In the order of their ids. `only_stated` leaves out what the YAML puts in no split."""
+    files = _text_files(source, Log() if only_stated else log)
+    stated = StatedSplits(source, config, files.lists, log)
+    sizes = _noted(source, "sizes", tuple[Size, Size])
     entries = []
-    for path in label_paths:
-        picture_stem = "images/".join(stem(path).rsplit("labels/", 1))
-        entries.append(_entry(path, unclaimed.pop(picture_stem, None), sizes.get(path)))
-    entries += [_entry(picture, picture, None) for picture in unclaimed.values() if "images/" in picture]
-    return sorted(_with_unique_ids(entries), key=lambda entry: natural_key(entry.id))
+    for path, picture in _paired(source, files.labels, stated, log):
+        purposes = stated.of(picture or path) if stated else set()
+        location = _location(path)
+        split = _split(location.folder, purposes, exported=bool(sizes))
+        if purposes or not only_stated or sizes:
+            entries.append(Entry(id_of(location.name), location.folder, split, path, picture, sizes.get(path)))
+    return sorted(_with_unique_ids(entries, _noted(source, "ids", str)), key=lambda entry: natural_key(entry.id))
 
 
-def _label_paths(source: Source, log: Log) -> list[str]:
-    """A note among the labels must not change their ids, so this looks into each file."""
-    files = PictureTexts(source, (".txt",), log)
-    in_label_folders = [name for name in files.names if "labels/" in name]  # beside them are lists such as train.txt
-    return [file.name for file in files.read(in_label_folders or files.names, log)]
+def _text_files(source: Source, log: Log) -> _TextFiles:
+    """Tells the labels from lists and notes by what they hold, wherever they lie."""
+    if source.is_file:
+        return _TextFiles(source.names, [])
+    names = [name for name in source.select((".txt",)) if not is_class_list(name)]
+    pictures = set(map(stem, source.picture_names()))
+    has_label_folder = any(map(_in_label_folder, names))
+    files = _TextFiles([], [])
+    for name in names:
+        preview = FilePreview(source, name)
+        at_home = _in_label_folder(name) or not has_label_folder
+        if stem(name) not in pictures and is_picture_list(preview):
+            files.lists.append(name)
+        elif _holds_labels(preview, expected=at_home or stem(name) in pictures):
+            files.labels.append(name)
+        elif preview.lines and not _is_paper(name):
+            log.add("passed-over", Place(preview.where))
+    return files._replace(labels=_without_copies(source, files.labels, log) if has_label_folder else files.labels)
 
 
-def _entry(path: str, picture: str | None, size: tuple[int, int] | None) -> Entry:
-    location = _location(path)
-    return Entry(id_of(location.name), location.split, path, picture, size)
+def _in_label_folder(name: str) -> bool:
+    return "labels/" in name.lower()
+
+
+def _is_paper(name: str) -> bool:
+    return base_name(name).lower().startswith(("readme", "license", "licence", "requirements"))
+
+
+def _holds_labels(preview: FilePreview, *, expected: bool) -> bool:
+    """Where labels are expected, only prose is none, so that the faults of a damaged file are named."""
+    if any(map(SHARES_LINE.fullmatch, preview.lines[:10])):
+        return True
+    if not expected or _is_paper(preview.name):
+        return False
+    if not preview.lines:  # an empty test.txt is a list
+        return _in_label_folder(preview.name) or split_in([stem(base_name(preview.name))]) is None
+    return not all(is_prose(line) or not any(map(str.isalnum, line)) for line in preview.lines)
+
+
+def _without_copies(source: Source, names: list[str], log: Log) -> list[str]:
+    """Ultralytics reads the file in labels/, so another one for the same picture is a backup."""
+    inside = {stem(name) for name in names if _in_label_folder(name)}
+    base_names = set(map(base_name, inside))
+    pictures = set(map(stem, source.picture_names()))
+
+    def is_copy(name: str) -> bool:
+        if stem(name) in pictures:
+            return label_twin(stem(name)) in inside
+        return stem(base_name(name)) in base_names
+
+    copies = {name for name in names if not _in_label_folder(name) and is_copy(name)}
+    for name in sorted(copies):
+        cause = "passed over, since labels/ has a file for the same picture"
+        log.add("passed-over", Place(source.where(name)), cause=cause, cure="Keep the right one, in labels/.")
+    return [name for name in names if name not in copies]
+
+
+def _paired(source: Source, labels: list[str], stated: StatedSplits, log: Log) -> list[tuple[str, str | None]]:
+    """Each label file with its picture. A picture in images/ or in a split is background if it has no label file."""
+    unclaimed = {stem(name): name for name in sorted(source.picture_names(), reverse=True)}
+    for name in source.picture_names():
+        if unclaimed[stem(name)] != name:
+            cause = "passed over, since a picture with another extension has its label file"
+            log.add("passed-over", Place(source.where(name)), cause=cause, cure="Rename one of the two.")
+    stems = {path: "images/".join(stem(path).rsplit("labels/", 1)) for path in labels}
+    pictures = {path: unclaimed.pop(stems[path], None) or unclaimed.pop(stem(path), None) for path in labels}
+    lonely = [path for path in labels if pictures[path] is None]
+    others = list(unclaimed)
+    for path, position in zip(lonely, pair_ids([stems[path] for path in lonely], others), strict=True):
+        if position >= 0:
+            pictures[path] = unclaimed.pop(others[position], None)
+    background = [name for name in unclaimed.values() if "images/" in name.lower() or (stated and stated.of(name))]
+    return [*pictures.items(), *((name, name) for name in background)]
 
 
 def _location(path: str) -> _Location:
     """Of a path such as labels/train/a.txt, train/labels/a.txt or train/a.txt."""
     *folders, name = path.split("/")
-    at = max((i for i, folder in enumerate(folders) if folder in ("labels", "images")), default=None)
-    if at is None:
+    marks = [i for i, folder in enumerate(folders) if folder.lower() in ("labels", "images")]
+    if not marks:
         split = split_in(folders[:1])
         return _Location(split, path.partition("/")[2] if split else path)
+    at = next((i for i in marks if split_in(folders[i + 1 : i + 2])), marks[-1])
     split = split_in(folders[:at][-1:])
     inner = folders[at + 1 :]
     if inner and not split:
@@ -74,51 +161,32 @@ def _location(path: str) -> _Location:
     return _Location(split, "/".join([*inner, name]))
 
 
-def _with_unique_ids(entries: list[Entry]) -> list[Entry]:
+def _split(folder: str | None, stated: set[Purpose], *, exported: bool) -> str | None:
+    """The YAML decides, though a folder keeps its own spelling, and one that is held out is never made `train`."""
+    if not stated or is_held_out(folder) or purpose(folder) in stated:
+        return folder
+    if "train" in stated:
+        return folder if exported else "train"  # an export trains on the splits that have other names too
+    return "val" if "val" in stated else "test"
+
+
+def _with_unique_ids(entries: list[Entry], noted: dict[str, str]) -> list[Entry]:
     shared = common_folder([entry.id for entry in entries])
-    if shared:
-        entries = [entry._replace(id=entry.id.removeprefix(shared)) for entry in entries]
+    entries = [entry._replace(id=noted.get(entry.path) or entry.id.removeprefix(shared)) for entry in entries]
     if len({entry.id for entry in entries}) == len(entries):
         return entries
-    # There is an img_1 of train and an img_1 of val.
-    return [entry._replace(id=f"{entry.split}/{entry.id}") if entry.split else entry for entry in entries]
+    # There is an img_1 of train and an img_1 of val, or of two datasets in one folder.
+    by_split = [entry._replace(id=f"{entry.folder}/{entry.id}") if entry.folder else entry for entry in entries]
+    if len({entry.id for entry in by_split}) == len(entries):
+        return by_split
+    top = common_folder([entry.path for entry in entries])
+    return [entry._replace(id=id_of(entry.path.removeprefix(top))) for entry in entries]
 
 
-def _noted_sizes(source: Source) -> dict[str, tuple[int, int]]:
-    manifest = _first_named(source, MANIFEST)
-    if manifest is None:
-        return {}
-    sizes = JsonFile(source, manifest).value("sizes", dict[str, tuple[Size, Size]] | None) or {}
-    folder = manifest.removesuffix(MANIFEST)
-    return {folder + path: size for path, size in sizes.items()}
-
-
-def class_names(source: Source) -> dict[int, str]:
-    """From the first YAML file that has `names`, or else from labelImg's classes.txt."""
-    configs = [] if source.is_file else source.select((".yaml", ".yml"))
-    for config in configs:
-        names = _names_in_yaml(source, config)
-        if names is not None:
-            return names
-    listing = _first_named(source, "classes.txt")
-    lines = source.lines(listing) if listing else []
-    return dict(enumerate(line.strip() for line in lines if line.strip()))
-
-
-def _names_in_yaml(source: Source, name: str) -> dict[int, str] | None:
-    import yaml
-
-    try:
-        config = yaml.safe_load(source.text(name))
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise refusal("bad-file", Place(source.where(name), detail=str(error)), cause="it is not YAML") from None
-    names = config.get("names") if isinstance(config, dict) else None
-    if isinstance(names, list):
-        names = dict(enumerate(names))
-    if not isinstance(names, dict):
-        return None
-    return {label: str(value) for label, value in names.items() if not isinstance(value, list | dict)}
-
-
-def _first_named(source: Source, name: str) -> str | None:
-    return next((path for path in source.names if base_name(path) == name), None)
+def _noted(source: Source, key: str, kind: Any) -> dict[str, Any]:
+    """What the manifests of exports say of each label file."""
+    noted: dict[str, Any] = {}
+    for manifest in (name for name in source.names if base_name(name) == MANIFEST):
+        values = JsonFile(source, manifest).value(key, dict[str, kind] | None) or {}
+        noted |= {manifest.removesuffix(MANIFEST) + path: value for path, value in values.items()}
+    return noted

@@ -1,0 +1,24 @@
+"""For the readers whose numbers mean nothing without the size of their picture."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from rrcdata.core.arrays import Ints
+from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels, Pictures
+from rrcdata.files.frames import measure
+from rrcdata.files.locating import PictureSearch, search_beside, search_in, with_places
+from rrcdata.formats.contract import ReadRequest
+
+
+def picture_search(request: ReadRequest[Any], rows: Callable[[], Iterable[Pictures]]) -> PictureSearch:
+    return search_in(request.images, rows) if request.images else search_beside(request.source, rows)
+
+
+def found_sizes(pictures: Pictures, request: ReadRequest[Any], log: Log) -> Ints:
+    """Each picture's stated size, or else its file's as it is shown, or else `--image-size`, or else zeros."""
+    if pictures.sized.all():
+        return pictures.sizes
+    search = picture_search(request, lambda: [pictures])
+    labels = Labels.without_regions(pictures).with_pictures(search=search, frame=request.options.frame or "view")
+    return measure(with_places(labels, Log()), log, request.image_size).pictures.sizes
