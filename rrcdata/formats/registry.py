@@ -32,7 +32,13 @@ GROUPS = {
         "coco": Listed("coco.plain:COCO", (".json",)),
     },
     "Everyday files": {
-        "table": Listed("generic.table:TABLE", TEXT_SUFFIXES),
+        "table": Listed("generic.table:TABLE", (".csv", ".tsv", ".txt")),
+        "sidecar": Listed("generic.sidecar:SIDECAR", (".gt.txt",)),
+        "file-names": Listed("generic.file_names:FILE_NAMES", ()),
+        "voc": Listed("labelling.voc:VOC", (".xml",)),
+        "via": Listed("labelling.via:VIA", (".json", ".csv")),
+        "tesseract-box": Listed("trainers.tesseract_box:TESSERACT_BOX", (".box",)),
+        "iam": Listed("datasets.iam:IAM", (".txt",)),
     },
     "Benchmarks": {
         "ic03": Listed("icdar.tagsets:IC03", (".xml",)),
@@ -58,6 +64,9 @@ GROUPS = {
         "labelme": Listed("labelling.labelme:LABELME", (".json",)),
         "labelstudio": Listed("labelling.labelstudio:LABEL_STUDIO", (".json",)),
         "cvat": Listed("labelling.cvat:CVAT", (".xml",)),
+    },
+    "Results of engines": {
+        "paddle-result": Listed("engines.paddle_result:PADDLE_RESULT", (".json", ".txt")),
     },
 }
 LISTED = {name: listed for group in GROUPS.values() for name, listed in group.items()}

@@ -11,7 +11,8 @@ import msgspec
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.ids import ids_of, pair_ids, stem
+from rrcdata.core.ids import base_name, ids_of, pair_ids, stem
+from rrcdata.core.splits import hub_folder
 from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
@@ -33,7 +34,7 @@ def write_sources(batches: Spool, out: Output, *, by_split: bool) -> None:
     manifests: dict[str, Sources] = {}
     for pictures in (batch.pictures for batch in batches):
         for name, kept, split in zip(pictures.names(), pictures.extra, pictures.split, strict=True):
-            folder = f"{split}/" if by_split and split else ""
+            folder = f"{hub_folder(split)}/" if by_split and split else ""
             manifests.setdefault(folder, {})[name] = extra.unpack(OWNER, kept)
     for folder, sources in manifests.items():
         if any(sources.values()):
@@ -44,14 +45,16 @@ def write_sources(batches: Spool, out: Output, *, by_split: bool) -> None:
 def with_sources(reading: Reading, format: Format[Any], request: ReadRequest[Any]) -> Reading:
     """Put what the manifests say into `extra`. A manifest is one document, so its crops are then read at once too."""
     if format.file is None:
-        return reading
-    manifests = {file: sources for file in reading.files if (sources := _read_manifest(request, file))}
+        manifests = _manifests_of_folders(request.source)
+    else:
+        manifests = {file: sources for file in reading.files if (sources := _read_manifest(request, file))}
     if not manifests:
         return reading
     labels = Spool(reading.batches).whole()
     kept = labels.pictures.extra.tolist()
-    for file, sources in manifests.items():
-        rows = np.flatnonzero(labels.pictures.file == file)
+    files = labels.pictures.file
+    for place, sources in manifests.items():
+        rows = np.flatnonzero(files == place if format.file else [(file or "").startswith(place) for file in files])
         values = list(sources.values())
         for row, position in zip(rows, _positions(labels.pictures.id[rows].tolist(), sources, format), strict=True):
             if position >= 0:
@@ -77,8 +80,19 @@ def _of_renamed_list(folder: Path) -> list[Path]:
 def _read_manifest(request: ReadRequest[Any], file: str) -> Sources:
     source = request.source
     contents = _manifests_near(source.path, request.images) if source.is_file else _manifests_within(source, file)
+    return _decoded(next(contents, b"{}"))
+
+
+def _manifests_of_folders(source: Source) -> dict[str, Sources]:
+    """Where each crop has a file of its own, a manifest speaks for all that lie in its folder or below."""
+    names = (name for name in source.names if name.endswith(MANIFEST) and base_name(name) == MANIFEST)
+    manifests = {source.where(name.removesuffix(MANIFEST)): _decoded(source.read(name)) for name in names}
+    return {folder: sources for folder, sources in manifests.items() if sources}
+
+
+def _decoded(manifest: bytes) -> Sources:
     try:
-        sources = msgspec.json.decode(next(contents, b"{}"), type=Sources)
+        sources = msgspec.json.decode(manifest, type=Sources)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return {}  # the manifest of a split, or of another program
     return sources if all(not known or "image" in known for known in sources.values()) else {}

@@ -55,8 +55,8 @@ CHARACTERS = [
 ]
 # The fixtures that each format is tried on. A format that is not named here takes the scenes.
 FIXTURES = {
-    **{name: [WORDS] for name in ("words", "word-list", "lmdb")},
-    **{name: [SCENES, WORDS] for name in ("parquet", "ic03", "art", "mmocr", "doctr", "hf")},
+    **{name: [WORDS] for name in ("words", "word-list", "lmdb", "sidecar", "file-names")},
+    **{name: [SCENES, WORDS] for name in ("parquet", "ic03", "art", "mmocr", "doctr", "hf", "table")},
     "ic13-chars": [CHARACTERS],
 }
 CASES = [
@@ -143,7 +143,8 @@ def test_output_is_recognised_and_the_same_each_time(tmp_path, name, samples, ro
     for folder in ("one/", "two/"):
         rrcdata.convert(original, f"{tmp_path}/{folder}", to_format=name, images=tmp_path / "pictures")
     assert tree(tmp_path / "one") == tree(tmp_path / "two")
-    if (name, samples[0].kind) != ("art", "word"):  # without ArT's own keys, these look like LSVT's weak labels
+    # Without ArT's own keys, its crops look like LSVT's weak labels. Any picture's name could be a text and a counter.
+    if (name, samples[0].kind) not in (("art", "word"), ("file-names", "word")):
         assert rrcdata.read(tmp_path / "one") == rrcdata.read(tmp_path / "one", format=name)
 
 

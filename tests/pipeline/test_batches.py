@@ -15,8 +15,9 @@ from rrcdata import Dataset, Region, Sample
 from rrcdata.core import limits
 from tests.helpers import ARC, CORNERS, QUAD, WRITABLE, codes, files, ids, noise, refused, tree
 
-CROP_FORMATS = ["words", "word-list", "lmdb", "parquet", "mmocr", "hf", "doctr"]
-SCENE_FORMATS = [name for name in WRITABLE if name not in ("words", "word-list", "lmdb", "ic13-chars")]
+ONLY_CROPS = ["words", "word-list", "lmdb", "sidecar", "file-names"]
+CROP_FORMATS = [*ONLY_CROPS, "parquet", "mmocr", "hf", "doctr", "table"]
+SCENE_FORMATS = [name for name in WRITABLE if name not in (*ONLY_CROPS, "ic13-chars")]
 
 texts = st.sampled_from(["OPEN", "$100,000", "0.99", "出口", '"A"', "two\nlines", "###", None])
 regions = st.builds(

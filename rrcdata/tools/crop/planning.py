@@ -7,6 +7,7 @@ from rrcdata.core.arrays import Mask, Objects
 from rrcdata.core.findings import Log, refusal, unless_skipped
 from rrcdata.core.integrity import refuse_shares
 from rrcdata.core.labels import Labels
+from rrcdata.core.straightening import refuse_straightened
 from rrcdata.files.frames import flag_unknown_frames, frames_of
 from rrcdata.files.locating import only_examples
 from rrcdata.files.pictures import Headers, read_headers
@@ -35,6 +36,7 @@ def plan_crops(labels: Labels, log: Log, *, skip_invalid: bool) -> Plan:
     if len(regions) and not len(regions.shapes.xy):
         raise refusal("wrong-kind", cause="the regions have no places to cut at", cure="Crop fully labelled scenes.")
     refuse_shares(labels)
+    refuse_straightened(labels)
 
     dont_care = ~regions.cared
     labels.flag_regions(log, "not-cropped", dont_care, cause="do-not-care, so not cropped", cure="", severity="info")
