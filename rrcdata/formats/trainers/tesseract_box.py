@@ -34,7 +34,8 @@ from rrcdata.geometry.figures import box
 NAME = "tesseract-box"
 SUFFIX = ".box"
 _NUMBERS = r"(?P<box>(?:[ \t]++-?[0-9]{1,9}){4})(?:[ \t]++(?P<page>[0-9]{1,4}))?"
-_SYMBOL_ROW = re.compile(rf"(?P<text>.[^ \t]*+){_NUMBERS}\s*")
+# The symbol may be a blank or a tab, and an editor leaves it empty in a box that nobody has named.
+_SYMBOL_ROW = re.compile(rf"(?P<text>(?= [0-9])|.[^ \t]*+){_NUMBERS}\s*")
 _LINE_ROW = re.compile(rf"WordStr{_NUMBERS}[ \t]++#(?P<text>.*)")
 _LINE_END = "\t"
 
@@ -174,7 +175,7 @@ def _rows_by_page(lines: list[str], where: str, log: Log) -> dict[int, list[_Row
 
 def _lost_its_symbol(match: re.Match[str]) -> bool:
     """An editor that trims lines takes the symbol from a blank's row, whose left edge then stands in its place."""
-    return not match["page"] and match["text"].strip().isdecimal() and match["box"].split()[-1] == "0"
+    return not match["page"] and match["text"].isdecimal() and match["box"].split()[-1] == "0"
 
 
 def _regions(rows: list[_Row]) -> Iterator[_Row]:
