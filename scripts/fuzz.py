@@ -1,11 +1,12 @@
 """Damage files of every format and task, and report whatever comes out that is not an RrcdataError.
 
-    python scripts/fuzz.py [EXAMPLES_PER_TARGET] [SEED]
+    python scripts/fuzz.py [EXAMPLES_PER_TARGET] [SEED] [FORMAT_OR_TASK...]
 
 It needs the extra `test`. Each find belongs in tests/files/test_hostile_input.py.
 """
 
 import io
+import json
 import re
 import shutil
 import sys
@@ -70,6 +71,36 @@ def examples(folder):
     ]
 
 
+def unwritten():
+    """Label files that no writer makes: a format's name, the file's name, and its text or its JSON value."""
+    quad = [[1, 1], [9, 1], [9, 5], [1, 5]]
+    rect = {"name": "rect", "x": 1, "y": 1, "width": 8, "height": 4}
+    polygon = {"name": "polygon", "all_points_x": [1, 9, 5], "all_points_y": [1, 1, 5]}
+    shapes = [{"shape_attributes": shape, "region_attributes": {"text": "a", "n": 1}} for shape in (rect, polygon)]
+    entries = {"img_1.png9": {"filename": "img_1.png", "size": 9, "regions": shapes, "file_attributes": {"k": "v"}}}
+    yield "via", "export.json", entries
+    yield "via", "project.json", {"_via_img_metadata": entries}
+    cell = json.dumps(rect).replace('"', '""')
+    header = "filename,file_size,region_shape_attributes,region_attributes"
+    yield "via", "export.csv", f'{header}\nimg_1.png,9,"{cell}","{{""text"":""a""}}"\n'
+
+    numbers = "<cx>5</cx><cy>5</cy><w>8</w><h>4</h><angle>3.1</angle>"
+    attributes = "<attributes><attribute><name>text</name><value>a</value></attribute></attributes>"
+    item = f"<object><name>sign</name><robndbox>{numbers}</robndbox>{attributes}</object>"
+    yield "voc", "img_1.xml", f"<annotation><filename>img_1</filename><source><by>x</by></source>{item}</annotation>"
+
+    yield "tesseract-box", "img_1.box", "a 1 1 9 5 0\n  1 1 9 5 0\n\t 1 1 9 5 0\nWordStr 1 7 9 9 0 #b c\n7 1 1 3 3 0\n"
+    for name in ("iam", "iam:pictures=forms"):
+        yield name, "words.txt", "# header\nz01-001-00 ok 9 2 1 1 8 4 a|b\nz01-001-00-00 err 9 1 1 4 4 NN a\n"
+
+    lines = {"rec_polys": [quad], "rec_texts": ["a"], "rec_scores": [0.5], "doc_preprocessor_res": {"angle": -1}}
+    words = {"text_word": [["a"]], "text_word_boxes": [[[1, 1, 9, 5]]]}
+    yield "paddle-result", "img_1_res.json", {"input_path": "img_1.png", "page_index": 0, **lines, **words}
+    yield "paddle-result", "img_1.json", [[[quad, ["a", 0.5]]], None]
+    yield "paddle-result", "det_results.txt", f"img_1.png\t{[quad]}\nimg_2.png\t[]\n"
+    yield "paddle-result", "system_results.txt", "img_1.png\t" + json.dumps([{"transcription": "a", "points": quad}])
+
+
 def use_labels(format, source, out):
     with suppress(rrcdata.RrcdataError):
         rrcdata.validate(source)
@@ -112,7 +143,12 @@ def targets(folder):
     def contents(path):
         return {p.relative_to(path): p.read_bytes() for p in sorted(path.rglob("*")) if p.is_file()}
 
-    for i, dataset in enumerate(examples(folder)):
+    datasets = examples(folder)
+    picture = {Path("img_1.png"): (folder / "img_1.png").read_bytes()}
+    for name, file, content in unwritten():
+        text = content if isinstance(content, str) else json.dumps(content)
+        yield name, {Path(file): text.encode(), **picture}, partial(use_labels, name)
+    for i, dataset in enumerate(datasets):
         for name in BUILT_IN:
             with suppress(rrcdata.RrcdataError):
                 rrcdata.convert(dataset, f"{folder}/out/{name}{i}/", to_format=name, images=folder / "img_1.png")
@@ -166,16 +202,17 @@ def fuzz(name, files, use, count, start, finds):
         attempt()
 
 
-def main(count=300, start=0):
+def main(count=300, start=0, names=()):
     warnings.simplefilter("error", RuntimeWarning)
     finds, runs = set(), 0
     with tempfile.TemporaryDirectory() as folder:
         for target in targets(Path(folder)):
-            fuzz(*target, count, start, finds)
-            runs += 1
+            if not names or target[0].partition(":")[0] in names:
+                fuzz(*target, count, start, finds)
+                runs += 1
     print(f"{runs} targets, up to {count} damaged files each: {len(finds)} finds")
     return len(finds)
 
 
 if __name__ == "__main__":
-    sys.exit(min(main(*map(int, sys.argv[1:])), 1))
+    sys.exit(min(main(*map(int, sys.argv[1:3]), names=sys.argv[3:]), 1))
