@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from typing import Annotated, Any, BinaryIO, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Raw
 
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, RrcdataError, refusal
@@ -15,6 +16,7 @@ from rrcdata.files.source import Source
 Flag = bool | float | None  # true, 1 and 1.0 all occur
 Text = str | int | float | None
 Size = Annotated[int, msgspec.Meta(ge=0, lt=2**31)] | None
+NULL = Raw(b"null")
 _INVALID = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -125,18 +127,18 @@ class JsonFile:
         return self.value(key, list[Raw] | None) or []
 
     def value(self, key: str, kind: Any) -> Any:
-        return self.decode(self.keys.get(key, Raw(b"null")), kind, key)
+        return self.decode(self.keys.get(key, NULL), kind, key)
 
     def decode(self, raw: Raw, kind: Any, key: str) -> Any:
         try:
             return msgspec.json.decode(raw, type=kind, strict=False)
         except _INVALID as error:
-            raise refusal("bad-file", Place(self.where, detail=f"{key}: {error}")) from None
+            raise refusal("bad-file", Place(self.where, self._line_of(raw), detail=f"{key}: {error}")) from None
 
     def others(self, *read: str) -> dict[str, Any]:
-        """The top-level members that have a value and that the reader does not know."""
+        """The top-level members that the reader does not know, and that are not null."""
         unread = {key: self.value(key, Any) for key in self.keys if key not in read}
-        return {key: value for key, value in unread.items() if value}
+        return {key: value for key, value in unread.items() if value is not None}
 
     def sample(self, raw: Raw | None = None) -> dict[str, Any]:
         """For recognisers: a value's first object, or that of the top-level list. Empty if there is none."""
@@ -179,15 +181,21 @@ class JsonFile:
     def fault(self, log: Log, raw: Raw, detail: str, image: str | None = None, region: int | None = None) -> None:
         if not self._faults:
             self._source.text(self._name)  # bytes that do not decode have their own message
-        line = self._line_of(raw) if self._faults < PLACES_KEPT else None  # the search is slow, and few are shown
+        line = self._line_of(raw) if self._faults < PLACES_KEPT else None  # counting is slow, and few are shown
         self._faults += 1
         log.add("bad-record", Place(self.where, line, image, region, detail))
 
     def _line_of(self, raw: Raw) -> int | None:
-        """None for a file that is all on one line."""
-        if b"\n" not in self.data[:4096].strip():
+        """None for a file that is all on one line, and for a value that is no part of it."""
+        # A `Raw` is a view of the file's bytes. A search for its content could find an earlier record that is alike.
+        position = _address(raw) - _address(self.data)
+        if not 0 <= position < len(self.data) or self.data.find(b"\n", 0, len(self.data) - 1) < 0:
             return None
-        return self.data.count(b"\n", 0, self.data.find(bytes(raw))) + 1
+        return self.data.count(b"\n", 0, position) + 1
+
+
+def _address(data: Any) -> int:
+    return int(np.frombuffer(data, np.uint8).ctypes.data)
 
 
 @cache
@@ -205,7 +213,17 @@ def decode_record(raw: Raw | bytes | str, kind: type[Kind]) -> Kind:
         record: Kind = _decoder(kind).decode(raw)
         return record
     except msgspec.ValidationError:
-        return convert_record(kind.tidy(msgspec.json.decode(raw, type=dict[str, Any])), kind)
+        values = msgspec.json.decode(raw, type=dict[str, Any])
+    if undecoded := _raw_fields(kind):
+        members = msgspec.json.decode(raw, type=dict[str, Raw])
+        values |= {key: members[key] for key in undecoded if key in members}
+    return convert_record(kind.tidy(values), kind)
+
+
+@cache
+def _raw_fields(kind: Any) -> list[str]:
+    """A record leaves a list of records undecoded, so that each of those has its own faults and its own line."""
+    return [field.encode_name for field in msgspec.structs.fields(kind) if field.type is Raw]
 
 
 def convert_record(values: dict[str, Any], kind: type[Kind]) -> Kind:
