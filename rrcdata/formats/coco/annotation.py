@@ -1,19 +1,23 @@
-"""One COCO annotation, and the places where different programs put its outline and its text."""
+"""One COCO annotation, and the places where different programs put its outline."""
 
+import math
+import zlib
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrcdata.formats.parsing.json_files import Flag, Record, Text, transcription
-from rrcdata.geometry.figures import box
+from rrcdata.core.findings import Log, Place
+from rrcdata.formats.coco.run_lengths import RunLengths
+from rrcdata.formats.coco.texts import Said, take_text
+from rrcdata.formats.parsing.json_files import Flag, Record, Text, known, transcription
+from rrcdata.geometry.figures import box, turned
 
-_TEXT_KEYS = ("utf8_string", "transcription", "rec_text", "rec")
 
+class Shape(Record):
+    """An annotation that lies inside its picture's record."""
 
-class Annotation(Record):
-    image_id: int | str
     id: int | str | None = None
     category_id: int | str | None = None
     bbox: list[float] | None = None
@@ -21,49 +25,129 @@ class Annotation(Record):
     area: float | None = None
     iscrowd: Flag = None
     ignore: Flag = None
-    text: Text = None
+    text: Text | dict[str, Any] = None
     attributes: dict[str, Any] | None = None
     score: float | None = None
     script: str | None = None
 
 
+class Annotation(Shape, kw_only=True):
+    image_id: int | str
+
+
+class Remark(NamedTuple):
+    """A finding on how an outline came about."""
+
+    code: str
+    cause: str | None = None
+    cure: str | None = None
+
+    def report(self, log: Log, place: Place) -> None:
+        log.add(self.code, place, cause=self.cause, cure=self.cure)
+
+
+_TRACED = Remark("traced-mask")
+_HOLES = Remark("unsupported-shape", "the mask has holes, which its outline encloses", "A COCO copy keeps the mask.")
+_PARTS = _HOLES._replace(
+    cause="the mask has several parts: those that lie close were joined, and the outline is that of the largest"
+)
+_EMPTY_BESIDE_BOX = Remark("unsupported-shape", "the mask has no pixels, so `bbox` is the outline", "")
+_EMPTY = Remark("lost-regions", "the mask has no pixels and there is no `bbox`, so it was left out", "")
+_POLYGONS = Remark("unsupported-shape", "several polygons, of which only the first is the outline")
+
+
 class Content(NamedTuple):
-    points: list[float]
+    points: list[float]  # none if the annotation marks nothing
     text: str | None
+    ignore: bool
     kept: dict[str, Any]  # what else the annotation says, for `extra`
+    remarks: Sequence[Remark] = ()
 
 
-def interpret(annotation: Annotation) -> Content:
+def interpret(shape: Shape, text_key: str | None = None) -> Content:
     """Raises ValueError if there is no outline."""
-    text, kept = _text_and_rest(annotation)
-    segmentation: Any = annotation.segmentation
-    if not segmentation and isinstance(kept.get("polys"), list):  # the results of ABCNet and DeepSolo
-        segmentation = np.asarray(kept.pop("polys"), np.float64).ravel().tolist()
-
-    if polygons := _polygons(segmentation):
+    text, ignore, kept, spelling = _said(shape, text_key)
+    remarks: list[Remark] = []
+    if isinstance(shape.segmentation, dict) and shape.segmentation:
+        points, remarks = _mask_outline(shape, shape.segmentation)
+        fields = known(segmentation=shape.segmentation, bbox=shape.bbox, area=shape.area)
+        spelling["mask"] = {"outline": checksum(points), "fields": fields}
+    elif polygons := _polygons(shape.segmentation or _take_polys(kept)):
+        points = _checked(polygons[0])
         if len(polygons) > 1:
             kept["more_polygons"] = polygons[1:]
-        return Content(_checked(polygons[0]), text, kept)
-    if annotation.bbox is None or len(annotation.bbox) != 4:
+            remarks = [_POLYGONS]
+    else:
+        points = _turned_box(shape.bbox, _take_rotation(kept))
+    if spelling:
+        kept["spelling"] = spelling
+    return Content(points, text, bool(ignore or shape.iscrowd or shape.ignore), kept, remarks)
+
+
+def mask_size(shape: Shape) -> tuple[int, int] | None:
+    """The height and width of its picture, if it has a mask."""
+    mask = shape.segmentation
+    return RunLengths.of(mask).size if isinstance(mask, dict) and mask else None
+
+
+def check_mask_size(shape: Shape, height: int | None, width: int | None) -> None:
+    """Raises ValueError, since the outline would be in another picture's pixels."""
+    size = mask_size(shape)
+    if size and height and width and size != (height, width):
+        raise ValueError(f"the mask's `size` is {list(size)}, and the picture's height and width are {[height, width]}")
+
+
+def checksum(points: Sequence[float]) -> int:
+    """A mask is written back only while its outline is the one that was traced."""
+    return zlib.crc32(np.asarray(points, "<f8").tobytes())
+
+
+def _said(shape: Shape, text_key: str | None) -> Said:
+    text = shape.text
+    attributes = shape.attributes or None
+    if not (text_key or shape.other or isinstance(text, dict)) and attributes in (None, {"text": text}):
+        return Said(transcription(text), False, {}, {})  # as nearly all are, and several times faster
+    return take_text(known(text=text, attributes=attributes) | (shape.other or {}), text_key)
+
+
+def _mask_outline(shape: Shape, segmentation: dict[str, Any]) -> tuple[list[float], list[Remark]]:
+    outline, parts, holes = RunLengths.of(segmentation).traced()
+    if not parts:
+        return (_turned_box(shape.bbox, 0), [_EMPTY_BESIDE_BOX]) if any(shape.bbox or ()) else ([], [_EMPTY])
+    doubts = [remark for remark, applies in ((_PARTS, parts > 1), (_HOLES, holes)) if applies]
+    return outline.ravel().tolist(), doubts or [_TRACED]
+
+
+def _take_polys(kept: dict[str, Any]) -> list[float] | None:
+    """The outline in the results of ABCNet and DeepSolo."""
+    if not isinstance(kept.get("polys"), list):
+        return None
+    flat: list[float] = np.asarray(kept.pop("polys"), np.float64).ravel().tolist()
+    return flat
+
+
+def _take_rotation(kept: dict[str, Any]) -> float:
+    """CVAT gives a turned box as the upright one and this angle. Once in the outline, it must not be applied again."""
+    attributes = kept.get("attributes", {})
+    if not attributes.get("rotation"):
+        return 0
+    degrees = attributes.pop("rotation")
+    if not attributes:
+        del kept["attributes"]
+    try:
+        return float(degrees)
+    except (TypeError, ValueError):
+        raise ValueError("`attributes.rotation` is not a number of degrees") from None
+
+
+def _turned_box(bbox: list[float] | None, degrees: float) -> list[float]:
+    if bbox is None or len(bbox) != 4:
         raise ValueError("there is neither a segmentation nor a bbox of four numbers")
-    if isinstance(segmentation, dict) and segmentation:
-        kept["mask"] = segmentation
-    return Content(corners(annotation.bbox), text, kept)
-
-
-def _text_and_rest(annotation: Annotation) -> tuple[str | None, dict[str, Any]]:
-    """The text, and the attributes and unknown keys that do not hold it."""
-    rest = dict(annotation.other or {})
-    attributes = dict(annotation.attributes or {})
-    text = annotation.text
-    if isinstance(attributes.get("text"), str | int | float) and text in (None, attributes["text"]):
-        text = attributes.pop("text")
-    for key in _TEXT_KEYS:
-        if text is None and isinstance(rest.get(key), str):
-            text = rest.pop(key)
-    if attributes:
-        rest["attributes"] = attributes
-    return transcription(text), rest
+    if not degrees:
+        return corners(bbox)
+    x, y, width, height = bbox
+    points = turned(corners(bbox), math.radians(degrees), (x + width / 2, y + height / 2))
+    return [round(value, 6) + 0.0 for value in points]  # adding turns -0.0 into 0.0
 
 
 def _polygons(segmentation: Any) -> list[Any]:

@@ -1,9 +1,8 @@
 """COCO for ABCNet and DeepSolo: two cubic curves in `bezier_pts`, and padded character numbers in `rec`."""
 
-import re
-import string
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -11,35 +10,41 @@ import numpy as np
 from pydantic import Field
 
 from rrcdata.core.arrays import Mask
-from rrcdata.core.findings import Log, excerpt
+from rrcdata.core.findings import Log, Place, excerpt, refusal
+from rrcdata.core.headers import Headers, with_header
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
-from rrcdata.files.source import Source
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.coco import writer as coco_writer
+from rrcdata.formats.coco.alphabets import (
+    ALPHABETS,
+    USUAL_CODING,
+    Coding,
+    alphabet_named,
+    coding_of,
+    text_of,
+    usual_alphabet,
+)
 from rrcdata.formats.coco.annotation import Annotation, Content, interpret
 from rrcdata.formats.coco.curves import TOLERANCE, fit_curve, outline_of
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing.preview import FilePreview
 
-# After the characters comes the number for an unknown one, and then the one for padding.
-ALPHABETS = {"96": "".join(map(chr, range(32, 127))), "37": string.ascii_lowercase + string.digits}
-_ABOVE_37 = re.compile(rb'"rec":\s*\[[^\]]*?\b(?:3[89]|[4-9]\d|\d{3,})\b')
+NAME = "bezier"
+_STATED = "rec_alphabet"  # the key under which an export spells out an alphabet that has no name
 
 
 class BezierOptions(coco_reader.CocoOptions):
-    alphabet: str | None = Field(None, description="96, 37 or a file of characters. 96 is written by default.")
-    max_length: int = Field(25, ge=1, le=10_000, description="The length of `rec`; for CTW1500, 100 or 50.")
-
-
-def _alphabet(name: str) -> str:
-    if name in ALPHABETS:
-        return ALPHABETS[name]
-    source = Source(name)
-    return "".join(line for file in source.select((".txt",)) for line in source.lines(file))
+    alphabet: str | None = Field(None, description="96, 37 or a file of characters. By default the source's, or 96.")
+    max_length: int | None = Field(
+        None,
+        ge=1,
+        le=10_000,
+        description="The length of `rec`; for CTW1500, 100 or 50. By default the source's, or 25.",
+    )
 
 
 def _fits(preview: FilePreview) -> bool:
@@ -48,17 +53,17 @@ def _fits(preview: FilePreview) -> bool:
 
 def _read(request: ReadRequest[BezierOptions], log: Log) -> Reading:
     def read_file(preview: FilePreview) -> Labels:
-        alphabet = _alphabet(request.options.alphabet or _usual_alphabet(preview))
-        return coco_reader.read_file(preview.json, request.options, log, partial(_interpret, alphabet))
+        file = preview.json
+        named = request.options.alphabet
+        coding = coding_of(file, alphabet_named(named) if named else file.value(_STATED, str | None))
+        interpreter = partial(_interpret, coding.alphabet or usual_alphabet(file))
+        labels = coco_reader.read_file(file, request.options, log, interpreter, own_keys=(_STATED,))
+        return with_header(labels, NAME, {} if coding == USUAL_CODING else coding._asdict())
 
     return each_document(request, (".json",), _fits, read_file, log)
 
 
-def _usual_alphabet(preview: FilePreview) -> str:
-    return "96" if _ABOVE_37.search(preview.json.data) else "37"
-
-
-def _interpret(alphabet: str, annotation: Annotation) -> Content:
+def _interpret(alphabet: str, annotation: Annotation, text_key: str | None) -> Content:
     """The curves and the numbers count only where there is no plain outline or text."""
     other = dict(annotation.other or {})
     controls = other.pop("bezier_pts", None)
@@ -66,30 +71,40 @@ def _interpret(alphabet: str, annotation: Annotation) -> Content:
     segmentation = annotation.segmentation
     if controls and not segmentation:
         segmentation = [outline_of(controls)]
-    content = interpret(msgspec.structs.replace(annotation, segmentation=segmentation, other=other))
+    content = interpret(msgspec.structs.replace(annotation, segmentation=segmentation, other=other), text_key)
     if content.text is None and numbers is not None:
-        return content._replace(text=_text_of(numbers, alphabet))
+        return content._replace(text=text_of(numbers, alphabet))
     return content
 
 
-def _text_of(numbers: list[Any], alphabet: str) -> str | None:
-    characters = alphabet + "\ufffd"
-    padding = len(characters)
-    if not all(isinstance(number, int) and 0 <= number <= padding for number in numbers):
-        raise ValueError("`rec` has numbers outside the alphabet; name it with bezier:alphabet=FILE")
-    return "".join(characters[number] for number in numbers if number != padding) or None
-
-
 def _write(batches: Spool, out: Output, options: BezierOptions) -> None:
-    alphabet = _alphabet(options.alphabet or "96")
+    kept = _kept_coding(Headers(NAME, chain(*out.parts or [batches])))
+    alphabet = alphabet_named(options.alphabet) if options.alphabet else kept.alphabet
+    if alphabet is None:
+        cause = "the source's `rec` is in an alphabet that is not known, or in several"
+        raise refusal(
+            "bad-file", Place(out.main), cause=cause, cure="Name the one to write: --to bezier:alphabet=FILE."
+        )
 
     def trainer_keys(labels: Labels) -> list[dict[str, Any]]:
         """The outline and the text stay too, so the losses are the trainers' and not a reader's."""
         curves = _control_points(labels, out.log)
-        texts = _character_numbers(labels, alphabet, options.max_length, out.log)
+        texts = _character_numbers(labels, alphabet, options.max_length or kept.length, out.log)
         return [{"bezier_pts": curve, "rec": text} for curve, text in zip(curves, texts, strict=True)]
 
-    coco_writer.write_file(batches, out, options, trainer_keys)
+    stated = {} if alphabet in ALPHABETS.values() else {_STATED: alphabet}
+    coco_writer.write_file(batches, out, options, trainer_keys, stated)
+
+
+def _kept_coding(headers: Headers) -> Coding:
+    """That of the sources. The alphabet 96 has all the characters of 37."""
+    codings = [Coding(**header) for header in headers.by_digest.values()]
+    if not codings or not headers.on_all:
+        codings.append(USUAL_CODING)
+    alphabets = {coding.alphabet for coding in codings}
+    if alphabets == set(ALPHABETS.values()):
+        alphabets = {USUAL_CODING.alphabet}
+    return Coding(alphabets.pop() if len(alphabets) == 1 else None, max(coding.length for coding in codings))
 
 
 def _control_points(labels: Labels, log: Log) -> list[list[float]]:
@@ -144,7 +159,7 @@ def _holds(profile: Profile, options: BezierOptions) -> Holds:
 
 
 BEZIER = Format(
-    name="bezier",
+    name=NAME,
     summary="COCO with bezier_pts and rec, for ABCNet and DeepSolo",
     verified="no real sample; the loaders' source, and pycocotools loads the export",
     options=BezierOptions,

@@ -14,10 +14,12 @@ class NumberedBuilder:
         self._builder = Builder()
         self._positions: dict[str, int] = {}
         self._owner: list[int] = []
+        self.sizes: dict[str, tuple[int | None, int | None]] = {}  # height and width, as a mask has them
         self.numbers = self._positions.keys()
 
     def picture(self, number: str, picture_id: str, **columns: Any) -> None:
         self._positions[number] = self._builder.pictures
+        self.sizes[number] = (columns.get("height"), columns.get("width"))
         self._builder.picture(picture_id, **columns)
 
     def region(self, number: str, flat_points: Iterable[float], **columns: Any) -> None:

@@ -8,7 +8,8 @@ from msgspec import Raw
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.findings import Log
+from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.headers import Headers, with_header, without_header
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.profile import Profile
@@ -18,6 +19,7 @@ from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.coco import writer as coco_writer
 from rrcdata.formats.coco.annotation import corners
 from rrcdata.formats.coco.builder import NumberedBuilder
+from rrcdata.formats.coco.header import Categories
 from rrcdata.formats.coco.numbering import picture_numbers
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import each_document
@@ -26,7 +28,9 @@ from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 
 NAME = "cocotext"
+_USUAL_HEADER: dict[str, Any] = {"info": {}, "cats": {}}
 _USUAL = {"language": "english", "class": "machine printed"}  # the API's filters fail without these keys
+_FIRST_RECORD = 1 << 14  # bytes that are sure to hold one
 
 
 class CocoTextOptions(coco_reader.CocoOptions):
@@ -61,13 +65,23 @@ def _fits(preview: FilePreview) -> bool:
     if not preview.is_json:
         return False
     first = preview.json.sample()
-    return {"imgs", "anns"} <= preview.json.keys.keys() or ("utf8_string" in first and "segmentation" not in first)
+    is_dataset = {"imgs", "anns"} <= preview.json.keys.keys() and not _is_textocr(preview.json)
+    return is_dataset or ("utf8_string" in first and "segmentation" not in first)
+
+
+def _is_textocr(file: JsonFile) -> bool:
+    """It has the same collections, but its outlines under `points`, and a full stop for what is illegible."""
+    start = bytes(memoryview(file.keys["anns"])[:_FIRST_RECORD])
+    return b'"points"' in start and b'"legibility"' not in start
 
 
 def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
     if file.is_list:
         return coco_reader.read_file(file, options, log)
     file.expect("COCO-Text, with `imgs` and `anns`", "imgs", "anns")
+    if _is_textocr(file):
+        cause = "the annotations have `points`, as TextOCR's do, and COCO-Text's have `mask` or `polygon`"
+        raise refusal("bad-file", Place(file.where), cause=cause, cure="rrcdata does not read TextOCR.")
     builder = _read_images(file, log)
     for key, raw in file.value("anns", dict[str, Raw]).items():
         item = file.record(raw, Annotation, log)
@@ -77,20 +91,17 @@ def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
             _add_region(builder, item)
         else:
             file.fault(log, raw, f"annotation {key} has no outline of x and y values, or its image is not in `imgs`")
-    return with_marks(builder.build(), log)
+    members = file.others("imgs", "anns", "imgToAnns")
+    header = {key: value for key, value in members.items() if key not in _USUAL_HEADER or value}
+    return with_marks(with_header(builder.build(), NAME, header), log)
 
 
 def _read_images(file: JsonFile, log: Log) -> NumberedBuilder:
-    """The first picture carries the file's header."""
     builder = NumberedBuilder()
-    header = file.others("imgs", "anns", "imgToAnns")
     for key, raw in file.value("imgs", dict[str, Raw]).items():
         image = file.record(raw, Image, log, key)
         if image is None:
             continue
-        kept: dict[str, Any] = {"id": image.id}
-        if header and not builder.numbers:
-            kept["header"] = header
         builder.picture(
             str(image.id),
             id_of(image.file_name),
@@ -98,7 +109,7 @@ def _read_images(file: JsonFile, log: Log) -> NumberedBuilder:
             width=image.width,
             height=image.height,
             split=image.set,
-            extra=extra.pack(NAME, kept | (image.other or {})),
+            extra=extra.pack(NAME, {"id": image.id} | (image.other or {})),
             file=file.where,
         )
     return builder
@@ -109,7 +120,7 @@ def _add_region(builder: NumberedBuilder, item: Annotation) -> None:
     text = transcription(item.utf8_string)
     if ignore and text == "":
         text = None
-    unusual = {key: value for key, value in (item.other or {}).items() if value != _USUAL.get(key)}
+    unusual = {key: value for key, value in (item.other or {}).items() if (key, value) not in _USUAL.items()}
     kept = extra.pack(NAME, {"id": item.id} | unusual)
     builder.region(str(item.image_id), item.outline, text=text, ignore=ignore, extra=kept)
 
@@ -129,20 +140,23 @@ def _holds(profile: Profile, options: CocoTextOptions) -> Holds:
 
 def _write(batches: Spool, out: Output, options: CocoTextOptions) -> None:
     if batches.profile.role == "truth":
-        out.write(out.main, msgspec.json.encode(_dataset(batches.whole(), options)))
+        out.write(out.main, msgspec.json.encode(_dataset(batches.whole(), options, out.log)))
         return
     numbers = coco_writer.result_numbers(batches, options, out.log)
+    categories = Categories([batches])
+    pieces = coco_writer.numbered_pieces(batches, numbers)
     with out.open(out.main) as file:
-        write_joined(file, map(_results, coco_writer.numbered_pieces(batches, numbers)), separator=b",")
+        write_joined(file, (_results(piece, categories) for piece in pieces), separator=b",")
 
 
-def _results(piece: coco_writer.Numbered) -> list[dict[str, Any]]:
-    items = msgspec.to_builtins(coco_writer.annotations(piece))
+def _results(piece: coco_writer.Numbered, categories: Categories) -> list[dict[str, Any]]:
+    items = msgspec.to_builtins(coco_writer.annotations(piece, categories))
     shared_keys = ("image_id", "category_id", "bbox", "score")
-    return [{key: item[key] for key in shared_keys} | {"utf8_string": item["text"]} for item in items]
+    rows = zip(items, piece.labels.regions.text, strict=True)
+    return [{key: item[key] for key in shared_keys} | {"utf8_string": text} for item, text in rows]
 
 
-def _dataset(labels: Labels, options: CocoTextOptions) -> dict[str, Any]:
+def _dataset(labels: Labels, options: CocoTextOptions, log: Log) -> dict[str, Any]:
     numbers = picture_numbers(labels)
     if not all(isinstance(number, int) for number in numbers):
         numbers = list(range(1, len(numbers) + 1))
@@ -150,9 +164,7 @@ def _dataset(labels: Labels, options: CocoTextOptions) -> dict[str, Any]:
     ids = _annotation_ids(kept)
     items = coco_writer.plain_annotations(coco_writer.Numbered(labels, numbers, ids))
 
-    document: dict[str, Any] = {"info": {}, "cats": {}, "imgs": {}, "anns": {}, "imgToAnns": {}}
-    for packed in labels.pictures.extra:
-        document.update(extra.unpack(NAME, packed).get("header", {}))
+    document = _USUAL_HEADER | Headers(NAME, [labels]).joined(log)
     document["imgs"] = _images(labels.pictures, numbers)
     document["anns"] = {item.id: _annotation(item, own, options) for item, own in zip(items, kept, strict=True)}
     document["imgToAnns"] = dict(zip(numbers, labels.grouped(ids), strict=True))
@@ -170,8 +182,7 @@ def _images(pictures: Pictures, numbers: list[int]) -> dict[int, dict[str, Any]]
     for number, name, width, height, split, packed in zip(
         numbers, pictures.file_name, pictures.width, pictures.height, pictures.split, pictures.extra, strict=True
     ):
-        kept = extra.unpack(NAME, packed)
-        kept.pop("header", None)
+        kept = without_header(NAME, packed)
         images[number] = kept | {"id": number, "file_name": name, "width": width, "height": height, "set": split}
     return images
 

@@ -15,7 +15,7 @@ def kept_numbers(labels: Labels) -> list[int] | None:
         if number is None or isinstance(number, dict | list):
             return None
         numbers.append(number)
-    return numbers if len(set(numbers)) == len(numbers) else None
+    return numbers if len(set(map(str, numbers))) == len(numbers) else None
 
 
 def picture_numbers(labels: Labels) -> list[int]:

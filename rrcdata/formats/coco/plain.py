@@ -1,14 +1,22 @@
 """COCO datasets and result lists. COCO-Text and the Bezier variant build on its reader and writer."""
 
 from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels
 from rrcdata.formats.coco.reader import CocoOptions, fits, read_file
+from rrcdata.formats.coco.subsets import Subsets
 from rrcdata.formats.coco.writer import holds, write_file
 from rrcdata.formats.contract import Format, Reading, ReadRequest, any_file
-from rrcdata.formats.documents import each_document
+from rrcdata.formats.documents import documents, each_list
+from rrcdata.formats.parsing.preview import FilePreview
 
 
 def _read(request: ReadRequest[CocoOptions], log: Log) -> Reading:
-    return each_document(request, (".json",), fits, lambda preview: read_file(preview.json, request.options, log), log)
+    subsets = Subsets(request)
+
+    def read(file: FilePreview) -> list[Labels]:
+        return [subsets.applied(read_file(file.json, request.options, log), file)]
+
+    return each_list(request, documents(request, (".json",), fits, log), read, log)
 
 
 COCO = Format(

@@ -9,23 +9,32 @@ from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, excerpt, misuse
+from rrcdata.core.headers import Header, with_header
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
+from rrcdata.core.numbered_lists import Entry
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.source import Source
-from rrcdata.formats.coco.annotation import Annotation, Content, interpret
+from rrcdata.formats.coco.annotation import Annotation, Content, check_mask_size, interpret, mask_size
 from rrcdata.formats.coco.builder import NumberedBuilder
+from rrcdata.formats.coco.header import NAME, TEXT_CATEGORY, USUAL_HEADER
+from rrcdata.formats.coco.texts import text_key
 from rrcdata.formats.contract import FormatOptions
 from rrcdata.formats.parsing.json_files import JsonFile, Record, Size
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 
-Interpreter = Callable[[Annotation], Content]
+Interpreter = Callable[[Annotation, str | None], Content]  # given the key of the text
 
 
 class CocoOptions(FormatOptions):
     dont_care: Literal["crowd", "drop"] = Field("crowd", description="Write do-not-care as iscrowd, or leave it out.")
     images: str | None = Field(None, description="The COCO dataset whose picture numbers a result list uses.")
+    text: str | None = Field(
+        None,
+        description="To read: the key that has the text, as KEY or attributes.KEY. By default a usual one, or else "
+        "the only attribute with strings, which `none` prevents.",
+    )
 
 
 class Image(Record):
@@ -50,19 +59,25 @@ def _is_bare(file: JsonFile) -> bool:
     return "images" in file.keys and "file_name" in file.sample(file.keys["images"])
 
 
-def read_file(file: JsonFile, options: CocoOptions, log: Log, interpreter: Interpreter = interpret) -> Labels:
+def read_file(
+    file: JsonFile, options: CocoOptions, log: Log, interpreter: Interpreter = interpret, own_keys: tuple[str, ...] = ()
+) -> Labels:
+    """A dialect brings its `interpreter`, and the top-level keys that it reads itself."""
     file.check()
     if file.is_list and options.images is None:
-        return _read_numbered_results(file, interpreter, log)
-    pictures = read_images(images_file(options) if file.is_list else file, log)
-    labels = _AnnotationReader(file, pictures, interpreter, log).read()
+        return _read_numbered_results(file, options, interpreter, log)
+    dataset = images_file(options) if file.is_list else file
+    pictures = read_images(dataset, log)
+    header = dataset.others("images", "annotations", *own_keys)
+    categories = dataset.value("categories", list[Entry] | None) or []
+    labels = _AnnotationReader(file, pictures, interpreter, log).read(options, header, categories)
     return _with_corner_boxes(labels, log).with_pictures(file=file.where)
 
 
-def _read_numbered_results(file: JsonFile, interpreter: Interpreter, log: Log) -> Labels:
+def _read_numbered_results(file: JsonFile, options: CocoOptions, interpreter: Interpreter, log: Log) -> Labels:
     """Without its dataset, a result list has only the pictures that its annotations mention."""
     pictures = NumberedBuilder()
-    labels = _AnnotationReader(file, pictures, interpreter, log, open_ended=True).read()
+    labels = _AnnotationReader(file, pictures, interpreter, log, open_ended=True).read(options, {}, [])
     if pictures.numbers and all(map(str.isdecimal, pictures.numbers)):
         log.add("numbered-pictures", Place(file.where))
     return labels.in_natural_order()
@@ -76,10 +91,9 @@ def images_file(options: CocoOptions) -> JsonFile:
 
 
 def read_images(file: JsonFile, log: Log) -> NumberedBuilder:
-    """The pictures of a dataset. The first one carries the file's header."""
+    """The pictures of a dataset."""
     file.expect("a COCO dataset with `images`, or a list of results", "images")
     builder = NumberedBuilder()
-    header = file.others("images", "annotations", "categories")
     for raw in file.items("images"):
         image = file.record(raw, Image, log)
         if image is None:
@@ -87,9 +101,6 @@ def read_images(file: JsonFile, log: Log) -> NumberedBuilder:
         if str(image.id) in builder.numbers:
             log.add("repeated-id", Place(file.where, image=image.file_name, detail=f"image id {image.id}"))
             continue
-        kept = {"id": image.id} | (image.other or {})
-        if header and not builder.numbers:
-            kept["header"] = header
         builder.picture(
             str(image.id),
             id_of(image.file_name),
@@ -97,7 +108,7 @@ def read_images(file: JsonFile, log: Log) -> NumberedBuilder:
             width=image.width,
             height=image.height,
             split=image.split,
-            extra=extra.pack("coco", kept),
+            extra=extra.pack(NAME, {"id": image.id} | (image.other or {})),
             file=file.where,
         )
     return builder
@@ -114,47 +125,62 @@ class _AnnotationReader:
         self._interpreter = interpreter
         self._log = log
         self._open_ended = open_ended
-        categories = file.value("categories", list[dict[str, Any]] | None) or []
-        self._categories = {str(category.get("id")): category for category in categories}
+        self._categories: dict[str, Entry] = {}
+        self._first_category: int | str | None = None  # stands for the list, where a file has none
         self._used_ids: set[int | str] = set()
 
-    def read(self) -> Labels:
+    def read(self, options: CocoOptions, header: Header, categories: list[Entry]) -> Labels:
         file = self._file
-        for position, raw in enumerate(file.items(None if file.is_list else "annotations")):
+        self._categories = {str(category.get("id")): category for category in categories}
+        annotations = file.items(None if file.is_list else "annotations")
+        key = text_key(file, annotations, options.text, self._log)
+        for position, raw in enumerate(annotations):
             if annotation := file.record(raw, Annotation, self._log, region=position):
-                self._add(annotation, raw, position)
+                self._add(annotation, key, raw, position)
         self._note_only_category()
-        return with_marks(self._builder.build("results" if file.is_list else "truth"), self._log)
+        labels = self._builder.build("results" if file.is_list else "truth")
+        return with_marks(with_header(labels, NAME, self._unusual(header)), self._log)
 
-    def _add(self, annotation: Annotation, raw: Raw, position: int) -> None:
+    def _unusual(self, header: Header) -> Header:
+        """Without what an export would write anyway."""
+        if not self._categories and self._first_category not in (None, TEXT_CATEGORY["id"]):
+            header = header | {"categories": [{"id": self._first_category}]}
+        return {key: value for key, value in header.items() if key not in USUAL_HEADER or value != USUAL_HEADER[key]}
+
+    def _add(self, annotation: Annotation, key: str | None, raw: Raw, position: int) -> None:
         number = str(annotation.image_id)
         try:
+            content = self._interpreter(annotation, key)
             if number not in self._builder.numbers:
-                self._add_picture(annotation.image_id)
-            content = self._interpreter(annotation)
+                self._add_picture(annotation)
+            if isinstance(annotation.segmentation, dict):
+                check_mask_size(annotation, *self._builder.sizes[number])
         except (ValueError, TypeError) as error:
             self._file.fault(self._log, raw, str(error), number, position)
             return
-        if "mask" in content.kept or "more_polygons" in content.kept:
-            cause = "a mask or several polygons, of which only the box or the first polygon is the outline"
-            self._log.add("unsupported-shape", self._place(annotation, position), cause=cause)
+        for remark in content.remarks:
+            remark.report(self._log, self._place(annotation, position))
+        if not content.points:
+            return
         self._check_id(annotation, position)
         self._builder.region(
             number,
             content.points,
             text=content.text,
-            ignore=annotation.iscrowd or annotation.ignore or None,
+            ignore=content.ignore or None,
             confidence=annotation.score,
             script=annotation.script,
-            extra=extra.pack("coco", content.kept | self._id_and_category(annotation, position)),
+            extra=extra.pack(NAME, content.kept | self._id_and_category(annotation, position)),
         )
 
-    def _add_picture(self, image_id: int | str) -> None:
+    def _add_picture(self, annotation: Annotation) -> None:
+        image_id = annotation.image_id
         if not self._open_ended:
             raise ValueError(f"image_id {image_id} is not among the images")
         picture_id = id_of(image_id) if isinstance(image_id, str) else str(image_id)
-        kept = extra.pack("coco", {"id": image_id})
-        self._builder.picture(str(image_id), picture_id, extra=kept, file=self._file.where)
+        height, width = mask_size(annotation) or (None, None)
+        kept = extra.pack(NAME, {"id": image_id})
+        self._builder.picture(str(image_id), picture_id, width=width, height=height, extra=kept, file=self._file.where)
 
     def _check_id(self, annotation: Annotation, position: int) -> None:
         if annotation.id is None or self._file.is_list:
@@ -171,15 +197,18 @@ class _AnnotationReader:
         if annotation.id not in (None, position + 1):
             kept["id"] = annotation.id
         category_id = annotation.category_id
-        if len(self._categories) > 1 or (self._open_ended and category_id not in (None, 0, 1)):
+        if self._first_category is None:
+            self._first_category = category_id
+        is_second_kind = not self._categories and category_id not in (None, self._first_category)
+        if len(self._categories) > 1 or is_second_kind:
             kept["category"] = self._categories.get(str(category_id), {"id": category_id})
         return kept
 
     def _note_only_category(self) -> None:
         names = [category.get("name", "text") for category in self._categories.values()]
-        if len(names) == 1 and names[0] != "text":
+        if len(names) == 1 and names[0] != "text" and not self._file.is_list:
             cause = f"the only category, {excerpt(str(names[0]))}, was read as plain text regions"
-            cure = "An export calls it text."
+            cure = "Only the formats that have classes keep that name."
             self._log.add("lost-extra", Place(self._file.where), cause=cause, cure=cure, severity="info")
 
     def _place(self, annotation: Annotation, position: int) -> Place:

@@ -10,19 +10,22 @@ import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log
-from rrcdata.core.ids import natural_key, pair_ids
+from rrcdata.core.headers import Header, Headers
+from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats.coco.annotation import checksum
+from rrcdata.formats.coco.header import NAME, TEXT_CATEGORY, USUAL_HEADER, Categories, Licences
 from rrcdata.formats.coco.numbering import guessed_numbers, picture_numbers
 from rrcdata.formats.coco.reader import CocoOptions, images_file, read_images
+from rrcdata.formats.coco.texts import put_back
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.parsing.json_files import known, write_joined
 from rrcdata.formats.pieces import pieces
 
-TEXT_CATEGORY = {"id": 1, "name": "text"}
 _LINE_REGIONS = 1 << 11  # about so many annotations stand on one line of the file
 
 MoreKeys = Callable[[Labels], list[dict[str, Any]]]  # gives what a dialect adds to each region's annotation
@@ -65,36 +68,37 @@ def holds(profile: Profile, options: CocoOptions) -> Holds:
         size="required",
         file_name="required",
         split=True,
-        extra=("coco",),
+        extra=(NAME,),
     )
     if profile.role == "truth":
         return dataset
     return replace(dataset, confidence="required", size="no", file_name="no", split=False)
 
 
-def write_file(batches: Spool, out: Output, options: CocoOptions, more_keys: MoreKeys | None = None) -> None:
+def write_file(
+    batches: Spool,
+    out: Output,
+    options: CocoOptions,
+    more_keys: MoreKeys | None = None,
+    more_header: Header | None = None,
+) -> None:
+    categories = Categories(out.parts or [batches])
     if batches.profile.role == "results":
-        _write_results(batches, out, options, more_keys)
-    else:
-        _write_dataset(batches, out, more_keys)
+        numbers = result_numbers(batches, options, out.log)
+        with out.open(out.main) as file:
+            write_joined(file, _annotation_lines(batches, numbers, categories, more_keys))
+            file.write(b"\n")
+        return
 
-
-def _write_results(batches: Spool, out: Output, options: CocoOptions, more_keys: MoreKeys | None) -> None:
-    numbers = result_numbers(batches, options, out.log)
-    with out.open(out.main) as file:
-        write_joined(file, _annotation_lines(batches, numbers, more_keys))
-        file.write(b"\n")
-
-
-def _write_dataset(batches: Spool, out: Output, more_keys: MoreKeys | None) -> None:
     numbers = picture_numbers(_pictures_alone(batches))
-    head = {"info": {}, "licenses": [], **_kept_header(batches), "categories": _categories(batches)}
+    licences = Licences(Headers(NAME, batches))
+    head = USUAL_HEADER | licences.header(out.log) | {"categories": categories.listed(out.log)} | (more_header or {})
     with out.open(out.main) as file:
         file.write(msgspec.json.encode(head).removesuffix(b"}"))
         file.write(b',"images":')
-        write_joined(file, _images(batches, numbers), separator=b",")
+        write_joined(file, _images(batches, numbers, licences), separator=b",")
         file.write(b',\n"annotations":')
-        write_joined(file, _annotation_lines(batches, numbers, more_keys))
+        write_joined(file, _annotation_lines(batches, numbers, categories, more_keys))
         file.write(b"}\n")
 
 
@@ -115,42 +119,23 @@ def result_numbers(batches: Spool, options: CocoOptions, log: Log) -> list[int]:
     return [numbers[position] for position in paired]
 
 
-def _kept_header(batches: Spool) -> dict[str, Any]:
-    header: dict[str, Any] = {}
-    for batch in batches:
-        extras = batch.pictures.extra
-        for kept in extras[extras.contains('"header"')]:
-            header.update(extra.unpack("coco", kept).get("header", {}))
-    return header
-
-
-def _categories(batches: Spool) -> list[dict[str, Any]]:
-    """Those that the regions use."""
-    by_id: dict[str, dict[str, Any]] = {}
-    for batch in batches:
-        for kept in batch.regions.extra.distinct():
-            category = extra.unpack("coco", kept).get("category", TEXT_CATEGORY)
-            by_id.setdefault(str(category["id"]), {"name": "text", **category})
-    return [by_id[key] for key in sorted(by_id, key=natural_key)] or [{"name": "text", **TEXT_CATEGORY}]
-
-
-def _images(batches: Spool, numbers: list[int]) -> Iterator[list[dict[str, Any]]]:
+def _images(batches: Spool, numbers: list[int], licences: Licences) -> Iterator[list[dict[str, Any]]]:
     unused = iter(numbers)
     for batch in batches:
         pictures = batch.pictures
-        images = []
-        for name, width, height, split, kept in zip(
-            pictures.file_name, pictures.width, pictures.height, pictures.split, pictures.extra, strict=True
-        ):
-            image = extra.unpack("coco", kept)
-            image.pop("header", None)
-            images.append(image | known(id=next(unused), file_name=name, width=width, height=height, split=split))
-        yield images
+        fields = licences.kept_fields(pictures)
+        rows = zip(pictures.file_name, pictures.width, pictures.height, pictures.split, fields, strict=True)
+        yield [
+            kept | known(id=next(unused), file_name=name, width=width, height=height, split=split)
+            for name, width, height, split, kept in rows
+        ]
 
 
-def _annotation_lines(batches: Spool, numbers: list[int], more_keys: MoreKeys | None) -> Iterator[list[Any]]:
+def _annotation_lines(
+    batches: Spool, numbers: list[int], categories: Categories, more_keys: MoreKeys | None
+) -> Iterator[list[Any]]:
     for piece in numbered_pieces(batches, numbers):
-        items = annotations(piece)
+        items = annotations(piece, categories)
         if more_keys:
             additions = more_keys(piece.labels)
             items = [item | added for item, added in zip(msgspec.to_builtins(items), additions, strict=True)]
@@ -174,12 +159,12 @@ def _kept_annotation_ids(batches: Spool) -> list[int] | None:
     if not batches.profile.extras or all(batch.regions.extra.all_null for batch in batches):
         return None
     extras = (kept for batch in batches for kept in batch.regions.extra)
-    ids = [extra.unpack("coco", kept).get("id", number) for number, kept in enumerate(extras, 1)]
+    ids = [extra.unpack(NAME, kept).get("id", number) for number, kept in enumerate(extras, 1)]
     usable = all(isinstance(number, int) and number > 0 for number in ids)
     return ids if usable and len(set(ids)) == len(ids) else None
 
 
-def plain_annotations(piece: Numbered) -> list[Annotation]:
+def plain_annotations(piece: Numbered, category_ids: list[Any] | None = None) -> list[Annotation]:
     """From the table's own columns, with nothing from `extra`."""
     regions = piece.labels.regions
     bounds = regions.shapes.bounds()
@@ -188,7 +173,7 @@ def plain_annotations(piece: Numbered) -> list[Annotation]:
     columns = {  # in the order of the fields
         "id": piece.annotation_ids,
         "image_id": [piece.image_ids[picture] for picture in piece.labels.owner.tolist()],
-        "category_id": repeat(TEXT_CATEGORY["id"]),
+        "category_id": category_ids or repeat(TEXT_CATEGORY["id"]),
         "bbox": plain_numbers(boxes.round(9)),
         "area": np.abs(regions.shapes.signed_areas()).round(9).tolist(),
         "iscrowd": regions.ignore.astype(int).tolist(),
@@ -201,21 +186,27 @@ def plain_annotations(piece: Numbered) -> list[Annotation]:
     return list(map(Annotation, *columns.values()))
 
 
-def annotations(piece: Numbered) -> list[Any]:
+def annotations(piece: Numbered, categories: Categories) -> list[Any]:
     """With what `extra` has kept of a COCO source."""
-    items: list[Any] = plain_annotations(piece)
+    items: list[Any] = plain_annotations(piece, categories.numbers(piece.labels))
     extras = piece.labels.regions.extra
     for position, kept in zip(np.flatnonzero(extras.present).tolist(), extras[extras.present], strict=True):
-        items[position] = _restored(items[position], kept)
+        items[position] = _restored(items[position], extra.unpack(NAME, kept))
     return items
 
 
-def _restored(annotation: Annotation, packed: str) -> dict[str, Any]:
+def _restored(annotation: Annotation, kept: dict[str, Any]) -> dict[str, Any]:
     item: dict[str, Any] = msgspec.to_builtins(annotation)
-    kept = extra.unpack("coco", packed)
-    item["category_id"] = kept.pop("category", TEXT_CATEGORY)["id"]
-    item["segmentation"] = kept.pop("mask", None) or [*item["segmentation"], *kept.pop("more_polygons", [])]
-    if "attributes" in kept:
-        item["attributes"] = kept.pop("attributes") | item.get("attributes", {})
     kept.pop("id", None)
-    return item | kept
+    kept.pop("category", None)
+    spelling = kept.pop("spelling", {})
+    # A table of release 0.1.0 has the box of a mask for its outline, and the mask itself under this key.
+    item["segmentation"] = kept.pop("mask", None) or [*item["segmentation"], *kept.pop("more_polygons", [])]
+    if "mask" in spelling and spelling["mask"]["outline"] == checksum(annotation.segmentation[0]):
+        item |= spelling["mask"]["fields"]
+    if "attributes" in kept:
+        kept["attributes"] = item.get("attributes", {}) | kept["attributes"]
+    item |= kept
+    if spelling:
+        put_back(item, spelling, annotation.text, ignore=bool(annotation.iscrowd))
+    return item

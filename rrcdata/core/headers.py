@@ -1,0 +1,103 @@
+"""What a label file says of all its pictures, such as its classes and licences.
+
+The table has no place for that but the pictures' `extra`. Each picture carries a copy, so that the header outlives any
+choice of pictures, and a merge knows which pictures each header is for.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+
+from rrcdata.core import extra
+from rrcdata.core.columns import Texts
+from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels, Pictures
+
+Header = dict[str, Any]
+KEY = "header"
+OTHER_SOURCES = "other_sources"  # in a joined header: what later sources said otherwise
+_COPY_OF = "(copy of)"
+_COPIES_BYTES = 8 << 20  # past this, evenly spread pictures carry a copy, and those between them its digest
+
+
+def with_header(labels: Labels, owner: str, header: Mapping[str, Any]) -> Labels:
+    """For all the pictures of one file."""
+    if not header:
+        return labels
+    encoded = extra.encode(header).encode()
+    step = len(encoded) * len(labels.pictures) // _COPIES_BYTES + 1
+    copy = {KEY: msgspec.Raw(encoded)}
+    digest = {KEY: {_COPY_OF: _digest(encoded)}}
+    column = [
+        extra.amend(owner, kept, digest if row % step else copy) for row, kept in enumerate(labels.pictures.extra)
+    ]
+    return labels.with_pictures(extra=column)
+
+
+def without_header(owner: str, kept: str | None) -> dict[str, Any]:
+    """What a format kept of the picture itself."""
+    values = extra.unpack(owner, kept)
+    values.pop(KEY, None)
+    return values
+
+
+def _digest(encoded: bytes) -> str:
+    return hashlib.sha256(encoded).hexdigest()[:12]
+
+
+class Headers:
+    """The distinct headers that one format left on some pictures, each known by its digest."""
+
+    def __init__(self, owner: str, batches: Iterable[Labels]) -> None:
+        self._owner = owner
+        self.by_digest: dict[str, Header] = {}
+        self._used: set[str | None] = set()
+        for batch in batches:
+            self._used.update(self.digests(batch.pictures).distinct())
+
+    def digests(self, pictures: Pictures) -> Texts:
+        """For each picture, its header's; null where it has none."""
+        column = pictures.extra
+        return column.replaced(~column.contains(f'"{KEY}"'), None).map(self._note)
+
+    def _note(self, kept: str) -> str | None:
+        header = extra.unpack(self._owner, kept).get(KEY)
+        if not isinstance(header, dict):
+            return None
+        if _COPY_OF in header:
+            return str(header[_COPY_OF])
+        digest = _digest(msgspec.json.encode(header))
+        self.by_digest.setdefault(digest, header)
+        return digest
+
+    @property
+    def on_all(self) -> bool:
+        """Whether every picture has one."""
+        return None not in self._used
+
+    def joined(self, log: Log, *, leaving: Iterable[str] = ()) -> Header:
+        """One header for them all, without the members that the caller joins in its own way."""
+        if lost := self._used - {None, *self.by_digest}:
+            cause = "the source's header was too large for every picture to carry, and none of these does"
+            log.add("lost-extra", cause=cause, cure="Copy its `info` and lists from the source.", count=len(lost))
+        headers = [{key: header[key] for key in header if key not in leaving} for header in self.by_digest.values()]
+        return joined(headers)
+
+
+def joined(headers: Iterable[Header]) -> Header:
+    """Where they disagree the first stands, and the others are listed beside it."""
+    whole: Header = {}
+    others: list[Header] = []
+    for header in headers:
+        own = dict(header)
+        listed = own.pop(OTHER_SOURCES) if isinstance(own.get(OTHER_SOURCES), list) else []
+        whole |= {key: value for key, value in own.items() if _is_empty(whole.get(key))}
+        differing = {key: value for key, value in own.items() if value != whole[key] and not _is_empty(value)}
+        others += [other for other in (differing, *listed) if other and other not in others]
+    return whole | {OTHER_SOURCES: others} if others else whole
+
+
+def _is_empty(value: Any) -> bool:
+    return value in (None, "", [], {})
