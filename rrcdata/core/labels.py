@@ -105,6 +105,7 @@ class Labels:
     offsets: Ints
     role: Role = "truth"
     format: str | None = None  # what it was read as
+    named_as: str | None = None  # that format as the user named it, with its options
     sources: tuple[str, ...] = ()  # the paths that it was read from
     inputs: tuple[str, ...] = ()  # other paths that went into it, such as a zip of pictures
 

@@ -117,7 +117,7 @@ class ReadRequest(Generic[Chosen]):
     previews: Mapping[str, FilePreview] = field(default_factory=dict)  # the files that recognition has parsed
 
     def preview(self, name: str) -> FilePreview:
-        return self.previews.get(name) or FilePreview(self.source, name)
+        return self.previews.get(name) or FilePreview(self.source, name, self.images)
 
     def is_full(self, pictures: int, regions: int) -> bool:
         """Whether a batch of this many should end."""

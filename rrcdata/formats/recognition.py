@@ -1,13 +1,16 @@
 """Telling a source's format from its content."""
 
 import math
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from rrcdata.core.codes import CODES
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.labels import Role
-from rrcdata.files.source import Source
+from rrcdata.files.source import Source, StrPath
 from rrcdata.formats.contract import NO_FIT, SPECIFIC_FIT, Format
 from rrcdata.formats.parsing.label_files import label_files, syntax_fault
 from rrcdata.formats.parsing.picture_texts import PictureTexts
@@ -18,6 +21,8 @@ from rrcdata.formats.registry import LISTED, format_named, label_suffixes, suffi
 # Files looked at, spread over the source. The reader then holds every line to the format that they showed.
 SAMPLE = 16
 TEXT_SAMPLE = 600
+_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
+_ID_AND_TEXT = re.compile(r"[\w./-]*\d[\w./-]*[\t ,]\S")
 
 
 class Recognised(NamedTuple):
@@ -25,8 +30,11 @@ class Recognised(NamedTuple):
     previews: dict[str, FilePreview]  # of the files that were parsed on the way, for the reader
 
 
-def recognise(source: Source, role: Role | None = None) -> Recognised:
-    previews = _sample(source)
+def recognise(source: Source, role: Role | None = None, images: Sequence[StrPath] = ()) -> Recognised:
+    if source.path.suffix.lower() in _WORKBOOKS - set(label_suffixes()):
+        cause = "this is a spreadsheet's own file"
+        raise refusal("unrecognised", Place(str(source.path)), cause=cause, cure='Save it as "CSV UTF-8".')
+    previews = _sample(source, images)
     best = _best_fits(source, previews)
     if len(best) == 1:
         return Recognised(format_named(best[0]), {preview.name: preview for preview in previews if preview.is_parsed})
@@ -92,7 +100,10 @@ def _unrecognised(previews: list[FilePreview]) -> RrcdataError:
     if log.failed:
         return RrcdataError(log.findings)
     first = next(preview for preview in previews if not is_blank(preview.head))
-    return refusal("unrecognised", Place(first.where, detail=f"it begins {first.head.strip()[:60]!r}"))
+    cure = CODES["unrecognised"].cure
+    if first.mostly(_ID_AND_TEXT.match):
+        cure = f"If its lines start with the names of crops, name their folder with --images. Otherwise: {cure}"
+    return refusal("unrecognised", Place(first.where, detail=f"it begins {first.head.strip()[:60]!r}"), cure=cure)
 
 
 def outranks(format: Format[Any], source: Source) -> bool:
@@ -100,7 +111,7 @@ def outranks(format: Format[Any], source: Source) -> bool:
     return format.recognise(_with_suffix(_sample(source), format.suffixes)) >= SPECIFIC_FIT
 
 
-def _sample(source: Source) -> list[FilePreview]:
+def _sample(source: Source, images: Sequence[StrPath] = ()) -> list[FilePreview]:
     by_suffix = defaultdict(list)
     for name in label_files(source, label_suffixes()):
         by_suffix[name[name.rfind(".") :].lower()].append(name)
@@ -108,5 +119,5 @@ def _sample(source: Source) -> list[FilePreview]:
     for suffix, names in by_suffix.items():
         size = TEXT_SAMPLE if suffix in TEXT_SUFFIXES else SAMPLE
         step = math.ceil(len(names) / size)
-        previews += [FilePreview(source, name) for name in names[::step]]
+        previews += [FilePreview(source, name, images) for name in names[::step]]
     return previews

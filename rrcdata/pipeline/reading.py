@@ -16,7 +16,9 @@ from rrcdata.files.locating import PictureSearch, search_beside, search_in
 from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import Format, ReadRequest
+from rrcdata.formats.parsing.label_files import report_notes
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.plausibility import with_plausible_texts
 from rrcdata.formats.recognition import recognise
 from rrcdata.formats.registry import plugin_findings, plugin_suffixes, resolve
 from rrcdata.pipeline.crop_sources import with_sources
@@ -104,20 +106,26 @@ def _read(
         format, chosen = named
     else:
         log.extend(plugin_findings())
-        format, previews = recognise(source, options.role)
+        format, previews = recognise(source, options.role, options.images)
         chosen = format.options.model_construct()
     chosen = chosen.model_copy(update={"role": chosen.role or options.role})
     request = ReadRequest(source, chosen, options.images, options.image_size, batch_size, previews)
 
+    batches = read_as(format, request, log)
+    if not named and not format.lossless:  # to name the format, now or when it was stored, is to settle it
+        batches = with_plausible_texts(batches, format.name, log)
+    report_notes(source, format.suffixes, log)
+
     role = chosen.role
     pictures = 0
     regions = 0
-    for batch in check_batches(read_as(format, request, log), log):
+    for batch in check_batches(batches, log):
         role = role or batch.role
         pictures += len(batch.pictures)
         regions += len(batch.regions)
         sources = (str(source.path), *batch.sources)
-        yield _with_inputs(replace(batch, role=role, format=format.name, sources=sources), chosen.files)
+        known = replace(batch, role=role, format=format.name, named_as=options.from_format, sources=sources)
+        yield _with_inputs(known, chosen.files)
     if not regions and not log.failed and _is_empty(source, format, pictures, chosen.role):
         log.add("empty-source", Place(str(source.path), detail=f"no {format.name} labels were found"))
 

@@ -102,12 +102,19 @@ def _with_own_pictures(labels: Labels, options: ReadOptions, log: Log) -> Labels
 
 def _target(destination: Destination, sources: list[Labels]) -> Target:
     """Unless the user names a format, a changed copy has its sources'."""
-    formats = {labels.format for labels in sources}
-    shared = formats.pop() if len(formats) == 1 else None
-    target = Target.of(destination, shared if shared in suffixes_by_format() else None)
+    target = Target.of(destination, _shared_format(sources))
     if any(mixes_purposes(labels.pictures.split.distinct()) for labels in sources):
         return target
     return target.with_options(splits="pool")  # to name each split as a source is to ask for that
+
+
+def _shared_format(sources: list[Labels]) -> str | None:
+    """With the options that they were read with, so that the copy reads as they do."""
+    formats = {labels.format for labels in sources}
+    if len(formats) > 1 or not formats <= suffixes_by_format().keys():
+        return None
+    named = {labels.named_as for labels in sources}
+    return (named.pop() if len(named) == 1 else None) or formats.pop()
 
 
 def _refuse_mixed_roles(sources: list[Labels], target: Target | None) -> None:

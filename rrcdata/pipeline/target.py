@@ -88,7 +88,8 @@ class Target:
     def for_batches(self, batches: Spool) -> "Target":
         """With the layout that keeps held-out pictures away from the others. Refuses where one file cannot."""
         profile = batches.profile
-        carries = self.carries_pictures or profile.embedded > 0
+        crops_come_along = profile.of_words and self.holds(profile).pictures != "no"
+        carries = self.carries_pictures or profile.embedded > 0 or crops_come_along
         target = replace(self, one_picture=profile.pictures == 1, carries_pictures=carries)
         if not target._would_pool(batches):
             return target

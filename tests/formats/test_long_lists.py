@@ -81,7 +81,7 @@ def test_titles_and_blank_lines_are_not_sampled(tmp_path):
     lines = "".join(f"w{number}.png OPEN 0.75\n\n" for number in range(COUNT))
     files(tmp_path, {"list.txt": "My results\n" + lines})
     dataset = rrcdata.read(tmp_path / "list.txt")
-    assert codes(dataset) == {"title-line": 1}
+    assert codes(dataset) == {"title-line": 1, "fields-inferred": 1}
     assert {(region.text, region.confidence) for region in regions(dataset)} == {("OPEN", 0.75)}
 
 

@@ -1,20 +1,150 @@
-"""CSV and TSV with a header."""
+"""CSV and TSV with a header. A row is a crop or, if it has a box, a region of a scene."""
 
-from rrcdata.core.findings import Log, refusal
-from rrcdata.formats.contract import NO_FIT, Format, FormatOptions, Reading, ReadRequest
-from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, takewhile
+
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place, excerpt, refusal
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of
+from rrcdata.core.labels import Kind, Labels
+from rrcdata.core.transcriptions import is_quoted
+from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import documents, each_list
+from rrcdata.formats.generic import table_names as names
+from rrcdata.formats.generic import table_writer
+from rrcdata.formats.generic.table_columns import Columns, TableOptions, assign, usual_outline
+from rrcdata.formats.generic.table_rows import Entry, entries, rows_of, uses_quotes
+from rrcdata.formats.parsing.crop_lists import file_name_of, is_picture_name, is_rule
+from rrcdata.formats.parsing.csv_files import Header, first_rows, headers, report_titles
+from rrcdata.formats.parsing.line_lists import in_batches, with_role_by_confidence
+from rrcdata.formats.parsing.marks import with_marks
+from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.rows import NUMBER, split_row
+
+SUFFIXES = (".csv", ".tsv", ".txt")  # the first is the one that is written
+_DECIDING_ROWS = 1000
+_OF_OTHER_FORMATS = ("regionshapeattributes", "blocknum")  # VIA's and Tesseract's
 
 
-def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
-    raise refusal("unrecognised", cause="tables cannot be read yet")
+def _header(file: FilePreview) -> Header | None:
+    """Of the lines above the first with a picture or coordinates, the one with the most usual names."""
+    above = takewhile(lambda header: not _is_data(header.names), headers(file))
+    candidates = [header for header in above if sum(map(bool, header.names)) > 1]
+    if not any(names.is_known(name) for header in candidates for name in header.names):
+        candidates.reverse()  # a title stands above the header
+    return max(candidates, key=lambda header: sum(map(names.is_known, header.names)), default=None)
+
+
+def _is_data(cells: Sequence[str]) -> bool:
+    if any(re.search(rf"{PICTURE_SUFFIX}\b", cell) for cell in cells):
+        return True
+    return sum(re.fullmatch(NUMBER, cell) is not None for cell in cells) > 1
+
+
+def _fits(file: FilePreview) -> bool:
+    header = None if file.is_json or file.xml_root else _header(file)
+    if header is None or _is_another_formats(file, header):
+        return False
+    rows = [cells for _, cells in first_rows(file, replace(header, quoting=False))]
+    if rows and 2 * sum(len(cells) > 1 for cells in rows) <= len(rows):
+        return False
+    keys = list(map(names.key, header.names))
+    outline = usual_outline(keys)
+    with_pictures = sum(any(is_picture_name(cell.strip('"')) for cell in cells) for cells in rows)
+    if 2 * with_pictures > len(rows):
+        return not _are_icdar_words(rows)
+    if outline:  # a file for each picture whose lines start with the points is one of the ICDAR formats
+        return 0 not in outline.columns or not set(keys).isdisjoint(names.IMAGE)
+    return not set(keys).isdisjoint(names.IMAGE + names.CROP_ID) and not set(keys).isdisjoint(names.TEXT)
+
+
+def _is_another_formats(file: FilePreview, header: Header) -> bool:
+    if base_name(file.name).lower() == "metadata.csv" and "file_name" in header.names:
+        return True
+    is_clovaai_log = header.separator == "\t" and is_rule(file.lines[0])
+    return is_clovaai_log or any(names.key(name) in _OF_OTHER_FORMATS for name in header.names)
+
+
+def _are_icdar_words(rows: list[list[str]]) -> bool:
+    """Whether all are `word_1.png, "text"`, whose quotes are escaped in another way."""
+    rests = (",".join(cells[1:]) for cells in rows)
+    return all(rest.startswith(' "') and is_quoted(rest) and '", "' not in rest for rest in rests)
+
+
+def _recognise(previews: Sequence[FilePreview]) -> int:
+    if any_file(_fits)(previews) == NO_FIT:
+        return NO_FIT
+    # A table among lines of points may as well be a note on them.
+    others = (preview for preview in previews[:50] if preview.lines and not _fits(preview))
+    return GENERAL_FIT if any(len(split_row(other.lines[0]).numbers) >= 4 for other in others) else SPECIFIC_FIT
+
+
+def _read(request: ReadRequest[TableOptions], log: Log) -> Reading:
+    files = documents(request, SUFFIXES, _fits, log)
+    return each_list(request, files, lambda file: with_role_by_confidence(_read_table(file, request, log)), log)
+
+
+def _read_table(file: FilePreview, request: ReadRequest[TableOptions], log: Log) -> Iterator[Labels]:
+    header = _header(file)
+    if header is None:
+        cause = "the table has no header: a first row of names, set off by commas, semicolons or tabs"
+        cure = "Add one, such as image,text or image,xmin,ymin,xmax,ymax,text."
+        raise refusal("bad-file", Place(file.where, detail=excerpt(file.head.strip())), cause=cause, cure=cure)
+    report_titles(file, header, log)
+    header = replace(header, quoting=uses_quotes(file, header))
+    first = [cells for _, cells in islice(rows_of(file, header), _DECIDING_ROWS)]
+    columns = assign(header.names, first, request.options, file.where, log)
+    found = entries(file, header, columns, log, guarded=request.options.guard)
+    batches = [_scenes(found, columns, file)] if columns.outline else _crops(found, file, request)
+    return (with_marks(labels, log) for labels in batches)
+
+
+def _crops(found: Iterable[Entry], file: FilePreview, request: ReadRequest[TableOptions]) -> Iterator[Labels]:
+    for batch in in_batches(found, request.is_full):
+        builder = Builder()
+        for entry in batch:
+            _add_picture(builder, entry, file, "word")
+            builder.region(**entry.region)
+        yield builder.build()
+
+
+def _scenes(found: Iterable[Entry], columns: Columns, file: FilePreview) -> Labels:
+    """A picture's rows need not stand together, so the table is held whole."""
+    builder = Builder()
+    positions: dict[tuple[object, ...], int] = {}
+    if columns.image is None:
+        builder.picture(id_of(base_name(file.name)), file=file.where)
+    owner = []
+    for entry in found:
+        # Rows that disagree on a picture's size or split are of two pictures, whose ids then collide.
+        position = positions.setdefault((entry.name, *entry.picture.values()) if entry.name else (), len(positions))
+        if position == builder.pictures:
+            _add_picture(builder, entry, file, "scene")
+        if entry.points:
+            builder.region(entry.points, line=entry.line, **entry.region)
+            owner.append(position)
+    return builder.build(owner=owner)
+
+
+def _add_picture(builder: Builder, entry: Entry, file: FilePreview, kind: Kind) -> None:
+    file_name = file_name_of(entry.name)
+    builder.picture(
+        id_of(entry.name), file_name=file_name, kind=kind, file=file.where, line=entry.line, **entry.picture
+    )
 
 
 TABLE = Format(
-    name="table",
-    summary="CSV or TSV with a header",
-    verified="nothing yet",
-    options=FormatOptions,
-    suffixes=TEXT_SUFFIXES,
-    recognise=lambda previews: NO_FIT,
+    name=names.NAME,
+    summary="CSV or TSV with a header: crops, or boxes in scenes",
+    verified="no released file; pandas and Python's csv load the export",
+    options=TableOptions,
+    suffixes=SUFFIXES,
+    file="labels.csv",
+    folder=True,
+    recognise=_recognise,
     read=_read,
+    write=table_writer.write,
+    holds=table_writer.holds,
 )

@@ -1,18 +1,22 @@
 """What the lists of word crops share: on each line a picture's name, its text, and perhaps a confidence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rrcdata.core.ids import PICTURE_SUFFIX, id_of
+from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, id_of
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.transcriptions import fixed_point
+from rrcdata.files.locating import search_beside, search_in
 from rrcdata.formats.parsing.fields import ends_in_confidences, split_last_number
+from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.rows import split_row
 
 PICTURE_NAME = rf"[^\t]*?{PICTURE_SUFFIX}"
 SHARE = r"[01](?:\.[0-9]+)?"
+_DECIMAL_SHARE = re.compile(r" ?(?:0\.\d+|1\.0+|\d(?:\.\d+)?e-\d+)", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -35,12 +39,51 @@ class Crop:
     extra: str | None = None
 
 
+def is_picture_name(cell: str) -> bool:
+    return cell.strip()[-6:].lower().endswith(PICTURE_SUFFIXES)
+
+
+def file_name_of(name: str) -> str | None:
+    """A name without an extension is only an id, and the picture's own name is found later."""
+    return name if "." in name[-6:] else None
+
+
+def is_rule(line: str) -> bool:
+    """A line of dashes, as clovaai's log has round its header."""
+    return len(line) >= 10 and not line.strip("-= ")
+
+
+def lists_pictures_at_hand(file: FilePreview, pattern: re.Pattern[str]) -> bool:
+    """Whether the lines start with the names of pictures, less their extensions. Any text has lines of that shape."""
+    if file.is_json or not file.mostly(pattern.fullmatch):
+        return False
+    matches = list(filter(None, map(pattern.fullmatch, file.lines[:50])))
+    if 2 * sum(len(split_row(match[0], 4).numbers) == 4 for match in matches) > len(matches):
+        return False  # lines of points, for which nobody should wait for a search
+    names = [match["name"] for match in matches]
+    rows = [Pictures.of(len(names), id=names)]
+    search = search_in(file.images, lambda: rows) if file.images else search_beside(file.source, lambda: rows)
+    return 2 * sum(bool(search.fitting(name)) for name in set(names)) >= len(names)
+
+
+def bare_title_test(file: FilePreview, pattern: re.Pattern[str]) -> Callable[[str], bool]:
+    """For lists whose names have no extension. Where the others have digits, a name without any is a title's."""
+
+    def has_digit(line: str) -> bool:
+        match = pattern.fullmatch(line)
+        return match is not None and any(map(str.isdigit, match["name"]))
+
+    if file.mostly(has_digit):
+        return lambda line: not has_digit(line)
+    return lambda line: not pattern.fullmatch(line)
+
+
 def crop_labels(crops: Sequence[Crop], file: str, role: Role = "truth") -> Labels:
     names = [crop.name for crop in crops]
     pictures = Pictures.of(
         len(crops),
         id=list(map(id_of, names)),
-        file_name=names,
+        file_name=list(map(file_name_of, names)),
         kind="word",
         file=file,
         line=[crop.line for crop in crops],
@@ -57,7 +100,17 @@ def crop_labels(crops: Sequence[Crop], file: str, role: Role = "truth") -> Label
 
 def are_scored(rows: Sequence[NamedRow], role: Role) -> bool:
     """Whether the lines of a list end in a confidence."""
+    if rows and all(_ends_in_a_share(row, alone=len(rows) == 1) for row in rows):
+        return True
     return ends_in_confidences([row.rest for row in rows], [row.separator for row in rows], role)
+
+
+def _ends_in_a_share(row: NamedRow, *, alone: bool) -> bool:
+    """After a text. Where a blank sets it off, one line could be a price."""
+    text, _, cell = row.rest.rstrip().rpartition(row.separator)
+    if not text.strip() or (alone and row.separator == " "):
+        return False
+    return _DECIMAL_SHARE.fullmatch(cell) is not None
 
 
 def split_confidence(

@@ -1,30 +1,71 @@
 """Which files of a source hold its labels."""
 
 import re
+from weakref import WeakKeyDictionary
 
 from rrcdata.core.findings import Log, Place, RrcdataError
-from rrcdata.core.ids import base_name
-from rrcdata.files.source import Source
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, stem
+from rrcdata.files.source import Source, split_lines
 from rrcdata.formats.parsing import xml_files
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.rows import is_blank
 
-# Files that lie beside labels and are none: papers, word lists, and what labelling programs and rrcdata leave.
-_NOT_LABELS = re.compile(
-    r"(?:read_?me|licen[cs]e|copying|changelog|citation|requirements|classes|filestate|manifest|dataset_infos?)"
-    r"(?:[-_ .][^0-9]*)?\.\w+|(?:new_|pair_)?voc_.*|.*vocabular.*|.*\.manifest\.json",
+# What papers, word lists and programs leave beside labels. A name only raises the question, and the content answers it.
+_NOTE_NAME = re.compile(
+    r"(?:(?:read_?me|licen[cs]e|copying|changelog|citation|requirements|classes|filestate|manifest)(?:[-_ .][^0-9]*)?"
+    r"|(?:new_|pair_)?voc_.*|.*vocabular.*)\.(?:txt|csv|tsv)|(?:.*\.)?manifest\.json|dataset_infos?\.json",
     re.IGNORECASE,
 )
+_PART_OF_A_FORMAT = re.compile(r"classes\.txt|filestate\.txt|.*\.json", re.IGNORECASE)
+_NAME_AND_LABEL = re.compile(rf'{PICTURE_SUFFIX}"?[\s,;|\]]+\S|\S[\t,;][^\t,;]*{PICTURE_SUFFIX}$|^\w*\d\d\w*[\t ,]\S+$')
+_FILE_STATE = re.compile(rf".*{PICTURE_SUFFIX}\t[01]")  # PPOCRLabel's record of what was checked
+_LABEL_KEY = re.compile(r'"(?:annotations|data_list|shapes|regions|transcription|polygons|bbox)"\s*:\s*["\[]')
+_notes: WeakKeyDictionary[Source, frozenset[str]] = WeakKeyDictionary()
 
 
 def label_files(source: Source, suffixes: tuple[str, ...]) -> list[str]:
     names = source.select(suffixes)
-    if source.is_file:
-        return names
-    return [name for name in names if _is_prefixed_text(name) or not _NOT_LABELS.fullmatch(base_name(name))]
+    notes = _notes_in(source)
+    return [name for name in names if name not in notes] if notes else names
 
 
-def _is_prefixed_text(name: str) -> bool:
-    return name.startswith(("gt_", "res_")) and not name.endswith(".manifest.json")
+def report_notes(source: Source, suffixes: tuple[str, ...], log: Log) -> None:
+    """Count what `label_files` leaves out."""
+    for name in sorted(_notes_in(source)):
+        if name.lower().endswith(suffixes) and not _PART_OF_A_FORMAT.fullmatch(base_name(name)):
+            cause = "passed over, since by its name and its content it is a note or a list of words"
+            log.add("passed-over", Place(source.where(name)), cause=cause, severity="info")
+
+
+def _notes_in(source: Source) -> frozenset[str]:
+    if source not in _notes:
+        names = [] if source.is_file else [name for name in source.names if _is_named_like_a_note(name)]
+        pictured = {stem(base_name(name)) for name in source.picture_names()} if names else set()
+        unpictured = (name for name in names if stem(base_name(name)) not in pictured)
+        _notes[source] = frozenset(name for name in unpictured if not _holds_labels(source, name))
+    return _notes[source]
+
+
+def _is_named_like_a_note(name: str) -> bool:
+    if name.startswith(("gt_", "res_")) and not name.endswith(".manifest.json"):
+        return False
+    return _NOTE_NAME.fullmatch(base_name(name)) is not None
+
+
+def _holds_labels(source: Source, name: str) -> bool:
+    head = source.head(name, 1 << 14)
+    if name.lower().endswith(".json"):
+        return _LABEL_KEY.search(head) is not None
+    lines = [line[:2000] for line in split_lines(head) if not is_blank(line)][:20]
+    if not lines:  # a picture without text has an empty file, and so has nothing else whose name goes on
+        return not stem(base_name(name)).isalpha() and "vocabular" not in name.lower()
+    if base_name(name).lower() == "filestate.txt" and all(map(_FILE_STATE.fullmatch, lines)):
+        return False
+    return 2 * sum(map(_is_label_line, lines)) >= len(lines)
+
+
+def _is_label_line(line: str) -> bool:
+    return len(re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?(?![\w.])", line)) >= 4 or _NAME_AND_LABEL.search(line) is not None
 
 
 def pass_over(preview: FilePreview, log: Log) -> None:

@@ -27,10 +27,18 @@ class DataLines:
     """The lines that should hold data, with their numbers. Each pass over them reads the file again.
 
     Titles before the first of them are reported and passed over. A file that does not decode is refused at once.
+    `is_heading` tells the lines that the format itself puts among the data.
     """
 
-    def __init__(self, file: FilePreview, log: Log, is_title: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        file: FilePreview,
+        log: Log,
+        is_title: Callable[[str], bool],
+        is_heading: Callable[[str], bool] | None = None,
+    ) -> None:
         self._file = file
+        self._is_heading = is_heading
         filled = sum(1 for _ in self._filled())
         # Where every line looks like a title, none is one, so that the faults of each are named.
         self._titles = next((i for i, (_, line) in enumerate(self._filled()) if not is_title(line)), 0)
@@ -47,7 +55,9 @@ class DataLines:
 
     def _filled(self) -> Iterator[NumberedLine]:
         lines = enumerate(self._file.source.each_line(self._file.name), 1)
-        return ((number, line) for number, line in lines if line[:1].isalnum() or not is_blank(line))
+        filled = ((number, line) for number, line in lines if line[:1].isalnum() or not is_blank(line))
+        is_heading = self._is_heading
+        return (numbered for numbered in filled if not is_heading(numbered[1])) if is_heading else filled
 
 
 def json_records(file: FilePreview, kind: type[Kind], log: Log) -> Iterator[tuple[int, Kind]]:

@@ -1,10 +1,10 @@
 """A first look at a file, shared by all the recognisers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from rrcdata.files.source import Source, split_lines
+from rrcdata.files.source import Source, StrPath, split_lines
 from rrcdata.formats.parsing.json_files import JsonFile
 
 HEAD_BYTES = 1 << 18
@@ -13,7 +13,10 @@ _XML_ROOT = re.compile(rf"\s*(?:(?:{_XML_PROLOGUE})\s*)*+<([\w.-]+)", re.DOTALL)
 
 
 class FilePreview:
-    def __init__(self, source: Source, name: str) -> None:
+    """`images` are the folders or zips of pictures that the user named."""
+
+    def __init__(self, source: Source, name: str, images: Sequence[StrPath] = ()) -> None:
+        self.images = images
         self.source = source
         self.name = name
         self.where = source.where(name)

@@ -87,10 +87,14 @@ def csv_text(cell: str, separator: str, file: str) -> str | None:
 
     Outside a .csv or .tsv file only doubled quotes show that, since a sign may itself read "Tea, cakes".
     """
-    if not _CSV_QUOTED.fullmatch(cell):
+    if not is_csv_quoted(cell):
         return None
     inner = cell[1:-1]
     return inner.replace('""', '"') if '"' in inner or (is_table(file) and separator in inner) else None
+
+
+def is_csv_quoted(cell: str) -> bool:
+    return _CSV_QUOTED.fullmatch(cell) is not None
 
 
 def is_table(file: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -19,7 +19,6 @@ from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.icdar import words
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing.crop_lists import (
-    PICTURE_NAME,
     SHARE,
     Crop,
     NamedRow,
@@ -29,15 +28,23 @@ from rrcdata.formats.parsing.crop_lists import (
     crop_names,
     split_confidence,
 )
+from rrcdata.formats.parsing.fields import report_inferred
 from rrcdata.formats.parsing.line_faults import JOINED, names_a_picture
-from rrcdata.formats.parsing.line_lists import DataLines, NumberedLine, in_batches
+from rrcdata.formats.parsing.line_lists import DataLines, in_batches
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line, csv_text, is_table
 from rrcdata.formats.trainers import paddle
+from rrcdata.formats.trainers.word_list_lines import (
+    Order,
+    has_ids_of_pictures,
+    has_labels_first,
+    has_names,
+    list_lines,
+    named_rows,
+    order_of,
+)
 
-_NAMED = re.compile(rf"\ufeff?({PICTURE_NAME})(?: *\t| )(.*)")
-_TABBED = re.compile(r"\ufeff?([^\t]+)\t(.*)")  # where a name has no picture's extension
 _SCORED = re.compile(rf"(.*)\t({SHARE})\s*")  # as PaddleOCR prints what it recognised
 _WHOLE_NUMBER = re.compile(r"\t(?:[2-9]|[0-9]{2,})$")
 _DECIDING_ROWS = 1000
@@ -48,23 +55,31 @@ WORDS_ONLY = Holds(
 
 class WordListOptions(LayoutOptions):
     separator: Literal["tab", "space"] = Field("tab", description="To write. Every loader takes a tab.")
-    column: int | None = Field(None, ge=2, description="To read: the one with the text, where there are more than two.")
+    column: int | None = Field(None, ge=2, description="The one with the text, where there are more than two.")
+    fields: Literal["text", "text+confidence"] | None = Field(
+        None, description="What follows the name. By default, what the data shows."
+    )
 
 
 @dataclass(frozen=True)
 class _Dialect:
     column: int | None  # the text's, where the user has named it
-    scored: bool  # the lines end in a confidence
-    counted: bool  # they end in a column of whole numbers instead, so 0 and 1 are of that column too
+    as_written: bool = False  # the user has said that all after the name is the text
+    scored: bool = False  # the lines end in a confidence
+    counted: bool = False  # they end in a column of whole numbers instead, so 0 and 1 are of that column too
+    indented: bool = False  # the blanks before a text are part of the separator
+    padded: bool = False  # those after it fill its column
 
 
 def _fits(preview: FilePreview) -> bool:
-    return (
-        not preview.is_json
-        and preview.mostly(_NAMED.fullmatch)
-        and not words.fits(preview)
-        and not paddle.fits(preview)
-    )
+    if has_names(preview):
+        return not _is_document(preview) and not words.fits(preview) and not paddle.fits(preview)
+    return not preview.is_json and (has_labels_first(preview) or has_ids_of_pictures(preview))
+
+
+def _is_document(preview: FilePreview) -> bool:
+    """A line that lists several pictures starts as JSON does."""
+    return preview.is_json and not re.match(r'\[\s*"[^\t]*\]\t', preview.lines[0])
 
 
 def _read(request: ReadRequest[WordListOptions], log: Log) -> Reading:
@@ -73,36 +88,58 @@ def _read(request: ReadRequest[WordListOptions], log: Log) -> Reading:
 
 
 def _read_list(file: FilePreview, request: ReadRequest[WordListOptions], log: Log) -> Iterator[Labels]:
-    first_lines = islice(file.source.each_line(file.name), 20)
-    usual = _NAMED if any(map(_NAMED.fullmatch, first_lines)) else _TABBED  # so that a header is no crop
-    lines = DataLines(file, log, is_title=lambda line: not usual.fullmatch(line))
-    dialect = _decide(lines, file, request.options, log)
-    crops = _crops(_rows(lines, file, log), dialect, file, log)
+    order = order_of(file)
+    lines = list_lines(file, order, log)
+    dialect = _decide(lines, file, order, request.options, log)
+    crops = _crops(named_rows(lines, file, order, log), dialect, file, log)
     for batch in in_batches(crops, request.is_full):
         yield with_marks(crop_labels(batch, file.where), log)
 
 
-def _rows(lines: Iterable[NumberedLine], file: FilePreview, log: Log) -> Iterator[NamedRow]:
-    for number, line in lines:
-        if match := _NAMED.fullmatch(line) or _TABBED.fullmatch(line):
-            separator = "\t" if "\t" in line else " "
-            yield NamedRow(number, match[1], separator, match[2].rstrip("\t"))  # without empty last columns
-        else:
-            bad_line(log, file.where, number, line, "the line is not a picture's path, a tab or a space, and a label")
-
-
-def _decide(lines: DataLines, file: FilePreview, options: WordListOptions, log: Log) -> _Dialect:
+def _decide(lines: DataLines, file: FilePreview, order: Order, options: WordListOptions, log: Log) -> _Dialect:
     faults = Log()  # reading will meet them again, if it comes to that
-    rows = list(_rows(lines.sample(), file, faults))
+    rows = list(named_rows(lines.sample(), file, order, faults))
     column = options.column
-    if column and rows and all(_columns(row) < column for row in _rows(lines, file, Log())):
+    if column and rows and all(_columns(row) < column for row in named_rows(lines, file, order, Log())):
         log.extend(faults.findings)
         cure = "Count again: the path is column 1, and tabs stand between the columns."
         raise refusal("bad-file", Place(file.where), cause=f"no line has a column {column}", cure=cure)
+    if options.fields == "text":
+        return _Dialect(column, as_written=True)
     sample = rows[:: len(rows) // _DECIDING_ROWS + 1]
-    scored = are_scored(sample, options.role or "truth")
+    scored = options.fields is not None or (order != "label first" and are_scored(sample, options.role or "truth"))
     counted = not scored and any(_WHOLE_NUMBER.search(row.rest) for row in sample)
-    return _Dialect(column, scored, counted)
+    dialect = _Dialect(column, scored=scored, counted=counted, indented=column is None and _are_indented(sample))
+    dialect = replace(dialect, padded=_are_padded([_text_and_confidence(row, dialect)[0] for row in sample], file))
+    if scored and options.fields is None:
+        report_inferred("text+confidence", log)
+    if dialect.indented or dialect.padded:
+        cause = "the blanks round the texts were taken as separator and padding"
+        log.add("assumed-reading", Place(file.where), cause=cause, cure="To keep them, use word-list:fields=text.")
+    return dialect
+
+
+def _are_indented(rows: list[NamedRow]) -> bool:
+    """Whether more blanks follow every separator, or as many as bring all the texts under each other."""
+    indents = [len(row.rest) - len(row.rest.lstrip(" \t")) for row in rows]
+    if not any(indents):
+        return False
+    if all(indents):  # after a tab, a text or two may really start with a blank
+        return len(rows) > 2 or all(row.separator == " " or row.rest[0] == "\t" for row in rows)
+    starts = {len(row.name) + indent for row, indent in zip(rows, indents, strict=True)}
+    return len(rows) > 2 and len(starts) == 1
+
+
+def _are_padded(texts: list[str], file: FilePreview) -> bool:
+    """Whether blanks follow every text, or fill the shorter ones to one width."""
+    filled = [text for text in texts if text.endswith(" ")]
+    if len(filled) == len(texts) > 2:
+        return True
+    width = max(map(len, filled), default=0)
+    to_one_width = bool(filled) and all(len(text) >= width for text in texts)
+    return to_one_width and (
+        any(" \t" in line.partition("\t")[0] + "\t" for line in file.lines[:50]) or len(filled) > 2
+    )
 
 
 def _columns(row: NamedRow) -> int:
@@ -118,10 +155,10 @@ def _crops(rows: Iterable[NamedRow], dialect: _Dialect, file: FilePreview, log: 
         kept = None
         if dialect.column:
             text, kept = _pick_column(text, dialect.column)
-        elif _runs_on(text, row):
+        elif not dialect.as_written and _runs_on(text, row):
             bad_line(log, file.where, row.line, text, JOINED, "Put a line end between the two.")
             continue
-        elif "\t" in text:
+        elif not dialect.as_written and "\t" in text:
             widened.add("extra-column", Place(file.where, row.line, detail=excerpt(text)))
         if text.startswith('"') and is_table(file.name):
             text = csv_text(text, "\t", file.name) or text
@@ -130,10 +167,12 @@ def _crops(rows: Iterable[NamedRow], dialect: _Dialect, file: FilePreview, log: 
 
 
 def _text_and_confidence(row: NamedRow, dialect: _Dialect) -> tuple[str, float | None]:
-    ends_in_text = dialect.column is not None and _columns(row) == dialect.column
-    if ends_in_text or dialect.counted:
-        return row.rest, None
-    return split_confidence(row.rest, row.separator, _SCORED, scored=dialect.scored)
+    text = row.rest.lstrip(" \t") if dialect.indented else row.rest
+    confidence = None
+    ends_in_text = dialect.as_written or (dialect.column is not None and _columns(row) == dialect.column)
+    if not ends_in_text and not dialect.counted:
+        text, confidence = split_confidence(text, row.separator, _SCORED, scored=dialect.scored)
+    return text.rstrip(" ") if dialect.padded else text, confidence
 
 
 def _runs_on(text: str, row: NamedRow) -> bool:
@@ -166,19 +205,31 @@ def _report_columns(widened: Log, rows: int, log: Log) -> None:
 def _write(batches: Spool, out: Output, options: WordListOptions) -> None:
     separator = "\t" if options.separator == "tab" else " "
     placed = place_all(batches, out, options)
-    out.line_batches(out.main, (_lines(labels, separator) for labels in placed))
+    out.line_batches(out.main, (_lines(labels, separator, options.column) for labels in placed))
 
 
-def _lines(labels: Labels, separator: str) -> Iterator[str]:
+def _lines(labels: Labels, separator: str, column: int | None) -> Iterator[str]:
     regions = labels.regions
-    for name, text, confidence in zip(crop_names(labels), regions.text, regions.confidence, strict=True):
+    texts = map(partial(_among_columns, column), regions.text, regions.extra) if column else regions.text
+    for name, text, confidence in zip(crop_names(labels), texts, regions.confidence, strict=True):
         yield name + separator + text + confidence_cell(confidence, "\t")
+
+
+def _among_columns(column: int, text: str, kept: str | None) -> str:
+    """The inverse of `_pick_column`."""
+    cells = extra.unpack("word-list", kept).get("columns", [])
+    before = cells[: column - 2] + [""] * (column - 2 - len(cells))
+    return "\t".join([*before, text, *cells[column - 2 :]])
 
 
 def _holds(profile: Profile, options: WordListOptions) -> Holds:
     # A trainer would take a confidence for text, so only the copy of a list that had them has them.
+    scored = options.fields == "text+confidence" or (options.fields is None and profile.format == "word-list")
     return replace(
-        WORDS_ONLY, forbidden="[\t\r\n\x1a]", confidence="optional" if profile.format == "word-list" else "no"
+        WORDS_ONLY,
+        forbidden="[\t\r\n\x1a]",
+        confidence="optional" if scored else "no",
+        extra=("word-list",) if options.column else (),
     )
 
 

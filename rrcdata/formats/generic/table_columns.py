@@ -1,0 +1,266 @@
+"""Which column of a table holds what: by the options, then by its name, and then by what is in it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, get_args
+
+from pydantic import Field
+
+from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, misuse, refusal
+from rrcdata.core.ids import base_name, is_absolute
+from rrcdata.formats.generic import table_names as names
+from rrcdata.formats.generic.table_names import Layout, key
+from rrcdata.formats.layout import LayoutOptions
+from rrcdata.formats.parsing.crop_lists import is_picture_name
+
+NONE = "none"
+
+
+class TableOptions(LayoutOptions):
+    image: str | None = Field(None, description="The column with the pictures' names.")
+    text: str | None = Field(None, description="The column with the texts, or none.")
+    confidence: str | None = Field(None, description="The column with the confidences, or none.")
+    corners: str | None = Field(None, description="The columns of left, top, right and bottom, joined by +.")
+    xywh: str | None = Field(None, description="The columns of left, top, width and height, joined by +.")
+    points: str | None = Field(None, description="The columns of an outline, joined by +; none if the rows are crops.")
+    guard: bool = Field(True, description="An apostrophe stands before a cell that a spreadsheet would run.")
+
+    @property
+    def outline(self) -> tuple[Layout, list[str]] | None:
+        """The layout and the columns that these options name."""
+        given = [(layout, value) for layout in get_args(Layout) if (value := getattr(self, layout))]
+        if len(given) > 1:
+            raise misuse("table takes only one of the options corners, xywh and points", "Leave out the others.")
+        return next(((layout, value.split("+")) for layout, value in given if value != NONE), None)
+
+
+class Outline(NamedTuple):
+    layout: Layout
+    columns: list[int]
+
+
+@dataclass(frozen=True)
+class Columns:
+    image: int | None  # None where the table is one picture's, and named after it
+    folder: int | None
+    text: int | None
+    outline: Outline | None
+    fields: dict[str, int]  # by their names in `table_names.FIELDS`
+    others: dict[str, int]  # by their own names
+
+
+class _Unclaimed:
+    """The named columns that have no job yet, and the first of their cells."""
+
+    def __init__(self, header: Sequence[str], rows: Sequence[Sequence[str]], where: str) -> None:
+        self.header = header
+        self.where = where
+        self.columns = [column for column, name in enumerate(header) if name]
+        self._rows = rows
+
+    def cells(self, column: int) -> list[str]:
+        """Those that are not empty."""
+        return [row[column].strip() for row in self._rows if column < len(row) and row[column].strip()]
+
+    def called(self, keys: Iterable[str]) -> list[int]:
+        """In the order of the keys."""
+        return [column for wanted in keys for column in self.columns if key(self.header[column]) == wanted]
+
+    def claim(self, column: int) -> int:
+        self.columns.remove(column)
+        return column
+
+    def claim_named(self, name: str) -> int:
+        """The column that an option names."""
+        exact = [column for column in self.columns if self.header[column] == name.strip()]
+        fitting = exact or self.called([key(name)])
+        if len(fitting) == 1:
+            return self.claim(fitting[0])
+        cause = f"the table has {len(fitting) or 'no'} free columns called {excerpt(name)}"
+        cure = f"Its columns are {self.listing(range(len(self.header)))}."
+        raise refusal("bad-file", Place(self.where), cause=cause, cure=cure)
+
+    def listing(self, columns: Iterable[int]) -> str:
+        return ", ".join(excerpt(self.header[column]) for column in list(columns)[:30] if self.header[column])
+
+    def unclear(self, option: str, what: str, columns: Sequence[int], also: str = "") -> RrcdataError:
+        cause = f"nothing says which column holds {what}: {self.listing(columns) or 'none is left'}"
+        example = self.header[columns[0]] if columns else "COLUMN"
+        cure = f"Name it, as in --from {excerpt(f'table:{option}={example}')}.{also}"
+        return refusal("ambiguous-format", Place(self.where), cause=cause, cure=cure)
+
+
+def assign(
+    header: Sequence[str], rows: Sequence[Sequence[str]], options: TableOptions, where: str, log: Log
+) -> Columns:
+    """`rows` are the first of the table."""
+    free = _Unclaimed(header, rows, where)
+    named = {
+        option: free.claim_named(name)
+        for option in ("image", "text", "confidence")
+        if (name := getattr(options, option)) and name != NONE
+    }
+    outline = _outline(free, options)
+    image = named.pop("image") if "image" in named else _image(free, has_outline=outline is not None)
+    folder = _folder(free, image)
+    text = named.pop("text", None)
+    fields = named | _fields(free, options, outline)
+    if options.text is None:
+        text = _text(free, options, log, has_outline=outline is not None)
+    if text is None and outline is None:
+        raise misuse("a table without boxes needs texts", "Name their column with table:text=COLUMN.")
+    return Columns(image, folder, text, outline, fields, _by_distinct_names(free))
+
+
+def _outline(free: _Unclaimed, options: TableOptions) -> Outline | None:
+    if given := options.outline:
+        return Outline(given[0], list(map(free.claim_named, given[1])))
+    if options.points == NONE:
+        return None
+    outline = usual_outline([key(name) if column in free.columns else "" for column, name in enumerate(free.header)])
+    for column in outline.columns if outline else ():
+        free.claim(column)
+    _refuse_unread_geometry(free, outline)
+    return outline
+
+
+def usual_outline(keys: Sequence[str]) -> Outline | None:
+    numbered = [name for name in keys if names.NUMBERED_POINT.fullmatch(name)]
+    if len(numbered) > 8:
+        return Outline("points", list(map(keys.index, sorted(numbered, key=lambda name: (int(name[1:]), name[0])))))
+    for layout, wanted in names.OUTLINES:
+        if set(wanted) <= set(keys):
+            return Outline(layout, list(map(keys.index, wanted)))
+    return None
+
+
+def _refuse_unread_geometry(free: _Unclaimed, outline: Outline | None) -> None:
+    if outline is None:
+        unread = [column for column in free.columns if names.GEOMETRY.fullmatch(key(free.header[column]))]
+    elif outline.layout == "points":
+        unread = []
+    else:
+        unread = [column for column in free.called(names.ANGLE) if any(c.strip("0.,") for c in free.cells(column))]
+    if unread:
+        cause = f"nothing says how these columns make an outline: {free.listing(unread)}"
+        cure = (
+            "Name the columns of an upright box, as in --from table:xywh=bbox or table:corners=A+B+C+D, "
+            "or those of its points with points=. If the rows are crops, use points=none."
+        )
+        raise refusal("ambiguous-format", Place(free.where), cause=cause, cure=cure)
+
+
+def _image(free: _Unclaimed, *, has_outline: bool) -> int | None:
+    called = free.called(names.IMAGE)
+    texts = free.called(names.TEXT)
+    filled = [column for column in free.columns if column not in texts and _names_pictures(free.cells(column))]
+    fitting = [column for column in called if column in filled] or filled or called
+    if not fitting and has_outline:
+        return None
+    fitting = fitting or free.called(names.CROP_ID)
+    if len(fitting) > 1 and _name_the_same_pictures([free.cells(column) for column in fitting]):
+        return free.claim(max(fitting, key=lambda column: _folders(free.cells(column))))
+    if len(fitting) != 1:
+        raise free.unclear("image", "the pictures' names", fitting or free.columns)
+    return free.claim(fitting[0])
+
+
+def _names_pictures(cells: list[str]) -> bool:
+    return 2 * sum(map(is_picture_name, cells)) > len(cells)
+
+
+def _name_the_same_pictures(columns: list[list[str]]) -> bool:
+    return len({tuple(base_name(cell.replace("\\", "/")) for cell in cells) for cells in columns}) == 1
+
+
+def _folders(paths: list[str]) -> int:
+    """How much some paths say of where their pictures lie. An absolute one is of another machine."""
+    return sum(-1 if is_absolute(path) else path.count("/") + path.count("\\") for path in paths)
+
+
+def _folder(free: _Unclaimed, image: int | None) -> int | None:
+    """Where folder and name have a column each, the name alone would make one picture of two."""
+    if image is None or not _names_pictures(free.cells(image)):
+        return None
+    for column in free.called(names.FOLDER):
+        if not any(map(is_picture_name, free.cells(column))):
+            return free.claim(column)
+    return None
+
+
+def _fields(free: _Unclaimed, options: TableOptions, outline: Outline | None) -> dict[str, int]:
+    fields = {}
+    for field, keys in names.FIELDS.items():
+        fitting = free.called(keys)
+        if field == "confidence" and options.confidence:
+            continue
+        if field == "confidence" and len(fitting) > 1:
+            raise free.unclear(field, "the confidences", fitting)
+        if fitting and not (outline and _is_size_of_box(free, fitting[0], outline)):
+            fields[field] = free.claim(fitting[0])
+    return fields
+
+
+def _is_size_of_box(free: _Unclaimed, column: int, outline: Outline) -> bool:
+    """Beside corners, `width` is usually the picture's. It is the box's if it is their difference in every row."""
+    axis = {"width": 0, "height": 1}.get(key(free.header[column]))
+    if axis is None or len(outline.columns) < 4 or outline.layout == "xywh":
+        return False
+    try:
+        sizes = [float(cell.replace(",", ".")) for cell in free.cells(column)]
+        edges = [[float(cell.replace(",", ".")) for cell in free.cells(each)] for each in outline.columns[axis::2]]
+    except ValueError:
+        return False
+    spans = [max(row) - min(row) for row in zip(*edges, strict=False)]
+    return all(abs(size - span) <= 1 for size, span in zip(sizes, spans, strict=False))
+
+
+def _text(free: _Unclaimed, options: TableOptions, log: Log, *, has_outline: bool) -> int | None:
+    fitting = _called_text(free, options, has_outline=has_outline)
+    if len(fitting) == 1:
+        return free.claim(fitting[0])
+    or_none = " If there are no texts, use text=none." if has_outline else ""
+    if fitting:
+        raise free.unclear("text", "the texts", fitting, or_none)
+    possible = [column for column in free.columns if _could_be_text(free, column, has_outline=has_outline)]
+    if has_outline and not possible:
+        return None
+    besides_counters = set(free.columns) - set(free.called(names.COUNTER))
+    if has_outline or len(possible) != 1 or len(besides_counters) > 1:
+        raise free.unclear("text", "the texts", possible or free.columns, or_none)
+    cause = f"the column {free.listing(possible)} was read as the texts, since there is no other"
+    log.add("assumed-reading", Place(free.where), cause=cause, cure="")
+    return free.claim(possible[0])
+
+
+def _called_text(free: _Unclaimed, options: TableOptions, *, has_outline: bool) -> list[int]:
+    usual = [column for column in free.called(names.TEXT) if not (has_outline and _is_class(free, column))]
+    if usual and options.role == "results":  # the truth, read as the predictions, would score 1
+        return free.called(names.PREDICTION) + usual
+    return usual or free.called(names.OTHER_TEXT)
+
+
+def _is_class(free: _Unclaimed, column: int) -> bool:
+    """Whether `label` says what kind of thing the boxes are, as it does in tables made for detectors."""
+    values = set(map(str.casefold, free.cells(column)))
+    if key(free.header[column]) != "label" or len(values) != 1:
+        return False
+    return values == {"text"} or (len(free.cells(column)) > 2 and len(free.called(names.TEXT)) > 1)
+
+
+def _could_be_text(free: _Unclaimed, column: int, *, has_outline: bool) -> bool:
+    name = key(free.header[column])
+    cells = free.cells(column)
+    if not cells or name in names.NO_TEXT or (names.is_known(name) and name not in names.CLASS):
+        return False
+    if name in names.CLASS and has_outline:
+        return len(set(cells)) > 1 and not all(map(str.isdecimal, cells))
+    return name not in names.ANGLE
+
+
+def _by_distinct_names(free: _Unclaimed) -> dict[str, int]:
+    others: dict[str, int] = {}
+    for column in free.columns:
+        name = free.header[column]
+        others[f"{name} {column + 1}" if name in others else name] = column
+    return others

@@ -1,0 +1,178 @@
+"""From the rows of a table to pictures and regions. A row is read only if every cell of it is understood."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from rrcdata.core import extra
+from rrcdata.core.findings import Log, excerpt
+from rrcdata.core.ids import PICTURE_SUFFIX
+from rrcdata.core.spreadsheets import from_inert
+from rrcdata.formats.generic.table_columns import Columns, Outline
+from rrcdata.formats.generic.table_names import NAME, key
+from rrcdata.formats.parsing.crop_lists import is_picture_name
+from rrcdata.formats.parsing.csv_files import CsvRow, Header, csv_rows
+from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.rows import NUMBER, bad_line, is_csv_quoted
+from rrcdata.geometry.figures import box
+
+_EASYOCR = ["filename", "words"]
+_FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True) | dict.fromkeys(["", "0", "0.0", "false", "no"], False)
+_NO_VALUE = frozenset({"", "na", "nan", "n/a", "null", "none"})  # among numbers; as texts they are texts
+_NUMBER = re.compile(NUMBER)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}(?:\.\d+)?")
+_ANOTHER_ROW = re.compile(rf"\n.*{PICTURE_SUFFIX}[,;\t|]|[,;\t|].*{PICTURE_SUFFIX}\n")
+
+
+class Entry(NamedTuple):
+    line: int
+    name: str
+    picture: dict[str, Any]  # columns of `Pictures`
+    points: list[float]
+    region: dict[str, Any]  # columns of `Regions`
+
+
+class _BadRow(ValueError):
+    """The arguments are a finding's cause, and perhaps its cure."""
+
+
+def uses_quotes(file: FilePreview, header: Header) -> bool:
+    """Whether the cells follow CSV's rules. EasyOCR's lists and many TSV files have no quoting, and a row shows it."""
+    two_columns = len(header.names) == 2
+    if not two_columns and header.separator != "\t":
+        return True
+    is_easyocr = list(map(key, header.names)) == _EASYOCR
+    rows = wide = trailing = stray = escaped = 0
+    for _, cells in csv_rows(file, replace(header, quoting=False)):
+        if not any(map(is_picture_name, cells[:1] if two_columns else cells)):  # a quoted name, or a cell's second line
+            return True
+        texts = [header.separator.join(cells[1:])] if two_columns else cells
+        rows += 1
+        trailing += cells[2:] == [""]
+        for text in texts:
+            quoted = is_csv_quoted(text.removesuffix(header.separator))
+            wide += not quoted and header.separator in text
+            stray += not quoted and '"' in text
+            escaped += quoted and (header.separator in text[:-1] or '"' in text[1:-2])
+    if trailing == rows or (not is_easyocr and (escaped or wide == rows > 2)):
+        return True
+    return not (stray or (wide and header.separator != "\t"))
+
+
+def rows_of(file: FilePreview, header: Header) -> Iterator[CsvRow]:
+    """Without quoting, all that follows the picture's name in a table of two columns is the text."""
+    rows = csv_rows(file, header)
+    if header.quoting or len(header.names) != 2 or header.separator == "\t":
+        return rows
+    return ((line, [cells[0], header.separator.join(cells[1:])]) for line, cells in rows)
+
+
+def entries(file: FilePreview, header: Header, columns: Columns, log: Log, *, guarded: bool) -> Iterator[Entry]:
+    for line, cells in rows_of(file, header):
+        try:
+            whole = _one_for_each_column(cells, header, columns)
+            yield _entry(line, list(map(from_inert, whole)) if guarded else whole, columns, header.separator)
+        except _BadRow as fault:
+            bad_line(log, file.where, line, header.separator.join(cells), *fault.args)
+
+
+def _one_for_each_column(cells: list[str], header: Header, columns: Columns) -> list[str]:
+    width = len(header.names)
+    beyond = cells[width:] if header.names[-1] else cells[width - 1 :]
+    if any(beyond):
+        cure = "Put quotes round a cell that holds the separator, or give the further column a name."
+        raise _BadRow("the row has more cells than the header has names", cure)
+    if any("\n" in cell and _ANOTHER_ROW.search(cell) for cell in cells):
+        cure = 'Put the whole cell between quotes, and write a quote inside it as "".'
+        raise _BadRow("a quote opens a cell that takes in the next rows", cure)
+    if len(cells) >= width:
+        return cells
+    # Some programs leave out the empty cells at a row's end, but a picture's name alone is a damaged row.
+    if columns.text is not None and columns.text >= len(cells) and not columns.outline:
+        raise _BadRow("the row ends before its text")
+    return cells + [""] * (width - len(cells))
+
+
+def _entry(line: int, cells: list[str], columns: Columns, separator: str) -> Entry:
+    fields = {field: cells[column].strip() for field, column in columns.fields.items()}
+    picture: dict[str, Any] = {side: _size(fields[side], separator) for side in ("width", "height") if side in fields}
+    if "split" in fields:
+        picture["split"] = fields["split"] or None
+    region = _region(cells, fields, columns)
+    points = _points(cells, columns.outline, separator) if columns.outline else []
+    if columns.outline and not points and (region["text"] or region["ignore"]):
+        raise _BadRow("the row has a label and no box")
+    return Entry(line, _name(cells, columns), picture, points, region)
+
+
+def _name(cells: list[str], columns: Columns) -> str:
+    if columns.image is None:
+        return ""
+    name = cells[columns.image].strip()
+    if not name:
+        raise _BadRow("the row names no picture")
+    folder = "" if columns.folder is None else cells[columns.folder].strip().rstrip("/\\")
+    return f"{folder}/{name}" if folder else name
+
+
+def _region(cells: list[str], fields: dict[str, str], columns: Columns) -> dict[str, Any]:
+    flag = fields.get("ignore", "")
+    ignore = _FLAGS.get(flag.lower())
+    if ignore is None:
+        raise _BadRow(f"the do-not-care column has {excerpt(flag)}, which is neither 0 nor 1")
+    text = None if columns.text is None else cells[columns.text]
+    others = {name: cells[column] for name, column in columns.others.items() if cells[column]}
+    return {
+        "text": None if ignore and not text else text,
+        "ignore": ignore,
+        "confidence": _confidence(fields.get("confidence", "")),
+        "script": fields.get("script") or None,
+        "extra": extra.pack(NAME, others),
+    }
+
+
+def _points(cells: list[str], outline: Outline, separator: str) -> list[float]:
+    """None at all where the row stands for a picture without text."""
+    chosen = [cells[column].strip() for column in outline.columns]
+    while chosen and chosen[-1].lower() in _NO_VALUE:  # outlines of several lengths share numbered columns
+        chosen.pop()
+    if len(outline.columns) == 1:
+        chosen = re.findall(r"[^\s,;()\[\]]+", "".join(chosen))
+    numbers = [_pixels(cell, separator) for cell in chosen]
+    if not numbers or (outline.layout == "points" and len(numbers) >= 6 and len(numbers) % 2 == 0):
+        return numbers
+    if outline.layout == "points" or len(numbers) != 4:
+        raise _BadRow(f"{len(numbers)} numbers make no {'outline' if outline.layout == 'points' else 'box'}")
+    left, top, right, bottom = numbers
+    if outline.layout == "xywh":
+        right += left
+        bottom += top
+    if right < left or bottom < top:
+        cure = "Correct it. If the last two are a width and a height, name the four columns with the option xywh."
+        raise _BadRow("the right is less than the left, or the bottom less than the top", cure)
+    return box(left, top, right, bottom)
+
+
+def _pixels(cell: str, separator: str) -> float:
+    """Where commas separate the cells, `1,250` in quotes is a spreadsheet's thousand, and elsewhere a decimal."""
+    return _number(cell.replace(",", "") if separator == "," and _THOUSANDS.fullmatch(cell) else cell)
+
+
+def _size(cell: str, separator: str) -> int | None:
+    return None if cell.lower() in _NO_VALUE else round(_pixels(cell, separator)) or None
+
+
+def _confidence(cell: str) -> float | None:
+    if cell.lower() in _NO_VALUE:
+        return None
+    return _number(cell[:-1].strip()) / 100 if cell.endswith("%") else _number(cell)
+
+
+def _number(cell: str) -> float:
+    plain = cell if cell.isdecimal() else unicodedata.normalize("NFKC", cell).replace("−", "-").replace(",", ".")
+    if not _NUMBER.fullmatch(plain) or not math.isfinite(float(plain)):
+        raise _BadRow("a coordinate, size or confidence is not a number")
+    return float(plain)
