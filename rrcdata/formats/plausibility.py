@@ -56,6 +56,9 @@ class _Doubt(NamedTuple):
     cure: str
 
 
+_Rule = Callable[[_Sample], _Doubt | None]
+
+
 def with_plausible_texts(batches: Iterable[Labels], format: str, log: Log) -> Iterator[Labels]:
     """The same batches, after an error in the log if their format was probably mistaken."""
     remaining = iter(batches)
@@ -205,8 +208,8 @@ def _structures(sample: _Sample) -> _Doubt | None:
     )
 
 
-def _rules(format: str) -> list[Callable[[_Sample], _Doubt | None]]:
-    rules = [_header, _indices, _structures]
+def _rules(format: str) -> list[_Rule]:
+    rules: list[_Rule] = [_header, _indices, _structures]
     if format in _TOLD_BY_SHAPE:
         rules = [_boxes, _mjsynth, _counters, _numbered_names, _edges, _file_names, *rules]
     return [*rules, _double_quotes] if format in _WITHOUT_QUOTING else rules

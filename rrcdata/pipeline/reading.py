@@ -27,8 +27,11 @@ from rrcdata.pipeline.levels import at_level
 from rrcdata.pipeline.named_splits import with_named_splits
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input, dataset_or_path
+from rrcdata.pipeline.source_faults import with_source_faults
 
-SKIPPABLE = frozenset({"bad-line", "bad-record", "bad-number", "bad-encoding", "bad-file", "repeated-id"})
+SKIPPABLE = frozenset(
+    {"bad-line", "bad-record", "bad-number", "bad-encoding", "bad-file", "broken-link", "repeated-id"}
+)
 
 
 class Opened(NamedTuple):
@@ -38,7 +41,7 @@ class Opened(NamedTuple):
     def search(self, options: ReadOptions, rows: Callable[[], Iterable[Pictures]]) -> PictureSearch | None:
         """Where to look for the pictures. A Dataset knows that already, unless the user names other folders."""
         if options.images:
-            return search_in(options.images, rows)
+            return search_in(options.images, rows, options.encoding)
         return search_beside(self.source, rows) if self.source else None
 
 
@@ -94,7 +97,7 @@ def open_source(source: Input, options: ReadOptions, log: Log, batch_size: int |
         return Opened(None, _as_asked([unwrap(given)], options, log))
     named = resolve(options.from_format) if options.from_format else None
     files = Source(given, options.encoding, unopened=plugin_suffixes())
-    batches = _read(files, named, options, batch_size or limits.BATCH_PICTURES, log)
+    batches = with_source_faults(_read(files, named, options, batch_size or limits.BATCH_PICTURES, log), files, log)
     return Opened(files, _as_asked(_attended(batches, log), options, log))
 
 

@@ -14,7 +14,6 @@ from rrcdata.core.findings import Log, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.core.splits import mixes_purposes
-from rrcdata.files.locating import find_pictures
 from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import EVERYTHING, Holds
 from rrcdata.formats.registry import suffixes_by_format
@@ -63,9 +62,8 @@ def run(
     loaded = [load(source, options, log) for source, options in sources]
     skipped = [finding for finding in log.findings if finding.code in SKIPPABLE]  # the next call must know too
     options = sources[0][1]
-    if joins:  # each source has pictures of its own, and another's must not stand in for those that it lacks
-        loaded = [_with_own_pictures(labels, own, log) for labels, (_, own) in zip(loaded, sources, strict=True)]
-        options = replace(options, images=())
+    if joins:
+        options = replace(options, images=tuple(dict.fromkeys(folder for _, own in sources for folder in own.images)))
     target = None if destination.path is None else _target(destination, loaded)
     _refuse_mixed_roles(loaded, target)
     holds = target.holds(reduce(add, map(Profile.of, loaded))) if target else EVERYTHING
@@ -90,14 +88,6 @@ def run(
         dataset=wrap(labels, skipped),
         **outcome.details,
     )
-
-
-def _with_own_pictures(labels: Labels, options: ReadOptions, log: Log) -> Labels:
-    labels = find_pictures(labels, log)
-    if options.images:
-        cause = f"no picture file was found in {', '.join(map(str, options.images))}"
-        labels.flag_pictures(log, "missing-picture", ~labels.pictures.picture.present, cause=cause, severity="warning")
-    return labels
 
 
 def _target(destination: Destination, sources: list[Labels]) -> Target:

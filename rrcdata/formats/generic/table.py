@@ -14,17 +14,19 @@ from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format, 
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.generic import table_names as names
 from rrcdata.formats.generic import table_writer
-from rrcdata.formats.generic.table_columns import Columns, TableOptions, assign, usual_outline
+from rrcdata.formats.generic.table_columns import Columns, Outline, TableOptions, assign, usual_outline
 from rrcdata.formats.generic.table_rows import Entry, entries, rows_of, uses_quotes
 from rrcdata.formats.parsing.crop_lists import file_name_of, is_picture_name, is_rule
 from rrcdata.formats.parsing.csv_files import Header, first_rows, headers, report_titles
 from rrcdata.formats.parsing.line_lists import in_batches, with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import NUMBER, split_row
+from rrcdata.formats.parsing.rows import NUMBER, is_csv_quoted, split_row
 
 SUFFIXES = (".csv", ".tsv", ".txt")  # the first is the one that is written
 _DECIDING_ROWS = 1000
+_AFTER_POINTS = {"", "script", *names.TEXT, *names.OTHER_TEXT, *names.FIELDS["confidence"]}
+_ESCAPED_QUOTE = re.compile(r'"(?:[^"\\]|\\.)*\\"(?:[^"\\]|\\.)*"')
 _OF_OTHER_FORMATS = ("regionshapeattributes", "blocknum")  # VIA's and Tesseract's
 
 
@@ -55,8 +57,8 @@ def _fits(file: FilePreview) -> bool:
     with_pictures = sum(any(is_picture_name(cell.strip('"')) for cell in cells) for cells in rows)
     if 2 * with_pictures > len(rows):
         return not _are_icdar_words(rows)
-    if outline:  # a file for each picture whose lines start with the points is one of the ICDAR formats
-        return 0 not in outline.columns or not set(keys).isdisjoint(names.IMAGE)
+    if outline:
+        return not _are_lines_of_points(keys, outline)
     return not set(keys).isdisjoint(names.IMAGE + names.CROP_ID) and not set(keys).isdisjoint(names.TEXT)
 
 
@@ -67,9 +69,17 @@ def _is_another_formats(file: FilePreview, header: Header) -> bool:
     return is_clovaai_log or any(names.key(name) in _OF_OTHER_FORMATS for name in header.names)
 
 
+def _are_lines_of_points(keys: list[str], outline: Outline) -> bool:
+    """Whether this is a header above one picture's lines in an ICDAR format."""
+    rest = set(keys[len(outline.columns) :])
+    return outline.columns == list(range(len(outline.columns))) and rest <= _AFTER_POINTS
+
+
 def _are_icdar_words(rows: list[list[str]]) -> bool:
-    """Whether all are `word_1.png, "text"`, whose quotes are escaped in another way."""
-    rests = (",".join(cells[1:]) for cells in rows)
+    """Whether these are lines such as `word_1.png, "text"`, in which a backslash escapes a quote."""
+    rests = [",".join(cells[1:]) for cells in rows]
+    if any(_ESCAPED_QUOTE.fullmatch(rest) and not is_csv_quoted(rest) for rest in rests):
+        return True
     return all(rest.startswith(' "') and is_quoted(rest) and '", "' not in rest for rest in rests)
 
 
