@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from rrcdata.core.arrays import Ints
+from rrcdata.core.arrays import Floats, Ints, owners
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.files.frames import measure
@@ -12,7 +12,8 @@ from rrcdata.formats.contract import ReadRequest
 
 
 def picture_search(request: ReadRequest[Any], rows: Callable[[], Iterable[Pictures]]) -> PictureSearch:
-    return search_in(request.images, rows) if request.images else search_beside(request.source, rows)
+    source = request.source
+    return search_in(request.images, rows, source.encoding) if request.images else search_beside(source, rows)
 
 
 def found_sizes(pictures: Pictures, request: ReadRequest[Any], log: Log) -> Ints:
@@ -22,3 +23,15 @@ def found_sizes(pictures: Pictures, request: ReadRequest[Any], log: Log) -> Ints
     search = picture_search(request, lambda: [pictures])
     labels = Labels.without_regions(pictures).with_pictures(search=search, frame=request.options.frame or "view")
     return measure(with_places(labels, Log()), log, request.image_size).pictures.sizes
+
+
+def scales(labels: Labels) -> Floats:
+    """For each point, its picture's width and height."""
+    return labels.extents()[owners(labels.regions.shapes.offsets)]
+
+
+def in_pixels(labels: Labels) -> Labels:
+    """From shares of each picture's size."""
+    shapes = labels.regions.shapes
+    sizes = scales(labels).clip(max=2**31)  # an unknown size is reported already, and must not make bad numbers too
+    return labels.with_regions(shapes=shapes.moved((shapes.xy * sizes).round(5)))

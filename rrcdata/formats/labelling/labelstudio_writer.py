@@ -1,30 +1,24 @@
 """Writing Label Studio's tasks, and the labelling configuration that goes with them."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import numpy as np
-from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.arrays import owners
-from rrcdata.core.ids import stem
+from rrcdata.core.ids import relative_name, stem
 from rrcdata.core.labels import Labels
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.layout import LayoutOptions, place_all
+from rrcdata.formats.labelling import labelstudio_tasks as tasks
+from rrcdata.formats.labelling.labelstudio_tasks import IGNORE_LABEL, NAME, TEXT_LABEL, LabelStudioOptions
+from rrcdata.formats.layout import after_placing
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.json_files import known, write_joined
 from rrcdata.formats.pieces import pieces
-
-NAME = "labelstudio"
-TEXT_LABEL = "Text"
-IGNORE_LABEL = "Ignore"
-
-
-class LabelStudioOptions(LayoutOptions):
-    url: str = Field("/data/local-files/?d=", description="What stands before each picture's file name.")
 
 
 class Region(NamedTuple):
@@ -32,27 +26,60 @@ class Region(NamedTuple):
     labels: list[str]
     text: str | None
     score: float | None
+    fields: dict[str, Any]  # from `extra`
 
 
 def write_tasks(batches: Spool, out: Output, options: LabelStudioOptions) -> None:
-    placed = place_all(batches, out, options)
+    folder = _picture_folder(batches, out, options)
+
+    def placed(labels: Labels) -> Labels:
+        names = map(relative_name, labels.pictures.names())
+        return after_placing(labels, out, options, [_prefix(name, folder) for name in names])
+
+    with_pictures = batches.map(placed)
     with out.open(out.main) as file:
-        write_joined(file, (_tasks(piece, options) for piece in pieces(placed)), separator=b",")
+        write_joined(file, (_tasks(piece, options.url, folder) for piece in pieces(with_pictures)), separator=b",")
     xml.write(_configuration(_other_labels(batches)), out, f"{stem(out.main)}.config.xml", declaration=False)
 
 
-def _tasks(labels: Labels, options: LabelStudioOptions) -> list[dict[str, Any]]:
+def _picture_folder(batches: Spool, out: Output, options: LabelStudioOptions) -> str:
+    """Label Studio serves no file that lies in its root itself, so pictures without a folder get this one."""
+    if options.url != tasks.LOCAL_FILES:
+        return ""
+    stays = options.pictures == "none" or (out.single_file and options.pictures is None)
+    taken = set()
+    for pictures in (labels.pictures for labels in batches):
+        for name, file in zip(map(relative_name, pictures.names()), pictures.picture, strict=True):
+            if stays and file and file.path and "/" not in name:
+                return Path(file.path).absolute().parent.name
+            taken.add(name[: name.find("/") + 1])
+    folder = "images"
+    while f"{folder}/" in taken:
+        folder += "_"
+    return folder
+
+
+def _prefix(name: str, folder: str) -> str:
+    return f"{folder}/" if folder and "/" not in name else ""
+
+
+def _tasks(labels: Labels, url: str, folder: str) -> list[dict[str, Any]]:
     pictures = labels.pictures
     work_key = "annotations" if labels.role == "truth" else "predictions"
     groups = labels.grouped(_regions(labels))
-    tasks = []
+    written = []
     for name, (width, height), labelled, kept, regions in zip(
         pictures.file_name, pictures.sizes.tolist(), pictures.labelled.tolist(), pictures.extra, groups, strict=True
     ):
-        data = {"ocr": options.url + quote(name), "width": width, "height": height} | extra.unpack(NAME, kept)
-        works = [{"result": list(_results(regions, width, height))}] if labelled else []
-        tasks.append({"data": data, work_key: works})
-    return tasks
+        prefix = _prefix(name, folder)
+        data = {"ocr": url + quote(prefix + name), "width": width, "height": height} | extra.unpack(NAME, kept)
+        if prefix:
+            data[tasks.FOLDER_KEY] = folder
+        work = tasks.restored_fields(extra.unpack(tasks.ANNOTATION, kept))
+        work["result"] = list(_results(regions, width, height))
+        others = tasks.restored_fields(extra.unpack(tasks.TASK, kept))
+        written.append({"data": data, **others, work_key: [work] if labelled else []})
+    return written
 
 
 def _regions(labels: Labels) -> list[Region]:
@@ -61,7 +88,8 @@ def _regions(labels: Labels) -> list[Region]:
     sizes = labels.extents()[owners(shapes.offsets)]
     outlines = shapes.moved(np.minimum(100 * shapes.xy / sizes, 100)).pairs()
     names = map(_region_labels, regions.extra, regions.ignore.tolist())
-    return list(map(Region, outlines, names, regions.text, regions.confidence))
+    fields = (extra.unpack(NAME, kept) for kept in regions.extra)
+    return list(map(Region, outlines, names, regions.text, regions.confidence, fields))
 
 
 def _kept_labels(kept: str | None) -> Any:
@@ -85,7 +113,8 @@ def _results(regions: list[Region], width: int, height: int) -> Iterator[dict[st
             score=region.score,
         )
         outline = {"points": region.points, "closed": True}
-        yield common | {"from_name": "poly", "type": "polygon", "value": outline}
+        fields = {key: value for key, value in region.fields.items() if key != "labels"}
+        yield fields | common | {"from_name": "poly", "type": "polygon", "value": fields.get("value", {}) | outline}
         yield common | {"from_name": "label", "type": "labels", "value": outline | {"labels": region.labels}}
         if region.text is not None:
             yield common | {

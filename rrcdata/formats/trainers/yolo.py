@@ -22,7 +22,7 @@ from rrcdata.formats.layout import LayoutOptions, clip
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines, split_row
 from rrcdata.formats.picture_batches import built_batches
-from rrcdata.formats.picture_sizes import picture_search
+from rrcdata.formats.picture_sizes import in_pixels, picture_search
 from rrcdata.formats.trainers import yolo_config, yolo_writer
 from rrcdata.formats.trainers.yolo_config import Config
 from rrcdata.formats.trainers.yolo_folders import SHARES_LINE, Entry, list_entries
@@ -63,7 +63,7 @@ def _read(request: ReadRequest[YoloOptions], log: Log) -> Reading:
     role: Role = "results" if all_scored else "truth"
     searches = request.images or source.is_file  # in a folder, the pictures have been paired already
     search = picture_search(request, lambda: (batch.pictures for batch in shares)) if searches else None
-    batches = (_in_pixels(_with_sizes(replace(batch, role=role), request, search, log)) for batch in shares)
+    batches = (in_pixels(_with_sizes(replace(batch, role=role), request, search, log)) for batch in shares)
     return Reading([source.where(entry.path) for entry in entries], batches)
 
 
@@ -169,13 +169,6 @@ def _with_sizes(labels: Labels, request: ReadRequest[YoloOptions], search: Pictu
     cure = "Keep the pictures in images/ beside labels/, or add --images DIR, or --from yolo:size=1280x720."
     labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0), cure=cure)
     return labels
-
-
-def _in_pixels(labels: Labels) -> Labels:
-    shapes = labels.regions.shapes
-    # An unknown size is reported already, and must not make bad numbers too.
-    scales = yolo_writer.scales(labels).clip(max=2**31)
-    return labels.with_regions(shapes=shapes.moved((shapes.xy * scales).round(5)))
 
 
 def _holds(profile: Profile, options: YoloOptions) -> Holds:

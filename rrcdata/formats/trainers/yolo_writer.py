@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from rrcdata.core.allocation import draw
-from rrcdata.core.arrays import Floats, owners
 from rrcdata.core.classes import TEXT_CLASS, RegionClass, class_numbers, class_of
 from rrcdata.core.ids import relative_name, stem
 from rrcdata.core.labels import Labels
@@ -18,6 +17,7 @@ from rrcdata.files.relatives import related_groups
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.layout import LayoutOptions, place_pictures, without_split_folders
+from rrcdata.formats.picture_sizes import scales
 from rrcdata.formats.trainers.yolo_config import CONFIG, MANIFEST, OWN_LISTS
 
 _MOST_GAPS = 10_000  # that are filled in the list of classes
@@ -61,11 +61,6 @@ def _with_plain_folder_names(shared: str, name: str) -> str:
 def _picture_paths(labels: Labels) -> list[str]:
     """Below images/."""
     return [f"{split}/{name}" for split, name in zip(labels.pictures.split, labels.pictures.names(), strict=True)]
-
-
-def scales(labels: Labels) -> Floats:
-    """For each point, its picture's width and height."""
-    return labels.extents()[owners(labels.regions.shapes.offsets)]
 
 
 def _lines(labels: Labels, numbers: dict[RegionClass, int]) -> Iterator[str]:

@@ -1,0 +1,187 @@
+"""Label Studio's JSON-MIN export: a flat object for each annotation, which is turned into the task that it came from.
+
+The keys are those of the project's configuration, so the values must tell which is which. Each control has a list with
+an item for each region that used it. Only their order ties the texts to the shapes.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from rrcdata.core.findings import Log, Place, misuse, refusal
+from rrcdata.formats.labelling.labelstudio_tasks import RECORDS, names_picture
+from rrcdata.formats.parsing.json_files import JsonFile, known
+
+Row = dict[str, Any]
+_SIZES = ("original_width", "original_height")
+_GEOMETRY = ("points", "x", "y", "width", "height", "radiusX", "radiusY", "rotation")
+_MARKS = frozenset([*_SIZES, "rectanglelabels", "polygonlabels", "ellipselabels", "closed"])  # of a shape
+_TEXT_NAME = re.compile("transcri|text", re.IGNORECASE)
+_SAMPLE_ROWS = 2000  # in which recognition looks for a shape
+NO_TEXT = "none"
+
+
+class _Keys(NamedTuple):
+    """What the keys of a file's rows stand for."""
+
+    shapes: list[str]
+    text: str | None
+    choices: list[str]  # other controls that have a word for each region
+
+
+def is_min(file: JsonFile) -> bool:
+    if not file.sample() or isinstance(file.sample().get("data"), dict):
+        return False
+    for raw in file.items()[:_SAMPLE_ROWS]:
+        row = file.sample(raw)
+        if shapes := [shape for value in row.values() if _is_shape_list(value) for shape in value]:
+            return _has_marks(row, shapes)
+        if "id" not in row and "annotation_id" not in row and not _addresses(row):
+            break
+    return False
+
+
+def _has_marks(row: Row, shapes: list[Row]) -> bool:
+    """Other programs also list boxes for each picture, but in pixels."""
+    if not any(isinstance(value, str) for value in row.values()):
+        return False
+    if _MARKS.intersection(shapes[0]) or "annotation_id" in row or "lead_time" in row:
+        return True
+    is_served = any(address.startswith(("/data/upload/", "/data/local-files/")) for address in _addresses(row))
+    return is_served or ("id" in row and all("rotation" in shape and "text" not in shape for shape in shapes))
+
+
+def _addresses(row: Row) -> list[str]:
+    return [value for value in row.values() if isinstance(value, str) and names_picture(value)]
+
+
+def _is_shape_list(value: Any) -> bool:
+    return bool(value) and isinstance(value, list) and all(map(_is_shape, value))
+
+
+def _is_shape(item: Any) -> bool:
+    return isinstance(item, dict) and ("points" in item or "rle" in item or {"x", "y"} <= item.keys())
+
+
+def _is_text(item: Any) -> bool:
+    """A text of several lines, or several choices, stay an object."""
+    return isinstance(item, str) or (isinstance(item, dict) and ("text" in item or "choices" in item))
+
+
+def min_tasks(file: JsonFile, text_key: str | None, log: Log) -> Iterator[tuple[msgspec.Raw, Row]]:
+    """Each task as the full export has it, with the row at which its faults are reported."""
+    rows = [(raw, file.decode(raw, Row, "a row")) for raw in file.items()]
+    keys = _keys([row for _, row in rows], text_key, file)
+    tasks: dict[object, tuple[msgspec.Raw, Row]] = {}
+    for raw, row in rows:
+        try:
+            task = _task(row, keys)
+        except ValueError as error:
+            cause = "the texts cannot be paired with the shapes, since JSON-MIN ties them only by their order"
+            cure = "Export the project as JSON, or give every region a text."
+            place = Place(file.where, image=next(iter(_addresses(row)), None), detail=str(error))
+            log.add("bad-record", place, cause=cause, cure=cure)
+            continue
+        same_task = str([row["id"], task["data"]]) if "id" in row else len(tasks)
+        if same_task in tasks:  # it has a row for each of its annotations
+            tasks[same_task][1]["annotations"] += task["annotations"]
+        else:
+            tasks[same_task] = (raw, task)
+    return iter(tasks.values())
+
+
+def _keys(rows: list[Row], text_key: str | None, file: JsonFile) -> _Keys:
+    shapes = list(dict.fromkeys(key for row in rows for key, value in row.items() if _is_outlines(value)))
+    filled = [row for row in rows if any(map(row.get, shapes))]
+    wordy = list(dict.fromkeys(key for row in filled for key in _wordy_keys(row, shapes)))
+    fitting = [key for key in wordy if all(_fits(row, key, shapes) for row in filled)]
+    listed = [key for key in wordy if any(isinstance(row.get(key), list) for row in filled)]
+    if text_key not in (None, NO_TEXT) and not any(text_key in row for row in rows):
+        raise misuse(f"no row of {file.where} has the key {text_key}", f"Those with texts are: {', '.join(wordy)}.")
+    text = text_key or _text_key(wordy, listed, fitting, file)
+    return _Keys(shapes, None if text == NO_TEXT else text, [key for key in listed if key in fitting and key != text])
+
+
+def _is_outlines(value: Any) -> bool:
+    return _is_shape_list(value) and not all(map(_is_text, value))
+
+
+def _wordy_keys(row: Row, shapes: list[str]) -> Iterator[str]:
+    """The keys that could have the texts. An export puts a task's own data first, then `id`, and then the controls."""
+    keys = list(row)
+    start = keys.index("id") if "id" in row else 0
+    if any(key in shapes or key in RECORDS for key in keys[:start]):  # some program has put them in another order
+        start = 0
+    for key in keys[start:]:
+        items = _items(row[key])
+        is_address = isinstance(row[key], str) and row[key] in _addresses(row)[:1]
+        if items and key not in RECORDS and key not in shapes and not is_address and all(map(_is_text, items)):
+            yield key
+
+
+def _fits(row: Row, key: str, shapes: list[str]) -> bool:
+    return len(_items(row.get(key))) in (0, len(_regions(row, shapes)))
+
+
+def _text_key(wordy: list[str], listed: list[str], fitting: list[str], file: JsonFile) -> str | None:
+    named = [key for key in wordy if "transcri" in key.lower()] or list(filter(_TEXT_NAME.search, listed or wordy))
+    candidates = named or listed or fitting or wordy
+    if len(candidates) > 1:
+        cause = f"the texts may be in {' or '.join(f'`{key}`' for key in candidates)}"
+        cure = f"Choose with --from labelstudio:text={candidates[0]}, or text={NO_TEXT}."
+        raise refusal("ambiguous-format", Place(file.where), cause=cause, cure=cure)
+    return next(iter(candidates), None)
+
+
+def _items(value: Any) -> list[Any]:
+    """A control with one word has it without a list."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def _regions(row: Row, shape_keys: list[str]) -> list[list[Row]]:
+    """The shapes of each region, in the order of the longest list. A region is in several lists if it has labels."""
+    regions: dict[tuple[str, int], list[Row]] = {}
+    for shapes in sorted((_items(row.get(key)) for key in shape_keys), key=len, reverse=True):
+        seen: defaultdict[str, int] = defaultdict(int)
+        for shape in filter(_is_shape, shapes):
+            geometry = str([shape.get(key) or 0 for key in _GEOMETRY])
+            regions.setdefault((geometry, seen[geometry]), []).append(shape)
+            seen[geometry] += 1
+    return list(regions.values())
+
+
+def _task(row: Row, keys: _Keys) -> Row:
+    """Raises ValueError if the texts cannot be paired with the shapes."""
+    regions = _regions(row, keys.shapes)
+    controls = [key for key in (keys.text, *keys.choices) if key and regions and _items(row.get(key))]
+    results = [_shape_result(position, shape) for position, shapes in enumerate(regions) for shape in shapes]
+    for key in controls:
+        items = _items(row[key])
+        if len(items) != len(regions):
+            raise ValueError(f"there are {len(regions)} shapes, and `{key}` has {len(items)}")
+        if all(len(_items(row.get(shapes))) < len(regions) for shapes in keys.shapes):
+            raise ValueError(f"no one list has all the shapes: they are in {' and '.join(keys.shapes)}")
+        kind = "text" if key == keys.text else "choices"
+        results += [_word_result(position, item, kind) for position, item in enumerate(items)]
+    records = {key: value for key, value in row.items() if key in RECORDS and key != "id"}
+    used = {*RECORDS, *keys.shapes, *controls}
+    data = {key: value for key, value in row.items() if key not in used and (key != keys.text or value)}
+    is_annotated = bool(regions or row.get("annotation_id")) or any(key in row for key in keys.shapes)
+    works = [{"result": results, **records}] if is_annotated else []
+    return {"data": data, "annotations": works, **known(id=row.get("id"))}
+
+
+def _shape_result(position: int, shape: Row) -> Row:
+    value = {key: item for key, item in shape.items() if key not in _SIZES}
+    sizes = {key: shape.get(key) for key in _SIZES}
+    return {"id": position, "type": "brush" if "rle" in shape else "shape", "value": value, **sizes}
+
+
+def _word_result(position: int, item: Any, kind: str) -> Row:
+    words = item.get("text", item.get("choices")) if isinstance(item, dict) else [item]
+    return {"id": position, "value": {kind: words}}
