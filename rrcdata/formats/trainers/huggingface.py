@@ -1,40 +1,56 @@
 """Hugging Face `datasets`: an imagefolder with metadata, or Parquet with the pictures inside."""
 
-import csv
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import msgspec
+from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import offsets_of
+from rrcdata.core.arrays import Ints, offsets_of
 from rrcdata.core.columns import Blobs
-from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Kind, Labels, Pictures, Regions
 from rrcdata.core.places import PictureFiles
 from rrcdata.core.profile import Profile
-from rrcdata.core.schema import is_row_index
 from rrcdata.files.pictures import suffix_of
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
-from rrcdata.formats.documents import documents, each_list
+from rrcdata.formats.documents import documents, each_list, in_folder
 from rrcdata.formats.layout import LayoutOptions, split_in
 from rrcdata.formats.parsing import parquet_files
 from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, convert_record, known, transcription
-from rrcdata.formats.parsing.line_lists import in_batches, json_records, shapes_of, with_role_by_confidence
+from rrcdata.formats.parsing.line_lists import in_batches, shapes_of, with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.picture_sizes import found_sizes, in_pixels
+from rrcdata.formats.trainers import huggingface_objects as objects
 from rrcdata.formats.trainers import huggingface_writer
+from rrcdata.formats.trainers.huggingface_documents import cord_columns, document_in
+from rrcdata.formats.trainers.huggingface_objects import Boxes, Convention, Example
+from rrcdata.formats.trainers.huggingface_rows import TEXT_COLUMNS, Stored, csv_header, runs
 from rrcdata.formats.trainers.word_list import WORDS_ONLY
 
 SUFFIXES = (".jsonl", ".csv", ".parquet")
-_TEXT_COLUMNS = ("label", "transcription", "ground_truth", "caption")
-_PARQUET_ROWS = 4096  # that become Python objects at once; fewer where they carry pictures
+_SAMPLE_FILES = 4  # the first rows of so many files show how the boxes of `objects` are meant
+_SAMPLE_ROWS = 256
+_FAULTS = (ValueError, TypeError, LookupError, AttributeError, msgspec.ValidationError)  # of a row's shape
+_ANNOTATIONS = re.compile(r'"annotations"\s*:\s*\[')
 
 
-class Item(msgspec.Struct):
+class HubOptions(LayoutOptions):
+    text: str | None = Field(None, description="To read: the column, or the key in `objects`, that has the texts.")
+    bbox: Convention | None = Field(
+        None, description="To read `objects`: a corner and a size, two corners, or a centre and a size."
+    )
+
+
+class Item(Record):
     points: list[tuple[float, float]] | None = None
     text: Text = None
     ignore: Flag = None
@@ -51,20 +67,13 @@ class Row(Record):
     split: str | None = None
 
 
-class _Stored(NamedTuple):
-    """A row as the file has it."""
-
-    position: int  # from 0
-    line: int  # 0 in Parquet
-    values: dict[str, Any]
-
-
 class _Picture(NamedTuple):
     """A row that has been understood."""
 
     line: int
     name: str
     row: Row
+    split: str | None
     content: bytes | None
     extra: str | None
 
@@ -85,97 +94,140 @@ def _fits(preview: FilePreview) -> bool:
     if parquet_files.is_parquet(preview):
         with parquet_files.opened(preview) as file:
             columns = file.schema_arrow.names
-        return "id" not in columns or ("regions" not in columns and "image" in columns)
-    first_line = preview.lines[0] if preview.lines else ""
-    suffix = preview.name.rpartition(".")[2].lower()
-    return (suffix == "jsonl" and '"file_name"' in first_line) or (suffix == "csv" and "file_name" in first_line)
+        return "id" not in columns or ("regions" not in columns and ("image" in columns or "objects" in columns))
+    name = base_name(preview.name).lower()
+    if not preview.is_json:
+        return name == "metadata.csv" and csv_header(preview) is not None
+    first_line = preview.lines[0]
+    is_mmocr = _ANNOTATIONS.search(first_line) and '"regions"' not in first_line and '"objects"' not in first_line
+    return name.endswith((".jsonl", ".csv")) and '"file_name"' in first_line and not is_mmocr
 
 
-def _read(request: ReadRequest[LayoutOptions], log: Log) -> Reading:
-    files = documents(request, SUFFIXES, _fits, log)
-    return each_list(request, files, lambda file: with_role_by_confidence(_batches(file, request, log)), log)
+def _read(request: ReadRequest[HubOptions], log: Log) -> Reading:
+    files = list(documents(request, SUFFIXES, _fits, log))
+    sample = islice(filter(_has_objects, files), _SAMPLE_FILES)
+    examples = [example for file in sample for example in _Reader(file, request, Boxes()).example_boxes()]
+    boxes = objects.decide_boxes(examples, request.options.bbox, Place(str(request.source.path)), log)
+
+    def read(file: FilePreview) -> Iterator[Labels]:
+        return with_role_by_confidence(_Reader(file, request, boxes).batches(log))
+
+    return each_list(request, files, read, log)
 
 
-def _batches(file: FilePreview, request: ReadRequest[LayoutOptions], log: Log) -> Iterator[Labels]:
-    cause = "the row has neither `text` nor `regions`, so it is unlabelled"
-    cure = "Rename the column that has them."
-    for run in _runs(file, log):
-        pictures = _pictures(run, file, log)
-        for batch in in_batches(pictures, request.is_full, regions_of=lambda picture: len(picture.items)):
-            labels = _labels(batch, file)
-            labels.flag_pictures(log, "unlabelled-picture", ~labels.pictures.labelled, cause=cause, cure=cure)
-            yield with_marks(labels, log)
-
-
-def _runs(file: FilePreview, log: Log) -> Iterable[Iterable[_Stored]]:
-    """The rows, in runs that no batch may span: rows that carry pictures are too large to gather."""
-    if parquet_files.is_parquet(file):
-        return _parquet_runs(file)
-    if file.is_json:
-        numbered = ((line, record.other or {}) for line, record in json_records(file, Record, log))
-        return [_positioned(numbered)]
-    for _ in _csv_rows(file):
-        pass  # a broken table is refused before any of its rows is judged
-    return [_positioned(_csv_rows(file))]
-
-
-def _positioned(numbered: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[_Stored]:
-    return (_Stored(position, line, values) for position, (line, values) in enumerate(numbered))
-
-
-def _parquet_runs(file: FilePreview) -> Iterator[list[_Stored]]:
-    partition = parquet_files.partition_of(file)
-    passed = 0
+def _has_objects(file: FilePreview) -> bool:
+    if not parquet_files.is_parquet(file):
+        return '"objects"' in file.head
     with parquet_files.opened(file) as table:
-        columns = [name for name in table.schema_arrow.names if not is_row_index(name)]
-        for batch in parquet_files.record_batches(table, _PARQUET_ROWS, columns):
-            yield [_Stored(position, 0, partition | row) for position, row in enumerate(batch.to_pylist(), passed)]
-            passed += batch.num_rows
+        return "objects" in table.schema_arrow.names
 
 
-def _csv_rows(file: FilePreview) -> Iterator[tuple[int, dict[str, Any]]]:
-    """With their line numbers. An empty cell has no value, but an empty text is a text."""
-    header = file.lines[0] if file.lines else ""
-    lines = (line + "\n" for line in file.source.each_line(file.name))
-    reader = csv.DictReader(lines, delimiter=max(",;\t", key=header.count), restkey="(more)")
-    try:
-        for row in reader:
-            if any(row.values()):
-                yield reader.line_num, {column: cell for column, cell in row.items() if cell or column == "text"}
-    except csv.Error as error:
-        raise refusal("bad-file", Place(file.where, reader.line_num, detail=str(error))) from None
+@dataclass(frozen=True)
+class _Reader:
+    file: FilePreview
+    request: ReadRequest[HubOptions]
+    boxes: Boxes
 
+    def batches(self, log: Log) -> Iterator[Labels]:
+        cause = "the row has neither a text nor regions, so it is unlabelled"
+        cure = "If a column has the texts, name it with --from hf:text=COLUMN."
+        for run in runs(self.file, log):
+            pictures = self._pictures(run, log)
+            for batch in in_batches(pictures, self.request.is_full, regions_of=lambda picture: len(picture.items)):
+                labels = _labels(batch, self.file)
+                labels.flag_pictures(log, "unlabelled-picture", ~labels.pictures.labelled, cause=cause, cure=cure)
+                yield with_marks(self._in_pixels(labels, log) if self.boxes.shares else labels, log)
 
-def _pictures(rows: Iterable[_Stored], file: FilePreview, log: Log) -> Iterator[_Picture]:
-    for stored in rows:
+    def example_boxes(self) -> Iterator[Example]:
+        """Of the first rows. Faults are left for the reading itself to report."""
         try:
-            yield _picture(stored, file)
-        except (ValueError, TypeError, msgspec.ValidationError) as error:
-            detail = f"row {stored.position + 1}: {error}"
-            log.add("bad-record", Place(file.where, stored.line or None, detail=detail))
+            rows = list(islice(chain.from_iterable(runs(self.file, Log())), _SAMPLE_ROWS))
+        except RrcdataError:
+            return
+        found = []
+        for stored in rows:
+            with suppress(*_FAULTS):
+                stated = objects.objects_of(stored.values.get("objects")) or []
+                found.append((self._picture(stored), stated))
+        sizes = self._sizes(_labels([picture for picture, _ in found], self.file), Log()).tolist()
+        for (_, stated), size in zip(found, sizes, strict=True):
+            yield from objects.examples(stated, size)
+
+    def _sizes(self, labels: Labels, log: Log) -> Ints:
+        return found_sizes(in_folder(labels, self.file.name).pictures, self.request, log)
+
+    def _in_pixels(self, labels: Labels, log: Log) -> Labels:
+        labels = labels.with_sizes(self._sizes(labels, log))
+        labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0))
+        return in_pixels(labels)
+
+    def _pictures(self, rows: Iterable[Stored], log: Log) -> Iterator[_Picture]:
+        for stored in rows:
+            try:
+                yield self._picture(stored)
+            except _FAULTS as error:
+                fault = f"there is no {error}" if isinstance(error, KeyError) else error
+                place = Place(self.file.where, stored.line or None, detail=f"row {stored.position + 1}: {fault}")
+                log.add("bad-record", place)
+
+    def _picture(self, stored: Stored) -> _Picture:
+        values = stored.values
+        image = values.pop("image") if isinstance(values.get("image"), dict) else {}
+        content = image["bytes"] if isinstance(image.get("bytes"), bytes) else None
+        row = self._row(stored)
+        kept = extra.pack("hf", known(**row.other or {}))
+        name = row.file_name or image.get("path")
+        if not name and content is not None:
+            table = id_of(base_name(self.file.name)).partition(".")[0]
+            name = f"{table}_{stored.position}{suffix_of(content)}"
+        if not name or not isinstance(name, str):
+            raise ValueError("the row has neither a file_name nor an image")
+        # An export may need the folder train/ for pictures of no split, and then says so with a null.
+        split = row.split if "split" in values else self._usual_split
+        return _Picture(stored.line, name, row, split or None, content, kept)
+
+    @cached_property
+    def _usual_split(self) -> str | None:
+        """As in train/metadata.jsonl, or train-00000-of-00002.parquet."""
+        folder = self.file.where.replace("\\", "/").split("/")[-2:-1]
+        first_word = base_name(self.file.name).partition("-")[0]
+        return split_in([*folder, first_word])
+
+    def _row(self, stored: Stored) -> Row:
+        values = stored.values
+        named = self.request.options.text
+        items = values.pop("regions", None)
+        if items is None and (stated := objects.objects_of(values.get("objects"))) is not None:
+            items = [objects.object_region(fields, self.boxes, named) for fields in stated]
+            del values["objects"]
+        column = named or _text_column(stored)
+        document = document_in(values.get(column), column) if items is None else None
+        if document and "valid_line" in document:
+            values |= cord_columns(document, column)
+            items = values.pop("regions")
+        # What is not the text of a crop, such as the caption of a scene, is kept as a column.
+        text = values.pop(column, None) if items is None and not document else None
+        unused = values.pop("text", None)
+        row = convert_record(values | {"text": text}, Row)
+        if unused is not None:
+            row.other = (row.other or {}) | {"text" if text is None else "former_text": unused}
+        row.regions = None if items is None else _items(items)
+        return row
 
 
-def _picture(stored: _Stored, file: FilePreview) -> _Picture:
-    values = stored.values
-    image = values.pop("image") if isinstance(values.get("image"), dict) else {}
-    content = image["bytes"] if isinstance(image.get("bytes"), bytes) else None
-    row = convert_record(_with_text_column(values), Row)
-    kept = extra.pack("hf", known(**row.other or {}))
-    name = row.file_name or image.get("path")
-    if not name and content is not None:
-        table = id_of(base_name(file.name)).partition(".")[0]
-        name = f"{table}_{stored.position}{suffix_of(content)}"
-    if not name or not isinstance(name, str):
-        raise ValueError("the row has neither a file_name nor an image")
-    return _Picture(stored.line, name, row, content, kept)
+def _text_column(stored: Stored) -> str:
+    """Datasets have several names for it. A class is the text only where there is no other."""
+    if "text" in stored.values:
+        return "text"
+    present = [column for column in TEXT_COLUMNS if isinstance(stored.values.get(column), str | int)]
+    return min(present, key=stored.classes.__contains__, default="text")
 
 
-def _with_text_column(values: dict[str, Any]) -> dict[str, Any]:
-    """Datasets have several names for it."""
-    for column in _TEXT_COLUMNS:
-        if "text" not in values and isinstance(values.get(column), str | int):
-            values["text"] = values.pop(column)
-    return values
+def _items(stated: Sequence[Any]) -> list[Item]:
+    try:
+        return msgspec.convert(stated, list[Item], strict=False)
+    except msgspec.ValidationError:  # the slow way keeps unknown fields
+        return [convert_record(fields, Item) for fields in msgspec.convert(stated, list[dict[str, Any]])]
 
 
 def _labels(batch: list[_Picture], file: FilePreview) -> Labels:
@@ -185,14 +237,13 @@ def _labels(batch: list[_Picture], file: FilePreview) -> Labels:
 
 
 def _picture_columns(batch: list[_Picture], file: FilePreview) -> Pictures:
-    usual_split = _split_by_name(file)
     return Pictures.of(
         len(batch),
         id=[id_of(picture.name) for picture in batch],
         file_name=[picture.name for picture in batch],
         width=[picture.row.width for picture in batch],
         height=[picture.row.height for picture in batch],
-        split=[picture.row.split or usual_split for picture in batch],
+        split=[picture.split for picture in batch],
         kind=[picture.kind for picture in batch],
         labelled=[picture.labelled for picture in batch],
         extra=[picture.extra for picture in batch],
@@ -215,17 +266,11 @@ def _region_columns(items: list[Item]) -> Regions:
         ignore=[bool(item.ignore) for item in items],
         confidence=[item.confidence for item in items],
         script=[item.script for item in items],
+        extra=[extra.pack("hf", known(**item.other)) if item.other else None for item in items],
     )
 
 
-def _split_by_name(file: FilePreview) -> str | None:
-    """As in train/metadata.jsonl, or train-00000-of-00002.parquet."""
-    folder = file.where.replace("\\", "/").split("/")[-2:-1]
-    first_word = base_name(file.name).partition("-")[0]
-    return split_in([*folder, first_word])
-
-
-def _holds(profile: Profile, options: LayoutOptions) -> Holds:
+def _holds(profile: Profile, options: HubOptions) -> Holds:
     holds = replace(WORDS_ONLY, size="optional", split=True, extra=("hf",))
     scenes = replace(holds, kinds=("scene",), shape="any", text="optional", ignore="flag", empty=True)
     return holds if profile.of_words else replace(scenes, confidence="optional", script="optional")
@@ -235,7 +280,7 @@ HF = Format(
     name="hf",
     summary="Hugging Face imagefolder; or, to a .parquet file, Parquet with the pictures inside",
     verified="`datasets` loads the export and decodes its pictures",
-    options=LayoutOptions,
+    options=HubOptions,
     suffixes=SUFFIXES,
     file="metadata.jsonl",
     folder=True,

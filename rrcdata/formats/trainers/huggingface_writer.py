@@ -1,7 +1,8 @@
 """Writing for Hugging Face `datasets`, which can infer its features only if every row has every column, in one type."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,11 +12,15 @@ import pyarrow as pa
 
 from rrcdata.core import extra
 from rrcdata.core.batching import regrouped, runs_of
+from rrcdata.core.columns import Texts
+from rrcdata.core.findings import Log
+from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.profile import Profile
+from rrcdata.core.splits import hidden_from_hub, hub_folder, hub_words, purpose
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.layout import LayoutOptions, after_placing
+from rrcdata.formats.layout import LayoutOptions, after_placing, without_split_folders
 from rrcdata.formats.parsing import parquet_files
 
 GROUP_REGIONS = 1 << 15  # that become Python objects at once
@@ -28,6 +33,8 @@ class _Table:
 
     profile: Profile
     extra_keys: list[str]
+    region_keys: list[str]
+    has_splits: bool
 
     def columns(self, labels: Labels) -> Columns:
         pictures = labels.pictures
@@ -39,10 +46,8 @@ class _Table:
         if self.profile.sized:
             columns["width"] = pictures.width.tolist()
             columns["height"] = pictures.height.tolist()
-        kept = [extra.unpack("hf", packed) for packed in pictures.extra]
-        for key in self.extra_keys:
-            columns[key] = [values.get(key) for values in kept]
-        if _has_splits(self.profile):
+        columns |= _kept_columns(pictures.extra, [key for key in self.extra_keys if key not in columns])
+        if self.has_splits:
             columns["split"] = pictures.split.tolist()
         return columns
 
@@ -57,28 +62,30 @@ class _Table:
             columns["confidence"] = regions.confidence.tolist()
         if self.profile.scripts:
             columns["script"] = regions.script.tolist()
-        return columns
+        return columns | _kept_columns(regions.extra, self.region_keys)
+
+
+def _kept_columns(packed: Texts, keys: list[str]) -> Columns:
+    kept = [extra.unpack("hf", own) for own in packed] if keys else []
+    return {key: [values.get(key) for values in kept] for key in keys}
 
 
 def write(batches: Spool, out: Output, options: LayoutOptions) -> None:
-    table = _Table(batches.profile, _extra_keys(batches))
+    extra_keys = _extra_keys(labels.pictures.extra for labels in batches)
+    region_keys = _extra_keys(labels.regions.extra for labels in batches)
+    table = _Table(batches.profile, extra_keys, region_keys, any(batches.profile.splits))
     if out.main.lower().endswith(".parquet"):
         _write_with_pictures(batches, table, out)
     else:
         _write_imagefolder(batches, table, out, options)
 
 
-def _extra_keys(batches: Spool) -> list[str]:
+def _extra_keys(columns: Iterable[Texts]) -> list[str]:
     keys: dict[str, None] = {}
-    if batches.profile.extras:
-        for labels in batches:
-            for packed in labels.pictures.extra.distinct():
-                keys |= dict.fromkeys(extra.unpack("hf", packed))
+    for column in columns:
+        for packed in column[column.contains('"hf"')].distinct():
+            keys |= dict.fromkeys(extra.unpack("hf", packed))
     return list(keys)
-
-
-def _has_splits(profile: Profile) -> bool:
-    return any(split is not None for split in profile.splits)
 
 
 def _rows(columns: Columns) -> list[dict[str, Any]]:
@@ -107,10 +114,14 @@ def _write_with_pictures(batches: Spool, table: _Table, out: Output) -> None:
 
 
 def _write_imagefolder(batches: Spool, table: _Table, out: Output, options: LayoutOptions) -> None:
-    by_split = _has_splits(batches.profile) and not out.single_file
+    by_split = not out.single_file and (table.has_splits or _names_have_split_words(batches))
+    if by_split:
+        batches = without_split_folders(batches, hub_folder).map(partial(_with_safe_folders, log=out.log))
+        table = replace(table, has_splits=True)
 
+    @cache
     def folder_of(split: str | None) -> str:
-        return f"{split or 'train'}/" if by_split else ""
+        return f"{hub_folder(split or 'train')}/" if by_split else ""
 
     def folders_of(labels: Labels) -> list[str]:
         return list(map(folder_of, labels.pictures.split))
@@ -129,6 +140,23 @@ def _write_imagefolder(batches: Spool, table: _Table, out: Output, options: Layo
             out.line_batches(folder + out.main, map(_json_lines, metadata(folder)))
         else:
             _write_typed(metadata(folder), schema, out, folder + "metadata.parquet")
+
+
+def _names_have_split_words(batches: Spool) -> bool:
+    """Without a split's folder, `datasets` would load only the pictures that have such a word, and not their labels."""
+    return any(hub_words("/".join(map(relative_name, labels.pictures.names()))) for labels in batches)
+
+
+def _with_safe_folders(labels: Labels, log: Log) -> Labels:
+    """`datasets` takes a picture in train/test_images/ for one of the test set too."""
+    stated = list(map(relative_name, labels.pictures.names()))
+    names = []
+    for name, split in zip(stated, labels.pictures.split, strict=True):
+        folder, slash, base = name.rpartition("/")
+        names.append(hidden_from_hub(folder, purpose(split) or "train") + slash + base if folder else name)
+    cause = "its folder has the name of another split, so that got a capital letter, which `datasets` passes over"
+    labels.flag_pictures(log, "lost-id", np.array(names, object) != np.array(stated, object), cause=cause, cure="")
+    return labels.with_pictures(file_name=names)
 
 
 def _schema_if_types_differ(splits: list[Iterator[Columns]]) -> Any:
