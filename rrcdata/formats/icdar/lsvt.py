@@ -1,5 +1,6 @@
 """LSVT and ArT: one JSON object from `gt_N` or `res_N` to a list of regions."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -49,6 +50,9 @@ _RUN = 1 << 10  # pictures whose records are Python objects at once
 _LINE_REGIONS = 1 << 15  # about so many regions stand on one line of a written file
 _EMPTY_LENGTH = 8  # bytes; a value no longer than this is null or an empty list
 _OTHER_FORMATS_KEYS = ("lines", "chars", "shapes")  # ReCTS and LabelMe have lists of points too
+_A_POINT = re.compile(rb'"points"\s*:\s*\[\s*[^\s\]]')
+_CROPPED = re.compile(rb'"word_crop"\s*:\s*(true|false)')
+_SCENE_KEY = re.compile(r"gt_\d+")
 
 
 class Item(Record):
@@ -58,6 +62,7 @@ class Item(Record):
     dontCare: Flag = None  # the portal takes this for the same
     confidence: float | None = None
     language: str | None = None
+    word_crop: Flag = None  # rrcdata's own, for a file whose keys would mislead
 
     @classmethod
     def tidy(cls, values: dict[str, Any]) -> dict[str, Any]:
@@ -101,8 +106,22 @@ def _recognise_lsvt(previews: Sequence[FilePreview]) -> int:
 
 
 def _recognise_art(previews: Sequence[FilePreview]) -> int:
-    marked = any(b'"language"' in file.data or _are_crop_keys(file.keys) for file in _fitting(previews))
-    return SPECIFIC_FIT if marked else NO_FIT
+    return SPECIFIC_FIT if any(map(_is_art, _fitting(previews))) else NO_FIT
+
+
+def _is_art(file: JsonFile) -> bool:
+    """Copies of LSVT's weak labels get a `language` too, and often an empty list of `points`."""
+    if _holds_crops(file):
+        return True
+    if b'"language"' not in file.data:
+        return False
+    looks_weak = b'"points"' in file.data or all(_SCENE_KEY.fullmatch(stem(base_name(key))) for key in file.keys)
+    return bool(_A_POINT.search(file.data)) or not looks_weak
+
+
+def _holds_crops(file: JsonFile) -> bool:
+    stated = _CROPPED.search(file.data) if b'"word_crop"' in file.data else None
+    return stated[1] == b"true" if stated else _are_crop_keys(file.keys)
 
 
 def _are_crop_keys(keys: Collection[str]) -> bool:
@@ -116,7 +135,7 @@ def _is_crop_key(key: str) -> bool:
 
 
 def _read(unplaced_kind: Kind, request: ReadRequest[FormatOptions], log: Log) -> Reading:
-    """`unplaced_kind` is what pictures are whose regions have no points: weak labels in LSVT, and words in ArT."""
+    """`unplaced_kind` is what pictures are in a file without any points: weak labels in LSVT, and words in ArT."""
     files = []
     runs: list[Labels] = []
     for preview in documents(request, (".json",), _fits, log):
@@ -132,16 +151,15 @@ def _read_file(file: JsonFile, log: Log, *, may_be_crops: bool) -> Iterator[Labe
     file.expect("an object from picture names to lists of regions")
     keys = [key for key, _ in file.members]
     ids = ids_of(keys)
-    kind: Kind = "word" if may_be_crops and _are_crop_keys(keys) else "scene"
+    kind: Kind = "word" if may_be_crops and _holds_crops(file) else "scene"
     for start in range(0, len(keys), _RUN):
         run = slice(start, start + _RUN)
         yield _read_run(file, file.members[run], ids[run], kind, log)
 
 
 def _read_run(file: JsonFile, run: list[tuple[str, Raw]], ids: list[str], kind: Kind, log: Log) -> Labels:
-    """A picture that is not labelled has null in place of its list."""
     results = all(base_name(key).startswith("res_") for key, _ in run)
-    groups = [None if start_of(raw) == b"n" else file.records(raw, Item, log, key) for key, raw in run]
+    groups = [file.optional_records(raw, Item, log, key) for key, raw in run]
     pictures = Pictures.of(
         len(run),
         id=ids,
@@ -187,7 +205,7 @@ def _note_disagreement(labels: Labels, items: list[Item], log: Log) -> Labels:
 
 
 def _with_kind(runs: list[Labels], kind: Kind) -> Iterable[Labels]:
-    """Give this kind to the scenes whose regions have no points."""
+    """Give this kind to the scenes whose regions have no points. Beside others, they are weak labels."""
     if not any((_unplaced(run) & (run.counts > 0)).any() for run in runs):
         return runs
     # In a file of weak labels, a picture without keywords is weakly labelled too.
@@ -195,7 +213,7 @@ def _with_kind(runs: list[Labels], kind: Kind) -> Iterable[Labels]:
 
     def changed(run: Labels) -> Labels:
         concerned = _unplaced(run) & ((run.counts > 0) | all_unplaced)
-        return run.with_pictures(kind=run.pictures.kind.replaced(concerned, kind))
+        return run.with_pictures(kind=run.pictures.kind.replaced(concerned, kind if all_unplaced else "weak"))
 
     return map(changed, runs)
 
@@ -216,8 +234,8 @@ def _keys(labels: Labels) -> list[str]:
     ]
 
 
-def members(labels: Labels) -> dict[str, list[dict[str, Any]]]:
-    """The pictures as they stand in a file."""
+def members(labels: Labels, cropped: bool | None = None) -> dict[str, list[dict[str, Any]]]:
+    """The pictures as they stand in a file. `cropped` says on every region whether they are word crops."""
     regions = labels.regions
     items = []
     for text, points, confidence, script, flag, packed in zip(
@@ -232,10 +250,9 @@ def members(labels: Labels) -> dict[str, list[dict[str, Any]]]:
         kept = extra.unpack("lsvt", packed)
         if flag and kept.pop("spelling", None) == "unflagged" and text == DONT_CARE:
             flag = False
-        item = known(
-            transcription=text, points=points or None, confidence=confidence, language=script, illegibility=flag
-        )
-        items.append(item | kept)
+        is_bare = not points and script is None  # a language without `points` would show a crop
+        item = known(transcription=text, points=None if is_bare else points, confidence=confidence, language=script)
+        items.append(item | known(illegibility=flag, word_crop=cropped) | kept)
     return dict(zip(_keys(labels), labels.grouped(items), strict=True))
 
 
@@ -247,11 +264,20 @@ def _illegibility(labels: Labels) -> list[bool | None]:
 
 
 def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
+    of_words = batches.profile.of_words
+    keys_show_crops = all(_is_crop_key(key) for batch in batches for key in _keys(batch))
+    cropped = None if keys_show_crops == of_words else of_words
     with out.open(out.main) as file:
-        write_joined(file, map(members, pieces(batches, _LINE_REGIONS)), b"{}")
+        write_joined(file, (members(piece, cropped) for piece in pieces(batches, _LINE_REGIONS)), b"{}")
 
 
 _HOLDS = Holds(kinds=("scene", "weak"), ignore="flag", confidence="optional", file_name="stem", extra=("lsvt",))
+
+
+def _lsvt_holds(profile: Profile, options: FormatOptions) -> Holds:
+    """With a language, full labels would be ArT's."""
+    return replace(_HOLDS, script="optional") if profile.kinds == ("weak",) else _HOLDS
+
 
 LSVT = Format(
     name="lsvt",
@@ -263,25 +289,14 @@ LSVT = Format(
     recognise=_recognise_lsvt,
     read=partial(_read, "weak"),
     write=_write,
-    holds=_HOLDS,
+    holds=_lsvt_holds,
 )
 
 
 def _art_holds(profile: Profile, options: FormatOptions) -> Holds:
-    if not profile.of_words:
-        return replace(_HOLDS, kinds=("scene",), script="optional")
-    return replace(_HOLDS, kinds=("word",), script="optional", fit=_fit_crops)
-
-
-def _fit_crops(batches: Spool, log: Log) -> Iterator[Labels]:
-    """Only keys such as gt_7_0 tell a crop with points from a scene."""
-    keyed = all(_is_crop_key(key) for batch in batches for key in _keys(batch))
-    for batch in batches:
-        if keyed:
-            yield batch
-        else:
-            batch.flag_regions(log, "lost-shape", batch.regions.shapes.counts > 0, cause="the outline was dropped")
-            yield batch.with_regions(shapes=None)
+    if profile.of_words:
+        return replace(_HOLDS, kinds=("word",), script="optional")
+    return replace(_HOLDS, kinds=_HOLDS.kinds if profile.format == "art" else ("scene",), script="optional")
 
 
 ART = replace(

@@ -14,7 +14,7 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, FormatOptions, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import PictureDocuments
-from rrcdata.formats.parsing.json_files import Flag, Record, Text, transcription
+from rrcdata.formats.parsing.json_files import Flag, Record, Text, start_of, transcription
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pieces import pieces
 
@@ -32,7 +32,14 @@ class Item(Record):
 
 
 def _fits(preview: FilePreview) -> bool:
-    return preview.is_json and bool(_LEVELS.keys() & preview.json.keys.keys())
+    """The results of several engines have `lines` too."""
+    if not preview.is_json:
+        return False
+    lists = [raw for key, raw in preview.json.members if key in _LEVELS and start_of(raw) == b"["]
+    items = list(filter(None, map(preview.json.sample, lists)))
+    if not items:
+        return bool(lists) and all(not bytes(raw)[1:-1].strip() for raw in lists)
+    return any("transcription" in item or item.keys() <= {"points", "ignore"} for item in items)
 
 
 def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
