@@ -5,7 +5,7 @@ choice of pictures, and a merge knows which pictures each header is for.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import msgspec
@@ -77,21 +77,20 @@ class Headers:
         """Whether every picture has one."""
         return None not in self._used
 
-    def joined(self, log: Log, *, leaving: Iterable[str] = ()) -> Header:
+    def joined(self, log: Log, *, leaving: Collection[str] = ()) -> Header:
         """One header for them all, without the members that the caller joins in its own way."""
         if lost := self._used - {None, *self.by_digest}:
             cause = "the source's header was too large for every picture to carry, and none of these does"
             log.add("lost-extra", cause=cause, cure="Copy its `info` and lists from the source.", count=len(lost))
-        headers = [{key: header[key] for key in header if key not in leaving} for header in self.by_digest.values()]
-        return joined(headers)
+        return joined(self.by_digest.values(), leaving=leaving)
 
 
-def joined(headers: Iterable[Header]) -> Header:
+def joined(headers: Iterable[Header], *, leaving: Collection[str] = ()) -> Header:
     """Where they disagree the first stands, and the others are listed beside it."""
     whole: Header = {}
     others: list[Header] = []
     for header in headers:
-        own = dict(header)
+        own = {key: value for key, value in header.items() if key not in leaving}
         listed = own.pop(OTHER_SOURCES) if isinstance(own.get(OTHER_SOURCES), list) else []
         whole |= {key: value for key, value in own.items() if _is_empty(whole.get(key))}
         differing = {key: value for key, value in own.items() if value != whole[key] and not _is_empty(value)}

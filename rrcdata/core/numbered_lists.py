@@ -9,6 +9,11 @@ from rrcdata.core.ids import natural_key
 Entry = dict[str, Any]  # with its number under `id`
 
 
+def entries_in(header: dict[str, Any], key: str) -> list[Entry]:
+    entries = header.get(key)
+    return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+
+
 def by_name(entry: Entry) -> Hashable:
     """A class is its name. One without a name is only its number."""
     return str(entry["name"]) if "name" in entry else (str(entry.get("id")),)

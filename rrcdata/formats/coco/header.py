@@ -15,7 +15,7 @@ from rrcdata.core.classes import TEXT_CLASS, RegionClass, class_numbers, class_o
 from rrcdata.core.findings import Log
 from rrcdata.core.headers import Header, Headers, without_header
 from rrcdata.core.labels import Labels, Pictures
-from rrcdata.core.numbered_lists import Entry, NumberedList, by_content, by_name
+from rrcdata.core.numbered_lists import Entry, NumberedList, by_content, by_name, entries_in
 from rrcdata.files.spool import Spool
 
 NAME = "coco"
@@ -29,7 +29,7 @@ class Categories:
         self._headers = Headers(NAME, chain(*parts))
         self._list = NumberedList(by_name)
         for header in self._headers.by_digest.values():
-            self._list.add(_listed(header, "categories"))
+            self._list.add(entries_in(header, "categories"))
         self._classes = _other_classes(parts)
         self._list.add(self._classes.values())
         for batch in chain(*parts):
@@ -70,7 +70,7 @@ class Categories:
 
 
 def _only_category(headers: Headers, digest: str | None) -> Entry:
-    listed = _listed(headers.by_digest.get(digest or "", {}), "categories")
+    listed = entries_in(headers.by_digest.get(digest or "", {}), "categories")
     return listed[0] if len(listed) == 1 else TEXT_CATEGORY
 
 
@@ -106,7 +106,7 @@ class Licences:
         self._list = NumberedList(by_content)
         self._numbers: dict[tuple[str, str], Any] = {}
         for digest, header in headers.by_digest.items():
-            licences = _listed(header, "licenses")
+            licences = entries_in(header, "licenses")
             self._list.add(licences)
             self._numbers |= {(digest, str(own.get("id"))): self._list.number(own) for own in licences}
 
@@ -125,8 +125,3 @@ class Licences:
         if len(sources) < 2 or not self._numbers:
             return self._headers.joined(log, leaving=["categories"])
         return self._headers.joined(log, leaving=["categories", "licenses"]) | {"licenses": self._list.entries}
-
-
-def _listed(header: Header, key: str) -> list[Entry]:
-    entries = header.get(key)
-    return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []

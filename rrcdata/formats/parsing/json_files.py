@@ -168,6 +168,10 @@ class JsonFile:
         except _INVALID:
             return self._records_one_by_one(raw, kind, log, image)
 
+    def optional_records(self, raw: Raw, kind: type[Kind], log: Log, image: str) -> list[Kind] | None:
+        """None for null, which a picture that is not labelled has in place of its list."""
+        return None if start_of(raw) == b"n" else self.records(raw, kind, log, image)
+
     def _records_one_by_one(self, raw: Raw, kind: type[Kind], log: Log, image: str | None) -> list[Kind]:
         """The slow way, for a list in which a record has a fault or an unknown key."""
         try:
@@ -231,6 +235,14 @@ def convert_record(values: dict[str, Any], kind: type[Kind]) -> Kind:
     record = msgspec.convert({key: value for key, value in values.items() if key in names}, kind, strict=False)
     record.other = {key: value for key, value in values.items() if key not in names} or None
     return record
+
+
+def with_inner_records(values: dict[str, Any], key: str, kind: type[Record]) -> dict[str, Any]:
+    """For a `tidy`: the objects listed under a key become records, which keep their own unknown keys."""
+    items = values.get(key)
+    if not isinstance(items, list):
+        return values
+    return values | {key: [convert_record(item, kind) if isinstance(item, dict) else item for item in items]}
 
 
 def start_of(raw: Raw) -> bytes:

@@ -1,15 +1,15 @@
 """docTR: a folder with images/ and a labels.json from file names to polygons, or to texts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
-
-import msgspec
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
+from rrcdata.core.headers import Headers, with_header, without_header
 from rrcdata.core.ids import PICTURE_SUFFIXES, id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
@@ -19,7 +19,15 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import each_document
 from rrcdata.formats.layout import LayoutOptions, place_all
-from rrcdata.formats.parsing.json_files import JsonFile, Record, Text, start_of, transcription, write_joined
+from rrcdata.formats.parsing.json_files import (
+    JsonFile,
+    Record,
+    Text,
+    start_of,
+    transcription,
+    with_inner_records,
+    write_joined,
+)
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pieces import pieces
@@ -27,10 +35,11 @@ from rrcdata.formats.trainers.word_list import WORDS_ONLY
 from rrcdata.geometry.figures import box
 
 Polygons = list[list[tuple[float, float]]]
+_USUAL_CLASS = "words"
 _LARGEST_PAGE = 1 << 24  # bytes; a larger object is another format's collection, and slow to look into
 
 
-class Word(msgspec.Struct):
+class Word(Record):
     geometry: tuple[float, float, float, float]
     value: Text = None
 
@@ -38,6 +47,11 @@ class Word(msgspec.Struct):
 class Page(Record):
     polygons: Polygons | dict[str, Polygons] | None = None
     typed_words: list[Word] | None = None
+
+    @classmethod
+    def tidy(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Words may have unknown keys too."""
+        return with_inner_records(values, "typed_words", Word)
 
     def __post_init__(self) -> None:
         if self.polygons is None and self.typed_words is None:
@@ -62,6 +76,7 @@ def _read(request: ReadRequest[LayoutOptions], log: Log) -> Reading:
 def _read_file(file: JsonFile, log: Log) -> Labels:
     file.expect("an object from file names to polygons or texts")
     builder = Builder()
+    classes: dict[str, None] = {}
     for name, raw in file.members:
         if start_of(raw) in b'"-0123456789':  # a text, which may have been saved as a number
             builder.picture(id_of(name), file_name=name, kind="word", file=file.where)
@@ -69,7 +84,9 @@ def _read_file(file: JsonFile, log: Log) -> Labels:
         elif page := file.record(raw, Page, log, name):
             builder.picture(id_of(name), file_name=name, extra=extra.pack("doctr", page.other), file=file.where)
             _add_regions(builder, page)
-    return with_marks(builder.build(), log)
+            classes |= dict.fromkeys(page.polygons if isinstance(page.polygons, dict) else ())
+    header = {"classes": list(classes)} if classes else {}
+    return with_marks(with_header(builder.build(), "doctr", header), log)
 
 
 def _add_regions(builder: Builder, page: Page) -> None:
@@ -77,26 +94,44 @@ def _add_regions(builder: Builder, page: Page) -> None:
     for name, polygons in by_class.items():
         kept = extra.pack("doctr", {"class": name}) if name else None
         for points in polygons:
-            builder.region(chain.from_iterable(points), extra=kept)
+            builder.region(_outline(points), extra=kept)
     for word in page.typed_words or ():
-        builder.region(box(*word.geometry), text=transcription(word.value))
+        builder.region(box(*word.geometry), text=transcription(word.value), extra=extra.pack("doctr", word.other))
+
+
+def _outline(points: list[tuple[float, float]]) -> Iterable[float]:
+    """docTR takes a polygon's bounds, so two corners are a box."""
+    if len(points) != 2:
+        return chain.from_iterable(points)
+    xs, ys = zip(*points, strict=True)
+    return box(min(xs), min(ys), max(xs), max(ys))
 
 
 def _write(batches: Spool, out: Output, options: LayoutOptions) -> None:
     placed = place_all(batches, out, options, "images/")
     with out.open(out.main) as file:
-        write_joined(file, map(_layout(batches), pieces(placed)), b"{}", separator=b",")
+        write_joined(
+            file, map(_layout(batches, _classes(out.parts or [batches])), pieces(placed)), b"{}", separator=b","
+        )
 
 
-def _layout(batches: Spool) -> Callable[[Labels], dict[str, Any]]:
+def _layout(batches: Spool, classes: list[str]) -> Callable[[Labels], dict[str, Any]]:
     """The function that makes the file's members. One serves for the whole file."""
     if batches.profile.of_words:
         return _crops
     if batches.profile.texts:
         return _typed_word_pages
-    if any(_class_of(kept) for batch in batches for kept in batch.regions.extra.distinct()):
-        return _pages_by_class
-    return _polygon_pages
+    return partial(_pages_by_class, classes) if classes else _polygon_pages
+
+
+def _classes(parts: Sequence[Iterable[Labels]]) -> list[str]:
+    """Of all the files that are written together, since docTR numbers the classes that each file names."""
+    headers = Headers("doctr", chain(*parts)).by_digest.values()
+    listed = [name for header in headers for name in header.get("classes", ())]
+    used = [_class_of(kept) for batch in chain(*parts) for kept in batch.regions.extra.distinct()]
+    if not listed and not any(used):
+        return []
+    return list(dict.fromkeys(listed + [name or _USUAL_CLASS for name in used]))
 
 
 def _class_of(kept: str | None) -> Any:
@@ -109,7 +144,8 @@ def _crops(labels: Labels) -> dict[str, Any]:
 
 def _typed_word_pages(labels: Labels) -> dict[str, Any]:
     boxes = plain_numbers(labels.regions.shapes.bounds())
-    words = [{"geometry": bounds, "value": text} for bounds, text in zip(boxes, labels.regions.text, strict=True)]
+    rows = zip(boxes, labels.regions.text, labels.regions.extra, strict=True)
+    words = [{"geometry": bounds, "value": text} | extra.unpack("doctr", kept) for bounds, text, kept in rows]
     return _pages(labels, "typed_words", labels.grouped(words))
 
 
@@ -117,18 +153,18 @@ def _polygon_pages(labels: Labels) -> dict[str, Any]:
     return _pages(labels, "polygons", labels.grouped(labels.regions.shapes.pairs()))
 
 
-def _pages_by_class(labels: Labels) -> dict[str, Any]:
+def _pages_by_class(classes: list[str], labels: Labels) -> dict[str, Any]:
     pages: list[dict[str, list[Any]]] = [{} for _ in range(len(labels.pictures))]
     regions = labels.regions
     for picture, kept, points in zip(labels.owner.tolist(), regions.extra, regions.shapes.pairs(), strict=True):
-        pages[picture].setdefault(_class_of(kept) or "words", []).append(points)
-    return _pages(labels, "polygons", pages)
+        pages[picture].setdefault(_class_of(kept) or _USUAL_CLASS, []).append(points)
+    return _pages(labels, "polygons", [page | {name: [] for name in classes if name not in page} for page in pages])
 
 
 def _pages(labels: Labels, key: str, values: list[Any]) -> dict[str, Any]:
     """Each picture's object, with its value under the key."""
     rows = zip(labels.pictures.file_name, labels.pictures.extra, values, strict=True)
-    return {name: extra.unpack("doctr", kept) | {key: value} for name, kept, value in rows}
+    return {name: without_header("doctr", kept) | {key: value} for name, kept, value in rows}
 
 
 def _holds(profile: Profile, options: LayoutOptions) -> Holds:

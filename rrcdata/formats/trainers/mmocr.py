@@ -1,6 +1,6 @@
-"""MMOCR 1.x: `metainfo` and a `data_list`, for detection, spotting or recognition. Its older JSON lines read too."""
+"""MMOCR 1.x: `metainfo` and a `data_list`, for detection, spotting or recognition. It reads the lines of 0.x too."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -10,25 +10,37 @@ from pydantic import Field
 from rrcdata.core import extra
 from rrcdata.core.batching import regrouped
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log
+from rrcdata.core.findings import Log, Place, excerpt, refusal
+from rrcdata.core.headers import with_header, without_header
 from rrcdata.core.ids import id_of
-from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.layout import LayoutOptions, place_all
-from rrcdata.formats.parsing.crop_lists import Crop, crop_labels
-from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, known, transcription, write_joined
-from rrcdata.formats.parsing.line_lists import in_batches, json_records, with_role_by_confidence
+from rrcdata.formats.parsing.json_files import (
+    NULL,
+    Flag,
+    JsonFile,
+    Record,
+    Size,
+    Text,
+    known,
+    transcription,
+    write_joined,
+)
+from rrcdata.formats.parsing.line_lists import with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.trainers.mmocr_header import NAME, Classes, header_of, unusual
+from rrcdata.formats.trainers.mmocr_lines import is_detection, is_recognition, read_crops, read_scenes
 from rrcdata.formats.trainers.word_list import WORDS_ONLY
 from rrcdata.geometry.figures import box
 
-_DATASETS = {"textdet": "TextDetDataset", "textspotting": "TextSpottingDataset", "textrecog": "TextRecogDataset"}
+_SUFFIXES = (".json", ".jsonl", ".txt")
 _LINE_REGIONS = 1 << 15  # on one line of the file that is written
 
 
@@ -42,7 +54,7 @@ class Entry(Record):
     img_path: str
     width: Size = None
     height: Size = None
-    instances: list[Any] | None = None
+    instances: msgspec.Raw = NULL
 
 
 class Instance(Record):
@@ -60,61 +72,61 @@ class Instance(Record):
             raise ValueError("`polygon` has an odd number of values")
 
 
-class OldLine(Record):
-    filename: str
-    text: Text
-
-
-def _is_old(preview: FilePreview) -> bool:
-    return preview.is_json and preview.mostly(
-        lambda line: line.lstrip()[:1] == "{" and '"filename"' in line and '"text"' in line
-    )
-
-
 def _fits(preview: FilePreview) -> bool:
-    return _is_old(preview) or (preview.is_json and "data_list" in preview.json.keys)
+    if is_detection(preview) or is_recognition(preview):
+        return True
+    return preview.is_json and "data_list" in preview.json.keys and not _foreign_keys(preview.json)
+
+
+def _foreign_keys(document: JsonFile) -> list[str]:
+    """Other programs have a `data_list` too. These are the keys of its first entry, if none names the picture."""
+    first = document.sample(document.keys["data_list"])
+    return [] if first.keys() & {"img_path", "instances"} else list(first)
+
+
+def _recognise(previews: Sequence[FilePreview]) -> int:
+    # Hugging Face's lines have `file_name` too, but not `annotations`.
+    return any_file(is_detection, SPECIFIC_FIT)(previews) or any_file(_fits)(previews)
 
 
 def _read(request: ReadRequest[MmocrOptions], log: Log) -> Reading:
     def read(file: FilePreview) -> Iterable[Labels]:
-        return _read_old_lines(file, request, log) if _is_old(file) else [_read_document(file, log)]
+        if is_detection(file):
+            return read_scenes(file, request, log)
+        return read_crops(file, request, log) if is_recognition(file) else [_read_document(file, log)]
 
-    return each_list(request, documents(request, (".json", ".jsonl"), _fits, log), read, log)
-
-
-def _read_old_lines(file: FilePreview, request: ReadRequest[MmocrOptions], log: Log) -> Iterator[Labels]:
-    crops = (
-        Crop(number, line.filename, transcription(line.text), extra=extra.pack("mmocr", line.other))
-        for number, line in json_records(file, OldLine, log)
-    )
-    for batch in in_batches(crops, request.is_full):
-        yield with_marks(crop_labels(batch, file.where), log)
+    # A .txt beside the JSON is a dictionary, as a rule, and no reason for a warning.
+    has_lines = any(map(_fits, map(request.preview, request.source.select((".txt",)))))
+    return each_list(request, documents(request, _SUFFIXES if has_lines else _SUFFIXES[:2], _fits, log), read, log)
 
 
 def _read_document(file: FilePreview, log: Log) -> Labels:
     document = file.json
     document.expect("an MMOCR file with a `data_list`", "data_list")
+    if keys := _foreign_keys(document):
+        cause = f"the entries of `data_list` have no img_path, but {excerpt(', '.join(keys))}"
+        raise refusal("bad-file", Place(file.where), cause=cause, cure="With img_name it is DBNet's: use --from dbnet.")
     metainfo = document.value("metainfo", dict[str, Any] | None) or {}
     builder = Builder()
     for raw in document.items("data_list"):
         entry = document.record(raw, Entry, log)
         if entry is None:
             continue
-        listed = msgspec.Raw(msgspec.json.encode(entry.instances or []))
-        instances = document.records(listed, Instance, log, entry.img_path)
+        instances = document.optional_records(entry.instances, Instance, log, entry.img_path)
         builder.picture(
             id_of(entry.img_path),
             file_name=entry.img_path,
             width=entry.width,
             height=entry.height,
-            kind="word" if _is_crop(metainfo.get("task_name"), instances) else "scene",
-            labelled=entry.instances is not None,
-            extra=extra.pack("mmocr", entry.other),
+            kind="word" if _is_crop(metainfo.get("task_name"), instances or []) else "scene",
+            labelled=instances is not None,
+            extra=extra.pack(NAME, entry.other),
             file=file.where,
         )
-        for instance in instances:
+        for instance in instances or ():
             _add_region(builder, instance)
-    return next(with_role_by_confidence([with_marks(builder.build(), log)]))
+    header = document.others("metainfo", "data_list") | known(metainfo=unusual(metainfo) or None)
+    return next(with_role_by_confidence([with_marks(with_header(builder.build(), NAME, header), log)]))
 
 
 def _is_crop(task: object, instances: list[Instance]) -> bool:
@@ -131,7 +143,7 @@ def _add_region(builder: Builder, instance: Instance) -> None:
         text=transcription(instance.text),
         ignore=bool(instance.ignore),
         confidence=instance.score,
-        extra=extra.pack("mmocr", kept),
+        extra=extra.pack(NAME, kept),
     )
 
 
@@ -145,7 +157,7 @@ def _task(profile: Profile, options: MmocrOptions) -> str:
 
 def _holds(profile: Profile, options: MmocrOptions) -> Holds:
     task = _task(profile, options)
-    holds = replace(WORDS_ONLY, confidence="optional", extra=("mmocr",))
+    holds = replace(WORDS_ONLY, confidence="optional", extra=(NAME,))
     if task == "textrecog":
         return holds
     text: Literal["no", "required"] = "no" if task == "textdet" else "required"
@@ -154,45 +166,48 @@ def _holds(profile: Profile, options: MmocrOptions) -> Holds:
 
 def _write(batches: Spool, out: Output, options: MmocrOptions) -> None:
     task = _task(batches.profile, options)
-    category = None if task == "textrecog" else [{"id": 0, "name": "text"}]
-    metainfo = known(dataset_type=_DATASETS[task], task_name=task, category=category)
+    classes = Classes(out.parts or [batches])
+    header = header_of(batches, task, classes, out.log, task_is_named=options.task is not None)
     placed = place_all(batches, out, options)
     with out.open(out.main) as file:
-        file.write(b'{"metainfo":' + msgspec.json.encode(metainfo) + b',\n"data_list":')
-        write_joined(file, (_entries(labels, task) for labels in regrouped(placed, _LINE_REGIONS)))
+        file.write(msgspec.json.encode(header).removesuffix(b"}") + b',\n"data_list":')
+        write_joined(file, (_entries(labels, task, classes) for labels in regrouped(placed, _LINE_REGIONS)))
         file.write(b"}\n")
 
 
-def _entries(labels: Labels, task: str) -> list[dict[str, Any]]:
+def _entries(labels: Labels, task: str, classes: Classes) -> list[dict[str, Any]]:
     pictures = labels.pictures
-    groups = labels.grouped(_instances(labels.regions, task))
+    groups = labels.grouped(_instances(labels, task, classes))
     rows = zip(pictures.file_name, pictures.height, pictures.width, groups, pictures.extra, strict=True)
     return [
-        known(img_path=name, height=height, width=width, instances=instances) | extra.unpack("mmocr", kept)
+        known(img_path=name, height=height, width=width, instances=instances) | without_header(NAME, kept)
         for name, height, width, instances, kept in rows
     ]
 
 
-def _instances(regions: Regions, task: str) -> list[dict[str, Any]]:
+def _instances(labels: Labels, task: str, classes: Classes) -> list[dict[str, Any]]:
+    regions = labels.regions
+    kept = [extra.unpack(NAME, packed) for packed in regions.extra]
     texts = [None] * len(regions) if task == "textdet" else regions.marked_texts()
     instances = [known(text=text, score=score) for text, score in zip(texts, regions.confidence, strict=True)]
     if task != "textrecog":
         shapes = regions.shapes
-        rows = zip(instances, shapes.flat(), plain_numbers(shapes.bounds()), regions.ignore.tolist(), strict=True)
-        for instance, polygon, bounds, ignore in rows:
-            instance.update(polygon=polygon, bbox=bounds, bbox_label=0, ignore=ignore)
-    return [instance | extra.unpack("mmocr", kept) for instance, kept in zip(instances, regions.extra, strict=True)]
+        numbers = classes.numbers(labels, [own.pop("bbox_label", 0) for own in kept])
+        columns = (shapes.flat(), plain_numbers(shapes.bounds()), numbers, regions.ignore.tolist())
+        for instance, polygon, bounds, number, ignore in zip(instances, *columns, strict=True):
+            instance.update(polygon=polygon, bbox=bounds, bbox_label=number, ignore=ignore)
+    return [instance | own for instance, own in zip(instances, kept, strict=True)]
 
 
 MMOCR = Format(
-    name="mmocr",
-    summary="MMOCR 1.x detection, spotting and recognition",
+    name=NAME,
+    summary="MMOCR detection, spotting and recognition; 0.x is read, and 1.x written",
     verified="MMOCR's samples; MMEngine loads the export",
     options=MmocrOptions,
-    suffixes=(".json", ".jsonl"),
+    suffixes=_SUFFIXES,
     file="annotations.json",
     frame="stored",
-    recognise=any_file(_fits),
+    recognise=_recognise,
     read=_read,
     write=_write,
     holds=_holds,

@@ -35,6 +35,7 @@ _LINE = re.compile(
     r"""\ufeff?(?P<path>[^\t\[]+?|[^\t]+(?=\t))(?<!":)(?P<separator>\t| +)(?P<list>\[\s*(?:\{\s*["'].*|\]\s*))"""
 )
 _LIST_CELL = re.compile(r'[^\[]*?([\t,;])(?:"\[\s*\{\s*""|"?\[\s*\])')
+_BARE_OUTLINES = re.compile(r"\[\s*\[\s*\[")
 
 
 class PaddleOptions(LayoutOptions):
@@ -66,7 +67,10 @@ def _split(line: str) -> re.Match[str] | None:
 
 
 def fits(preview: FilePreview) -> bool:
-    return not preview.is_json and preview.mostly(_split)
+    if preview.is_json or not preview.mostly(_split):
+        return False
+    # A detector's results have `[]` too, but bare outlines in place of the objects.
+    return '"points"' in preview.head or not _BARE_OUTLINES.search(preview.head)
 
 
 def _read(request: ReadRequest[PaddleOptions], log: Log) -> Reading:
