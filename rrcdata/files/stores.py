@@ -17,6 +17,7 @@ from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
 from rrcdata.core.places import Store
 from rrcdata.files.archive import Archive
+from rrcdata.files.lmdb_pages import check_pages
 
 _OPENING = threading.Lock()
 
@@ -59,6 +60,11 @@ class Folder(PictureFolder):
         return os.path.lexists(self.path(name))
 
 
+@dataclass(frozen=True)
+class BrokenLinks(PictureFolder):
+    """The names in a folder that are links to nothing. No row gets its picture from here."""
+
+
 class _Held:
     """What a store has open. A copy starts empty, and so does a forked process, which shares file positions."""
 
@@ -94,10 +100,6 @@ class _Environment:
 
     def __init__(self, lmdb: Any, path: str) -> None:
         self.handle = lmdb.open(path, subdir=False, readonly=True, lock=False, readahead=False)
-        # The file is mapped into memory, where reading past a cut-off end would kill the process.
-        if (self.handle.info()["last_pgno"] + 1) * self.handle.stat()["psize"] > os.path.getsize(path):
-            self.handle.close()
-            raise lmdb.Error("the file is cut short")
         self.version = version_of(path)
 
 
@@ -118,7 +120,10 @@ class Database(OnDisk):
 
     @staticmethod
     def of(path: str) -> "Database":
-        return Database(path, os.path.realpath(path), version_of(path))
+        """Refuses a damaged file. What is checked here holds for as long as the file has this version."""
+        version = version_of(path)
+        check_pages(path)
+        return Database(path, os.path.realpath(path), version)
 
     @contextmanager
     def transaction(self) -> Iterator[Any]:
@@ -132,16 +137,20 @@ class Database(OnDisk):
 
     def _environment(self, lmdb: Any) -> _Environment:
         with _OPENING:
+            self._check_version()
             environment: _Environment | None = self._held.by_process.get(os.getpid())
             if environment is None or environment is not _ENVIRONMENTS.get(self.root):  # a newer version closed it
                 environment = self._open(lmdb)
             self._held.by_process[os.getpid()] = environment
             return environment
 
-    def _open(self, lmdb: Any) -> _Environment:
+    def _check_version(self) -> None:
+        """A file that is written to or cut short while it is open would kill the process, as a damaged one would."""
         if version_of(self.root) != self.version:
             cause = "the LMDB has changed since its labels were read"
             raise refusal("bad-file", Place(self.shown), cause=cause, cure="Read it again.")
+
+    def _open(self, lmdb: Any) -> _Environment:
         environment = _ENVIRONMENTS.get(self.root)
         if environment and environment.version != self.version:
             environment.handle.close()

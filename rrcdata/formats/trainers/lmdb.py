@@ -1,5 +1,6 @@
 """Recognition LMDB: `num-samples`, and `image-000000001` with `label-000000001` from 1 on."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -9,9 +10,11 @@ import numpy as np
 
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
+from rrcdata.core.ids import base_name, natural_key
 from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.optional import require
 from rrcdata.core.places import PictureFile, PictureFiles
+from rrcdata.files.lmdb_pages import START_BYTES, is_database, is_lock
 from rrcdata.files.pictures import suffix_of
 from rrcdata.files.progress import progress
 from rrcdata.files.source import common_folder
@@ -19,7 +22,7 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.files.stores import Database
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
-from rrcdata.formats.documents import documents, in_folder
+from rrcdata.formats.documents import in_folder
 from rrcdata.formats.parsing.line_lists import in_batches
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -51,21 +54,27 @@ def _label_key(number: int) -> str:
 
 
 def _fits(preview: FilePreview) -> bool:
-    return preview.name.lower().endswith(".mdb") and not preview.name.endswith("lock.mdb")
+    """A damaged file fits by its extension, so that it is refused as such."""
+    start = preview.source.start(preview.name, START_BYTES)
+    if is_database(start):
+        return True
+    unused_lock = base_name(preview.name).lower() == "lock.mdb"  # it may be empty
+    return preview.name.lower().endswith(".mdb") and not unused_lock and not is_lock(start)
 
 
 def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
     require("lmdb", "lmdb")
+    files = [request.preview(name) for name in sorted(request.source.select((".mdb",)), key=natural_key)]
     readable = []
-    for file in documents(request, (".mdb",), _fits, log, quiet=["lock"]):
+    for file in files if request.source.is_file else filter(_fits, files):
         try:
-            readable.append(_open(file))
+            readable.append(_open(file, log))
         except RrcdataError as error:
             log.extend(error.findings)
     return Reading([opened.file.where for opened in readable], _batches(readable, request, log))
 
 
-def _open(file: FilePreview) -> _Opened:
+def _open(file: FilePreview, log: Log) -> _Opened:
     path = file.source.local_path(file.name)
     if path is None:
         raise refusal("bad-file", Place(file.where), cause="an LMDB cannot be read inside a zip", cure="Unpack it.")
@@ -74,16 +83,26 @@ def _open(file: FilePreview) -> _Opened:
         count = bytes(transaction.get(_COUNT_KEY) or b"").strip()
         if not count.isdigit() or len(count) > 12 or int(count) > transaction.stat()["entries"]:
             raise refusal("bad-file", Place(path), cause="`num-samples` is missing, or is more than the database has")
+        if transaction.get(_label_key(int(count) + 1).encode()) is not None:
+            cause = f"`num-samples` is {int(count)}, and the records after those were passed over, as trainers do"
+            log.add("passed-over", Place(path), cause=cause, cure="Correct the count if they belong to the set.")
     return _Opened(file, database, int(count))
 
 
 def _batches(readable: list[_Opened], request: ReadRequest[FormatOptions], log: Log) -> Iterator[Labels]:
-    shared = common_folder([opened.file.name for opened in readable])
-    for opened in readable:
+    for opened, place in zip(readable, _places([opened.file.name for opened in readable]), strict=True):
         samples = progress(_samples(opened, log), opened.samples, "reading")
         for batch in in_batches(samples, request.is_full):
             labels = with_marks(_labels(batch, opened), log)
-            yield in_folder(labels, opened.file.name.removeprefix(shared))
+            yield in_folder(labels, place)
+
+
+def _places(names: list[str]) -> list[str]:
+    """All databases have the same keys, so one that shares its folder counts as lying in a folder of its name."""
+    shared = common_folder(names)
+    in_folders = Counter(name.rpartition("/")[0] for name in names)
+    places = [name.rpartition(".")[0] + "/" if in_folders[name.rpartition("/")[0]] > 1 else name for name in names]
+    return [place.removeprefix(shared) for place in places]
 
 
 def _samples(opened: _Opened, log: Log) -> Iterator[_Sample]:
