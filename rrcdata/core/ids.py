@@ -122,7 +122,7 @@ def pair_ids(wanted: Sequence[str], known: Sequence[str]) -> list[int]:
     """
     index = {name: i for i, name in enumerate(known)}
     paired = [index.get(name, -1) for name in wanted]
-    looser: list[Callable[[str], str]] = [str.casefold, base_name, lambda name: base_name(name).casefold()]
+    looser: list[Callable[[str], str]] = [str.casefold, base_name, lambda name: base_name(name).casefold(), _bare]
     for key in looser:
         if -1 not in paired:
             break
@@ -132,6 +132,12 @@ def pair_ids(wanted: Sequence[str], known: Sequence[str]) -> list[int]:
             if paired[i] < 0 and name in free and not name_different_folders(wanted[i], known[free[name]]):
                 paired[i] = free[name]
     return paired
+
+
+def _bare(picture_id: str) -> str:
+    """The labels a.jpg.txt have the id `a`, and their picture a.jpg.jpg has the id `a.jpg`."""
+    base = base_name(picture_id).casefold()
+    return base.rpartition(".")[0] if base.endswith(PICTURE_SUFFIXES) else base
 
 
 def _unique_keys(names: Sequence[str], key: Callable[[str], str]) -> dict[str, int]:

@@ -5,32 +5,27 @@ carries its picture's place.
 """
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask, Objects, distinct, filled
+from rrcdata.core.arrays import Objects, distinct, filled
 from rrcdata.core.boundary import guarded
-from rrcdata.core.codes import Severity
-from rrcdata.core.findings import Log, RrcdataError
-from rrcdata.core.ids import PICTURE_FOLDERS, PICTURE_SUFFIXES, base_name, is_absolute, relative_name
-from rrcdata.core.labels import Labels, Pictures
-from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles, Store
-from rrcdata.files.archive import escapes
-from rrcdata.files.picture_index import PictureIndex, key_of
-from rrcdata.files.source import Source, StrPath, read_file, walk
-from rrcdata.files.stores import PictureFolder
-
-# How the files of JPEG, PNG, GIF, BMP, TIFF, WebP, PPM and JPEG 2000 begin.
-_PICTURE_START = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|GIF8|BM....\0\0|II[*+]\0|MM\0[*+]|RIFF....WEBP|P[1-6]\s|\0\0\0\x0cjP|\xff\x4f\xff\x51",
-    re.DOTALL,
-)
+from rrcdata.core.findings import Log
+from rrcdata.core.ids import PICTURE_FOLDERS, PICTURE_SUFFIXES, base_name, is_absolute, relative_name, telling_folders
+from rrcdata.core.labels import Labels
+from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles
+from rrcdata.files.links import link_place
+from rrcdata.files.picture_index import PictureIndex, best_spelled, is_number, key_of, may_be_called
+from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, named_folders, wanted_pictures
+from rrcdata.files.picture_sets import Judge, NamedSet, is_of_set, narrowed, set_of_labels
+from rrcdata.files.remembered import with_remembered_places
+from rrcdata.files.source import Source, StrPath, is_archive
+from rrcdata.files.stores import BrokenLinks, PictureFolder
 
 
 class PictureSearch:
@@ -39,27 +34,59 @@ class PictureSearch:
     `rows` gives all the pictures of the source, since a name can be judged unique only among them all.
     """
 
-    def __init__(
-        self,
-        files: Callable[[], Iterable[PictureFile]],
-        rows: Callable[[], Iterable[Pictures]],
-        *,
-        overrules: bool = False,
-    ) -> None:
+    def __init__(self, files: Callable[[], Iterable[PictureFile]], rows: Rows, *, overrules: bool = False) -> None:
         self.overrules = overrules  # what it finds replaces a place that is already known
         self._files = files
         self._rows = rows
+        self._judges: list[Judge] = []
+        self._sets: dict[str, NamedSet] = {}
 
     @cached_property
     def index(self) -> PictureIndex:
         return PictureIndex(self._files())
 
+    @cached_property
+    def _names(self) -> LabelledNames:
+        return LabelledNames(self._rows, self.index)
+
+    def judged_by(self, judge: Judge) -> "PictureSearch":
+        """The same search, in folders that hold other labels' pictures too."""
+        other = copy(self)
+        other._judges = [*self._judges, judge]
+        return other
+
+    def _judges_for(self, label_file: str | None) -> list[Judge]:
+        """Those who know which files are meant for other labels."""
+        name = set_of_labels(label_file)
+        if name is None:
+            return self._judges
+        if name not in self._sets:
+            self._sets[name] = NamedSet(name, self.index)
+        return [self._sets[name], *self._judges]
+
     def fitting(self, name: str) -> list[PictureFile]:
         """The files that fit a file name as the labels state it, or an id."""
-        files = self.index.fitting(relative_name(name), self._is_shared)
-        if not files and name.startswith(".."):  # it climbs out, so its folders are those of the labeller's disk
-            return self.index.fitting(base_name(relative_name(name)), self._is_shared)
+        files = self.candidates(Wanted(name, is_stem=not name.lower().endswith(PICTURE_SUFFIXES)))
+        return [file for file in files if not isinstance(file.store, BrokenLinks)]
+
+    def candidates(self, wanted: Wanted) -> list[PictureFile]:
+        """One file, none, or several that fit equally well. Links to nothing are among them."""
+        name = relative_name(wanted.name)
+        files = self._fitting(wanted if name is wanted.name else wanted._replace(name=name))
+        if not files and wanted.name.startswith(".."):  # it climbs out, so its folders are those of the labeller's disk
+            return self._fitting(wanted._replace(name=base_name(name)))
         return files
+
+    def _fitting(self, wanted: Wanted) -> list[PictureFile]:
+        for key in wanted.likely_keys():
+            if files := self._with_keys(wanted, [key]):
+                return best_spelled(wanted.name, files)
+        return self._with_keys(wanted, self._names.stand_ins(wanted))
+
+    def _with_keys(self, wanted: Wanted, keys: list[str]) -> list[PictureFile]:
+        is_shared = partial(self._names.is_shared, wanted.name)
+        files = [file for key in keys for file in self.index.fitting(wanted.name, key, is_shared)]
+        return narrowed(wanted.name, files, self._judges_for(wanted.label_file))
 
     def given_to(self, searches: Objects) -> Objects:
         """The `search` column of some rows, with this search wherever it may run."""
@@ -68,40 +95,22 @@ class PictureSearch:
             return everywhere
         return np.where(searches == NO_SEARCH, searches, everywhere)
 
-    def _is_shared(self, key: str) -> bool:
-        return key in self._shared_keys
 
-    @cached_property
-    def _shared_keys(self) -> set[str]:
-        """The base names that the labels have in more than one folder."""
-        if len(_named_folders(self._rows())) < 2:
-            return set()
-        folders: dict[str, str] = {}
-        shared = set()
-        for name in (name for pictures in self._rows() for name in map(relative_name, _stated_names(pictures))):
-            folder = name.rpartition("/")[0]
-            if folders.setdefault(key_of(name), folder) != folder:
-                shared.add(key_of(name))
-        return shared
-
-
-def search_in(
-    folders: Sequence[StrPath], rows: Callable[[], Iterable[Pictures]], encoding: str | None = None
-) -> PictureSearch:
+def search_in(folders: Sequence[StrPath], rows: Rows, encoding: str | None = None) -> PictureSearch:
     """In the folders or zips that the user named."""
     sources = {os.path.realpath(folder): Source(folder, encoding) for folder in folders}
     return PictureSearch(partial(_named_pictures, list(sources.values())), rows, overrules=True)
 
 
-def search_beside(source: Source, rows: Callable[[], Iterable[Pictures]]) -> PictureSearch:
+def search_beside(source: Source, rows: Rows) -> PictureSearch:
     """Inside the source or, for a single label file, around it."""
     if source.is_file:
-        return PictureSearch(partial(_around, source.store, rows), rows)
-    return PictureSearch(partial(_listed, source.store, source.picture_names()), rows)
+        return PictureSearch(partial(_around, source.store, source.path.name, source.encoding, rows), rows)
+    return PictureSearch(partial(_listed, source.store, source.picture_names(), source.broken_links), rows)
 
 
 def _named_pictures(sources: list[Source]) -> Iterable[PictureFile]:
-    files = [file for source in sources for file in _listed(replace(source.store, named=True), source.picture_names())]
+    files = [file for source in sources for file in _all_of(source, named=True)]
     if len(sources) == 1:
         return files
     real = {source.store.shown: os.path.realpath(source.store.root) for source in sources}
@@ -109,37 +118,58 @@ def _named_pictures(sources: list[Source]) -> Iterable[PictureFile]:
     return {os.path.join(real[file.store.shown], *file.name.split("/")): file for file in files}.values()
 
 
-def _listed(store: Store, names: Iterable[str]) -> Iterator[PictureFile]:
-    return (PictureFile(store, name) for name in names)
+def _all_of(source: Source, *, named: bool) -> Iterator[PictureFile]:
+    return _listed(replace(source.store, named=named), source.picture_names(), source.broken_links)
 
 
-def _around(home: PictureFolder, rows: Callable[[], Iterable[Pictures]]) -> Iterator[PictureFile]:
+def _listed(store: PictureFolder, names: Iterable[str], broken_links: Iterable[str]) -> Iterator[PictureFile]:
+    """A link that leads nowhere keeps its name, so that no namesake is taken in its place."""
+    yield from (PictureFile(store, name) for name in names)
+    links = BrokenLinks(store.shown, store.root, named=store.named)
+    yield from (PictureFile(links, name) for name in broken_links if name.lower().endswith(PICTURE_SUFFIXES))
+
+
+def _around(home: PictureFolder, label_file: str, encoding: str | None, rows: Rows) -> Iterator[PictureFile]:
     # A label file may lie in a home folder, so only the places that the labels or custom point to are searched.
     folder = Path(home.root)
     names: set[str] = set()
-    for inner in {"", *_named_folders(rows())}:
-        if os.path.isdir(folder / inner):
-            names.update(f"{inner}/{name}".lstrip("/") for name in os.listdir(folder / inner))
-    for inner in PICTURE_FOLDERS:
-        if (folder / inner).is_dir():
-            names.update(f"{inner}/{name}" for name in walk(os.path.join(folder, inner, "")))
-    return _listed(home, (name for name in names if name.lower().endswith(PICTURE_SUFFIXES)))
+    links: set[str] = set()
+    for inner in {"", *named_folders(rows())}:
+        for entry in _entries(folder / inner):
+            is_broken = entry.is_symlink() and not os.path.exists(entry.path)
+            (links if is_broken else names).add(f"{inner}/{entry.name}".lstrip("/"))
+    own_set = set_of_labels(label_file)
+    of_set = [entry.name for entry in _entries(folder) if is_of_set(entry.name, own_set)] if own_set else []
+    for inner in filter(lambda inner: (folder / inner).is_dir(), [*PICTURE_FOLDERS, *of_set]):
+        below = Source(folder / inner)
+        names.update(f"{inner}/{name}" for name in below.names)
+        links.update(f"{inner}/{name}" for name in below.broken_links)
+    yield from _listed(home, (name for name in names if name.lower().endswith(PICTURE_SUFFIXES)), links)
+    for packed in of_set:
+        path = folder / packed
+        if "images" in packed and is_archive(path) and not path.with_suffix("").is_dir():
+            yield from _all_of(Source(path, encoding), named=False)
 
 
-def _named_folders(rows: Iterable[Pictures]) -> set[str]:
-    stated: set[str] = set()
-    for pictures in rows:
-        stated.update(name[: name.replace("\\", "/").rfind("/") + 1] for name in _stated_names(pictures))
-    return {relative_name(folder + "_").rpartition("/")[0] for folder in stated}
-
-
-def _stated_names(pictures: Pictures) -> list[str]:
-    return pictures.file_name.replaced(pictures.file_name.lengths() == 0, pictures.id).tolist()
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    return list(os.scandir(folder)) if os.path.isdir(folder) else []
 
 
 def pictures_in(path: StrPath, encoding: str | None = None) -> dict[str, PictureFile]:
     source = Source(path, encoding)
     return {name: source.picture(name) for name in source.picture_names()}
+
+
+def pictures_meant_for(labels: Labels, folders: Sequence[StrPath], encoding: str | None) -> list[PictureFile]:
+    """The pictures in some folders or zips, without those of another set that lies beside the labels' own."""
+    files = [file for folder in folders for file in _all_of(Source(folder, encoding), named=True)]
+    files = [file for file in files if not isinstance(file.store, BrokenLinks)]
+    names = set(map(set_of_labels, distinct(labels.pictures.file)))
+    if not names or None in names:
+        return files
+    index = PictureIndex(files)
+    judges = [NamedSet(name, index) for name in filter(None, names)]
+    return [file for file in files if any(judge("", file) != "foreign" for judge in judges)]
 
 
 def only_examples(found: int, pictures: int) -> bool:
@@ -168,7 +198,7 @@ def _true_name(stated: str | None, found: str) -> str:
     if not stated or is_absolute(stated):
         return found
     base = base_name(stated.replace("\\", "/"))
-    return stated.removesuffix(base) + base_name(found) if key_of(base) == key_of(found) else stated
+    return stated.removesuffix(base) + base_name(found) if may_be_called(base, found) else stated
 
 
 def places_of(labels: Labels) -> PictureFiles:
@@ -179,7 +209,7 @@ def places_of(labels: Labels) -> PictureFiles:
 
 def with_places(labels: Labels, log: Log) -> Labels:
     """Run the searches that the rows still carry, and leave the labels themselves as they are."""
-    labels = _with_remembered_places(labels, log)
+    labels = with_remembered_places(labels, log)
     for search in filter(None, distinct(labels.pictures.search)):
         needed = search.overrules or not labels.pictures.picture.present.all()
         if needed and search.index:
@@ -189,54 +219,49 @@ def with_places(labels: Labels, log: Log) -> Labels:
 
 def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
     pictures = labels.pictures
-    wanted = (pictures.search == search) & (search.overrules | ~pictures.picture.present)
-    rows = np.flatnonzero(wanted).tolist()
-    found: dict[int, PictureFile] = {}
-    doubts: dict[int, list[PictureFile]] = {}
-    for row, name in zip(rows, compress(_stated_names(pictures), wanted), strict=True):
-        fitting = search.fitting(name)
-        if len(fitting) == 1:
-            found[row] = fitting[0]
+    rows = np.flatnonzero((pictures.search == search) & (search.overrules | ~pictures.picture.present))
+    places = list(pictures.picture)
+    doubts: dict[int, str] = {}
+    links: dict[int, str] = {}
+    numbered: dict[int, str] = {}
+    for row, wanted in zip(rows.tolist(), wanted_pictures(pictures[rows]), strict=True):
+        fitting = search.candidates(wanted)
+        if places[row] and places[row].embedded:
+            fitting = [file for file in fitting if _is_original(file, places[row], wanted, pictures.kind[row])][:1]
+        if len(fitting) > 1:
+            doubts[row] = ", ".join(sorted(file.where for file in fitting)[:4])
+        elif fitting and isinstance(fitting[0].store, BrokenLinks):
+            links[row] = str(link_place(fitting[0].where))
         elif fitting:
-            doubts[row] = fitting
+            places[row] = fitting[0]
+            if _is_paired_by_number(wanted.name, fitting[0].name):
+                numbered[row] = fitting[0].where
 
-    def rivals(i: int) -> str:
-        return ", ".join(sorted(file.where for file in doubts[i])[:4])
+    def flag(code: str, details: dict[int, str], **wording: str) -> None:
+        labels.flag_pictures(
+            log, code, np.isin(np.arange(len(pictures)), list(details)), details.__getitem__, **wording
+        )
 
-    labels.flag_pictures(log, "ambiguous-picture", np.isin(np.arange(len(pictures)), list(doubts)), rivals)
-    if not found:
-        return labels
-    return labels.with_pictures(picture=[found.get(row, known) for row, known in enumerate(pictures.picture)])
-
-
-def _with_remembered_places(labels: Labels, log: Log) -> Labels:
-    """A label file can name any folder on the machine, so nothing but pictures is taken from there."""
-    remembered = labels.pictures.remembered
-    if not remembered.stores:
-        return labels
-    checked = PictureFiles.of(file if file and _is_picture(file) else None for file in remembered)
-    for store in remembered.stores:
-        _report_folder(store, remembered.in_stores([store]), checked.present, log)
-    files = [known or file for known, file in zip(labels.pictures.picture, checked, strict=True)]
-    return labels.with_pictures(picture=files, remembered=None)
+    flag("ambiguous-picture", doubts)
+    flag("broken-link", links, cause="the picture is a link that leads to no file", severity="warning")
+    flag("paired-by-number", numbered)
+    return labels.with_pictures(picture=places) if any(places) else labels
 
 
-def _is_picture(file: PictureFile) -> bool:
-    if escapes(file.name.replace("\\", "/")) or not file.name.lower().endswith(PICTURE_SUFFIXES):
+def _is_paired_by_number(stated: str, found: str) -> bool:
+    if stated == found:
         return False
-    try:
-        if file.path is None:
-            return _PICTURE_START.match(file.read()) is not None
-        return os.path.isfile(file.path) and _PICTURE_START.match(read_file(file.path, 16)) is not None
-    except (OSError, KeyError, RrcdataError):
+    key = key_of(stated)
+    return is_number(key) and key_of(found).partition(".")[0] != key
+
+
+def _is_original(file: PictureFile, embedded: PictureFile, wanted: Wanted, kind: str) -> bool:
+    """Whether a file is the picture that the labels carry inside them, and not just a namesake.
+
+    LabelMe encodes its copy anew, so of a scene the path is proof enough. Crops are numbered alike in every set.
+    """
+    if isinstance(file.store, BrokenLinks):
         return False
-
-
-def _report_folder(store: Store, remembered: Mask, found: Mask, log: Log) -> None:
-    if used := np.count_nonzero(remembered & found):
-        log.add("picture-folder", cause=f"taken from {store.shown}, which the label file remembers", count=int(used))
-    if absent := np.count_nonzero(remembered & ~found):
-        cause = f"not found in {store.shown}, which the label file remembers"
-        cure = "If they have moved, name their folder with --images."
-        severity: Severity = "warning" if store.is_gone() else "info"  # the folder may never have had them all
-        log.add("picture-folder", cause=cause, cure=cure, count=int(absent), severity=severity)
+    stated = relative_name(wanted.name)
+    same_path = base_name(stated) == base_name(file.name) and telling_folders(stated) == telling_folders(file.name)
+    return (kind == "scene" and same_path) or file.read() == embedded.read()

@@ -1,20 +1,49 @@
 """Which of the files in some folders is the picture of a given name."""
 
+import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 
-from rrcdata.core.ids import base_name, id_of, telling_folders
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, telling_folders
 from rrcdata.core.places import PictureFile, Store
 from rrcdata.files.stores import OnDisk
 
 Folders = tuple[str, ...]
+_NUMBERED = re.compile(r"(?:[^\W\d_]+[-_ ]?)*+([0-9]+)")
+
+
+def folded(name: str) -> str:
+    """Without letter case, and with accents composed, which macOS stores apart."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())
 
 
 def key_of(name: str) -> str:
     """A base name without its extension, its prefix and its letter case."""
-    return id_of(base_name(name)).casefold()
+    return folded(id_of(base_name(name)))
+
+
+def is_number(key: str) -> bool:
+    return key.isascii() and key.isdecimal()
+
+
+def _short_name(key: str) -> str | None:
+    """What else labels may call a picture: `7` for im0007.jpg, and `a` for a.jpg.jpg."""
+    if key.endswith(PICTURE_SUFFIXES):
+        return _as_short_name(key.rpartition(".")[0])
+    numbered = _NUMBERED.fullmatch(key)
+    return _as_short_name(numbered[1]) if numbered else None
+
+
+def _as_short_name(key: str) -> str:
+    return (key.lstrip("0") or "0") if is_number(key) else key
+
+
+def may_be_called(stated: str, found: str) -> bool:
+    """Whether labels that state one base name may mean the file of the other."""
+    return key_of(stated) == key_of(found) or _as_short_name(key_of(stated)) == _short_name(key_of(found))
 
 
 class PictureIndex:
@@ -32,22 +61,36 @@ class PictureIndex:
     def with_key(self, key: str) -> list[PictureFile]:
         return self._by_key.get(key, [])
 
-    def fitting(self, name: str, is_shared: Callable[[str], bool]) -> list[PictureFile]:
-        """The picture of this name: one file, none, or several that fit equally well.
+    def namesakes(self) -> Iterator[list[PictureFile]]:
+        """The files of each key that has several."""
+        return (files for files in self._by_key.values() if len(files) > 1)
 
-        `is_shared` says of a key whether the labels have pictures of that name in several folders.
+    def other_keys(self, name: str) -> list[str]:
+        """The keys of the pictures that do not have this name, but may go by it."""
+        key = key_of(name)
+        others = [other for other in self._by_short_name.get(_as_short_name(key), ()) if other != key]
+        whole = folded(base_name(name))
+        return [whole] if whole in others else others
+
+    @cached_property
+    def _by_short_name(self) -> dict[str, list[str]]:
+        keys: dict[str, list[str]] = {}
+        for key in self._by_key:
+            if short := _short_name(key):
+                keys.setdefault(short, []).append(key)
+        return keys
+
+    def fitting(self, name: str, key: str, is_shared: Callable[[], bool]) -> list[PictureFile]:
+        """The files of a key that the folders of this name allow.
+
+        `is_shared` says whether the labels have pictures of that name in several folders.
         """
-        key = name.casefold()
-        if key not in self._by_key:
-            key = key_of(name)
         files = self.with_key(key)
         if not files or (len(files) == 1 and files[0].name == name):
             return files
         if "/" in name:
-            files = self._in_folders(name, key) or self._loose(name, key, is_shared)
-        elif is_shared(key):
-            files = [file for file in files if not telling_folders(file.name)]
-        return files if len(files) < 2 else _best_spelled(name, files)
+            return self._in_folders(name, key) or self._loose(name, key, is_shared)
+        return [file for file in files if not telling_folders(file.name)] if is_shared() else files
 
     def _in_folders(self, name: str, key: str) -> list[PictureFile]:
         """The files whose path ends in the name's folders or, failing that, in the most of them that it has."""
@@ -56,14 +99,14 @@ class PictureIndex:
         shorter = (namesakes.exactly_in.get(folders[start:]) for start in range(1, len(folders)))
         return namesakes.exactly_in.get(folders) or namesakes.ending_in.get(folders) or next(filter(None, shorter), [])
 
-    def _loose(self, name: str, key: str, is_shared: Callable[[str], bool]) -> list[PictureFile]:
+    def _loose(self, name: str, key: str, is_shared: Callable[[], bool]) -> list[PictureFile]:
         """By base name alone, where one of the two paths names no folder."""
         folders = telling_folders(name)
         files = self._namesakes_of(key).exactly_in.get((), []) if folders else self.with_key(key)
         if folders and folders[-1] in self._named_folders:
             # With --images train --images val, val/1.jpg is not in train. It may well be in val_part2.
             files = [file for file in files if folders[-1] in _folder_name(file.store)]
-        return [] if not files or is_shared(key) else files
+        return [] if not files or is_shared() else files
 
     @cached_property
     def _named_folders(self) -> set[str]:
@@ -88,25 +131,27 @@ class _Namesakes:
         self.ending_in: defaultdict[Folders, list[PictureFile]] = defaultdict(list)
         for file in files:
             self.exactly_in[telling_folders(file.name)].append(file)
-            folders = telling_folders(_with_root(file))
+            folders = telling_folders(with_root(file))
             for start in range(len(folders)):
                 self.ending_in[folders[start:]].append(file)
 
 
 def _folder_name(store: Store) -> str:
     """What a folder that the user named is called; empty for any other."""
-    return "".join(telling_folders(_with_root(PictureFile(store)))[-1:])
+    return "".join(telling_folders(with_root(PictureFile(store)))[-1:])
 
 
-def _with_root(file: PictureFile) -> str:
+def with_root(file: PictureFile) -> str:
     """With `--images train --images test`, the names of those folders tell `train/1.jpg` from `test/1.jpg`."""
     if isinstance(file.store, OnDisk) and file.store.named:
         return "/".join([*file.store.root.replace("\\", "/").removesuffix(".zip").split("/")[-2:], file.name])
     return file.name
 
 
-def _best_spelled(wanted: str, files: list[PictureFile]) -> list[PictureFile]:
+def best_spelled(wanted: str, files: list[PictureFile]) -> list[PictureFile]:
     """Those that agree most with the name in their folders, and then in their extension and letter case."""
+    if len(files) < 2:
+        return files
     our_folders = wanted.casefold().split("/")[-2::-1]
     our_base = base_name(wanted)
 

@@ -47,7 +47,8 @@ def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, fi
     job = _Gathering(target, target.holds(batches.profile), options, log)
     moved = job.copies and any(store.is_gone() for batch in batches for store in batch.pictures.remembered.stores)
     batches = job.found(batches, always=find)
-    batches = job.without_absent(batches, moved=moved)
+    unlinked = job.copies and any(finding.code == "broken-link" for finding in log.findings)
+    batches = job.without_absent(batches, moved=moved or unlinked)
     batches = job.measured(batches)
     log.check()
     if options.image_size and job.holds.size != "no":
@@ -99,7 +100,7 @@ class _Gathering:
         return batches.map(partial(step, log=self.log)) if any(map(may_find, batches)) else batches
 
     def without_absent(self, batches: Spool, *, moved: bool) -> Spool:
-        """An export with pictures has every picture that it lists. `moved` says that a remembered folder is gone."""
+        """An export with pictures has every picture that it lists. `moved` says that their known home is gone."""
         found = batches.profile.found
         images = self.options.images
         cause = "no picture file was found" + (f" in {', '.join(map(str, images))}" if images else "")

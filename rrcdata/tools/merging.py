@@ -1,10 +1,8 @@
 """Joining datasets."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from itertools import count
 from typing import Annotated, Unpack
 
 from rrcdata.core.arrays import objects
@@ -20,6 +18,7 @@ from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import Destination, ReadingKeywords, ReadOptions, one_for_each
 from rrcdata.pipeline.results import Changed, Input, listed
 from rrcdata.pipeline.runner import Job, Outcome, run
+from rrcdata.tools.merged_pictures import path_parts, with_own_pictures
 
 
 @public
@@ -41,14 +40,23 @@ def merge(
     inputs = listed(sources)
     if not inputs:
         raise misuse("there is nothing to merge", "Name the sources.")
-    options = ReadOptions.of(reading).for_each(len(inputs), from_format)
+    given = ReadOptions.of(reading)
+    options = given.for_each(len(inputs), from_format)
     names = source_names(inputs)
     folders = names if prefix is True else []
     if prefix and prefix is not True:
         folders = one_for_each(prefix, len(inputs), "the prefixes")
+
+    def operation(job: Job) -> Outcome:
+        pictured = with_own_pictures(job.sources, folders, given.images, job.log)
+        if destination is None and given.images:  # otherwise the writer tells
+            for labels in pictured:
+                labels.flag_pictures(job.log, "missing-picture", ~labels.pictures.picture.present, severity="warning")
+        return join(replace(job, sources=pictured), names, folders)
+
     return run(
         Changed,
-        partial(join, names=names, folders=folders),
+        operation,
         list(zip(inputs, options, strict=True)),
         Destination(destination, to_format, strict, force),
         joins=True,
@@ -77,18 +85,28 @@ def _with_test_split(merged: Labels, parts: list[Labels], names: list[str]) -> L
 
 
 def source_names(inputs: Sequence[Dataset | StrPath]) -> list[str]:
-    """A distinct name for each source: its own, with as many of its folders as that takes."""
-    paths = [("dataset",) if isinstance(each, Dataset) else _path_parts(each) for each in inputs]
-    for depth in range(1, max(map(len, paths)) + 1):
-        names = ["_".join(path[-depth:]) for path in paths]
-        if len(set(map(str.casefold, names))) == len(names):
-            return names
-    return [f"{path[-1]}_{i}" for i, path in enumerate(paths, 1)]
+    """A distinct name for each source: its own, with as many of its folders as tell it from its namesakes."""
+    paths = [("dataset",) if isinstance(each, Dataset) else path_parts(each) for each in inputs]
+    names = [_shortest_name(path, paths[:i] + paths[i + 1 :]) for i, path in enumerate(paths)]
+    taken = set(map(str.casefold, filter(None, names)))
+    return [name or _numbered_name(path[-1], taken) for name, path in zip(names, paths, strict=True)]
 
 
-def _path_parts(source: StrPath) -> tuple[str, ...]:
-    path = Path(os.path.abspath(source))
-    return (*path.parts[1:-1], path.name if path.is_dir() else path.stem)
+def _shortest_name(path: tuple[str, ...], others: list[tuple[str, ...]]) -> str | None:
+    """None if another source has the very same path, but for its extension."""
+    for depth in range(1, len(path) + 1):
+        name = "_".join(path[-depth:])
+        # A folder that is called ic15_train keeps that name, and ic15/train must go on to a longer one.
+        rivals = ("_".join(other[-length:]) for other in others for length in range(1, depth + 1))
+        if name.casefold() not in map(str.casefold, rivals):
+            return name
+    return None
+
+
+def _numbered_name(name: str, taken: set[str]) -> str:
+    numbered = next(f"{name}_{number}" for number in count(1) if f"{name}_{number}".casefold() not in taken)
+    taken.add(numbered.casefold())
+    return numbered
 
 
 def _prefixed(labels: Labels, folder: str) -> Labels:

@@ -1,0 +1,100 @@
+"""What labels call their pictures."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of, relative_name
+from rrcdata.core.labels import Pictures
+from rrcdata.files.picture_index import PictureIndex, folded, key_of
+
+Rows = Callable[[], Iterable[Pictures]]
+_INNER_SUFFIX = re.compile(rf"({PICTURE_SUFFIX})\.\w+$")
+
+
+class Wanted(NamedTuple):
+    """A picture as one row asks for it."""
+
+    name: str
+    is_stem: bool = False  # the picture's extension comes after all of this name, even if that ends in one
+    label_file: str | None = None
+
+    def likely_keys(self) -> list[str]:
+        """The index's keys that it may have, likeliest first."""
+        key = key_of(self.name)
+        if not self.is_stem:
+            return [key]
+        return list(dict.fromkeys([folded(base_name(self.name)), key]))
+
+
+def wanted_pictures(pictures: Pictures) -> Iterator[Wanted]:
+    for picture_id, name, file in zip(pictures.id, pictures.file_name, pictures.file, strict=True):
+        if not name:
+            yield Wanted(picture_id + _inner_suffix(picture_id, file), True, file)
+        else:
+            yield Wanted(name, _is_named_after(base_name(name), file), file)
+
+
+def _is_named_after(base: str, label_file: str | None) -> bool:
+    """A text file for one picture states no file name, so its reader took the one in the file's own."""
+    return label_file is not None and label_file.endswith((f"{base}.txt", f"{base}.TXT"))
+
+
+def _inner_suffix(picture_id: str, label_file: str | None) -> str:
+    """The id of a.jpg.txt is `a`, but its picture may be a.jpg.jpg."""
+    inner = _INNER_SUFFIX.search(label_file[-12:]) if label_file else None
+    if label_file and inner and base_name(id_of(label_file)) == base_name(picture_id):
+        return inner[1]
+    return ""
+
+
+class LabelledNames:
+    """The names of all of a source's pictures. A name can be judged unique only among them all."""
+
+    def __init__(self, rows: Rows, index: PictureIndex) -> None:
+        self._rows = rows
+        self._index = index
+
+    def is_shared(self, name: str) -> bool:
+        """Whether the labels have this base name in more than one folder."""
+        return bool(self._shared_keys) and key_of(name) in self._shared_keys
+
+    def stand_ins(self, wanted: Wanted) -> list[str]:
+        """The keys of the pictures that may go by this name, and that no other labels have as good a claim to."""
+        keys = self._index.other_keys(wanted.name)
+        return [key for key in keys if self._claims.get(key, set()) <= {wanted.likely_keys()[0]}]
+
+    @cached_property
+    def _shared_keys(self) -> set[str]:
+        if len(named_folders(self._rows())) < 2:
+            return set()
+        folders: dict[str, str] = {}
+        shared = set()
+        for name in (name for pictures in self._rows() for name in map(relative_name, _stated_names(pictures))):
+            folder = name.rpartition("/")[0]
+            if folders.setdefault(key_of(name), folder) != folder:
+                shared.add(key_of(name))
+        return shared
+
+    @cached_property
+    def _claims(self) -> dict[str, set[str]]:
+        """For each key, the base names under which the labels ask for it."""
+        claims: dict[str, set[str]] = {}
+        for wanted in (wanted for pictures in self._rows() for wanted in wanted_pictures(pictures)):
+            likely = wanted.likely_keys()
+            own = [key for key in likely if self._index.with_key(key)][:1]
+            for key in own or self._index.other_keys(wanted.name):
+                claims.setdefault(key, set()).add(likely[0])
+        return claims
+
+
+def named_folders(rows: Iterable[Pictures]) -> set[str]:
+    stated: set[str] = set()
+    for pictures in rows:
+        stated.update(name[: name.replace("\\", "/").rfind("/") + 1] for name in _stated_names(pictures))
+    return {relative_name(folder + "_").rpartition("/")[0] for folder in stated}
+
+
+def _stated_names(pictures: Pictures) -> list[str]:
+    return pictures.file_name.replaced(pictures.file_name.lengths() == 0, pictures.id).tolist()

@@ -1,0 +1,111 @@
+"""Giving each source of a merge its own pictures, where one folder holds those of all."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from rrcdata.core.arrays import distinct, objects
+from rrcdata.core.findings import Log
+from rrcdata.core.ids import telling_folders
+from rrcdata.core.labels import Labels
+from rrcdata.core.places import PictureFile
+from rrcdata.files.locating import find_pictures
+from rrcdata.files.picture_index import with_root
+from rrcdata.files.picture_sets import Judge, Standing
+from rrcdata.files.source import StrPath
+
+_WORD = re.compile(r"[^\W_]+")
+_CURE = "Give --images once for each source. If they share their pictures, name that folder each time."
+
+
+def path_parts(source: StrPath) -> tuple[str, ...]:
+    """A source's folders, and then its name without the extension."""
+    path = Path(os.path.abspath(source))
+    return (*path.parts[1:-1], path.name if path.is_dir() else path.stem)
+
+
+def with_own_pictures(sources: list[Labels], prefixes: list[str], images: Sequence[StrPath], log: Log) -> list[Labels]:
+    """`images` are the folders that the user named: none, one for all the sources, or one for each."""
+    if len(sources) == 1 or len(images) > 1:
+        return [find_pictures(labels, log) for labels in sources]
+    owners = _Owners(_telling_names(sources, prefixes))
+    found = [find_pictures(_judged(labels, owners, i), log) for i, labels in enumerate(sources)]
+    return _without_contested(found, owners, log) if images else found
+
+
+def _telling_names(sources: list[Labels], prefixes: list[str]) -> list[set[str]]:
+    """For each source, its prefix and those names on its path that not all the sources have."""
+    paths = [path_parts(labels.sources[0]) if labels.sources else () for labels in sources]
+    on_all = set.intersection(*[set(path) for path in paths if path] or [set()])
+    names = [
+        [*(name for name in path[-3:] if name not in on_all), *prefixes[i : i + 1]] for i, path in enumerate(paths)
+    ]
+    return [set(telling_folders("/".join([*own, ""]))) for own in names]
+
+
+@dataclass(frozen=True)
+class _Owners:
+    """Tells by the names of a picture's folders which source it belongs to."""
+
+    names: list[set[str]]
+
+    def standing(self, source: int, name: str, file: PictureFile) -> Standing:
+        stated = set(telling_folders(name))  # where the labels name a folder, that is no sign of another owner
+        words = _words(frozenset(telling_folders(with_root(file))) - stated)
+        likeness = [len(words & _words(frozenset(own))) for own in self.names]
+        ours = likeness.pop(source)
+        if ours > max(likeness):
+            return "own"
+        folders = set(telling_folders(file.name)) - stated - self.names[source]
+        return "foreign" if any(folders & own for own in self.names) else "unknown"
+
+
+@lru_cache(maxsize=256)
+def _words(names: frozenset[str]) -> frozenset[str]:
+    words = _WORD.findall(" ".join(names))
+    return frozenset(telling_folders("/".join([*words, ""])))
+
+
+def _judged(labels: Labels, owners: _Owners, source: int) -> Labels:
+    judge = partial(owners.standing, source)
+    judged = {search: search and search.judged_by(judge) for search in distinct(labels.pictures.search)}
+    return labels.with_pictures(search=objects([judged[search] for search in labels.pictures.search]))
+
+
+def _without_contested(sources: list[Labels], owners: _Owners, log: Log) -> list[Labels]:
+    """A file that fits several sources is the picture of at most one, unless they label the same pictures."""
+    takers: dict[str, dict[int, int]] = defaultdict(dict)  # the row of each source that has found the file
+    for i, labels in enumerate(sources):
+        for row, file in enumerate(labels.pictures.picture):
+            if file and file.store.named:
+                takers[file.where][i] = row
+    contests = [rows for rows in takers.values() if len(rows) > 1]
+    if not contests or _mostly_agree(sources, contests):
+        return sources
+    return [
+        _without(labels, [rows[i] for rows in contests if i in rows], partial(owners.standing, i), log)
+        for i, labels in enumerate(sources)
+    ]
+
+
+def _mostly_agree(sources: list[Labels], contests: list[dict[int, int]]) -> bool:
+    """Whether the sources read some of the same words in most of these pictures."""
+    texts = [labels.grouped(labels.regions.text.replaced(~labels.regions.cared, None).tolist()) for labels in sources]
+    words = ([set(filter(None, texts[i][row])) for i, row in rows.items()] for rows in contests)
+    agreeing = [bool(set.intersection(*each)) for each in words if all(each)]
+    return 2 * sum(agreeing) > len(agreeing)
+
+
+def _without(labels: Labels, rows: list[int], judge: Judge, log: Log) -> Labels:
+    places = list(labels.pictures.picture)
+    lost = np.zeros(len(places), bool)
+    lost[[row for row in rows if judge("", places[row]) != "own"]] = True
+    cause = "another source has a picture of this name, and there is one file for both, so it was not taken"
+    labels.flag_pictures(log, "ambiguous-picture", lost, lambda row: places[row].where, cause=cause, cure=_CURE)
+    return labels.with_pictures(picture=[None if gone else file for file, gone in zip(places, lost, strict=True)])
