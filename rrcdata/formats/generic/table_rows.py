@@ -41,7 +41,7 @@ class _BadRow(ValueError):
 
 def uses_quotes(file: FilePreview, header: Header) -> bool:
     """Whether the cells follow CSV's rules. EasyOCR's lists and many TSV files have no quoting, and a row shows it."""
-    two_columns = len(header.names) == 2
+    two_columns = _may_run_to_the_end(header)
     if not two_columns and header.separator != "\t":
         return True
     is_easyocr = list(map(key, header.names)) == _EASYOCR
@@ -57,15 +57,19 @@ def uses_quotes(file: FilePreview, header: Header) -> bool:
             wide += not quoted and header.separator in text
             stray += not quoted and '"' in text
             escaped += quoted and (header.separator in text[:-1] or '"' in text[1:-2])
-    if trailing == rows or (not is_easyocr and (escaped or wide == rows > 2)):
+    if (two_columns and trailing == rows) or (not is_easyocr and (escaped or wide == rows > 2)):
         return True
-    return not (stray or (wide and header.separator != "\t"))
+    return not (stray or wide)
+
+
+def _may_run_to_the_end(header: Header) -> bool:
+    """Without quoting, all that follows the name in a table of two columns is the text. A tab never is."""
+    return len(header.names) == 2 and header.separator != "\t"
 
 
 def rows_of(file: FilePreview, header: Header) -> Iterator[CsvRow]:
-    """Without quoting, all that follows the picture's name in a table of two columns is the text."""
     rows = csv_rows(file, header)
-    if header.quoting or len(header.names) != 2 or header.separator == "\t":
+    if header.quoting or not _may_run_to_the_end(header):
         return rows
     return ((line, [cells[0], header.separator.join(cells[1:])]) for line, cells in rows)
 

@@ -36,7 +36,7 @@ _CLOVAAI_TITLE = re.compile(r"image_path *\tpredicted_labels\b.*")
 
 
 def has_names(preview: FilePreview) -> bool:
-    return preview.mostly(_is_named)
+    return preview.mostly(lambda line: _is_named(line) or _CLOVAAI_TITLE.fullmatch(line))
 
 
 def has_labels_first(preview: FilePreview) -> bool:
