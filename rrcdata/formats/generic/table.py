@@ -49,14 +49,14 @@ def _fits(file: FilePreview) -> bool:
     header = None if file.is_json or file.xml_root else _header(file)
     if header is None or _is_another_formats(file, header):
         return False
-    rows = [cells for _, cells in first_rows(file, replace(header, quoting=False))]
+    rows = [cells for _, cells in first_rows(file, header)]
     if rows and 2 * sum(len(cells) > 1 for cells in rows) <= len(rows):
         return False
     keys = list(map(names.key, header.names))
     outline = usual_outline(keys)
-    with_pictures = sum(any(is_picture_name(cell.strip('"')) for cell in cells) for cells in rows)
+    with_pictures = sum(any(map(is_picture_name, cells)) for cells in rows)
     if 2 * with_pictures > len(rows):
-        return not _are_icdar_words(rows)
+        return not _are_icdar_words(file, header)
     if outline:
         return not _are_lines_of_points(keys, outline)
     return not set(keys).isdisjoint(names.IMAGE + names.CROP_ID) and not set(keys).isdisjoint(names.TEXT)
@@ -75,12 +75,15 @@ def _are_lines_of_points(keys: list[str], outline: Outline) -> bool:
     return outline.columns == list(range(len(outline.columns))) and rest <= _AFTER_POINTS
 
 
-def _are_icdar_words(rows: list[list[str]]) -> bool:
+def _are_icdar_words(file: FilePreview, header: Header) -> bool:
     """Whether these are lines such as `word_1.png, "text"`, in which a backslash escapes a quote."""
+    rows = [cells for _, cells in first_rows(file, replace(header, quoting=False))]
+    if len(header.names) > 2 or not all(is_picture_name(cells[0]) for cells in rows):
+        return False
     rests = [",".join(cells[1:]) for cells in rows]
     if any(_ESCAPED_QUOTE.fullmatch(rest) and not is_csv_quoted(rest) for rest in rests):
         return True
-    return all(rest.startswith(' "') and is_quoted(rest) and '", "' not in rest for rest in rests)
+    return all(rest.startswith(' "') and is_quoted(rest) for rest in rests)
 
 
 def _recognise(previews: Sequence[FilePreview]) -> int:

@@ -50,7 +50,8 @@ def word_lines(file: FilePreview, log: Log) -> DataLines:
 def named_rows(lines: Iterable[NumberedLine], file: FilePreview, log: Log) -> Iterator[NamedRow]:
     """A text that was in any kind of quotes comes in ICDAR's."""
     bare = _is_bare(file)
-    quotes_are_text = bare and not is_table(file.name) and not file.mostly(lambda line: line.rstrip().endswith('"'))
+    quoted = sum(line.rstrip().endswith('"') for line in file.lines)
+    quotes_are_text = bare and not is_table(file.name) and 2 * quoted < len(file.lines)
     for number, line in lines:
         for record in _NEXT_RECORD.split(line) if line.count('"') > 3 else [line]:
             match = _LINE.fullmatch(record) if not bare or "." in record else None
