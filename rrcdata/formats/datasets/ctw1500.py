@@ -80,7 +80,7 @@ def _read(request: ReadRequest[CtwOptions], log: Log) -> Reading:
 
 
 def _read_offsets(file: PictureText, builder: Builder, log: Log) -> None:
-    builder.picture(file.id, file=file.where)
+    builder.picture(file.id, file_name=file.picture_name, file=file.where)
     for number, line in data_lines(file.lines, file.where, log):
         row = split_row(line, NUMBERS)
         rest = (row.rest or "").strip(" ,;\t")

@@ -41,7 +41,7 @@ def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
 
 
 def _read_picture(file: PictureText, builder: Builder, log: Log) -> None:
-    builder.picture(file.id, file=file.where)
+    builder.picture(file.id, file_name=file.picture_name, file=file.where)
     for position, (number, line) in enumerate(data_lines(file.lines, file.where, log)):
         row = split_row(line)
         values = list(map(float, row.numbers))

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rrcdata.core import extra
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.core.transcriptions import DONT_CARE, is_quoted, quote, unquote
-from rrcdata.formats.icdar.line_dialect import Columns, Habits
+from rrcdata.formats.icdar.line_dialect import FIELD_TYPE, Columns, Habits
 from rrcdata.formats.icdar.line_scanner import Scanned, Spacing, Syntax
 from rrcdata.formats.parsing import line_faults
 from rrcdata.formats.parsing.fields import Fields, FieldsError, Tail, split_fields, with_commas
@@ -38,10 +39,11 @@ class Divided(NamedTuple):
 
 def divide(lines: Scanned, syntax: Syntax, columns: Columns, log: Log) -> Divided:
     lines, ending_faults = _without_ending(lines, columns.ending, log)
+    lines, type_faults = _without_field_types(lines, syntax) if columns.typed else (lines, [])
     lines, field_faults = _with_fields(lines, syntax, columns)
     lines = _without_separator_spaces(lines, log)
-    lines = _without_csv_quotes(lines, syntax)
-    return Divided(lines, ending_faults + field_faults)
+    lines, quote_faults = _without_outer_quotes(lines) if columns.quoted else (_without_csv_quotes(lines, syntax), [])
+    return Divided(lines, ending_faults + type_faults + field_faults + quote_faults)
 
 
 def finish(divided: Divided, syntax: Syntax, habits: Habits | None, log: Log) -> Labels:
@@ -71,6 +73,20 @@ def _without_ending(lines: Scanned, ending: str, log: Log) -> Divided:
     lacking = ~ended & (lines.rest_column.lengths() > 0) & (lines.rest_column != DONT_CARE)
     fault = Fault(f"the other lines end in a {name}, and this one does not", _ENDING_CURE, lacking)
     return Divided(replace(lines, rests=[rest and rest.removesuffix(ending) for rest in lines.rests]), [fault])
+
+
+def _without_field_types(lines: Scanned, syntax: Syntax) -> Divided:
+    rests = lines.rests.copy()
+    kept: list[str | None] = [None] * len(rests)
+    for i, separator in enumerate(lines.separators()):
+        text, found, field_type = (rests[i] or "").rpartition(separator)
+        if found and FIELD_TYPE.fullmatch(field_type.strip()):
+            rests[i] = text
+            kept[i] = extra.pack(syntax.name, {"type": field_type.strip()})
+    labels = lines.labels.with_regions(extra=kept)
+    cause = "the other lines end in a field type, and this one does not"
+    fault = Fault(cause, _FIELDS_CURE, ~labels.regions.extra.present)
+    return Divided(replace(lines, labels=labels, rests=rests), [fault])
 
 
 def _with_fields(lines: Scanned, syntax: Syntax, columns: Columns) -> Divided:
@@ -130,6 +146,22 @@ def _without_separator_spaces(lines: Scanned, log: Log) -> Scanned:
             portal_keeps_it[i] = not is_quoted(text)
     lines.labels.flag_regions(log, "separator-space", portal_keeps_it)
     return _with_texts(lines, Texts.of(texts))
+
+
+def _without_outer_quotes(lines: Scanned) -> Divided:
+    labels = lines.labels
+    texts = labels.regions.text
+    quoted = texts.where(is_quoted)
+    files = labels.pictures.file[labels.owner[quoted]]
+    plain = texts.changed(quoted, map(_inside_quotes, texts[quoted], files))
+    labels = labels.with_regions(text=plain, extra=labels.regions.extra.replaced(plain.where(is_quoted), UNQUOTED))
+    cause = "the other texts stand in quotes, and this one does not"
+    return Divided(replace(lines, labels=labels), [Fault(cause, _FIELDS_CURE, ~quoted & (texts != DONT_CARE))])
+
+
+def _inside_quotes(text: str, file: str) -> str:
+    inner = text.strip()[1:-1]
+    return inner.replace('""', '"') if is_table(file) else inner
 
 
 def _without_csv_quotes(lines: Scanned, syntax: Syntax) -> Scanned:

@@ -16,11 +16,11 @@ from rrcdata.core import extra
 from rrcdata.core.arrays import Floats, offsets_of
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, excerpt
-from rrcdata.core.labels import Labels, Pictures, Regions, Role
+from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.formats.parsing.fields import Fields
-from rrcdata.formats.parsing.line_faults import refuse_tesseract
 from rrcdata.formats.parsing.line_grammar import (
+    BARS,
     DAMAGED_OUTLINE,
     MARKER,
     PLAIN_SPACED_LINE,
@@ -30,6 +30,7 @@ from rrcdata.formats.parsing.line_grammar import (
     numeric_text_at,
     plain_file,
     split_outline,
+    with_marker_for_bars,
 )
 from rrcdata.formats.parsing.picture_texts import PictureText
 from rrcdata.formats.parsing.rows import Row, bad_line, data_lines, split_row
@@ -68,6 +69,7 @@ class Scanned:
     labels: Labels
     rests: list[str | None]
     spacings: dict[int, Spacing]  # of the regions that do not have bare commas
+    marked: int  # how many lines have the marker before their text
 
     def spacing(self, region: int) -> Spacing:
         return self.spacings.get(region, BARE_COMMA)
@@ -84,15 +86,17 @@ class Scanned:
 
 
 class Scanner:
-    """Collects the files of one batch. `fields` are those that the user named."""
+    """Collects the files of one batch. It is not `guessing` where named fields settle where the points end."""
 
-    def __init__(self, syntax: Syntax, fields: Fields | None, role: Role, log: Log) -> None:
+    def __init__(self, syntax: Syntax, log: Log, *, guessing: bool, expects_confidence: bool) -> None:
         self._syntax = syntax
-        self._fields = fields
-        self._expects_confidence = fields.startswith("confidence") if fields else role == "results"
+        self._guessing = guessing
+        self._expects_confidence = expects_confidence
+        self._marked = 0
         self._log = log
         # For each picture.
         self._ids: list[str] = []
+        self._names: list[str | None] = []
         self._wheres: list[str] = []
         self._spellings: list[str | None] = []
         self._offsets = [0]
@@ -113,10 +117,10 @@ class Scanner:
         return len(self._line_numbers)
 
     def add(self, file: PictureText) -> None:
-        refuse_tesseract(file.where, file.lines[0])
         plain = self._plain_lines(file.lines)
         spelling = self._add_any(file) if plain is None else self._add_plain(plain)
         self._ids.append(file.id)
+        self._names.append(file.picture_name)
         self._wheres.append(file.where)
         self._spellings.append(spelling)
         self._offsets.append(len(self._line_numbers))
@@ -144,7 +148,10 @@ class Scanner:
 
     def _add_any(self, file: PictureText) -> str | None:
         """Returns the file's spelling."""
-        splitter = _LineSplitter(file, self._syntax, self._fields, self._expects_confidence, self._log)
+        splitter = _LineSplitter(
+            file, self._syntax, self._log, guessing=self._guessing, expects_confidence=self._expects_confidence
+        )
+        self._marked += splitter.marked_lines
         for number, row in splitter.rows.items():
             if row.spaced or row.separator != ",":
                 self._spacings[self.regions] = Spacing(row.separator, row.spaced)
@@ -165,9 +172,9 @@ class Scanner:
     def build(self) -> Scanned:
         self._convert_pending()
         kept = Texts.of(self._spellings).map(lambda spelling: extra.pack(self._syntax.name, {"spelling": spelling}))
-        pictures = Pictures.of(self.pictures, id=self._ids, file=self._wheres, extra=kept)
+        pictures = Pictures.of(self.pictures, id=self._ids, file_name=self._names, file=self._wheres, extra=kept)
         regions = Regions.of(self.regions, shapes=self._shapes(), line=np.frombuffer(self._line_numbers, np.intc))
-        return Scanned(Labels(pictures, regions, np.array(self._offsets)), self._rests, self._spacings)
+        return Scanned(Labels(pictures, regions, np.array(self._offsets)), self._rests, self._spacings, self._marked)
 
     def _shapes(self) -> Shapes:
         coordinates = np.frombuffer(self._coordinates)
@@ -197,14 +204,14 @@ class _LineSplitter:
     """The careful way through one file, line by line. Faulty lines go to the log."""
 
     def __init__(
-        self, file: PictureText, syntax: Syntax, fields: Fields | None, expects_confidence: bool, log: Log
+        self, file: PictureText, syntax: Syntax, log: Log, *, guessing: bool, expects_confidence: bool
     ) -> None:
         self._file = file
         self._syntax = syntax
-        self._guessing = fields is None  # named fields settle every doubt about where the points end
+        self._guessing = guessing
         self._expects_confidence = expects_confidence
         self._log = log
-        self._marked_lines = 0
+        self.marked_lines = 0
         self.rows: dict[int, Row] = {}  # by line number
         for number, line in data_lines(file.lines, file.where, log):
             if row := self._split(number, line):
@@ -214,7 +221,7 @@ class _LineSplitter:
 
     def spelling(self) -> str | None:
         """What a writer needs to spell the file in the same way."""
-        if self.rows and self._marked_lines == len(self.rows):
+        if self.rows and self.marked_lines == len(self.rows):
             return "marker"
         if not self._syntax.quoted:
             return None
@@ -227,16 +234,22 @@ class _LineSplitter:
         if row is None:
             return None
         if len(row.numbers) < (count or 2):
-            self._refuse(number, f"the line does not start with {self._syntax.expected}")
+            cure = f"Lines with {BARS} before the text are --from polygons." if BARS in line else None
+            self._refuse(number, f"the line does not start with {self._syntax.expected}", cure)
             return None
         if count and self._guessing and row.rest and not self._points_end(number, line, row.rest):
             return None
         return row
 
     def _split_outline(self, number: int, line: str) -> Row | None:
-        row, marked = split_outline(line, confidence=self._expects_confidence)
+        without_bars = with_marker_for_bars(line)
+        row, marked = split_outline(without_bars, confidence=self._expects_confidence)
+        if without_bars != line and len(row.numbers) == 16:
+            cause = "ABCNet's lines with 8 points may hold Bezier control points, and were read as an outline"
+            cure = "If they are control points, the inner two of each side lie off the text. Read ABCNet's JSON then."
+            self._log.add("assumed-reading", Place(self._file.where, number), cause=cause, cure=cure)
         if marked:
-            self._marked_lines += 1
+            self.marked_lines += 1
             return row
         if DAMAGED_OUTLINE.match(row.rest or ""):
             cure = f"Correct the number. If the rest is a text, put {MARKER} before it."

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from rrcdata.core.findings import Log
@@ -20,15 +20,22 @@ Fields = Literal[
     "confidence+script",
     "text+confidence",
     "script+text+confidence",
+    "script",
+    "flag",
 ]
 _OTHER_SCRIPTS = "Bengali Devanagari Symbol Unknown English French German Italian Spanish Cyrillic Greek Hebrew Thai"
 _SCRIPT_NAMES = {name.lower() for name in (*SCRIPTS, *_OTHER_SCRIPTS.split())}
 _CONFIDENCE = re.compile(rf"\s*({NUMBER})\s*(?:,|$)", re.ASCII)
+_LONE_CONFIDENCE = re.compile(r" ?-?[0-9]{1,9}\.[0-9]+")
 _CLASS_NUMBER = re.compile(r" ?[0-9],\s*[^\d\s]")
 _LONG_SHARE = re.compile(r"0\.\d\d+|1\.0+")
 _LAST_NUMBER = re.compile(rf"\s*(?:{NUMBER}|0,\d+)\s*")
 _DECIMAL_COMMA = re.compile(r"\s*\d+,\d+\s*")
 _SHARE_WITH_COMMA = re.compile(r"\s*0,\d+\s*")
+_PRICE = re.compile(r"\s*[01]\.\d\d\s*")
+_SHORT_NUMBER = re.compile(r"\s*[01](?:\.\d{1,3})?\s*")
+_BEFORE_A_WORD = re.compile(r"[^,]*,\s*[^\d\s]")
+FLAGS = {"0": None, "1": DONT_CARE, DONT_CARE: DONT_CARE}  # and the text that each stands for
 _SAMPLE = 5000  # lines that decide; the others are then held to what those showed
 
 
@@ -38,6 +45,22 @@ class Tail(NamedTuple):
     confidence: float = math.nan
     script: str | None = None
     text: str | None = None
+
+
+class Origin(NamedTuple):
+    """What is known of some lines, besides what they hold."""
+
+    role: Role
+    named_as_truth: bool  # their files are called gt_
+    given_as_truth: bool  # the user or the command says that they are
+
+    @property
+    def is_surely_truth(self) -> bool:
+        return self.role == "truth" and (self.named_as_truth or self.given_as_truth)
+
+    def are_prices(self, cells: Iterable[str]) -> bool:
+        """Whether numbers that would pass for confidences are as likely texts."""
+        return self.role == "truth" and self.named_as_truth and all(map(_PRICE.fullmatch, cells))
 
 
 class FieldsError(ValueError):
@@ -51,7 +74,13 @@ def is_script(cell: str) -> bool:
 def has_scripts(rests: list[str]) -> bool:
     """Whether the first column is plainly scripts. A few odd lines must not turn all the others into texts."""
     named = sum("," in rest and is_script(rest.partition(",")[0]) for rest in rests)
-    return 2 * named > len(rests) or (len(rests) > 2 and set(rests) == {"None"})
+    return 2 * named > len(rests) or _are_bare_scripts(rests)
+
+
+def _are_bare_scripts(rests: list[str]) -> bool:
+    """A sign may list some languages, but it names each once."""
+    names = set(rests)
+    return len(rests) > max(2, len(names)) and names.issubset(SCRIPTS)
 
 
 def has_class_numbers(rests: list[str]) -> bool:
@@ -59,20 +88,20 @@ def has_class_numbers(rests: list[str]) -> bool:
     return len(rests) > 1 and all(map(_CLASS_NUMBER.match, rests))
 
 
-def infer(rests: Sequence[str | None], role: Role, *, named_as_truth: bool, usual: Fields, log: Log) -> Fields:
+def infer(rests: Sequence[str | None], origin: Origin, *, usual: Fields, log: Log) -> Fields:
     """The fields of lines that end in `rests`, where the user did not name them. Commas set off their first cells."""
     if not any(rest and rest.strip() for rest in rests):
         return "none"
     sample = [rest or "" for rest in rests[:: len(rests) // _SAMPLE + 1]]
     fields = usual
-    if _starts_with_confidences(sample, role, named_as_truth):
+    if usual == "script+text" and origin.role == "truth" and has_class_numbers(sample):
+        log.add("fields-inferred", cause="the digit after the points was read as a script")
+    elif _starts_with_confidences(sample, origin):
         fields = _confidence_and_what_follows(rests)
     elif has_scripts(sample):
         fields = "script+text"
     if fields != usual:
         report_inferred(fields, log)
-    elif fields == "script+text" and has_class_numbers(sample):
-        log.add("fields-inferred", cause="the digit after the points was read as a script")
     return fields
 
 
@@ -107,16 +136,32 @@ class _Census(NamedTuple):
         return self.lines >= 5 and min(plausible, 2 * self.decimals) >= 0.8 * self.lines
 
 
-def _starts_with_confidences(rests: list[str], role: Role, named_as_truth: bool) -> bool:
+def _starts_with_confidences(rests: list[str], origin: Origin) -> bool:
     # Prices and house numbers are texts too, so the fewer the lines, the plainer they must be.
-    if named_as_truth and len(rests) < 3:
+    results = origin.role == "results"
+    if origin.named_as_truth and (len(rests) < 3 or (not results and all(map(_SHORT_NUMBER.fullmatch, rests)))):
         return False
     cells = [match[1] for match in map(_CONFIDENCE.match, rests) if match]
+    if origin.are_prices(cells):
+        return False
     decimals = sum(not cell.isdecimal() for cell in cells)
     census = _Census.of(list(map(float, cells)), lines=len(rests), decimals=decimals)
     if census.shares == len(rests):
-        return decimals > 0 or (role == "results" and len(rests) > 1)
-    return not named_as_truth and census.nearly_all_confidences(or_percentages=role == "results")
+        all_certain = set(cells) == {"1"} and not origin.is_surely_truth
+        return decimals > 0 or ((results or all_certain) and len(rests) > 1)
+    if origin.named_as_truth:
+        return False
+    if results and census.percentages == len(rests) and _are_before_texts(rests, decimals):
+        return True
+    return census.nearly_all_confidences(or_percentages=results)
+
+
+def _are_before_texts(rests: list[str], decimals: int) -> bool:
+    """Whether the numbers that these start with are a column. A whole one may be half of a text such as 12,50."""
+    if not all("," in rest for rest in rests):
+        return False
+    before_words = sum(_BEFORE_A_WORD.match(rest) is not None for rest in rests)
+    return decimals == len(rests) or (before_words == len(rests) and (decimals > 0 or len(rests) >= 3))
 
 
 def split_last_number(rest: str, separator: str) -> tuple[str, float] | None:
@@ -163,6 +208,8 @@ def split_fields(rest: str | None, fields: Fields, separator: str) -> Tail:
     """Raises FieldsError."""
     if fields.endswith("+confidence"):
         return _split_before_confidence(rest, fields, separator)
+    if fields == "flag":
+        return _split_flag(rest)
     has_text = fields.endswith("text")
     if separator != ",":
         rest = with_commas(rest, separator, _cells_before_text(fields))
@@ -179,11 +226,20 @@ def split_fields(rest: str | None, fields: Fields, separator: str) -> Tail:
     return Tail(confidence, script)
 
 
+def _split_flag(rest: str | None) -> Tail:
+    flag = (rest or "").strip()
+    if flag not in FLAGS:
+        raise FieldsError("no flag, 0 or 1, follows the points")
+    return Tail(text=FLAGS[flag])
+
+
 def _cells_before_text(fields: Fields) -> int:
     return sum(name != "text" for name in fields.split("+"))
 
 
 def _split_before_confidence(rest: str | None, fields: Fields, separator: str) -> Tail:
+    if "script" not in fields and rest and _LONE_CONFIDENCE.fullmatch(rest):  # the region has no text
+        return Tail(float(rest))
     before, confidence = split_last_number(rest or "", separator) or ("", math.nan)
     if not math.isfinite(confidence):
         raise FieldsError("no confidence follows the text")

@@ -8,7 +8,6 @@ import numpy as np
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Place, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX
 from rrcdata.core.transcriptions import is_mark, is_quoted
 
@@ -28,15 +27,8 @@ _BOX_IN_TEXT = re.compile(rf'"\s*\ufeff?\d++(?:[, ]++\d++){{3}}[, ]++"|(?<![\d.]
 _WELL_QUOTED = re.compile(r'\s*"(?:[^"\\]|\\.)*+"\s*')
 _AFTER_QUOTES = re.compile(rf"{_WELL_QUOTED.pattern}[,;\t]\s*\S")
 _LAST_CELL = re.compile(r",(?:\w[\w.-]*| ?-?[\d.]+%?)\s*$")
+_LAST_SPACED_CELL = re.compile(r", ([^\W\d][\w.-]*)\s*$")
 _DIGIT_GROUP = re.compile(r"\d, ?\d+\s*$")
-
-
-def refuse_tesseract(where: str, first_line: str) -> None:
-    """Its rows start with ten numbers, which would pass for five points."""
-    if first_line.startswith("level\tpage_num\t"):
-        cause = "this is Tesseract's table, whose first numbers are no points"
-        cure = "Save its columns left, top, width, height and text, and read those with --from ic13:box=xywh."
-        raise refusal("bad-file", Place(where), cause=cause, cure=cure)
 
 
 def joined_lines(rests: Texts, numbers: int | None, *, textless: bool) -> Mask:
@@ -88,6 +80,20 @@ def has_further_column(texts: Sequence[str | None], separator: str) -> bool:
         elif not (text and is_mark(text)):
             return False
     return len(endings) >= 3 and not all(map(_DIGIT_GROUP.search, endings))
+
+
+def has_further_spaced_column(texts: Sequence[str | None], *, spaced: bool) -> bool:
+    """The same for a cell after a comma and a blank, which texts have too.
+
+    It is a column if the numbers are `spaced` like that, or if the same few words come again and again.
+    """
+    cells = []
+    for text in texts:
+        if text and not is_quoted(text) and (match := _LAST_SPACED_CELL.search(text[-100:])):
+            cells.append(match[1])
+        elif not (text and is_mark(text)):
+            return False
+    return len(cells) >= 3 and (spaced or 2 * len(set(cells)) <= len(cells))
 
 
 def _ends_in_a_cell(text: str, separator: str) -> bool:

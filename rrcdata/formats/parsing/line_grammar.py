@@ -11,6 +11,7 @@ from rrcdata.formats.parsing.rows import Row, split_row
 
 Point = tuple[float, float]
 MARKER = "####"
+BARS = "||||"  # ABCNet's marker, which needs no separator before it
 _PLAIN = r"-?[0-9]++(?:\.[0-9]++)?+"
 # The lines of released files match these, at a tenth of the general route's cost. Groups: numbers, rest.
 PLAIN_QUAD_LINE = re.compile(rf"({_PLAIN}(?:,{_PLAIN}){{7}})(?:,(.*))?")
@@ -23,7 +24,7 @@ _SCORED_NUMBER = re.compile(r"\d+,0\.\d+")
 _BROKEN = r"(?:nan|inf|null|None|(?=[OolI]*\d)[\d.]*[OolI][\d.OolI]*)"
 # A text that is really the rest of an outline, after a number that was mistyped or left out.
 DAMAGED_OUTLINE = re.compile(rf"(?:{_BROKEN}|),{_PLAIN}(?:,|$)|{_PLAIN},(?:{_BROKEN}(?:,|$)|,)")
-MARKED = re.compile(rf" ?(?:[01](?:\.\d+)?, ?)?{MARKER}")  # perhaps after a confidence
+MARKED = re.compile(rf" ?(?:(?:[01]|\d{{1,3}}\.\d+), ?)?{MARKER}")  # perhaps after a confidence
 _NO_DOUBT = rf"(?!{MARKER}|[^\S\n]*-?[\d.]+[^\S\n]*,[^\S\n]*-?\d)"
 
 
@@ -40,8 +41,30 @@ def plain_file(count: int | None, *, decimals: bool) -> re.Pattern[str]:
         numbers = ",".join([number] * count)
         return re.compile(rf"^({numbers})(,{_NO_DOUBT}.*)?$", re.MULTILINE)
     point = f"{number},{number}"
-    text = rf"(?!{MARKER}|{DAMAGED_OUTLINE.pattern})[^-+.\d\s].*"
+    text = rf"(?!{MARKER}|{re.escape(BARS)}|{DAMAGED_OUTLINE.pattern})[^-+.\d\s].*"
     return re.compile(rf"^({point}(?:,{point}(?=,|$))*+)(,{text})?$", re.MULTILINE)
+
+
+def with_marker_for_bars(line: str) -> str:
+    """The line with the marker in place of four bars that follow its numbers."""
+    before, bars, text = line.partition(BARS)
+    if not bars:
+        return line
+    row = split_row(before.rstrip(", \t"))
+    if row.rest is not None or len(row.numbers) < 4 or row.separator == "|":
+        return line
+    if before.endswith(" "):  # then the blank after the bars belongs to them too
+        text = text.removeprefix(" ")
+    return ",".join([*row.numbers, MARKER + text])
+
+
+def shows_confidences(lines: Sequence[str]) -> bool:
+    """Whether most of these outlines are followed by one. A last point may have x = 0.5, but not in most lines."""
+    rows = [row for row in map(split_row, lines) if len(row.numbers) > 6]
+    odd = sum(len(row.numbers) % 2 for row in rows)
+    only_pairs = (row.numbers for row in rows if len(row.numbers) % 2 == 0 and not row.has_rest)
+    before_a_number = sum(_confidence_at(numbers) is not None for numbers in only_pairs)
+    return 2 * (odd + before_a_number) >= len(rows)
 
 
 def split_outline(line: str, *, confidence: bool) -> OutlineRow:
@@ -122,6 +145,8 @@ def needs_marker(text: str, cells: Sequence[object] = ()) -> bool:
         return True
     if text[:1].isalpha():
         return False
+    if BARS in text:
+        return True
     row = split_row("0,0," + text)
     numbers = len(row.numbers) - 2 + unpaired
     return numbers >= 2 or (row.rest or "").lstrip(" ").startswith(MARKER)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rrcdata.core.findings import Log, Place, RrcdataError
-from rrcdata.core.ids import base_name, ids_of, natural_key
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, ids_of, natural_key
 from rrcdata.core.labels import Role
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
@@ -25,6 +25,15 @@ class PictureText(NamedTuple):
     name: str  # within the source
     where: str  # for messages
     lines: list[str]
+
+    @property
+    def picture_name(self) -> str | None:
+        """Where the file is named after the whole of it, as img_1.png.txt is."""
+        inner = self.name.rpartition(".")[0]
+        if "." not in inner or not inner.lower().endswith(PICTURE_SUFFIXES):
+            return None
+        suffix = inner[inner.rfind(".") :]
+        return self.id.removesuffix(suffix) + suffix
 
 
 class PictureTexts:

@@ -1,0 +1,77 @@
+"""Numbers that count lines and are no coordinates: one at the start of each line, or one above them all."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from math import dist, hypot
+from typing import Literal
+
+from rrcdata.formats.parsing.rows import split_row
+
+FirstColumn = Literal["coordinate", "counter", "other"]
+_FILES = 24
+_LINES = 16  # of each file
+_COUNT_LINE = re.compile(r"\s*([0-9]{1,6})[\s,;]*")
+_ROW_NUMBER = re.compile(r'\s*("?)\d+\1(?:[^\S\t]*[,;\t|，]|\s)[^\S\t]*')
+
+_Rows = list[list[str]]  # the leading numbers of each line
+
+
+def stated_count(line: str) -> int | None:
+    """The number on a line that holds nothing else."""
+    match = _COUNT_LINE.fullmatch(line)
+    return int(match[1]) if match else None
+
+
+def without_row_number(line: str) -> str:
+    match = _ROW_NUMBER.match(line)
+    return line[match.end() :] if match else line
+
+
+def first_column(files: Sequence[Sequence[str]]) -> FirstColumn:
+    """What the first number of each line is, judged by some of the lines of these files."""
+    by_file = [rows for lines in files[:: len(files) // _FILES + 1] if (rows := _rows(lines))]
+    rows = [row for own in by_file for row in own]
+    if not rows or not all(row[0].isdecimal() for row in rows):
+        return "coordinate"
+    columns = [[float(row[0]) for row in own] for own in by_file]
+    if 2 * sum(map(_is_quad_after_one_number, rows)) > len(rows):
+        rising = all(column == sorted(column) for column in columns)  # PICK may repeat a number
+        return "counter" if rising else "other"
+    spare = 2 * sum(map(_has_spare_number, rows)) > len(rows)
+    return "counter" if spare and _count_up(columns) else "coordinate"
+
+
+def _rows(lines: Sequence[str]) -> _Rows:
+    rows = (split_row(line).numbers for line in lines[:_LINES])
+    return [row for row in rows if len(row) >= 4]
+
+
+def _is_quad_after_one_number(numbers: list[str]) -> bool:
+    """Taking eight numbers from the wrong place pairs each y with the next x, which is no sound outline."""
+    if len(numbers) < 9:
+        return False
+    skew = _skew(numbers[1:9])
+    return skew < 1 and 2 * skew < _skew(numbers[:8])
+
+
+def _skew(numbers: list[str]) -> float:
+    """How far four points are from a parallelogram, in lengths of their shortest side. A line or a point has 1."""
+    a, b, c, d = ((float(x), float(y)) for x, y in zip(numbers[::2], numbers[1::2], strict=True))
+    gap = hypot(a[0] + c[0] - b[0] - d[0], a[1] + c[1] - b[1] - d[1])
+    shortest = min(dist(start, end) for start, end in pairwise([a, b, c, d, a]))
+    return (gap + 1) / (shortest + 1)
+
+
+def _has_spare_number(numbers: list[str]) -> bool:
+    """Whether there is one more than a box or an outline takes, and it is not a confidence."""
+    count = len(numbers) - numbers[-1].startswith("0.")
+    if count == 9:
+        return _skew(numbers[:8]) >= 1
+    return count == 5 or (count > 9 and count % 2 == 1)
+
+
+def _count_up(columns: list[list[float]]) -> bool:
+    """Whether each starts at 0 or 1 and goes up by one, too often for chance."""
+    steps = [later - earlier for column in columns for earlier, later in pairwise(column)]
+    return len(steps) >= 2 and set(steps) == {1} and all(column[0] <= 1 for column in columns)

@@ -1,0 +1,90 @@
+"""Making sure that written lines of points read back as what they were.
+
+The lines do not say what their columns are, so a text can pass for a confidence, a script, a flag or a point. Other
+programs fix their spelling, so nothing can be escaped. Where they would be misread, a manifest goes beside them.
+"""
+
+from collections.abc import Mapping
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from rrcdata.core.findings import Log, Place, RrcdataError, refusal
+from rrcdata.core.labels import Labels
+from rrcdata.files.source import Source
+from rrcdata.files.spool import Spool
+from rrcdata.files.staging import Output
+from rrcdata.formats.contract import ReadRequest
+from rrcdata.formats.icdar.line_manifest import remove_old_manifest, spec_of, write_manifest
+from rrcdata.formats.icdar.line_options import LineOptions
+from rrcdata.formats.icdar.line_reader import LineReader, SampledFiles
+from rrcdata.formats.icdar.line_scanner import Syntax
+from rrcdata.formats.icdar.line_writer import fields_to_write, file_names
+from rrcdata.formats.recognition import recognise
+
+_Files = dict[str, list[tuple[Any, ...]]]  # what the regions of each file say, by its name in the source
+
+
+def secure_reading(
+    syntaxes: Mapping[str, Syntax], syntax: Syntax, batches: Spool, out: Output, options: LineOptions
+) -> None:
+    """Of files that have just been written. Like a reader, it decides on a sample of them."""
+    if not batches.profile.regions:
+        remove_old_manifest(out)
+        return
+    folder = out.stage.folder / out.folder
+    source = Source(folder / out.main if out.single_file else folder)
+    files = SampledFiles(source, Log())
+    meant = _as_written(batches, source, files, options)
+    if _as_recognised(syntaxes, syntax, source, files) == meant:
+        remove_old_manifest(out)
+        return
+    fields = fields_to_write(syntax, batches.profile, options)
+    named = options.model_copy(update={"fields": fields, "numbered": False})
+    _refuse_differences(meant, _as_read(source, files, syntax, named, Log()))
+    write_manifest(out, spec_of(syntax.name, fields, options))
+
+
+def _as_written(batches: Spool, source: Source, files: SampledFiles, options: LineOptions) -> _Files:
+    sampled = {file.name for file in files.sample}
+    written: _Files = {}
+    for batch in batches:
+        names = source.names if source.is_file else file_names(batch, options)
+        rows = [row for row, name in enumerate(names) if name in sampled]
+        written.update(zip((names[row] for row in rows), _contents(batch.take(np.array(rows, np.int64))), strict=True))
+    return written
+
+
+def _as_recognised(syntaxes: Mapping[str, Syntax], own: Syntax, source: Source, files: SampledFiles) -> _Files | None:
+    """None if the files would be refused, or if the sample cannot speak for the others."""
+    log = Log()
+    try:
+        format = recognise(source).format
+        if format.name not in syntaxes or (format.name != own.name and not files.sample_is_whole):
+            return None
+        read = _as_read(source, files, syntaxes[format.name], format.options.model_construct(), log)
+    except RrcdataError:
+        return None
+    return None if log.failed else read
+
+
+def _as_read(source: Source, files: SampledFiles, syntax: Syntax, options: LineOptions, log: Log) -> _Files:
+    labels = LineReader(ReadRequest(source, options), files, syntax, log).sample()
+    return dict(zip((file.name for file in files.sample), _contents(labels), strict=True))
+
+
+def _contents(labels: Labels) -> list[list[tuple[Any, ...]]]:
+    regions = labels.regions
+    points = regions.shapes.moved(regions.shapes.xy.round(6)).flat()  # a width is a difference, and not exact
+    columns = (regions.text, regions.confidence, regions.script, regions.ignore.tolist())
+    return labels.grouped(list(zip(points, *columns, strict=True)))
+
+
+def _refuse_differences(meant: _Files, read: _Files) -> None:
+    for name, regions in meant.items():
+        for number, (region, other) in enumerate(zip_longest(regions, read[name]), 1):
+            if region != other:
+                cause = "the line would read back as something else"
+                cure = "Write to a folder, or in a format that holds any text, such as parquet."
+                raise refusal("bad-line", Place(name, number), cause=cause, cure=cure)

@@ -1,0 +1,151 @@
+"""Whatever is written as lines of points reads back the same, with no options."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import rrcdata
+from rrcdata import Dataset, Region, Sample
+from rrcdata.formats.icdar import line_reader
+from rrcdata.formats.parsing.fields import Fields
+from tests.helpers import ARC, CORNERS, QUAD, codes, files, rect, refused, regions, scene, texts, tree
+
+pytestmark = pytest.mark.usefixtures("here")
+FORMATS = ["ic13", "ic15", "mlt", "polygons"]
+MANIFEST = "lines.manifest.json"
+
+AWKWARD = [
+    *["0", "1", "25", "0.99", "0.50", "93.5", "12,50", "1,250,000", "5,20,C", "3,High St", "-1", "1e-05", "007"],
+    *["Latin", "None", "Arabic,x", "OPEN,0.9", "Milk 0.99", "0.9,OPEN", "Tea, cakes", "a,b", "a;b", "a\tb", "a,"],
+    *['"SCAN"', '"', '1,"a"', '12"', '"a""b"', "\\", "####", "####12,50", "####a", "||||", "||||a", "2||||a"],
+    *["", " ", " a", "a ", "OPEN", "出口", "x1,y1,x2,y2", f"a{QUAD},b", "nan,5", "a.png", None],
+]
+TEXTS = st.sampled_from(AWKWARD) | st.text(st.sampled_from(list('0159,. "\\#|-a;\t')), max_size=7).filter(
+    lambda text: text.count("#") != 3
+)
+CONFIDENCES = st.sampled_from([0.0, 1.0, 0.5, 0.99, 1e-05, 93.5, 71.0, 100.0, -0.25])
+SCRIPTS = st.sampled_from(["Latin", "Arabic", "None", "Tifinagh", "3"])
+BOXES = st.sampled_from([CORNERS, rect(0, 0, 1, 1), rect(1, 5, 300, 25), rect(0.5, 0.25, 40.5, 30), rect(2, 9, 30, 20)])
+OUTLINES = st.sampled_from(
+    [
+        ARC,
+        ((0.5, 10), (40, 5), (70, 10), (70, 30), (40, 25), (0.5, 30)),
+        ((10, 10), (90, 10), (50, 40)),
+        ((10, 10), (90, 10), (90, 30), (10, 30), (5, 20)),
+        (*((x, 10) for x in range(0, 70, 10)), *((x, 30) for x in range(60, -10, -10))),
+    ]
+)
+
+
+@st.composite
+def pictures(draw, format, fields):
+    """Regions that the fields can hold. They share few values, since it takes a pattern to mislead a reader."""
+
+    def few(values):
+        return st.sampled_from(draw(st.lists(values, min_size=1, max_size=3)))
+
+    kinds = {"points": few(BOXES | OUTLINES if format == "polygons" else BOXES)}
+    for name, values in {"text": TEXTS, "confidence": CONFIDENCES, "script": SCRIPTS}.items():
+        if name in fields:
+            kinds[name] = few(values)
+    region = st.builds(Region, **kinds)
+    if "text" in fields or fields == "flag":
+        marked = st.builds(Region, **kinds | {"text": st.none(), "ignore": st.just(True)})
+        region = draw(st.sampled_from([region, region | marked]))
+    drawn = draw(st.lists(st.lists(region, min_size=1, max_size=5), min_size=1, max_size=3))
+    return [Sample(f"img_{number}", own) for number, own in enumerate(drawn, 1)]
+
+
+def read_back(folder, format):
+    """Texts that look like no transcriptions, such as `;0` on every line, take the format's name and nothing more."""
+    try:
+        return rrcdata.read(folder)
+    except rrcdata.RrcdataError as error:
+        assert error.findings[0].code == "implausible"
+        return rrcdata.read(folder, format=format)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("role", ["truth", "results"])
+@given(data=st.data(), fields=st.sampled_from(get_args(Fields)))
+def test_every_dialect_reads_back(tmp_path_factory, format, role, data, fields):
+    folder = tmp_path_factory.mktemp("lines")
+    dataset = Dataset(data.draw(pictures(format, fields)), role=role)
+    written = rrcdata.write(dataset, folder, format=f"{format}:fields={fields}")
+    assume("filled-in" not in codes(written))
+    assert [replace(region, extra=None) for region in regions(read_back(folder, f"{format}:fields={fields}"))] == regions(dataset)
+
+
+def lines(*values, **fields):
+    return scene(*(Region(CORNERS, text, **fields) for text in values))
+
+
+@pytest.mark.parametrize("destination", ["out", "out.zip", "gt_img_1.txt"])
+@pytest.mark.parametrize("values", [["0", "1", "0"], ["a", "####12,50"], ['0,"a"'], ["Latin,a", "Latin,b"]])
+def test_texts_that_would_pass_for_other_columns(destination, values):
+    written = rrcdata.write(lines(*values), destination, format="ic15")
+    assert "assumed-reading" in codes(written)
+    assert texts(rrcdata.read(destination)) == texts(rrcdata.read(destination, format="ic15")) == values
+
+
+@pytest.mark.parametrize("format", ["ic13:box=xywh", "polygons:order=yx"])
+def test_another_order_of_the_numbers(format):
+    rrcdata.write(lines("OPEN"), "out", format=format)
+    assert regions(rrcdata.read("out")) == regions(rrcdata.read("out/gt_img_1.txt")) == [Region(CORNERS, "OPEN")]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_ordinary_labels_need_no_manifest(format):
+    rrcdata.write(lines("OPEN", "0.99", "Tea, cakes", "12,50", "1"), "truth", format=format)
+    rrcdata.write(lines("25", "OPEN", confidence=93.5), "results", format=format)
+    assert [*tree("truth"), *tree("results")] == ["gt_img_1.txt", "res_img_1.txt"]
+
+
+@pytest.mark.parametrize("destination", ["out", "gt_img_1.txt"])
+def test_a_manifest_goes_with_the_files_that_needed_it(destination):
+    rrcdata.write(lines("OPEN"), destination, format="polygons:order=yx")
+    rrcdata.write(lines("OPEN"), destination, format="polygons", force=True)
+    assert not list(Path().rglob("*.json"))
+    assert regions(rrcdata.read(destination)) == [Region(CORNERS, "OPEN")]
+
+
+def test_an_unusual_script_without_a_text():
+    alone = Region(CORNERS, script="Tifinagh")
+    rrcdata.write(scene(alone), "alone", format="mlt")
+    assert regions(rrcdata.read("alone")) == [alone]
+    written = rrcdata.write(scene(alone, Region(CORNERS, "a", script="Latin")), "beside", format="mlt")
+    assert (codes(written)["filled-in"], texts(rrcdata.read("beside"))) == (1, ["", "a"])
+
+
+def test_the_user_overrules_a_manifest():
+    rrcdata.write(lines("0", "1"), "out", format="ic15")
+    assert json.loads(Path("out", MANIFEST).read_text()) == {"format": "ic15:fields=text"}
+    assert [region.ignore for region in regions(rrcdata.read("out", format="ic15:fields=flag"))] == [False, True]
+
+
+def test_a_manifest_does_not_speak_for_other_folders():
+    files("set", {"a/gt_img_1.txt": f"{QUAD},OPEN\n{QUAD},LATE\n"})
+    rrcdata.write(lines("0", "1"), "set/b", format="ic15")
+    assert texts(rrcdata.read("set")) == ["OPEN", "LATE", "0", "1"]
+    rrcdata.write(lines("OPEN"), "set/c", format="polygons:order=yx")
+    assert "c/" + MANIFEST in str(refused(rrcdata.read, "set")).replace("\\", "/")
+
+
+def test_a_damaged_manifest_is_named():
+    files("gt", {"gt_1.txt": QUAD, MANIFEST: "{"})
+    assert MANIFEST in str(refused(rrcdata.read, "gt"))
+
+
+def test_a_marker_that_the_sample_misses(monkeypatch):
+    monkeypatch.setattr(line_reader, "SAMPLE_FILES", 2)
+    monkeypatch.setattr(line_reader, "SAMPLE_LINES", 2)
+    monkeypatch.setattr("rrcdata.formats.recognition.TEXT_SAMPLE", 2)
+    values = ["a", "b", "c", "12,50"]
+    dataset = Dataset(Sample(f"img_{i}", [Region(CORNERS, text)]) for i, text in enumerate(values))
+    rrcdata.write(dataset, "out", format="polygons")
+    assert texts(rrcdata.read("out")) == values
