@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from rrcdata.core import extra
+from rrcdata.core.headers import Header, with_header
 from rrcdata.core.labels import Labels
 
 # The formats that have classes, and the keys under which each keeps a region's.
@@ -32,7 +33,7 @@ def _stated_class(owner: str, kept: str | None) -> RegionClass | None:
     if owner == "yolo" and isinstance(number := values.get("class"), int):
         return RegionClass(number, str(values.get("name") or unnamed(number)))
     name = _category_name(values.get("category")) if owner == "coco" else values.get("label")
-    return RegionClass(None, name) if isinstance(name, str) else None
+    return RegionClass(None, name) if name and isinstance(name, str) else None
 
 
 def _category_name(category: Any) -> Any:
@@ -59,11 +60,9 @@ def listed_classes(kept: str | None) -> list[RegionClass]:
     return numbered + [RegionClass(None, name) for name in names if isinstance(name, str)]
 
 
-def yolo_listing(names: dict[int, str]) -> str | None:
-    """The `extra` of the pictures of a YOLO dataset with these classes."""
-    if names in ({}, {0: TEXT_CLASS.name}):
-        return None
-    return extra.pack("yolo", {"header": {"names": sorted(names.items())}})
+def yolo_header(names: dict[int, str]) -> Header:
+    """Empty for the one class that an export has by itself."""
+    return {} if names in ({}, {0: TEXT_CLASS.name}) else {"names": sorted(names.items())}
 
 
 def class_numbers(batches: Iterable[Labels]) -> dict[RegionClass, int]:
@@ -100,11 +99,10 @@ def with_common_classes(labels: Labels) -> Labels:
     if not listings or (len(listings) == 1 and of_yolo.all()):
         return labels
     numbers = class_numbers([labels])
-    listing = extra.unpack("yolo", yolo_listing({number: each.name for each, number in numbers.items()}))
+    header = yolo_header({number: each.name for each, number in numbers.items()})
 
     def renumbered(kept: str) -> str | None:
         own = _stated_class("yolo", kept)
         return extra.amend("yolo", kept, {"class": numbers[own], "name": own.name}) if own else kept
 
-    pictures = [extra.amend("yolo", kept, listing) for kept in labels.pictures.extra]
-    return labels.with_pictures(extra=pictures).with_regions(extra=labels.regions.extra.map(renumbered))
+    return with_header(labels, "yolo", header).with_regions(extra=labels.regions.extra.map(renumbered))

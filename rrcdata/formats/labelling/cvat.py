@@ -1,6 +1,7 @@
 """CVAT for images 1.1. The text and the do-not-care flag are attributes of a shape."""
 
 import math
+from collections.abc import Iterable
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -8,16 +9,21 @@ from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
+from rrcdata.core.classes import TEXT_CLASS, class_of
 from rrcdata.core.findings import Log, Place, misuse
-from rrcdata.core.ids import id_of
+from rrcdata.core.headers import with_header, without_header
+from rrcdata.core.ids import id_of, relative_name
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats.coco.header import with_stated_categories
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.datasets import ctw1500
 from rrcdata.formats.documents import each_document
+from rrcdata.formats.labelling.cvat_labels import NAME, declare_labels, read_header
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing import xml_files as xml
+from rrcdata.formats.parsing.attribute_names import IGNORE_NAMES, TEXT_NAMES
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pieces import pieces
@@ -25,8 +31,8 @@ from rrcdata.geometry.figures import box, ellipse, turned
 
 _USUAL = {"label": "text", "occluded": "0", "z_order": "0"}
 _NOT_KEPT = ("points", "xtl", "ytl", "xbr", "ybr", "cx", "cy", "rx", "ry", "rotation", "source")
-_TEXT_NAMES = ("text", "transcription")
-_IGNORE_NAMES = ("ignore", "illegible", "illegibility", "difficult", "dont_care")
+_IMAGE_KEYS = ("id", "name", "subset", "task_id", "job_id", "width", "height")
+_NO_SUBSET = "default"
 
 
 class CvatOptions(LayoutOptions):
@@ -70,9 +76,29 @@ def _read_file(preview: FilePreview, options: CvatOptions, log: Log) -> Labels:
         with xml.reading(image, preview, log):
             _read_image(image, preview, options, builder, log)
     labels = builder.build()
+    if _has_namesakes(labels.pictures.file_name, labels.pictures.split):
+        labels = _within_subsets(labels)
     if options.attribute and len(labels.regions) and labels.regions.text.all_null:
         raise misuse(f"no shape in {preview.where} has the attribute {options.attribute}", "Check its spelling.")
-    return with_marks(labels, log)
+    return with_marks(with_header(labels, NAME, read_header(root, labels)), log)
+
+
+def _has_namesakes(names: Iterable[str], subsets: Iterable[str | None]) -> bool:
+    """In a project, a name is unique only within its subset."""
+    pairs = set(zip(map(id_of, names), subsets, strict=True))
+    return len(pairs) > len({name for name, _ in pairs})
+
+
+def _within_subsets(labels: Labels) -> Labels:
+    """With the names that the pictures have below the export's images/."""
+    pictures = labels.pictures
+    pairs = zip(pictures.split, pictures.file_name, strict=True)
+    names = [_folder_of(subset) + relative_name(name) for subset, name in pairs]
+    return labels.with_pictures(id=list(map(id_of, names)), file_name=names)
+
+
+def _folder_of(subset: str | None) -> str:
+    return f"{subset or _NO_SUBSET}/"
 
 
 def _read_image(image: xml.Element, preview: FilePreview, options: CvatOptions, builder: Builder, log: Log) -> None:
@@ -83,7 +109,8 @@ def _read_image(image: xml.Element, preview: FilePreview, options: CvatOptions, 
         file_name=name,
         width=xml.size(image, "width") if image.get("width") else None,
         height=xml.size(image, "height") if image.get("height") else None,
-        split=None if subset in ("", "default") else subset,
+        split=None if subset in ("", _NO_SUBSET) else subset,
+        extra=extra.pack(NAME, {key: value for key, value in image.attrib.items() if key.lower() not in _IMAGE_KEYS}),
         file=preview.where,
         line=image.sourceline,
     )
@@ -102,11 +129,13 @@ def _read_shape(shape: xml.Element, options: CvatOptions, builder: Builder, plac
     if shape.tag not in ("box", "ellipse", "polygon"):
         log.add("unsupported-shape", place)
         kept["shape"] = shape.tag
+    if shape.get("source", "manual") != "manual":
+        kept["spelling"] = {"source": shape.get("source")}  # who drew it, which says nothing of the picture
     attributes = _read_attributes(shape, options.attribute)
     if attributes.others:
         kept["attributes"] = attributes.others
     builder.region(
-        points, text=attributes.text, ignore=attributes.ignore, extra=extra.pack("cvat", kept), line=place.line
+        points, text=attributes.text, ignore=attributes.ignore, extra=extra.pack(NAME, kept), line=place.line
     )
 
 
@@ -138,62 +167,52 @@ def _listed_points(text: str) -> list[float]:
 
 def _read_attributes(shape: xml.Element, text_name: str | None) -> Attributes:
     values = {xml.attribute(child, "name"): child.text or "" for child in xml.children(shape, "attribute")}
-    text_name = text_name or next((name for name in values if name.lower() in _TEXT_NAMES), None)
+    text_name = text_name or next((name for name in values if name.lower() in TEXT_NAMES), None)
     text = values.pop(text_name, None) if text_name else None
-    flag_names = [name for name in values if name.lower() in _IGNORE_NAMES]
+    flag_names = [name for name in values if name.lower() in IGNORE_NAMES]
     flags = {values.pop(name).strip().lower() for name in flag_names}
     ignore = bool(flags & {"true", "1"})
     return Attributes(None if ignore and not text else text, ignore, values)
 
 
 def _write(batches: Spool, out: Output, options: CvatOptions) -> None:
+    batches = with_stated_categories(batches)
     text_name = options.attribute or "text"
     root = xml.add(None, "annotations")
     xml.add(root, "version", "1.1")
     task = xml.add(xml.add(root, "meta"), "task")
     xml.add(task, "size", str(batches.profile.pictures))
     xml.add(task, "mode", "annotation")
-    declarations = xml.add(task, "labels")
-    for label, other_names in _used_labels(batches).items():
-        _declare_label(declarations, label, [text_name, "ignore", *other_names])
+    declare_labels(xml.add(task, "labels"), batches, text_name)
 
+    placed = place_all(batches, out, options, "images/")
+    is_project = _is_project(placed)
     numbers = count()
-    for piece in pieces(place_all(batches, out, options, "images/")):
+    for piece in pieces(placed):
         pictures = piece.pictures
         groups = piece.grouped(_shapes(piece.regions))
-        for name, split, width, height, shapes in zip(
-            pictures.file_name, pictures.split, pictures.width, pictures.height, groups, strict=True
+        for path, split, width, height, kept, shapes in zip(
+            pictures.file_name, pictures.split, pictures.width, pictures.height, pictures.extra, groups, strict=True
         ):
-            image = xml.add(root, "image", id=next(numbers), name=name, subset=split, width=width, height=height)
+            name = path.removeprefix(_folder_of(split)) if is_project else path
+            stated = {"id": next(numbers), "name": name, "subset": split, "width": width, "height": height}
+            image = xml.add(root, "image", **stated | without_header(NAME, kept))
             for shape in shapes:
                 _add_shape(image, shape, text_name)
     xml.write(root, out, out.main)
 
 
-def _used_labels(batches: Spool) -> dict[str, dict[str, Any]]:
-    """Each label with the other attributes of its shapes, in the order of their first use."""
-    used: dict[str, dict[str, Any]] = {}
-    for batch in batches:
-        for packed in batch.regions.extra.distinct():
-            kept = extra.unpack("cvat", packed)
-            label = kept.get("label", _USUAL["label"])
-            used.setdefault(label, {}).update(kept.get("attributes", {}))
-    return used or {_USUAL["label"]: {}}
-
-
-def _declare_label(parent: xml.Element, name: str, attribute_names: list[str]) -> None:
-    label = xml.add(parent, "label")
-    xml.add(label, "name", name)
-    attributes = xml.add(label, "attributes")
-    for attribute_name in attribute_names:
-        is_flag = attribute_name == "ignore"
-        default = "false" if is_flag else ""
-        attribute = xml.add(attributes, "attribute")
-        xml.add(attribute, "name", attribute_name)
-        xml.add(attribute, "mutable", "False")
-        xml.add(attribute, "input_type", "checkbox" if is_flag else "text")
-        xml.add(attribute, "default_value", default)
-        xml.add(attribute, "values", default)
+def _is_project(batches: Spool) -> bool:
+    """Whether the names have their subsets' folders only to tell namesakes apart, so that CVAT knows them without."""
+    names = []
+    subsets = []
+    for pictures in (batch.pictures for batch in batches):
+        for name, subset in zip(pictures.file_name, pictures.split, strict=True):
+            if not name.startswith(_folder_of(subset)):
+                return False
+            names.append(name.removeprefix(_folder_of(subset)))
+            subsets.append(subset)
+    return _has_namesakes(names, subsets)
 
 
 def _shapes(regions: Regions) -> list[Shape]:
@@ -201,10 +220,12 @@ def _shapes(regions: Regions) -> list[Shape]:
     for points, text, ignore, packed in zip(
         regions.shapes.pairs(), regions.text, regions.ignore.tolist(), regions.extra, strict=True
     ):
-        kept = extra.unpack("cvat", packed)
+        kept = extra.unpack(NAME, packed)
         tag = kept.pop("shape", "polygon")
         attributes = Attributes(text, ignore, kept.pop("attributes", {}))
-        shapes.append(Shape(tag, _USUAL | kept, points, attributes))
+        spelling = kept.pop("spelling", {})
+        label = {"label": (class_of(packed) or TEXT_CLASS).name}
+        shapes.append(Shape(tag, _USUAL | label | spelling | kept, points, attributes))
     return shapes
 
 
@@ -219,7 +240,7 @@ def _add_shape(image: xml.Element, shape: Shape, text_name: str) -> None:
 
 
 CVAT = Format(
-    name="cvat",
+    name=NAME,
     summary="CVAT for images 1.1",
     verified="Datumaro's sample, which has no texts; Datumaro loads the export",
     options=CvatOptions,
@@ -235,7 +256,7 @@ CVAT = Format(
         size="required",
         file_name="required",
         split=True,
-        extra=("cvat",),
+        extra=(NAME,),
         pictures="optional",
     ),
 )

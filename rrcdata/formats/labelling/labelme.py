@@ -1,47 +1,35 @@
 """LabelMe and X-AnyLabeling: a JSON file for each picture."""
 
-import json
 import math
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Literal, NamedTuple
-
-from pydantic import Field
+from typing import Any, NamedTuple
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.ids import base_name, relative_name, stem
-from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.ids import relative_name
 from rrcdata.core.places import PictureFile, Store
 from rrcdata.core.transcriptions import DONT_CARE
-from rrcdata.files.spool import Spool
-from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file, each_batch
 from rrcdata.formats.documents import PictureDocuments
-from rrcdata.formats.layout import LayoutOptions, place_all
-from rrcdata.formats.parsing.json_files import Flag, JsonFile, Record, Size, Text, known, transcription
+from rrcdata.formats.labelling.labelme_writer import NAME, LabelMeOptions, circle, fit, write
+from rrcdata.formats.parsing.json_files import Flag, JsonFile, Record, Size, Text, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.pieces import pieces
-from rrcdata.geometry.figures import box, ellipse
+from rrcdata.geometry.figures import box
 
-NAME = "labelme"
 _OUTLINES = ("polygon", "rectangle", "quadrilateral", "rotation", "oriented_rectangle")
 _IGNORE_FLAGS = ("ignore", "difficult", "illegible", "dont_care")
 _OWN = ("version", "shapes", "imagePath", "imageData", "imageWidth", "imageHeight")
+# The programs write these into every file or shape, and they say something only if they are filled in.
+_USUAL_KEYS = ("flags", "text", "description", "attributes", "kie_linking", "other_data", "chat_history")
 _CLASS_LABELS = (None, "text", DONT_CARE)  # these say what a shape is, and not what it reads
 
 SAMPLE_FILES = 500  # where the texts are is decided on at most this many
 # Any file may have its picture inside, so batches are short, and very short where the sample has shown one.
 _BATCH_FILES = 1 << 10
 _BATCH_FILES_WITH_PICTURES = 1 << 4
-
-
-class LabelMeOptions(LayoutOptions):
-    text: Literal["description", "label"] | None = Field(
-        None, description="Where the text is. By default description; when reading, label if most shapes have none."
-    )
 
 
 class Shape(Record):
@@ -119,9 +107,13 @@ def _parse(file: JsonFile, picture_id: str, log: Log) -> Document:
         image_data=file.value("imageData", bytes | None),
         width=file.value("imageWidth", Size),
         height=file.value("imageHeight", Size),
-        others=file.others(*_OWN),
+        others=_meaningful(file.others(*_OWN)),
         shapes=file.records(file.keys["shapes"], Shape, log, picture_id),
     )
+
+
+def _meaningful(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None and (value or key not in _USUAL_KEYS)}
 
 
 def _read(request: ReadRequest[LabelMeOptions], log: Log) -> Reading:
@@ -209,7 +201,7 @@ class _Reader:
 def _outline(shape: Shape) -> list[float]:
     points = list(chain.from_iterable(shape.points))
     if _is_circle(shape):
-        return _circle(points)
+        return circle(points)
     if shape.shape_type == "rectangle" and len(shape.points) == 2:
         return box(min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2]))
     return points
@@ -219,19 +211,13 @@ def _is_circle(shape: Shape) -> bool:
     return shape.shape_type == "circle" and len(shape.points) == 2
 
 
-def _circle(stated: list[float]) -> list[float]:
-    """From its centre and a point on its rim."""
-    radius = math.dist(stated[:2], stated[2:])
-    return ellipse((stated[0], stated[1]), radius, radius)
-
-
 def _is_unsupported(shape: Shape) -> bool:
     return (shape.shape_type or "polygon") not in _OUTLINES and not _is_circle(shape)
 
 
 def _kept(shape: Shape) -> dict[str, Any]:
     """What the table has no column for."""
-    kept = {key: value for key, value in (shape.other or {}).items() if value not in (None, [], {}, "")}
+    kept = _meaningful(shape.other or {})
     if _is_circle(shape):
         kept["spelling"] = list(chain.from_iterable(shape.points))  # so that a copy has a circle again
     if _is_unsupported(shape):
@@ -239,61 +225,6 @@ def _kept(shape: Shape) -> dict[str, Any]:
     if flags := {name: value for name, value in (shape.flags or {}).items() if name not in _IGNORE_FLAGS}:
         kept["flags"] = flags
     return kept
-
-
-def _write(batches: Spool, out: Output, options: LabelMeOptions) -> None:
-    for piece in pieces(place_all(batches, out, options)):
-        pictures = piece.pictures
-        names = map(relative_name, pictures.file_name)
-        groups = piece.grouped(_shapes(piece.regions, options))
-        for name, width, height, kept, shapes in zip(
-            names, pictures.width, pictures.height, pictures.extra, groups, strict=True
-        ):
-            document = {
-                "version": "5.0.0",
-                "flags": {},
-                "shapes": shapes,
-                "imagePath": base_name(name),
-                "imageData": None,
-                "imageHeight": height,
-                "imageWidth": width,
-                **extra.unpack(NAME, kept),
-            }
-            out.write(f"{stem(name)}.json", json.dumps(document, ensure_ascii=False) + "\n")
-
-
-def _shapes(regions: Regions, options: LabelMeOptions) -> list[dict[str, Any]]:
-    text_key = options.text or "description"
-    texts = regions.marked_texts() if text_key == "label" else regions.text.tolist()
-    shapes = []
-    for points, text, ignore, score, kept in zip(
-        regions.shapes.pairs(), texts, regions.ignore.tolist(), regions.confidence, regions.extra, strict=True
-    ):
-        shape: dict[str, Any] = {
-            "label": "text",
-            "points": points,
-            "group_id": None,
-            "description": "",
-            "shape_type": "polygon",
-            "difficult": ignore,
-            **known(score=score),
-            **extra.unpack(NAME, kept),
-        }
-        shape[text_key] = text or ""
-        stated = shape.pop("spelling", None)
-        if stated and _circle(stated) == list(chain.from_iterable(points)):  # it has not been moved since
-            shape["shape_type"] = "circle"
-            shape["points"] = [stated[:2], stated[2:]]
-        flags = shape.setdefault("flags", {})
-        if ignore:
-            flags["ignore"] = True
-        shapes.append(shape)
-    return shapes
-
-
-def _fit(labels: Labels, log: Log) -> Labels:
-    labels.flag_regions(log, "lost-text", labels.regions.text == "", cause="an empty text will read as none")
-    return labels
 
 
 LABELME = Format(
@@ -305,7 +236,7 @@ LABELME = Format(
     frame="view",
     recognise=any_file(_fits),
     read=_read,
-    write=_write,
+    write=write,
     holds=Holds(
         ignore="flag",
         confidence="optional",
@@ -313,6 +244,6 @@ LABELME = Format(
         file_name="required",
         extra=(NAME,),
         pictures="optional",
-        fit=each_batch(_fit),
+        fit=each_batch(fit),
     ),
 )

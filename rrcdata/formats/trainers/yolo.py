@@ -8,8 +8,9 @@ from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
-from rrcdata.core.classes import yolo_listing
+from rrcdata.core.classes import yolo_header
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
+from rrcdata.core.headers import with_header
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.profile import Profile
 from rrcdata.files.frames import measure
@@ -32,7 +33,6 @@ from rrcdata.geometry.figures import box
 NAME = "yolo"
 _POSE = "yolo-pose"  # the owner of key points in `extra`. No format writes them, so they always count as a loss.
 _SAMPLE_FILES = 50  # that show whether lines are poses
-_LONG_LISTING = 1 << 12  # characters. A longer list of classes goes with the first picture only, to spare memory.
 
 
 class YoloOptions(LayoutOptions):
@@ -56,14 +56,16 @@ def _read(request: ReadRequest[YoloOptions], log: Log) -> Reading:
     pose = stated_pose(source, config)
     if not pose and not request.options.task:
         pose = _unstated_pose(source, entries, log)
-    reader = _Reader(source, classes, yolo_listing(classes), entries[:1], pose, log)
+    header = yolo_header(classes)
+    reader = _Reader(source, classes if header else {}, pose, log)
     # The role and the search for pictures depend on all the rows, so those wait in a spool.
     shares = Spool(built_batches(request, progress(entries, len(entries), "reading"), reader.add_picture))
     all_scored = 0 < shares.profile.regions == shares.profile.scored
     role: Role = "results" if all_scored else "truth"
     searches = request.images or source.is_file  # in a folder, the pictures have been paired already
     search = picture_search(request, lambda: (batch.pictures for batch in shares)) if searches else None
-    batches = (in_pixels(_with_sizes(replace(batch, role=role), request, search, log)) for batch in shares)
+    sized = (_with_sizes(replace(batch, role=role), request, search, log) for batch in shares)
+    batches = (with_header(in_pixels(batch), NAME, header) for batch in sized)
     return Reading([source.where(entry.path) for entry in entries], batches)
 
 
@@ -97,23 +99,19 @@ def _unstated_pose(source: Source, entries: list[Entry], log: Log) -> Pose | Non
 @dataclass(frozen=True)
 class _Reader:
     source: Source
-    classes: dict[int, str]
-    listing: str | None
-    first: list[Entry]
+    classes: dict[int, str]  # empty if there is only plain text
     pose: Pose | None
     log: Log
 
     def add_picture(self, entry: Entry, builder: Builder) -> None:
         where = self.source.where(entry.path)
         width, height = entry.size or (None, None)
-        lists_classes = len(self.listing or "") < _LONG_LISTING or entry in self.first
         builder.picture(
             entry.id,
             file_name=entry.file_name,
             split=entry.split,
             width=width,
             height=height,
-            extra=self.listing if lists_classes else None,
             file=where,
             picture=self.source.picture(entry.picture) if entry.picture else None,
         )
@@ -145,7 +143,7 @@ class _Reader:
         has_confidence = len(shares) > self.pose.length if self.pose else len(shares) % 2
         confidence = shares.pop() if has_confidence else None
         label = int(values[0])
-        if label or self.listing:
+        if label or self.classes:
             kept[NAME] = {"class": label, "name": self.classes.get(label)}
         if self.pose:
             kept[_POSE] = {"keypoints": shares[4:]}

@@ -16,6 +16,7 @@ from rrcdata.core.splits import purpose
 from rrcdata.files.relatives import related_groups
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats.coco.header import with_stated_categories
 from rrcdata.formats.layout import LayoutOptions, place_pictures, without_split_folders
 from rrcdata.formats.picture_sizes import scales
 from rrcdata.formats.trainers.yolo_config import CONFIG, MANIFEST, OWN_LISTS
@@ -26,7 +27,7 @@ _MOST_GAPS = 10_000  # that are filled in the list of classes
 def write(batches: Spool, out: Output, options: LayoutOptions) -> None:
     import yaml
 
-    batches = _with_plain_folders(without_split_folders(batches))
+    batches = _with_plain_folders(without_split_folders(with_stated_categories(batches)))
     # All the pictures go first, so that the order in a zip does not depend on where batches end.
     for labels in batches:
         place_pictures(labels, out, options, [f"images/{split}/" for split in labels.pictures.split])
