@@ -53,6 +53,7 @@ class Headers:
     def __init__(self, owner: str, batches: Iterable[Labels]) -> None:
         self._owner = owner
         self.by_digest: dict[str, Header] = {}
+        self._latest: tuple[str, str] | None = None  # a header as `extra` spells it, and its digest
         self._used: set[str | None] = set()
         for batch in batches:
             self._used.update(self.digests(batch.pictures).distinct())
@@ -63,12 +64,16 @@ class Headers:
         return column.replaced(~column.contains(f'"{KEY}"'), None).map(self._note)
 
     def _note(self, kept: str) -> str | None:
+        if self._latest and self._latest[0] in kept:  # neighbours nearly always have the same
+            return self._latest[1]
         header = extra.unpack(self._owner, kept).get(KEY)
         if not isinstance(header, dict):
             return None
         if _COPY_OF in header:
             return str(header[_COPY_OF])
-        digest = _digest(msgspec.json.encode(header))
+        encoded = msgspec.json.encode(header)
+        digest = _digest(encoded)
+        self._latest = (f'"{KEY}":{encoded.decode()}', digest)
         self.by_digest.setdefault(digest, header)
         return digest
 

@@ -14,6 +14,8 @@ from rrcdata.formats.coco.texts import Said, take_text
 from rrcdata.formats.parsing.json_files import Flag, Record, Text, known, transcription
 from rrcdata.geometry.figures import box, turned
 
+_USUAL_ATTRIBUTES = {"text", "occluded", "rotation"}  # those of CVAT and of an export
+
 
 class Shape(Record):
     """An annotation that lies inside its picture's record."""
@@ -104,10 +106,14 @@ def checksum(points: Sequence[float]) -> int:
 
 def _said(shape: Shape, text_key: str | None) -> Said:
     text = shape.text
-    attributes = shape.attributes or None
-    if not (text_key or shape.other or isinstance(text, dict)) and attributes in (None, {"text": text}):
-        return Said(transcription(text), False, {}, {})  # as nearly all are, and several times faster
-    return take_text(known(text=text, attributes=attributes) | (shape.other or {}), text_key)
+    attributes = shape.attributes or {}
+    if not (text_key or shape.other or isinstance(text, dict)) and attributes.keys() <= _USUAL_ATTRIBUTES:
+        # Nearly all annotations are like this, and the general way takes several times as long.
+        inner = attributes.get("text", text)
+        if inner == text or (text is None and isinstance(inner, str)):
+            others = {key: value for key, value in attributes.items() if key != "text"}
+            return Said(transcription(inner), False, {"attributes": others} if others else {}, {})
+    return take_text(known(text=text, attributes=attributes or None) | (shape.other or {}), text_key)
 
 
 def _mask_outline(shape: Shape, segmentation: dict[str, Any]) -> tuple[list[float], list[Remark]]:
@@ -154,16 +160,16 @@ def _polygons(segmentation: Any) -> list[Any]:
     """COCO wants a list of flat polygons. One flat polygon and a list of points also occur."""
     if not isinstance(segmentation, list):
         return []
-    if not all(isinstance(part, list) for part in segmentation):
+    if set(map(type, segmentation)) - {list}:
         return [segmentation]
-    parts = [part for part in segmentation if part]
+    parts = list(filter(None, segmentation))
     if len(parts) > 2 and all(len(part) == 2 for part in parts):
         return [list(chain.from_iterable(parts))]
     return parts
 
 
 def _checked(polygon: list[Any]) -> list[float]:
-    if len(polygon) % 2 or not all(isinstance(value, float) for value in polygon):
+    if len(polygon) % 2 or set(map(type, polygon)) - {float}:
         raise ValueError("the segmentation is not a list of x and y values")
     return polygon
 

@@ -17,7 +17,7 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.coco import writer as coco_writer
-from rrcdata.formats.coco.annotation import corners
+from rrcdata.formats.coco.annotation import Content, Shape, corners, interpret
 from rrcdata.formats.coco.builder import NumberedBuilder
 from rrcdata.formats.coco.header import Categories
 from rrcdata.formats.coco.numbering import picture_numbers
@@ -77,7 +77,7 @@ def _is_textocr(file: JsonFile) -> bool:
 
 def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
     if file.is_list:
-        return coco_reader.read_file(file, options, log)
+        return coco_reader.read_file(file, options, log, _interpret_result)
     file.expect("COCO-Text, with `imgs` and `anns`", "imgs", "anns")
     if _is_textocr(file):
         cause = "the annotations have `points`, as TextOCR's do, and COCO-Text's have `mask` or `polygon`"
@@ -94,6 +94,12 @@ def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
     members = file.others("imgs", "anns", "imgToAnns")
     header = {key: value for key, value in members.items() if key not in _USUAL_HEADER or value}
     return with_marks(with_header(builder.build(), NAME, header), log)
+
+
+def _interpret_result(annotation: Shape, text_key: str | None) -> Content:
+    content = interpret(annotation, text_key)
+    content.kept.pop("spelling", None)  # `utf8_string` is this format's own key
+    return content
 
 
 def _read_images(file: JsonFile, log: Log) -> NumberedBuilder:

@@ -41,7 +41,7 @@ class RunLengths(msgspec.Struct):
         height, width = self.size
         runs = _decompressed(self.counts) if isinstance(self.counts, str) else np.array(self.counts, np.int64)
         missing = height * width - int(runs.sum())
-        ends_early = missing > 0 and len(runs) % 2 == 0  # some programs leave out the last background
+        ends_early = 0 < missing < height * width and len(runs) % 2 == 0  # some programs leave out the last background
         if (runs < 0).any() or (missing and not ends_early):
             raise ValueError(f"the mask's runs do not add up to its size, {width}x{height}")
         return trace(runs, height)

@@ -156,7 +156,7 @@ def numbered_pieces(batches: Spool, image_ids: list[int]) -> Iterator[Numbered]:
 
 def _kept_annotation_ids(batches: Spool) -> list[int] | None:
     """The source's annotation ids, if they still are unique and start at 1 or later, as the scorer needs."""
-    if not batches.profile.extras or all(batch.regions.extra.all_null for batch in batches):
+    if not any(batch.regions.extra.contains('"id"').any() for batch in batches):
         return None
     extras = (kept for batch in batches for kept in batch.regions.extra)
     ids = [extra.unpack(NAME, kept).get("id", number) for number, kept in enumerate(extras, 1)]
