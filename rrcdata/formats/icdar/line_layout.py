@@ -44,6 +44,8 @@ class Layout:
         index, header = found
         if _meaning(header) != _meaning(self.header):
             raise _other_columns(_place(file, index), "the header names other columns than the other files have")
+        if not any(_meaning(header)):  # it is reported as a title, at which the portal would stop
+            return file.lines
         return [*file.lines[:index], "", *file.lines[index + 1 :]]
 
 
