@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rrcdata.core.arrays import Objects
+from rrcdata.core.arrays import Ints, Mask, Objects, present
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.labels import Labels
-from rrcdata.files.frames import flag_files, flag_unknown_frames, frames_of, sizes_in
+from rrcdata.files.frames import flag_files, flag_unknown_frames, frames_of, sizes_in, with_slack
 from rrcdata.files.locating import find_pictures, pictures_in
 from rrcdata.files.pictures import BadPicture, Header, Headers, Job, job_of, opened, orientation_of
-from rrcdata.files.resizing import flag_other_sizes, other_sizes
+from rrcdata.files.resizing import other_sizes, smaller_copies
 from rrcdata.files.source import StrPath
 from rrcdata.files.workers import spread
 
@@ -22,7 +22,7 @@ def check_pictures(labels: Labels, images: Sequence[StrPath], log: Log) -> Label
         _report_unpaired(labels, images, log)
     headers = _decode_all(labels, log)
     frames = frames_of(labels, headers)
-    flag_other_sizes(labels, other_sizes(labels, frames, headers), headers.sizes, log, severity="warning")
+    _report_sizes(labels, frames, headers, log)
     _report_rotations(labels, frames, headers, log)
     return labels.with_sizes(np.where(headers.read[:, None], sizes_in(frames, headers), labels.pictures.sizes))
 
@@ -59,6 +59,35 @@ def _inspect(job: Job) -> Header | str:
             return header
     except BadPicture as error:
         return str(error)
+
+
+def _report_sizes(labels: Labels, frames: Objects, headers: Headers, log: Log) -> None:
+    pictures = labels.pictures
+    sizes = sizes_in(frames, headers)
+    stated = pictures.sizes
+
+    def both_sizes(i: int) -> str:
+        picture = "{} is {}x{}".format(pictures.picture[i].where, *sizes[i])
+        if pictures.width[i]:
+            return "the labels say {}x{}, and {}".format(*stated[i], picture)
+        return "the outlines reach to {:.0f}x{:.0f}, and {}".format(*labels.part(i, i + 1).reaches()[0], picture)
+
+    restated = other_sizes(labels, frames, headers)
+    turned = restated & (stated == sizes[:, ::-1]).all(axis=1)
+    turned |= headers.read & present(frames) & ~pictures.sized & _fit_only_when_turned(labels, sizes)
+    resized = (restated | smaller_copies(labels, frames, headers)) & ~turned
+    labels.flag_pictures(log, "size-mismatch", resized, both_sizes, severity="warning")
+    cause = "the labels are for a picture with width and height swapped"
+    cure = "If the picture was turned after labelling, or lost its EXIF rotation, use the original."
+    labels.flag_pictures(log, "size-mismatch", turned, both_sizes, cause=cause, cure=cure, severity="warning")
+
+
+def _fit_only_when_turned(labels: Labels, sizes: Ints) -> Mask:
+    """A word lies wholly outside the picture, and all would lie on it if its sides were swapped."""
+    outside = (labels.regions.shapes.bounds()[:, :2] >= sizes[labels.owner]).any(axis=1)
+    fitting = (labels.reaches() <= with_slack(sizes[:, ::-1])).all(axis=1)
+    turned: Mask = fitting & (labels.per_picture(outside) > 0)
+    return turned
 
 
 def _report_rotations(labels: Labels, frames: Objects, headers: Headers, log: Log) -> None:

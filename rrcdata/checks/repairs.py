@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from rrcdata.checks.shape_rules import earlier_twins, placeholders, thin_words, too_few_points
+from rrcdata.checks.text_rules import quoted_text
 from rrcdata.core import extra
 from rrcdata.core.arrays import Mask
 from rrcdata.core.codes import Severity
-from rrcdata.core.findings import Log, excerpt
+from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.transcriptions import padded_marks
 from rrcdata.formats.contract import Holds
@@ -113,8 +115,5 @@ def mend(labels: Labels, chosen: set[str], holds: Holds, log: Log) -> Outcome:
 
 
 def _report(labels: Labels, changed: Mask, repair: Repair, log: Log) -> None:
-    def text_of(i: int) -> str:
-        text = labels.regions.text[i]
-        return "" if text is None else excerpt(text)
-
+    text_of = partial(quoted_text, labels)
     labels.flag_regions(log, "repaired", changed, text_of, cause=repair.cause, severity=repair.severity)

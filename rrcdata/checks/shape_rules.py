@@ -1,9 +1,13 @@
 """What can be wrong with outlines."""
 
+from functools import partial
+
 import numpy as np
 
+from rrcdata.checks.text_rules import quoted_text
 from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.findings import Log
+from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.polygons import defects
@@ -76,6 +80,22 @@ def _possible_twins(labels: Labels) -> Ints:
 def check_shapes(labels: Labels, log: Log) -> None:
     for part in labels.batches(1 << 17):
         _check_part(part, log)
+    labels.flag_regions(log, "upside-down", _upside_down(labels), partial(quoted_text, labels))
+
+
+def _upside_down(labels: Labels) -> Mask:
+    """Wide, clockwise quadrilaterals whose first edge runs leftwards, if that of most runs rightwards."""
+    shapes = labels.regions.shapes
+    index = np.flatnonzero((shapes.counts == 4) & labels.regions.cared & (shapes.signed_areas() > 0))
+    first, second, third = (shapes.xy[shapes.offsets[index] + corner] for corner in range(3))
+    along = second - first
+    level = np.abs(along[:, 0]) > np.abs(along[:, 1])
+    wide = np.hypot(*along.T) > np.hypot(*(third - second).T)
+    mask = np.zeros(len(shapes), bool)
+    if 2 * np.count_nonzero(level & (along[:, 0] > 0)) > len(index):
+        turned = index[level & wide & (along[:, 0] < 0)]
+        mask[turned] = ~defects(shapes.take(turned)).crossing
+    return mask
 
 
 def _check_part(labels: Labels, log: Log) -> None:
@@ -94,6 +114,7 @@ def _check_part(labels: Labels, log: Log) -> None:
         ("counter-clockwise", ~crossing & ~flat & (shapes.signed_areas() < 0)),
     ]:
         labels.flag_regions(log, code, mask)
+    labels.flag_pictures(log, "not-pixels", in_shares(labels))
     _flag_outside(labels, bounds, ~void, log)
     _flag_twins(labels, ~void, log)
 

@@ -3,7 +3,10 @@
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 
+from rrcdata.checks.script_rules import in_rarer_form, is_reversed
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source, StrPath
@@ -16,6 +19,14 @@ _GARBLED = re.compile(
     f"|[ÂÃÎÏÐÑØÙ]{_CONTINUATION}|[à-ï]{_CONTINUATION}{{2}}"  # UTF-8 read as a Western encoding
     "|(?=[¡-ÿ]{4})[À-ÿ]*+[¡-¿]++[À-ÿ]"  # GBK read as one
 )
+# What PPOCRLabel writes for a new box and for an unreadable one. The English ones are also words.
+_FILLERS = ("待识别", "无法识别")
+_FILLERS_IF_REPEATED = ("TEMPORARY", "NULL")
+
+
+def quoted_text(labels: Labels, region: int) -> str:
+    text = labels.regions.text[region]
+    return "" if text is None else excerpt(text)
 
 
 def read_charset(charset: StrPath, encoding: str | None) -> frozenset[str]:
@@ -35,12 +46,21 @@ def check_texts(labels: Labels, log: Log, charset: frozenset[str] | None, max_le
     def flag(code: str, test: Callable[[str], object], **wording: str) -> None:
         if faulty := set(filter(test, distinct)):
             mask = read & regions.text.where(faulty.__contains__)
-            labels.flag_regions(log, code, mask, lambda i: excerpt(regions.text[i]), **wording)
+            labels.flag_regions(log, code, mask, partial(quoted_text, labels), **wording)
 
     flag("empty-text", lambda text: not text.strip())
     flag("blank-ends", lambda text: text.strip() not in (text, ""))
     flag("control-character", _CONTROL.search)
     flag("mis-decoded", _GARBLED.search)
+    for filler in _fillers_among(regions.text[read]):
+        flag(
+            "filler-text",
+            filler.__eq__,
+            cause=f"{excerpt(filler)} is a labelling program's filler, and no transcription",
+        )
+    flag("reversed-text", is_reversed, cure="Store it in reading order. Texts that give no sign may be reversed too.")
+    rarer, form = in_rarer_form(distinct)
+    flag("mixed-forms", rarer.__contains__, cause=f"its letters are {form}, unlike others here, so equal words differ")
     if charset is not None:
         foreign = excerpt("".join(sorted(set("".join(distinct)) - charset)))
         flag("outside-charset", lambda text: set(text) - charset, cause=f"characters outside the charset: {foreign}")
@@ -48,3 +68,8 @@ def check_texts(labels: Labels, log: Log, charset: frozenset[str] | None, max_le
         flag("too-long", lambda text: len(text) > max_length, cause=f"the text is longer than {max_length} characters")
     if len(regions) and regions.ignore.all():
         log.add("all-dont-care")
+
+
+def _fillers_among(texts: Texts) -> list[str]:
+    present = [filler for filler in _FILLERS if (texts == filler).any()]
+    return present + [filler for filler in _FILLERS_IF_REPEATED if (texts == filler).sum() > 1]

@@ -55,16 +55,20 @@ def _without_repeats(labels: Labels, earlier: Ints, origins: _Origins, log: Log)
 
 
 def in_shares(labels: Labels) -> Mask:
-    """The pictures whose outlines all lie within the first pixel, if most do: then they are shares of its size."""
+    """The pictures whose outlines all lie within the first pixel: then they are shares of its size.
+
+    A detector's shares overshoot a little. Whole numbers, and outlines without area, are placeholders instead.
+    """
     shapes = labels.regions.shapes
-    if np.count_nonzero(shapes.xy <= 1.25) < np.count_nonzero(labels.counts):  # the usual case, found cheaply
+    near_origin = shapes.xy <= 1.25
+    if not (near_origin[:, 0] & near_origin[:, 1]).any():  # the usual case, found cheaply
         return np.zeros(len(labels.pictures), bool)
-    placed = labels.per_picture(shapes.counts > 0) > 0
-    small = placed & (labels.per_picture(shapes.any_point(np.abs(shapes.xy - 0.5) > 0.75)) == 0)
-    if 2 * small.sum() <= placed.sum():
-        return np.zeros(len(placed), bool)
-    outlined = shapes.any_point(shapes.xy != np.rint(shapes.xy)) & (np.abs(shapes.signed_areas()) > 1e-9)
-    shares: Mask = small & (labels.per_picture(outlined) > 0)
+    small: Mask = labels.per_picture(shapes.any_point(np.abs(shapes.xy - 0.5) > 0.75)) == 0
+    index = np.flatnonzero(small[labels.owner])
+    tiny = shapes.take(index)
+    left, top, right, bottom = tiny.bounds().T
+    outlined = tiny.any_point(tiny.xy != np.rint(tiny.xy)) & (left < right) & (top < bottom)
+    shares: Mask = labels.per_picture(outlined, index) > 0
     return shares
 
 

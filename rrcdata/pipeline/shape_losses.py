@@ -4,6 +4,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Log
+from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.formats.contract import Holds
@@ -15,6 +16,7 @@ def fit_shapes(labels: Labels, holds: Holds, log: Log, *, has_polygons: bool) ->
     if holds.shape == "none":
         labels.flag_regions(log, "lost-shape", shapes.counts > 0, cause="the outline was dropped")
         return labels.with_regions(shapes=None)
+    labels.flag_pictures(log, "not-pixels", in_shares(labels))
     if has_polygons and holds.shape in ("any", "polygon") and holds.extra is not None:
         from rrcdata.geometry.polygons import defects
 
