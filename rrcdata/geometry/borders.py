@@ -8,7 +8,7 @@ import shapely
 from rrcdata.core.arrays import Floats, Objects, owners
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.polygons import defects, padded, polygons
-from rrcdata.geometry.untangling import untangled
+from rrcdata.geometry.untangling import FEW_POINTS, untangled
 
 CLOSE = 0.95  # the overlap with the visible part at which moving the points to the border is good enough
 
@@ -25,6 +25,7 @@ class _Candidate(NamedTuple):
 
 def within(shapes: Shapes, sizes: Floats, *, keep_quads: bool) -> Within:
     """`sizes` has the width and height of each outline's picture, which may be infinite."""
+    shapes = _without_long_tangles(shapes, sizes)
     moved = shapes.moved(np.clip(shapes.xy, 0, sizes[owners(shapes.offsets)]))
     sticks_out = shapes.any_point(moved.xy != shapes.xy)
     index = np.flatnonzero(sticks_out & ~shapes.is_rectangle() & (shapes.counts >= 3))
@@ -36,6 +37,14 @@ def within(shapes: Shapes, sizes: Floats, *, keep_quads: bool) -> Within:
         rings.append(best.ring)
         fit[i] = best.fit
     return Within(moved.replaced(index, Shapes.of(rings)), fit)
+
+
+def _without_long_tangles(shapes: Shapes, sizes: Floats) -> Shapes:
+    """To measure a tangle takes time for each of its crossings, so long ones that need a cut are untangled first."""
+    bounds = shapes.bounds()
+    sticks_out = (bounds[:, :2] < 0).any(axis=1) | (bounds[:, 2:] > sizes).any(axis=1)
+    index = np.flatnonzero(sticks_out & (shapes.counts > FEW_POINTS))
+    return shapes.replaced(index, untangled(shapes.take(index)).shapes)
 
 
 def _visible_parts(shapes: Shapes, sizes: Floats) -> Objects:
