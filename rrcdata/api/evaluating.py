@@ -8,11 +8,12 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
 from rrcdata.core.boundary import Count, public
-from rrcdata.core.findings import Log, misuse
+from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
+from rrcdata.scoring.conditions import Conditions, conditions_in
 from rrcdata.scoring.evaluation import Evaluation, load_paired, run_all, score_of
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.per_image import per_image_file
@@ -48,22 +49,21 @@ def evaluate(
     `report` names an HTML file, which shows the `report_limit` worst pictures under the first protocol.
     With a `lexicon`, the texts are first corrected as by `lexicon.apply`.
     """
-    chosen = _resolved(protocol)
+    specs = [protocol] if isinstance(protocol, str) else protocol
+    chosen = _resolved(specs)
     protocols = [each for each, _ in chosen]
-    if lexicon is None and (max_distance is not None or unmatched != "keep"):
-        raise misuse("--max-distance and --unmatched belong to --lexicon", "Name the lexicon too.")
-    log = Log()
     options = ReadOptions.of(reading)
+    dropping = unmatched if unmatched != "keep" else None
+    conditions = conditions_in(specs, Conditions.of(options, max_distance=max_distance, unmatched=dropping))
+    options = conditions.applied_to(options)
+    correction = _correction(lexicon, conditions, options)
+    if correction:
+        conditions = conditions.with_lexicon(correction.digest)
+
+    log = Log()
     (paired,) = load_paired([(truth, gt_format), (predictions, pred_format)], protocols, options, log)
-
-    correction = None
-    if lexicon is not None:
-        from rrcdata.tools.lexicon.applying import Correction
-        from rrcdata.tools.lexicon.word_lists import read_lexicon
-
-        correction = Correction(read_lexicon(lexicon, options.encoding), max_distance, unmatched, options.skip_invalid)
     to_score = _corrected(paired, correction, protocols, log)
-    runs = run_all([(labels, *each) for labels, each in zip(to_score, chosen, strict=True)], log)
+    runs = run_all([(labels, *each) for labels, each in zip(to_score, chosen, strict=True)], conditions, log)
     log.check(strict=strict)
 
     sources = chain(origins([paired.truth, paired.found]), correction.lexicon.paths if correction else ())
@@ -80,11 +80,33 @@ def evaluate(
     )
 
 
-def _resolved(protocol: str | Sequence[str]) -> list[tuple[Protocol[Any], Any]]:
-    specs = [protocol] if isinstance(protocol, str) else protocol
+def _resolved(specs: Sequence[str]) -> list[tuple[Protocol[Any], Any]]:
     if not specs:
         raise misuse("no protocol was named", "`rrcdata protocols` lists them.")
     return list(map(resolve_protocol, specs))
+
+
+def _correction(lexicon: LexiconInput | None, conditions: Conditions, options: ReadOptions) -> "Correction | None":
+    """Refuses a signature's lexicon that is absent, or another."""
+    if lexicon is None:
+        if conditions.lexicon:
+            cause = f"the signature is of a score with the lexicon {conditions.lexicon}, and none is named"
+            raise misuse(cause, "Name that lexicon's file with --lexicon.")
+        if conditions.max_distance is not None or conditions.unmatched == "drop":
+            raise misuse("--max-distance and --unmatched belong to --lexicon", "Name the lexicon too.")
+        return None
+    from rrcdata.tools.lexicon.applying import Correction
+    from rrcdata.tools.lexicon.word_lists import read_lexicon
+
+    words = read_lexicon(lexicon, options.encoding)
+    correction = Correction(words, conditions.max_distance, conditions.unmatched or "keep", options.skip_invalid)
+    if conditions.lexicon and conditions.lexicon != correction.digest:
+        cause = (
+            f"the signature is of a score with the lexicon {conditions.lexicon}, and this one is {correction.digest}"
+        )
+        cure = "Name the same words in the same order, or take lexicon= out of the signature to get another score."
+        raise refusal("cannot-score", Place(words.name), cause=cause, cure=cure)
+    return correction
 
 
 def _corrected(

@@ -65,9 +65,18 @@ def evaluate(
     )
 
 
+def _verdict(result: "rrcdata.Comparison") -> str:
+    if result.interval is None:
+        return "The pictures are too few to tell whether either is better."
+    better = "A" if result.difference > 0 else "B"
+    verdict = f"{better} is better" if result.p_value < 0.05 else "The difference may be chance"
+    chance = "p < 0.0001" if result.p_value < 0.0001 else f"p = {result.p_value:.4f}"
+    return f"{verdict}: {chance}, on {result.images} pictures."
+
+
 def _comparison(result: "rrcdata.Comparison") -> Iterator[str]:
-    def row(name: str, value: float, interval: tuple[float, float]) -> tuple[str, ...]:
-        return name, f"{value: .4f}", f"{interval[0]: .4f} to {interval[1]:.4f}"
+    def row(name: str, value: float, interval: tuple[float, float] | None) -> tuple[str, ...]:
+        return name, f"{value: .4f}", f"{interval[0]: .4f} to {interval[1]:.4f}" if interval else " none"
 
     yield from dict.fromkeys([result.a.signature, result.b.signature])
     rows = [
@@ -77,9 +86,7 @@ def _comparison(result: "rrcdata.Comparison") -> Iterator[str]:
         row("A - B", result.difference, result.interval),
     ]
     yield from columns(rows, "  ")
-    better = "A" if result.difference > 0 else "B"
-    verdict = f"{better} is better" if result.p_value < 0.05 else "The difference may be chance"
-    yield f"{verdict}: p = {result.p_value:.4f}, from {result.resamples} resamples of {result.images} pictures."
+    yield _verdict(result)
     if result.most_different:
         pictures = [
             (each.id, _figure(each.a), _figure(each.b), f"{each.effect:+.4f}") for each in result.most_different
@@ -94,7 +101,7 @@ def compare(
     b: Annotated[str, o.argument("PRED_B", "The other's.")],
     protocol: Annotated[str, o.option("--protocol", "PROTOCOL", _PROTOCOL)],
     seed: o.Seed = 0,
-    resamples: Annotated[int, o.option("--resamples", "N", "Of the bootstrap.")] = 10_000,
+    resamples: Annotated[int, o.option("--resamples", "N", "For the intervals and the p-value.")] = 10_000,
     **shared: Any,
 ) -> "rrcdata.Comparison":
     """Say whether the difference between two methods is real."""

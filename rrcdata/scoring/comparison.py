@@ -1,31 +1,29 @@
-"""Whether one method is really better than another: a paired bootstrap over pictures."""
+"""Whether one method is really better than another."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats
 from rrcdata.core.boundary import public
-from rrcdata.core.findings import Log, Result, misuse, refusal
-from rrcdata.core.seeded import lot
+from rrcdata.core.findings import Log, Result, misuse, plural
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
-from rrcdata.scoring.evaluation import load_paired
+from rrcdata.scoring.conditions import Conditions, conditions_in
+from rrcdata.scoring.evaluation import load_paired, run_all
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.registry import resolve_protocol
-from rrcdata.scoring.running import Run, run
+from rrcdata.scoring.running import Run
+from rrcdata.scoring.significance import DIGITS, ENOUGH, Interval, bootstrap, differing_pictures, interval_of, p_value
 
 PICTURES_LISTED = 10
-_DIGITS = 12  # of a difference, so that rounding errors do not count as one
 
 
 @dataclass(frozen=True)
 class Method:
     signature: str
     score: float
-    interval: tuple[float, float]
+    interval: Interval | None
     metrics: dict[str, float]
 
 
@@ -39,25 +37,21 @@ class Contrast:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison(Result):
-    """`difference` is A minus B in `metric`. Intervals are 95% percentile intervals, and the p-value is two-sided."""
+    """`difference` is A minus B in `metric`, and the p-value is two-sided.
+
+    Intervals are 95% percentile intervals, or None where the pictures are too few to give one.
+    """
 
     metric: str
     a: Method
     b: Method
     difference: float
-    interval: tuple[float, float]
+    interval: Interval | None
     p_value: float
     images: int
     resamples: int
     seed: int
     most_different: tuple[Contrast, ...]
-
-
-class _Resampled(NamedTuple):
-    """Each method's score on each resample."""
-
-    a: Floats
-    b: Floats
 
 
 @public
@@ -79,28 +73,29 @@ def compare(
         raise misuse(f"{resamples} resamples were asked for", "Choose from 100 to 1000000.")
     log = Log()
     chosen, settings = resolve_protocol(protocol)
+    conditions = conditions_in([protocol], Conditions.of(options))
+    if conditions.lexicon or conditions.max_distance is not None or conditions.unmatched:
+        cure = "Correct both with `rrcdata lexicon apply`, and take the lexicon and its limits out of the signature."
+        raise misuse("the signature is of a score with a lexicon, and compare takes none", cure)
     sides = [(truth, gt_format), (a, pred_format), (b, pred_format)]
-    both = load_paired(sides, [chosen], options, log)
+    both = load_paired(sides, [chosen], conditions.applied_to(options), log)
     if getattr(settings, "skip_missing", False):
         both = _on_shared_pictures(both, log)
-    run_a, run_b = (run(paired, chosen, settings, log) for paired in both)
-    pictures = len(run_a.paired.truth.pictures)
-    if not pictures:
-        raise refusal("cannot-score", cause="there is no picture to compare on", cure="Check the truth.")
+    run_a, run_b = run_all([(paired, chosen, settings) for paired in both], conditions, log)
 
-    resampled = _resampled(run_a, run_b, _weights(pictures, resamples, seed))
-    method_a = _method(run_a, resampled.a)
-    method_b = _method(run_b, resampled.b)
-    differences = np.round(resampled.a - resampled.b, _DIGITS)
+    differing = differing_pictures(run_a, run_b)
+    interval_a, interval_b, interval = _intervals(run_a, run_b, len(differing), resamples, seed, log)
+    method_a = _method(run_a, interval_a)
+    method_b = _method(run_b, interval_b)
     return Comparison(
         findings=log.findings,
         metric=run_a.ranking,
         a=method_a,
         b=method_b,
         difference=method_a.score - method_b.score,
-        interval=_interval(differences),
-        p_value=_p_value(differences),
-        images=pictures,
+        interval=interval,
+        p_value=p_value(run_a, run_b, differing, resamples, seed),
+        images=len(run_a.paired.truth.pictures),
         resamples=resamples,
         seed=seed,
         most_different=_contrasts(run_a, run_b),
@@ -115,50 +110,28 @@ def _on_shared_pictures(both: list[PairedLabels], log: Log) -> list[PairedLabels
     return [paired.keep_pictures(~missing) for paired in both]
 
 
-def _weights(pictures: int, resamples: int, seed: int) -> Iterator[Floats]:
-    """How often each picture is drawn, for a block of resamples at a time."""
-    random = np.random.RandomState(lot(seed, "bootstrap") % 2**32)  # NumPy promises that this stream never changes
-    step = max((1 << 20) // pictures, 1)
-    for start in range(0, resamples, step):
-        rows = min(step, resamples - start)
-        draws = random.randint(pictures, size=(rows, pictures), dtype=np.int64)
-        cells = draws + pictures * np.arange(rows)[:, None]  # in the flattened block, so that one count serves all rows
-        yield np.bincount(cells.ravel(), minlength=rows * pictures).reshape(rows, pictures).astype(np.float64)
+def _intervals(a: Run, b: Run, differing: int, resamples: int, seed: int, log: Log) -> list[Interval | None]:
+    """Of A, of B and of their difference. A few pictures, drawn again and again, would only confirm themselves."""
+    pictures = len(a.paired.truth.pictures)
+    if pictures < ENOUGH:
+        log.add("few-pictures", cause=f"it takes {ENOUGH} pictures to tell two methods apart, and there are {pictures}")
+        return [None, None, None]
+    scores_a, scores_b = bootstrap(a, b, resamples, seed)
+    if 0 < differing < ENOUGH:
+        cause = f"the methods differ on {plural(differing, 'picture')}, and it takes {ENOUGH} to tell them apart"
+        log.add("few-pictures", cause=cause)
+        return [interval_of(scores_a), interval_of(scores_b), None]
+    return [interval_of(scores) for scores in (scores_a, scores_b, np.round(scores_a - scores_b, DIGITS))]
 
 
-def _resampled(a: Run, b: Run, blocks: Iterator[Floats]) -> _Resampled:
-    scores_a = []
-    scores_b = []
-    for weights in blocks:
-        scores_a.append(_reweighed(a, weights))
-        scores_b.append(_reweighed(b, weights))
-    return _Resampled(np.concatenate(scores_a), np.concatenate(scores_b))
-
-
-def _reweighed(scored: Run, weights: Floats) -> Floats:
-    totals = {name: weights @ counts for name, counts in scored.tally.counts.items()}
-    return scored.protocol.ratios(totals)[scored.ranking]
-
-
-def _method(scored: Run, resampled: Floats) -> Method:
-    return Method(scored.signature, scored.metrics[scored.ranking], _interval(resampled), scored.metrics)
-
-
-def _interval(values: Floats) -> tuple[float, float]:
-    low, high = np.percentile(values, [2.5, 97.5]).tolist()
-    return low, high
-
-
-def _p_value(differences: Floats) -> float:
-    """Twice the share of resamples on the rarer side of zero. One more is counted, so that it is never 0."""
-    rarer = int(min((differences <= 0).sum(), (differences >= 0).sum()))
-    return min(1.0, 2 * (rarer + 1) / (len(differences) + 1))
+def _method(scored: Run, interval: Interval | None) -> Method:
+    return Method(scored.signature, scored.metrics[scored.ranking], interval, scored.metrics)
 
 
 def _contrasts(a: Run, b: Run) -> tuple[Contrast, ...]:
     # For each picture, A's totals with B's counts on that one picture.
     swapped = {name: counts.sum() - counts + b.tally.counts[name] for name, counts in a.tally.counts.items()}
-    effects = np.round(a.metrics[a.ranking] - a.protocol.ratios(swapped)[a.ranking], _DIGITS)
+    effects = np.round(a.metrics[a.ranking] - a.protocol.ratios(swapped)[a.ranking], DIGITS)
     largest = np.argsort(-np.abs(effects), kind="stable")[:PICTURES_LISTED]
     return tuple(
         Contrast(

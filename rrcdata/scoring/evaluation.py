@@ -3,13 +3,18 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
-from rrcdata.core.findings import NOT_JSON, Finding, Log, Result, RrcdataError, UsageError, misuse
+from rrcdata.core.findings import NOT_JSON, Finding, Log, Place, Result, RrcdataError, UsageError, misuse, refusal
+from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels, Role
+from rrcdata.formats.icdar.rects_results import read_rects_results
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
+from rrcdata.scoring.conditions import Conditions
+from rrcdata.scoring.mismatches import flag_other_units, is_declared_truth, refuse_swapped
 from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.per_image import per_image_rows
 from rrcdata.scoring.protocol import Protocol
@@ -21,7 +26,7 @@ Side = tuple[Input, str | None]  # a source and its format
 
 @dataclass(frozen=True)
 class Score:
-    """One protocol's result. `signature` has every option spelled out, and can be given as the protocol."""
+    """One protocol's result. `signature` spells out all that changed the score, and can be given as the protocol."""
 
     signature: str
     metrics: dict[str, float]
@@ -62,6 +67,9 @@ def load_paired(
     """The first side is the truth. Each of the others is lined up against it."""
     of_masks = [protocol.kind == "pixels" for protocol in protocols]
     truth, *found = _load_sides(sides[:1] if any(of_masks) else sides, options, log)
+    if not is_declared_truth(*sides[0]):
+        for each in found:
+            refuse_swapped(truth, each)
     if not any(of_masks):
         try:
             return [line_up(truth, each, log) for each in found]
@@ -73,11 +81,53 @@ def load_paired(
     return [line_up_masks(truth, path, options.images, log) for path in paths]
 
 
-def run_all(jobs: Sequence[tuple[PairedLabels, Protocol[Any], Any]], log: Log) -> list[Run]:
+def run_all(jobs: Sequence[tuple[PairedLabels, Protocol[Any], Any]], conditions: Conditions, log: Log) -> list[Run]:
+    """Refuses a score that would mean nothing."""
     logs = [Log() for _ in jobs]
-    runs = [run(*job, own) for job, own in zip(jobs, logs, strict=True)]
+    runs = [_run_meaningfully(*job, conditions, own) for job, own in zip(jobs, logs, strict=True)]
     log.extend(dict.fromkeys(finding for own in logs for finding in own.findings))  # said once, not per protocol
     return runs
+
+
+def _run_meaningfully(
+    paired: PairedLabels, protocol: Protocol[Any], options: Any, conditions: Conditions, log: Log
+) -> Run:
+    if protocol.kind == "scene":
+        _refuse_shares(paired, in_any_unit=protocol.in_any_unit and not getattr(options, "truncate", False))
+    finished = run(paired, protocol, options, log)
+    _refuse_nothing_scored(finished)
+    if not protocol.reads_texts(options) and conditions.unmatched != "drop":
+        conditions = conditions.without_lexicon()
+    return replace(finished, conditions=conditions)
+
+
+def _refuse_shares(paired: PairedLabels, *, in_any_unit: bool) -> None:
+    log = Log()
+    if in_any_unit:
+        flag_other_units(paired.truth, paired.found, log)
+    else:
+        for labels in (paired.truth, paired.found):
+            labels.flag_pictures(log, "not-pixels", in_shares(labels))
+    log.check()
+
+
+def _refuse_nothing_scored(finished: Run) -> None:
+    truth = finished.paired.truth
+    if finished.tally.cared.any() or (finished.protocol.kind == "pixels" and len(truth.pictures)):
+        return
+    if not len(truth.pictures):
+        why = "no picture is left"
+        cure = "Check that the truth is labelled, and with skip_missing, that the predictions are for its pictures."
+    elif not len(truth.regions):
+        why = "the truth has no words"
+        cure = "Score pictures without text together with some that have it."
+    elif not finished.paired.cared.any():
+        why = "every word of the truth is do-not-care"
+        cure = "If the texts are merely missing, leave the ### out: lines of points alone are valid labels."
+    else:
+        why = f"{finished.signature} leaves out every word of the truth"
+        cure = "Change its options, or use one that takes any text: e2e or lsvt-e2e for scenes, and words for crops."
+    raise refusal("cannot-score", *map(Place, truth.sources[:1]), cause=f"there is nothing to score: {why}", cure=cure)
 
 
 def score_of(finished: Run) -> Score:
@@ -91,7 +141,7 @@ def _load_sides(sides: Sequence[Side], options: ReadOptions, log: Log) -> list[L
         role: Role = "results" if position else "truth"
         reading = Log()
         try:
-            loaded.append(load(source, replace(options, from_format=format, role=role), reading))
+            loaded.append(_load_side(source, replace(options, from_format=format, role=role), reading))
             _pass_on(reading.findings, role, log)
         except UsageError:
             raise
@@ -99,6 +149,16 @@ def _load_sides(sides: Sequence[Side], options: ReadOptions, log: Log) -> list[L
             log.extend(_with_flag(error.findings, "--pred-from" if position else "--gt-from"))
     log.check()
     return loaded
+
+
+def _load_side(source: Input, options: ReadOptions, log: Log) -> Labels:
+    """Predictions may also be a ReCTS submission, which is no format."""
+    unnamed_results = options.role == "results" and not options.from_format
+    if unnamed_results and isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".txt"):
+        submitted = read_rects_results(Path(source), options.encoding, log)
+        if submitted is not None:
+            return submitted
+    return load(source, options, log)
 
 
 def _with_flag(findings: Iterable[Finding], flag: str) -> list[Finding]:

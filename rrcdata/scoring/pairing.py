@@ -1,6 +1,8 @@
 """Truth and predictions, lined up picture by picture."""
 
 import os
+import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,6 +20,10 @@ from rrcdata.formats.coco.numbering import kept_numbers, only_numbered, picture_
 from rrcdata.formats.parsing.marks import UNQUOTED
 from rrcdata.geometry.overlaps import Overlaps, overlaps
 from rrcdata.scoring.inferred import agreement, refuse_if_astray
+from rrcdata.scoring.mismatches import flag_other_sizes
+
+CROP_NUMBER = re.compile("[0-9]+_[0-9]+$")
+_PORTAL_NAME = re.compile(f"(?:img_|word_)?[0-9]+|(?P<crop>{CROP_NUMBER.pattern})")
 
 
 @dataclass(frozen=True)
@@ -71,14 +77,18 @@ def _unquoted(labels: Labels) -> Texts:
 
 
 def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
+    if (truth.pictures.kind == "word").all():  # ArT's answers for crops look just like LSVT's weak labels
+        found = found.with_pictures(kind=found.pictures.kind.replaced(found.pictures.kind == "weak", "word"))
     for labels, whose in [(truth, "the truth has"), (found, "the predictions have")]:
         if len(labels.pictures) and (labels.pictures.kind == "weak").all():
             cause = f"{whose} only weak labels: keywords without places, which do not list all the text"
             raise refusal("cannot-score", cause=cause, cure="Score against full labels.")
     truth = truth.keep_regions(~truth.flag_accompanying(log))
-    if not in_shares(truth).any():
+    if not in_shares(truth).any():  # before pairing, which would take them for predictions that miss
         refuse_shares(found)
     positions = pair_pictures(truth, found, log)
+    log.check()
+    flag_other_sizes(truth, found, positions, log)
     log.check()
     row = np.full(len(truth.pictures), len(found.pictures))
     row[positions] = np.arange(len(positions))
@@ -121,10 +131,36 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
         positions = [0]  # one picture's two files, such as gt_img_1.txt and pred.txt
     index = np.array(positions, np.int64)
     if -1 in positions:
+        index = _with_portal_names_paired(truth, found, index, log)
+    if (index < 0).any():
         taken = set(wanted)
         suggest = Suggester([name for name in known if name not in taken] or known)
         found.flag_pictures(log, "unknown-picture", index < 0, lambda i: suggest.hint(wanted[i]))
     return index
+
+
+def _with_portal_names_paired(truth: Labels, found: Labels, named: Ints, log: Log) -> Ints:
+    """A submission has the portal's names, of which only the number is the truth's."""
+    numbers = unique_numbers(truth.pictures.id.tolist())
+    numbers |= _crop_numbers(truth.pictures.id.tolist())
+    index = named.copy()
+    for i in np.flatnonzero(named < 0).tolist():
+        if match := _PORTAL_NAME.fullmatch(found.pictures.id[i]):
+            index[i] = numbers.get(match["crop"] or last_number(match[0]), -1)
+    if (index < 0).any() or len(set(index.tolist())) < len(index):
+        return named
+    if 2 * np.count_nonzero(named < 0) > len(named):
+        refuse_if_astray(truth, found, index)
+    cause = "the truth has no such name, so it was paired by its number, as the portal does"
+    found.flag_pictures(log, "paired-by-number", named < 0, lambda i: truth.pictures.id[index[i]], cause=cause)
+    return index
+
+
+def _crop_numbers(ids: list[str]) -> dict[str, int]:
+    """ArT names a crop by its picture's number and its own. Those that occur once, with their positions."""
+    pairs = [(match[0], i) for i, name in enumerate(ids) if (match := CROP_NUMBER.search(name))]
+    uses = Counter(number for number, _ in pairs)
+    return {number: i for number, i in pairs if uses[number] == 1}
 
 
 def _without_word(ids: list[str]) -> list[str]:

@@ -36,6 +36,20 @@ class Tally:
     matches: Matches
     ranked: bool = False  # the confidences rank the detections, which gives an AP
     per_picture: dict[str, Floats] = field(default_factory=dict)  # where the script's own figures are irregular
+    credit: Floats | None = None  # for each word, the share of the full credit that its match earned, if that varies
+
+
+def lost_credit(figures: Counts, prefix: str = "", sizes: tuple[str, str] = ("gt_care", "det_care")) -> Floats:
+    """What recall and precision lack, each in its own denominator's unit. `sizes` names those two counts."""
+    due, claimed = (figures[name] for name in sizes)
+    lost: Floats = (1 - figures[prefix + "recall"]) * due + (1 - figures[prefix + "precision"]) * claimed
+    return lost
+
+
+def lost_of_one(figures: Counts) -> Floats:
+    """Where the total is a mean over pictures, each has as much to lose."""
+    lost: Floats = 2 - figures["recall"] - figures["precision"]
+    return lost
 
 
 Chosen = TypeVar("Chosen", bound=Options)
@@ -52,6 +66,9 @@ class Protocol(Generic[Chosen]):
     ranking: str | Callable[[Chosen], str] = "hmean"
     kind: Literal["scene", "word", "pixels"] = "scene"
     bare_words: bool = False  # an answer must be the word without the punctuation round it
+    reads_texts: Callable[[Chosen], bool] = lambda options: False  # those of the predictions
+    in_any_unit: bool = False  # it takes only ratios of areas, so both sides may be in shares of the picture
+    lost: Callable[[Counts], Floats] = lost_credit  # from each picture's figures and counts
 
     def ranking_metric(self, options: Chosen) -> str:
         return self.ranking if isinstance(self.ranking, str) else self.ranking(options)

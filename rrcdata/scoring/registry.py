@@ -4,6 +4,7 @@ from typing import Any
 
 from rrcdata.core.catalogue import Catalogue
 from rrcdata.core.options import look_up, parse_options
+from rrcdata.scoring.conditions import without_conditions
 from rrcdata.scoring.protocol import Protocol
 
 _HOMES = {
@@ -35,4 +36,6 @@ PROTOCOLS: Catalogue[Protocol[Any]] = Catalogue("rrcdata.scoring.protocols", _HO
 
 def resolve_protocol(spec: str) -> tuple[Protocol[Any], Any]:
     protocol = look_up(spec, PROTOCOLS, "protocol")
-    return PROTOCOLS["iou"] if protocol.name == "ic15" else protocol, parse_options(spec, protocol.options)
+    return PROTOCOLS["iou"] if protocol.name == "ic15" else protocol, parse_options(
+        without_conditions(spec), protocol.options
+    )

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints
+from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import signature
 from rrcdata.geometry.polygons import defects
+from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.matching import average_precision, has_confidences, marked
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Protocol, Tally, f_measure
@@ -24,10 +25,12 @@ class Run:
     options: Any
     paired: PairedLabels
     tally: Tally
+    conditions: Conditions | None = None
 
     @property
     def signature(self) -> str:
-        return signature(self.protocol.name, self.options)
+        spelled = signature(self.protocol.name, self.options)
+        return self.conditions.added_to(spelled) if self.conditions else spelled
 
     @property
     def ranking(self) -> str:
@@ -51,6 +54,11 @@ class Run:
             precision = np.where(wordless, counts["det_care"] == 0, figures["precision"])
             figures |= f_measure(precision, np.where(wordless, 1.0, figures["recall"]))
         return figures | self.tally.per_picture | counts
+
+    @cached_property
+    def lost(self) -> Floats:
+        """What each picture's errors cost, in the protocol's own unit, such as words or characters."""
+        return np.round(self.protocol.lost(self.per_picture), 9).clip(0)
 
 
 def run(paired: PairedLabels, protocol: Protocol[Any], options: Any, log: Log) -> Run:

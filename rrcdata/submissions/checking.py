@@ -67,9 +67,10 @@ def _with_honest_cures(
     """`pack` is named as the cure only after a trial has shown that it takes the file."""
     if not any(PACK_MENDS in finding.cure for finding in findings):
         return findings
+    declared = wrap(replace(truth, role="truth")) if truth else None
     try:
         with tempfile.TemporaryDirectory(prefix="rrcdata-") as folder:
-            pack(submission, Path(folder, "trial" + chosen.suffix), task=task, gt=wrap(truth) if truth else None)
+            pack(submission, Path(folder, "trial" + chosen.suffix), task=task, gt=declared)
     except RrcdataError as error:
         first = error.findings[0]
         where = f" ({first.places[0]})" if first.places else ""

@@ -13,7 +13,7 @@ import numpy as np
 
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.ids import base_name, last_number
+from rrcdata.core.ids import last_number
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
@@ -21,6 +21,7 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar import lsvt
 from rrcdata.formats.parsing.json_files import members_of, write_joined
+from rrcdata.scoring.pairing import CROP_NUMBER
 from rrcdata.submissions.fitting import fit
 from rrcdata.submissions.task import Outline, Task, check_outlines, check_pictures, single_file
 
@@ -36,7 +37,7 @@ class Rules:
         return "warning" if self.crops else "error"
 
     def key(self, picture_id: str) -> str:
-        crop = re.search("[0-9]+_[0-9]+$", base_name(picture_id)) if self.crops else None
+        crop = CROP_NUMBER.search(picture_id) if self.crops else None
         return crop[0] if crop else last_number(picture_id)
 
 

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from rrcdata.core.boundary import public
 from rrcdata.core.findings import Finding, Log, Result, misuse
-from rrcdata.core.integrity import check_integrity, refuse_shares
+from rrcdata.core.integrity import refuse_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import look_up, parse_options, signature
 from rrcdata.files.source import StrPath
@@ -16,6 +16,7 @@ from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, dataset_or_path
+from rrcdata.scoring.mismatches import is_declared_truth, refuse_swapped
 from rrcdata.submissions.picture_keys import keyed_by_own_names, keyed_by_truth, truth_keys
 from rrcdata.submissions.registry import TASKS
 from rrcdata.submissions.task import Task
@@ -57,6 +58,8 @@ def pack(
         known = None
         labels = keyed_by_own_names(chosen, found, log)
     else:
+        if gt is not None and not is_declared_truth(gt, gt_format):
+            refuse_swapped(truth, found)
         known = truth_keys(chosen, truth)
         labels = keyed_by_truth(found, truth, known, log)
 
@@ -91,8 +94,6 @@ def _load_predictions(task: Task, source: Dataset | StrPath, options: ReadOption
     if task.read and not options.from_format and not isinstance(source, Dataset):
         labels = task.read(Path(source), options.encoding, log)
         if labels is not None:
-            labels = check_integrity(labels, log)
-            log.check()
             return replace(labels, format=task.name)
     read = Log()
     labels = load(source, replace(options, role="results"), read)

@@ -10,6 +10,7 @@ from rrcdata.core.ids import last_number, pair_ids, unique_numbers
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.formats.coco.numbering import only_numbered
 from rrcdata.scoring.inferred import refuse_if_astray
+from rrcdata.scoring.mismatches import flag_other_sizes
 from rrcdata.scoring.pairing import pair_pictures
 from rrcdata.submissions.task import Task
 
@@ -38,6 +39,8 @@ def keyed_by_truth(found: Labels, truth: Labels, known: list[str], log: Log) -> 
     names = ids if only_numbered(found) else _by_number(ids, truth.pictures.id.tolist())
     found = found.with_pictures(id=names)
     paired = pair_pictures(truth, found, log)
+    log.check()
+    flag_other_sizes(truth, found, paired, log)
     log.check()
     guessed = sum(name != own for name, own in zip(names, ids, strict=True))
     if 2 * guessed > len(ids):

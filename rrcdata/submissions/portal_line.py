@@ -13,6 +13,7 @@ _SEPARATORS = {";": "semicolons", "\t": "tabs", " ": "spaces", "|": "bars"}
 # The scripts meant a decimal point, and left it unescaped: 15 and 1e5 pass, 0,5 gets as far as float().
 _CONFIDENCE = "[01].?[0-9]*"
 _NUMERIC = re.compile(rf"\s*(?:{NUMBER}|nan|inf)\s*", re.IGNORECASE)
+_STARTS_WITH_NUMBER = re.compile(r"\s*-?[0-9]")
 
 
 class Fault(NamedTuple):
@@ -42,6 +43,12 @@ class Grammar:
     def _may_end_in_comma(self) -> bool:
         return self.numbers == 4 and not self.confidence and self.tail == "none"
 
+    @property
+    def surplus_of_points(self) -> str:
+        if self.numbers == 4:
+            return "the line has eight or more coordinates, and the task takes left,top,right,bottom"
+        return "the outline has more than four points, and the task takes quadrilaterals"
+
     def match(self, line: str) -> re.Match[str] | None:
         match = self.pattern.fullmatch(line)
         if match and self.confidence:
@@ -50,6 +57,17 @@ class Grammar:
             except ValueError:
                 return None
         return match
+
+    def takes_points_for_text(self, match: re.Match[str]) -> bool:
+        """Whether a line passes the pattern only because its further points count as the text."""
+        if self.tail == "none" or not _STARTS_WITH_NUMBER.match(match["tail"]):
+            return False
+        return self._has_more_points(split_row(match[0]))
+
+    def _has_more_points(self, whole: Row) -> bool:
+        if self.numbers == 4:
+            return len(whole.numbers) >= 8
+        return len(whole.numbers) >= 10 and continues_outline(whole, texts=self.tail != "none")
 
     def faults(self, line: str) -> list[Fault]:
         """Every cause for which the pattern rejects a line, given with its CRs."""
@@ -66,14 +84,11 @@ class Grammar:
         return list(self._field_faults(line.replace("\r", ""))) or [Fault("the line does not fit the task's pattern")]
 
     def _field_faults(self, line: str) -> Iterator[Fault]:
-        whole = split_row(line)
         row = split_row(line, self.numbers)
         if row.separator != "," and len(row.numbers) > 1:
             yield Fault(f"the numbers are separated by {_SEPARATORS[row.separator]}, not by commas")
-        if self.numbers == 8 and len(whole.numbers) >= 10 and continues_outline(whole, texts=self.tail != "none"):
-            yield Fault("the outline has more than four points, and the task takes quadrilaterals")
-        elif self.numbers == 4 and len(whole.numbers) >= 8:
-            yield Fault("the line has eight or more coordinates, and the task takes left,top,right,bottom")
+        if self._has_more_points(split_row(line)):
+            yield Fault(self.surplus_of_points)
         elif len(row.numbers) < self.numbers:
             yield Fault(f"the line has fewer than {self.numbers} coordinates, or one is not a number")
         else:

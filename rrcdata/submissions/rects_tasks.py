@@ -1,25 +1,18 @@
 """ReCTS detection and end-to-end: one text file, where a line with a picture's name heads its detections."""
 
-import re
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from rrcdata.core.builder import Builder
-from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.ids import base_name, id_of, last_number, stem
+from rrcdata.core.ids import base_name, last_number, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
-from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar.lines import LINE_BREAKS
-from rrcdata.formats.parsing.fields import ends_in_confidences, split_last_number
-from rrcdata.formats.parsing.rows import bad_line, is_blank, split_row
+from rrcdata.formats.icdar.rects_results import NAME_LINE, read_rects_results
 from rrcdata.submissions.fitting import fit
 from rrcdata.submissions.portal_line import Grammar
 from rrcdata.submissions.task import (
@@ -34,8 +27,6 @@ from rrcdata.submissions.task import (
     portal_lines,
     single_file,
 )
-
-_NAME = re.compile(r"[^,]+\.jpg\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,7 +43,7 @@ def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, 
     outlines = []
     answers = []
     for line in portal_lines(where, data, log):
-        if _NAME.fullmatch(line.text):
+        if NAME_LINE.fullmatch(line.text):
             key = spelled.get(last_number(line.text), stem(line.text.strip()))
             if key in given:
                 cause = "the picture is named a second time"
@@ -63,7 +54,9 @@ def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, 
         elif match := rules.grammar.match(line.text):
             place = line.place()
             outlines.append(Outline(list(map(float, match.groups()[:8])), place))
-            if rules.grammar.tail == "text":
+            if rules.grammar.takes_points_for_text(match):
+                log.add("points-as-text", line.quoted())
+            elif rules.grammar.tail == "text":
                 answers.append(Answer(match["tail"], place))
         else:
             _reject(rules, line, log)
@@ -77,34 +70,6 @@ def _reject(rules: Rules, line: PortalLine, log: Log) -> None:
     for fault in rules.grammar.faults(line.raw):
         cure = f"Is {rules.sibling} meant?" if fault.of_transcription else None
         log.add("rejected-line", line.quoted(), cause=fault.cause, cure=cure)
-
-
-def _read(path: Path, encoding: str | None, log: Log) -> Labels | None:
-    """A result file of these tasks, read kindly; None for any other source."""
-    source = Source(path, encoding)
-    if not source.is_file or not _NAME.fullmatch(source.head(path.name, 4096).strip().partition("\n")[0]):
-        return None
-    builder = Builder()
-    for number, line in enumerate(source.lines(path.name), 1):
-        if _NAME.fullmatch(line):
-            builder.picture(id_of(line.strip()), file=str(path), line=number)
-            continue
-        row = split_row(line, 8)
-        if len(row.numbers) == 8:
-            builder.region(map(float, row.numbers), text=row.rest, line=number)
-        elif not is_blank(line):
-            bad_line(log, str(path), number, line, "the line is neither a picture's name nor eight numbers")
-    return _with_confidences_split_off(builder.build("results"), log)
-
-
-def _with_confidences_split_off(labels: Labels, log: Log) -> Labels:
-    texts = labels.regions.text.or_else("").tolist()
-    if not ends_in_confidences(texts, [","] * len(texts), "results"):
-        return labels
-    log.add("fields-inferred", cause="the lines were read as fields=text+confidence", cure="")
-    pairs = [split_last_number(text, ",") or (text, np.nan) for text in texts]
-    words, confidences = zip(*pairs, strict=True)
-    return labels.with_regions(text=Texts.of(words), confidence=np.array(confidences))
 
 
 def _pack(rules: Rules, labels: Labels, out: Output, options: Options) -> None:
@@ -135,7 +100,7 @@ def _task(rules: Rules, summary: str, example: str) -> Task:
         key=base_name,
         check=partial(_check, rules),
         pack=partial(_pack, rules),
-        read=_read,
+        read=read_rects_results,
     )
 
 

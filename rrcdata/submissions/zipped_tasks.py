@@ -78,7 +78,9 @@ def _check_lines(rules: Rules, grammar: Grammar, lines: list[PortalLine], log: L
         if match := grammar.match(line.text):
             numbers = list(match.groups()[: grammar.numbers])
             _warn_of_costs(grammar, match, place, log)
-            if grammar.tail == "text":
+            if grammar.takes_points_for_text(match):
+                log.add("points-as-text", line.quoted(), cause=f"{grammar.surplus_of_points}; the rest counts as text")
+            elif grammar.tail == "text":
                 answers.append(Answer(match["tail"], place))
         else:
             numbers = _coordinates_of_rejected(grammar, line)

@@ -37,6 +37,7 @@ CAUSES = [
 ]
 HEIGHTS = [0, 12, 16, 24, 32, 48, 96]
 NEAR = 0.1  # IoU from which an unmatched detection was an attempt at a word
+TIGHT = 0.75  # the share of its credit that a match must earn; under tiou hardly any earns it all
 
 
 @dataclass(frozen=True)
@@ -57,17 +58,25 @@ def judge(run: Run) -> Verdicts:
     words = np.where(tally.cared, "missed", "ignored").astype(object)
     detections = np.where(tally.kept, "false", "ignored").astype(object)
     verdicts = Verdicts(words, detections, [])
-    _judge_matches(verdicts, tally.matches)
+    _judge_matches(verdicts, tally)
     if run.protocol.kind == "scene":
         _judge_near_misses(verdicts, run.paired.overlaps(0.5), tally)
     return verdicts
 
 
-def _judge_matches(verdicts: Verdicts, matches: Matches) -> None:
+def _judge_matches(verdicts: Verdicts, tally: Tally) -> None:
+    matches = tally.matches
     every = np.ones(len(matches.word), bool)
     split = _several(matches.word, every)
     merged = _several(matches.detection, every)
-    _blame(verdicts, "ok", matches, matches.correct & ~split & ~merged)
+    loose = ~every
+    if tally.credit is not None:  # only what the protocol made it pay for is an error
+        credit = tally.credit[matches.word].round(9)
+        split &= credit < 1
+        merged &= credit < 1
+        loose = ~split & ~merged & (credit < TIGHT)
+    _blame(verdicts, "ok", matches, matches.correct & ~split & ~merged & ~loose)
+    _blame(verdicts, "loose", matches, matches.correct & loose)
     _blame(verdicts, "split", matches, matches.correct & split)
     _blame(verdicts, "merged", matches, matches.correct & merged & ~split)
     _blame(verdicts, "wrong", matches, ~matches.correct)

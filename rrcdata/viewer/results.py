@@ -81,12 +81,12 @@ def results_page(runs: Sequence[Run], limit: int, log: Log, *, has_images: bool)
 
 
 def _worst_cards(run: Run, verdicts: Verdicts, limit: int, log: Log, *, has_images: bool) -> list[_Card]:
-    """For the pictures with the most errors; of those with as many, the ones with the lowest score first."""
+    """For the pictures that lost the most; of those that lost as much, the ones with the lowest score first."""
     truth = run.paired.truth
     found = run.paired.found
     errors = truth.per_picture(~np.isin(verdicts.words, _NO_ERROR)) + found.per_picture(verdicts.detections == "false")
     scores = run.per_picture[run.ranking]
-    worst = np.lexsort((scores, -errors))[:limit]
+    worst = np.lexsort((scores, -run.lost))[:limit]
 
     pictured = truth if run.protocol.kind == "pixels" else find_pictures(truth, log)
     if has_images:

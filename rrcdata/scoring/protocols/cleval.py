@@ -11,7 +11,7 @@ from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
 from rrcdata.scoring.matching import kept_detections, marked, require
 from rrcdata.scoring.pairing import PairedLabels
-from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, f_measure
+from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, f_measure, lost_credit
 from rrcdata.scoring.protocols.characters import Scene, centres, set_up
 from rrcdata.scoring.protocols.credits import (
     Link,
@@ -128,7 +128,13 @@ def _cleval(paired: PairedLabels, options: ClEvalOptions, log: Log) -> Tally:
         read = _read_characters(matched, held, texts.tolist(), answers.tolist())
         counts |= _end_to_end_counts(paired, counts, read, np.where(kept, answers.lengths(), 0))
         matches = matches._replace(correct=(read == lengths)[matches.word])
-    return Tally(counts, cared, kept, matches)
+    return Tally(counts, cared, kept, matches, credit=_credit(correct, lengths, matches))
+
+
+def _credit(correct: Ints, lengths: Ints, matches: Matches) -> Floats:
+    """For each word, the share of its characters that were found, less one for a split or a merge."""
+    shared = (np.bincount(matches.word)[matches.word] > 1) | (np.bincount(matches.detection)[matches.detection] > 1)
+    return ratio(correct - marked(matches.word[shared], len(lengths)), lengths)
 
 
 def _as_compared(texts: Texts, options: ClEvalOptions) -> Texts:
@@ -213,6 +219,11 @@ def _ratios(counts: Counts) -> dict[str, Floats]:
     return _figures(counts)
 
 
+def _lost(figures: Counts) -> Floats:
+    prefix = "e2e_" if "e2e_chars_gt" in figures else ""
+    return lost_credit(figures, prefix, (prefix + "chars_gt", prefix + "chars_det"))
+
+
 def _figures(counts: Counts, prefix: str = "") -> dict[str, Floats]:
     correct = counts[prefix + "chars_correct"]
     precision = ratio(np.maximum(correct - counts[prefix + "merge_penalty"], 0), counts[prefix + "chars_det"])
@@ -227,5 +238,7 @@ CLEVAL = Protocol(
     options=ClEvalOptions,
     score=_cleval,
     ratios=_ratios,
+    reads_texts=lambda options: options.e2e,
+    lost=_lost,
     ranking=lambda options: "e2e_hmean" if options.e2e else "hmean",
 )

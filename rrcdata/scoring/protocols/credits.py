@@ -100,6 +100,7 @@ class Ledger:
         self._free_detection = kept.tolist()
         self._matched: list[Link] = []
         self._credits: list[_Credit] = []
+        self._shares = np.zeros(len(cared))
 
     def is_free(self, link: Link) -> bool:
         return bool(self._free_word[link.word] and self._free_detection[link.detection])
@@ -108,7 +109,9 @@ class Ledger:
         """Use up the words and detections of one match, split or merge."""
         self._credits.append(_Credit(links[0].word, recall, precision))
         self._matched += links
+        share = min(recall / len({link.word for link in links}), precision / len({link.detection for link in links}))
         for link in links:
+            self._shares[link.word] = share
             self._free_word[link.word] = False
             self._free_detection[link.detection] = False
 
@@ -119,4 +122,4 @@ class Ledger:
         counts = denominators(self._paired, self._cared, self._kept)
         counts["recall_sum"] = self._paired.truth.per_picture(recall, words)
         counts["precision_sum"] = self._paired.truth.per_picture(precision, words)
-        return Tally(counts, self._cared, self._kept, matches_of(self._matched))
+        return Tally(counts, self._cared, self._kept, matches_of(self._matched), credit=self._shares)

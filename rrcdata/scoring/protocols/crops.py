@@ -1,6 +1,7 @@
 """Protocols for cropped words: recognition, and MLT's script identification."""
 
 import re
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,14 @@ from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally
 
 _OTHER = re.compile("[^A-Za-z0-9]")
+_PAST_LATIN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u2c80-\U0010ffff]")  # less the blocks of accents and symbols
 
 
 class WordOptions(Options):
-    alphanumeric: bool = Field(False, description="Compare only A-Z, a-z and 0-9, deleting all else from both texts.")
+    alphanumeric: bool = Field(
+        False,
+        description="Compare only A-Z, a-z and 0-9. Words of other scripts, or of signs alone, are not emptied.",
+    )
     skip_non_alphanumeric: bool = Field(False, description="Leave out words whose truth has any other character.")
     min_length: int = Field(0, ge=0, description="Leave out words whose truth, as compared, is shorter.")
 
@@ -52,8 +57,28 @@ class _Crops:
         return Tally(counts, cared, kept, matches)
 
 
-def _as_compared(texts: Texts, options: WordOptions) -> Texts:
-    return texts.map(lambda text: _OTHER.sub("", text)) if options.alphanumeric else texts
+def _alphanumeric(text: str) -> str:
+    return _OTHER.sub("", text)
+
+
+def _alphanumeric_pairs(words: Texts, answers: Texts) -> tuple[Texts, Texts]:
+    """Deleting must not make a wrong answer right, so other scripts keep their letters, and a lone sign stays."""
+    foreign = words.where(_has_other_script)
+    signs = ~foreign & (words.map(_alphanumeric).lengths() == 0)
+
+    def compared(texts: Texts) -> Texts:
+        return texts.map(_alphanumeric).changed(foreign, map(_of_any_script, texts[foreign])).replaced(signs, texts)
+
+    return compared(words), compared(answers)
+
+
+def _has_other_script(text: str) -> bool:
+    return any(map(str.isalnum, _PAST_LATIN.findall(text)))
+
+
+def _of_any_script(text: str) -> str:
+    """Letters with their marks, and digits."""
+    return "".join(character for character in text if unicodedata.category(character)[0] in "LMN")
 
 
 def _scored_words(truth: Labels, options: WordOptions, log: Log) -> Ints:
@@ -62,7 +87,8 @@ def _scored_words(truth: Labels, options: WordOptions, log: Log) -> Ints:
     written = plain_texts(truth)
     scored = ~truth.regions.ignore
     if options.min_length:
-        scored &= _as_compared(written, options).lengths() >= options.min_length
+        measured = written.map(_alphanumeric) if options.alphanumeric else written
+        scored &= measured.lengths() >= options.min_length
     if options.skip_non_alphanumeric:
         scored &= ~written.where(_OTHER.search)
     return np.flatnonzero(scored)
@@ -74,8 +100,10 @@ def _words(paired: PairedLabels, options: WordOptions, log: Log) -> Tally:
     require(paired, "text", log)
     index = _scored_words(paired.truth, options, log)
     crops = _Crops(paired, index, log)
-    words = _as_compared(plain_texts(paired.truth)[index], options)
-    answers = _as_compared(crops.answers(plain_texts(paired.found)), options)
+    words = plain_texts(paired.truth)[index]
+    answers = crops.answers(plain_texts(paired.found))
+    if options.alphanumeric:
+        words, answers = _alphanumeric_pairs(words, answers)
     lengths = words.lengths()
     values = {}
     for suffix, case in [("", None), ("_upper", str.upper)]:
@@ -98,12 +126,19 @@ def _accuracies(counts: Counts) -> dict[str, Floats]:
     return {name.replace("correct", "accuracy"): ratio(counts[name], counts["gt_words"]) for name in names}
 
 
+def _wrong_answers(figures: Counts) -> Floats:
+    wrong: Floats = figures["gt_words"] - figures["correct"]
+    return wrong
+
+
 WORDS = Protocol(
     name="words",
     summary="word recognition: accuracy and edit distances, as written and in upper case",
     verified="scores from one edited copy of the portal's script, which divides accuracy by the submitted lines",
     options=WordOptions,
     score=_words,
+    reads_texts=lambda options: True,
+    lost=_wrong_answers,
     ratios=_accuracies,
     ranking="accuracy",
     kind="word",
@@ -114,6 +149,7 @@ MLT_SCRIPT = Protocol(
     verified="no official script was found",
     options=Options,
     score=_scripts,
+    lost=_wrong_answers,
     ratios=_accuracies,
     ranking="accuracy",
     kind="word",

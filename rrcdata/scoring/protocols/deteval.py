@@ -12,7 +12,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.scoring.matching import as_rectangles, everything_counts, kept_detections, one_to_one
 from rrcdata.scoring.pairing import PairedLabels
-from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, denominators, f_measure, of_credits
+from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, denominators, f_measure, lost_of_one, of_credits
 from rrcdata.scoring.protocols.credits import (
     PENALTY,
     Ledger,
@@ -197,4 +197,5 @@ IC03 = Protocol(
     options=Options,
     score=_ic03,
     ratios=_picture_means,
+    lost=lost_of_one,
 )

@@ -152,6 +152,7 @@ IOU = Protocol(
     verified=PORTAL,
     options=IouOptions,
     score=_iou,
+    in_any_unit=True,
     ratios=of_matches,
 )
 IC15 = replace(IOU, name="ic15", summary="another name for iou")
@@ -161,6 +162,8 @@ END_TO_END = Protocol(
     verified=PORTAL,
     options=EndToEndOptions,
     score=_end_to_end,
+    reads_texts=lambda options: True,
+    in_any_unit=True,
     ratios=of_matches,
 )
 WORD_SPOTTING = Protocol(
@@ -169,6 +172,8 @@ WORD_SPOTTING = Protocol(
     verified=PORTAL,
     options=SpottingOptions,
     score=_word_spotting,
+    reads_texts=lambda options: True,
+    in_any_unit=True,
     bare_words=True,
     ratios=of_matches,
 )
@@ -178,5 +183,6 @@ COCO_TEXT = Protocol(
     verified="scores from the dataset's API; the portal's 2017 script was not found",
     options=CocoTextOptions,
     score=_coco_text,
+    in_any_unit=True,
     ratios=of_matches,
 )

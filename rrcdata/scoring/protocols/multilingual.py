@@ -135,6 +135,7 @@ MLT = Protocol(
     verified=_PORT,
     options=MltOptions,
     score=_mlt,
+    in_any_unit=True,
     ratios=of_matches,
 )
 MLT_JOINT = Protocol(
@@ -143,6 +144,7 @@ MLT_JOINT = Protocol(
     verified=_PORT,
     options=Thresholds,
     score=_mlt_joint,
+    in_any_unit=True,
     ratios=of_matches,
 )
 MLT_END_TO_END = replace(
@@ -150,6 +152,8 @@ MLT_END_TO_END = replace(
     name="mlt-e2e",
     summary="MLT end-to-end: exact text, and 1 - normalised edit distance",
     score=_mlt_end_to_end,
+    reads_texts=lambda options: True,
+    in_any_unit=True,
     ratios=lambda counts: _with_distance(counts) | _with_distance(counts, "_case_sensitive"),
 )
 LSVT = Protocol(
@@ -158,6 +162,7 @@ LSVT = Protocol(
     verified=_NO_SCRIPT,
     options=Options,
     score=_lsvt,
+    in_any_unit=True,
     ratios=lambda counts: of_matches(counts) | of_matches(counts, "_70"),
 )
 LSVT_END_TO_END = replace(
@@ -165,6 +170,9 @@ LSVT_END_TO_END = replace(
     name="lsvt-e2e",
     summary="LSVT, ArT and ReCTS end-to-end: folded text, and 1 - normalised edit distance",
     score=_lsvt_end_to_end,
+    reads_texts=lambda options: True,
+    in_any_unit=True,
+    lost=lambda figures: figures["ned_sum"],
     ratios=_with_distance,
     ranking="one_minus_ned",
 )

@@ -22,7 +22,7 @@ from rrcdata.files.source import StrPath, common_folder, is_archive
 from rrcdata.files.workers import spread
 from rrcdata.formats.icdar.ic13_chars import NAME, picture_id
 from rrcdata.scoring.pairing import PairedLabels, line_up
-from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, f_measure
+from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, f_measure, lost_of_one
 
 
 class PixelOptions(Options):
@@ -194,5 +194,6 @@ PIXELS = Protocol(
     options=PixelOptions,
     score=_score,
     ratios=_ratios,
+    lost=lost_of_one,
     kind="pixels",
 )

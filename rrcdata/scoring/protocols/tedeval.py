@@ -133,7 +133,10 @@ def _tedeval(paired: PairedLabels, options: TedEvalOptions, log: Log) -> Tally:
     counts = denominators(paired, cared, kept)
     counts["recall_sum"] = paired.truth.per_picture(recall)
     counts["precision_sum"] = paired.found.per_picture(precision)
-    return Tally(counts, cared, kept, matches_of(matched))
+    matches = matches_of(matched)
+    credit = recall.copy()
+    np.minimum.at(credit, matches.word, precision[matches.detection])
+    return Tally(counts, cared, kept, matches, credit=credit)
 
 
 TEDEVAL = Protocol(

@@ -1,5 +1,7 @@
 """TIoU: the IoU pairing, with each match weighed by how tight it is."""
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 
@@ -7,7 +9,7 @@ from rrcdata.core.arrays import Floats, ratio
 from rrcdata.core.findings import Log
 from rrcdata.geometry.polygons import even_odd
 from rrcdata.scoring.pairing import PairedLabels
-from rrcdata.scoring.protocol import Counts, Protocol, Tally, f_measure, of_credits, of_matches
+from rrcdata.scoring.protocol import Counts, Protocol, Tally, f_measure, lost_credit, of_credits, of_matches
 from rrcdata.scoring.protocols.iou import Pairing, Thresholds, pair_first
 
 FREE_SHARE = 0.01
@@ -49,7 +51,9 @@ def _tiou(paired: PairedLabels, options: Thresholds, log: Log) -> Tally:
         "tiou_precision_sum": pairs.iou * _weight(intruding),
     }
     sums = {name: paired.truth.per_picture(values, pairs.word) for name, values in credits.items()}
-    return pairing.tally(**sums)
+    credit = np.zeros(len(paired.truth.regions))
+    credit[pairs.word] = np.minimum(credits["tiou_recall_sum"], credits["tiou_precision_sum"])
+    return replace(pairing.tally(**sums), credit=credit)
 
 
 def _ratios(counts: Counts) -> dict[str, Floats]:
@@ -64,6 +68,8 @@ TIOU = Protocol(
     verified="scores from the authors' scripts",
     options=Thresholds,
     score=_tiou,
+    in_any_unit=True,
+    lost=lambda figures: lost_credit(figures, "tiou_"),
     ratios=_ratios,
     ranking="tiou_hmean",
 )

@@ -1,0 +1,49 @@
+"""ReCTS result files, where a line with a picture's name heads its detections. Only predictions come in this form."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rrcdata.core.builder import Builder
+from rrcdata.core.columns import Texts
+from rrcdata.core.findings import Log
+from rrcdata.core.ids import id_of
+from rrcdata.core.integrity import check_integrity
+from rrcdata.core.labels import Labels
+from rrcdata.files.source import Source
+from rrcdata.formats.parsing.fields import ends_in_confidences, split_last_number
+from rrcdata.formats.parsing.rows import bad_line, is_blank, split_row
+
+NAME_LINE = re.compile(r"[^,]+\.jpg\s*", re.IGNORECASE)
+
+
+def read_rects_results(path: Path, encoding: str | None, log: Log) -> Labels | None:
+    """Such a file, read kindly; None for any other source."""
+    source = Source(path, encoding)
+    if not source.is_file or not NAME_LINE.fullmatch(source.head(path.name, 4096).strip().partition("\n")[0]):
+        return None
+    builder = Builder()
+    for number, line in enumerate(source.lines(path.name), 1):
+        if NAME_LINE.fullmatch(line):
+            builder.picture(id_of(line.strip()), file=str(path), line=number)
+            continue
+        row = split_row(line, 8)
+        if len(row.numbers) == 8:
+            builder.region(map(float, row.numbers), text=row.rest, line=number)
+        elif not is_blank(line):
+            bad_line(log, str(path), number, line, "the line is neither a picture's name nor eight numbers")
+    labels = check_integrity(_with_confidences_split_off(builder.build("results"), log), log)
+    log.check()
+    return replace(labels, format="rects", sources=(str(path),))
+
+
+def _with_confidences_split_off(labels: Labels, log: Log) -> Labels:
+    texts = labels.regions.text.or_else("").tolist()
+    if not ends_in_confidences(texts, [","] * len(texts), "results"):
+        return labels
+    log.add("fields-inferred", cause="the lines were read as fields=text+confidence", cure="")
+    pairs = [split_last_number(text, ",") or (text, np.nan) for text in texts]
+    words, confidences = zip(*pairs, strict=True)
+    return labels.with_regions(text=Texts.of(words), confidence=np.array(confidences))

@@ -1,0 +1,70 @@
+"""What changes a score besides the protocol's own options. A signature spells it out after those."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import Field
+
+from rrcdata.core.findings import misuse
+from rrcdata.core.labels import Level
+from rrcdata.core.options import Options, parse_options, signature, spell
+from rrcdata.pipeline.options import ReadOptions
+
+
+class Conditions(Options):
+    """Each is None where it plays no part."""
+
+    level: Level | None = None
+    skip_invalid: bool | None = None
+    lexicon: str | None = None  # its digest
+    max_distance: int | None = Field(None, ge=0)
+    unmatched: Literal["keep", "drop"] | None = None
+
+    @staticmethod
+    def of(options: ReadOptions, **more: Any) -> "Conditions":
+        return Conditions.model_construct(level=options.level, skip_invalid=options.skip_invalid or None, **more)
+
+    def joined(self, other: "Conditions") -> "Conditions":
+        """Refuses if the two disagree."""
+        given = {key: value for key, value in other if value is not None}
+        for key, value in self:
+            if value is not None and given.get(key, value) != value:
+                cause = f"{key} is given as both {spell(value)} and {spell(given[key])}"
+                raise misuse(cause, "A signature sets it by itself. Score under each value in a run of its own.")
+        return self.model_copy(update=given)
+
+    def applied_to(self, options: ReadOptions) -> ReadOptions:
+        return replace(options, level=self.level, skip_invalid=bool(self.skip_invalid))
+
+    def added_to(self, spelled: str) -> str:
+        """A protocol's signature, with these after its options."""
+        own = signature("", self).removeprefix(":")
+        separator = "," if ":" in spelled else ":"
+        return spelled + separator + own if own else spelled
+
+    def with_lexicon(self, digest: str) -> "Conditions":
+        """Without a maximum distance, no text is unmatched."""
+        unmatched = None if self.max_distance is None else self.unmatched or "keep"
+        return self.model_copy(update={"lexicon": digest, "unmatched": unmatched})
+
+    def without_lexicon(self) -> "Conditions":
+        return self.model_copy(update={"lexicon": None, "max_distance": None, "unmatched": None})
+
+
+_CONDITION = re.compile(
+    rf"(?<=[:,])\s*(?:{'|'.join(Conditions.model_fields).replace('_', '[_-]')})\s*=[^,]*,?", re.IGNORECASE
+)
+
+
+def without_conditions(spec: str) -> str:
+    return _CONDITION.sub("", spec)
+
+
+def conditions_in(specs: Sequence[str], given: Conditions) -> Conditions:
+    """Those that the call gives, and those that its signatures spell out."""
+    for spec in specs:
+        spelled = f"{spec.partition(':')[0]}:{''.join(_CONDITION.findall(spec))}"
+        given = given.joined(parse_options(spelled, Conditions))
+    return given

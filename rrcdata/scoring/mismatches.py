@@ -1,0 +1,107 @@
+"""Truth and predictions that can be paired, and whose score would not mean what it seems to."""
+
+import os
+import re
+from typing import Literal
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.integrity import in_shares
+from rrcdata.core.labels import Labels
+from rrcdata.files.resizing import outgrown
+from rrcdata.formats.registry import resolve
+from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.results import Input, dataset_or_path
+
+# How much labels look like results. Files and confidences say more than the name that a user gave the source.
+Leaning = Literal[-2, -1, 0, 1, 2]
+_RESULTS_NAME = re.compile(r"(?:res|results|preds?|predictions?|predicted|submit|submission)(?![a-z])", re.IGNORECASE)
+_TRUTH_NAME = re.compile(r"(?<![a-z])gts?(?![a-z])|truth", re.IGNORECASE)
+
+
+def is_declared_truth(source: Input, format: str | None) -> bool:
+    """Whether the user has said that this is the truth, whatever it looks like."""
+    given = dataset_or_path(source)
+    if isinstance(given, Dataset):
+        return given.role == "truth"
+    return bool(format and resolve(format)[1].role == "truth")
+
+
+def refuse_swapped(truth: Labels, found: Labels) -> None:
+    """One model may well be scored against another, so it takes both sides to show a swap."""
+    of_truth = _leaning(truth)
+    if of_truth <= 0:
+        return
+    of_found = _leaning(found)
+    if of_found <= 0 and of_truth - of_found >= 2:
+        roles = [(truth, "given as the truth"), (found, "given as the predictions")]
+        places = [Place(next(iter(labels.sources), None), detail=role) for labels, role in roles]
+        how = f"add --gt-from {truth.format}:role=truth" if truth.format else 'give Dataset(..., role="truth")'
+        raise refusal("swapped-sides", *places, cure=f"Swap them. If they are the right way round, {how}.")
+
+
+def _leaning(labels: Labels) -> Leaning:
+    files = labels.pictures.file
+    names = [os.path.basename(file or "").lower() for file in files[:: len(files) // 100 + 1]]
+    if 2 * sum(name.startswith("res_") for name in names) > len(names):
+        return 2
+    if 2 * sum(name.startswith(("gt_", "poly_gt_")) for name in names) > len(names):
+        return -2
+    if _has_model_confidences(labels) or (labels.role == "results" and not labels.sources and not labels.format):
+        return 2
+    source = os.path.basename(os.path.normpath(labels.sources[0])) if labels.sources else ""
+    if _RESULTS_NAME.match(source):
+        return 1
+    return -1 if _TRUTH_NAME.search(source) or labels.regions.ignore.any() else 0
+
+
+def _has_model_confidences(labels: Labels) -> bool:
+    """Labelling programs give a score of 1, or keep a model's on the regions that nobody has corrected."""
+    regions = labels.regions
+    return bool(regions.scored.all() and (regions.confidence.to_numpy(1) != 1).any())
+
+
+def flag_other_units(truth: Labels, found: Labels, log: Log) -> None:
+    """Shares of the picture on one side, and pixels on the other. The two have the same rows of pictures."""
+    of_truth = in_shares(truth)
+    of_found = in_shares(found)
+    truth.flag_pictures(log, "not-pixels", of_truth & _in_pixels(found, of_found))
+    found.flag_pictures(log, "not-pixels", of_found & _in_pixels(truth, of_truth))
+
+
+def _in_pixels(labels: Labels, shares: Mask) -> Mask:
+    """A picture without outlines goes with the others."""
+    if not shares.any():
+        return ~shares
+    in_pixels: Mask = ~shares & (labels.counts > 0)
+    return in_pixels
+
+
+def flag_other_sizes(truth: Labels, found: Labels, positions: Ints, log: Log) -> None:
+    """Predictions that were made on a resized or turned copy. `positions` has their pictures' rows in the truth."""
+    if not truth.pictures.sized.any() and not found.pictures.sized.any():
+        return
+    truth = truth.take(positions)
+    true_sizes = truth.pictures.sizes
+    sizes = found.pictures.sizes
+    both = truth.pictures.sized & found.pictures.sized
+    # Where one side states no size, only its outlines can show that it had a larger picture.
+    outgrowing = outgrown(truth, sizes, lead=0) | outgrown(found, true_sizes, lead=0)
+    other = np.where(both, (sizes != true_sizes).any(axis=1), outgrowing)
+    other &= (truth.pictures.kind == "scene") & (found.counts > 0)
+
+    def both_sizes(i: int) -> str:
+        return f"{_extent(truth, i)} in the truth, {_extent(found, i)} here"
+
+    cause = "the predictions are for a picture of another size than the truth"
+    cure = "Predict on the picture that was labelled, or scale the predictions and their size to it."
+    found.flag_pictures(log, "size-mismatch", other, both_sizes, cause=cause, cure=cure)
+
+
+def _extent(labels: Labels, picture: int) -> str:
+    one = labels.part(picture, picture + 1)
+    if one.pictures.sized[0]:
+        return "{}x{}".format(*one.pictures.sizes[0])
+    return "outlines up to {:.0f}x{:.0f}".format(*one.reaches()[0])
