@@ -1,16 +1,14 @@
 """`evaluate`, with its lexicon and its report. Those are imported on use, so that a plain score starts sooner."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
 from rrcdata.core.boundary import Count, public
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.files.source import StrPath
-from rrcdata.files.staging import origins, staged
+from rrcdata.files.staging import origins, staged_together
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions, conditions_in
@@ -135,13 +133,15 @@ class _Files(NamedTuple):
     def write(self, runs: list[Run], sources: Iterable[str], options: ReadOptions, log: Log) -> None:
         if not self.per_image and not self.report:
             return
-        stage = partial(staged, log=log, single_file=True, force=self.force, strict=self.strict, sources=list(sources))
-        with ExitStack() as files:
-            table = files.enter_context(stage(self.per_image)) if self.per_image else None
-            page = files.enter_context(stage(self.report)) if self.report else None
-            if table:
+        paths = [path for path in (self.per_image, self.report) if path]
+        with staged_together(
+            paths, log, single_file=True, force=self.force, strict=self.strict, sources=sources
+        ) as outs:
+            if self.per_image:
+                table = outs[0]
                 table.write(table.main, per_image_file(runs, table.main))
-            if page:
+            if self.report:
                 from rrcdata.viewer.results import results_page
 
+                page = outs[-1]
                 page.write(page.main, results_page(runs, self.report_limit, log, has_images=bool(options.images)))

@@ -1,25 +1,23 @@
 """What can be wrong between labels and their pictures."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask, Objects, present
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import flag_files, flag_unknown_frames, frames_of, sizes_in, with_slack
-from rrcdata.files.locating import find_pictures, pictures_in
+from rrcdata.files.locating import find_pictures, pictures_meant_for
 from rrcdata.files.pictures import BadPicture, Header, Headers, Job, job_of, opened, orientation_of
 from rrcdata.files.resizing import other_sizes, smaller_copies
-from rrcdata.files.source import StrPath
 from rrcdata.files.workers import spread
+from rrcdata.pipeline.options import ReadOptions
 
 
-def check_pictures(labels: Labels, images: Sequence[StrPath], log: Log) -> Labels:
+def check_pictures(labels: Labels, options: ReadOptions, log: Log) -> Labels:
     """Returns the labels with the sizes that their pictures really have, in the frame of the outlines."""
     labels = find_pictures(labels, log)
-    if images:
-        _report_unpaired(labels, images, log)
+    if options.images:
+        _report_unpaired(labels, options, log)
     headers = _decode_all(labels, log)
     frames = frames_of(labels, headers)
     _report_sizes(labels, frames, headers, log)
@@ -27,12 +25,12 @@ def check_pictures(labels: Labels, images: Sequence[StrPath], log: Log) -> Label
     return labels.with_sizes(np.where(headers.read[:, None], sizes_in(frames, headers), labels.pictures.sizes))
 
 
-def _report_unpaired(labels: Labels, images: Sequence[StrPath], log: Log) -> None:
+def _report_unpaired(labels: Labels, options: ReadOptions, log: Log) -> None:
     pictures = labels.pictures
     found = pictures.picture.present
     labels.flag_pictures(log, "missing-picture", ~found, lambda i: pictures.file_name[i] or f"{pictures.id[i]}.*")
     used = {picture.where for picture in pictures.picture[found & pictures.labelled]}
-    at_hand = {picture.where for folder in images for picture in pictures_in(folder).values()}
+    at_hand = {picture.where for picture in pictures_meant_for(labels, options.images, options.encoding)}
     for where in sorted(at_hand - used):
         log.add("unlabelled-picture", Place(where))
 
@@ -69,8 +67,9 @@ def _report_sizes(labels: Labels, frames: Objects, headers: Headers, log: Log) -
     def both_sizes(i: int) -> str:
         picture = "{} is {}x{}".format(pictures.picture[i].where, *sizes[i])
         if pictures.width[i]:
-            return "the labels say {}x{}, and {}".format(*stated[i], picture)
-        return "the outlines reach to {:.0f}x{:.0f}, and {}".format(*labels.part(i, i + 1).reaches()[0], picture)
+            return f"the labels say {pictures.width[i]}x{pictures.height[i]}, and {picture}"
+        right, bottom = labels.part(i, i + 1).reaches()[0]
+        return f"the outlines reach to {right:.0f}x{bottom:.0f}, and {picture}"
 
     restated = other_sizes(labels, frames, headers)
     turned = restated & (stated == sizes[:, ::-1]).all(axis=1)
@@ -84,7 +83,7 @@ def _report_sizes(labels: Labels, frames: Objects, headers: Headers, log: Log) -
 
 def _fit_only_when_turned(labels: Labels, sizes: Ints) -> Mask:
     """A word lies wholly outside the picture, and all would lie on it if its sides were swapped."""
-    outside = (labels.regions.shapes.bounds()[:, :2] >= sizes[labels.owner]).any(axis=1)
+    outside = np.logical_or(*(labels.regions.shapes.bounds()[:, :2] >= sizes[labels.owner]).T)
     fitting = (labels.reaches() <= with_slack(sizes[:, ::-1])).all(axis=1)
     turned: Mask = fitting & (labels.per_picture(outside) > 0)
     return turned

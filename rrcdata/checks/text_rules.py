@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from rrcdata.checks.script_rules import in_rarer_form, is_reversed
@@ -29,7 +29,13 @@ def quoted_text(labels: Labels, region: int) -> str:
     return "" if text is None else excerpt(text)
 
 
-def read_charset(charset: StrPath, encoding: str | None) -> frozenset[str]:
+def read_charset(charsets: StrPath | Sequence[StrPath], encoding: str | None) -> frozenset[str]:
+    """Several add up."""
+    given = [charsets] if isinstance(charsets, str | os.PathLike) else charsets
+    return frozenset().union(*(_characters_of(charset, encoding) for charset in given))
+
+
+def _characters_of(charset: StrPath, encoding: str | None) -> frozenset[str]:
     """The characters of a file, or those of the string itself if it names none."""
     if isinstance(charset, str) and not os.path.isfile(charset) and not _FILE_NAME.fullmatch(charset):
         return frozenset(charset)

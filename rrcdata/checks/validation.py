@@ -1,5 +1,6 @@
 """Listing everything that is wrong with a dataset."""
 
+from collections.abc import Sequence
 from typing import Unpack
 
 from rrcdata.checks.picture_rules import check_pictures
@@ -18,14 +19,14 @@ from rrcdata.pipeline.results import Counts, Input, counts
 def validate(
     source: Input,
     *,
-    charset: StrPath | None = None,
+    charset: StrPath | Sequence[StrPath] | None = None,
     max_length: Count | None = None,
     strict: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Counts:
     """Check labels, and their pictures where they are at hand. Faults are findings; `ok` says if none is an error.
 
-    `charset` is a dictionary file, or the allowed characters themselves.
+    `charset` is a dictionary file, or the allowed characters themselves. Several add up.
     """
     log = Log()
     options = ReadOptions.of(reading)
@@ -33,7 +34,7 @@ def validate(
     labels = load_what_reads(source, options, log)
     if options.skip_invalid and len(labels.regions):
         log.extend(as_skipped(log.take()))
-    labels = with_fallback_size(check_pictures(labels, options.images, log), options.image_size)
+    labels = with_fallback_size(check_pictures(labels, options, log), options.image_size)
     check_shapes(labels, log)
     check_texts(labels, log, allowed, max_length)
     return Counts(findings=as_errors(log.findings) if strict else log.findings, **counts(labels))

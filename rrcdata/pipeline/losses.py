@@ -9,6 +9,7 @@ import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.arrays import Mask
+from rrcdata.core.classes import carried_keys
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Finding, Log, excerpt, refusal
 from rrcdata.core.ids import base_name, id_of
@@ -297,7 +298,7 @@ def _fit_sizes(labels: Labels, holds: Holds, log: Log) -> Labels:
 def _foreign_keys(value: str, owners: tuple[str, ...]) -> set[str]:
     foreign = {owner: kept for owner, kept in extra.decode(value).items() if owner not in (*owners, CROP)}
     keys = {key for owner, kept in foreign.items() for key in (kept if isinstance(kept, dict) else [owner])}
-    return keys - extra.BOOKKEEPING
+    return keys - extra.BOOKKEEPING - carried_keys(value, owners)
 
 
 def _drop_pictures(labels: Labels, mask: Mask, log: Log, cause: str) -> Labels:

@@ -9,6 +9,7 @@ from typing import Any
 from rrcdata.core.findings import NOT_JSON, Finding, Log, Place, Result, RrcdataError, UsageError, misuse, refusal
 from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels, Role
+from rrcdata.core.straightening import refuse_straightened
 from rrcdata.formats.icdar.rects_results import read_rects_results
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
@@ -67,6 +68,8 @@ def load_paired(
     """The first side is the truth. Each of the others is lined up against it."""
     of_masks = [protocol.kind == "pixels" for protocol in protocols]
     truth, *found = _load_sides(sides[:1] if any(of_masks) else sides, options, log)
+    for labels in (truth, *found):
+        refuse_straightened(labels)
     if not is_declared_truth(*sides[0]):
         for each in found:
             refuse_swapped(truth, each)

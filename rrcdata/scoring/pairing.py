@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -23,7 +23,7 @@ from rrcdata.scoring.inferred import agreement, refuse_if_astray
 from rrcdata.scoring.mismatches import flag_other_sizes
 
 CROP_NUMBER = re.compile("[0-9]+_[0-9]+$")
-_PORTAL_NAME = re.compile(f"(?:img_|word_)?[0-9]+|(?P<crop>{CROP_NUMBER.pattern})")
+_PORTAL_NAME = re.compile("(?:img_|word_)?([0-9]+(?:_[0-9]+)?)")
 
 
 @dataclass(frozen=True)
@@ -141,12 +141,11 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
 
 def _with_portal_names_paired(truth: Labels, found: Labels, named: Ints, log: Log) -> Ints:
     """A submission has the portal's names, of which only the number is the truth's."""
-    numbers = unique_numbers(truth.pictures.id.tolist())
-    numbers |= _crop_numbers(truth.pictures.id.tolist())
+    numbers = _portal_numbers(truth.pictures.id.tolist())
     index = named.copy()
     for i in np.flatnonzero(named < 0).tolist():
         if match := _PORTAL_NAME.fullmatch(found.pictures.id[i]):
-            index[i] = numbers.get(match["crop"] or last_number(match[0]), -1)
+            index[i] = numbers.get(match[1], -1)
     if (index < 0).any() or len(set(index.tolist())) < len(index):
         return named
     if 2 * np.count_nonzero(named < 0) > len(named):
@@ -156,11 +155,14 @@ def _with_portal_names_paired(truth: Labels, found: Labels, named: Ints, log: Lo
     return index
 
 
-def _crop_numbers(ids: list[str]) -> dict[str, int]:
-    """ArT names a crop by its picture's number and its own. Those that occur once, with their positions."""
-    pairs = [(match[0], i) for i, name in enumerate(ids) if (match := CROP_NUMBER.search(name))]
-    uses = Counter(number for number, _ in pairs)
-    return {number: i for number, i in pairs if uses[number] == 1}
+def _portal_numbers(ids: list[str]) -> dict[str, int]:
+    """The position of each id by the numbers that it alone has: with and without its zeros, and as ArT's crops."""
+    owners = defaultdict(set)
+    for i, name in enumerate(ids):
+        spellings = [last_number(name), *re.findall("[0-9]+", name)[-1:], *CROP_NUMBER.findall(name)]
+        for number in spellings:
+            owners[number].add(i)
+    return {number: min(rows) for number, rows in owners.items() if len(rows) == 1}
 
 
 def _without_word(ids: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from rrcdata.core.spreadsheets import inert
 from rrcdata.files.source import StrPath
 from rrcdata.scoring.running import Run
 
@@ -43,10 +44,5 @@ def _as_csv(names: list[str], rows: list[dict[str, Any]]) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, names)
     writer.writeheader()
-    writer.writerows(row | {"id": _inert(row["id"])} for row in rows)
+    writer.writerows(row | {"id": inert(row["id"])} for row in rows)
     return text.getvalue()
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return "'" + cell if cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -36,6 +36,5 @@ PROTOCOLS: Catalogue[Protocol[Any]] = Catalogue("rrcdata.scoring.protocols", _HO
 
 def resolve_protocol(spec: str) -> tuple[Protocol[Any], Any]:
     protocol = look_up(spec, PROTOCOLS, "protocol")
-    return PROTOCOLS["iou"] if protocol.name == "ic15" else protocol, parse_options(
-        without_conditions(spec), protocol.options
-    )
+    options = parse_options(without_conditions(spec), protocol.options)
+    return PROTOCOLS["iou"] if protocol.name == "ic15" else protocol, options

@@ -67,7 +67,8 @@ def _gaps(a: Run, b: Run, differing: Ints, trades: Floats) -> Floats:
         gained = trades @ (counts_b[differing] - counts_a[differing])
         totals_a[name] = counts_a.sum() + gained
         totals_b[name] = counts_b.sum() - gained
-    return np.round(np.abs(_score(a, totals_a) - _score(b, totals_b)), DIGITS)
+    gaps: Floats = np.abs(_score(a, totals_a) - _score(b, totals_b)).round(DIGITS)
+    return gaps
 
 
 def _random(seed: int, purpose: str) -> np.random.RandomState:

@@ -10,6 +10,7 @@ from rrcdata.core.findings import Finding, Log, Result, misuse
 from rrcdata.core.integrity import refuse_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import look_up, parse_options, signature
+from rrcdata.core.straightening import refuse_straightened
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged
 from rrcdata.pipeline.dataset import Dataset
@@ -54,6 +55,7 @@ def pack(
     truth = None if gt is None else load(gt, replace(options, from_format=gt_format, skip_invalid=False), Log())
     found = _load_predictions(chosen, dataset_or_path(predictions), options, log)
     refuse_shares(found)
+    refuse_straightened(found)
     if truth is None:
         known = None
         labels = keyed_by_own_names(chosen, found, log)

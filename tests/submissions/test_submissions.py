@@ -224,7 +224,7 @@ def test_pack_is_named_as_the_cure_only_where_it_is_one(tmp_path, record, mendab
         assert submission.pack(source, tmp_path / "out.json", task="lsvt-detection").regions == 1
 
 
-@pytest.mark.parametrize("tail", ["OPEN,90", "####OPEN", "Latin,OPEN", "0.91", "", "5,25,5,15,OPEN"])
+@pytest.mark.parametrize("tail", ["OPEN,90", "####OPEN", "Latin,OPEN", "0.91", "", "900,2,700,1,OPEN"])
 def test_a_field_that_makes_every_text_wrong_is_told_of(tmp_path, tail):
     source = archive(tmp_path / "in.zip", {"res_img_1.txt": f"{QUAD},{tail}\n" * 3})
     verdict = submission.check(source, task="ic15-e2e")

@@ -14,6 +14,7 @@ from rrcdata.core.integrity import check_integrity
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.fields import ends_in_confidences, split_last_number
+from rrcdata.formats.parsing.line_grammar import continues_outline
 from rrcdata.formats.parsing.rows import bad_line, is_blank, split_row
 
 NAME_LINE = re.compile(r"[^,]+\.jpg\s*", re.IGNORECASE)
@@ -29,14 +30,21 @@ def read_rects_results(path: Path, encoding: str | None, log: Log) -> Labels | N
         if NAME_LINE.fullmatch(line):
             builder.picture(id_of(line.strip()), file=str(path), line=number)
             continue
-        row = split_row(line, 8)
-        if len(row.numbers) == 8:
+        row = split_row(line, _coordinates_in(line))
+        if len(row.numbers) >= 8:
             builder.region(map(float, row.numbers), text=row.rest, line=number)
         elif not is_blank(line):
             bad_line(log, str(path), number, line, "the line is neither a picture's name nor eight numbers")
     labels = check_integrity(_with_confidences_split_off(builder.build("results"), log), log)
     log.check()
     return replace(labels, format="rects", sources=(str(path),))
+
+
+def _coordinates_in(line: str) -> int:
+    """The tasks take four points, but a model of curved text gives more."""
+    whole = split_row(line)
+    curved = len(whole.numbers) >= 10 and continues_outline(whole)
+    return len(whole.numbers) // 2 * 2 if curved else 8
 
 
 def _with_confidences_split_off(labels: Labels, log: Log) -> Labels:
