@@ -8,6 +8,7 @@ from typing import Any
 from rrcdata.core.ids import base_name
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import split_word
+from rrcdata.files.source import Source
 from rrcdata.formats.contract import ReadRequest
 from rrcdata.formats.parsing.preview import FilePreview
 
@@ -20,8 +21,11 @@ class Subsets:
 
     def __init__(self, request: ReadRequest[Any]) -> None:
         names = [] if request.source.is_file else request.source.select((".json",))
-        subsets = {name: _subset_of(request.preview(name)) for name in names}
-        self._names = {name: subset for name, subset in subsets.items() if subset}
+        named = {name: match[1] for name in names if (match := _FILE_NAME.fullmatch(base_name(name)))}
+        # Other programs name their files alike, so CVAT's own attribute or its folders must show a project.
+        has_folders = len(named) > 1 and all(_has_folder(request.source, subset) for subset in named.values())
+        is_project = has_folders or any(b'"occluded"' in request.preview(name).json.data for name in named)
+        self._names = named if is_project else {}
         # A picture's name is unique only within its subset.
         self._in_folders = len(self._names) > 1 and _share_pictures(map(request.preview, self._names))
 
@@ -34,14 +38,8 @@ class Subsets:
         return labels.with_pictures(split=labels.pictures.split.or_else(split_word(subset) or subset))
 
 
-def _subset_of(file: FilePreview) -> str | None:
-    """Other programs name their files alike, so CVAT's own attribute or its folder must show that it is a subset."""
-    match = _FILE_NAME.fullmatch(base_name(file.name))
-    if match is None:
-        return None
-    folder = f"/images/{match[1]}/"
-    is_subset = b'"occluded"' in file.json.data or any(folder in f"/{name}" for name in file.source.names)
-    return match[1] if is_subset else None
+def _has_folder(source: Source, subset: str) -> bool:
+    return any(f"/images/{subset}/" in f"/{name}" for name in source.names)
 
 
 def _share_pictures(files: Iterable[FilePreview]) -> bool:

@@ -200,8 +200,9 @@ def _restored(annotation: Annotation, kept: dict[str, Any]) -> dict[str, Any]:
     kept.pop("id", None)
     kept.pop("category", None)
     spelling = kept.pop("spelling", {})
-    # A table of release 0.1.0 has the box of a mask for its outline, and the mask itself under this key.
-    item["segmentation"] = kept.pop("mask", None) or [*item["segmentation"], *kept.pop("more_polygons", [])]
+    item["segmentation"] = [*item["segmentation"], *kept.pop("more_polygons", [])]
+    if isinstance(kept.get("mask"), dict):  # a table of release 0.1.0 has it here, and its box for the outline
+        item["segmentation"] = kept.pop("mask")
     if "mask" in spelling and spelling["mask"]["outline"] == checksum(annotation.segmentation[0]):
         item |= spelling["mask"]["fields"]
     if "attributes" in kept:
