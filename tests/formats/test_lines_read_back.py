@@ -78,7 +78,9 @@ def test_every_dialect_reads_back(tmp_path_factory, format, role, data, fields):
     dataset = Dataset(data.draw(pictures(format, fields)), role=role)
     written = rrcdata.write(dataset, folder, format=f"{format}:fields={fields}")
     assume("filled-in" not in codes(written))
-    assert [replace(region, extra=None) for region in regions(read_back(folder, f"{format}:fields={fields}"))] == regions(dataset)
+    assert [
+        replace(region, extra=None) for region in regions(read_back(folder, f"{format}:fields={fields}"))
+    ] == regions(dataset)
 
 
 def lines(*values, **fields):

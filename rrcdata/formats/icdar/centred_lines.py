@@ -26,22 +26,23 @@ from rrcdata.geometry.figures import box, turned
 
 _SHARE = r"-?(?:[01](?:\.\d*+)?|\d(?:\.\d*+)?[eE]-\d+)"
 _ANGLE = r"-?\d++(?:\.\d*+)?(?:[eE]-\d+)?"
-_LINE = re.compile(rf"\s*(\d{{1,9}})((?:[ \t]++{_SHARE}){{4}})[ \t]++({_ANGLE})(?:[ \t](.*))?")
-# As YOLO has them. A key point is followed by 0, 1 or 2, for whether it can be seen.
-_CLASS_AND_SHARES = re.compile(rf"\s*\d+(?=.*\.)(?:[ \t]++{_SHARE}){{4}}(?:[ \t]++(?:{_SHARE}|2(?:\.0*)?))*+\s*")
+_START = re.compile(rf"\s*(\d{{1,9}})((?:[ \t]++{_SHARE}){{4}})(?!\S)")
+_LINE = re.compile(rf"{_START.pattern}[ \t]++({_ANGLE})(?:[ \t](.*))?")
+_KEY_POINTS = re.compile(rf"(?:\s*+(?:{_SHARE}|2(?:\.0*)?)(?!\S))*+\s*")  # YOLO's, with 0, 1 or 2 for what is seen
 _NO_ANGLE = -50  # its loader takes any angle below this for none
 
 
-def is_class_and_shares(line: str) -> bool:
-    """Whether a line is nothing but those, so that it has neither pixels nor a text."""
-    return _CLASS_AND_SHARES.fullmatch(line) is not None
+def starts_with_shares(line: str) -> bool:
+    """Whether a class and four shares come first, as in YOLO's lines and these. They are no pixels."""
+    match = _START.match(line)
+    return match is not None and "." in match[2]
 
 
 def are_centred(files: Sequence[Sequence[str]]) -> bool:
     """Whether most lines of these files are of this kind."""
     lines = [line for own in files[:: len(files) // 32 + 1] for line in own[:16] if line.strip()]
     fitting = [match for match in map(_LINE.fullmatch, lines) if match and "." in match[2]]
-    has_texts = any(match[4] and not is_class_and_shares(match[0]) for match in fitting)
+    has_texts = any(match[4] and not _KEY_POINTS.fullmatch(match[4]) for match in fitting)
     return has_texts and 2 * len(fitting) > len(lines)
 
 

@@ -90,6 +90,8 @@ def infer_columns(
 
 
 def _fields_after_points(sample: Scanned, rests: list[str | None], syntax: Syntax, origin: Origin, log: Log) -> Fields:
+    if origin.role == "truth" and 2 * sample.only_texts > len(rests):
+        return "text"
     if syntax.shape != "rectangle" and not sample.marked:
         _refuse_rctw(sample, rests, origin)
         if _are_flags(sample, rests, origin, log):

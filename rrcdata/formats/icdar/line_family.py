@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from rrcdata.formats.icdar.centred_lines import are_centred, is_class_and_shares
+from rrcdata.formats.icdar.centred_lines import are_centred, starts_with_shares
 from rrcdata.formats.icdar.line_counters import first_column, stated_count, without_row_number
 from rrcdata.formats.icdar.line_headers import Header, find_header
 from rrcdata.formats.parsing.fields import has_scripts
@@ -64,7 +64,7 @@ class _Lines:
 
     def _add_unusual(self, line: str) -> None:
         row = split_row(line)
-        if len(row.numbers) < 4 or is_class_and_shares(line):
+        if len(row.numbers) < 4 or starts_with_shares(line):
             self.others += 1
         elif len(row.numbers) < 8:
             self.rectangles.append(row)
@@ -76,9 +76,14 @@ class _Lines:
 
 def family_member(previews: Sequence[FilePreview]) -> tuple[str, ...]:
     """Which of the four formats the lines are: none, one, or the two that remain possible."""
-    prefixed = [preview for preview in previews if is_prefixed(preview.name)]  # beside those, other files are notes
-    texts = [preview for preview in prefixed or previews if not _is_of_another_format(preview)]
+    if any(is_prefixed(preview.name) for preview in previews):  # beside those, other files are mostly notes
+        previews = [preview for preview in previews if is_prefixed(preview.name) or preview.mostly(_has_points)]
+    texts = [preview for preview in previews if not _is_of_another_format(preview)]
     return _family_member(tuple(tuple(preview.lines) for preview in texts))
+
+
+def _has_points(line: str) -> bool:
+    return len(split_row(line, 4).numbers) == 4
 
 
 def _is_of_another_format(preview: FilePreview) -> bool:

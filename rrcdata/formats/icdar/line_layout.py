@@ -25,19 +25,16 @@ class Layout:
     def bare(self, file: PictureText, log: Log) -> PictureText:
         """The file with nothing before the points. Its lines keep their numbers."""
         _refuse_tesseract(file)
-        lines = file.lines
-        if not lines[0][:1].isdigit():
-            lines = self._without_header(file, log)
-        elif (count := stated_count(lines[0])) is not None:
-            _check_count(file, count, log)
-            lines = ["", *lines[1:]]
+        lines = _without_count(file, log)
+        if lines is file.lines and not lines[0][:1].isdigit():
+            lines = self._without_header(file)
         if lines is file.lines and self.header and any(_meaning(self.header)) and not all(map(is_blank, lines)):
             raise _other_columns(Place(file.where), "the file has no header, and the others' changes their reading")
         if self.numbered:
             lines = list(map(without_row_number, lines))
         return file if lines is file.lines else file._replace(lines=lines)
 
-    def _without_header(self, file: PictureText, log: Log) -> list[str]:
+    def _without_header(self, file: PictureText) -> list[str]:
         found = find_header(file.lines)
         if found is None:
             return file.lines
@@ -109,12 +106,18 @@ def _refuse_tesseract(file: PictureText) -> None:
         raise refusal("bad-file", Place(file.where), cause=cause, cure=cure)
 
 
-def _check_count(file: PictureText, count: int, log: Log) -> None:
-    following = sum(not is_blank(line) for line in file.lines[1:])
-    if count != following:
-        cause = "a lone number is the count of the lines below it, and this one is not"
+def _without_count(file: PictureText, log: Log) -> list[str]:
+    lines = file.lines
+    first = 0 if lines[0] else next((i for i, line in enumerate(lines) if line), 0)
+    count = stated_count(lines[first])
+    if count is None:
+        return lines
+    following = lines[first + 1 :]
+    if count != sum(not is_blank(line) for line in following):
+        cause = "the line is a lone number, and not the count of the lines below it"
         cure = "Add the lines that are missing, or remove the number."
-        bad_line(log, file.where, 1, file.lines[0], cause, cure)
+        bad_line(log, file.where, first + 1, lines[first], cause, cure)
+    return [""] * (first + 1) + following
 
 
 def _place(file: PictureText, index: int) -> Place:

@@ -139,7 +139,8 @@ class LineReader:
 
     def _scanner(self, log: Log) -> Scanner:
         guessing = self._request.options.fields is None
-        return Scanner(self._syntax, log, guessing=guessing, expects_confidence=self._expects_confidence)
+        syntax = replace(self._syntax, numbered=self._layout.numbered)
+        return Scanner(syntax, log, guessing=guessing, expects_confidence=self._expects_confidence)
 
     def _scan(self, files: Iterable[PictureText], log: Log) -> Scanned:
         scanner = self._scanner(log)

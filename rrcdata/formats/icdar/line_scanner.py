@@ -52,6 +52,7 @@ class Syntax:
     expected: str  # a line's start, for messages
     usual: Fields = "text"
     quoted: bool = False  # texts may stand in quotes, with backslash escapes
+    numbered: bool = False  # as PICK's lines are, where a price such as 3,50 is no fifth corner
 
 
 class Spacing(NamedTuple):
@@ -70,6 +71,7 @@ class Scanned:
     rests: list[str | None]
     spacings: dict[int, Spacing]  # of the regions that do not have bare commas
     marked: int  # how many lines have the marker before their text
+    only_texts: int  # and nothing between the points and the marker
 
     def spacing(self, region: int) -> Spacing:
         return self.spacings.get(region, BARE_COMMA)
@@ -93,6 +95,7 @@ class Scanner:
         self._guessing = guessing
         self._expects_confidence = expects_confidence
         self._marked = 0
+        self._only_texts = 0
         self._log = log
         # For each picture.
         self._ids: list[str] = []
@@ -152,6 +155,7 @@ class Scanner:
             file, self._syntax, self._log, guessing=self._guessing, expects_confidence=self._expects_confidence
         )
         self._marked += splitter.marked_lines
+        self._only_texts += splitter.only_texts
         for number, row in splitter.rows.items():
             if row.spaced or row.separator != ",":
                 self._spacings[self.regions] = Spacing(row.separator, row.spaced)
@@ -174,7 +178,8 @@ class Scanner:
         kept = Texts.of(self._spellings).map(lambda spelling: extra.pack(self._syntax.name, {"spelling": spelling}))
         pictures = Pictures.of(self.pictures, id=self._ids, file_name=self._names, file=self._wheres, extra=kept)
         regions = Regions.of(self.regions, shapes=self._shapes(), line=np.frombuffer(self._line_numbers, np.intc))
-        return Scanned(Labels(pictures, regions, np.array(self._offsets)), self._rests, self._spacings, self._marked)
+        labels = Labels(pictures, regions, np.array(self._offsets))
+        return Scanned(labels, self._rests, self._spacings, self._marked, self._only_texts)
 
     def _shapes(self) -> Shapes:
         coordinates = np.frombuffer(self._coordinates)
@@ -212,6 +217,7 @@ class _LineSplitter:
         self._expects_confidence = expects_confidence
         self._log = log
         self.marked_lines = 0
+        self.only_texts = 0
         self.rows: dict[int, Row] = {}  # by line number
         for number, line in data_lines(file.lines, file.where, log):
             if row := self._split(number, line):
@@ -243,13 +249,14 @@ class _LineSplitter:
 
     def _split_outline(self, number: int, line: str) -> Row | None:
         without_bars = with_marker_for_bars(line)
-        row, marked = split_outline(without_bars, confidence=self._expects_confidence)
+        row, marked, only_text = split_outline(without_bars, confidence=self._expects_confidence)
         if without_bars != line and len(row.numbers) == 16:
             cause = "ABCNet's lines with 8 points may hold Bezier control points, and were read as an outline"
             cure = "If they are control points, the inner two of each side lie off the text. Read ABCNet's JSON then."
             self._log.add("assumed-reading", Place(self._file.where, number), cause=cause, cure=cure)
         if marked:
             self.marked_lines += 1
+            self.only_texts += only_text
             return row
         if DAMAGED_OUTLINE.match(row.rest or ""):
             cure = f"Correct the number. If the rest is a text, put {MARKER} before it."
@@ -279,6 +286,8 @@ class _LineSplitter:
             return True
         name = self._syntax.name
         whole = split_row(line)
+        if self._syntax.numbered and self._syntax.shape == "quad" and len(whole.numbers) < 12:
+            return True
         if other := self._longer_format(whole):
             cure = f"Read it with --from {other}; or, if the numbers are text, with {name}:fields=text."
             self._refuse(number, f"the line has more points than {name} takes", cure)

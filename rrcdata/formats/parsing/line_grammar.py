@@ -31,6 +31,7 @@ _NO_DOUBT = rf"(?!{MARKER}|[^\S\n]*-?[\d.]+[^\S\n]*,[^\S\n]*-?\d)"
 class OutlineRow(NamedTuple):
     row: Row
     marked: bool  # the marker stood before its text
+    only_text: bool = False  # and no confidence before the marker
 
 
 @cache
@@ -74,7 +75,8 @@ def split_outline(line: str, *, confidence: bool) -> OutlineRow:
     rest = (row.rest or "").lstrip(" ")
     if rest.startswith(MARKER):
         cells = [*row.numbers[count:], rest.removeprefix(MARKER)]
-        return OutlineRow(row._replace(numbers=row.numbers[:count], rest=",".join(cells)), marked=True)
+        row = row._replace(numbers=row.numbers[:count], rest=",".join(cells))
+        return OutlineRow(row, marked=True, only_text=len(cells) == 1)
     if confidence:
         count = _confidence_at(row.numbers) or count
     if count < len(row.numbers):

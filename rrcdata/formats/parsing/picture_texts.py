@@ -17,6 +17,8 @@ from rrcdata.formats.parsing.rows import is_blank, is_prose, split_row
 _RESULT_NAME = re.compile(r"res_|task\d_", re.IGNORECASE)
 _PREFIXED = re.compile(r"(?:^|/)(?:gt|res|poly_gt)_[^/]*$", re.IGNORECASE)
 _MISNAMED = re.compile(r"(?:^|/)(?:gt|res)_[^/]*txt[^/]*$", re.IGNORECASE)
+_NUMBERS = re.compile(r"[\d.]+[\s,;]+-?\d")
+_ENTRY = re.compile(r"\s*[^\s,;，|\0]+\s*")  # of a lexicon or a list of ids
 _LABEL_NAME = re.compile(r"(?:gt_|res_|poly_gt_).*|\D{0,8}\d+\.\w+", re.IGNORECASE)
 
 
@@ -84,7 +86,7 @@ class PictureTexts:
                     raise
                 log.extend(error.findings)
                 continue
-            if lines[0][:1].isdigit() or source.is_file or _is_label_name(name) or not _is_note(lines):
+            if _NUMBERS.match(lines[0]) or source.is_file or _is_label_name(name) or not _is_note(lines):
                 yield PictureText(self._ids[name], name, source.where(name), lines)
             else:
                 log.add("passed-over", Place(source.where(name)))
@@ -135,4 +137,6 @@ def _is_label_name(name: str) -> bool:
 
 def _is_note(lines: list[str]) -> bool:
     filled = [line for line in lines if not is_blank(line)]
-    return bool(filled) and all(is_prose(line) or not any(map(str.isalnum, line)) for line in filled)
+    if filled in ([], ["0"]):  # the second counts its lines
+        return False
+    return all(is_prose(line) or _ENTRY.fullmatch(line) or not any(map(str.isalnum, line)) for line in filled)
