@@ -11,6 +11,8 @@ from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.polygons import defects, padded, starting_near
 from rrcdata.geometry.untangling import Mended, rewound, untangled
 
+_MOST_CLEANED = 128  # points; a longer outline is simplified on the way to its ends
+
 
 class Sides(NamedTuple):
     """Two lines in reading direction, with as many points each."""
@@ -25,7 +27,7 @@ def sides(ring: Floats, *, trust_start: bool = True) -> Sides:
     A clockwise outline is taken to start at the top left of its text. Where that says nothing, because the start is
     not trusted or lies mid-side, the text is taken to run from left to right.
     """
-    ring = _without_repeats(ring)
+    ring = _with_clean_corners(_without_repeats(ring))
     if _signed_area(ring) < 0:
         trust_start = trust_start and len(ring) == 4 and not _starts_along_the_text(ring)
         ring = np.roll(ring[::-1], 1, axis=0)
@@ -82,6 +84,25 @@ def _without_repeats(ring: Floats) -> Floats:
     closed = len(ring) > 3 and (ring[0] == ring[-1]).all()
     if closed:
         ring = ring[:-1]
+    return ring
+
+
+def _with_clean_corners(ring: Floats) -> Floats:
+    """The outline of a mask has chipped corners, whose tiny edges would be taken for the ends of the text."""
+    if not 4 < len(ring) <= _MOST_CLEANED:
+        return ring
+    lengths = np.linalg.norm(np.roll(ring, -1, axis=0) - ring, axis=1)
+    thickness = 2 * abs(_signed_area(ring)) / lengths.sum()
+    if lengths.min() > min(0.15 * thickness, 0.25 * lengths.mean()):
+        return ring
+    while len(ring) > 4:
+        before = np.roll(ring, 1, axis=0)
+        chords = np.roll(ring, -1, axis=0) - before
+        x, y = (ring - before).T
+        bulges = np.abs(chords[:, 0] * y - chords[:, 1] * x) / np.maximum(np.linalg.norm(chords, axis=1), 1e-9)
+        if bulges.min() > thickness / 8:
+            break
+        ring = np.delete(ring, bulges.argmin(), axis=0)
     return ring
 
 

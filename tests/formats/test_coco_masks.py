@@ -12,6 +12,7 @@ from hypothesis.extra.numpy import arrays
 import rrcdata
 from rrcdata import Dataset, Region, Sample
 from rrcdata.formats.coco.run_lengths import RunLengths
+from rrcdata.geometry.reading_order import sides
 from tests.helpers import ARC, codes, files, finding, rect, refused, regions
 
 coco_masks = pytest.importorskip("pycocotools.mask")
@@ -74,6 +75,14 @@ def test_perfect_masks_score_as_their_outlines(tmp_path, points):
     outline = regions(rrcdata.read(source))[0].points
     assert len(outline) <= 3 * len(points)  # the contour has hundreds of corners
     assert np.hypot(*np.subtract(outline[0], points[0])) < 2 and shapely.LinearRing(outline).is_ccw
+
+
+@pytest.mark.parametrize("points", [SLANTED, ((20, 90), (111, 42), (117, 78), (26, 99)), ARC])
+def test_a_traced_outline_has_the_ends_of_its_text(points):
+    top, bottom = sides(RunLengths.of(filled(points)).traced().outline)
+    half = len(points) // 2
+    ends = [points[0], points[half - 1], points[half], points[-1]]
+    assert np.abs(np.subtract([top[0], top[-1], bottom[-1], bottom[0]], ends)).max() < 3
 
 
 @given(arrays(bool, st.tuples(st.integers(1, 9), st.integers(1, 9))))
