@@ -95,6 +95,25 @@ def test_a_folders_column_keeps_pictures_of_one_name_apart(tmp_path):
     assert ids(rrcdata.read(table(tmp_path, content))) == ["day/1", "night/1"]
 
 
+@pytest.mark.parametrize(
+    ("separator", "cell", "right"),
+    [
+        (",", '"1,090"', 1090),
+        (",", "1.090", 1.09),
+        (";", "1,090", 1.09),
+        (";", "1\xa0090", 1090),
+        (";", "1.090,5", 1090.5),
+    ],
+)
+def test_thousands_and_decimals(tmp_path, separator, cell, right):
+    content = "image,xmin,ymin,xmax,ymax\na.jpg,0,20,X,40\n".replace(",", separator).replace("X", cell)
+    assert regions(rrcdata.read(table(tmp_path, content)))[0].points[1] == (right, 20)
+
+
+def test_a_number_that_may_be_either_is_refused(tmp_path):
+    assert "thousands" in str(refused(rrcdata.read, table(tmp_path, "image;x;y;w;h\na.jpg;0;20;1.090;40\n")))
+
+
 def test_confidences_make_results(tmp_path):
     dataset = rrcdata.read(table(tmp_path, "image;conf;text\na.png;0,5;A\nb.png;75%;B\nc.png;1e-2;C\n"))
     assert (dataset.role, [region.confidence for region in regions(dataset)]) == ("results", [0.5, 0.75, 0.01])
@@ -144,6 +163,7 @@ def test_the_truths_column_is_not_scored_as_the_predictions(tmp_path):
         "b.png,50,2,30,40,A",
         "b.png,,,,,A",
         ",1,2,30,40,A",
+        "Total,1,2,30,40,",
         'b.png,1,2,30,40,"Come in\nc.png,1,2,30,40,and out"',
     ],
 )

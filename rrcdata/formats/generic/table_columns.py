@@ -43,6 +43,7 @@ class Outline(NamedTuple):
 class Columns:
     image: int | None  # None where the table is one picture's, and named after it
     folder: int | None
+    has_extensions: bool  # the pictures' names
     text: int | None
     outline: Outline | None
     fields: dict[str, int]  # by their names in `table_names.FIELDS`
@@ -102,14 +103,15 @@ def assign(
     }
     outline = _outline(free, options)
     image = named.pop("image") if "image" in named else _image(free, has_outline=outline is not None)
-    folder = _folder(free, image)
+    has_extensions = image is not None and _names_pictures(free.cells(image))
+    folder = _folder(free) if has_extensions else None
     text = named.pop("text", None)
     fields = named | _fields(free, options, outline)
     if options.text is None:
         text = _text(free, options, log, has_outline=outline is not None)
     if text is None and outline is None:
         raise misuse("a table without boxes needs texts", "Name their column with table:text=COLUMN.")
-    return Columns(image, folder, text, outline, fields, _by_distinct_names(free))
+    return Columns(image, folder, has_extensions, text, outline, fields, _by_distinct_names(free))
 
 
 def _outline(free: _Unclaimed, options: TableOptions) -> Outline | None:
@@ -166,7 +168,7 @@ def _image(free: _Unclaimed, *, has_outline: bool) -> int | None:
 
 
 def _names_pictures(cells: list[str]) -> bool:
-    return 2 * sum(map(is_picture_name, cells)) > len(cells)
+    return 2 * sum(map(is_picture_name, cells)) >= len(cells) > 0
 
 
 def _name_the_same_pictures(columns: list[list[str]]) -> bool:
@@ -178,10 +180,8 @@ def _folders(paths: list[str]) -> int:
     return sum(-1 if is_absolute(path) else path.count("/") + path.count("\\") for path in paths)
 
 
-def _folder(free: _Unclaimed, image: int | None) -> int | None:
+def _folder(free: _Unclaimed) -> int | None:
     """Where folder and name have a column each, the name alone would make one picture of two."""
-    if image is None or not _names_pictures(free.cells(image)):
-        return None
     for column in free.called(names.FOLDER):
         if not any(map(is_picture_name, free.cells(column))):
             return free.claim(column)

@@ -23,7 +23,7 @@ _EASYOCR = ["filename", "words"]
 _FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True) | dict.fromkeys(["", "0", "0.0", "false", "no"], False)
 _NO_VALUE = frozenset({"", "na", "nan", "n/a", "null", "none"})  # among numbers; as texts they are texts
 _NUMBER = re.compile(NUMBER)
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}(?:\.\d+)?")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,'\s])\d{3}(?:(?!\1)[.,]\d+)?")
 _ANOTHER_ROW = re.compile(rf"\n.*{PICTURE_SUFFIX}[,;\t|]|[,;\t|].*{PICTURE_SUFFIX}\n")
 
 
@@ -116,7 +116,7 @@ def _name(cells: list[str], columns: Columns) -> str:
     if columns.image is None:
         return ""
     name = cells[columns.image].strip()
-    if not name:
+    if not name or (columns.has_extensions and not re.search(r"[.\d]", name)):  # such as a row of totals
         raise _BadRow("the row names no picture")
     folder = "" if columns.folder is None else cells[columns.folder].strip().rstrip("/\\")
     return f"{folder}/{name}" if folder else name
@@ -161,8 +161,15 @@ def _points(cells: list[str], outline: Outline, separator: str) -> list[float]:
 
 
 def _pixels(cell: str, separator: str) -> float:
-    """Where commas separate the cells, `1,250` in quotes is a spreadsheet's thousand, and elsewhere a decimal."""
-    return _number(cell.replace(",", "") if separator == "," and _THOUSANDS.fullmatch(cell) else cell)
+    """A spreadsheet that separates its cells by commas also groups its thousands so, and then the point is decimal."""
+    grouped = _THOUSANDS.fullmatch(cell)
+    if grouped is None or (grouped[1] == "." and separator != ";" and "," not in cell):
+        return _number(cell)
+    if grouped[1] == "," and separator == ";" and "." not in cell:
+        return _number(cell)
+    if grouped[1] in ".," and separator != "," and cell[-4] == grouped[1]:
+        raise _BadRow(f"{cell} may be a decimal or have a thousands separator", "Save the numbers without grouping.")
+    return _number(cell.replace(grouped[1], ""))
 
 
 def _size(cell: str, separator: str) -> int | None:

@@ -98,7 +98,7 @@ def _reader(header: Header, lines: Iterator[str], *, strict: bool) -> "_csv.Read
 
 
 def _holds_data(cells: list[str], header: Header) -> bool:
-    if not any(map(str.strip, cells)):
+    if not any(map(str.strip, cells)) or (len(cells) == 1 and is_blank(cells[0])):
         return False
     # Tables that were joined end to end repeat their header, perhaps with its byte-order mark.
     if len(cells) != len(header.names) or cells[-1].strip() != header.names[-1]:
