@@ -149,6 +149,7 @@ class Format(Generic[Chosen]):
     holds: Holds | Callable[[Profile, Chosen], Holds] = Holds()
     nearest: str = "parquet"  # what to write in place of a read-only format
     frame: Frame | None = None  # where its programs have the outlines of a picture that EXIF turns
+    is_stated: Callable[[Source], bool] = lambda source: False  # whether a source itself settles how it is read
     lossless: bool = False  # it is for keeping everything, embedded pictures too, and no trainer loads it
 
     # How its files lie.

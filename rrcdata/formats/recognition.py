@@ -90,7 +90,10 @@ def _ambiguous(source: Source, names: list[str]) -> RrcdataError:
 def _empty(source: Source) -> RrcdataError:
     held = ", ".join(source.names[:3]) + (", ..." if len(source.names) > 3 else "")
     detail = f"only {held}" if held and not source.is_file else None
-    return refusal("empty-source", Place(str(source.path), detail=detail))
+    cure = CODES["empty-source"].cure
+    if source.picture_names():
+        cure += " If the texts are in the pictures' names, as in TEXT_7.jpg, add --from file-names."
+    return refusal("empty-source", Place(str(source.path), detail=detail), cure=cure)
 
 
 def _unrecognised(previews: list[FilePreview]) -> RrcdataError:

@@ -115,7 +115,7 @@ def _read(
     request = ReadRequest(source, chosen, options.images, options.image_size, batch_size, previews)
 
     batches = read_as(format, request, log)
-    if not named and not format.lossless:  # to name the format, now or when it was stored, is to settle it
+    if not (named or format.lossless or format.is_stated(source)):  # to name the format, now or before, settles it
         batches = with_plausible_texts(batches, format.name, log)
     report_notes(source, format.suffixes, log)
 

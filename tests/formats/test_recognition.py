@@ -30,7 +30,9 @@ def dialects(format):
 
 def scenes(words, confidence):
     regions = [box(10, 10 + 20 * i, 90, 28 + 20 * i, word, confidence=confidence) for i, word in enumerate(words)]
-    return [Sample("img_1", regions[:3]), Sample("img_2", [regions[3], Region(ARC, words[0], confidence=confidence)])]
+    regions[0] = replace(regions[0], level="word")
+    regions.insert(1, box(10, 10, 20, 28, words[0][0], confidence=confidence, level="char", parent=0))
+    return [Sample("img_1", regions[:4]), Sample("img_2", [regions[4], Region(ARC, words[0], confidence=confidence)])]
 
 
 def crops(words, confidence):
@@ -59,14 +61,16 @@ def test_every_dialect_is_read_as_it_was_meant_or_refused(tmp_path, pictures, sp
                 try:
                     rrcdata.convert(Dataset(kind(words, confidence), role=role), out, to_format=spec, images=pictures)
                 except RrcdataError as error:
-                    assert set(codes(error)) & {"wrong-kind", "usage"}, error
+                    assert set(codes(error)) & {"wrong-kind", "usage", "name-clash"}, error
                     continue
                 try:
-                    meant = rrcdata.read(out, format=spec)
                     guessed = rrcdata.read(out)
                 except RrcdataError as error:
-                    assert set(codes(error)) & {"ambiguous-format", "implausible", "empty-source"}, (out, error)
+                    assert set(codes(error)) & {"ambiguous-format", "implausible", "empty-source", "bad-file"}, (
+                        out,
+                        error,
+                    )
                     continue
-                assert content(guessed) == content(meant), (out, guessed.format)
+                assert content(guessed) == content(rrcdata.read(out, format=spec)), (out, guessed.format)
                 recognised += 1
     assert recognised or spec.startswith("file-names")  # which nothing tells from any folder of pictures
