@@ -95,6 +95,7 @@ def _with_clean_corners(ring: Floats) -> Floats:
     thickness = 2 * abs(_signed_area(ring)) / lengths.sum()
     if lengths.min() > min(0.15 * thickness, 0.25 * lengths.mean()):
         return ring
+    start = ring[0]
     while len(ring) > 4:
         before = np.roll(ring, 1, axis=0)
         chords = np.roll(ring, -1, axis=0) - before
@@ -103,7 +104,7 @@ def _with_clean_corners(ring: Floats) -> Floats:
         if bulges.min() > thickness / 8:
             break
         ring = np.delete(ring, bulges.argmin(), axis=0)
-    return ring
+    return starting_near(ring, start)
 
 
 def _starts_along_the_text(ring: Floats) -> bool:
