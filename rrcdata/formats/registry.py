@@ -55,7 +55,9 @@ GROUPS = {
     "Trainers and labelling programs": {
         "paddle": Listed("trainers.paddle:PADDLE", (".txt",)),
         "word-list": Listed("trainers.word_list:WORD_LIST", TEXT_SUFFIXES),
-        "mmocr": Listed("trainers.mmocr:MMOCR", (".json", ".jsonl")),
+        "mmocr": Listed("trainers.mmocr:MMOCR", (".json", ".jsonl", ".txt")),
+        "dbnet": Listed("trainers.dbnet:DBNET", (".json",)),
+        "text-renderer": Listed("trainers.text_renderer:TEXT_RENDERER", (".json",)),
         "doctr": Listed("trainers.doctr:DOCTR", (".json",)),
         "lmdb": Listed("trainers.lmdb:LMDB", (".mdb",)),
         "hf": Listed("trainers.huggingface:HF", (".jsonl", ".csv", ".parquet")),

@@ -44,7 +44,7 @@ def test_the_name_text_is_a_class_only_if_no_file_has_another():
 
 
 def test_one_name_for_all_objects_is_doubted():
-    assert "voc:text=none" in read(*[item("plate")] * 3).findings[0].message
+    assert "voc:text=none" in read(*[item("plate")] * 10).findings[0].message
     found = regions(read(item("plate"), format="voc:text=none"))[0]
     assert (found.text, found.extra) == (None, {"voc": {"class": "plate"}})
 

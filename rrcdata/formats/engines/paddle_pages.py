@@ -20,7 +20,7 @@ _WRAPPERS = ("res", "overall_ocr_res")
 _LIST_START = re.compile(r'([\t,; ])"?\[\s*+[\[{\]]')
 _POINT = r"\[\s*-?[\d.]+\s*,\s*-?[\d.]+\s*\]"
 _BARE_OUTLINES = re.compile(rf"\[\s*\[\s*{_POINT}")
-_PAIRS = re.compile(rf'\s*(?:\[\s*(?:null\s*,\s*)*)?\[\s*\[\s*\[(?:\s*{_POINT}\s*,?)+\s*\]\s*,\s*\[\s*"')
+_PAIRS = re.compile(rf'\s*(?:\[\s*(?:null\s*,\s*)*)?\[\s*\[\s*\[(?:\s*+{_POINT}\s*+,?)++\s*\]\s*,\s*\[\s*"')
 
 
 class Found(NamedTuple):

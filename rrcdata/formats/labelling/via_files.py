@@ -39,7 +39,7 @@ def fits(preview: FilePreview) -> bool:
     if _is_version_3(preview):
         return True
     if not preview.is_json:
-        return _SHAPE_COLUMN in preview.head[:8192].lower() and _csv_header(preview) is not None
+        return "attributes" in preview.head[:8192].lower() and _csv_header(preview) is not None
     file = preview.json
     if _PROJECT in file.keys:
         return True
@@ -94,7 +94,7 @@ def _regions(entry: _Entry, file: JsonFile, log: Log) -> Iterator[Region]:
 
 
 def _columns(names: tuple[str, ...]) -> list[str]:
-    return [name.lstrip("# ").lower() for name in names]  # version 1.0 begins its header with #
+    return [name.lstrip("# ").lower().replace(" ", "_") for name in names]  # version 1.0 begins its header with #
 
 
 def _csv_header(preview: FilePreview) -> Header | None:

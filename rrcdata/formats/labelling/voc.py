@@ -24,6 +24,7 @@ from rrcdata.formats.pictures_beside import PicturesBeside, without_suffix
 from rrcdata.geometry.figures import box, turned
 
 SAMPLE_FILES = 200  # that are searched for a field with the text
+MANY_OBJECTS = 10  # of one name, which is then more likely a class than a text
 _USUAL = {"pose": "Unspecified", "truncated": "0", "occluded": "0"}
 _HEADER = ("folder", "source", "owner", "segmented")
 _IMAGE_SETS = ("train", "val", "test")
@@ -63,7 +64,7 @@ def _text_field(files: Iterator[list[dict[str, Any]]], options: VocOptions, log:
             break
     if options.text:
         raise misuse(f"no object has the field {excerpt(options.text)}", "Check its spelling.")
-    if len(names) > 2 and len(set(names)) == 1:
+    if len(names) >= MANY_OBJECTS and len(set(names)) == 1:
         cause = f"the objects are all named {excerpt(names[0])}, which was taken as their text"
         log.add("assumed-reading", cause=cause, cure="If it is a class, use voc:text=none.", severity="warning")
     return "name" if names else None
