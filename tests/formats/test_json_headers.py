@@ -61,6 +61,16 @@ def test_merged_categories_licences_and_ids_through_a_table():
     assert len({image["id"] for image in out["images"]}) == len({each["id"] for each in out["annotations"]}) == 5
 
 
+def test_licences_in_tables_where_only_the_first_picture_has_the_header():
+    def table(name):
+        first = {"license": 1, "header": {"licenses": [{"id": 1, "name": name}]}}
+        kept = {f"{name}1": first, f"{name}2": {"license": 1}}
+        return Dataset(Sample(key, [], width=9, height=9, extra={"coco": own}) for key, own in kept.items())
+
+    rrcdata.merge([table("closed"), table("open")], "out.json", to_format="coco")
+    assert [image["license"] for image in load("out.json")["images"]] == [1, 1, 2, 2]
+
+
 def test_parts_list_the_same_categories_whichever_sources_they_have():
     files(".", {"a.json": coco("a", ["plate"]), "b.json": coco("b", ["sign"])})
     rrcdata.merge(["a.json", "b.json"], "t.parquet")

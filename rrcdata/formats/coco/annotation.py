@@ -142,7 +142,7 @@ def _take_rotation(kept: dict[str, Any]) -> float:
         del kept["attributes"]
     try:
         return float(degrees)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise ValueError("`attributes.rotation` is not a number of degrees") from None
 
 

@@ -103,6 +103,7 @@ def with_stated_categories(batches: Spool) -> Spool:
 class Licences:
     def __init__(self, headers: Headers) -> None:
         self._headers = headers
+        self._source = ""  # the digest of the latest header
         self._list = NumberedList(by_content)
         self._numbers: dict[tuple[str, str], Any] = {}
         for digest, header in headers.by_digest.items():
@@ -115,8 +116,9 @@ class Licences:
         images = [without_header(NAME, kept) for kept in pictures.extra]
         if len(self._headers.by_digest) > 1:
             for image, digest in zip(images, self._headers.digests(pictures), strict=True):
+                self._source = digest or self._source  # in a table of release 0.1.0, only the first has the header
                 if "license" in image:
-                    image["license"] = self._numbers.get((digest, str(image["license"])), image["license"])
+                    image["license"] = self._numbers.get((self._source, str(image["license"])), image["license"])
         return images
 
     def header(self, log: Log) -> Header:
