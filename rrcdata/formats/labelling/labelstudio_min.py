@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rrcdata.core.findings import Log, Place, misuse, refusal
-from rrcdata.formats.labelling.labelstudio_tasks import RECORDS, names_picture
+from rrcdata.formats.labelling.labelstudio_tasks import names_picture
 from rrcdata.formats.parsing.json_files import JsonFile, known
 
 Row = dict[str, Any]
+_RECORDS = ("id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement")
 _SIZES = ("original_width", "original_height")
 _GEOMETRY = ("points", "x", "y", "width", "height", "radiusX", "radiusY", "rotation")
 _MARKS = frozenset([*_SIZES, "rectanglelabels", "polygonlabels", "ellipselabels", "closed"])  # of a shape
@@ -113,12 +114,12 @@ def _wordy_keys(row: Row, shapes: list[str]) -> Iterator[str]:
     """The keys that could have the texts. An export puts a task's own data first, then `id`, and then the controls."""
     keys = list(row)
     start = keys.index("id") if "id" in row else 0
-    if any(key in shapes or key in RECORDS for key in keys[:start]):  # some program has put them in another order
+    if any(key in shapes or key in _RECORDS for key in keys[:start]):  # some program has put them in another order
         start = 0
     for key in keys[start:]:
         items = _items(row[key])
         is_address = isinstance(row[key], str) and row[key] in _addresses(row)[:1]
-        if items and key not in RECORDS and key not in shapes and not is_address and all(map(_is_text, items)):
+        if items and key not in _RECORDS and key not in shapes and not is_address and all(map(_is_text, items)):
             yield key
 
 
@@ -168,8 +169,8 @@ def _task(row: Row, keys: _Keys) -> Row:
             raise ValueError(f"no one list has all the shapes: they are in {' and '.join(keys.shapes)}")
         kind = "text" if key == keys.text else "choices"
         results += [_word_result(position, item, kind) for position, item in enumerate(items)]
-    records = {key: value for key, value in row.items() if key in RECORDS and key != "id"}
-    used = {*RECORDS, *keys.shapes, *controls}
+    records = {key: value for key, value in row.items() if key in _RECORDS and key != "id"}
+    used = {*_RECORDS, *keys.shapes, *controls}
     data = {key: value for key, value in row.items() if key not in used and (key != keys.text or value)}
     is_annotated = bool(regions or row.get("annotation_id")) or any(key in row for key in keys.shapes)
     works = [{"result": results, **records}] if is_annotated else []

@@ -1,6 +1,5 @@
 """Hugging Face `datasets`: an imagefolder with metadata, or Parquet with the pictures inside."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -34,13 +33,13 @@ from rrcdata.formats.trainers import huggingface_writer
 from rrcdata.formats.trainers.huggingface_documents import cord_columns, document_in
 from rrcdata.formats.trainers.huggingface_objects import Boxes, Convention, Example
 from rrcdata.formats.trainers.huggingface_rows import TEXT_COLUMNS, Stored, csv_header, runs
+from rrcdata.formats.trainers.mmocr_lines import is_detection
 from rrcdata.formats.trainers.word_list import WORDS_ONLY
 
 SUFFIXES = (".jsonl", ".csv", ".parquet")
 _SAMPLE_FILES = 4  # the first rows of so many files show how the boxes of `objects` are meant
 _SAMPLE_ROWS = 256
 _FAULTS = (ValueError, TypeError, LookupError, AttributeError, msgspec.ValidationError)  # of a row's shape
-_ANNOTATIONS = re.compile(r'"annotations"\s*:\s*\[')
 
 
 class HubOptions(LayoutOptions):
@@ -98,9 +97,7 @@ def _fits(preview: FilePreview) -> bool:
     name = base_name(preview.name).lower()
     if not preview.is_json:
         return name == "metadata.csv" and csv_header(preview) is not None
-    first_line = preview.lines[0]
-    is_mmocr = _ANNOTATIONS.search(first_line) and '"regions"' not in first_line and '"objects"' not in first_line
-    return name.endswith((".jsonl", ".csv")) and '"file_name"' in first_line and not is_mmocr
+    return name.endswith((".jsonl", ".csv")) and '"file_name"' in preview.lines[0] and not is_detection(preview)
 
 
 def _read(request: ReadRequest[HubOptions], log: Log) -> Reading:

@@ -14,7 +14,7 @@ from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line
 
 TEXT_COLUMNS = ("text", "label", "transcription", "ground_truth", "caption")
-_KNOWN_COLUMNS = ("file_name", "width", "height", "split", *TEXT_COLUMNS)
+_KNOWN_COLUMNS = ("width", "height", "split", *TEXT_COLUMNS)
 _PARQUET_ROWS = 4096  # that become Python objects at once; fewer where they carry pictures
 
 
@@ -42,7 +42,7 @@ def runs(file: FilePreview, log: Log) -> Iterable[Iterable[Stored]]:
 
 
 def csv_header(file: FilePreview) -> csv_files.Header | None:
-    return csv_files.find_header(file, lambda names: "file_name" in map(str.lower, names))
+    return csv_files.find_header(file, lambda names: "file_name" in names)
 
 
 def _positioned(numbered: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Stored]:

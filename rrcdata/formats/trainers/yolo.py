@@ -25,8 +25,8 @@ from rrcdata.formats.parsing.rows import bad_line, data_lines, split_row
 from rrcdata.formats.picture_batches import built_batches
 from rrcdata.formats.picture_sizes import in_pixels, picture_search
 from rrcdata.formats.trainers import yolo_config, yolo_writer
-from rrcdata.formats.trainers.yolo_config import Config
-from rrcdata.formats.trainers.yolo_folders import SHARES_LINE, Entry, list_entries
+from rrcdata.formats.trainers.yolo_config import SHARES_LINE, Config
+from rrcdata.formats.trainers.yolo_folders import Entry, list_entries
 from rrcdata.formats.trainers.yolo_poses import Pose, shown_pose, stated_pose
 from rrcdata.geometry.figures import box
 
@@ -45,9 +45,9 @@ class YoloOptions(LayoutOptions):
 def _recognise(previews: Sequence[FilePreview]) -> int:
     if any(map(yolo_config.is_config, previews)):
         return SPECIFIC_FIT
-    candidates = [preview for preview in previews if not yolo_config.is_class_list(preview.name)]
-    labels = [preview for preview in candidates[:32] if not yolo_config.is_picture_list(preview)] + candidates[32:]
-    return most_lines(SHARES_LINE.fullmatch, SPECIFIC_FIT)(labels)
+    if len(previews) <= _SAMPLE_FILES:  # among so few, the lists of pictures would outvote the labels
+        previews = [preview for preview in previews if not yolo_config.is_picture_list(preview)]
+    return most_lines(SHARES_LINE.fullmatch, SPECIFIC_FIT)(previews)
 
 
 def _read(request: ReadRequest[YoloOptions], log: Log) -> Reading:

@@ -16,7 +16,8 @@ from rrcdata.formats.parsing.preview import FilePreview
 CONFIG = "data.yaml"
 MANIFEST = "manifest-sizes.json"
 OWN_LISTS = {"train": "manifest-train.txt", "val": "manifest-val.txt"}  # they divide an export that has no val
-CLASS_LISTS = ("classes.txt", "obj.names", "classes.names")  # labelImg's and Darknet's
+SHARES_LINE = re.compile(r"\s*\d+(?=.*\.)(?:[ \t]++-?(?:[01](?:\.\d*+)?|2(?:\.0*+)?|\d(?:\.\d*+)?[eE]-\d+)){4,}\s*")
+_CLASS_LISTS = ("classes.txt", "obj.names", "classes.names")  # labelImg's and Darknet's
 _YAML = (".yaml", ".yml")
 _LAST_IMAGES = re.compile(r"(.*)images/", re.IGNORECASE)
 
@@ -46,10 +47,6 @@ def is_picture_list(preview: FilePreview) -> bool:
     return bool(preview.lines) and all(line.strip().lower().endswith(PICTURE_SUFFIXES) for line in preview.lines[:50])
 
 
-def is_class_list(name: str) -> bool:
-    return base_name(name).lower() in CLASS_LISTS
-
-
 def find_config(source: Source) -> Config:
     """data.yaml, or else the YAML file nearest the top that names classes or splits."""
     names = [] if source.is_file else source.select(_YAML)
@@ -76,9 +73,10 @@ def class_names(source: Source, config: Config) -> dict[int, str]:
         names = {str(number): name for number, name in enumerate(names)}
     if isinstance(names, dict):
         return {int(key): name for key, name in names.items() if key.isdecimal() and isinstance(name, str)}
-    listing = next(filter(is_class_list, sorted(source.names)), None)
-    lines = source.lines(listing) if listing else []
-    return dict(enumerate(line.strip() for line in lines if line.strip()))
+    for name in sorted(source.names):
+        if base_name(name).lower() in _CLASS_LISTS and not SHARES_LINE.match(source.head(name, 256)):
+            return dict(enumerate(filter(None, map(str.strip, source.lines(name)))))
+    return {}
 
 
 def label_twin(path: str) -> str:

@@ -1,6 +1,5 @@
 """What a YOLO dataset holds, before any label is parsed: its pictures with their ids and splits."""
 
-import re
 from typing import Any, NamedTuple
 
 from rrcdata.core.findings import Log, Place
@@ -9,18 +8,17 @@ from rrcdata.core.splits import Purpose, is_held_out, purpose
 from rrcdata.files.source import Source, common_folder
 from rrcdata.formats.layout import split_in
 from rrcdata.formats.parsing.json_files import JsonFile, Size
+from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import is_prose
 from rrcdata.formats.trainers.yolo_config import (
     MANIFEST,
+    SHARES_LINE,
     Config,
     StatedSplits,
-    is_class_list,
     is_picture_list,
     label_twin,
 )
-
-SHARES_LINE = re.compile(r"\s*\d+(?=.*\.)(?:[ \t]++-?(?:[01](?:\.\d*+)?|2(?:\.0*+)?|\d(?:\.\d*+)?[eE]-\d+)){4,}\s*")
 
 
 class Entry(NamedTuple):
@@ -75,7 +73,7 @@ def _text_files(source: Source, log: Log) -> _TextFiles:
     """Tells the labels from lists and notes by what they hold, wherever they lie."""
     if source.is_file:
         return _TextFiles(source.names, [])
-    names = [name for name in source.select((".txt",)) if not is_class_list(name)]
+    names = label_files(source, (".txt",))
     pictures = set(map(stem, source.picture_names()))
     has_label_folder = any(map(_in_label_folder, names))
     files = _TextFiles([], [])
@@ -86,7 +84,7 @@ def _text_files(source: Source, log: Log) -> _TextFiles:
             files.lists.append(name)
         elif _holds_labels(preview, expected=at_home or stem(name) in pictures):
             files.labels.append(name)
-        elif preview.lines and not _is_paper(name):
+        elif preview.lines:
             log.add("passed-over", Place(preview.where))
     return files._replace(labels=_without_copies(source, files.labels, log) if has_label_folder else files.labels)
 
@@ -95,15 +93,11 @@ def _in_label_folder(name: str) -> bool:
     return "labels/" in name.lower()
 
 
-def _is_paper(name: str) -> bool:
-    return base_name(name).lower().startswith(("readme", "license", "licence", "requirements"))
-
-
 def _holds_labels(preview: FilePreview, *, expected: bool) -> bool:
     """Where labels are expected, only prose is none, so that the faults of a damaged file are named."""
     if any(map(SHARES_LINE.fullmatch, preview.lines[:10])):
         return True
-    if not expected or _is_paper(preview.name):
+    if not expected:
         return False
     if not preview.lines:  # an empty test.txt is a list
         return _in_label_folder(preview.name) or split_in([stem(base_name(preview.name))]) is None
