@@ -22,7 +22,7 @@ from rrcdata.core.profile import Profile
 from rrcdata.formats.coco import cocotext
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.icdar import lsvt, rects
-from rrcdata.formats.labelling import labelme, labelstudio
+from rrcdata.formats.labelling import labelme, labelstudio_tasks
 from rrcdata.formats.registry import BUILT_IN, GROUPS
 from rrcdata.formats.trainers import doctr, huggingface, mmocr, paddle
 from rrcdata.pipeline.dataset import unwrap
@@ -69,7 +69,7 @@ JSON_FORMATS = {
     "doctr": dict[str, doctr.Page | str],
     "hf-line": huggingface.Row,
     "labelme": document("Picture", shapes=list[labelme.Shape]),
-    "labelstudio": list[labelstudio.Task],
+    "labelstudio": list[labelstudio_tasks.Task],
 }
 
 

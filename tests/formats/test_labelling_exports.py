@@ -169,3 +169,9 @@ def test_a_labelme_copy_keeps_empty_fields_and_comments():
     assert copy[0].extra == {"labelme": {"round": 0, "remark": ""}}
     assert regions(copy)[0].extra == {"labelme": {"tags": [], "description": "faded"}}
     assert codes(rrcdata.convert("set", "other", to_format="labelme:text=description"))["lost-extra"] == 1
+
+
+def test_a_label_studio_project_for_recognition_holds_crops():
+    results = [{"id": "t", "value": {"text": ["0042"]}}, {"id": "c", "value": {"choices": ["blurred"]}}]
+    dataset = rrcdata.read(saved([{"data": {"image": "a.jpg"}, "annotations": [{"result": results}]}]))
+    assert (dataset[0].kind, texts(dataset), codes(dataset)) == ("word", ["0042"], {})

@@ -144,3 +144,11 @@ def test_names_that_yaml_would_take_for_other_values_stay_texts():
     files("set", {"data.yaml": "names:\n  0: no\n  '1': 007\n  2: 1.50"})
     rrcdata.repair("set", "copy")
     assert yaml.safe_load(Path("copy/data.yaml").read_text())["names"] == {0: "no", 1: "007", 2: "1.50"}
+
+
+def test_beside_a_yaml_whole_numbers_are_shares_and_pixels_are_refused():
+    lay_out("images/a")
+    files("set", {"data.yaml": "names: [text]", "labels/a.txt": "0 0 0 1 0 1 1 0 1"})
+    assert regions(rrcdata.read("set"))[0].points[2] == (200, 100)
+    files("set", {"labels/a.txt": "0 25 20 40 20"})
+    assert codes(refused(rrcdata.read, "set")) == {"bad-line": 1}

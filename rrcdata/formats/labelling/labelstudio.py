@@ -2,10 +2,9 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -18,10 +17,10 @@ from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_fi
 from rrcdata.formats.documents import each_document
 from rrcdata.formats.labelling import labelstudio_tasks as tasks
 from rrcdata.formats.labelling.labelstudio_min import NO_TEXT, is_min, min_tasks
-from rrcdata.formats.labelling.labelstudio_tasks import NAME, LabelStudioOptions, Result, Task, Value
+from rrcdata.formats.labelling.labelstudio_tasks import NAME, LabelStudioOptions, Picture, Region, Result, Value
 from rrcdata.formats.labelling.labelstudio_writer import write_tasks
 from rrcdata.formats.layout import clip
-from rrcdata.formats.parsing.json_files import JsonFile, Size, transcription
+from rrcdata.formats.parsing.json_files import JsonFile, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.picture_sizes import found_sizes
@@ -29,23 +28,6 @@ from rrcdata.geometry.figures import box, ellipse, turned
 
 _IGNORE_LABELS = {"ignore", "illegible", "do not care", "don't care", "dont_care", "###"}
 _ANNOTATION = re.compile(rb'"annotations"\s*:\s*\[\s*\{')
-
-
-class Region(NamedTuple):
-    results: list[Result]
-    fields: dict[str, Any]  # that the table has no column for
-
-
-class Picture(NamedTuple):
-    """What a task says. A side is 0 where it is not known."""
-
-    name: str
-    width: int
-    height: int
-    works: int  # its annotations or predictions, of which the last is read
-    unreviewed: bool  # it has only predictions, while other tasks have annotations
-    regions: list[Region]
-    extra: str | None
 
 
 def _fits(preview: FilePreview) -> bool:
@@ -61,17 +43,17 @@ def _read_file(file: JsonFile, request: ReadRequest[LabelStudioOptions], log: Lo
     text_name = request.options.text
     if file.sample() and "data" not in file.sample():
         annotated = True
-        pictures = _pictures(file, min_tasks(file, text_name, log), log, annotated=True)
+        pictures = list(_pictures(file, min_tasks(file, text_name, log), log, annotated=True))
         text_name = None
     else:
         # In a partly reviewed project, a model's predictions must not pass for the truth of the other pictures.
         annotated = _ANNOTATION.search(file.data) is not None
-        pictures = _pictures(file, _full_tasks(file, log), log, annotated=annotated)
-    reader = _Reader(Builder(), file.where, text_name, log)
-    for picture in _with_sizes(list(pictures), request, log):
+        pictures = list(_pictures(file, _full_tasks(file, log), log, annotated=annotated))
+    reader = _Reader(Builder(), file.where, text_name, _are_crops(pictures), log)
+    for picture in pictures if reader.of_crops else _with_sizes(pictures, request, log):
         reader.add_picture(picture)
     labels = with_marks(reader.builder.build(), log)
-    labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0))
+    labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0) & (not reader.of_crops))
     if text_name not in (None, NO_TEXT) and len(labels.regions) and labels.regions.text.all_null:
         raise misuse(f"no region in {file.where} has the text field {text_name}", "Check its spelling.")
     return labels if annotated or not len(labels.regions) else replace(labels, role="results")
@@ -90,54 +72,15 @@ def _pictures(
 ) -> Iterator[Picture]:
     for raw, task in stated:
         try:
-            yield _picture(task, annotated=annotated)
+            yield tasks.picture_of(task, annotated=annotated)
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
             file.fault(log, raw, str(error))
 
 
-def _picture(stated: Any, *, annotated: bool) -> Picture:
-    task = msgspec.convert(stated, Task, strict=False)
-    work_key = "annotations" if annotated else "predictions"
-    pairs = zip(task.annotations if annotated else task.predictions, stated.get(work_key, []), strict=True)
-    works = [(work, fields) for work, fields in pairs if not isinstance(work, int) and not work.was_cancelled]
-    results = works[-1][0].result if works else []
-    work_fields = works[-1][1] if works else {}
-
-    data = dict(task.data)
-    name = tasks.file_name(data.pop(tasks.url_key(data)))
-    if folder := data.pop(tasks.FOLDER_KEY, None):
-        name = name.removeprefix(f"{folder}/")
-    width, height = _size(results, [data.pop("width", None), data.pop("height", None)])
-    # Predictions go along with the annotation that was made from them, if the export has more than their ids.
-    has_predictions = annotated and works and not any(isinstance(each, int) for each in task.predictions)
-    kept = {
-        NAME: data,
-        tasks.TASK: tasks.kept_fields(stated, "data", "annotations", *([] if has_predictions else ["predictions"])),
-        tasks.ANNOTATION: tasks.kept_fields(work_fields, "result"),
-    }
-    kept = {owner: values for owner, values in kept.items() if values}
-    unreviewed = annotated and bool(task.predictions) and not works
-    regions = _by_region(results, work_fields.get("result", []))
-    return Picture(name, width, height, len(works), unreviewed, regions, extra.encode(kept) if kept else None)
-
-
-def _size(results: list[Result], in_data: list[Any]) -> tuple[int, int]:
-    for result in results:
-        if result.original_width and result.original_height:
-            return result.original_width, result.original_height
-    width, height = msgspec.convert(in_data, tuple[Size, Size], strict=False)
-    return width or 0, height or 0
-
-
-def _by_region(results: list[Result], stated: list[dict[str, Any]]) -> list[Region]:
-    """A result without an id is a region by itself."""
-    groups = defaultdict(list)
-    for position, result in enumerate(results):
-        groups[position if result.id is None else str(result.id)].append(position)
-    return [
-        Region([results[i] for i in group], tasks.region_fields([stated[i] for i in group]))
-        for group in groups.values()
-    ]
+def _are_crops(pictures: list[Picture]) -> bool:
+    """A project for recognition has a text for each whole picture, and no outline at all."""
+    values = [value for picture in pictures for region in picture.regions for value in _values(region.results)]
+    return any(value.text for value in values) and not any(value.has_outline for value in values)
 
 
 def _with_sizes(pictures: list[Picture], request: ReadRequest[LabelStudioOptions], log: Log) -> list[Picture]:
@@ -160,6 +103,7 @@ class _Reader:
     builder: Builder
     where: str
     text_name: str | None  # the field that the user chose
+    of_crops: bool
     log: Log
 
     def add_picture(self, picture: Picture) -> None:
@@ -169,6 +113,7 @@ class _Reader:
             file_name=picture.name,
             width=picture.width,
             height=picture.height,
+            kind="word" if self.of_crops else "scene",
             labelled=picture.works > 0,
             extra=picture.extra,
             file=self.where,
@@ -179,13 +124,13 @@ class _Reader:
         if picture.works > 1:
             cause = "of several annotations, only the last was read"
             self.log.add("lost-regions", place, cause=cause, cure="Delete the others.")
-        for region in picture.regions:
+        for region in _as_one(picture.regions) if self.of_crops else picture.regions:
             self._add_region(region, picture, place)
 
     def _add_region(self, region: Region, picture: Picture, place: Place) -> None:
         results, fields = region
         shape = next((value for value in _values(results) if value.has_outline), None)
-        if shape is None:
+        if shape is None and not self.of_crops:
             _note_unread(results, place, self.log)
             return
         if fields.pop("parentID", None):
@@ -194,7 +139,7 @@ class _Reader:
         if others := [name for name in names if name != tasks.TEXT_LABEL and not _means_ignore(name)]:
             fields["labels"] = others
         self.builder.region(
-            [round(value, 6) for value in _outline(shape, picture)],
+            [round(value, 6) for value in _outline(shape, picture)] if shape else [],
             text=self._text(results, place),
             ignore=any(map(_means_ignore, names)),
             confidence=_score(results),
@@ -213,6 +158,13 @@ class _Reader:
         if isinstance(written, str):
             return written
         return " ".join(transcription(line) or "" for line in written) if written else None
+
+
+def _as_one(regions: list[Region]) -> list[Region]:
+    """All the results of a crop are about its one text."""
+    results = [result for region in regions for result in region.results]
+    fields = {key: value for region in regions for key, value in region.fields.items()}
+    return [Region(results, fields)] if regions else []
 
 
 def _values(results: list[Result]) -> list[Value]:

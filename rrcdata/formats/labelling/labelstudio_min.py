@@ -49,7 +49,7 @@ def _has_marks(row: Row, shapes: list[Row]) -> bool:
     """Other programs also list boxes for each picture, but in pixels."""
     if not any(isinstance(value, str) for value in row.values()):
         return False
-    if _MARKS.intersection(shapes[0]) or "annotation_id" in row or "lead_time" in row:
+    if _MARKS.intersection(shapes[0]) or not row.keys().isdisjoint(("annotation_id", "annotator", "lead_time")):
         return True
     is_served = any(address.startswith(("/data/upload/", "/data/local-files/")) for address in _addresses(row))
     return is_served or ("id" in row and all("rotation" in shape and "text" not in shape for shape in shapes))
@@ -82,7 +82,7 @@ def min_tasks(file: JsonFile, text_key: str | None, log: Log) -> Iterator[tuple[
             task = _task(row, keys)
         except ValueError as error:
             cause = "the texts cannot be paired with the shapes, since JSON-MIN ties them only by their order"
-            cure = "Export the project as JSON, or give every region a text."
+            cure = f"Export the project as JSON. If its regions have no texts, add --from labelstudio:text={NO_TEXT}."
             place = Place(file.where, image=next(iter(_addresses(row)), None), detail=str(error))
             log.add("bad-record", place, cause=cause, cure=cure)
             continue

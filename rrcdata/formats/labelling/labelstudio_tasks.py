@@ -1,12 +1,14 @@
 """The parts of a Label Studio task, and which of their fields the table has no column for."""
 
 import re
-from typing import Any
+from collections import defaultdict
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import msgspec
 from pydantic import Field
 
+from rrcdata.core import extra
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name
 from rrcdata.formats.layout import LayoutOptions
 from rrcdata.formats.parsing.json_files import Size, Text
@@ -20,7 +22,7 @@ LOCAL_FILES = "/data/local-files/?d="
 FOLDER_KEY = "picture_folder"  # in `data`: the folder that an export put before the picture's name
 
 # What Label Studio notes of who did the work and when. A copy keeps it, and no other format is said to lose it.
-RECORDS = frozenset(
+_RECORDS = frozenset(
     [
         *("id", "inner_id", "unique_id", "import_id", "annotation_id", "task", "project", "file_upload"),
         *("created_at", "updated_at", "draft_created_at", "created_ago", "last_comment_updated_at", "lead_time"),
@@ -89,10 +91,71 @@ class Task(msgspec.Struct):
     predictions: list[Work | int] = []  # an export may list only their ids
 
 
-def kept_fields(stated: dict[str, Any], *read: str) -> dict[str, Any]:
+class Region(NamedTuple):
+    results: list[Result]
+    fields: dict[str, Any]  # that the table has no column for
+
+
+class Picture(NamedTuple):
+    """What a task says. A side is 0 where it is not known."""
+
+    name: str
+    width: int
+    height: int
+    works: int  # its annotations or predictions, of which the last is read
+    unreviewed: bool  # it has only predictions, while other tasks have annotations
+    regions: list[Region]
+    extra: str | None
+
+
+def picture_of(stated: Any, *, annotated: bool) -> Picture:
+    task = msgspec.convert(stated, Task, strict=False)
+    work_key = "annotations" if annotated else "predictions"
+    pairs = zip(task.annotations if annotated else task.predictions, stated.get(work_key, []), strict=True)
+    works = [(work, fields) for work, fields in pairs if not isinstance(work, int) and not work.was_cancelled]
+    results = works[-1][0].result if works else []
+    work_fields = works[-1][1] if works else {}
+
+    data = dict(task.data)
+    name = _file_name(data.pop(_url_key(data)))
+    if folder := data.pop(FOLDER_KEY, None):
+        name = name.removeprefix(f"{folder}/")
+    width, height = _size(results, [data.pop("width", None), data.pop("height", None)])
+    # Predictions go along with the annotation that was made from them, if the export has more than their ids.
+    has_predictions = annotated and works and not any(isinstance(each, int) for each in task.predictions)
+    kept = {
+        NAME: data,
+        TASK: _kept_fields(stated, "data", "annotations", *([] if has_predictions else ["predictions"])),
+        ANNOTATION: _kept_fields(work_fields, "result"),
+    }
+    kept = {owner: values for owner, values in kept.items() if values}
+    unreviewed = annotated and bool(task.predictions) and not works
+    regions = _by_region(results, work_fields.get("result", []))
+    return Picture(name, width, height, len(works), unreviewed, regions, extra.encode(kept) if kept else None)
+
+
+def _size(results: list[Result], in_data: list[Any]) -> tuple[int, int]:
+    for result in results:
+        if result.original_width and result.original_height:
+            return result.original_width, result.original_height
+    width, height = msgspec.convert(in_data, tuple[Size, Size], strict=False)
+    return width or 0, height or 0
+
+
+def _by_region(results: list[Result], stated: list[dict[str, Any]]) -> list[Region]:
+    """A result without an id is a region by itself."""
+    groups = defaultdict(list)
+    for position, result in enumerate(results):
+        groups[position if result.id is None else str(result.id)].append(position)
+    return [
+        Region([results[i] for i in group], _region_fields([stated[i] for i in group])) for group in groups.values()
+    ]
+
+
+def _kept_fields(stated: dict[str, Any], *read: str) -> dict[str, Any]:
     """The other fields of a task or an annotation, with Label Studio's own records under `header`."""
     others = {key: value for key, value in stated.items() if key not in read}
-    records = {key: value for key, value in others.items() if key in RECORDS or (key == "meta" and not value)}
+    records = {key: value for key, value in others.items() if key in _RECORDS or (key == "meta" and not value)}
     unknown = {key: value for key, value in others.items() if key not in records}
     return unknown | {"header": records} if records else unknown
 
@@ -101,7 +164,7 @@ def restored_fields(kept: dict[str, Any]) -> dict[str, Any]:
     return {**kept.get("header", {}), **{key: value for key, value in kept.items() if key != "header"}}
 
 
-def region_fields(stated: list[dict[str, Any]]) -> dict[str, Any]:
+def _region_fields(stated: list[dict[str, Any]]) -> dict[str, Any]:
     """The unknown fields of a region's results, and under `value` those of their values."""
     kept = {key: value for result in stated for key, value in result.items() if key not in Result.__struct_fields__}
     values = [result.get("value") or {} for result in stated]
@@ -111,7 +174,7 @@ def region_fields(stated: list[dict[str, Any]]) -> dict[str, Any]:
     return kept | {"value": unknown} if unknown else kept
 
 
-def url_key(data: dict[str, Any]) -> str:
+def _url_key(data: dict[str, Any]) -> str:
     """The key of the picture's URL: a usual one, or one whose value names a picture, or else the first text."""
     naming_pictures = [key for key, value in data.items() if names_picture(str(value))]
     for key in ("ocr", "image", *naming_pictures, *data):
@@ -125,7 +188,7 @@ def names_picture(url: str) -> bool:
     return unsigned.lower().endswith(PICTURE_SUFFIXES)
 
 
-def file_name(url: str) -> str:
+def _file_name(url: str) -> str:
     # An upload gets eight random digits before its name, which the user's own copy does not have.
     url = _UPLOAD_PREFIX.sub(r"\1", url)
     if "?d=" in url:  # a file of the local storage

@@ -11,7 +11,7 @@ from rrcdata.formats.parsing import csv_files, parquet_files
 from rrcdata.formats.parsing.json_files import Record
 from rrcdata.formats.parsing.line_lists import json_records
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import bad_line
+from rrcdata.formats.parsing.rows import bad_line, is_blank
 
 TEXT_COLUMNS = ("text", "label", "transcription", "ground_truth", "caption")
 _KNOWN_COLUMNS = ("width", "height", "split", *TEXT_COLUMNS)
@@ -57,8 +57,9 @@ def _csv_rows(file: FilePreview, header: csv_files.Header, log: Log) -> Iterator
             cause = "the row has more cells than the header has names"
             cure = "Put a text that holds the separator between quotes."
             bad_line(log, file.where, line, header.separator.join(cells), cause, cure)
-            continue
-        yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name and (cell or name == "text")}
+        elif len(cells) > 1 or not is_blank(cells[0]):
+            pairs = zip(names, cells, strict=False)
+            yield line, {name: cell for name, cell in pairs if name and (cell or name == "text")}
 
 
 def _parquet_runs(file: FilePreview) -> Iterator[list[Stored]]:

@@ -1,5 +1,6 @@
 """Ultralytics YOLO: a class and points as shares of the picture, in labels/SPLIT/ beside images/SPLIT/."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -18,7 +19,7 @@ from rrcdata.files.locating import PictureSearch, find_pictures
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source
 from rrcdata.files.spool import Spool
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, each_batch, most_lines
+from rrcdata.formats.contract import NO_FIT, SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, each_batch, most_lines
 from rrcdata.formats.layout import LayoutOptions, clip
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines, split_row
@@ -32,7 +33,8 @@ from rrcdata.geometry.figures import box
 
 NAME = "yolo"
 _POSE = "yolo-pose"  # the owner of key points in `extra`. No format writes them, so they always count as a loss.
-_SAMPLE_FILES = 50  # that show whether lines are poses
+_NUMBERS = re.compile(r"\s*\d+(?:[ \t]++[-\d.]++){4,}\s*")
+_SAMPLE_FILES = 50  # that decide for all
 
 
 class YoloOptions(LayoutOptions):
@@ -47,7 +49,17 @@ def _recognise(previews: Sequence[FilePreview]) -> int:
         return SPECIFIC_FIT
     if len(previews) <= _SAMPLE_FILES:  # among so few, the lists of pictures would outvote the labels
         previews = [preview for preview in previews if not yolo_config.is_picture_list(preview)]
-    return most_lines(SHARES_LINE.fullmatch, SPECIFIC_FIT)(previews)
+    fit = most_lines(SHARES_LINE.fullmatch, SPECIFIC_FIT)(previews)
+    return SPECIFIC_FIT if fit or _has_config(previews) else NO_FIT
+
+
+def _has_config(previews: Sequence[FilePreview]) -> bool:
+    """Beside a YAML file, what labels/ holds is YOLO's even if its numbers are whole, or are pixels by mistake."""
+    labels = [preview for preview in previews if "labels/" in preview.name][:_SAMPLE_FILES]
+    if not labels or not all(_NUMBERS.fullmatch(line) for preview in labels for line in preview.lines[:1]):
+        return False
+    source = labels[0].source
+    return any(yolo_config.is_config(FilePreview(source, name)) for name in source.select(yolo_config.SUFFIXES))
 
 
 def _read(request: ReadRequest[YoloOptions], log: Log) -> Reading:

@@ -18,7 +18,7 @@ MANIFEST = "manifest-sizes.json"
 OWN_LISTS = {"train": "manifest-train.txt", "val": "manifest-val.txt"}  # they divide an export that has no val
 SHARES_LINE = re.compile(r"\s*\d+(?=.*\.)(?:[ \t]++-?(?:[01](?:\.\d*+)?|2(?:\.0*+)?|\d(?:\.\d*+)?[eE]-\d+)){4,}\s*")
 _CLASS_LISTS = ("classes.txt", "obj.names", "classes.names")  # labelImg's and Darknet's
-_YAML = (".yaml", ".yml")
+SUFFIXES = (".yaml", ".yml")
 _LAST_IMAGES = re.compile(r"(.*)images/", re.IGNORECASE)
 
 
@@ -40,7 +40,7 @@ class Config(NamedTuple):
 
 
 def is_config(preview: FilePreview) -> bool:
-    return preview.name.lower().endswith(_YAML) and re.search(r"(?m)^(?:names|train) *:", preview.head) is not None
+    return preview.name.lower().endswith(SUFFIXES) and re.search(r"(?m)^(?:names|train) *:", preview.head) is not None
 
 
 def is_picture_list(preview: FilePreview) -> bool:
@@ -49,7 +49,7 @@ def is_picture_list(preview: FilePreview) -> bool:
 
 def find_config(source: Source) -> Config:
     """data.yaml, or else the YAML file nearest the top that names classes or splits."""
-    names = [] if source.is_file else source.select(_YAML)
+    names = [] if source.is_file else source.select(SUFFIXES)
     for name in sorted(names, key=lambda name: (name.count("/"), base_name(name) != CONFIG)):
         if is_config(FilePreview(source, name)) or base_name(name) == CONFIG:
             return read_config(source, name)

@@ -85,7 +85,7 @@ def _text_files(source: Source, log: Log) -> _TextFiles:
         elif _holds_labels(preview, expected=at_home or stem(name) in pictures):
             files.labels.append(name)
         elif preview.lines:
-            log.add("passed-over", Place(preview.where))
+            log.add("passed-over", Place(preview.where), severity="warning" if at_home else "info")
     return files._replace(labels=_without_copies(source, files.labels, log) if has_label_folder else files.labels)
 
 
