@@ -93,6 +93,10 @@ def unwritten():
     for name in ("iam", "iam:pictures=forms"):
         yield name, "words.txt", "# header\nz01-001-00 ok 9 2 1 1 8 4 a|b\nz01-001-00-00 err 9 1 1 4 4 NN a\n"
 
+    word = {"polygon": quad, "text": "a", "illegibility": False, "chars": [{"polygon": quad, "char": "a"}]}
+    yield "dbnet", "train.json", {"data_root": "img", "data_list": [{"img_name": "img_1.png", "annotations": [word]}]}
+    yield "text-renderer", "labels.json", {"num-samples": 1, "labels": {"img_1": "a"}, "sizes": {"img_1": [20, 20]}}
+
     lines = {"rec_polys": [quad], "rec_texts": ["a"], "rec_scores": [0.5], "doc_preprocessor_res": {"angle": -1}}
     words = {"text_word": [["a"]], "text_word_boxes": [[[1, 1, 9, 5]]]}
     yield "paddle-result", "img_1_res.json", {"input_path": "img_1.png", "page_index": 0, **lines, **words}

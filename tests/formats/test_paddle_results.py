@@ -48,6 +48,11 @@ def test_lists_that_cannot_be_paired_and_saved_failures_are_refused(fault):
     assert "b_res.json" in str(refused(read, {"a_res.json": result("a.jpg"), "b_res.json": result("b.jpg", **fault)}))
 
 
+def test_the_detection_score_is_kept_and_tables_are_counted():
+    dataset = read({"a_res.json": result(dt_scores=[0.25, 0.5], table_res_list=[{}, {}])})
+    assert (regions(dataset)[0].extra, codes(dataset)) == ({"paddle-result": {"dt_score": 0.5}}, {"lost-extra": 2})
+
+
 def test_words_follow_their_line():
     boxes = [[[10, 10, 40, 30], [40, 10, 50, 30], [50, 10, 90, 30]]]
     document = result(rec_texts=["Way out"], text_word=[["Way", " ", "out"]], text_word_boxes=boxes)

@@ -94,6 +94,15 @@ def test_image_sets_give_the_splits():
     assert (ids(dataset), [sample.split for sample in dataset]) == (["a", "b"], ["train", "test"])
 
 
+def test_each_split_finds_its_pictures_beside_its_annotations():
+    for split, colour in [("test", "black"), ("train", "white")]:
+        files(f"voc/{split}/Annotations", {"a.xml": document(item(split))})
+        picture(f"voc/{split}/JPEGImages/a.jpg", colour=colour)
+    rrcdata.convert("voc", "copy", to_format="voc")
+    copies = [data for name, data in sorted(tree("copy").items()) if name.endswith(".jpg")]
+    assert copies == [tree("voc")[f"{split}/JPEGImages/a.jpg"] for split in ("test", "train")]
+
+
 def test_turned_boxes_are_written_only_on_request():
     dataset = scene(Region(TILTED, "up"), box(10.5, 10, 90, 30, "half"), box(10, 10, 90, 30, "whole"))
     assert codes(rrcdata.write(dataset, "upright", format="voc"))["lost-shape"] == 1

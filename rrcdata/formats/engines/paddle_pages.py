@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.formats.parsing.json_files import Text, transcription
+from rrcdata.formats.parsing.json_files import Text, known, transcription
 from rrcdata.formats.parsing.line_lists import DataLines
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, spreadsheet_cells
@@ -17,6 +17,7 @@ Outline = list[tuple[float, float]]
 Box = tuple[float, float, float, float]
 _MARKS = ("rec_polys", "rec_boxes", "dt_polys")
 _WRAPPERS = ("res", "overall_ocr_res")
+_UNREAD = ("table_res_list", "formula_res_list", "seal_res_list")
 _LIST_START = re.compile(r'([\t,; ])"?\[\s*+[\[{\]]')
 _POINT = r"\[\s*-?[\d.]+\s*,\s*-?[\d.]+\s*\]"
 _BARE_OUTLINES = re.compile(rf"\[\s*\[\s*{_POINT}")
@@ -38,6 +39,7 @@ class Page(NamedTuple):
     found: list[Found]
     position: int | None = None  # within a PDF
     straightened: bool = False
+    unread: int = 0  # tables, formulas and seals
     line: int | None = None
 
 
@@ -119,7 +121,8 @@ def _page(values: dict[str, Any]) -> Page:
     before = result.doc_preprocessor_res or _Preprocessing()
     straightened = (before.angle or 0) > 0 or bool(before.model_settings.get("use_doc_unwarping"))
     found = _detected(result) if result.rec_texts is None else _recognised(result, result.rec_texts)
-    return Page(result.input_path, found, result.page_index, straightened)
+    unread = sum(len(values[key]) for key in _UNREAD if isinstance(values.get(key), list))
+    return Page(result.input_path, found, result.page_index, straightened, unread)
 
 
 def _flat(outline: Outline) -> list[float]:
@@ -150,7 +153,13 @@ def _recognised(result: _Result, texts: list[Text]) -> list[Found]:
     outlines = _one_each(_recognised_outlines(result), "rec_polys or rec_boxes", count)
     scores = _one_each(result.rec_scores, "rec_scores", count)
     words = map(_words, _one_each(result.text_word, "text_word", count), _word_boxes(result, count))
-    return list(map(Found, outlines, map(transcription, texts), scores, words))
+    return list(map(Found, outlines, map(transcription, texts), scores, words, _detection_scores(result, outlines)))
+
+
+def _detection_scores(result: _Result, outlines: list[list[float]]) -> list[dict[str, Any]]:
+    """Found by the outline, since the two lists differ in length and in order."""
+    scores = {tuple(_flat(one)): score for one, score in zip(result.dt_polys, result.dt_scores or (), strict=False)}
+    return [known(dt_score=scores.get(tuple(points))) for points in outlines]
 
 
 def _word_boxes(result: _Result, count: int) -> list[list[Box] | None]:

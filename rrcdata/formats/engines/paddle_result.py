@@ -136,6 +136,9 @@ def _is_picture(name: str | None) -> bool:
 def _add_page(page: Page, picture_id: str, where: str, builder: Builder, log: Log) -> None:
     if page.straightened:
         warn_of_straightening(Place(where), log)
+    if page.unread:
+        cause = "tables, formulas and seals were not read"
+        log.add("lost-extra", Place(where), cause=cause, cure="", count=page.unread, severity="info")
     kept = extra.pack(NAME, {STRAIGHTENED: True} if page.straightened else None)
     builder.picture(picture_id, file_name=page.name, extra=kept, file=where, line=page.line)
     first = builder.regions

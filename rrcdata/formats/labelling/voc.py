@@ -9,6 +9,7 @@ from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, misuse
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, relative_name, stem
+from rrcdata.core.places import PictureFile
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.locating import pictures_in
 from rrcdata.files.picture_index import key_of
@@ -134,7 +135,15 @@ class _Reader:
             split=self._splits.get(without_suffix(preview.name).casefold()),
             extra=extra.pack(NAME, (fields | {"header": header}) if header else fields),
             file=preview.where,
+            picture=self._in_jpeg_images(folder, name),
         )
+
+    def _in_jpeg_images(self, folder: str, name: str | None) -> PictureFile | None:
+        """The original layout keeps the pictures in a folder beside Annotations, where no search by path looks."""
+        if not name or base_name(folder).lower() != "annotations":
+            return None
+        found = self._beside.named(f"{folder.removesuffix(base_name(folder))}JPEGImages/{name}")
+        return self._request.source.picture(found[0]) if found else None
 
     def _picture_name(self, stated: str | None, preview: FilePreview, log: Log) -> str | None:
         """labelImg pairs files by their names, so <filename> goes on naming a picture that was renamed since."""
