@@ -6,13 +6,13 @@ from itertools import pairwise
 from math import dist, hypot
 from typing import Literal
 
-from rrcdata.formats.parsing.rows import Row, split_row
+from rrcdata.formats.parsing.rows import NUMBER, Row, split_row
 
 FirstColumn = Literal["coordinate", "counter", "other"]
 _FILES = 24
 _LINES = 16  # of each file
 _COUNT_LINE = re.compile(r"\s*([0-9]{1,6})[\s,;]*")
-_ROW_NUMBER = re.compile(r'\s*("?)\d+\1(?:[^\S\t]*[,;\t|，]|\s)[^\S\t]*')
+_ROW_NUMBER = re.compile(rf'\s*("?){NUMBER}(?:,0+(?="?[;\t]))?\1(?:[^\S\t]*[,;\t|，]|\s)[^\S\t]*')
 
 
 def stated_count(line: str) -> int | None:
@@ -30,12 +30,11 @@ def first_column(files: Sequence[Sequence[str]]) -> FirstColumn:
     """What the first number of each line is, judged by some of the lines of these files."""
     by_file = list(filter(None, map(_rows, files[:: len(files) // _FILES + 1])))
     rows = [row.numbers for own in by_file for row in own]
-    if not rows or not all(row[0].isdecimal() for row in rows):
-        return "coordinate"
     columns = [[float(row.numbers[0]) for row in own] for own in by_file]
     if 2 * sum(map(_is_quad_after_one_number, rows)) > len(rows):
         rising = all(column == sorted(column) for column in columns)  # PICK may repeat a number
-        return "counter" if rising else "other"
+        whole = all(value.is_integer() for column in columns for value in column)
+        return "counter" if rising and whole else "other"
     spare = 2 * sum(map(_has_spare_number, rows)) > len(rows)
     # A text after the spare number makes it all but certain, and otherwise that number may be the text.
     least = 1 if all(row.has_rest for own in by_file for row in own) else 2
@@ -73,4 +72,4 @@ def _has_spare_number(numbers: list[str]) -> bool:
 def _count_up(columns: list[list[float]], least: int) -> bool:
     """Whether each starts at 0 or 1 and goes up by one, at least this many times in all."""
     steps = [later - earlier for column in columns for earlier, later in pairwise(column)]
-    return len(steps) >= least and set(steps) == {1} and all(column[0] <= 1 for column in columns)
+    return len(steps) >= least and set(steps) == {1} and all(column[0] in (0, 1) for column in columns)

@@ -64,7 +64,7 @@ def infer_columns(
     sample: Scanned, syntax: Syntax, layout: Layout, origin: Origin, log: Log, *, is_whole: bool
 ) -> Columns:
     """Where the user did not name the fields. `is_whole` says that the sample is all of the source."""
-    ending = _common_ending(sample, syntax)
+    ending = _common_ending(sample, syntax, layout)
     rests = [rest and rest.removesuffix(ending) for rest in sample.rests]
     if layout.header and layout.header.fields:
         return Columns(layout.header.fields, ending)
@@ -183,7 +183,7 @@ def _unclear(sample: Scanned, cause: str, choices: str) -> RrcdataError:
     return refusal("ambiguous-format", _first_line(sample), cause=cause, cure=cure)
 
 
-def _common_ending(sample: Scanned, syntax: Syntax) -> str:
+def _common_ending(sample: Scanned, syntax: Syntax, layout: Layout) -> str:
     rests = sample.rests
     first = rests[0] if rests else None
     if not first or first[-1] not in (" ", sample.spacing(0).separator):
@@ -191,8 +191,10 @@ def _common_ending(sample: Scanned, syntax: Syntax) -> str:
     ending = first[-1]
     if not all(rest and rest.endswith(ending) for rest in rests):
         return ""
+    if len(rests) >= 3 or (layout.header and layout.header.has_empty_end):
+        return ending
     # One or two texts may end so by chance, but not the mark, nor a text in quotes.
-    certain = len(rests) >= 3 or DONT_CARE + ending in rests or (syntax.quoted and is_quoted(first[:-1]))
+    certain = DONT_CARE + ending in rests or (syntax.shape != "quad" and is_quoted(first[:-1]))
     return ending if certain else ""
 
 

@@ -24,6 +24,7 @@ class Header(NamedTuple):
     numbered: bool  # its first column counts the rows
     coordinates: tuple[str, ...]  # the names of those that come first
     tail: tuple[str, ...]  # the names that follow them
+    has_empty_end: bool  # it ends in a separator, and so does every line
 
     @property
     def has_sizes(self) -> bool:
@@ -72,12 +73,13 @@ def _as_header(line: str) -> Header | None:
     keys = list(map(names.key, cells))
     if sum(map(_is_coordinate, keys)) < 4:
         return None
+    has_empty_end = not keys[-1]
     while not keys[-1]:
         keys.pop()
     numbered = keys[0] in ("", "unnamed0", *names.COUNTER)
     keys = keys[1:] if numbered else keys
     end = next((i for i, key in enumerate(keys) if not _is_coordinate(key)), len(keys))
-    return Header(numbered, tuple(keys[:end]), tuple(keys[end:]))
+    return Header(numbered, tuple(keys[:end]), tuple(keys[end:]), has_empty_end)
 
 
 def _is_coordinate(key: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from rrcdata.formats.parsing.rows import Row, split_row
+from rrcdata.formats.parsing.rows import Row, split_row, spreadsheet_cells
 
 Point = tuple[float, float]
 MARKER = "####"
@@ -48,9 +48,10 @@ def plain_file(count: int | None, *, decimals: bool) -> re.Pattern[str]:
 
 def with_marker_for_bars(line: str) -> str:
     """The line with the marker in place of four bars that follow its numbers."""
-    before, bars, text = line.partition(BARS)
-    if not bars:
+    if BARS not in line:
         return line
+    unquoted = ",".join(spreadsheet_cells(line, ",")) if line.startswith('"') else line
+    before, _, text = unquoted.partition(BARS)
     row = split_row(before.rstrip(", \t"))
     if row.rest is not None or len(row.numbers) < 4 or row.separator == "|":
         return line

@@ -49,7 +49,7 @@ def words_in(source: Source, name: str, lines: list[str]) -> list[Word]:
         return [Word(re.split("[/\t]", line)[0]) for line in lines[1:]]
     if first.startswith("['"):  # as Python prints a list
         return [Word(single or double) for single, double in _PYTHON_STRING.findall(" ".join(lines))]
-    return _line_words(from_the_header(lines), name, source.where(name))
+    return _line_words(from_the_header(lines, name), name, source.where(name))
 
 
 def _line_words(lines: list[str], name: str, where: str) -> list[Word]:
@@ -59,7 +59,7 @@ def _line_words(lines: list[str], name: str, where: str) -> list[Word]:
         or table_words(lines, ";", where)
         or counted_words(lines, where)
         or table_words(lines, ",", where)
-        or _plain_words(lines, name)
+        or plain_words(lines, name)
     )
 
 
@@ -90,16 +90,16 @@ def _is_word_and_count(pair: object) -> bool:
     return isinstance(pair, list | tuple) and list(map(type, pair)) in ([str, int], [str, float])
 
 
-def _plain_words(lines: list[str], name: str) -> list[Word]:
+def plain_words(lines: list[str], name: str) -> list[Word]:
     """Without the header, quotes or separators that a spreadsheet added, and the counts that some lines have."""
     if is_table(name) and lines and lines[0].strip('",;').lower() in HEADERS:
         lines = lines[1:]
     lines = list(map(_without_count, lines))
     if len(lines) > 1 and mostly(lambda line: line[-1] in ",;", lines):
         lines = list(filter(None, (line.rstrip(",;") for line in lines)))
-    if mostly(is_quoted, lines):
-        lines = list(map(_without_quotes, lines))
-    return [Word(line) for line in lines if line]
+    all_quoted = is_table(name) or mostly(is_quoted, lines)
+    cells = (_without_quotes(line, all_quoted) if line[0] == '"' else line for line in filter(None, lines))
+    return [Word(cell) for cell in cells if cell]
 
 
 def _without_count(line: str) -> str:
@@ -107,5 +107,8 @@ def _without_count(line: str) -> str:
     return word.strip() if tab and COUNT.fullmatch(last) else line
 
 
-def _without_quotes(line: str) -> str:
-    return line[1:-1].replace('""', '"') if is_quoted(line) else line
+def _without_quotes(line: str, all_quoted: bool) -> str:
+    """Even in a text file, a spreadsheet quotes the cells that hold a separator or a quote."""
+    inner = line[1:-1]
+    by_a_spreadsheet = all_quoted or re.search('[,;]|""', inner)
+    return inner.replace('""', '"').strip() if is_quoted(line) and by_a_spreadsheet else line

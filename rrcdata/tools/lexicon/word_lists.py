@@ -16,8 +16,9 @@ from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Changed
 from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
-from rrcdata.tools.lexicon.word_files import LIST_SUFFIXES, is_dataset, list_lines, words_in
+from rrcdata.tools.lexicon.word_files import LIST_SUFFIXES, is_dataset, list_lines, plain_words, words_in
 from rrcdata.tools.lexicon.word_rules import reduced
+from rrcdata.tools.lexicon.word_tables import from_the_header
 from rrcdata.tools.summary import cared_text_column
 
 Entries = dict[str, str]  # the key that a text is compared with, and what the text is replaced by
@@ -36,7 +37,7 @@ def is_picture_list(name: str) -> bool:
 
 def list_files(source: Source) -> list[str]:
     """Text files if there are any, and otherwise whatever else may hold a list."""
-    return source.select((".txt",)) or source.select(LIST_SUFFIXES)
+    return source.select_all((".txt",)) or source.select_all(LIST_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,8 @@ def _read_list(source: Source, name: str) -> Entries:
         return _pair_entries(lines)
     has_columns = any("\t" in line for line in lines[:2])
     if is_picture_list(name) and len(lines) > 1 and not has_columns:
-        return _entries(lines)  # a picture's own list is short, and may well hold nothing but "GATE 4" and "EXIT 2"
+        # A picture's own list is short, and may well hold nothing but "GATE 4" and "EXIT 2".
+        return _entries(word.text for word in plain_words(from_the_header(lines, name), name))
     return _entries(word.text for word in words_in(source, name, lines))
 
 

@@ -11,24 +11,43 @@ from rrcdata.tools.lexicon.word_counts import COUNT, Word, count_of, has_letter,
 
 HEADERS = {"word", "words", "text", "token", "term", "entry", "lexicon", "vocabulary", "label"}
 _COLUMN_NAME = re.compile(r"(?!(?i:nan|inf|null|none)$)[^\W\d][^\d/]*")
+_OPEN_CELL = re.compile(r'(?:^|[,;\t])"[^",;\t][^"]*+$')
+_CELL_END = re.compile(r'[^"]++"(?:[,;\t]|$)')
 _SAMPLE = 200  # lines
 
 Cells = list[str]
 
 
-def from_the_header(lines: list[str]) -> list[str]:
+def from_the_header(lines: list[str], name: str) -> list[str]:
     """Without a spreadsheet's empty rows, a code fence, and the titles above a row of column names."""
     lines = [line for line in lines if line[0].isalnum() or len(line) == 1 or not is_blank(line)]
+    if lines and lines[0].strip('"').lower() in ("sep=,", "sep=;", "sep="):  # Excel's first line
+        lines = lines[1:]
+    if is_table(name):
+        lines = _whole_rows(lines)
     if len(lines) > 1 and "," in lines[-1][1:]:  # in a table, a lone comma is an empty row and no entry
         lines = [line for line in lines if line != ","]
     for i, line in enumerate(lines[:6]):
-        if _is_header(line):
+        # The name of a lone column is a word like any other, unless only titles stand above it.
+        is_lone_name = is_table(name) and line.strip('",;').lower() in HEADERS
+        if _is_header(line) or (is_lone_name and all(" " in title for title in lines[:i])):
             return lines[i:]
     return lines
 
 
+def _whole_rows(lines: list[str]) -> list[str]:
+    """With a blank in place of a line break inside a quoted cell."""
+    rows: list[str] = []
+    for line in lines:
+        if rows and '"' in line and _OPEN_CELL.search(rows[-1]) and _CELL_END.match(line):
+            rows[-1] += " " + line
+        else:
+            rows.append(line)
+    return rows
+
+
 def _is_header(line: str) -> bool:
-    cells = re.split("[,;\t]", line.lower().replace('"', ""))
+    cells = re.split("[,;\t]", line.lower().replace('"', "").rstrip(",;"))
     if len(cells) < 2 or HEADERS.isdisjoint(cells):
         return False
     return all(_COLUMN_NAME.fullmatch(cell.strip()) for cell in cells if cell)
