@@ -1,7 +1,6 @@
 """Hashing pictures, and finding the hashes that lie near each other."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
@@ -11,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rrcdata.core.arrays import Floats, Ints, batches, offsets_of, ranges
-from rrcdata.core.grouping import Grouping
-from rrcdata.files.pictures import BadPicture, Job, flattened, opened
+from rrcdata.files.pictures import BadPicture, Job, decoded, opened
 
 Hashes = NDArray[np.uint64]
 
@@ -20,31 +18,33 @@ _SIDE = 32
 _COSINES = np.cos(np.pi * np.arange(8)[:, None] * (np.arange(_SIDE) + 0.5) / _SIDE)
 _SET_BITS = np.array([value.bit_count() for value in range(256)], np.uint8)
 _PAIRS_AT_ONCE = 1 << 21
+STROKE_SIZE = (48, 8)
+_CROP_SIDE = 100  # a picture with no shorter side than this is a crop only if it is long
+_CROP_LENGTH = 2.5
 
 
 class Fingerprint(NamedTuple):
     digest: bytes  # of the file
     looks: int | None  # the perceptual hash; a blank picture has none
+    strokes: bytes | None = None  # of a crop: a small grey copy, since the hash cannot tell 1700 from 1708
 
 
 def fingerprint(job: Job) -> Fingerprint | str:
     """Or what is wrong with the picture. This runs in the workers."""
+    from PIL import Image
+
     data = Path(job).read_bytes() if isinstance(job, str) else job
     try:
-        grey = _thumbnail(data)
+        with opened(data) as file:
+            is_crop = min(file.size) < _CROP_SIDE or max(file.size) >= _CROP_LENGTH * min(file.size)
+            file.draft("L", (4 * _SIDE, 4 * _SIDE))
+            grey = decoded(file, turned=True).convert("L")
     except BadPicture as error:
         return str(error)
-    return Fingerprint(hashlib.sha256(data).digest(), _perceptual_hash(grey))
-
-
-def _thumbnail(data: bytes) -> Floats:
-    from PIL import Image, ImageOps
-
-    with opened(data) as image:
-        image.draft("L", (4 * _SIDE, 4 * _SIDE))
-        ImageOps.exif_transpose(image, in_place=True)
-        small = flattened(image).convert("L").resize((_SIDE, _SIDE), Image.Resampling.LANCZOS)
-        return np.asarray(small, np.float64)
+    looks = _perceptual_hash(np.asarray(grey.resize((_SIDE, _SIDE), Image.Resampling.LANCZOS), np.float64))
+    size = STROKE_SIZE if grey.width >= grey.height else STROKE_SIZE[::-1]
+    strokes = grey.resize(size, Image.Resampling.BILINEAR).tobytes() if is_crop else None
+    return Fingerprint(hashlib.sha256(data).digest(), looks, strokes)
 
 
 def _perceptual_hash(grey: Floats) -> int | None:
@@ -55,21 +55,11 @@ def _perceptual_hash(grey: Floats) -> int | None:
     return int.from_bytes(np.packbits(waves > np.median(waves)).tobytes())
 
 
-def clusters(prints: list[Fingerprint], distance: int) -> list[list[int]]:
-    """The positions of the pictures that near hashes link, by group. Blank pictures must be identical."""
-    hashes = np.array(sorted({each.looks for each in prints if each.looks is not None}), np.uint64)
-    grouping = Grouping[int]()
-    for first, second in _near_pairs(hashes, distance):
-        grouping.join(first, second)
-    members = defaultdict(list)
-    for position, each in enumerate(prints):
-        key = each.digest if each.looks is None else grouping.lead(each.looks)
-        members[key].append(position)
-    return [group for group in members.values() if len(group) > 1]
+def near_pairs(hashes: Hashes, distance: int) -> Iterator[tuple[int, int]]:
+    """Hashes within the distance have a 16-bit quarter within a quarter of it, so only those are looked up.
 
-
-def _near_pairs(hashes: Hashes, distance: int) -> Iterator[tuple[int, int]]:
-    """Hashes within the distance have a 16-bit quarter within a quarter of it, so only those are looked up."""
+    A pair may come several times.
+    """
     flips = list(_bit_masks(distance // 4))
     for quarters in hashes.view(np.uint16).reshape(-1, 4).T.astype(np.int64):
         for ours, theirs in _candidates(hashes, quarters, flips):

@@ -7,19 +7,21 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from rrcdata.core.boundary import public
-from rrcdata.core.findings import Log, Place, Result, as_errors, misuse, refusal
-from rrcdata.core.ids import natural_key
+from rrcdata.core.findings import Log, Place, Result, as_errors, misuse, refusal, unless_skipped
+from rrcdata.core.ids import PICTURE_SUFFIXES, natural_key
 from rrcdata.core.places import PictureFile
-from rrcdata.files.locating import find_pictures, pictures_in
+from rrcdata.files.links import link_place, may_be_folder
+from rrcdata.files.locating import find_pictures
 from rrcdata.files.pictures import job_of
-from rrcdata.files.source import StrPath
+from rrcdata.files.source import Source, StrPath
 from rrcdata.files.workers import executor_for, spread
 from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.neighbours import format_of
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, listed
-from rrcdata.tools.fingerprints import Fingerprint, clusters, fingerprint
+from rrcdata.tools.alike import alike_groups
+from rrcdata.tools.fingerprints import Fingerprint, fingerprint
 
 MAX_DISTANCE = 11
 
@@ -62,6 +64,7 @@ def duplicates(
 ) -> Duplicates:
     """Group the pictures of folders, zips or datasets whose 64-bit hashes differ in at most `distance` bits.
 
+    Each picture of a group is like its first. Word crops must also agree stroke by stroke.
     With `across`, only groups that span sources are reported, such as test pictures that are also in training.
     With `level`, the sources are read as labels, and only the pictures that have a region of that level are compared.
     """
@@ -77,7 +80,9 @@ def duplicates(
         hashed = _hashed(pictures, pool, log)
 
     groups = []
-    for members in clusters([each.fingerprint for each in hashed], distance):
+    for members in alike_groups(
+        [each.fingerprint for each in hashed], [each.picture.source for each in hashed], distance
+    ):
         group = _group([hashed[i] for i in members])
         if group.across_sources or not across:
             groups.append(group)
@@ -88,8 +93,12 @@ def duplicates(
 
 def _pictures(source: Dataset | StrPath, position: int, options: ReadOptions, log: Log) -> list[_Picture]:
     """All the pictures of a folder or zip, unless it has none or the options speak of its labels."""
-    if not isinstance(source, Dataset) and not _is_about_labels(source, options) and (files := pictures_in(source)):
-        return [_Picture(position, files[name].where, files[name]) for name in sorted(files, key=natural_key)]
+    if not isinstance(source, Dataset) and not _is_about_labels(source, options):
+        folder = Source(source, options.encoding)
+        _flag_broken_links(folder, options, log)
+        if names := sorted(folder.picture_names(), key=natural_key):
+            return [_Picture(position, folder.picture(name).where, folder.picture(name)) for name in names]
+        log.check()
 
     labels = find_pictures(load(source, options, log), log)
     if options.level is not None:
@@ -106,6 +115,15 @@ def _pictures(source: Dataset | StrPath, position: int, options: ReadOptions, lo
         where = f"{file.where}/{picture_id}" if file.embedded else file.where
         pictures.append(_Picture(position, where, file))
     return pictures
+
+
+def _flag_broken_links(folder: Source, options: ReadOptions, log: Log) -> None:
+    """A picture that is not compared could be the very leak that is looked for."""
+    for name in folder.broken_links:
+        if name.lower().endswith(PICTURE_SUFFIXES) or may_be_folder(folder.where(name), name):
+            log.add(
+                "broken-link", link_place(folder.where(name)), **unless_skipped(options.skip_invalid, "broken-link")
+            )
 
 
 def _is_about_labels(source: StrPath, options: ReadOptions) -> bool:

@@ -1,0 +1,103 @@
+"""Grouping pictures by their fingerprints. A picture joins a group only if it is like the first, so nothing chains."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.tools.fingerprints import Fingerprint, near_pairs
+
+# How far the strokes of two crops may differ anywhere: in grey levels, or as a share of their contrast.
+_LEAST_DIFFERENCE = 10
+_SHARE_OF_CONTRAST = 0.12
+
+
+def alike_groups(prints: list[Fingerprint], sources: list[int], distance: int) -> list[list[int]]:
+    """The positions of each group's pictures. `sources` says where each picture is from.
+
+    A picture is in two groups only where that is the only way to show a likeness, or a leak between sources.
+    """
+    likeness = _Likeness(prints, distance)
+    groups = [*_identical_blanks(prints), *_round_centres(likeness, len(prints))]
+    groups += _left_over(likeness, groups, np.array(sources))
+    return sorted(groups)
+
+
+class _Likeness:
+    def __init__(self, prints: list[Fingerprint], distance: int) -> None:
+        self._prints = prints
+        with_hash = defaultdict(list)
+        for position, each in enumerate(prints):
+            if each.looks is not None:
+                with_hash[each.looks].append(position)
+        self._with_hash = with_hash
+        self._near: dict[int, set[int]] = defaultdict(set)
+        for first, second in near_pairs(np.array(sorted(with_hash), np.uint64), distance):
+            self._near[first].add(second)
+            self._near[second].add(first)
+        self._is_crop = np.array([each.strokes is not None for each in prints], bool)
+
+    def neighbourhoods(self) -> Iterator[tuple[list[int], Ints]]:
+        """The pictures of one hash, and those of every hash near it. The hashes with the most neighbours come first."""
+        crowded = [looks for looks, own in self._with_hash.items() if len(own) > 1 or looks in self._near]
+        for looks in sorted(crowded, key=lambda looks: -len(self._near.get(looks, ()))):
+            hashes = [looks, *self._near.get(looks, ())]
+            yield self._with_hash[looks], np.sort([i for each in hashes for i in self._with_hash[each]])
+
+    def among(self, position: int, others: Ints) -> Ints:
+        """Those of a neighbourhood that are like this picture."""
+        others = others[others != position]
+        crops = self._is_crop[others] & self._is_crop[position]
+        alike = ~crops
+        if crops.any():
+            alike[crops] = self._same_strokes(position, others[crops])
+        chosen: Ints = others[alike]
+        return chosen
+
+    def _same_strokes(self, position: int, others: Ints) -> Mask:
+        joined = b"".join([self._prints[i].strokes or b"" for i in [position, *others.tolist()]])
+        strokes = np.frombuffer(joined, np.uint8).reshape(len(others) + 1, -1).astype(np.int16)
+        contrast = np.ptp(strokes, axis=1)
+        allowed = np.maximum(_SHARE_OF_CONTRAST * np.maximum(contrast[1:], contrast[0]), _LEAST_DIFFERENCE)
+        # Half the spread, since a copy that is lighter all over is still a copy.
+        same: Mask = np.ptp(strokes[1:] - strokes[0], axis=1) / 2 <= allowed
+        return same
+
+
+def _identical_blanks(prints: list[Fingerprint]) -> list[list[int]]:
+    by_digest = defaultdict(list)
+    for position, each in enumerate(prints):
+        if each.looks is None:
+            by_digest[each.digest].append(position)
+    return [group for group in by_digest.values() if len(group) > 1]
+
+
+def _round_centres(likeness: _Likeness, count: int) -> Iterator[list[int]]:
+    free = np.ones(count, bool)
+    for own, near in likeness.neighbourhoods():
+        for centre in filter(free.__getitem__, own):
+            members = likeness.among(centre, near[free[near]])
+            if len(members):
+                free[centre] = False
+                free[members] = False
+                yield [centre, *members.tolist()]
+
+
+def _left_over(likeness: _Likeness, groups: list[list[int]], sources: Ints) -> Iterator[list[int]]:
+    """Pairs for the pictures whose only likes are in others' groups, or whose group hides that they leak."""
+    grouped = np.zeros(len(sources), bool)
+    across = np.zeros(len(sources), bool)
+    for group in groups:
+        grouped[group] = True
+        across[group] = len(set(sources[group].tolist())) > 1
+    for own, near in likeness.neighbourhoods():
+        for position in (position for position in own if not across[position]):
+            others = likeness.among(position, near[sources[near] != sources[position]])
+            if not len(others) and not grouped[position]:
+                others = likeness.among(position, near[grouped[near]])
+            if len(others):
+                pair = [int(others[0]), position]
+                grouped[pair] = True
+                across[pair] |= sources[pair[0]] != sources[position]
+                yield pair
