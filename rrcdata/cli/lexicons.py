@@ -1,6 +1,7 @@
 """The lexicon commands."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -45,11 +46,13 @@ def strong(
     destination: Annotated[str, o.argument("DST_DIR", "The folder or .zip for the voc_<id>.txt files.")],
     size: Annotated[int, typer.Option(min=1, metavar="N", help="Entries in each list.")] = 100,
     seed: o.Seed = 0,
-    pool: Annotated[str | None, o.option("--pool", "LEXICON", "Draw distractors from this, not the weak list.")] = None,
+    pool: Annotated[
+        list[Path] | None, o.option("--pool", "LEXICON", "Draw distractors from these, not the weak list.")
+    ] = None,
     **shared: Any,
 ) -> "rrcdata.StrongLexicons":
     """Give each picture a list of its words and distractors."""
-    return rrcdata.lexicon.strong(truth, destination, size=size, seed=seed, pool=pool, **shared)
+    return rrcdata.lexicon.strong(truth, destination, size=size, seed=seed, pool=pool or None, **shared)
 
 
 @o.command(_listed, RULE | o.SOURCE | o.FORCE)

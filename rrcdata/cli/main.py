@@ -52,8 +52,12 @@ class _Command(TyperCommand):
         """Of an option that is given twice, typer would forget the first value."""
         _, _, given = self.make_parser(context).parse_args(list(args))
         for option, times in Counter(given).items():
-            if times > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
+            if times == 1 or not isinstance(option, TyperOption) or option.multiple:
+                continue
+            if not option.is_flag:
                 raise misuse(f"{option.opts[0]} is given {times} times", "Give it once.")
+            if set(option.opts) & set(args) and set(option.secondary_opts) & set(args):
+                raise misuse(f"both {option.opts[0]} and {option.secondary_opts[0]} are given", "Give one of them.")
         return super().parse_args(context, args)
 
 

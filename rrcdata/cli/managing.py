@@ -1,6 +1,7 @@
 """split, merge, filter, duplicates and crop."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -14,8 +15,10 @@ Length = Annotated[int | None, typer.Option(min=0, metavar="N", help="Of the tex
 Pixels = Annotated[float | None, typer.Option(min=0, metavar="PIXELS", help="Of the bounding box.")]
 CONDITIONS: o.Shared = {
     "split": Annotated[list[str] | None, o.option("--split", "NAMES", "Keep the pictures of these splits.")],
-    "ids": Annotated[str | None, o.option("--ids", "FILE", "Keep the listed pictures.")],
-    "exclude_ids": Annotated[str | None, o.option("--exclude-ids", "FILE", "Leave the listed pictures out.")],
+    "ids": Annotated[list[Path] | None, o.option("--ids", "FILE", "Keep the listed pictures. May be repeated.")],
+    "exclude_ids": Annotated[
+        list[Path] | None, o.option("--exclude-ids", "FILE", "Leave the listed pictures out. May be repeated.")
+    ],
     "text": Annotated[str | None, o.option("--text", "REGEX", "Texts must contain a match; anchor it with ^$.")],
     "charset": o.Charset,
     "min_length": Length,
@@ -45,7 +48,7 @@ def split(
     source: o.Src,
     destination: Annotated[str, o.argument("DST_DIR", "The folder for the parts and their manifest.")],
     parts: Annotated[
-        str | None, o.option("--parts", "NAME=SIZE,...", "Shares, counts or rest: train=0.8,val=0.2.")
+        list[str] | None, o.option("--parts", "NAME=SIZE,...", "Shares, counts or rest: train=0.8,val=0.2.")
     ] = None,
     folds: Annotated[int | None, o.option("--folds", "K", "Make K equal parts.")] = None,
     lists: Annotated[
@@ -66,9 +69,9 @@ def split(
     return rrcdata.split(
         source,
         destination,
-        parts=parts,
+        parts=",".join(parts) if parts else None,
         folds=folds,
-        lists=",".join(lists) if lists else None,
+        lists=lists or None,
         seed=seed,
         stratify=stratify,
         group=group,

@@ -29,7 +29,9 @@ Sources = Annotated[list[str], argument("SRC...", "Label files, folders or zips.
 Dst = Annotated[str, argument("DST", "A file, a folder or a .zip, as the format needs.")]
 Gt = Annotated[str, argument("GT", "The ground truth, in any format.")]
 Pred = Annotated[str, argument("PRED", "The predictions, in any format.")]
-Charset = Annotated[str | None, option("--charset", "FILE|CHARACTERS", "The characters that texts may have.")]
+Charset = Annotated[
+    list[str] | None, option("--charset", "FILE|CHARACTERS", "The characters that texts may have. May be repeated.")
+]
 Seed = Annotated[int, option("--seed", "N", "The same seed gives the same result.")]
 ApplyExif = Annotated[bool, flag("--apply-exif", "Say that the labels lie on the view after EXIF rotation.")]
 Json = Annotated[bool, flag("--json", "Print the result as one JSON object.")]

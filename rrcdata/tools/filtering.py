@@ -1,5 +1,6 @@
 """Keeping some of the pictures and regions."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, Unpack
@@ -18,7 +19,7 @@ from rrcdata.files.source import StrPath
 from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.results import Changed, Input
 from rrcdata.pipeline.runner import Outcome, run
-from rrcdata.tools.id_lists import IdList, listed_pictures
+from rrcdata.tools.id_lists import IdList, as_lasting, files_of, listed_pictures
 
 Pixels = Annotated[float, Field(ge=0)]
 Fate = Literal["drop", "dont-care"]
@@ -63,7 +64,7 @@ def filter(
     ids: IdList | None = None,
     exclude_ids: IdList | None = None,
     text: str | None = None,
-    charset: StrPath | None = None,
+    charset: StrPath | Sequence[StrPath] | None = None,
     min_length: Count | None = None,
     max_length: Count | None = None,
     script: str | Sequence[str] = (),
@@ -82,16 +83,20 @@ def filter(
 ) -> Filtered:
     """Keep what meets every condition. A destination gets it in the source's format, unless another is named.
 
+    `ids` and `exclude_ids` take a file, or a list of ids and files. Several charsets add up.
     `text` is a regular expression to search for. Sizes are those of the bounding box. A region that lacks what a
     condition tests fails it. In the truth, do-not-care regions are not tested. Without `failing`, a word of the
     truth that fails becomes do-not-care and loses its text; a prediction, a crop or a keyword is dropped.
     """
     options = ReadOptions.of(reading)
+    ids = None if ids is None else as_lasting(ids)
+    exclude_ids = None if exclude_ids is None else as_lasting(exclude_ids)
+    charsets = [charset] if isinstance(charset, str | os.PathLike) else list(charset or ())
     conditions = Conditions(
         splits=_names(split),
         picture_tests=list(_picture_tests(ids, exclude_ids, options)),
         scripts=_names(script),
-        text_tests=list(_text_tests(text, charset, options)),
+        text_tests=list(_text_tests(text, charsets, options)),
         length=Span(min_length, max_length),
         width=Span(min_width, max_width),
         height=Span(min_height, max_height),
@@ -105,7 +110,7 @@ def filter(
         lambda job: select(job.sources[0], conditions, job.log),
         [(source, options)],
         Destination(destination, to_format, strict, force),
-        protected=[ids, exclude_ids, charset],
+        protected=[*files_of(ids or ()), *files_of(exclude_ids or ()), *charsets],
     )
 
 
@@ -127,12 +132,12 @@ def _picture_tests(
 
 
 def _text_tests(
-    pattern: str | None, charset: StrPath | None, options: ReadOptions
+    pattern: str | None, charsets: list[StrPath], options: ReadOptions
 ) -> Iterator[Callable[[str], object]]:
     if pattern is not None:
         yield regex(pattern, "--text").search
-    if charset is not None:
-        yield read_charset(charset, options.encoding).issuperset
+    if charsets:
+        yield read_charset(charsets, options.encoding).issuperset
 
 
 def select(original: Labels, conditions: Conditions, log: Log) -> Outcome:

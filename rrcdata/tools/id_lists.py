@@ -1,4 +1,4 @@
-"""Lists of picture ids, as benchmarks publish them and as people type them."""
+"""Which pictures of a dataset a list of ids means."""
 
 import difflib
 import os
@@ -12,39 +12,70 @@ import numpy as np
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.boundary import UNCHECKED
-from rrcdata.core.findings import PLACES_KEPT, Log, Place, misuse, refusal, unless_skipped
-from rrcdata.core.ids import PICTURE_SUFFIX, Suggester, base_name, id_of, last_number, name_different_folders, pair_ids
+from rrcdata.core.findings import PLACES_KEPT, Log, Place, excerpt, misuse, unless_skipped
+from rrcdata.core.ids import (
+    PICTURE_SUFFIXES,
+    Suggester,
+    base_name,
+    id_of,
+    last_number,
+    name_different_folders,
+    pair_ids,
+)
 from rrcdata.core.labels import Labels
-from rrcdata.files.source import Source, StrPath
+from rrcdata.files.source import StrPath
+from rrcdata.tools.id_files import LIST_SUFFIXES, SHEET_SUFFIXES, Entry, as_id, read_entries, without_numbers
 
-IdList = Annotated[StrPath | Iterable[str], UNCHECKED]  # a file of ids or file names, or the ids
-_FILE_NAME = re.compile(rf"[^\t,;]*?{PICTURE_SUFFIX}(?=[\s,;\"'\]]|$)")
-_AROUND = " \"'[]"
+IdList = Annotated[StrPath | Iterable[StrPath], UNCHECKED]  # a file of ids or file names, or the ids, or such files
 _CAUSE = "listed, but not in the dataset"
+_MOST_TITLES = 20
 _RIVALS_COMPARED = 200
 _LIKENESS = 0.7  # from which one name is taken for a misspelling of another
 
 
-class _Entry(NamedTuple):
-    name: str
-    place: Place
-
-
 class _LookedUp(NamedTuple):
     positions: list[int]  # of the entries that the dataset has
-    unknown: list[_Entry]
+    unknown: list[Entry]
+    before: int  # how many of those stand above the first that it has
+
+
+def as_lasting(listed: IdList) -> IdList:
+    """The same, in a form that can be gone through twice."""
+    if isinstance(listed, str | os.PathLike):
+        return listed
+    if not isinstance(listed, Iterable):
+        raise misuse(f"a list of pictures cannot be {type(listed).__name__}", "Give a list of ids, or a file of them.")
+    return list(listed)
+
+
+def files_of(listed: IdList) -> list[str]:
+    """The paths that it may be read from."""
+    if isinstance(listed, str | os.PathLike):
+        return [os.fspath(listed)]
+    return [os.fspath(item) for item in listed if _may_be_list(item)]
 
 
 def positions(labels: Labels, listed: IdList, encoding: str | None, log: Log) -> list[int]:
     """Where the listed pictures are in the dataset. Any that it lacks is an error."""
-    found = _look_up(labels, listed, encoding)
-    _report(labels, found.unknown, log, cure="Check that the list belongs to this dataset.")
-    return found.positions
+    found = list(_look_up_each(labels, listed, encoding, log))
+    _report(
+        labels,
+        [entry for one in found for entry in one.unknown],
+        log,
+        cure="Check that the list belongs to this dataset.",
+    )
+    return [position for one in found for position in one.positions]
 
 
 def listed_pictures(labels: Labels, listed: IdList, encoding: str | None, log: Log, *, skip_invalid: bool) -> Mask:
-    """For a list that may serve several datasets. An entry is an error only if it seems meant for this one."""
-    found = _look_up(labels, listed, encoding)
+    """For lists that may serve several datasets. An entry is an error only if it seems meant for this one."""
+    mask = np.zeros(len(labels.pictures), bool)
+    for found in _look_up_each(labels, listed, encoding, log):
+        mask |= _mask_of(labels, found, log, skip_invalid=skip_invalid)
+    return mask
+
+
+def _mask_of(labels: Labels, found: _LookedUp, log: Log, *, skip_invalid: bool) -> Mask:
     mask = np.zeros(len(labels.pictures), bool)
     mask[found.positions] = True
     faulty = found.unknown
@@ -58,7 +89,7 @@ def listed_pictures(labels: Labels, listed: IdList, encoding: str | None, log: L
     return mask
 
 
-def _report(labels: Labels, unknown: list[_Entry], log: Log, cause: str = _CAUSE, **wording: Any) -> None:
+def _report(labels: Labels, unknown: list[Entry], log: Log, cause: str = _CAUSE, **wording: Any) -> None:
     if not unknown:
         return
     suggest = Suggester(labels.pictures.id.tolist())
@@ -66,7 +97,7 @@ def _report(labels: Labels, unknown: list[_Entry], log: Log, cause: str = _CAUSE
     log.add("unknown-picture", *places, count=len(unknown), cause=cause, **wording)
 
 
-def _near_misses(unknown: list[_Entry], ids: list[str]) -> list[_Entry]:
+def _near_misses(unknown: list[Entry], ids: list[str]) -> list[Entry]:
     """The entries that have the number of one of these pictures under a similar name, or nearly a name without one."""
     by_number: dict[str, list[str]] = {}
     for picture_id in ids:
@@ -82,18 +113,65 @@ def _near_misses(unknown: list[_Entry], ids: list[str]) -> list[_Entry]:
     return [entry for entry in unknown if is_near(entry.name)]
 
 
-def _look_up(labels: Labels, listed: IdList, encoding: str | None) -> _LookedUp:
+def _may_be_list(item: object) -> bool:
+    if isinstance(item, os.PathLike):
+        return not os.fspath(item).lower().endswith(PICTURE_SUFFIXES)
+    return isinstance(item, str) and item.lower().endswith(LIST_SUFFIXES + SHEET_SUFFIXES) and os.path.isfile(item)
+
+
+def _look_up_each(labels: Labels, listed: IdList, encoding: str | None, log: Log) -> Iterator[_LookedUp]:
+    """Each file by itself, and then the ids that are given as they are."""
     ids = labels.pictures.id.tolist()
     known = set(ids)
-    if isinstance(listed, str | os.PathLike):
-        places = {_as_id(name, known): place for name, place in _entries(Source(listed, encoding), known)}
-    elif isinstance(listed, Iterable):
-        places = dict.fromkeys((_as_id(str(name), known) for name in listed), Place())
-    else:
-        raise misuse(f"a list of pictures cannot be {type(listed).__name__}", "Give a list of ids, or a file of them.")
-    paired = _pair_loosely(list(places), ids)
-    unknown = [_Entry(name, places[name]) for name, position in zip(places, paired, strict=True) if position < 0]
-    return _LookedUp([position for position in paired if position >= 0], unknown)
+    files, names = ([listed], []) if isinstance(listed, str | os.PathLike) else _files_and_names(listed, known)
+    for file in files:
+        yield _without_titles(_look_up(read_entries(file, encoding, known, log), ids, known), ids, log)
+    yield _look_up([Entry(name, Place()) for name in names], ids, known)
+
+
+def _files_and_names(items: Iterable[StrPath], known: set[str]) -> tuple[list[StrPath], list[str]]:
+    """The path of a picture's own label file stands for that picture, and is no list."""
+    bases = set(map(base_name, known))
+    files = []
+    names = []
+    for item in items:
+        if _may_be_list(item) and not _is_label_file(os.fspath(item), bases):
+            files.append(item)
+        else:
+            names.append(str(item))
+    return files, names
+
+
+def _is_label_file(path: str, bases: set[str]) -> bool:
+    return base_name(id_of(path)) in bases
+
+
+def _look_up(entries: Iterable[Entry], ids: list[str], known: set[str]) -> _LookedUp:
+    places: dict[str, Place] = {}
+    for name, place in entries:
+        places.setdefault(as_id(name, known), place)
+    paired = _pair_loosely(list(places), ids) if places else []
+    unknown = [Entry(name, places[name]) for name, position in zip(places, paired, strict=True) if position < 0]
+    before = next((i for i, position in enumerate(paired) if position >= 0), 0)
+    return _LookedUp([position for position in paired if position >= 0], unknown, before)
+
+
+def _without_titles(found: _LookedUp, ids: list[str], log: Log) -> _LookedUp:
+    """What stands above the first id is a title or a column's name, unless it looks like an id itself."""
+    above = found.unknown[: found.before]
+    if not above or len(above) > _MOST_TITLES:
+        return found
+    shapes = {without_numbers(base_name(picture_id)) for picture_id in ids}
+    misspelt = _near_misses(above, ids)
+    titles = [entry for entry in above if entry not in misspelt and _is_wording(entry.name, shapes)]
+    for name, place in titles:
+        log.add("title-line", replace(place, detail=excerpt(name)), cure="")
+    return found._replace(unknown=[entry for entry in found.unknown if entry not in titles])
+
+
+def _is_wording(name: str, shapes: set[str]) -> bool:
+    """`shapes` are the dataset's ids without their numbers."""
+    return without_numbers(base_name(name)) not in shapes and (" " in name or not last_number(name))
 
 
 def _pair_loosely(names: list[str], ids: list[str]) -> list[int]:
@@ -113,60 +191,8 @@ def _pair_loosely(names: list[str], ids: list[str]) -> list[int]:
     return paired
 
 
-def _as_id(name: str, known: set[str]) -> str:
-    return name if name in known else id_of(name)
-
-
 def _plain(name: str) -> str:
     """A name without its case, its leading zeros and its choice of separators."""
     # A separator stays only between two digits, where it tells 1_23 from 12_3.
     bare = re.sub(r"(?<!\d)0+(?=\d)|(?<!\d)[-_. ]|[-_. ](?!\d)", "", name.casefold())
     return bare.replace("-", "_").replace(" ", "_")
-
-
-def _entries(source: Source, known: set[str]) -> Iterator[_Entry]:
-    bases = set(map(base_name, known))
-    for file in source.select((".txt",)):
-        where = source.where(file)
-        rows = {}
-        for number, line in enumerate(map(str.strip, source.lines(file)), 1):
-            if line.strip(_AROUND + ",;") and not line.startswith("# "):
-                rows[number] = [line] if _as_id(line, known) in known else _names_on(line, bases)
-        _refuse_columns_of_numbers(list(rows.values()), where)
-        for number, names in rows.items():
-            for name in names:
-                yield _Entry(name, Place(where, number))
-
-
-def _refuse_columns_of_numbers(rows: list[list[str]], where: str) -> None:
-    widths = set(map(len, rows))
-    if len(rows) > 2 and widths in ({2}, {3}) and all(map(str.isdecimal, rows[0])):
-        cause = "every line has several numbers, and they may be ids or an id with its label"
-        raise refusal("bad-file", Place(where), cause=cause, cure="Put one id on each line.")
-
-
-def _names_on(line: str, bases: set[str]) -> list[str]:
-    """The cells of a line that name pictures. The others are labels, counts or remarks."""
-    if files := _FILE_NAME.findall(line):
-        return [name.strip(_AROUND) for name in files]
-    first, *rest = _cells(line, bases)
-    pattern = _without_numbers(first)
-
-    def is_name(cell: str) -> bool:
-        return _without_numbers(cell) == pattern or (base_name(cell) in bases and not cell.isdecimal())
-
-    names = list(filter(is_name, rest))
-    is_row_number = first.isdecimal() and first not in bases and not all(map(str.isdecimal, names))
-    return names if is_row_number else [first, *names]
-
-
-def _cells(line: str, bases: set[str]) -> list[str]:
-    """An id may have blanks in it, so they divide a line only if it starts with a known name."""
-    cells = [cell.strip(_AROUND) for cell in re.split("[\t,;]", line)]
-    if len(cells) == 1 and base_name(line.split()[0]) in bases:
-        return line.split()
-    return list(filter(None, cells)) or [line]
-
-
-def _without_numbers(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell)

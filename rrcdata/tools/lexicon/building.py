@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
-from typing import Unpack
+from typing import Any, Unpack
 
 from rrcdata.core.boundary import Positive, public
 from rrcdata.core.findings import Log, Place, misuse, refusal
@@ -55,13 +55,16 @@ def strong(
     *,
     size: Positive = 100,
     seed: int = 0,
-    pool: LexiconInput | None = None,
+    pool: LexiconInput | Sequence[StrPath] | None = None,
     rule: str | None = None,
     min_length: Positive | None = None,
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> StrongLexicons:
-    """For each picture, its own words and distractors from the weak list (or from `pool`), sorted."""
+    """For each picture, its own words and distractors from the weak list (or from `pool`), sorted.
+
+    `pool` is a lexicon, or a list of lexicon files.
+    """
     options = ReadOptions.of(reading)
     log = Log()
     labels = load(truth, options, log)
@@ -71,9 +74,9 @@ def strong(
         pool_words = words.distinct()
         pool_paths: tuple[str, ...] = ()
     else:
-        lexicon = read_lexicon(pool, options.encoding)
-        pool_words = list(map(chosen, lexicon.everything().values()))
-        pool_paths = lexicon.paths
+        pools = [read_lexicon(each, options.encoding) for each in _pools(pool)]
+        pool_words = [chosen(word) for lexicon in pools for word in lexicon.everything().values()]
+        pool_paths = tuple(path for lexicon in pools for path in lexicon.paths)
     distractors = Distractors(_sorted_entries(pool_words), size, seed)
     own_words = [tuple(set(own)) for own in words_by_picture(labels, words)]
     distractors.flag_other_sizes(labels, own_words, log)
@@ -98,6 +101,15 @@ def strong(
         destination=None if destination is None else os.fspath(destination),
         lexicons=lexicons,
     )
+
+
+def _pools(pool: Any) -> list[LexiconInput]:
+    """A list holds words, unless all of it is paths."""
+
+    def is_path(item: object) -> bool:
+        return isinstance(item, os.PathLike) or (isinstance(item, str) and "." in item and os.path.isfile(item))
+
+    return list(pool) if isinstance(pool, list | tuple) and pool and all(map(is_path, pool)) else [pool]
 
 
 def _sorted_entries(words: Iterable[str | None]) -> list[str]:

@@ -2,55 +2,79 @@
 
 import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrcdata.core.findings import Log, RrcdataError
+from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.version import __version__
 from rrcdata.files.source import Source, StrPath
 from rrcdata.formats.parsing.json_files import JsonFile
-from rrcdata.tools.id_lists import IdList, positions
+from rrcdata.tools.id_files import LIST_SUFFIXES, SHEET_SUFFIXES
+from rrcdata.tools.id_lists import IdList, as_lasting, files_of, positions
 from rrcdata.tools.split.dealing import Members, Recipe
 from rrcdata.tools.split.part_sizes import named_pairs
 
 MANIFEST = "manifest.json"
+GivenLists = StrPath | Mapping[str, IdList]
 
 
 class PartLists(NamedTuple):
-    by_part: Mapping[str, IdList]
-    manifest: str | None = None  # the one that they were read from
+    by_part: list[tuple[str, IdList]]  # several lists for one part add up
+    manifests: list[str]  # those that they were read from
 
     @property
     def paths(self) -> list[str]:
         """The files that they come from, which the split must not replace."""
-        sources = [self.manifest, *self.by_part.values()]
-        return [os.fspath(source) for source in sources if isinstance(source, str | os.PathLike)]
+        return [*self.manifests, *(path for _, listed in self.by_part for path in files_of(listed))]
 
 
-def part_lists(given: StrPath | Mapping[str, IdList]) -> PartLists:
+def part_lists(given: GivenLists | Sequence[GivenLists]) -> PartLists:
     """From lists by name, NAME=FILE pairs, a folder of lists, a manifest, or files named after their parts."""
     if isinstance(given, Mapping):
-        return PartLists(given)
+        return PartLists([(name, as_lasting(listed)) for name, listed in given.items()], [])
+    if not isinstance(given, str | os.PathLike):
+        each = list(map(part_lists, given))
+        return PartLists(
+            [pair for one in each for pair in one.by_part], [path for one in each for path in one.manifests]
+        )
     text = os.fspath(given)
-    if "=" in text and not os.path.exists(text):
-        return PartLists(named_pairs(text, "train=train.txt,val=val.txt"))
     if os.path.isdir(text):
-        return PartLists({path.stem: path for path in sorted(Path(text).glob("*.txt"))})
+        return PartLists([(path.stem, path) for path in _lists_in(Path(text))], [])
+    if "=" in text and not os.path.exists(text):
+        pairs = (named_pairs(item, "train=train.txt,val=val.txt") for item in re.split(r",(?=[^,=]*=)", text))
+        return PartLists([(name, path) for pair in pairs for name, path in pair.items()], [])
+    if "," in text and not os.path.exists(text):
+        return part_lists([path.strip() for path in text.split(",")])
     if text.lower().endswith(".json"):
-        return PartLists(_manifest_ids(Path(text)), manifest=text)
-    return PartLists({Path(path).stem: path for path in text.split(",")})
+        return PartLists(list(_manifest_ids(Path(text)).items()), [text])
+    return PartLists([(Path(text).stem, text)], [])
+
+
+def _lists_in(folder: Path) -> list[Path]:
+    """Hidden files, readmes and the owner files that Excel keeps beside an open sheet are none."""
+    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in LIST_SUFFIXES + SHEET_SUFFIXES)
+    paths = [path for path in paths if not path.name.lower().startswith((".", "~$", "readme"))]
+    saved = {path.stem for path in paths if path.suffix.lower() in LIST_SUFFIXES}
+    paths = [path for path in paths if path.suffix.lower() in LIST_SUFFIXES or path.stem not in saved]
+    if not paths:
+        cure = "Name a folder with a file such as train.txt for each part."
+        raise refusal("empty-source", Place(str(folder)), cause="the folder has no lists", cure=cure)
+    return paths
 
 
 def listed_members(labels: Labels, lists: PartLists, encoding: str | None, log: Log) -> Members:
-    members = {}
+    listed_in: dict[str, list[int]] = {}
+    for name, listed in lists.by_part:
+        listed_in.setdefault(name, []).extend(positions(labels, listed, encoding, log))
+    members = {name: np.unique(np.array(index, np.int64)) for name, index in listed_in.items()}
     uses = np.zeros(len(labels.pictures), np.int64)
-    for name, listed in lists.by_part.items():
-        members[name] = np.unique(np.array(positions(labels, listed, encoding, log), np.int64))
-        uses[members[name]] += 1
+    for index in members.values():
+        uses[index] += 1
     labels.flag_pictures(log, "repeated-id", uses > 1, cause="in more than one list", cure="Keep it in one.")
     labels.flag_pictures(log, "unlisted", uses == 0)
     return members

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Annotated, NamedTuple, Unpack
@@ -22,9 +22,15 @@ from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Counts, Input, counts
 from rrcdata.pipeline.target import Target
 from rrcdata.pipeline.writing import fit_parts, staged_for, write_parts
-from rrcdata.tools.id_lists import IdList
 from rrcdata.tools.split.dealing import Members, Recipe, Stratification, drawn_members
-from rrcdata.tools.split.part_lists import MANIFEST, earlier_parts, listed_members, manifest_text, part_lists
+from rrcdata.tools.split.part_lists import (
+    MANIFEST,
+    GivenLists,
+    earlier_parts,
+    listed_members,
+    manifest_text,
+    part_lists,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +47,7 @@ def split(
     *,
     parts: Annotated[str | Mapping[str, float | str], UNCHECKED] | None = None,
     folds: int | None = None,
-    lists: Annotated[StrPath | Mapping[str, IdList], UNCHECKED] | None = None,
+    lists: Annotated[GivenLists | Sequence[GivenLists], UNCHECKED] | None = None,
     seed: int = 0,
     stratify: Stratification | None = None,
     group: str | None = None,
