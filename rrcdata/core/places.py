@@ -37,6 +37,10 @@ class Store:
         """False only where it is cheap to be sure."""
         return True
 
+    def lasting_name(self, name: str) -> str:
+        """The name by which a later command finds the picture, whatever options it is given."""
+        return name
+
     def is_gone(self) -> bool:
         return False
 

@@ -29,12 +29,13 @@ def with_notes(labels: Labels, folders: Sequence[Store]) -> Labels:
     places = pictures.picture
     numbers = {store: number for number, store in enumerate(folders)}
     usual = places.in_stores([store for store in places.stores if store == folders[0]])
+    usual &= places.name.where(lambda name: name.isascii() or folders[0].lasting_name(name) == name, among=usual)
     elsewhere = places.present & ~pictures.embedded & ~(usual & (places.name == pictures.file_name))
     # The first folder may have another source's picture under the name of one that was not found.
     mistakable = pictures.file_name.where(folders[0].may_have, among=~places.present)
 
     def noted(kept: str | None, file: PictureFile | None) -> str | None:
-        note = {"folder": numbers[file.store], "name": file.name} if file else {"folder": None}
+        note = {"folder": numbers[file.store], "name": file.store.lasting_name(file.name)} if file else {"folder": None}
         return extra.amend(_OWNER, kept, note)
 
     odd = elsewhere | mistakable

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from rrcdata.core import limits
@@ -76,7 +77,16 @@ class Archive:
             raise self._past_limit(f"labels that unpack to {limits.PACKING_RATIO} times their size")
 
     def read(self, name: str) -> bytes:
-        return self.read_entry(self._by_name[name])
+        """By its name, or by its `stored_name`."""
+        return self.read_entry(self._by_name.get(name) or self._by_stored_name[name])
+
+    def stored_name(self, name: str) -> str:
+        """The name before any code page was applied to it."""
+        return self._by_name[name].orig_filename
+
+    @cached_property
+    def _by_stored_name(self) -> dict[str, zipfile.ZipInfo]:
+        return {entry.orig_filename: entry for entry in self.entries}
 
     def read_entry(self, entry: zipfile.ZipInfo) -> bytes:
         try:

@@ -15,9 +15,14 @@ def link_place(path: str) -> Place:
     return Place(path, detail=f"it points to {os.readlink(path)}")
 
 
-def may_be_folder(path: str) -> bool:
+def may_be_folder(path: str, name: str) -> bool:
     """Nothing but the names of the link and of its target can tell."""
-    return not any(_EXTENSION.search(name) for name in (path, os.readlink(path)))
+    return not _PAPER.fullmatch(base_name(name)) and not any(map(_EXTENSION.search, (name, os.readlink(path))))
+
+
+def is_picture_folder(name: str) -> bool:
+    """Whether a path is, or lies in, a folder such as images or train_imgs."""
+    return _OF_PICTURES.search(name) is not None
 
 
 def may_stand_for(path: str, name: str, suffixes: tuple[str, ...]) -> bool:
@@ -25,8 +30,6 @@ def may_stand_for(path: str, name: str, suffixes: tuple[str, ...]) -> bool:
 
     `name` is its path within the source.
     """
-    if _PAPER.fullmatch(base_name(name)):
-        return False
     if name.lower().endswith(suffixes):
-        return True
-    return may_be_folder(path) and not _OF_PICTURES.search(name)
+        return not _PAPER.fullmatch(base_name(name))
+    return may_be_folder(path, name) and not is_picture_folder(name)

@@ -5,27 +5,34 @@ carries its picture's place.
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from dataclasses import replace
 from functools import cached_property, partial
-from pathlib import Path
 
 import numpy as np
 
 from rrcdata.core.arrays import Objects, distinct, filled
 from rrcdata.core.boundary import guarded
-from rrcdata.core.findings import Log
-from rrcdata.core.ids import PICTURE_FOLDERS, PICTURE_SUFFIXES, base_name, is_absolute, relative_name, telling_folders
+from rrcdata.core.codes import Severity
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, is_absolute, relative_name, telling_folders
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles
-from rrcdata.files.links import link_place
 from rrcdata.files.picture_index import PictureIndex, best_spelled, is_number, key_of, may_be_called
-from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, named_folders, wanted_pictures
-from rrcdata.files.picture_sets import Judge, NamedSet, is_of_set, narrowed, set_of_labels
+from rrcdata.files.picture_listing import all_of, around, in_named_folders, linked_folders, listed
+from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, wanted_pictures
+from rrcdata.files.picture_sets import Judge, NamedSet, narrowed, set_of_labels
 from rrcdata.files.remembered import with_remembered_places
-from rrcdata.files.source import Source, StrPath, is_archive
-from rrcdata.files.stores import BrokenLinks, PictureFolder
+from rrcdata.files.source import Source, StrPath
+from rrcdata.files.stores import BrokenLinks, Zip
+from rrcdata.files.zip_names import GARBLED_CURE
+
+OF_PICTURES = "pictures"  # the variant of broken-link that is not about labels
+_WORDINGS: dict[str, dict[str, str]] = {
+    "ambiguous-picture": {},
+    "broken-link": {"cause": "the picture is a link to nothing", "severity": "warning", "variant": OF_PICTURES},
+    "paired-by-number": {},
+}
 
 
 class PictureSearch:
@@ -99,60 +106,14 @@ class PictureSearch:
 def search_in(folders: Sequence[StrPath], rows: Rows, encoding: str | None = None) -> PictureSearch:
     """In the folders or zips that the user named."""
     sources = {os.path.realpath(folder): Source(folder, encoding) for folder in folders}
-    return PictureSearch(partial(_named_pictures, list(sources.values())), rows, overrules=True)
+    return PictureSearch(partial(in_named_folders, list(sources.values())), rows, overrules=True)
 
 
 def search_beside(source: Source, rows: Rows) -> PictureSearch:
     """Inside the source or, for a single label file, around it."""
     if source.is_file:
-        return PictureSearch(partial(_around, source.store, source.path.name, source.encoding, rows), rows)
-    return PictureSearch(partial(_listed, source.store, source.picture_names(), source.broken_links), rows)
-
-
-def _named_pictures(sources: list[Source]) -> Iterable[PictureFile]:
-    files = [file for source in sources for file in _all_of(source, named=True)]
-    if len(sources) == 1:
-        return files
-    real = {source.store.shown: os.path.realpath(source.store.root) for source in sources}
-    # One folder may lie inside another.
-    return {os.path.join(real[file.store.shown], *file.name.split("/")): file for file in files}.values()
-
-
-def _all_of(source: Source, *, named: bool) -> Iterator[PictureFile]:
-    return _listed(replace(source.store, named=named), source.picture_names(), source.broken_links)
-
-
-def _listed(store: PictureFolder, names: Iterable[str], broken_links: Iterable[str]) -> Iterator[PictureFile]:
-    """A link that leads nowhere keeps its name, so that no namesake is taken in its place."""
-    yield from (PictureFile(store, name) for name in names)
-    links = BrokenLinks(store.shown, store.root, named=store.named)
-    yield from (PictureFile(links, name) for name in broken_links if name.lower().endswith(PICTURE_SUFFIXES))
-
-
-def _around(home: PictureFolder, label_file: str, encoding: str | None, rows: Rows) -> Iterator[PictureFile]:
-    # A label file may lie in a home folder, so only the places that the labels or custom point to are searched.
-    folder = Path(home.root)
-    names: set[str] = set()
-    links: set[str] = set()
-    for inner in {"", *named_folders(rows())}:
-        for entry in _entries(folder / inner):
-            is_broken = entry.is_symlink() and not os.path.exists(entry.path)
-            (links if is_broken else names).add(f"{inner}/{entry.name}".lstrip("/"))
-    own_set = set_of_labels(label_file)
-    of_set = [entry.name for entry in _entries(folder) if is_of_set(entry.name, own_set)] if own_set else []
-    for inner in filter(lambda inner: (folder / inner).is_dir(), [*PICTURE_FOLDERS, *of_set]):
-        below = Source(folder / inner)
-        names.update(f"{inner}/{name}" for name in below.names)
-        links.update(f"{inner}/{name}" for name in below.broken_links)
-    yield from _listed(home, (name for name in names if name.lower().endswith(PICTURE_SUFFIXES)), links)
-    for packed in of_set:
-        path = folder / packed
-        if "images" in packed and is_archive(path) and not path.with_suffix("").is_dir():
-            yield from _all_of(Source(path, encoding), named=False)
-
-
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    return list(os.scandir(folder)) if os.path.isdir(folder) else []
+        return PictureSearch(partial(around, source.store, source.path.name, source.encoding, rows), rows)
+    return PictureSearch(partial(listed, source.store, source.picture_names(), source.broken_links), rows)
 
 
 def pictures_in(path: StrPath, encoding: str | None = None) -> dict[str, PictureFile]:
@@ -162,7 +123,7 @@ def pictures_in(path: StrPath, encoding: str | None = None) -> dict[str, Picture
 
 def pictures_meant_for(labels: Labels, folders: Sequence[StrPath], encoding: str | None) -> list[PictureFile]:
     """The pictures in some folders or zips, without those of another set that lies beside the labels' own."""
-    files = [file for folder in folders for file in _all_of(Source(folder, encoding), named=True)]
+    files = [file for folder in folders for file in all_of(Source(folder, encoding), named=True)]
     files = [file for file in files if not isinstance(file.store, BrokenLinks)]
     names = set(map(set_of_labels, distinct(labels.pictures.file)))
     if not names or None in names:
@@ -221,31 +182,49 @@ def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
     pictures = labels.pictures
     rows = np.flatnonzero((pictures.search == search) & (search.overrules | ~pictures.picture.present))
     places = list(pictures.picture)
-    doubts: dict[int, str] = {}
-    links: dict[int, str] = {}
-    numbered: dict[int, str] = {}
+    remarks: dict[str, dict[int, str]] = {code: {} for code in _WORDINGS}
     for row, wanted in zip(rows.tolist(), wanted_pictures(pictures[rows]), strict=True):
         fitting = search.candidates(wanted)
         if places[row] and places[row].embedded:
             fitting = [file for file in fitting if _is_original(file, places[row], wanted, pictures.kind[row])][:1]
-        if len(fitting) > 1:
-            doubts[row] = ", ".join(sorted(file.where for file in fitting)[:4])
-        elif fitting and isinstance(fitting[0].store, BrokenLinks):
-            links[row] = str(link_place(fitting[0].where))
-        elif fitting:
+        if len(fitting) == 1 and not isinstance(fitting[0].store, BrokenLinks):
             places[row] = fitting[0]
-            if _is_paired_by_number(wanted.name, fitting[0].name):
-                numbered[row] = fitting[0].where
-
-    def flag(code: str, details: dict[int, str], **wording: str) -> None:
-        labels.flag_pictures(
-            log, code, np.isin(np.arange(len(pictures)), list(details)), details.__getitem__, **wording
-        )
-
-    flag("ambiguous-picture", doubts)
-    flag("broken-link", links, cause="the picture is a link that leads to no file", severity="warning")
-    flag("paired-by-number", numbered)
+        if remark := _remark(wanted, fitting):
+            code, detail = remark
+            remarks[code][row] = detail
+    for code, details in remarks.items():
+        concerned = np.isin(np.arange(len(pictures)), list(details))
+        labels.flag_pictures(log, code, concerned, details.__getitem__, **_WORDINGS[code])
+    if missing := [row for row in rows.tolist() if not places[row]]:
+        _tell_of_hidden_pictures(search, pictures.id[np.array(missing)].tolist(), log)
     return labels.with_pictures(picture=places) if any(places) else labels
+
+
+def _remark(wanted: Wanted, fitting: list[PictureFile]) -> tuple[str, str] | None:
+    """The code and the detail of a finding, unless the picture was plainly found or is plainly missing."""
+    if not fitting:
+        return None
+    if len(fitting) > 1:
+        return "ambiguous-picture", ", ".join(sorted(file.where for file in fitting)[:4])
+    (file,) = fitting
+    if isinstance(file.store, BrokenLinks):
+        return "broken-link", str(file.store.place(file.name))
+    return ("paired-by-number", file.where) if _is_paired_by_number(wanted.name, file.name) else None
+
+
+def _tell_of_hidden_pictures(search: PictureSearch, missing: list[str], log: Log) -> None:
+    """What may be why these were not found. It is told once, however many batches there are."""
+    told = {place for finding in log.findings for place in finding.places}
+    for place in (place for place in linked_folders(search.index) if place not in told):
+        cause = "a link that leads to no folder, and the missing pictures may have been there"
+        severity: Severity = "warning" if search.overrules else "info"
+        log.add("broken-link", place, cause=cause, severity=severity, variant=OF_PICTURES)
+    if all(map(str.isascii, missing)):
+        return
+    for store in search.index.stores:
+        if isinstance(store, Zip) and Place(store.shown) not in told and store.archive().garbled:
+            cause = f"the names in the zip are not {store.encoding or 'UTF-8'}"
+            log.add("bad-encoding", Place(store.shown), cause=cause, cure=GARBLED_CURE, severity="warning")
 
 
 def _is_paired_by_number(stated: str, found: str) -> bool:

@@ -111,8 +111,11 @@ class PictureIndex:
     @cached_property
     def _named_folders(self) -> set[str]:
         """What the folders that the user named are called."""
-        stores = {file.store for files in self._by_key.values() for file in files}
-        return set(map(_folder_name, stores))
+        return set(map(_folder_name, self.stores))
+
+    @cached_property
+    def stores(self) -> set[Store]:
+        return {file.store for files in self._by_key.values() for file in files}
 
     def _namesakes_of(self, key: str) -> "_Namesakes":
         files = self.with_key(key)

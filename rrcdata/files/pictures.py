@@ -18,6 +18,7 @@ from rrcdata.core.findings import Log, Place, excerpt, misuse
 from rrcdata.core.integrity import MAX_SIZE
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
+from rrcdata.files.deep_pictures import as_8_bits, is_deep_grey, low_bytes, with_low_bytes
 from rrcdata.files.progress import progress
 from rrcdata.files.source import read_files
 
@@ -115,8 +116,8 @@ def flattened(image: "Image") -> "Image":
     """The pixels as 8-bit grey or RGB. Transparency becomes white, since dropping it would leave black on black."""
     from PIL import Image
 
-    if image.mode.startswith("I"):
-        return Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    if is_deep_grey(image):
+        return Image.fromarray(as_8_bits(np.asarray(image)))
     if image.has_transparency_data:
         return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
     return image.convert("L" if image.mode == "L" else "RGB")
@@ -190,8 +191,9 @@ def decoded(file: "Image", *, turned: bool) -> "Image":
     """The flattened pixels of an open picture, as they are stored or after its EXIF rotation."""
     from PIL import ImageOps
 
-    if turned:
-        ImageOps.exif_transpose(file, in_place=True)
-    image = flattened(file)
+    low = low_bytes(file)
+    for part in filter(None, [file, low]) if turned else ():
+        ImageOps.exif_transpose(part, in_place=True)
+    image = flattened(with_low_bytes(file, low) if low else file)
     image.info.clear()  # or what is saved from it would inherit the colour profile and the rotation tag
     return image

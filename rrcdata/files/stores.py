@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -17,6 +17,7 @@ from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
 from rrcdata.core.places import Store
 from rrcdata.files.archive import Archive
+from rrcdata.files.links import link_place
 from rrcdata.files.lmdb_pages import check_pages
 
 _OPENING = threading.Lock()
@@ -64,6 +65,9 @@ class Folder(PictureFolder):
 class BrokenLinks(PictureFolder):
     """The names in a folder that are links to nothing. No row gets its picture from here."""
 
+    def place(self, name: str) -> Place:
+        return replace(link_place(os.path.join(self.root, name)), file=self.where(name))
+
 
 class _Held:
     """What a store has open. A copy starts empty, and so does a forked process, which shares file positions."""
@@ -90,6 +94,9 @@ class Zip(PictureFolder):
 
     def read(self, name: str) -> bytes:
         return self.archive().read(name)
+
+    def lasting_name(self, name: str) -> str:
+        return self.archive().stored_name(name) if self.encoding else name
 
     def release(self) -> None:
         self._held.by_process.clear()

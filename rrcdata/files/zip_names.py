@@ -5,6 +5,7 @@ import struct
 import zlib
 from zipfile import ZipInfo
 
+GARBLED_CURE = "Name the code page with --encoding (such as gbk, cp932 or cp866), or unpack the zip where it was made."
 _MARKED_UTF8 = 0x800  # among an entry's flags
 _UNICODE_PATH = 0x7075  # the extra field in which some programs repeat a name, as UTF-8
 _MADE_ON_WINDOWS = 0

@@ -22,7 +22,8 @@ from rrcdata.files.frames import (
     with_noted_frames,
     with_sizes,
 )
-from rrcdata.files.locating import find_pictures, may_find, only_examples, with_places
+from rrcdata.files.intactness import faults_of
+from rrcdata.files.locating import OF_PICTURES, find_pictures, may_find, only_examples, with_places
 from rrcdata.files.pictures import Headers, read_headers
 from rrcdata.files.resizing import Overshoot, flag_other_sizes, other_sizes, smaller_copies
 from rrcdata.files.spool import Spool
@@ -47,7 +48,9 @@ def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, fi
     job = _Gathering(target, target.holds(batches.profile), options, log)
     moved = job.copies and any(store.is_gone() for batch in batches for store in batch.pictures.remembered.stores)
     batches = job.found(batches, always=find)
-    unlinked = job.copies and any(finding.code == "broken-link" for finding in log.findings)
+    unlinked = job.copies and any(
+        (finding.code, finding.variant) == ("broken-link", OF_PICTURES) for finding in log.findings
+    )
     batches = job.without_absent(batches, moved=moved or unlinked)
     batches = job.measured(batches)
     log.check()
@@ -157,8 +160,11 @@ class _Gathering:
         for batch in batches:
             wanted = self._to_measure(batch)
             read = read_headers(batch, wanted, Log())
-            damaged = wanted & batch.pictures.picture.present & ~read.read
-            flag_files(batch, self.log, "corrupt-picture", damaged, **self.skippable("corrupt-picture"))
+            faults = faults_of(batch.pictures.picture)
+            damaged = (wanted & batch.pictures.picture.present & ~read.read) | present(faults)
+            flag_files(
+                batch, self.log, "corrupt-picture", damaged, faults.__getitem__, **self.skippable("corrupt-picture")
+            )
             headers.append(read[~damaged] if damaged.any() else read)
             intact.append(~damaged)
         if not all(keep.all() for keep in intact):

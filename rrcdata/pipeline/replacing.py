@@ -55,6 +55,8 @@ class _Replacement:
         for format, old in self._old_results():
             self._clear_labels(format, old)
             self._clear_pictures(old)
+            if format.file is None and not self._out.single_file:
+                self._clear_crop_manifests(old)
         if self._format.file is None and not self._out.single_file:
             self._obsolete |= dict.fromkeys(filter(self._is_left_over, self._format.beside))
         self._spare_other_lists()
@@ -132,6 +134,8 @@ class _Replacement:
         part = _part_of(name, format)
         if self._provenance.listed(part, ids):
             return True
+        if format.file is None and all(extra.unpack(OWNER, kept) for kept in old.pictures.extra[rows]):
+            return True  # the text of a crop goes with the crop
         if format.file is None:
             in_place = not self._was_not_understood(name, old, rows) and self._is_own_file(name, format, ids)
         else:
@@ -166,6 +170,14 @@ class _Replacement:
                 self._refuse(path)  # it may be another list's
             else:
                 self._obsolete[companion] = None
+
+    def _clear_crop_manifests(self, old: Labels) -> None:
+        """Where each crop has a file of its own, the manifest lies in its folder or above."""
+        cropped = old.pictures.file[old.pictures.extra.contains(f'"{OWNER}"')]
+        folders = {folder for file in cropped for folder in Path(self._name_of(file)).parents}
+        for name in filter(self._is_left_over, ((folder / MANIFEST).as_posix() for folder in sorted(folders))):
+            if not self._out.stage.is_source(self._root / name):
+                self._obsolete[name] = None
 
     def _clear_pictures(self, old: Labels) -> None:
         single_file = self._out.single_file

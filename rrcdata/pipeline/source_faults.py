@@ -7,6 +7,7 @@ from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.labels import Labels
 from rrcdata.files.links import link_place, may_stand_for
 from rrcdata.files.source import Source
+from rrcdata.files.zip_names import GARBLED_CURE
 from rrcdata.formats.registry import label_suffixes, suffixes_by_format
 
 
@@ -52,6 +53,5 @@ def _checked(labels: Labels, source: Source, log: Log) -> Labels:
     }
     for file in sorted(files):
         cause = f"its name in the zip is not {source.encoding or 'UTF-8'}"
-        cure = "Name the code page with --encoding (such as gbk, cp932 or cp866), or unpack the zip where it was made."
-        log.add("bad-encoding", Place(file), cause=cause, cure=cure)
+        log.add("bad-encoding", Place(file), cause=cause, cure=GARBLED_CURE)
     return labels

@@ -1,0 +1,44 @@
+"""Whether a picture file is all there, at a fraction of the cost of decoding it."""
+
+import os
+
+from rrcdata.core.arrays import Objects, objects
+from rrcdata.core.places import PictureFile, PictureFiles
+from rrcdata.files.pictures import BadPicture, Job, job_of, opened
+from rrcdata.files.progress import progress
+
+_END_BYTES = 12
+# How a JPEG and a PNG begin, and how they end.
+_ENDS = {b"\xff\xd8\xff": b"\xff\xd9", b"\x89PNG": b"IEND\xaeB`\x82"}
+
+
+def faults_of(places: PictureFiles) -> Objects:
+    """What is wrong with each picture; None for one that is sound, or not at hand."""
+    return objects([file and _fault_of(file) for file in progress(places, len(places), "checking")])
+
+
+def _fault_of(picture: PictureFile) -> str | None:
+    """Only a file that does not end as its kind does is decoded. Cameras may put more after a sound picture."""
+    job = job_of(picture)
+    try:
+        start, end = _both_ends(job)
+    except FileNotFoundError:  # a dataset in memory may outlive its pictures
+        return "the file is gone"
+    if any(start.startswith(first) and end.endswith(last) for first, last in _ENDS.items()):
+        return None
+    try:
+        with opened(job) as image:
+            image.draft("L", (64, 64))
+            image.load()
+    except BadPicture as error:
+        return str(error)
+    return None
+
+
+def _both_ends(job: Job) -> tuple[bytes, bytes]:
+    if isinstance(job, bytes):
+        return job[:_END_BYTES], job[-_END_BYTES:]
+    with open(job, "rb", buffering=0) as file:
+        start = file.read(_END_BYTES)
+        file.seek(-len(start), os.SEEK_END)
+        return start, file.read(_END_BYTES)

@@ -1,0 +1,73 @@
+"""Listing the picture files that a search chooses from."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from rrcdata.core.findings import Place
+from rrcdata.core.ids import PICTURE_FOLDERS, PICTURE_SUFFIXES
+from rrcdata.core.places import PictureFile
+from rrcdata.files.links import is_picture_folder, may_be_folder
+from rrcdata.files.picture_index import PictureIndex
+from rrcdata.files.picture_names import Rows, named_folders
+from rrcdata.files.picture_sets import is_of_set, set_of_labels
+from rrcdata.files.source import Source, is_archive
+from rrcdata.files.stores import BrokenLinks, PictureFolder
+
+
+def in_named_folders(sources: list[Source]) -> Iterable[PictureFile]:
+    files = [file for source in sources for file in all_of(source, named=True)]
+    if len(sources) == 1:
+        return files
+    real = {source.store.shown: os.path.realpath(source.store.root) for source in sources}
+    # One folder may lie inside another.
+    return {os.path.join(real[file.store.shown], *file.name.split("/")): file for file in files}.values()
+
+
+def all_of(source: Source, *, named: bool) -> Iterator[PictureFile]:
+    return listed(replace(source.store, named=named), source.picture_names(), source.broken_links)
+
+
+def listed(store: PictureFolder, names: Iterable[str], broken_links: Iterable[str]) -> Iterator[PictureFile]:
+    """A link that leads nowhere keeps its name, so that no namesake is taken in its place."""
+    yield from (PictureFile(store, name) for name in names)
+    links = BrokenLinks(store.shown, store.root, named=store.named)
+    for name in broken_links:
+        if name.lower().endswith(PICTURE_SUFFIXES):
+            yield PictureFile(links, name)
+        elif (store.named or is_picture_folder(name)) and may_be_folder(os.path.join(store.root, name), name):
+            yield PictureFile(links, name + "/")
+
+
+def linked_folders(index: PictureIndex) -> list[Place]:
+    """The links that lead nowhere and may stand for folders of pictures. They are listed as files without a name."""
+    return [
+        file.store.place(file.name.rstrip("/")) for file in index.with_key("") if isinstance(file.store, BrokenLinks)
+    ]
+
+
+def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Rows) -> Iterator[PictureFile]:
+    """A label file may lie in a home folder, so only the places that the labels or custom point to are searched."""
+    folder = Path(home.root)
+    names: set[str] = set()
+    links: set[str] = set()
+    for inner in {"", *named_folders(rows())}:
+        for entry in _entries(folder / inner):
+            is_broken = entry.is_symlink() and not os.path.exists(entry.path)
+            (links if is_broken else names).add(f"{inner}/{entry.name}".lstrip("/"))
+    own_set = set_of_labels(label_file)
+    of_set = [entry.name for entry in _entries(folder) if is_of_set(entry.name, own_set)] if own_set else []
+    for inner in filter(lambda inner: (folder / inner).is_dir(), [*PICTURE_FOLDERS, *of_set]):
+        below = Source(folder / inner)
+        names.update(f"{inner}/{name}" for name in below.names)
+        links.update(f"{inner}/{name}" for name in below.broken_links)
+    yield from listed(home, (name for name in names if name.lower().endswith(PICTURE_SUFFIXES)), links)
+    for packed in of_set:
+        path = folder / packed
+        if "images" in packed and is_archive(path) and not path.with_suffix("").is_dir():
+            yield from all_of(Source(path, encoding), named=False)
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    return list(os.scandir(folder)) if os.path.isdir(folder) else []
