@@ -15,7 +15,7 @@ from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions
-from rrcdata.scoring.mismatches import flag_other_units, is_declared_truth, refuse_swapped
+from rrcdata.scoring.mismatches import flag_other_units, is_declared_truth, refuse_swapped, with_given_sizes
 from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.per_image import per_image_rows
 from rrcdata.scoring.protocol import Protocol
@@ -74,6 +74,7 @@ def load_paired(
         for each in found:
             refuse_swapped(truth, each)
     if not any(of_masks):
+        truth = with_given_sizes(truth, found, options)
         try:
             return [line_up(truth, each, log) for each in found]
         except RrcdataError as error:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,9 +11,13 @@ from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels
+from rrcdata.files.frames import with_slack
+from rrcdata.files.locating import find_pictures
+from rrcdata.files.pictures import parse_size, read_headers
 from rrcdata.files.resizing import outgrown
 from rrcdata.formats.registry import resolve
 from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input, dataset_or_path
 
 # How much labels look like results. Files and confidences say more than the name that a user gave the source.
@@ -79,17 +84,29 @@ def _in_pixels(labels: Labels, shares: Mask) -> Mask:
     return in_pixels
 
 
+def with_given_sizes(truth: Labels, predictions: Sequence[Labels], options: ReadOptions) -> Labels:
+    """The truth with the sizes that --images and --image-size tell, to hold the predicted sizes against."""
+    unknown = ~truth.pictures.sized & (truth.pictures.kind == "scene")
+    if not unknown.any() or not any(found.pictures.sized.any() for found in predictions):
+        return truth
+    sizes = np.tile(parse_size(options.image_size) if options.image_size else (0, 0), (len(unknown), 1))
+    if options.images:
+        headers = read_headers(find_pictures(truth, Log()), unknown, Log())
+        sizes[headers.read] = headers.sizes[headers.read]
+        unknown &= ~headers.swapped  # its frame would be a guess
+    unknown &= (truth.reaches() <= with_slack(sizes)).all(axis=1)  # or it is a small copy, given for the report
+    return truth.with_sizes(np.where(unknown[:, None], sizes, truth.pictures.sizes))
+
+
 def flag_other_sizes(truth: Labels, found: Labels, positions: Ints, log: Log) -> None:
     """Predictions that were made on a resized or turned copy. `positions` has their pictures' rows in the truth."""
     if not truth.pictures.sized.any() and not found.pictures.sized.any():
         return
     truth = truth.take(positions)
-    true_sizes = truth.pictures.sizes
-    sizes = found.pictures.sizes
     both = truth.pictures.sized & found.pictures.sized
     # Where one side states no size, only its outlines can show that it had a larger picture.
-    outgrowing = outgrown(truth, sizes, lead=0) | outgrown(found, true_sizes, lead=0)
-    other = np.where(both, (sizes != true_sizes).any(axis=1), outgrowing)
+    outgrowing = _outgrows(truth, found) | _outgrows(found, truth)
+    other = np.where(both, (found.pictures.sizes != truth.pictures.sizes).any(axis=1), outgrowing)
     other &= (truth.pictures.kind == "scene") & (found.counts > 0)
 
     def both_sizes(i: int) -> str:
@@ -98,6 +115,12 @@ def flag_other_sizes(truth: Labels, found: Labels, positions: Ints, log: Log) ->
     cause = "the predictions are for a picture of another size than the truth"
     cure = "Predict on the picture that was labelled, or scale the predictions and their size to it."
     found.flag_pictures(log, "size-mismatch", other, both_sizes, cause=cause, cure=cure)
+
+
+def _outgrows(labels: Labels, sized: Labels) -> Mask:
+    """A size that its own outlines outgrow as well is merely wrong."""
+    sizes = sized.pictures.sizes
+    return outgrown(labels, sizes, lead=0) & ~outgrown(sized, sizes, lead=1)
 
 
 def _extent(labels: Labels, picture: int) -> str:

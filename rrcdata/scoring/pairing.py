@@ -177,15 +177,24 @@ def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
     """A COCO result list has the numbers of an export of the truth, or those in the pictures' names."""
     exported = np.flatnonzero(truth.pictures.labelled & (truth.pictures.kind == "scene"))  # only those got numbers
     by_export = dict(zip(map(str, picture_numbers(truth.take(exported))), exported.tolist(), strict=True))
-    tables = [by_export] if kept_numbers(truth) else [by_export, unique_numbers(truth.pictures.id.tolist())]
+    tables = [by_export, unique_numbers(truth.pictures.id.tolist())]
     wanted = [number.lstrip("0") or "0" for number in found.pictures.id]
-    pairings = [np.array([table.get(number, -1) for number in wanted], np.int64) for table in tables]
-    whole = [positions for positions in pairings if (positions >= 0).all()]
-    if not whole:
+    as_exported, as_named = (np.array([table.get(number, -1) for number in wanted], np.int64) for table in tables)
+    positions = as_named if _names_fit_better(truth, found, as_named, as_exported) else as_exported
+    if (positions < 0).any():
         cure = "Name the COCO file that the results were made with, as in --from coco:images=TEST.json."
-        found.flag_pictures(log, "unknown-picture", pairings[0] < 0, cause="the truth has no such number", cure=cure)
-        return pairings[0]
-    if len(whole) > 1 and not np.array_equal(whole[0], whole[1]):
-        whole.sort(key=lambda positions: -agreement(truth, found, positions).sum())
-    refuse_if_astray(truth, found, whole[0])
-    return whole[0]
+        found.flag_pictures(log, "unknown-picture", positions < 0, cause="the truth has no such number", cure=cure)
+    else:
+        refuse_if_astray(truth, found, positions)
+    return positions
+
+
+def _names_fit_better(truth: Labels, found: Labels, as_named: Ints, as_exported: Ints) -> bool:
+    """Names win a tie, but it takes clearly more matches to overrule the numbers that the truth itself states."""
+    if (as_named < 0).any() or np.array_equal(as_named, as_exported):
+        return False
+    named_matches = agreement(truth, found, as_named).sum()
+    exported_matches = agreement(truth, found, as_exported).sum() if (as_exported >= 0).all() else 0
+    if kept_numbers(truth):
+        return bool(named_matches > 2 * exported_matches)
+    return bool(named_matches >= exported_matches)

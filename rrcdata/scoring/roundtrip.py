@@ -182,7 +182,9 @@ def _scores(original: Labels, copy: Labels) -> tuple[Score, ...]:
     protocols = _protocols(original, has_texts=not claims.regions.text.all_null)
     if not protocols:
         return ()
-    paired = line_up(original, claims, Log())
+    # Without sizes, so that a copy in another frame shows as moved outlines and is not refused.
+    unsized = {"width": None, "height": None}
+    paired = line_up(original.with_pictures(**unsized), claims.with_pictures(**unsized), Log())
     paired = _SharingOverlaps(paired.truth, paired.found, paired.missing)
     return tuple(score_of(run(paired, *resolve_protocol(protocol), Log())) for protocol in protocols)
 

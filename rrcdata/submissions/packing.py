@@ -17,7 +17,7 @@ from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, dataset_or_path
-from rrcdata.scoring.mismatches import is_declared_truth, refuse_swapped
+from rrcdata.scoring.mismatches import is_declared_truth, refuse_swapped, with_given_sizes
 from rrcdata.submissions.picture_keys import keyed_by_own_names, keyed_by_truth, truth_keys
 from rrcdata.submissions.registry import TASKS
 from rrcdata.submissions.task import Task
@@ -63,7 +63,7 @@ def pack(
         if gt is not None and not is_declared_truth(gt, gt_format):
             refuse_swapped(truth, found)
         known = truth_keys(chosen, truth)
-        labels = keyed_by_truth(found, truth, known, log)
+        labels = keyed_by_truth(found, with_given_sizes(truth, [found], options), known, log)
 
     sources = origins([found] if truth is None else [found, truth])
     with staged(destination, log, single_file=not zipped, force=force, strict=strict, sources=sources) as out:

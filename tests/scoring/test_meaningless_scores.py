@@ -4,7 +4,7 @@ import pytest
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample, submission
-from tests.helpers import QUAD, box, codes, files, refused, scene
+from tests.helpers import QUAD, box, codes, files, picture, refused, scene
 
 pytestmark = pytest.mark.usefixtures("here")
 WORD = box(10, 10, 90, 30, "OPEN")
@@ -113,3 +113,11 @@ def test_the_printed_verdict(cli, pictures, verdict):
     for name, text in [("gt", "a"), ("bad", "b")]:
         rrcdata.write(crops(*text * pictures), f"{name}.parquet")
     assert verdict in cli("compare", "gt.parquet", "gt.parquet", "bad.parquet", "--protocol", "words").out
+
+
+@pytest.mark.parametrize("told", [{"images": "images"}, {"image_size": "200x100"}])
+def test_the_pictures_tell_the_size_that_the_truth_does_not(told):
+    picture("images/img_1.png", (200, 100))
+    assert rrcdata.evaluate(scene(WORD), scene(GUESS, width=200, height=100), protocol="iou", **told).ok
+    halved = scene(GUESS, width=100, height=50)
+    assert "size-mismatch" in codes(refused(rrcdata.evaluate, scene(WORD), halved, protocol="iou", **told))

@@ -80,3 +80,10 @@ def test_numbers_that_agree_in_part_are_refused_too(order):
     names = [f"img_{i}" for i in range(1, 101)]
     found = results({name: i for i, name in enumerate(order(names), 1)})
     assert "wrong-numbers" in codes(refused(rrcdata.evaluate, truth_of(names), found, protocol="iou"))
+
+
+@pytest.mark.parametrize("found", [NAMES[1:3], NAMES[1:4], NAMES[1:20]])
+def test_the_names_overrule_the_numbers_of_an_export_that_plainly_do_not_fit(found):
+    rrcdata.convert(truth_of(NAMES[1:21]), "part.json", to_format="coco", image_size="1000x700")
+    listed = results({name: int(name.removeprefix("img_")) for name in found})
+    assert rrcdata.evaluate("part.json", listed, protocol="iou").metrics["precision"] == 1

@@ -70,3 +70,8 @@ def test_further_points_in_a_rects_file_are_told_of_and_mended():
     submission.pack("in.txt", "out.txt", task="rects-e2e")
     truth = Dataset([Sample("test_1", [Region(ARC, "出口"), box(10, 10, 90, 30, "1,250,000")])])
     assert rrcdata.evaluate(truth, "out.txt", protocol="e2e").metrics["hmean"] == 1
+
+
+def test_a_list_of_crops_is_no_rects_file():
+    files(".", {"gt.txt": "a.jpg\tOPEN\nb.jpg\tLATE\n", "pred.txt": "OPEN\ta.jpg\nGATE\tb.jpg\n"})
+    assert rrcdata.evaluate("gt.txt", "pred.txt", protocol="words").metrics["accuracy"] == 0.5

@@ -23,7 +23,7 @@ NAME_LINE = re.compile(r"[^,]+\.jpg\s*", re.IGNORECASE)
 def read_rects_results(path: Path, encoding: str | None, log: Log) -> Labels | None:
     """Such a file, read kindly; None for any other source."""
     source = Source(path, encoding)
-    if not source.is_file or not NAME_LINE.fullmatch(source.head(path.name, 4096).strip().partition("\n")[0]):
+    if not source.is_file or not _fits(source.head(path.name, 4096).strip().splitlines()):
         return None
     builder = Builder()
     for number, line in enumerate(source.lines(path.name), 1):
@@ -38,6 +38,14 @@ def read_rects_results(path: Path, encoding: str | None, log: Log) -> Labels | N
     labels = check_integrity(_with_confidences_split_off(builder.build("results"), log), log)
     log.check()
     return replace(labels, format="rects", sources=(str(path),))
+
+
+def _fits(head: list[str]) -> bool:
+    """A list of crops may start with a bare name too, or end every line in one."""
+    if not head or not NAME_LINE.fullmatch(head[0]):
+        return False
+    only_names = all(NAME_LINE.fullmatch(line) and len(line.split()) == 1 for line in head[:50])
+    return only_names or any(len(split_row(line).numbers) >= 8 for line in head)
 
 
 def _coordinates_in(line: str) -> int:
