@@ -61,15 +61,6 @@ def pictures(draw, format, fields):
     return [Sample(f"img_{number}", own) for number, own in enumerate(drawn, 1)]
 
 
-def read_back(folder, format):
-    """Texts that look like no transcriptions, such as `;0` on every line, take the format's name and nothing more."""
-    try:
-        return rrcdata.read(folder)
-    except rrcdata.RrcdataError as error:
-        assert error.findings[0].code == "implausible"
-        return rrcdata.read(folder, format=format)
-
-
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("role", ["truth", "results"])
 @given(data=st.data(), fields=st.sampled_from(get_args(Fields)))
@@ -78,9 +69,7 @@ def test_every_dialect_reads_back(tmp_path_factory, format, role, data, fields):
     dataset = Dataset(data.draw(pictures(format, fields)), role=role)
     written = rrcdata.write(dataset, folder, format=f"{format}:fields={fields}")
     assume("filled-in" not in codes(written))
-    assert [
-        replace(region, extra=None) for region in regions(read_back(folder, f"{format}:fields={fields}"))
-    ] == regions(dataset)
+    assert [replace(region, extra=None) for region in regions(rrcdata.read(folder))] == regions(dataset)
 
 
 def lines(*values, **fields):
@@ -88,7 +77,9 @@ def lines(*values, **fields):
 
 
 @pytest.mark.parametrize("destination", ["out", "out.zip", "gt_img_1.txt"])
-@pytest.mark.parametrize("values", [["0", "1", "0"], ["a", "####12,50"], ['0,"a"'], ["Latin,a", "Latin,b"]])
+@pytest.mark.parametrize(
+    "values", [["0", "1", "0"], ["a", "####12,50"], ['0,"a"'], ["Latin,a", "Latin,b"], list("123456")]
+)
 def test_texts_that_would_pass_for_other_columns(destination, values):
     written = rrcdata.write(lines(*values), destination, format="ic15")
     assert "assumed-reading" in codes(written)

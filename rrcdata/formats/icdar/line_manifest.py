@@ -58,8 +58,9 @@ def _read(source: Source, name: str) -> Manifest:
     return Manifest(source.where(name), document.format, name.removesuffix(NAME))
 
 
-def for_all_files(source: Source, manifests: list[Manifest]) -> Manifest | None:
+def manifest_for_all(source: Source) -> Manifest | None:
     """One of the manifests, if they all say the same and leave no label file out."""
+    manifests = manifests_of(source)
     if len({manifest.spec for manifest in manifests}) != 1:
         return None
     starts = tuple(manifest.covers for manifest in manifests)

@@ -21,6 +21,7 @@ from rrcdata.formats.icdar.line_options import LineOptions
 from rrcdata.formats.icdar.line_reader import LineReader, SampledFiles
 from rrcdata.formats.icdar.line_scanner import Syntax
 from rrcdata.formats.icdar.line_writer import fields_to_write, file_names
+from rrcdata.formats.plausibility import with_plausible_texts
 from rrcdata.formats.recognition import recognise
 
 _Files = dict[str, list[tuple[Any, ...]]]  # what the regions of each file say, by its name in the source
@@ -42,7 +43,8 @@ def secure_reading(
         return
     fields = fields_to_write(syntax, batches.profile, options)
     named = options.model_copy(update={"fields": fields, "numbered": False})
-    _refuse_differences(meant, _as_read(source, files, syntax, named, Log()))
+    sample = LineReader(ReadRequest(source, named), files, syntax, Log()).sample()
+    _refuse_differences(meant, _by_file(sample, files))
     write_manifest(out, spec_of(syntax.name, fields, options))
 
 
@@ -63,14 +65,15 @@ def _as_recognised(syntaxes: Mapping[str, Syntax], own: Syntax, source: Source, 
         format = recognise(source).format
         if format.name not in syntaxes or (format.name != own.name and not files.sample_is_whole):
             return None
-        read = _as_read(source, files, syntaxes[format.name], format.options.model_construct(), log)
+        request = ReadRequest(source, format.options.model_construct())
+        sample = LineReader(request, files, syntaxes[format.name], log).sample()
     except RrcdataError:
         return None
-    return None if log.failed else read
+    (sample,) = with_plausible_texts([sample], format.name, log)
+    return None if log.failed else _by_file(sample, files)
 
 
-def _as_read(source: Source, files: SampledFiles, syntax: Syntax, options: LineOptions, log: Log) -> _Files:
-    labels = LineReader(ReadRequest(source, options), files, syntax, log).sample()
+def _by_file(labels: Labels, files: SampledFiles) -> _Files:
     return dict(zip((file.name for file in files.sample), _contents(labels), strict=True))
 
 

@@ -12,7 +12,7 @@ from rrcdata.formats.icdar.centred_lines import are_centred, read_centred
 from rrcdata.formats.icdar.line_boxes import as_rectangles, swapped
 from rrcdata.formats.icdar.line_dialect import Columns, Habits, infer_columns
 from rrcdata.formats.icdar.line_layout import decide_layout
-from rrcdata.formats.icdar.line_manifest import Manifest, for_all_files, manifests_of, spec_of
+from rrcdata.formats.icdar.line_manifest import Manifest, manifest_for_all, manifests_of, spec_of
 from rrcdata.formats.icdar.line_options import LineOptions, RectangleOptions
 from rrcdata.formats.icdar.line_rests import Divided, divide, finish
 from rrcdata.formats.icdar.line_scanner import Scanned, Scanner, Syntax
@@ -51,7 +51,7 @@ class SampledFiles:
 
 def read_lines(syntax: Syntax, request: ReadRequest[LineOptions], log: Log) -> Reading:
     manifests = [] if request.options.fields else manifests_of(request.source)
-    manifest = for_all_files(request.source, manifests)
+    manifest = manifest_for_all(request.source) if manifests else None
     if manifest and manifest.format == syntax.name:
         request = replace(request, options=_as_noted(request.options, manifest, log))
     files = SampledFiles(request.source, log)

@@ -8,7 +8,7 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, OWN_SUFFIX_FIT, Format
 from rrcdata.formats.icdar.line_family import family_member
-from rrcdata.formats.icdar.line_manifest import for_all_files, manifests_of
+from rrcdata.formats.icdar.line_manifest import manifest_for_all
 from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions, RectangleOptions
 from rrcdata.formats.icdar.line_read_back import secure_reading
 from rrcdata.formats.icdar.line_reader import read_lines
@@ -20,8 +20,7 @@ from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
 
 def _recognise(name: str, previews: Sequence[FilePreview]) -> int:
-    source = previews[0].source
-    if manifest := for_all_files(source, manifests_of(source)):
+    if manifest := manifest_for_all(previews[0].source):
         return OWN_SUFFIX_FIT if name == manifest.format else NO_FIT
     return GENERAL_FIT if name in family_member(previews) else NO_FIT
 
@@ -42,6 +41,7 @@ def _member(syntax: Syntax, summary: str, verified: str) -> Format[LineOptions]:
         read=partial(read_lines, syntax),
         write=partial(_write, syntax),
         holds=partial(holds, syntax),
+        is_stated=lambda source: manifest_for_all(source) is not None,
     )
 
 
