@@ -10,6 +10,7 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source, StrPath
+from rrcdata.formats.parsing.charset_files import characters_in
 
 _FILE_NAME = re.compile(r"[\w ./\\:~-]+\.[A-Za-z]{2,4}")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufeff]")
@@ -39,9 +40,7 @@ def _characters_of(charset: StrPath, encoding: str | None) -> frozenset[str]:
     """The characters of a file, or those of the string itself if it names none."""
     if isinstance(charset, str) and not os.path.isfile(charset) and not _FILE_NAME.fullmatch(charset):
         return frozenset(charset)
-    source = Source(charset, encoding)
-    lines = (line for name in source.select((".txt",)) for line in source.lines(name))
-    return frozenset("".join(lines))
+    return frozenset(characters_in(Source(charset, encoding)))
 
 
 def check_texts(labels: Labels, log: Log, charset: frozenset[str] | None, max_length: int | None) -> None:
