@@ -1,6 +1,7 @@
 """JSON that looks like another format's: each is read as what it is, or refused."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,25 @@ def test_mmocr_0_crops(name):
     content = lines({"filename": "a.jpg", "text": "Pier 4"}, {"filename": "b.jpg", "text": "007"})
     found = rrcdata.read(files("data", {name: content}))
     assert (found.format, texts(found), found["a"].kind) == ("mmocr", ["Pier 4", "007"], "word")
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"filename": "a.jpg", "text": "Pier\u2028 4", "score": 0.5, "font": ""},
+        {
+            "file_name": "a.jpg",
+            "height": 99,
+            "width": 99,
+            "annotations": [{"iscrowd": 1, "category_id": 2, "bbox": [10, 10, 80, 20], "segmentation": [FLAT]}],
+        },
+    ],
+)
+def test_a_copy_of_mmocr_0_has_its_layout(record):
+    files(".", {"in.txt": lines(record)})
+    rrcdata.convert("in.txt", "out.txt", to_format="mmocr", strict=True)
+    assert json.loads(Path("out.txt").read_bytes()) == record
+    assert list(rrcdata.read("out.txt")) == list(rrcdata.read("in.txt"))
 
 
 def test_a_dictionary_beside_mmocr_labels_is_no_fault():

@@ -142,7 +142,7 @@ def _take_rotation(kept: dict[str, Any]) -> float:
         del kept["attributes"]
     try:
         return float(degrees)
-    except (TypeError, ValueError, OverflowError):
+    except (TypeError, ValueError):
         raise ValueError("`attributes.rotation` is not a number of degrees") from None
 
 
@@ -153,7 +153,7 @@ def _turned_box(bbox: list[float] | None, degrees: float) -> list[float]:
         return corners(bbox)
     x, y, width, height = bbox
     points = turned(corners(bbox), math.radians(degrees), (x + width / 2, y + height / 2))
-    return [round(value, 6) + 0.0 for value in points]  # adding turns -0.0 into 0.0
+    return [round(float(value), 6) + 0.0 for value in points]  # adding turns -0.0 into 0.0
 
 
 def _polygons(segmentation: Any) -> list[Any]:

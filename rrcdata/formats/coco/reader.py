@@ -155,7 +155,7 @@ class _AnnotationReader:
                 self._add_picture(annotation)
             if isinstance(annotation.segmentation, dict):
                 check_mask_size(annotation, *self._builder.sizes[number])
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, OverflowError) as error:
             self._file.fault(self._log, raw, str(error), number, position)
             return
         for remark in content.remarks:

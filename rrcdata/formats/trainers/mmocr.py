@@ -1,4 +1,4 @@
-"""MMOCR 1.x: `metainfo` and a `data_list`, for detection, spotting or recognition. It reads the lines of 0.x too."""
+"""MMOCR detection, spotting and recognition: the `metainfo` and `data_list` of 1.x, or the lines of 0.x."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from rrcdata.core import extra
 from rrcdata.core.batching import regrouped
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.headers import with_header, without_header
+from rrcdata.core.headers import Headers, with_header, without_header
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
@@ -36,11 +36,12 @@ from rrcdata.formats.parsing.line_lists import with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.trainers.mmocr_header import NAME, Classes, header_of, unusual
-from rrcdata.formats.trainers.mmocr_lines import is_detection, is_recognition, read_crops, read_scenes
+from rrcdata.formats.trainers.mmocr_lines import as_line, is_detection, is_recognition, read_crops, read_scenes
 from rrcdata.formats.trainers.word_list import WORDS_ONLY
 from rrcdata.geometry.figures import box
 
-_SUFFIXES = (".json", ".jsonl", ".txt")
+_LINES_SUFFIXES = (".jsonl", ".txt")
+_SUFFIXES = (".json", *_LINES_SUFFIXES)
 _LINE_REGIONS = 1 << 15  # on one line of the file that is written
 
 
@@ -169,9 +170,15 @@ def _write(batches: Spool, out: Output, options: MmocrOptions) -> None:
     classes = Classes(out.parts or [batches])
     header = header_of(batches, task, classes, out.log, task_is_named=options.task is not None)
     placed = place_all(batches, out, options)
+    runs = (_entries(labels, task, classes) for labels in regrouped(placed, _LINE_REGIONS))
+    if out.main.lower().endswith(_LINES_SUFFIXES):
+        if Headers(NAME, batches).by_digest:
+            out.log.add("lost-extra", cause="the lines of 0.x have no place for `metainfo`", cure="Write a .json file.")
+        out.line_batches(out.main, ([as_line(entry, is_crop=task == "textrecog") for entry in run] for run in runs))
+        return
     with out.open(out.main) as file:
         file.write(msgspec.json.encode(header).removesuffix(b"}") + b',\n"data_list":')
-        write_joined(file, (_entries(labels, task, classes) for labels in regrouped(placed, _LINE_REGIONS)))
+        write_joined(file, runs)
         file.write(b"}\n")
 
 
@@ -201,7 +208,7 @@ def _instances(labels: Labels, task: str, classes: Classes) -> list[dict[str, An
 
 MMOCR = Format(
     name=NAME,
-    summary="MMOCR detection, spotting and recognition; 0.x is read, and 1.x written",
+    summary="MMOCR detection, spotting and recognition: 1.x, or the lines of 0.x in a .txt or .jsonl",
     verified="MMOCR's samples; MMEngine loads the export",
     options=MmocrOptions,
     suffixes=_SUFFIXES,

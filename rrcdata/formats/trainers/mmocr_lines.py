@@ -29,6 +29,7 @@ _SCENE_START = re.compile(r'\s*\{[^\[{]*"file_name"[^\[{]*"annotations"\s*:\s*\[
 class CropLine(Record):
     filename: str
     text: Text
+    score: float | None = None
 
 
 class SceneLine(Record):
@@ -65,7 +66,7 @@ def _object(line: str) -> dict[str, Any]:
 
 def read_crops(file: FilePreview, request: ReadRequest[Any], log: Log) -> Iterator[Labels]:
     crops = (
-        Crop(number, line.filename, transcription(line.text), extra=extra.pack(NAME, line.other))
+        Crop(number, line.filename, transcription(line.text), line.score, extra=extra.pack(NAME, line.other))
         for number, line in json_records(file, CropLine, log)
     )
     for batch in in_batches(crops, request.is_full):
@@ -88,7 +89,7 @@ def read_scenes(file: FilePreview, request: ReadRequest[Any], log: Log) -> Itera
         for position, values in enumerate(scene.annotations):
             try:
                 _add_region(builder, convert_record(values, Shape), scene, Place(file.where, number, picture_id), log)
-            except (ValueError, TypeError) as error:
+            except (ValueError, TypeError, OverflowError) as error:
                 log.add("bad-record", Place(file.where, number, picture_id, position, str(error)))
 
     batches = built_batches(request, json_records(file, SceneLine, log), add)
@@ -100,10 +101,34 @@ def _add_region(builder: Builder, shape: Shape, scene: SceneLine, place: Place, 
     points, text, ignore, kept, remarks = interpret(shape)
     for remark in remarks:
         remark.report(log, place)
-    kept.pop("spelling", None)  # a copy has the newer layout
+    kept.pop("spelling", None)  # only a COCO copy follows it
     kept |= kept.pop("text", {})
     if shape.category_id not in (None, _TEXT_CATEGORY):
         kept["category_id"] = shape.category_id
     if points:
         packed = extra.pack(NAME, kept)
         builder.region(points, text=text, ignore=ignore, confidence=shape.score, script=shape.script, extra=packed)
+
+
+def as_line(entry: dict[str, Any], *, is_crop: bool) -> str:
+    """From an entry of the newer layout's `data_list`."""
+    others = dict(entry)
+    name = others.pop("img_path")
+    instances = others.pop("instances")
+    if is_crop:
+        line = {"filename": name, **instances[0]}
+    else:
+        line = {"file_name": name, "annotations": list(map(_as_annotation, instances))}
+    return msgspec.json.encode(line | others).decode()
+
+
+def _as_annotation(instance: dict[str, Any]) -> dict[str, Any]:
+    others = dict(instance)
+    left, top, right, bottom = others.pop("bbox")
+    shape = {
+        "iscrowd": int(others.pop("ignore")),
+        "category_id": others.pop("bbox_label") + _TEXT_CATEGORY,
+        "bbox": [left, top, round(right - left, 9), round(bottom - top, 9)],
+        "segmentation": [others.pop("polygon"), *others.pop("more_polygons", [])],
+    }
+    return shape | others
