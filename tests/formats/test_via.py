@@ -84,10 +84,10 @@ def test_of_several_unknown_attributes_an_option_must_choose():
 
 
 def test_other_shapes_are_counted_and_broken_ones_refused():
-    dataset = read(region({"name": "circle", "cx": 5, "cy": 5, "r": 2}), region())
+    dataset = read(region({"name": "circle", "cx": 5, "cy": 5, "r": 2}), region(RECT | {"name": " Rect"}))
     assert (len(regions(dataset)), codes(dataset)) == (1, {"unsupported-shape": 1})
-    error = refused(read, region(POLYGON | {"all_points_y": [1]}), region({"name": "rect", "x": 1}), {})
-    assert codes(error) == {"bad-record": 3}
+    error = refused(read, region(POLYGON | {"all_points_y": [1]}), region({"name": "rect", "x": 1}), {}, region({}))
+    assert codes(error) == {"bad-record": 4}
 
 
 def test_version_3_is_refused_by_name():

@@ -120,11 +120,15 @@ def _add_picture(picture: Picture, where: str, text_name: str | None, builder: B
 
 
 def _outline(shape: dict[str, Any]) -> list[float] | None:
-    if shape.get("name") == "rect":
+    """None for VIA's shapes that are no outline of a text."""
+    name = str(shape.get("name")).strip().lower()
+    if name in ("circle", "ellipse", "point"):
+        return None
+    if name == "rect":
         rect = msgspec.convert(shape, _Rectangle, strict=False)
         return box(rect.x, rect.y, rect.x + rect.width, rect.y + rect.height)
-    if shape.get("name") not in ("polygon", "polyline"):
-        return None
+    if name not in ("polygon", "polyline"):
+        raise ValueError(f"VIA has no shape {excerpt(name)}")
     polygon = msgspec.convert(shape, _Polygon, strict=False)
     if len(polygon.all_points_x) != len(polygon.all_points_y):
         raise ValueError("all_points_x and all_points_y differ in length")
