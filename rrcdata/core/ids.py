@@ -1,6 +1,7 @@
 """Picture ids: how names become ids, their order, and how two datasets pair up."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -22,6 +23,11 @@ _DIGITS = re.compile(r"([0-9]+)")
 
 def base_name(name: str) -> str:
     return name.rpartition("/")[2]
+
+
+def folded(name: str) -> str:
+    """Without letter case, and with accents composed, which macOS stores apart."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())
 
 
 def is_absolute(name: str) -> bool:
@@ -122,7 +128,7 @@ def pair_ids(wanted: Sequence[str], known: Sequence[str]) -> list[int]:
     """
     index = {name: i for i, name in enumerate(known)}
     paired = [index.get(name, -1) for name in wanted]
-    looser: list[Callable[[str], str]] = [str.casefold, base_name, lambda name: base_name(name).casefold(), _bare]
+    looser: list[Callable[[str], str]] = [folded, base_name, lambda name: folded(base_name(name)), _bare]
     for key in looser:
         if -1 not in paired:
             break
@@ -136,7 +142,7 @@ def pair_ids(wanted: Sequence[str], known: Sequence[str]) -> list[int]:
 
 def _bare(picture_id: str) -> str:
     """The labels a.jpg.txt have the id `a`, and their picture a.jpg.jpg has the id `a.jpg`."""
-    base = base_name(picture_id).casefold()
+    base = folded(base_name(picture_id))
     return base.rpartition(".")[0] if base.endswith(PICTURE_SUFFIXES) else base
 
 

@@ -1,23 +1,17 @@
 """Which of the files in some folders is the picture of a given name."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, telling_folders
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folded, id_of, telling_folders
 from rrcdata.core.places import PictureFile, Store
 from rrcdata.files.stores import OnDisk
 
 Folders = tuple[str, ...]
 _NUMBERED = re.compile(r"(?:[^\W\d_]+[-_ ]?)*+([0-9]+)")
-
-
-def folded(name: str) -> str:
-    """Without letter case, and with accents composed, which macOS stores apart."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())
 
 
 def key_of(name: str) -> str:

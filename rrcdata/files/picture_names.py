@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of, relative_name
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, id_of, relative_name
 from rrcdata.core.labels import Pictures
-from rrcdata.files.picture_index import PictureIndex, folded, key_of
+from rrcdata.files.picture_index import PictureIndex, key_of
 
 Rows = Callable[[], Iterable[Pictures]]
 _INNER_SUFFIX = re.compile(rf"({PICTURE_SUFFIX})\.\w+$")

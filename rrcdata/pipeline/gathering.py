@@ -47,7 +47,7 @@ def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, fi
     """`find` looks for the pictures even if the format needs nothing of them."""
     job = _Gathering(target, target.holds(batches.profile), options, log)
     moved = job.copies and any(store.is_gone() for batch in batches for store in batch.pictures.remembered.stores)
-    batches = job.found(batches, always=find)
+    batches = job.found(batches, always=find or crops_go_beside(target, batches.profile))
     unlinked = job.copies and any(
         (finding.code, finding.variant) == ("broken-link", OF_PICTURES) for finding in log.findings
     )
@@ -59,6 +59,12 @@ def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, fi
     if job.holds.file_name == "required":
         batches = batches.map(job.with_usable_names)
     return batches
+
+
+def crops_go_beside(target: Target, profile: Profile) -> bool:
+    """A format may have no place for pictures, but a folder of its labels and their crops is copied whole."""
+    is_copy = profile.format == target.format.name and profile.role == "truth" and not target.format.lossless
+    return is_copy and profile.of_words and not target.single_file and target.holds(profile).pictures == "no"
 
 
 class _Framed(NamedTuple):

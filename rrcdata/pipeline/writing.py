@@ -1,18 +1,20 @@
 """Writing batches in any format."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
+from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import relative_name
+from rrcdata.core.labels import Pictures
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output, origins, staged
 from rrcdata.pipeline.crop_sources import write_sources
-from rrcdata.pipeline.gathering import gather
+from rrcdata.pipeline.gathering import crops_go_beside, gather
 from rrcdata.pipeline.losses import adapt_batches
 from rrcdata.pipeline.neighbours import clear_of_other_lists, refuse_inside_source
 from rrcdata.pipeline.options import ReadOptions
@@ -109,14 +111,16 @@ def _write_into(out: Output, batches: Spool, target: Target) -> None:
         raise refusal("bad-record", Place(detail=repr(error)), cause=cause, cure="Correct or clear it.") from error
     if format.lossless:
         return
-    if batches.profile.embedded and target.holds(batches.profile).pictures == "no":
-        _write_embedded(batches, out)
+    if crops_go_beside(target, batches.profile):
+        _write_beside(batches, out, lambda pictures: pictures.picture.present)
+    elif batches.profile.embedded and target.holds(batches.profile).pictures == "no":
+        _write_beside(batches, out, lambda pictures: pictures.embedded)
     write_sources(batches, out, by_split=format.splits_in_folders)
 
 
-def _write_embedded(batches: Spool, out: Output) -> None:
-    """The format has no place for pictures, and those that lived inside the source would be lost."""
+def _write_beside(batches: Spool, out: Output, choose: Callable[[Pictures], Mask]) -> None:
+    """The format has no place for pictures, and these would be lost."""
     for pictures in (batch.pictures for batch in batches):
-        embedded = pictures[np.flatnonzero(pictures.embedded)]
-        for name, picture in zip(embedded.names(), embedded.picture, strict=True):
+        chosen = pictures[np.flatnonzero(choose(pictures))]
+        for name, picture in zip(chosen.names(), chosen.picture, strict=True):
             out.picture(relative_name(name), picture)

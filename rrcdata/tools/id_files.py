@@ -58,7 +58,7 @@ def read_entries(path: StrPath, encoding: str | None, known: set[str], log: Log)
 
 
 def _refuse_wide_characters(file: FilePreview) -> None:
-    if "\0" in file.head:
+    if 4 * file.head.count("\0") > len(file.head):
         cause = 'the file is not UTF-8, and looks like UTF-16, which Excel saves as "Unicode text"'
         raise refusal("bad-encoding", Place(file.where), cause=cause, cure="Save it as UTF-8.")
 

@@ -22,6 +22,7 @@ NUMBERED = Dataset(Sample(name) for name in ("0", "1", "007", "234", "1234"))
         (NAMED, ",id,image\n0,2,img_1\n1,5,img_3\n", ["img_1", "img_3"]),
         (NAMED, "Blurred pictures 2031\n\nBild\nimg_1\nimg_3\n", ["img_1", "img_3"]),
         (NAMED, '"a, b.jpg",dark\n"C:\\set\\img_3.JPG",wet\n', ["img_3", "a, b"]),
+        (Dataset([Sample("caf\u00e9"), Sample("bar")]), "cafe\u0301.jpg\n", ["caf\u00e9"]),
         (NUMBERED, ",image_id\n0,7\n1,234\n", ["007", "234"]),
         (NUMBERED, '7.0\n"1,234"\n', ["007", "1234"]),
         (NUMBERED, '="007"\n\'234\n', ["007", "234"]),

@@ -10,7 +10,8 @@ from typing import Annotated, NamedTuple, Unpack
 from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.findings import NOT_JSON, Log, excerpt, misuse
 from rrcdata.core.labels import Labels
-from rrcdata.files.locating import find_pictures
+from rrcdata.core.profile import Profile
+from rrcdata.files.locating import find_pictures, places_of
 from rrcdata.files.source import StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import origins
@@ -74,7 +75,7 @@ def split(
     if destination is None:
         prepared = _for_memory(original, options, log, find=keep_related and lists is None)
     else:
-        target = _with_layout(target, original)
+        target = _with_layout(target, original, options)
         prepared = _for_writing(original, target, options, log, find=keep_related)
 
     if lists is None:
@@ -123,10 +124,17 @@ def _for_writing(original: Labels, target: Target, options: ReadOptions, log: Lo
     return _Prepared(original.keep_pictures(original.pictures.id.where(kept.__contains__)), pictured)
 
 
-def _with_layout(target: Target, labels: Labels) -> Target:
+def _with_layout(target: Target, labels: Labels, options: ReadOptions) -> Target:
     """A file for each part if that can hold it, and otherwise a folder."""
     target = replace(target, carries_pictures=bool(labels.pictures.embedded.any()))
-    return replace(target, layout="files" if target.fits_one_file else "folders")
+    if not target.fits_one_file:
+        return replace(target, layout="folders")
+    # The labels name their pictures relative to the source, so away from it they would lead nowhere.
+    is_copy = labels.format == target.format.name and not options.images
+    undecided = target.holds(Profile.of(labels)).pictures == "optional" and target.options.pictures is None
+    if is_copy and undecided and places_of(labels).present.any():
+        target = target.with_options(pictures="copy")
+    return replace(target, layout="files")
 
 
 def _check_parts(members: Members, log: Log) -> None:
