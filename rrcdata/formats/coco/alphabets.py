@@ -5,6 +5,7 @@ import string
 from typing import Any, NamedTuple
 
 from rrcdata.files.source import Source
+from rrcdata.formats.parsing.charset_files import characters_in
 from rrcdata.formats.parsing.json_files import JsonFile
 
 ALPHABETS = {"96": "".join(map(chr, range(32, 127))), "37": string.ascii_lowercase + string.digits}
@@ -23,8 +24,7 @@ USUAL_CODING = Coding(ALPHABETS["96"], 25)
 def alphabet_named(name: str) -> str:
     if name in ALPHABETS:
         return ALPHABETS[name]
-    source = Source(name)
-    return "".join(line for file in source.select((".txt",)) for line in source.lines(file))
+    return characters_in(Source(name))
 
 
 def usual_alphabet(file: JsonFile) -> str:
