@@ -64,7 +64,7 @@ def test_classes_come_back_from_another_format(via, names, numbers):
     there = rrcdata.convert("set", "there/", to_format=via)
     back = rrcdata.convert("there", "back", to_format="yolo", images="set/images")
     assert (declared("back"), used("back")) == (names, used("set"))
-    assert "lost-extra" not in codes(there) | codes(back)
+    assert "lost-extra" not in [each.code for each in there.findings + back.findings if each.severity == "warning"]
 
 
 def test_a_format_without_classes_counts_them_as_a_loss():

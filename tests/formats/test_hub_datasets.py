@@ -149,3 +149,8 @@ def test_only_metadata_csv_is_an_imagefolders():
 def test_a_cell_beyond_the_header_is_refused():
     Path("metadata.csv").write_text("file_name,text\na.png,Tea, cakes\nb.png,OPEN\n")
     assert codes(refused(rrcdata.read, "metadata.csv")) == {"bad-line": 1}
+
+
+def test_a_field_that_parquet_cannot_hold_is_refused():
+    picture(imagefolder({"text": "OPEN", "notes": {}}) / "0.png")
+    assert codes(refused(rrcdata.convert, "set", "copy.parquet", to_format="hf")) == {"bad-record": 1}

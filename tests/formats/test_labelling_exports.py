@@ -175,3 +175,11 @@ def test_a_label_studio_project_for_recognition_holds_crops():
     results = [{"id": "t", "value": {"text": ["0042"]}}, {"id": "c", "value": {"choices": ["blurred"]}}]
     dataset = rrcdata.read(saved([{"data": {"image": "a.jpg"}, "annotations": [{"result": results}]}]))
     assert (dataset[0].kind, texts(dataset), codes(dataset)) == ("word", ["0042"], {})
+
+
+def test_a_labelme_part_without_texts_does_not_take_its_classes_for_them():
+    plate = {"label": "plate", "points": CORNERS}
+    described = [plate | {"description": "AB 12"}] * 2
+    files("set", {"a.json": {"shapes": described, "imagePath": "a.png"}, "b.json": {"shapes": [plate]}})
+    rrcdata.split("set", "parts", lists={"train": ["a"], "val": ["b"]}, to_format="labelme")
+    assert regions(rrcdata.read("parts/val")) == regions(rrcdata.read("set"))[2:]

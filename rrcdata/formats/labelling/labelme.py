@@ -13,7 +13,7 @@ from rrcdata.core.places import PictureFile, Store
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file, each_batch
 from rrcdata.formats.documents import PictureDocuments
-from rrcdata.formats.labelling.labelme_writer import NAME, LabelMeOptions, circle, fit, write
+from rrcdata.formats.labelling.labelme_writer import NAME, TEXT_NOTE, LabelMeOptions, TextKey, circle, fit, write
 from rrcdata.formats.parsing.json_files import Flag, JsonFile, Record, Size, Text, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -21,7 +21,7 @@ from rrcdata.geometry.figures import box
 
 _OUTLINES = ("polygon", "rectangle", "quadrilateral", "rotation", "oriented_rectangle")
 _IGNORE_FLAGS = ("ignore", "difficult", "illegible", "dont_care")
-_OWN = ("version", "shapes", "imagePath", "imageData", "imageWidth", "imageHeight")
+_OWN = ("version", "shapes", "imagePath", "imageData", "imageWidth", "imageHeight", TEXT_NOTE)
 # The programs write these into every file or shape, and they say something only if they are filled in.
 _USUAL_KEYS = ("flags", "text", "description", "attributes", "kie_linking", "other_data", "chat_history")
 _CLASS_LABELS = (None, "text", DONT_CARE)  # these say what a shape is, and not what it reads
@@ -62,6 +62,7 @@ class Document(NamedTuple):
     image_data: bytes | None
     width: int | None
     height: int | None
+    text_key: TextKey | None  # if the file notes it
     others: dict[str, Any]
     shapes: list[Shape]
 
@@ -107,6 +108,7 @@ def _parse(file: JsonFile, picture_id: str, log: Log) -> Document:
         image_data=file.value("imageData", bytes | None),
         width=file.value("imageWidth", Size),
         height=file.value("imageHeight", Size),
+        text_key=file.value(TEXT_NOTE, TextKey | None),
         others=_meaningful(file.others(*_OWN)),
         shapes=file.records(file.keys["shapes"], Shape, log, picture_id),
     )
@@ -137,17 +139,18 @@ def _survey(files: PictureDocuments) -> Survey:
 
 
 class _Reader:
-    """Takes the texts from the field that the user or the survey chose. The other field goes to `extra`."""
+    """Takes the texts from the field that the user, the file or the survey chose. The other field goes to `extra`."""
 
     def __init__(self, options: LabelMeOptions, survey: Survey) -> None:
         self._survey = survey
-        self._chosen_by_user = options.text is not None
-        self._in_label = options.text == "label" if options.text else survey.has_texts_in_labels
+        self._chosen = options.text
         self._choice_reported = False
 
     def read_picture(self, preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
         document = _parse(preview.json, picture_id, log)
-        if not self._chosen_by_user:
+        stated = self._chosen or document.text_key
+        in_label = stated == "label" if stated else self._survey.has_texts_in_labels
+        if not stated:
             self._check_choice(document.shapes, preview, log)
         folder = preview.name[: preview.name.rfind("/") + 1]
         builder.picture(
@@ -162,7 +165,7 @@ class _Reader:
         for position, shape in enumerate(document.shapes):
             if _is_unsupported(shape):
                 log.add("unsupported-shape", Place(preview.where, None, picture_id, position, shape.shape_type))
-            self._add_region(shape, builder)
+            self._add_region(shape, builder, in_label=in_label)
 
     def _check_choice(self, shapes: list[Shape], preview: FilePreview, log: Log) -> None:
         """Only labels that could be texts leave a doubt."""
@@ -176,18 +179,18 @@ class _Reader:
                 cure="Choose with --from labelme:text=label or --from labelme:text=description.",
             )
         if labelled and not self._choice_reported:
-            used = "label" if self._in_label else "description"
-            other = "description" if self._in_label else "label"
+            used = "label" if self._survey.has_texts_in_labels else "description"
+            other = "description" if used == "label" else "label"
             log.add(
                 "fields-inferred", cause=f"the texts were taken from `{used}`", cure=f"Or use labelme:text={other}."
             )
             self._choice_reported = True
 
-    def _add_region(self, shape: Shape, builder: Builder) -> None:
+    def _add_region(self, shape: Shape, builder: Builder, *, in_label: bool) -> None:
         label = transcription(shape.label)
         description = transcription(shape.description) or None
-        text = label if self._in_label else description
-        unused = {"description": description} if self._in_label else {"label": label}
+        text = label if in_label else description
+        unused = {"description": description} if in_label else {"label": label}
         kept = _kept(shape) | {key: value for key, value in unused.items() if value not in _CLASS_LABELS}
         builder.region(
             _outline(shape),

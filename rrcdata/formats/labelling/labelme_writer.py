@@ -20,10 +20,12 @@ from rrcdata.formats.pieces import pieces
 from rrcdata.geometry.figures import ellipse
 
 NAME = "labelme"
+TextKey = Literal["description", "label"]
+TEXT_NOTE = "textField"  # in an export whose shapes use both fields: the one that has the texts
 
 
 class LabelMeOptions(LayoutOptions):
-    text: Literal["description", "label"] | None = Field(
+    text: TextKey | None = Field(
         None, description="Where the text is. By default description; when reading, label if most shapes have none."
     )
 
@@ -35,7 +37,11 @@ def circle(stated: list[float]) -> list[float]:
 
 
 def write(batches: Spool, out: Output, options: LabelMeOptions) -> None:
-    text_key = options.text or _free_key(batches)
+    # A source has classes in `label`, or else has its texts there and may have comments in `description`.
+    has_classes = any(_with_kept(batch.regions, "label").any() for batch in batches)
+    has_comments = any(_with_kept(batch.regions, "description").any() for batch in batches)
+    text_key = options.text or ("label" if has_comments and not has_classes else "description")
+    note = {TEXT_NOTE: text_key} if has_classes or has_comments else {}
     for piece in pieces(place_all(batches, out, options)):
         pictures = piece.pictures
         names = map(relative_name, pictures.file_name)
@@ -53,18 +59,10 @@ def write(batches: Spool, out: Output, options: LabelMeOptions) -> None:
                 "imageData": None,
                 "imageHeight": height,
                 "imageWidth": width,
+                **note,
                 **extra.unpack(NAME, kept),
             }
             out.write(f"{stem(name)}.json", json.dumps(document, ensure_ascii=False) + "\n")
-
-
-def _free_key(batches: Spool) -> str:
-    """A source that had its texts in `label` may have comments in `description`."""
-    commented = sum(int(_with_kept(batch.regions, "description").sum()) for batch in batches)
-    has_classes = any(_with_kept(batch.regions, "label").any() for batch in batches)
-    # With more comments than that, a reader would take them for the texts.
-    are_few = 2 * commented < batches.profile.regions - batches.profile.ignored
-    return "label" if commented and are_few and not has_classes else "description"
 
 
 def _with_kept(regions: Regions, key: str) -> Mask:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from rrcdata.core import extra
 from rrcdata.core.batching import regrouped, runs_of
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log
+from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import relative_name
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.profile import Profile
@@ -74,10 +74,15 @@ def write(batches: Spool, out: Output, options: LayoutOptions) -> None:
     extra_keys = _extra_keys(labels.pictures.extra for labels in batches)
     region_keys = _extra_keys(labels.regions.extra for labels in batches)
     table = _Table(batches.profile, extra_keys, region_keys, any(batches.profile.splits))
-    if out.main.lower().endswith(".parquet"):
-        _write_with_pictures(batches, table, out)
-    else:
-        _write_imagefolder(batches, table, out, options)
+    try:
+        if out.main.lower().endswith(".parquet"):
+            _write_with_pictures(batches, table, out)
+        else:
+            _write_imagefolder(batches, table, out, options)
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid, pa.ArrowTypeError) as error:
+        cause = "a field of the source is an empty object, or has several types, and a typed column can hold neither"
+        cure = "Correct that field, or write --to parquet, which holds everything."
+        raise refusal("bad-record", Place(detail=str(error)), cause=cause, cure=cure) from None
 
 
 def _extra_keys(columns: Iterable[Texts]) -> list[str]:
@@ -102,6 +107,9 @@ def _schema_of(groups: Iterable[Columns]) -> Any:
 
 
 def _write_with_pictures(batches: Spool, table: _Table, out: Output) -> None:
+    if "image" in table.extra_keys:
+        out.log.add("lost-extra", cause="the pictures took the place of the source's column `image`")
+        table = replace(table, extra_keys=[key for key in table.extra_keys if key != "image"])
     without_pictures = (labels.with_pictures(picture=None) for labels in batches)
     groups = regrouped(without_pictures, GROUP_REGIONS) if batches.profile.pictures else without_pictures
     schema = _schema_of(map(table.columns, groups))
