@@ -103,6 +103,11 @@ def test_a_first_column_that_does_not_count():
     assert regions(read(*rows, format="ic15:numbered=true"))[0] == Region(CORNERS, "a")
 
 
+def test_an_outline_whose_numbers_also_pair_up_the_other_way():
+    outline = ((100, 20), (40, 60), (40, 60), (80, 20), (80, 90), (120, 90))
+    assert regions(read(f"{flat(outline)},a")) == [Region(outline, "a")]
+
+
 def test_numbers_at_the_left_border_are_no_row_numbers():
     dataset = read(*(f"{x},10,90,10,90,30,{x},30,{x + 1}" for x in range(4)))
     assert regions(dataset) == [box(x, 10, 90, 30, str(x + 1)) for x in range(4)]

@@ -31,10 +31,12 @@ def first_column(files: Sequence[Sequence[str]]) -> FirstColumn:
     by_file = list(filter(None, map(_rows, files[:: len(files) // _FILES + 1])))
     rows = [row.numbers for own in by_file for row in own]
     columns = [[float(row.numbers[0]) for row in own] for own in by_file]
-    if 2 * sum(map(_is_quad_after_one_number, rows)) > len(rows):
+    may_be_quads = any(len(row) == 9 or float(row[0]) in (0, 1) for row in rows)
+    if may_be_quads and 2 * sum(map(_is_quad_after_one_number, rows)) > len(rows):
         rising = all(column == sorted(column) for column in columns)  # PICK may repeat a number
         whole = all(value.is_integer() for column in columns for value in column)
-        return "counter" if rising and whole else "other"
+        lone = len(rows) == 1 and columns[0][0] > 1
+        return "counter" if rising and whole and not lone else "other"
     spare = 2 * sum(map(_has_spare_number, rows)) > len(rows)
     # A text after the spare number makes it all but certain, and otherwise that number may be the text.
     least = 1 if all(row.has_rest for own in by_file for row in own) else 2
@@ -47,9 +49,11 @@ def _rows(lines: Sequence[str]) -> list[Row]:
 
 def _is_quad_after_one_number(numbers: list[str]) -> bool:
     """Taking eight numbers from the wrong place pairs each y with the next x, which is no sound outline."""
-    if len(numbers) < 9:
+    if not 9 <= len(numbers) < 12:  # by chance, one longer outline in 25 has four such points
         return False
     skew = _skew(numbers[1:9])
+    if len(numbers) == 9 and numbers[0] in ("0", "1"):  # which is sign enough, if the outline is the better for it
+        return 2 * skew < _skew(numbers[:8])
     return skew < 1 and 2 * skew < _skew(numbers[:8])
 
 

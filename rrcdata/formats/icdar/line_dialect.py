@@ -8,7 +8,8 @@ import numpy as np
 from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, refusal
 from rrcdata.core.transcriptions import DONT_CARE, is_quoted
 from rrcdata.formats.icdar.line_layout import Layout
-from rrcdata.formats.icdar.line_scanner import Scanned, Syntax
+from rrcdata.formats.icdar.line_scanner import Scanned
+from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.parsing.fields import (
     FLAGS,
     Fields,

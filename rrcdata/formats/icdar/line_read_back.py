@@ -19,7 +19,7 @@ from rrcdata.formats.contract import ReadRequest
 from rrcdata.formats.icdar.line_manifest import remove_old_manifest, spec_of, write_manifest
 from rrcdata.formats.icdar.line_options import LineOptions
 from rrcdata.formats.icdar.line_reader import LineReader, SampledFiles
-from rrcdata.formats.icdar.line_scanner import Syntax
+from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.icdar.line_writer import fields_to_write, file_names
 from rrcdata.formats.plausibility import with_plausible_texts
 from rrcdata.formats.recognition import recognise

@@ -15,7 +15,8 @@ from rrcdata.formats.icdar.line_layout import decide_layout
 from rrcdata.formats.icdar.line_manifest import Manifest, manifest_for_all, manifests_of, spec_of
 from rrcdata.formats.icdar.line_options import LineOptions, RectangleOptions
 from rrcdata.formats.icdar.line_rests import Divided, divide, finish
-from rrcdata.formats.icdar.line_scanner import Scanned, Scanner, Syntax
+from rrcdata.formats.icdar.line_scanner import Scanned, Scanner
+from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.parsing.fields import Origin
 from rrcdata.formats.parsing.line_grammar import shows_confidences
 from rrcdata.formats.parsing.picture_texts import PictureText, PictureTexts

@@ -15,7 +15,8 @@ from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.core.transcriptions import DONT_CARE, is_quoted, quote, unquote
 from rrcdata.formats.icdar.line_dialect import FIELD_TYPE, Columns, Habits
-from rrcdata.formats.icdar.line_scanner import Scanned, Spacing, Syntax
+from rrcdata.formats.icdar.line_scanner import Scanned, Spacing
+from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.parsing import line_faults
 from rrcdata.formats.parsing.fields import Fields, FieldsError, Tail, split_fields, with_commas
 from rrcdata.formats.parsing.marks import UNQUOTED, with_marks

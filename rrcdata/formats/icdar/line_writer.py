@@ -17,7 +17,7 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds, each_batch
 from rrcdata.formats.icdar.line_boxes import edges, swapped, with_extents
 from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions, RectangleOptions
-from rrcdata.formats.icdar.line_scanner import Syntax
+from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.parsing.fields import Fields, is_script
 from rrcdata.formats.parsing.line_grammar import MARKER, needs_marker
 

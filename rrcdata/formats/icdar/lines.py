@@ -12,7 +12,7 @@ from rrcdata.formats.icdar.line_manifest import manifest_for_all
 from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions, RectangleOptions
 from rrcdata.formats.icdar.line_read_back import secure_reading
 from rrcdata.formats.icdar.line_reader import read_lines
-from rrcdata.formats.icdar.line_scanner import Syntax
+from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.icdar.line_writer import LINE_BREAKS as LINE_BREAKS
 from rrcdata.formats.icdar.line_writer import holds, write_files
 from rrcdata.formats.parsing.preview import FilePreview
