@@ -183,3 +183,8 @@ def test_a_labelme_part_without_texts_does_not_take_its_classes_for_them():
     files("set", {"a.json": {"shapes": described, "imagePath": "a.png"}, "b.json": {"shapes": [plate]}})
     rrcdata.split("set", "parts", lists={"train": ["a"], "val": ["b"]}, to_format="labelme")
     assert regions(rrcdata.read("parts/val")) == regions(rrcdata.read("set"))[2:]
+
+
+def test_rows_without_any_shape_are_not_read_as_empty_pictures():
+    source = saved([min_row(words="OPEN")])
+    assert codes(refused(rrcdata.read, source, format="labelstudio")) == {"bad-file": 1}

@@ -41,7 +41,7 @@ def _read(request: ReadRequest[LabelStudioOptions], log: Log) -> Reading:
 def _read_file(file: JsonFile, request: ReadRequest[LabelStudioOptions], log: Log) -> Labels:
     file.expect_list("a list of Label Studio tasks, as its JSON and JSON-MIN exports are")
     text_name = request.options.text
-    if file.sample() and "data" not in file.sample():
+    if is_min(file) or (file.sample() and file.sample().keys().isdisjoint(("data", "annotations", "predictions"))):
         annotated = True
         pictures = list(_pictures(file, min_tasks(file, text_name, log), log, annotated=True))
         text_name = None

@@ -96,6 +96,9 @@ def min_tasks(file: JsonFile, text_key: str | None, log: Log) -> Iterator[tuple[
 
 def _keys(rows: list[Row], text_key: str | None, file: JsonFile) -> _Keys:
     shapes = list(dict.fromkeys(key for row in rows for key, value in row.items() if _is_outlines(value)))
+    if not shapes:
+        cause = "the rows have neither `data`, as in a JSON export, nor a list of shapes, as in JSON-MIN"
+        raise refusal("bad-file", Place(file.where), cause=cause, cure="Export the project as JSON.")
     filled = [row for row in rows if any(map(row.get, shapes))]
     wordy = list(dict.fromkeys(key for row in filled for key in _wordy_keys(row, shapes)))
     fitting = [key for key in wordy if all(_fits(row, key, shapes) for row in filled)]
