@@ -78,6 +78,9 @@ class PictureSearch:
 
     def candidates(self, wanted: Wanted) -> list[PictureFile]:
         """One file, none, or several that fit equally well. Links to nothing are among them."""
+        is_plain = not (wanted.is_stem or self._judges_for(wanted.label_file))
+        if is_plain and (file := self.index.only_one_named(wanted.name)):  # as nearly every line of a long list is
+            return [file]
         name = relative_name(wanted.name)
         files = self._fitting(wanted if name is wanted.name else wanted._replace(name=name))
         if not files and wanted.name.startswith(".."):  # it climbs out, so its folders are those of the labeller's disk

@@ -55,6 +55,11 @@ class PictureIndex:
     def with_key(self, key: str) -> list[PictureFile]:
         return self._by_key.get(key, [])
 
+    def only_one_named(self, name: str) -> PictureFile | None:
+        """The file of exactly this path, if no other has its key."""
+        files = self._by_key.get(key_of(name), ())
+        return files[0] if len(files) == 1 and files[0].name == name else None
+
     def namesakes(self) -> Iterator[list[PictureFile]]:
         """The files of each key that has several."""
         return (files for files in self._by_key.values() if len(files) > 1)

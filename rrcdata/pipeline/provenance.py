@@ -12,6 +12,7 @@ from rrcdata.core.findings import Log
 from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
+from rrcdata.core.splits import hub_folder
 from rrcdata.files.locating import find_pictures, pictures_in
 from rrcdata.files.source import StrPath
 from rrcdata.files.spool import Spool
@@ -35,7 +36,9 @@ class Provenance:
 
     @property
     def splits(self) -> set[str]:
-        return {*self.parts, *filter(None, self.source.profile.splits)}
+        """The names that their files or folders may have."""
+        names = {*self.parts, *filter(None, self.source.profile.splits)}
+        return names | set(map(hub_folder, names))
 
     @cached_property
     def _pictures(self) -> dict[str, list[PictureFile]]:
@@ -67,7 +70,7 @@ class Provenance:
 
     def listed(self, part: str, ids: list[str]) -> bool:
         """Whether the earlier split put these pictures into that part."""
-        return part in self.parts and self._listed[part].issuperset(map(base_name, ids))
+        return part in self._listed and self._listed[part].issuperset(map(base_name, ids))
 
     def gives_back(self, old: Labels, row: int) -> bool:
         """Whether the source has a picture of that name with the same words. Train and test sets share their names."""
@@ -77,7 +80,8 @@ class Provenance:
 
     @cached_property
     def _listed(self) -> dict[str, set[str]]:
-        return {part: set(map(base_name, ids)) for part, ids in self.parts.items()}
+        listed = {part: set(map(base_name, ids)) for part, ids in self.parts.items()}
+        return {hub_folder(part): ids for part, ids in listed.items()} | listed
 
     @cached_property
     def _rows(self) -> dict[str, list[int]]:

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.tools.fingerprints import Fingerprint, near_pairs
 
 # How far the strokes of two crops may differ anywhere: in grey levels, or as a share of their contrast.
 _LEAST_DIFFERENCE = 10
 _SHARE_OF_CONTRAST = 0.12
+# A copy that was shrunk to fewer pixels than this has lost strokes, and may differ by up to the larger share.
+_SHARP_LENGTH = 72
+_SHARE_IF_BLURRED = 0.4
 
 
 def alike_groups(prints: list[Fingerprint], sources: list[int], distance: int) -> list[list[int]]:
@@ -37,6 +40,7 @@ class _Likeness:
             self._near[first].add(second)
             self._near[second].add(first)
         self._is_crop = np.array([each.strokes is not None for each in prints], bool)
+        self._lengths = np.array([each.length for each in prints])
 
     def neighbourhoods(self) -> Iterator[tuple[list[int], Ints]]:
         """The pictures of one hash, and those of every hash near it. The hashes with the most neighbours come first."""
@@ -59,10 +63,16 @@ class _Likeness:
         joined = b"".join([self._prints[i].strokes or b"" for i in [position, *others.tolist()]])
         strokes = np.frombuffer(joined, np.uint8).reshape(len(others) + 1, -1).astype(np.int16)
         contrast = np.ptp(strokes, axis=1)
-        allowed = np.maximum(_SHARE_OF_CONTRAST * np.maximum(contrast[1:], contrast[0]), _LEAST_DIFFERENCE)
+        allowed = np.maximum(self._shares(position, others) * np.maximum(contrast[1:], contrast[0]), _LEAST_DIFFERENCE)
         # Half the spread, since a copy that is lighter all over is still a copy.
         same: Mask = np.ptp(strokes[1:] - strokes[0], axis=1) / 2 <= allowed
         return same
+
+    def _shares(self, position: int, others: Ints) -> Floats:
+        shorter = np.minimum(self._lengths[others], self._lengths[position])
+        shrunk = shorter < 0.8 * np.maximum(self._lengths[others], self._lengths[position])
+        blurred = np.clip(_SHARE_OF_CONTRAST * _SHARP_LENGTH / shorter, _SHARE_OF_CONTRAST, _SHARE_IF_BLURRED)
+        return np.where(shrunk, blurred, _SHARE_OF_CONTRAST)
 
 
 def _identical_blanks(prints: list[Fingerprint]) -> list[list[int]]:

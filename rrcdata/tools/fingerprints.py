@@ -18,7 +18,7 @@ _SIDE = 32
 _COSINES = np.cos(np.pi * np.arange(8)[:, None] * (np.arange(_SIDE) + 0.5) / _SIDE)
 _SET_BITS = np.array([value.bit_count() for value in range(256)], np.uint8)
 _PAIRS_AT_ONCE = 1 << 21
-STROKE_SIZE = (48, 8)
+_STROKE_SIZE = (48, 8)
 _CROP_SIDE = 100  # a picture with no shorter side than this is a crop only if it is long
 _CROP_LENGTH = 2.5
 
@@ -27,6 +27,7 @@ class Fingerprint(NamedTuple):
     digest: bytes  # of the file
     looks: int | None  # the perceptual hash; a blank picture has none
     strokes: bytes | None = None  # of a crop: a small grey copy, since the hash cannot tell 1700 from 1708
+    length: int = 0  # of its longer side
 
 
 def fingerprint(job: Job) -> Fingerprint | str:
@@ -36,15 +37,15 @@ def fingerprint(job: Job) -> Fingerprint | str:
     data = Path(job).read_bytes() if isinstance(job, str) else job
     try:
         with opened(data) as file:
-            is_crop = min(file.size) < _CROP_SIDE or max(file.size) >= _CROP_LENGTH * min(file.size)
+            length = max(file.size)
+            is_crop = min(file.size) < _CROP_SIDE or length >= _CROP_LENGTH * min(file.size)
             file.draft("L", (4 * _SIDE, 4 * _SIDE))
             grey = decoded(file, turned=True).convert("L")
     except BadPicture as error:
         return str(error)
     looks = _perceptual_hash(np.asarray(grey.resize((_SIDE, _SIDE), Image.Resampling.LANCZOS), np.float64))
-    size = STROKE_SIZE if grey.width >= grey.height else STROKE_SIZE[::-1]
-    strokes = grey.resize(size, Image.Resampling.BILINEAR).tobytes() if is_crop else None
-    return Fingerprint(hashlib.sha256(data).digest(), looks, strokes)
+    strokes = grey.resize(_STROKE_SIZE, Image.Resampling.BILINEAR).tobytes() if is_crop else None
+    return Fingerprint(hashlib.sha256(data).digest(), looks, strokes, length)
 
 
 def _perceptual_hash(grey: Floats) -> int | None:

@@ -134,3 +134,12 @@ def test_crops_with_a_text_file_each_are_replaced_whole():
     for destination in ("words", "fresh"):
         rrcdata.crop("gt", destination, images="images", style="ic15", to_format="sidecar", names="source", force=True)
     assert everything("words") == everything("fresh")
+
+
+def test_parts_whose_folders_have_other_names_are_replaced_whole():
+    street(4)
+    for destination, seed in [("parts", 1), ("parts", 2), ("fresh", 2)]:
+        rrcdata.split(
+            "gt", destination, parts="Train=2,holdout=2", seed=seed, images="images", to_format="hf", force=True
+        )
+    assert everything("parts") == everything("fresh")
