@@ -47,7 +47,7 @@ def strong(
     size: Annotated[int, typer.Option(min=1, metavar="N", help="Entries in each list.")] = 100,
     seed: o.Seed = 0,
     pool: Annotated[
-        list[Path] | None, o.option("--pool", "LEXICON", "Draw distractors from these, not the weak list.")
+        list[Path] | None, o.path_option("--pool", "LEXICON", "Draw distractors from this, not the weak list.")
     ] = None,
     **shared: Any,
 ) -> "rrcdata.StrongLexicons":

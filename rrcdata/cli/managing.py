@@ -15,9 +15,9 @@ Length = Annotated[int | None, typer.Option(min=0, metavar="N", help="Of the tex
 Pixels = Annotated[float | None, typer.Option(min=0, metavar="PIXELS", help="Of the bounding box.")]
 CONDITIONS: o.Shared = {
     "split": Annotated[list[str] | None, o.option("--split", "NAMES", "Keep the pictures of these splits.")],
-    "ids": Annotated[list[Path] | None, o.option("--ids", "FILE", "Keep the listed pictures. May be repeated.")],
+    "ids": Annotated[list[Path] | None, o.path_option("--ids", "FILE", "Keep the listed pictures.")],
     "exclude_ids": Annotated[
-        list[Path] | None, o.option("--exclude-ids", "FILE", "Leave the listed pictures out. May be repeated.")
+        list[Path] | None, o.path_option("--exclude-ids", "FILE", "Leave the listed pictures out.")
     ],
     "text": Annotated[str | None, o.option("--text", "REGEX", "Texts must contain a match; anchor it with ^$.")],
     "charset": o.Charset,

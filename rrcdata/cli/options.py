@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import typer
@@ -18,6 +19,17 @@ def argument(name: str, help: str) -> Any:
 
 def option(flag: str, value: str, help: str) -> Any:
     return typer.Option(flag, metavar=value, help=help)
+
+
+def path_option(flag: str, value: str, help: str) -> Any:
+    """For a list of paths, where the Python function would take strings for the ids or words themselves."""
+    return typer.Option(flag, metavar=value, help=f"{help} May be repeated.", parser=_path)
+
+
+def _path(given: str) -> Path:
+    if not given:  # as an unset shell variable leaves it; Path would make it the working folder
+        raise typer.BadParameter("the path is empty")
+    return Path(given)
 
 
 def flag(name: str, help: str) -> Any:

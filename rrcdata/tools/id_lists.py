@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask
+from rrcdata.core.arrays import Mask, distinct
 from rrcdata.core.boundary import UNCHECKED
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, excerpt, misuse, unless_skipped
 from rrcdata.core.ids import (
@@ -24,6 +24,7 @@ from rrcdata.core.ids import (
 )
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import StrPath
+from rrcdata.formats.parsing.picture_texts import is_prefixed
 from rrcdata.tools.id_files import LIST_SUFFIXES, SHEET_SUFFIXES, Entry, as_id, read_entries, without_numbers
 
 IdList = Annotated[StrPath | Iterable[StrPath], UNCHECKED]  # a file of ids or file names, or the ids, or such files
@@ -123,27 +124,29 @@ def _look_up_each(labels: Labels, listed: IdList, encoding: str | None, log: Log
     """Each file by itself, and then the ids that are given as they are."""
     ids = labels.pictures.id.tolist()
     known = set(ids)
-    files, names = ([listed], []) if isinstance(listed, str | os.PathLike) else _files_and_names(listed, known)
+    files, names = ([listed], []) if isinstance(listed, str | os.PathLike) else _files_and_names(listed, labels)
     for file in files:
         yield _without_titles(_look_up(read_entries(file, encoding, known, log), ids, known), ids, log)
     yield _look_up([Entry(name, Place()) for name in names], ids, known)
 
 
-def _files_and_names(items: Iterable[StrPath], known: set[str]) -> tuple[list[StrPath], list[str]]:
-    """The path of a picture's own label file stands for that picture, and is no list."""
-    bases = set(map(base_name, known))
+def _files_and_names(items: Iterable[StrPath], labels: Labels) -> tuple[list[StrPath], list[str]]:
+    """The path of a picture's own label or result file stands for that picture, and is no list."""
+    bases = set(map(base_name, labels.pictures.id))
+    label_files = set(map(os.path.abspath, filter(None, distinct(labels.pictures.file))))
+
+    def is_of_picture(path: str) -> bool:
+        return base_name(id_of(path)) in bases and (is_prefixed(path) or os.path.abspath(path) in label_files)
+
     files = []
     names = []
     for item in items:
-        if _may_be_list(item) and not _is_label_file(os.fspath(item), bases):
+        name = str(item)
+        if _may_be_list(item) and not is_of_picture(name):
             files.append(item)
         else:
-            names.append(str(item))
+            names.append(name)
     return files, names
-
-
-def _is_label_file(path: str, bases: set[str]) -> bool:
-    return base_name(id_of(path)) in bases
 
 
 def _look_up(entries: Iterable[Entry], ids: list[str], known: set[str]) -> _LookedUp:

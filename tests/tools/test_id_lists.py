@@ -91,3 +91,11 @@ def test_pools_add_up(cli):
     assert cli("lexicon", "strong", "gt", "lists", "--size", 3, "--pool", "a.txt", "--pool", "b.txt").status == 0
     assert Path("lists/voc_img_1.txt").read_text().split() == ["LATE", "OPEN", "SHUT"]
     assert rrcdata.lexicon.strong("gt", size=3, pool=["a.txt", "b.txt"]).pool == 2
+
+
+def test_a_list_may_be_named_like_a_picture_but_needs_a_name(cli):
+    rrcdata.write(NUMBERED, "a.parquet")
+    files(".", {"1.txt": "234\n"})
+    assert cli("filter", "a.parquet", "b.parquet", "--ids", "1.txt").status == 0
+    assert ids(rrcdata.read("b.parquet")) == ["234"]
+    assert cli("filter", "a.parquet", "c.parquet", "--ids", "").status == 2
