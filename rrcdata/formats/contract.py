@@ -97,6 +97,9 @@ EVERYTHING = Holds(
     unplaced=True,
     extra=None,
 )
+WORDS_ONLY = Holds(
+    kinds=("word",), shape="none", text="required", ignore="no", file_name="required", empty=False, pictures="optional"
+)
 
 
 def each_batch(step: Callable[[Labels, Log], Labels]) -> Callable[[Spool, Log], Iterable[Labels]]:

@@ -11,7 +11,7 @@ from rrcdata.core.codes import CODES
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.labels import Role
 from rrcdata.files.source import Source, StrPath
-from rrcdata.formats.contract import NO_FIT, SPECIFIC_FIT, Format
+from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format
 from rrcdata.formats.parsing.label_files import label_files, syntax_fault
 from rrcdata.formats.parsing.picture_texts import PictureTexts
 from rrcdata.formats.parsing.preview import FilePreview
@@ -25,9 +25,17 @@ _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 _ID_AND_TEXT = re.compile(r"[\w./-]*\d[\w./-]*[\t ,]\S")
 
 
+class Rivals(NamedTuple):
+    """The formats that fit less well than the best one, and the files that recognition looked at."""
+
+    formats: Sequence[Format[Any]] = ()
+    previews: Sequence[FilePreview] = ()
+
+
 class Recognised(NamedTuple):
     format: Format[Any]
     previews: dict[str, FilePreview]  # of the files that were parsed on the way, for the reader
+    rivals: Rivals
 
 
 def recognise(source: Source, role: Role | None = None, images: Sequence[StrPath] = ()) -> Recognised:
@@ -35,26 +43,35 @@ def recognise(source: Source, role: Role | None = None, images: Sequence[StrPath
         cause = "this is a spreadsheet's own file"
         raise refusal("unrecognised", Place(str(source.path)), cause=cause, cure='Save it as "CSV UTF-8".')
     previews = _sample(source, images)
-    best = _best_fits(source, previews)
+    fits = _fits(source, previews)
+    best = _best(fits, source, previews)
     if len(best) == 1:
-        return Recognised(format_named(best[0]), {preview.name: preview for preview in previews if preview.is_parsed})
+        others = [format_named(name) for name, fit in fits.items() if name not in best and fit >= GENERAL_FIT]
+        rivals = Rivals(others, previews) if others and not source.is_file else Rivals()
+        parsed = {preview.name: preview for preview in previews if preview.is_parsed}
+        return Recognised(format_named(best[0]), parsed, rivals)
     if best:
         raise _ambiguous(source, best)
     if not all(is_blank(preview.head) for preview in previews):
         raise _unrecognised(previews)
     if _found_nothing(source, role, bool(previews)):
-        return Recognised(format_named("ic15"), {})  # all the line formats write that alike
+        return Recognised(format_named("ic15"), {}, Rivals())  # all the line formats write that alike
     raise _empty(source)
 
 
-def _best_fits(source: Source, previews: list[FilePreview]) -> list[str]:
-    """The names of the formats that fit better than all others. A single file may have any extension."""
+def _fits(source: Source, previews: list[FilePreview]) -> dict[str, int]:
+    """How well each format fits. A single file may have any extension."""
     by_suffix = not source.is_file or source.path.suffix.lower() == ".parquet"
     with_suffix = cache(partial(_with_suffix, previews))  # many formats have the same
     fits = {}
     for name, suffixes in suffixes_by_format().items():
         candidates = with_suffix(suffixes) if by_suffix else previews
         fits[name] = format_named(name).recognise(candidates) if candidates else NO_FIT
+    return fits
+
+
+def _best(fits: dict[str, int], source: Source, previews: list[FilePreview]) -> list[str]:
+    """The names of the formats that fit better than all others."""
     best = max(fits.values())
     if best == NO_FIT:
         return []
@@ -64,7 +81,7 @@ def _best_fits(source: Source, previews: list[FilePreview]) -> list[str]:
     # A plug-in's mark settles what its own files are, and must not hide other labels beside them.
     plugin = format_named(names[0])
     others = [preview for preview in previews if plugin.recognise([preview]) == NO_FIT]
-    return names + _best_fits(source, others)
+    return names + _best(_fits(source, others), source, others)
 
 
 def _with_suffix(previews: list[FilePreview], suffixes: tuple[str, ...]) -> list[FilePreview]:

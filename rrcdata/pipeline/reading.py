@@ -19,7 +19,7 @@ from rrcdata.formats.contract import Format, ReadRequest
 from rrcdata.formats.parsing.label_files import report_notes
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.plausibility import with_plausible_texts
-from rrcdata.formats.recognition import recognise
+from rrcdata.formats.recognition import Rivals, recognise
 from rrcdata.formats.registry import plugin_findings, plugin_suffixes, resolve
 from rrcdata.pipeline.crop_sources import with_sources
 from rrcdata.pipeline.dataset import Dataset, unwrap
@@ -27,6 +27,7 @@ from rrcdata.pipeline.levels import at_level
 from rrcdata.pipeline.named_splits import with_named_splits
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input, dataset_or_path
+from rrcdata.pipeline.rivals import beside_rivals
 from rrcdata.pipeline.source_faults import with_source_faults
 
 SKIPPABLE = frozenset(
@@ -105,11 +106,12 @@ def _read(
     source: Source, named: tuple[Format[Any], Any] | None, options: ReadOptions, batch_size: int, log: Log
 ) -> Iterator[Labels]:
     previews: dict[str, FilePreview] = {}
+    rivals = Rivals()
     if named:
         format, chosen = named
     else:
         log.extend(plugin_findings())
-        format, previews = recognise(source, options.role, options.images)
+        format, previews, rivals = recognise(source, options.role, options.images)
         chosen = format.options.model_construct()
     chosen = chosen.model_copy(update={"role": chosen.role or options.role})
     request = ReadRequest(source, chosen, options.images, options.image_size, batch_size, previews)
@@ -117,6 +119,8 @@ def _read(
     batches = read_as(format, request, log)
     if not (named or format.lossless or format.is_stated(source)):  # to name the format, now or before, settles it
         batches = with_plausible_texts(batches, format.name, log)
+    if rivals.formats:
+        batches = beside_rivals(batches, format, rivals, request, log)
     report_notes(source, format.suffixes, log)
 
     role = chosen.role

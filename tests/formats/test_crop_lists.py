@@ -138,3 +138,17 @@ def test_a_copy_keeps_its_columns(cli):
     files(".", {"list.txt": "a.png\tw7\tOPEN\tday\nb.png\tw8\tA\tnight\n"})
     assert cli("filter", "list.txt", "copy.txt", "--from", "word-list:column=3", "--min-length", "2").status == 0
     assert Path("copy.txt").read_text("utf-8") == "a.png\tw7\tOPEN\tday\n"
+
+
+@pytest.mark.parametrize(
+    ("labels", "separator"),
+    [(['"A"', '"B"'], "tab"), (["A ", "B ", "C "], "tab"), ([" A", " B"], "space"), (["A 0.99", "B 0.50"], "space")],
+)
+def test_a_list_that_would_be_misread_is_written_only_on_request(tmp_path, labels, separator):
+    crops = rrcdata.Dataset(
+        rrcdata.Sample(f"w{i}", [rrcdata.Region(text=text)], kind="word") for i, text in enumerate(labels)
+    )
+    format = f"word-list:separator={separator}"
+    assert "lost-text" in codes(refused(rrcdata.write, crops, tmp_path / "a.txt", format=format))
+    rrcdata.write(crops, tmp_path / "a.txt", format=f"{format},fields=text")
+    assert texts(rrcdata.read(tmp_path / "a.txt", format="word-list:fields=text")) == labels

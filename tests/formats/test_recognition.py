@@ -1,5 +1,6 @@
 """Over the whole registry: what a format writes, in any dialect, is never read as something else."""
 
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 import rrcdata
 from rrcdata import Dataset, Region, RrcdataError, Sample
 from rrcdata.core.options import describe
-from tests.helpers import ARC, WRITABLE, box, codes, picture
+from tests.helpers import ARC, WRITABLE, box, codes, picture, refused
 
 NO_DIALECT = {"role", "frame", "splits", "pictures"}
 TEXTS = {
@@ -74,3 +75,29 @@ def test_every_dialect_is_read_as_it_was_meant_or_refused(tmp_path, pictures, sp
                 assert content(guessed) == content(rrcdata.read(out, format=spec)), (out, guessed.format)
                 recognised += 1
     assert recognised or spec.startswith("file-names")  # which nothing tells from any folder of pictures
+
+
+def labelled_as(format, name, folder):
+    picture(folder / f"pictures/{name}.png")
+    labels = Dataset([Sample(name, [box(10, 10, 90, 30, "OPEN")])])
+    rrcdata.convert(labels, f"{folder}/staged/", to_format=format, images=folder / "pictures")
+    shutil.copytree(folder / "staged", folder / "mixed", dirs_exist_ok=True)
+    shutil.rmtree(folder / "staged")
+
+
+MIXED = [("voc", "ic15"), ("voc", "labelme"), ("table", "coco"), ("paddle", "ic15"), ("td500", "lsvt")]
+
+
+@pytest.mark.parametrize(("first", "second"), MIXED)
+def test_one_formats_mark_does_not_hide_the_labels_of_other_pictures(tmp_path, first, second):
+    labelled_as(first, "a1", tmp_path)
+    labelled_as(second, "b1", tmp_path)
+    assert "ambiguous-format" in codes(refused(rrcdata.read, tmp_path / "mixed"))
+
+
+@pytest.mark.parametrize(("first", "second"), MIXED)
+def test_a_second_copy_of_the_labels_is_counted_and_passed_over(tmp_path, first, second):
+    labelled_as(first, "a1", tmp_path)
+    labelled_as(second, "a1", tmp_path)
+    dataset = rrcdata.read(tmp_path / "mixed")
+    assert (dataset.format, len(dataset), codes(dataset)["passed-over"]) == (first, 1, 1)

@@ -3,29 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
-
-from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.labels import Labels
-from rrcdata.core.profile import Profile
-from rrcdata.files.spool import Spool
-from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import WORDS_ONLY as WORDS_ONLY
+from rrcdata.formats.contract import Format, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.icdar import words
-from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing.crop_lists import (
     SHARE,
     Crop,
     NamedRow,
     are_scored,
-    confidence_cell,
     crop_labels,
-    crop_names,
     split_confidence,
 )
 from rrcdata.formats.parsing.fields import report_inferred
@@ -37,6 +28,8 @@ from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line, csv_text, is_t
 from rrcdata.formats.trainers import paddle
 from rrcdata.formats.trainers.word_list_lines import (
     Order,
+    are_indented,
+    are_padded,
     has_ids_of_pictures,
     has_labels_first,
     has_names,
@@ -44,21 +37,12 @@ from rrcdata.formats.trainers.word_list_lines import (
     named_rows,
     order_of,
 )
+from rrcdata.formats.trainers.word_list_writer import WordListOptions, holds, write
 
 _SCORED = re.compile(rf"(.*)\t({SHARE})\s*")  # as PaddleOCR prints what it recognised
 _WHOLE_NUMBER = re.compile(r"\t(?:[2-9]|[0-9]{2,})$")
+_PADDED_NAME = re.compile(r"[^\t]* \t")
 _DECIDING_ROWS = 1000
-WORDS_ONLY = Holds(
-    kinds=("word",), shape="none", text="required", ignore="no", file_name="required", empty=False, pictures="optional"
-)
-
-
-class WordListOptions(LayoutOptions):
-    separator: Literal["tab", "space"] = Field("tab", description="To write. Every loader takes a tab.")
-    column: int | None = Field(None, ge=2, description="The one with the text, where there are more than two.")
-    fields: Literal["text", "text+confidence"] | None = Field(
-        None, description="What follows the name. By default, what the data shows."
-    )
 
 
 @dataclass(frozen=True)
@@ -104,42 +88,26 @@ def _decide(lines: DataLines, file: FilePreview, order: Order, options: WordList
         log.extend(faults.findings)
         cure = "Count again: the path is column 1, and tabs stand between the columns."
         raise refusal("bad-file", Place(file.where), cause=f"no line has a column {column}", cure=cure)
+    return _dialect_of(rows, file, order, options, log)
+
+
+def _dialect_of(rows: list[NamedRow], file: FilePreview, order: Order, options: WordListOptions, log: Log) -> _Dialect:
+    column = options.column
     if options.fields == "text":
         return _Dialect(column, as_written=True)
     sample = rows[:: len(rows) // _DECIDING_ROWS + 1]
     scored = options.fields is not None or (order != "label first" and are_scored(sample, options.role or "truth"))
     counted = not scored and any(_WHOLE_NUMBER.search(row.rest) for row in sample)
-    dialect = _Dialect(column, scored=scored, counted=counted, indented=column is None and _are_indented(sample))
-    dialect = replace(dialect, padded=_are_padded([_text_and_confidence(row, dialect)[0] for row in sample], file))
+    dialect = _Dialect(column, scored=scored, counted=counted, indented=column is None and are_indented(sample))
+    texts = [_text_and_confidence(row, dialect)[0] for row in sample]
+    names_padded = any(_PADDED_NAME.match(line) for line in file.lines[:50])
+    dialect = replace(dialect, padded=are_padded(texts, names_padded=names_padded))
     if scored and options.fields is None:
         report_inferred("text+confidence", log)
     if dialect.indented or dialect.padded:
         cause = "the blanks round the texts were taken as separator and padding"
         log.add("assumed-reading", Place(file.where), cause=cause, cure="To keep them, use word-list:fields=text.")
     return dialect
-
-
-def _are_indented(rows: list[NamedRow]) -> bool:
-    """Whether more blanks follow every separator, or as many as bring all the texts under each other."""
-    indents = [len(row.rest) - len(row.rest.lstrip(" \t")) for row in rows]
-    if not any(indents):
-        return False
-    if all(indents):  # after a tab, a text or two may really start with a blank
-        return len(rows) > 2 or all(row.separator == " " or row.rest[0] == "\t" for row in rows)
-    starts = {len(row.name) + indent for row, indent in zip(rows, indents, strict=True)}
-    return len(rows) > 2 and len(starts) == 1
-
-
-def _are_padded(texts: list[str], file: FilePreview) -> bool:
-    """Whether blanks follow every text, or fill the shorter ones to one width."""
-    filled = [text for text in texts if text.endswith(" ")]
-    if len(filled) == len(texts) > 2:
-        return True
-    width = max(map(len, filled), default=0)
-    to_one_width = bool(filled) and all(len(text) >= width for text in texts)
-    return to_one_width and (
-        any(" \t" in line.partition("\t")[0] + "\t" for line in file.lines[:50]) or len(filled) > 2
-    )
 
 
 def _columns(row: NamedRow) -> int:
@@ -202,37 +170,6 @@ def _report_columns(widened: Log, rows: int, log: Log) -> None:
             log.add(found.code, *found.places, count=found.count, cause=cause, cure=cure, severity="error")
 
 
-def _write(batches: Spool, out: Output, options: WordListOptions) -> None:
-    separator = "\t" if options.separator == "tab" else " "
-    placed = place_all(batches, out, options)
-    out.line_batches(out.main, (_lines(labels, separator, options.column) for labels in placed))
-
-
-def _lines(labels: Labels, separator: str, column: int | None) -> Iterator[str]:
-    regions = labels.regions
-    texts = map(partial(_among_columns, column), regions.text, regions.extra) if column else regions.text
-    for name, text, confidence in zip(crop_names(labels), texts, regions.confidence, strict=True):
-        yield name + separator + text + confidence_cell(confidence, "\t")
-
-
-def _among_columns(column: int, text: str, kept: str | None) -> str:
-    """The inverse of `_pick_column`."""
-    cells = extra.unpack("word-list", kept).get("columns", [])
-    before = cells[: column - 2] + [""] * (column - 2 - len(cells))
-    return "\t".join([*before, text, *cells[column - 2 :]])
-
-
-def _holds(profile: Profile, options: WordListOptions) -> Holds:
-    # A trainer would take a confidence for text, so only the copy of a list that had them has them.
-    scored = options.fields == "text+confidence" or (options.fields is None and profile.format == "word-list")
-    return replace(
-        WORDS_ONLY,
-        forbidden="[\t\r\n\x1a]",
-        confidence="optional" if scored else "no",
-        extra=("word-list",) if options.column else (),
-    )
-
-
 WORD_LIST = Format(
     name="word-list",
     summary="a path and a label per line: PaddleOCR recognition, clovaai, PARSeq",
@@ -243,6 +180,6 @@ WORD_LIST = Format(
     folder=True,
     recognise=any_file(_fits),
     read=_read,
-    write=_write,
-    holds=_holds,
+    write=write,
+    holds=holds,
 )

@@ -126,3 +126,24 @@ def _label_first_rows(lines: Iterable[NumberedLine], file: FilePreview, log: Log
             yield NamedRow(number, match[2], "\t", label)
         else:
             bad_line(log, file.where, number, line, "the other lines end in a picture's path, and this one does not")
+
+
+def are_indented(rows: list[NamedRow]) -> bool:
+    """Whether more blanks follow every separator, or as many as bring all the texts under each other."""
+    indents = [len(row.rest) - len(row.rest.lstrip(" \t")) for row in rows]
+    if not any(indents):
+        return False
+    if all(indents):  # after a tab, a text or two may really start with a blank
+        return len(rows) > 2 or all(row.separator == " " or row.rest[0] == "\t" for row in rows)
+    starts = {len(row.name) + indent for row, indent in zip(rows, indents, strict=True)}
+    return len(rows) > 2 and len(starts) == 1
+
+
+def are_padded(texts: list[str], *, names_padded: bool) -> bool:
+    """Whether blanks follow every text, or fill the shorter ones to one width."""
+    filled = [text for text in texts if text.endswith(" ")]
+    if len(filled) == len(texts) > 2:
+        return True
+    width = max(map(len, filled), default=0)
+    to_one_width = bool(filled) and all(len(text) >= width for text in texts)
+    return to_one_width and (names_padded or len(filled) > 2)
