@@ -61,8 +61,6 @@ def _ids(format: Format[Any], files: list[str], kinds: set[str], request: ReadRe
         for batch in format.read(own, Log()).batches if files else ():
             pictures = batch.pictures
             rows = zip(pictures.id, pictures.kind, pictures.file, batch.counts, strict=True)
-            yield from (
-                name for name, kind, file, count in rows if count and kind in kinds and file in wheres
-            )
+            yield from (name for name, kind, file, count in rows if count and kind in kinds and file in wheres)
     except RrcdataError:
         return  # then they are no labels after all
