@@ -75,7 +75,7 @@ def test_the_report_filters_by_cause_and_keeps_labels_as_text(visit, tmp_path):
     images = picture(tmp_path / "images/wrong.jpg").parent
     rrcdata.evaluate(TRUTH, FOUND, protocol=["e2e", "iou"], report=tmp_path / "r.html", images=images)
     page = visit(tmp_path / "r.html")
-    assert (visible(page)[0], visible(page)[-1], page.locator("image").count()) == ("merged", "correct", 1)
+    assert (visible(page)[:2], visible(page)[-1], page.locator("image").count()) == (["split", "merged"], "correct", 1)
     assert page.locator(".bars").first.locator("td:last-child").all_text_contents() == ["1", "1", "1", "1", "2", "1"]
     assert "Best threshold" in page.inner_text("main") and "iou:iou_threshold=0.5" in page.inner_text("main")
     for cause in ("missed", "false", "loose", "split", "merged", "wrong"):
@@ -102,7 +102,7 @@ def test_every_protocol_has_a_report_that_states_its_limit(tmp_path, name):
     kind = PROTOCOLS[name].kind
     truth, found = (
         Dataset(Sample(i, [span(0, 90, text, script=text, confidence=0.5)], kind=kind) for i in range(3))
-        for text in "ab"
+        for text in ("open", "shut")
     )
     result = rrcdata.evaluate(truth, found, protocol=name, report=tmp_path / "r.html", report_limit=2)
     page = (tmp_path / "r.html").read_text("utf-8")

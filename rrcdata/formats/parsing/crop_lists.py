@@ -58,12 +58,12 @@ def lists_pictures_at_hand(file: FilePreview, pattern: re.Pattern[str]) -> bool:
     if file.is_json or not file.mostly(pattern.fullmatch):
         return False
     matches = list(filter(None, map(pattern.fullmatch, file.lines[:50])))
-    if 2 * sum(len(split_row(match[0], 4).numbers) == 4 for match in matches) > len(matches):
+    if 2 * sum(len(split_row(match[0], 4).numbers) == 4 for match in matches) >= len(matches):
         return False  # lines of points, for which nobody should wait for a search
     names = [match["name"] for match in matches]
     rows = [Pictures.of(len(names), id=names)]
     search = search_in(file.images, lambda: rows) if file.images else search_beside(file.source, lambda: rows)
-    return 2 * sum(bool(search.fitting(name)) for name in set(names)) >= len(names)
+    return 2 * sum(bool(search.fitting(name)) for name in set(names)) > len(names)
 
 
 def bare_title_test(file: FilePreview, pattern: re.Pattern[str]) -> Callable[[str], bool]:

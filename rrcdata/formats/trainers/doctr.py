@@ -16,7 +16,7 @@ from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import WORDS_ONLY, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import each_document
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing.json_files import (
@@ -31,7 +31,6 @@ from rrcdata.formats.parsing.json_files import (
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pieces import pieces
-from rrcdata.formats.trainers.word_list import WORDS_ONLY
 from rrcdata.geometry.figures import box
 
 Polygons = list[list[tuple[float, float]]]

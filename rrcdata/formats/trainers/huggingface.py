@@ -19,7 +19,7 @@ from rrcdata.core.labels import Kind, Labels, Pictures, Regions
 from rrcdata.core.places import PictureFiles
 from rrcdata.core.profile import Profile
 from rrcdata.files.pictures import suffix_of
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import SPECIFIC_FIT, WORDS_ONLY, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list, in_folder
 from rrcdata.formats.layout import LayoutOptions, split_in
 from rrcdata.formats.parsing import parquet_files
@@ -34,7 +34,6 @@ from rrcdata.formats.trainers.huggingface_documents import cord_columns, documen
 from rrcdata.formats.trainers.huggingface_objects import Boxes, Convention, Example
 from rrcdata.formats.trainers.huggingface_rows import TEXT_COLUMNS, Stored, csv_header, runs
 from rrcdata.formats.trainers.mmocr_lines import is_detection
-from rrcdata.formats.trainers.word_list import WORDS_ONLY
 
 SUFFIXES = (".jsonl", ".csv", ".parquet")
 _SAMPLE_FILES = 4  # the first rows of so many files show how the boxes of `objects` are meant

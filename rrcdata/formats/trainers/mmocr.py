@@ -18,7 +18,7 @@ from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import SPECIFIC_FIT, WORDS_ONLY, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing.json_files import (
@@ -37,7 +37,6 @@ from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.trainers.mmocr_header import NAME, Classes, header_of, unusual
 from rrcdata.formats.trainers.mmocr_lines import as_line, is_detection, is_recognition, read_crops, read_scenes
-from rrcdata.formats.trainers.word_list import WORDS_ONLY
 from rrcdata.geometry.figures import box
 
 _LINES_SUFFIXES = (".jsonl", ".txt")
