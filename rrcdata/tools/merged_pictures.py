@@ -15,10 +15,10 @@ from rrcdata.core.findings import Log
 from rrcdata.core.ids import telling_folders
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
-from rrcdata.files.locating import find_pictures
+from rrcdata.files.locating import find_pictures, places_of
 from rrcdata.files.picture_index import with_root
 from rrcdata.files.picture_sets import Judge, Standing
-from rrcdata.files.source import StrPath
+from rrcdata.files.source import StrPath, is_archive
 
 _WORD = re.compile(r"[^\W_]+")
 _CURE = "Give --images once for each source. If they share their pictures, name that folder each time."
@@ -32,11 +32,18 @@ def path_parts(source: StrPath) -> tuple[str, ...]:
 
 def with_own_pictures(sources: list[Labels], prefixes: list[str], images: Sequence[StrPath], log: Log) -> list[Labels]:
     """`images` are the folders that the user named: none, one for all the sources, or one for each."""
-    if len(sources) == 1 or len(images) > 1:
+    if len(sources) == 1 or len(images) > 1 or not (images or _lie_side_by_side(sources)):
         return [find_pictures(labels, log) for labels in sources]
     owners = _Owners(_telling_names(sources, prefixes))
-    found = [find_pictures(_judged(labels, owners, i), log) for i, labels in enumerate(sources)]
+    found = [_with_judged_pictures(labels, partial(owners.standing, i), log) for i, labels in enumerate(sources)]
     return _without_contested(found, owners, log) if images else found
+
+
+def _lie_side_by_side(sources: list[Labels]) -> bool:
+    """Label files in one folder look for their pictures in the same places. What lies inside a source is its own."""
+    paths = [path for labels in sources for path in labels.sources]
+    folders = {os.path.dirname(os.path.abspath(path)) for path in paths}
+    return len(folders) == 1 and all(os.path.isfile(path) and not is_archive(path) for path in paths)
 
 
 def _telling_names(sources: list[Labels], prefixes: list[str]) -> list[set[str]]:
@@ -72,10 +79,16 @@ def _words(names: frozenset[str]) -> frozenset[str]:
     return frozenset(telling_folders("/".join([*words, ""])))
 
 
-def _judged(labels: Labels, owners: _Owners, source: int) -> Labels:
-    judge = partial(owners.standing, source)
+def _with_judged_pictures(labels: Labels, judge: Judge, log: Log) -> Labels:
     judged = {search: search and search.judged_by(judge) for search in distinct(labels.pictures.search)}
-    return labels.with_pictures(search=objects([judged[search] for search in labels.pictures.search]))
+    found = find_pictures(labels.with_pictures(search=objects([judged[each] for each in labels.pictures.search])), log)
+    missing = ~found.pictures.picture.present
+    if missing.any():
+        unjudged = places_of(labels)
+        cause = "the file of this name lies in a folder that is named after another source, so it was not taken"
+        passed = missing & unjudged.present
+        found.flag_pictures(log, "ambiguous-picture", passed, lambda row: unjudged[row].where, cause=cause, cure=_CURE)
+    return found
 
 
 def _without_contested(sources: list[Labels], owners: _Owners, log: Log) -> list[Labels]:

@@ -48,7 +48,21 @@ def test_a_name_that_only_one_source_has_is_not_taken_from_the_others_folder():
     picture("pictures/day/1.png")
     picture("pictures/day/2.png")
     error = refused(rrcdata.merge, ["day.txt", "night.txt"], "both", images="pictures")
-    assert codes(error)["missing-picture"] == 1
+    assert codes(error) == {"missing-picture": 1, "ambiguous-picture": 1}
+
+
+def test_label_files_in_one_folder_share_the_pictures_beside_them():
+    files(".", {"day.txt": paddle_lines("1.png"), "night.txt": paddle_lines("1.png")})
+    picture("images/day/1.png", (100, 50))
+    picture("images/night/1.png", (101, 50))
+    rrcdata.merge(["day.txt", "night.txt"], "both.parquet", prefix=True)
+    assert [sample.width for sample in rrcdata.read("both.parquet")] == [100, 101]
+
+
+def test_what_lies_inside_a_source_is_its_own_whatever_the_folder_is_called():
+    files(".", {"day/gt_1.txt": f"{QUAD},a\n", "test/gt_2.txt": f"{QUAD},b\n"})
+    picture("day/images/test/1.png")
+    assert rrcdata.merge(["day", "test"]).dataset.picture("1").size == (200, 100)
 
 
 def test_only_namesakes_get_longer_prefixes():
