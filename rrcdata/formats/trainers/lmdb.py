@@ -21,12 +21,11 @@ from rrcdata.files.source import common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.files.stores import Database
-from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import SPECIFIC_FIT, WORDS_ONLY, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import in_folder
 from rrcdata.formats.parsing.line_lists import in_batches
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.trainers.word_list import WORDS_ONLY
 
 FIRST_MAP_SIZE = 1 << 22
 TRANSACTION_SAMPLES = 2000
