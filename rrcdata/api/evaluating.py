@@ -12,7 +12,7 @@ from rrcdata.files.staging import origins, staged_together
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions, conditions_in
-from rrcdata.scoring.evaluation import Evaluation, load_paired, run_all, score_of
+from rrcdata.scoring.evaluation import Evaluation, check_something_scored, load_paired, run_all, score_of
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.per_image import per_image_file
 from rrcdata.scoring.protocol import Protocol
@@ -62,6 +62,8 @@ def evaluate(
     (paired,) = load_paired([(truth, gt_format), (predictions, pred_format)], protocols, options, log)
     to_score = _corrected(paired, correction, protocols, log)
     runs = run_all([(labels, *each) for labels, each in zip(to_score, chosen, strict=True)], conditions, log)
+    for finished in runs:
+        check_something_scored(finished, truth, log)
     log.check(strict=strict)
 
     sources = chain(origins([paired.truth, paired.found]), correction.lexicon.paths if correction else ())

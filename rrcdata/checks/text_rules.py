@@ -58,11 +58,8 @@ def check_texts(labels: Labels, log: Log, charset: frozenset[str] | None, max_le
     flag("control-character", _CONTROL.search)
     flag("mis-decoded", _GARBLED.search)
     for filler in _fillers_among(regions.text[read]):
-        flag(
-            "filler-text",
-            filler.__eq__,
-            cause=f"{excerpt(filler)} is a labelling program's filler, and no transcription",
-        )
+        cause = f"{excerpt(filler)} is a labelling program's filler, and no transcription"
+        flag("filler-text", filler.__eq__, cause=cause)
     flag("reversed-text", is_reversed, cure="Store it in reading order. Texts that give no sign may be reversed too.")
     rarer, form = in_rarer_form(distinct)
     flag("mixed-forms", rarer.__contains__, cause=f"its letters are {form}, unlike others here, so equal words differ")

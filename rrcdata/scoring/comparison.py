@@ -10,7 +10,7 @@ from rrcdata.core.findings import Log, Result, misuse, plural
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions, conditions_in
-from rrcdata.scoring.evaluation import load_paired, run_all
+from rrcdata.scoring.evaluation import check_something_scored, load_paired, run_all
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.registry import resolve_protocol
 from rrcdata.scoring.running import Run
@@ -82,6 +82,7 @@ def compare(
     if getattr(settings, "skip_missing", False):
         both = _on_shared_pictures(both, log)
     run_a, run_b = run_all([(paired, chosen, settings) for paired in both], conditions, log)
+    check_something_scored(run_a, truth, log)
 
     differing = differing_pictures(run_a, run_b)
     interval_a, interval_b, interval = _intervals(run_a, run_b, len(differing), resamples, seed, log)

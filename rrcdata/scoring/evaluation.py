@@ -10,19 +10,19 @@ from rrcdata.core.findings import NOT_JSON, Finding, Log, Place, Result, Rrcdata
 from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.straightening import refuse_straightened
+from rrcdata.core.transcriptions import has_other_script
+from rrcdata.files.source import is_archive
 from rrcdata.formats.icdar.rects_results import read_rects_results
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions
-from rrcdata.scoring.mismatches import flag_other_units, is_declared_truth, refuse_swapped, with_given_sizes
+from rrcdata.scoring.mismatches import Side, check_sides, flag_other_units, with_given_sizes
 from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.per_image import per_image_rows
 from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.protocols.pixels import line_up_masks
 from rrcdata.scoring.running import Run, run
-
-Side = tuple[Input, str | None]  # a source and its format
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,8 @@ def load_paired(
     truth, *found = _load_sides(sides[:1] if any(of_masks) else sides, options, log)
     for labels in (truth, *found):
         refuse_straightened(labels)
-    if not is_declared_truth(*sides[0]):
-        for each in found:
-            refuse_swapped(truth, each)
+    for each in found:
+        check_sides(truth, each, sides[0], log)
     if not any(of_masks):
         truth = with_given_sizes(truth, found, options)
         try:
@@ -86,20 +85,16 @@ def load_paired(
 
 
 def run_all(jobs: Sequence[tuple[PairedLabels, Protocol[Any], Any]], conditions: Conditions, log: Log) -> list[Run]:
-    """Refuses a score that would mean nothing."""
     logs = [Log() for _ in jobs]
-    runs = [_run_meaningfully(*job, conditions, own) for job, own in zip(jobs, logs, strict=True)]
+    runs = [_run_one(*job, conditions, own) for job, own in zip(jobs, logs, strict=True)]
     log.extend(dict.fromkeys(finding for own in logs for finding in own.findings))  # said once, not per protocol
     return runs
 
 
-def _run_meaningfully(
-    paired: PairedLabels, protocol: Protocol[Any], options: Any, conditions: Conditions, log: Log
-) -> Run:
+def _run_one(paired: PairedLabels, protocol: Protocol[Any], options: Any, conditions: Conditions, log: Log) -> Run:
     if protocol.kind == "scene":
         _refuse_shares(paired, in_any_unit=protocol.in_any_unit and not getattr(options, "truncate", False))
     finished = run(paired, protocol, options, log)
-    _refuse_nothing_scored(finished)
     if not protocol.reads_texts(options) and conditions.unmatched != "drop":
         conditions = conditions.without_lexicon()
     return replace(finished, conditions=conditions)
@@ -115,7 +110,8 @@ def _refuse_shares(paired: PairedLabels, *, in_any_unit: bool) -> None:
     log.check()
 
 
-def _refuse_nothing_scored(finished: Run) -> None:
+def check_something_scored(finished: Run, given: Input, log: Log) -> None:
+    """Refuses a truth in which the protocol counts no word. `given` is its source."""
     truth = finished.paired.truth
     if finished.tally.cared.any() or (finished.protocol.kind == "pixels" and len(truth.pictures)):
         return
@@ -131,7 +127,19 @@ def _refuse_nothing_scored(finished: Run) -> None:
     else:
         why = f"{finished.signature} leaves out every word of the truth"
         cure = "Change its options, or use one that takes any text: e2e or lsvt-e2e for scenes, and words for crops."
-    raise refusal("cannot-score", *map(Place, truth.sources[:1]), cause=f"there is nothing to score: {why}", cure=cure)
+    places = list(map(Place, truth.sources[:1]))
+    cause = f"there is nothing to score: {why}"
+    if not _is_one_of_many(finished.paired, given):
+        raise refusal("cannot-score", *places, cause=cause, cure=cure)
+    cure = "Its ratios are 0. Add up the counts of all the pictures, or score them together."
+    log.add("cannot-score", *places, cause=cause, cure=cure, severity="warning")
+
+
+def _is_one_of_many(paired: PairedLabels, given: Input) -> bool:
+    """A loop over pictures meets some without a word that counts. Words of another script show an unfit protocol."""
+    if len(paired.truth.pictures) != 1 or paired.words[paired.cared].where(has_other_script).any():
+        return False
+    return not isinstance(given, str | os.PathLike) or not (os.path.isdir(given) or is_archive(given))
 
 
 def score_of(finished: Run) -> Score:

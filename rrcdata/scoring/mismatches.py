@@ -20,31 +20,43 @@ from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input, dataset_or_path
 
+Side = tuple[Input, str | None]  # a source and its format
 # How much labels look like results. Files and confidences say more than the name that a user gave the source.
 Leaning = Literal[-2, -1, 0, 1, 2]
 _RESULTS_NAME = re.compile(r"(?:res|results|preds?|predictions?|predicted|submit|submission)(?![a-z])", re.IGNORECASE)
 _TRUTH_NAME = re.compile(r"(?<![a-z])gts?(?![a-z])|truth", re.IGNORECASE)
 
 
-def is_declared_truth(source: Input, format: str | None) -> bool:
-    """Whether the user has said that this is the truth, whatever it looks like."""
+def check_sides(truth: Labels, found: Labels, side: Side, log: Log) -> None:
+    """Refuses truth and predictions that were swapped. `side` is how the truth was given.
+
+    One model may well be scored against another, so it takes both sides to show a swap.
+    """
+    of_truth = 0 if _is_declared_truth(side) else _leaning(truth)
+    if of_truth <= 0:
+        return
+    of_found = _leaning(found)
+    if of_truth - of_found < 2:
+        return
+    roles = [(truth, "given as the truth"), (found, "given as the predictions")]
+    places = [Place(next(iter(labels.sources), None), detail=role) for labels, role in roles]
+    if isinstance(dataset_or_path(side[0]), Dataset):
+        cure = 'Swap them. If they are the right way round, give the truth as Dataset(..., role="truth").'
+        if of_found == 0:  # a program's predictions often have no sign of being such
+            cause = "the truth looks like a model's results, and the predictions do not"
+            log.add("swapped-sides", *places, cause=cause, cure=cure, count=1, severity="warning")
+            return
+    else:
+        cure = f"Swap them. If they are the right way round, add --gt-from {truth.format}:role=truth."
+    raise refusal("swapped-sides", *places, cure=cure)
+
+
+def _is_declared_truth(side: Side) -> bool:
+    source, format = side
     given = dataset_or_path(source)
     if isinstance(given, Dataset):
         return given.role == "truth"
     return bool(format and resolve(format)[1].role == "truth")
-
-
-def refuse_swapped(truth: Labels, found: Labels) -> None:
-    """One model may well be scored against another, so it takes both sides to show a swap."""
-    of_truth = _leaning(truth)
-    if of_truth <= 0:
-        return
-    of_found = _leaning(found)
-    if of_found <= 0 and of_truth - of_found >= 2:
-        roles = [(truth, "given as the truth"), (found, "given as the predictions")]
-        places = [Place(next(iter(labels.sources), None), detail=role) for labels, role in roles]
-        how = f"add --gt-from {truth.format}:role=truth" if truth.format else 'give Dataset(..., role="truth")'
-        raise refusal("swapped-sides", *places, cure=f"Swap them. If they are the right way round, {how}.")
 
 
 def _leaning(labels: Labels) -> Leaning:
@@ -54,7 +66,7 @@ def _leaning(labels: Labels) -> Leaning:
         return 2
     if 2 * sum(name.startswith(("gt_", "poly_gt_")) for name in names) > len(names):
         return -2
-    if _has_model_confidences(labels) or (labels.role == "results" and not labels.sources and not labels.format):
+    if _has_model_confidences(labels):
         return 2
     source = os.path.basename(os.path.normpath(labels.sources[0])) if labels.sources else ""
     if _RESULTS_NAME.match(source):

@@ -17,7 +17,7 @@ from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, dataset_or_path
-from rrcdata.scoring.mismatches import is_declared_truth, refuse_swapped, with_given_sizes
+from rrcdata.scoring.mismatches import check_sides, with_given_sizes
 from rrcdata.submissions.picture_keys import keyed_by_own_names, keyed_by_truth, truth_keys
 from rrcdata.submissions.registry import TASKS
 from rrcdata.submissions.task import Task
@@ -56,12 +56,11 @@ def pack(
     found = _load_predictions(chosen, dataset_or_path(predictions), options, log)
     refuse_shares(found)
     refuse_straightened(found)
-    if truth is None:
+    if gt is None or truth is None:
         known = None
         labels = keyed_by_own_names(chosen, found, log)
     else:
-        if gt is not None and not is_declared_truth(gt, gt_format):
-            refuse_swapped(truth, found)
+        check_sides(truth, found, (gt, gt_format), log)
         known = truth_keys(chosen, truth)
         labels = keyed_by_truth(found, with_given_sizes(truth, [found], options), known, log)
 

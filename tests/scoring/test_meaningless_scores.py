@@ -52,8 +52,27 @@ def test_swapped_word_lists_are_told_by_their_names():
 def test_a_models_labels_can_be_declared_the_truth():
     files(".", {"a/res_img_1.txt": f"{QUAD},0.9", "b/gt_img_1.txt": f"{QUAD},OPEN"})
     assert rrcdata.evaluate("a", "b", protocol="iou", gt_format="ic15:role=truth").metrics["hmean"] == 1
-    assert "swapped-sides" in codes(refused(rrcdata.evaluate, scene(GUESS), scene(WORD), protocol="iou"))
-    assert rrcdata.evaluate(Dataset(scene(GUESS), role="truth"), scene(WORD), protocol="iou").metrics["hmean"] == 1
+    assert "swapped-sides" in codes(refused(rrcdata.evaluate, rrcdata.read("a"), rrcdata.read("b"), protocol="iou"))
+    assert not rrcdata.evaluate(Dataset(scene(GUESS), role="truth"), "b", protocol="iou").findings
+
+
+@each_command
+def test_a_models_labels_in_memory_serve_as_the_truth(command):
+    result = command(scene(GUESS), scene(WORD))
+    assert result.ok and "swapped-sides" in codes(result)
+    assert "swapped-sides" not in codes(command(scene(box(10, 10, 90, 30, confidence=1)), scene(WORD)))
+
+
+def test_a_loop_over_pictures_goes_on_where_one_has_nothing_to_find():
+    files("gt", {"gt_img_1.txt": f"{QUAD},###", "gt_img_2.txt": f"{QUAD},OK"})
+    truth = rrcdata.read("gt")
+    for i, sample in enumerate(truth):
+        for one in (truth[i : i + 1], f"gt/gt_{sample.id}.txt"):
+            found = Dataset([Sample(sample.id, [box(100, 50, 150, 70, "OPEN")])])
+            result = rrcdata.evaluate(one, found, protocol="word-spotting")
+            assert (result.metrics["gt_care"], result.metrics["det_care"]) == (0, 1)
+            assert codes(result) == {"cannot-score": 1}
+    assert "cannot-score" in codes(refused(rrcdata.evaluate, truth, found, protocol="word-spotting"))
 
 
 @pytest.mark.parametrize(
@@ -68,8 +87,14 @@ def test_a_models_labels_can_be_declared_the_truth():
     ],
 )
 def test_nothing_left_to_score(truth, found, protocol):
-    assert "cannot-score" in codes(refused(rrcdata.evaluate, truth, found, protocol=protocol))
-    assert "cannot-score" in codes(refused(rrcdata.compare, truth, found, found, protocol=protocol))
+    rrcdata.write(truth, "gt/", format="parquet")
+    assert "cannot-score" in codes(refused(rrcdata.evaluate, "gt", found, protocol=protocol))
+    assert "cannot-score" in codes(refused(rrcdata.compare, "gt", found, found, protocol=protocol))
+
+
+def test_one_picture_in_a_script_that_the_protocol_leaves_out():
+    sign = scene(box(10, 10, 90, 30, "аптека"))
+    assert "cannot-score" in codes(refused(rrcdata.evaluate, sign, sign, protocol="word-spotting"))
 
 
 def test_shares_are_scored_only_against_shares_and_by_ratios():

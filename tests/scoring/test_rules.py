@@ -10,7 +10,6 @@ from rrcdata import Dataset, Region, Sample
 from tests.helpers import QUAD, archive, box, codes, files, refused, scene
 
 WORD = box(0, 0, 100, 10, "word")
-ELSEWHERE = box(0, 900, 100, 910, "missed")  # so that there is something to score
 
 
 def score(protocol, words, detections, *names):
@@ -43,11 +42,11 @@ def test_exactly_one_half_on_a_slant():
 
 
 def test_do_not_care_discards_above_half_of_one_region_and_before_matching():
-    halves = [span(0, 50, ignore=True), span(50, 100, ignore=True), ELSEWHERE]
+    halves = [span(0, 50, ignore=True), span(50, 100, ignore=True)]
     assert score("iou", halves, [span(0, 100)], "det_care") == 1
-    assert score("iou", [span(0, 51, ignore=True), ELSEWHERE], [span(0, 100)], "det_care") == 0
+    assert score("iou", [span(0, 51, ignore=True)], [span(0, 100)], "det_care") == 0
     assert score("iou", [WORD, span(0, 200, ignore=True)], [WORD], "gt_care", "matched") == (1, 0)
-    assert score("iou", [span(0, 100, '"###"'), ELSEWHERE], [WORD], "gt_care", "det_care") == (1, 0)
+    assert score("iou", [span(0, 100, '"###"')], [WORD], "gt_care", "det_care") == (0, 0)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +111,7 @@ def test_odd_shapes_score_as_in_the_script():
 )
 def test_texts(protocol, word, answer, cared, matched):
     detections = [span(0, 100, answer), span(500, 600, "other")]
-    assert score(protocol, [span(0, 100, word), ELSEWHERE], detections, "gt_care", "matched") == (cared + 1, matched)
+    assert score(protocol, [span(0, 100, word)], detections, "gt_care", "matched") == (cared, matched)
 
 
 def test_lsvt_distances_and_second_threshold():

@@ -12,12 +12,12 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
+from rrcdata.core.transcriptions import has_other_script
 from rrcdata.scoring.matching import marked, require
 from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally
 
 _OTHER = re.compile("[^A-Za-z0-9]")
-_PAST_LATIN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u2c80-\U0010ffff]")  # less the blocks of accents and symbols
 
 
 class WordOptions(Options):
@@ -63,17 +63,13 @@ def _alphanumeric(text: str) -> str:
 
 def _alphanumeric_pairs(words: Texts, answers: Texts) -> tuple[Texts, Texts]:
     """Deleting must not make a wrong answer right, so other scripts keep their letters, and a lone sign stays."""
-    foreign = words.where(_has_other_script)
+    foreign = words.where(has_other_script)
     signs = ~foreign & (words.map(_alphanumeric).lengths() == 0)
 
     def compared(texts: Texts) -> Texts:
         return texts.map(_alphanumeric).changed(foreign, map(_of_any_script, texts[foreign])).replaced(signs, texts)
 
     return compared(words), compared(answers)
-
-
-def _has_other_script(text: str) -> bool:
-    return any(map(str.isalnum, _PAST_LATIN.findall(text)))
 
 
 def _of_any_script(text: str) -> str:

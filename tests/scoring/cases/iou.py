@@ -49,9 +49,9 @@ IOU = [
     Case(
         "iou:dont_care_threshold=0.25",
         "the share in a do-not-care region must exceed the threshold",
-        truth=[dont_care(0, 25), dont_care(200, 226), span(500, 600)],
+        truth=[dont_care(0, 25), dont_care(200, 226)],
         found=[span(0, 100), span(200, 300)],
-        expected={"gt_care": 1, "det_care": 1},  # 0.25 stays and 0.26 goes
+        expected={"gt_care": 0, "det_care": 1},  # 0.25 stays and 0.26 goes
     ),
     Case(
         "iou",

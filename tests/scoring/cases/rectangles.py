@@ -72,9 +72,9 @@ def _common_to_the_portals(protocol):
         Case(
             protocol,
             "a detection is discarded above 0.4 in a do-not-care region",
-            truth=[columns(0, 40, ignore=True), columns(200, 41, ignore=True), columns(500, 100)],
+            truth=[columns(0, 40, ignore=True), columns(200, 41, ignore=True)],
             found=[columns(0, 100), columns(200, 100)],
-            expected={"gt_care": 1, "det_care": 1},
+            expected={"gt_care": 0, "det_care": 1},
         ),
     ]
 

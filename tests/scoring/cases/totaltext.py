@@ -14,9 +14,9 @@ def _common_to_both(protocol):
         Case(
             protocol,
             "the do-not-care share is of the detection's area plus 1",
-            truth=[strip(0, 51, ignore=True), strip(200, 252, ignore=True), strip(500, 600)],
+            truth=[strip(0, 51, ignore=True), strip(200, 252, ignore=True)],
             found=[strip(0, 101), strip(200, 301)],
-            expected={"gt_care": 1, "det_care": 1},  # 51/102 stays and 52/102 goes
+            expected={"gt_care": 0, "det_care": 1},  # 51/102 stays and 52/102 goes
         ),
         Case(
             f"{protocol}:skip_missing=true",
