@@ -18,6 +18,7 @@ _ABSOLUTE = re.compile(r"~?/|[A-Za-z][A-Za-z0-9+.-]*:/|(?:\.\./)++(?:home|Users|
 _PLAIN_NAME = re.compile(
     r"((?:[\w-]++/)*+)(?:gt_|res_|(?!(?i:gt_|res_|poly_gt_)))([\w-]++)(?:\.(?:txt|jpg|png|json))?", re.ASCII
 )
+_NUMBERED = re.compile(r"(?:[^\W\d_]+[-_ ]?)*+([0-9]+)")
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -102,6 +103,15 @@ def last_number(name: str) -> str:
     """The last run of digits in a base name, without leading zeros; empty if there is none."""
     runs = _DIGITS.findall(base_name(name))
     return (runs[-1].lstrip("0") or "0") if runs else ""
+
+
+def number_after_letters(base: str) -> str | None:
+    """`7` for im0007, img_7 and 007, but nothing for a name with further digits."""
+    return last_number(base) if _NUMBERED.fullmatch(base) else None
+
+
+def is_number(base: str) -> bool:
+    return base.isascii() and base.isdecimal()
 
 
 def unique_numbers(ids: Sequence[str]) -> dict[str, int]:

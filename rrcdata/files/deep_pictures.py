@@ -22,13 +22,18 @@ def as_8_bits(values: Any) -> Any:
     finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
     darkest = float(finite.min()) if finite.size else 0.0
     lightest = float(finite.max()) if finite.size else 0.0
-    if values.dtype.kind != "f" and darkest >= 0 and lightest - darkest >= 1 << 15 and lightest < 1 << 16:
-        return (values >> 8).astype(np.uint8)  # it does use its 16 bits
+    if values.dtype.kind != "f" and _uses_16_bits(darkest, lightest):
+        return (values >> 8).astype(np.uint8)
     if darkest == lightest:  # a blank picture has no range of its own
         darkest = 0.0
         lightest = next((white for white in _USUAL_WHITES if white >= lightest), lightest)
     scaled = (values.astype(np.float64) - darkest) * (255 / (lightest - darkest))
     return np.nan_to_num(scaled).clip(0, 255).round().astype(np.uint8)
+
+
+def _uses_16_bits(darkest: float, lightest: float) -> bool:
+    """Whether it is too light for a camera of 14 bits, and its high bytes alone still show 16 shades or more."""
+    return darkest >= 0 and 1 << 14 <= lightest < 1 << 16 and lightest - darkest >= 1 << 12
 
 
 def low_bytes(file: "Image") -> "Image | None":

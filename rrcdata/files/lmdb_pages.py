@@ -184,10 +184,9 @@ class _Tree:
 
     def _check_overflow(self, pages: Ints, lengths: Ints) -> None:
         spans = self._numbers(self._check_kind(pages, _OVERFLOW) - 4, 4)
-        fits = (self._layout.header + lengths <= spans * self._meta.page_size) & (
-            pages + spans <= self._meta.last_page + 1
-        )
-        _on_pages(pages, fits, "holds a value of a wrong length")
+        in_its_pages = self._layout.header + lengths <= spans * self._meta.page_size
+        in_the_file = pages + spans <= self._meta.last_page + 1
+        _on_pages(pages, in_its_pages & in_the_file, "holds a value of a wrong length")
 
 
 def _even(lengths: Ints) -> Ints:

@@ -15,10 +15,10 @@ from rrcdata.core.arrays import Objects, distinct, filled
 from rrcdata.core.boundary import guarded
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, is_absolute, relative_name, telling_folders
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, is_absolute, is_number, relative_name, telling_folders
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles
-from rrcdata.files.picture_index import PictureIndex, best_spelled, is_number, key_of, may_be_called
+from rrcdata.files.picture_index import PictureIndex, best_spelled, key_of, may_be_called
 from rrcdata.files.picture_listing import all_of, around, in_named_folders, linked_folders, listed
 from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, wanted_pictures
 from rrcdata.files.picture_sets import Judge, NamedSet, narrowed, set_of_labels

@@ -1,17 +1,23 @@
 """Which of the files in some folders is the picture of a given name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folded, id_of, telling_folders
+from rrcdata.core.ids import (
+    PICTURE_SUFFIXES,
+    base_name,
+    folded,
+    id_of,
+    is_number,
+    number_after_letters,
+    telling_folders,
+)
 from rrcdata.core.places import PictureFile, Store
 from rrcdata.files.stores import OnDisk
 
 Folders = tuple[str, ...]
-_NUMBERED = re.compile(r"(?:[^\W\d_]+[-_ ]?)*+([0-9]+)")
 
 
 def key_of(name: str) -> str:
@@ -19,16 +25,11 @@ def key_of(name: str) -> str:
     return folded(id_of(base_name(name)))
 
 
-def is_number(key: str) -> bool:
-    return key.isascii() and key.isdecimal()
-
-
 def _short_name(key: str) -> str | None:
     """What else labels may call a picture: `7` for im0007.jpg, and `a` for a.jpg.jpg."""
     if key.endswith(PICTURE_SUFFIXES):
         return _as_short_name(key.rpartition(".")[0])
-    numbered = _NUMBERED.fullmatch(key)
-    return _as_short_name(numbered[1]) if numbered else None
+    return number_after_letters(key)
 
 
 def _as_short_name(key: str) -> str:

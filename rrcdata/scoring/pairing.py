@@ -11,7 +11,16 @@ import numpy as np
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
-from rrcdata.core.ids import Suggester, last_number, pair_ids, unique_numbers
+from rrcdata.core.ids import (
+    Suggester,
+    base_name,
+    is_number,
+    last_number,
+    name_different_folders,
+    number_after_letters,
+    pair_ids,
+    unique_numbers,
+)
 from rrcdata.core.integrity import in_shares, refuse_shares
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.shapes import Shapes
@@ -131,7 +140,7 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
         positions = [0]  # one picture's two files, such as gt_img_1.txt and pred.txt
     index = np.array(positions, np.int64)
     if -1 in positions:
-        index = _with_portal_names_paired(truth, found, index, log)
+        index = _paired_by_number(truth, found, index, log)
     if (index < 0).any():
         taken = set(wanted)
         suggest = Suggester([name for name in known if name not in taken] or known)
@@ -139,20 +148,28 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
     return index
 
 
-def _with_portal_names_paired(truth: Labels, found: Labels, named: Ints, log: Log) -> Ints:
-    """A submission has the portal's names, of which only the number is the truth's."""
-    numbers = _portal_numbers(truth.pictures.id.tolist())
+def _paired_by_number(truth: Labels, found: Labels, named: Ints, log: Log) -> Ints:
+    """Of a submission's names, only the number is the truth's. So it is with VinText's im0007 and its labels gt_7."""
+    known = truth.pictures.id.tolist()
+    numbers = _portal_numbers(known)
     index = named.copy()
     for i in np.flatnonzero(named < 0).tolist():
-        if match := _PORTAL_NAME.fullmatch(found.pictures.id[i]):
-            index[i] = numbers.get(match[1], -1)
+        index[i] = _row_by_number(found.pictures.id[i], known, numbers)
     if (index < 0).any() or len(set(index.tolist())) < len(index):
         return named
     if 2 * np.count_nonzero(named < 0) > len(named):
         refuse_if_astray(truth, found, index)
-    cause = "the truth has no such name, so it was paired by its number, as the portal does"
+    cause = "the truth has no such name, so it was paired by its number"
     found.flag_pictures(log, "paired-by-number", named < 0, lambda i: truth.pictures.id[index[i]], cause=cause)
     return index
+
+
+def _row_by_number(name: str, known: list[str], numbers: dict[str, int]) -> int:
+    if match := _PORTAL_NAME.fullmatch(name):
+        return numbers.get(match[1], -1)
+    row = numbers.get(number_after_letters(base_name(name)) or "", -1)
+    fits = row >= 0 and is_number(base_name(known[row])) and not name_different_folders(name, known[row])
+    return row if fits else -1
 
 
 def _portal_numbers(ids: list[str]) -> dict[str, int]:
@@ -160,7 +177,7 @@ def _portal_numbers(ids: list[str]) -> dict[str, int]:
     owners = defaultdict(set)
     for i, name in enumerate(ids):
         spellings = [last_number(name), *re.findall("[0-9]+", name)[-1:], *CROP_NUMBER.findall(name)]
-        for number in spellings:
+        for number in filter(None, spellings):
             owners[number].add(i)
     return {number: min(rows) for number, rows in owners.items() if len(rows) == 1}
 

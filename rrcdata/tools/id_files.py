@@ -48,11 +48,10 @@ def read_entries(path: StrPath, encoding: str | None, known: set[str], log: Log)
     for file in (FilePreview(source, name) for name in names):
         _refuse_wide_characters(file)
         header = find_header(file, lambda names: any(map(_ID_COLUMN.fullmatch, names)) and not _has_id(names, bases))
-        rows = (
-            _column(file, header, bases, log)
-            if header and _is_first(file, header, bases)
-            else _lines(file, known, bases)
-        )
+        if header and _is_first(file, header, bases):
+            rows = _column(file, header, bases, log)
+        else:
+            rows = _lines(file, known, bases)
         for number, name in rows:
             yield Entry(_as_typed(name, bases, Place(file.where, number)), Place(file.where, number))
 

@@ -18,11 +18,13 @@ from rrcdata.core.ids import (
     Suggester,
     base_name,
     id_of,
+    is_number,
     last_number,
     name_different_folders,
     pair_ids,
 )
 from rrcdata.core.labels import Labels
+from rrcdata.files.locating import places_of
 from rrcdata.files.source import StrPath
 from rrcdata.formats.parsing.picture_texts import is_prefixed
 from rrcdata.tools.id_files import LIST_SUFFIXES, SHEET_SUFFIXES, Entry, as_id, read_entries, without_numbers
@@ -59,12 +61,8 @@ def files_of(listed: IdList) -> list[str]:
 def positions(labels: Labels, listed: IdList, encoding: str | None, log: Log) -> list[int]:
     """Where the listed pictures are in the dataset. Any that it lacks is an error."""
     found = list(_look_up_each(labels, listed, encoding, log))
-    _report(
-        labels,
-        [entry for one in found for entry in one.unknown],
-        log,
-        cure="Check that the list belongs to this dataset.",
-    )
+    unknown = [entry for one in found for entry in one.unknown]
+    _report(labels, unknown, log, cure="Check that the list belongs to this dataset.")
     return [position for one in found for position in one.positions]
 
 
@@ -126,8 +124,8 @@ def _look_up_each(labels: Labels, listed: IdList, encoding: str | None, log: Log
     known = set(ids)
     files, names = ([listed], []) if isinstance(listed, str | os.PathLike) else _files_and_names(listed, labels)
     for file in files:
-        yield _without_titles(_look_up(read_entries(file, encoding, known, log), ids, known), ids, log)
-    yield _look_up([Entry(name, Place()) for name in names], ids, known)
+        yield _without_titles(_look_up(read_entries(file, encoding, known, log), labels, known), ids, log)
+    yield _look_up([Entry(name, Place()) for name in names], labels, known)
 
 
 def _files_and_names(items: Iterable[StrPath], labels: Labels) -> tuple[list[StrPath], list[str]]:
@@ -149,11 +147,11 @@ def _files_and_names(items: Iterable[StrPath], labels: Labels) -> tuple[list[Str
     return files, names
 
 
-def _look_up(entries: Iterable[Entry], ids: list[str], known: set[str]) -> _LookedUp:
+def _look_up(entries: Iterable[Entry], labels: Labels, known: set[str]) -> _LookedUp:
     places: dict[str, Place] = {}
     for name, place in entries:
         places.setdefault(as_id(name, known), place)
-    paired = _pair_loosely(list(places), ids) if places else []
+    paired = _pair(list(places), labels) if places else []
     unknown = [Entry(name, places[name]) for name, position in zip(places, paired, strict=True) if position < 0]
     before = next((i for i, position in enumerate(paired) if position >= 0), 0)
     return _LookedUp([position for position in paired if position >= 0], unknown, before)
@@ -175,6 +173,16 @@ def _without_titles(found: _LookedUp, ids: list[str], log: Log) -> _LookedUp:
 def _is_wording(name: str, shapes: set[str]) -> bool:
     """`shapes` are the dataset's ids without their numbers."""
     return without_numbers(base_name(name)) not in shapes and (" " in name or not last_number(name))
+
+
+def _pair(names: list[str], labels: Labels) -> list[int]:
+    """By their ids or, where those are bare numbers, by the names of their pictures, such as im0007.jpg."""
+    ids = labels.pictures.id.tolist()
+    paired = _pair_loosely(names, ids)
+    if -1 not in paired or not any(is_number(base_name(each)) for each in ids):
+        return paired
+    by_picture = pair_ids(names, [id_of(file.name) if file else "" for file in places_of(labels)])
+    return [own if own >= 0 else other for own, other in zip(paired, by_picture, strict=True)]
 
 
 def _pair_loosely(names: list[str], ids: list[str]) -> list[int]:

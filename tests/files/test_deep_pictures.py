@@ -48,6 +48,11 @@ def test_all_crops_are_scaled_by_the_range_of_the_whole_picture(suffix, kind, bl
     assert crops(name) == [0, 102, 255]
 
 
+def test_a_picture_of_low_contrast_keeps_its_shades():
+    values = (80 + shades() * 100).astype(np.uint16) * 257
+    assert crops(saved("deep/a.png", values)) == [80, 120, 180]
+
+
 def test_values_that_are_no_numbers_do_not_set_the_range():
     values = shades().astype(np.float32)
     values[-1, :2] = np.nan, np.inf

@@ -151,3 +151,15 @@ def test_an_export_refuses_a_picture_that_is_cut_short(suffix, labels, format):
     assert codes(error)["corrupt-picture"] == 1
     assert f"b{suffix}" in str(error)
     assert rrcdata.convert("set", "out", to_format=format, skip_invalid=True).written_images == 1
+
+
+def test_predictions_and_lists_may_name_the_picture_of_a_bare_number():
+    files("gt", {"gt_7.txt": f"{QUAD},OPEN", "gt_17.txt": f"{QUAD},LATE"})
+    for name in ("im0007", "im0017"):
+        picture(f"images/{name}.jpg")
+    files(".", {"pred/res_im0007.txt": f"{QUAD},OPEN", "pred/res_im0017.txt": f"{QUAD},LATE", "ids.txt": "im0007.jpg"})
+    result = rrcdata.evaluate("gt", "pred", protocol="e2e")
+    assert (result.metrics["hmean"], codes(result)) == (1, {"paired-by-number": 2})
+    assert [sample.id for sample in rrcdata.filter("gt", exclude_ids="ids.txt", images="images").dataset] == ["17"]
+    files("pred", {"res_mask0007.txt": f"{QUAD},OPEN"})
+    assert "unknown-picture" in codes(refused(rrcdata.evaluate, "gt", "pred", protocol="e2e"))
