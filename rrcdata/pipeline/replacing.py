@@ -57,8 +57,9 @@ class _Replacement:
             self._clear_pictures(old)
             if format.file is None and not self._out.single_file:
                 self._clear_crop_manifests(old)
+                self._clear_beside(format)
         if self._format.file is None and not self._out.single_file:
-            self._obsolete |= dict.fromkeys(filter(self._is_left_over, self._format.beside))
+            self._clear_beside(self._format)
         self._spare_other_lists()
         if self._format.label_folder:
             self._refuse_unlabelled_originals()
@@ -170,6 +171,12 @@ class _Replacement:
                 self._refuse(path)  # it may be another list's
             else:
                 self._obsolete[companion] = None
+
+    def _clear_beside(self, format: Format[Any]) -> None:
+        """Where each picture has a file of its own: in every folder whose files are overwritten or removed."""
+        folders = {"", *(name[: name.rfind("/") + 1] for name in (*self._names, *self._obsolete))}
+        names = (folder + name for folder in sorted(folders) for name in format.beside)
+        self._obsolete |= dict.fromkeys(filter(self._is_left_over, names))
 
     def _clear_crop_manifests(self, old: Labels) -> None:
         """Where each crop has a file of its own, the manifest lies in its folder or above."""

@@ -117,7 +117,7 @@ def test_an_unusual_script_without_a_text():
 
 def test_the_user_overrules_a_manifest():
     rrcdata.write(lines("0", "1"), "out", format="ic15")
-    assert json.loads(Path("out", MANIFEST).read_text()) == {"format": "ic15:fields=text"}
+    assert json.loads(Path("out", MANIFEST).read_text())["format"] == "ic15:fields=text"
     assert [region.ignore for region in regions(rrcdata.read("out", format="ic15:fields=flag"))] == [False, True]
 
 
@@ -127,6 +127,77 @@ def test_a_manifest_does_not_speak_for_other_folders():
     assert texts(rrcdata.read("set")) == ["OPEN", "LATE", "0", "1"]
     rrcdata.write(lines("OPEN"), "set/c", format="polygons:order=yx")
     assert "c/" + MANIFEST in str(refused(rrcdata.read, "set")).replace("\\", "/")
+
+
+def swapped_folder(*ids):
+    dataset = Dataset(Sample(name, [Region(CORNERS, name)]) for name in ids)
+    rrcdata.write(dataset, "out", format="polygons:order=yx", strict=True)
+    return dataset
+
+
+@pytest.mark.parametrize("name", ["gt_a.txt", "gt_new.txt"])
+def test_a_manifest_does_not_speak_for_files_that_replaced_or_joined_its_own(name):
+    swapped_folder("a", "b")
+    files("out", {name: f"{QUAD},OPEN\n"})
+    assert MANIFEST in str(refused(rrcdata.read, "out"))
+    assert len(rrcdata.read("out", format="polygons:fields=text,order=yx")) >= 2
+    assert regions(rrcdata.read("out/gt_b.txt")) == [Region(CORNERS, "b")]
+
+
+def test_a_manifest_of_other_files_is_passed_over():
+    swapped_folder("a")
+    files("out", {"gt_new.txt": f"{QUAD},OPEN\n"})
+    assert regions(rrcdata.read("out/gt_new.txt")) == [Region(CORNERS, "OPEN")]
+    Path("out/gt_a.txt").unlink()
+    assert regions(rrcdata.read("out")) == [Region(CORNERS, "OPEN")]
+
+
+def test_an_edit_that_leaves_no_doubt_is_read():
+    rrcdata.write(lines("0", "1"), "out", format="ic15")
+    files("out", {"gt_img_1.txt": f"{QUAD},0\n{QUAD},I\n"})
+    assert texts(rrcdata.read("out")) == ["0", "I"]
+
+
+def test_a_manifest_outlasts_new_names_line_ends_and_notes():
+    dataset = swapped_folder("a", "b", "c")
+    old = tree("out")
+    Path("out/gt_a.txt").rename("out/a.txt")
+    files("out", {"gt_b.txt": b"\xef\xbb\xbf" + old["gt_b.txt"].replace(b"\n", b"\r\n"), "notes.txt": "From Monday"})
+    assert regions(rrcdata.read("out")) == regions(dataset)
+
+
+@pytest.mark.parametrize("source", ["out/north", "out/north/gt_a.txt"])
+def test_an_inner_folder_is_read_by_itself(source):
+    swapped_folder("north/a", "south/a")
+    assert regions(rrcdata.read(source)) == [Region(CORNERS, "north/a")]
+
+
+def test_naming_the_fields_leaves_the_order_to_the_manifest():
+    dataset = swapped_folder("a")
+    assert regions(rrcdata.read("out", format="polygons:fields=text")) == regions(dataset)
+
+
+def test_force_replaces_labels_whose_manifest_no_longer_fits():
+    swapped_folder("north/a", "south/b")
+    files("out", {"north/gt_a.txt": f"{QUAD},OPEN\n"})
+    dataset = Dataset(Sample(name, [Region(CORNERS, "LATE")]) for name in ("north/a", "south/b"))
+    rrcdata.write(dataset, "out", format="polygons", force=True)
+    assert sorted(tree("out")) == ["north/gt_a.txt", "south/gt_b.txt"]
+
+
+@pytest.mark.parametrize("format", ["polygons", "parquet"])
+def test_a_new_split_leaves_no_manifest_of_the_old(format):
+    dataset = Dataset(Sample(f"img_{i}", [Region(CORNERS, f"w{i}")]) for i in range(4))
+    rrcdata.split(dataset, "out", parts={"train": 2, "val": 2}, to_format="polygons:order=yx", strict=True)
+    assert {region.points for region in regions(rrcdata.read("out"))} == {CORNERS}
+    rrcdata.split(dataset, "out", parts={"train": 2, "test": 2}, to_format=format, force=True)
+    assert not [name for name in tree("out") if name.endswith(MANIFEST)]
+
+
+@pytest.mark.parametrize("name", ["task1_image_0.txt", "task2_image_0.txt"])
+def test_results_named_as_rctws_are_refused(name):
+    files("results", {name: f"{QUAD},0.5\n{QUAD},12.5\n"})
+    assert "RCTW-17" in str(refused(rrcdata.read, "results"))
 
 
 def test_a_damaged_manifest_is_named():

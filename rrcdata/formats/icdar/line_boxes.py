@@ -1,6 +1,6 @@
 """The two ways to give a rectangle in four numbers, and the two orders of a point's coordinates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from rrcdata.core.shapes import Shapes
 from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions
 
 
-def as_rectangles(batches: Iterator[Labels], sample: Labels, box: str | None, log: Log) -> Iterator[Labels]:
+def as_rectangles(batches: Iterable[Labels], sample: Labels, box: str | None, log: Log) -> Iterator[Labels]:
     """`box` is what the user or a header says that the numbers are."""
     other_convention = box is None and _seem_sized(sample)
     for batch in batches:

@@ -1,34 +1,53 @@
-"""The manifest beside lines of points that would be misread without it. It names their format and its options."""
+"""The manifest beside lines of points that would be misread without it.
+
+It names their format and its options, and has a checksum of each label file, since it can outlive what it describes.
+"""
 
 import json
+import posixpath
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import msgspec
 
-from rrcdata.core.findings import Place, refusal
-from rrcdata.core.ids import base_name, stem
+from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.ids import stem
 from rrcdata.files.source import Source
 from rrcdata.files.staging import Output
 from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions, RectangleOptions
+from rrcdata.formats.icdar.line_syntax import SYNTAXES, Syntax
 from rrcdata.formats.parsing.fields import Fields
-from rrcdata.formats.parsing.label_files import label_files
+from rrcdata.formats.parsing.picture_texts import PictureTexts
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
-NAME = "lines.manifest.json"  # for a folder; a single label file's has that file's stem before it
+NAME = "lines.manifest.json"  # for the files of one folder; a single label file's has that file's stem before it
 
 
 class Manifest(NamedTuple):
     where: str
     spec: str  # as --from takes it
-    covers: str  # how the names of its label files begin
 
     @property
-    def format(self) -> str:
-        return self.spec.partition(":")[0]
+    def syntax(self) -> Syntax:
+        return SYNTAXES[self.spec.partition(":")[0]]
+
+
+class Claims(NamedTuple):
+    """What manifests say of the label files of a source."""
+
+    files: dict[Manifest, list[str]]  # those that they know by name or by content, under one manifest of each spec
+    settled: Manifest | None = None  # where all the files are as they were written, and in one way
 
 
 class _Document(msgspec.Struct):
     format: str
+    checksums: dict[str, int]  # by base name
+
+
+_claims: WeakKeyDictionary[Source, Claims] = WeakKeyDictionary()  # every format of the family asks
 
 
 def spec_of(name: str, fields: Fields, options: LineOptions) -> str:
@@ -41,46 +60,86 @@ def spec_of(name: str, fields: Fields, options: LineOptions) -> str:
     return spec
 
 
-def manifests_of(source: Source) -> list[Manifest]:
-    if not source.is_file:
-        return [_read(source, name) for name in source.names if name.endswith(NAME)]
-    nearby = (source.path.with_name(name) for name in (f"{stem(source.path.name)}.{NAME}", NAME))
-    return [_read(Source(path), path.name)._replace(covers="") for path in nearby if path.is_file()][:1]
+def claims_on(source: Source) -> Claims:
+    if source not in _claims:
+        _claims[source] = _compare(source)
+    return _claims[source]
 
 
-def _read(source: Source, name: str) -> Manifest:
+def _compare(source: Source) -> Claims:
+    by_spec: dict[str, Manifest] = {}
+    by_name = {}
+    by_content = {}
+    for folder, where, document in _documents(source):
+        manifest = by_spec.setdefault(document.format, Manifest(where, document.format))
+        for name, checksum in document.checksums.items():
+            by_name[folder, name] = manifest
+            by_content[folder, checksum] = manifest
+    if not by_spec:
+        return Claims({})
+    files = defaultdict(list)
+    writers = set()
+    for folder, name, checksum in _checksums(source):
+        writer = by_content.get((folder, checksum))
+        writers.add(writer)
+        if claimant := writer or by_name.get((folder, name)):
+            files[claimant].append(posixpath.join(folder, name))
+    return Claims(files, writers.pop() if len(writers) == 1 else None)
+
+
+def _checksums(source: Source) -> Iterator[tuple[str, str, int]]:
+    """For each label file that is not empty, with its folder and base name. Line ends and encodings do not count."""
+    texts = PictureTexts(source, TEXT_SUFFIXES, Log())
+    for file in texts.read(texts.names, Log()):
+        if content := "\n".join(filter(None, file.lines)):
+            folder, name = posixpath.split(file.name)
+            yield folder, name, zlib.crc32(content.encode(errors="replace"))
+
+
+def _documents(source: Source) -> Iterator[tuple[str, str, _Document]]:
+    """Each with its folder within the source, and its name for messages."""
+    if source.is_file:
+        nearby = (source.path.with_name(name) for name in (NAME, _own_manifest(source.path.name)))
+        yield from (("", str(path), _decoded(path.read_bytes(), str(path))) for path in nearby if path.is_file())
+        return
+    for name in source.names:
+        if name.endswith(NAME):
+            yield posixpath.dirname(name), source.where(name), _decoded(source.read(name), source.where(name))
+
+
+def _decoded(data: bytes, where: str) -> _Document:
     try:
-        document = msgspec.json.decode(source.read(name), type=_Document)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        cause = "the manifest does not name the format of the label files beside it"
-        cure = "Remove it, and name the format with --from."
-        raise refusal("bad-file", Place(source.where(name), detail=str(error)), cause=cause, cure=cure) from None
-    return Manifest(source.where(name), document.format, name.removesuffix(NAME))
+        document = msgspec.json.decode(data, type=_Document)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        document = None
+    if document is None or document.format.partition(":")[0] not in SYNTAXES:
+        cause = "the manifest does not name the format and the checksums of the label files beside it"
+        raise refusal("bad-file", Place(where), cause=cause, cure="Remove it, and name the format with --from.")
+    return document
 
 
-def manifest_for_all(source: Source) -> Manifest | None:
-    """One of the manifests, if they all say the same and leave no label file out."""
-    manifests = manifests_of(source)
-    if len({manifest.spec for manifest in manifests}) != 1:
-        return None
-    starts = tuple(manifest.covers for manifest in manifests)
-    covered = "" in starts or all(name.startswith(starts) for name in label_files(source, TEXT_SUFFIXES))
-    return manifests[0] if covered else None
-
-
-def write_manifest(out: Output, spec: str) -> None:
-    name = _name_in(out)
-    out.stage.reserve(name)
-    (out.stage.folder / name).write_bytes(json.dumps({"format": spec}).encode() + b"\n")
-    cause = f"these lines could be read in another way, so {base_name(name)} says that they are {spec}"
-    out.log.add("assumed-reading", cause=cause, cure="Keep it with them for rrcdata. No other program needs it.")
+def write_manifests(out: Output, written: Source, spec: str) -> None:
+    """One in each folder, which may later be read by itself."""
+    by_folder: dict[str, dict[str, int]] = defaultdict(dict)
+    for folder, name, checksum in _checksums(written):
+        by_folder[folder][name] = checksum
+    own_name = _own_manifest(out.main) if out.single_file else NAME
+    for folder, checksums in by_folder.items():
+        name = out.folder + posixpath.join(folder, own_name)
+        out.stage.reserve(name)
+        (out.stage.folder / name).write_text(json.dumps({"format": spec, "checksums": checksums}) + "\n", newline="")
+    cause = f"these lines could be read in another way, so {own_name} says that they are {spec}"
+    cure = "Keep it with them for rrcdata. Leave it out for the portal, and for a script that opens every file."
+    out.log.add("assumed-reading", cause=cause, cure=cure)
 
 
 def remove_old_manifest(out: Output) -> None:
+    """Of a single file. A folder's goes with the rest of the old result."""
     root = out.stage.root
-    if root and (root / _name_in(out)).is_file():
-        out.stage.remove_with_commit([_name_in(out)])
+    name = out.folder + _own_manifest(out.main)
+    if out.single_file and root and (root / name).is_file():
+        out.stage.remove_with_commit([name])
 
 
-def _name_in(out: Output) -> str:
-    return f"{out.folder}{stem(out.main)}.{NAME}" if out.single_file else out.folder + NAME
+def _own_manifest(label_file: str) -> str:
+    return f"{stem(label_file)}.{NAME}"

@@ -4,7 +4,6 @@ The lines do not say what their columns are, so a text can pass for a confidence
 programs fix their spelling, so nothing can be escaped. Where they would be misread, a manifest goes beside them.
 """
 
-from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any
 
@@ -16,10 +15,10 @@ from rrcdata.files.source import Source
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import ReadRequest
-from rrcdata.formats.icdar.line_manifest import remove_old_manifest, spec_of, write_manifest
+from rrcdata.formats.icdar.line_manifest import remove_old_manifest, spec_of, write_manifests
 from rrcdata.formats.icdar.line_options import LineOptions
-from rrcdata.formats.icdar.line_reader import LineReader, SampledFiles
-from rrcdata.formats.icdar.line_syntax import Syntax
+from rrcdata.formats.icdar.line_reader import LineReader, SampledFiles, contents
+from rrcdata.formats.icdar.line_syntax import SYNTAXES, Syntax
 from rrcdata.formats.icdar.line_writer import fields_to_write, file_names
 from rrcdata.formats.plausibility import with_plausible_texts
 from rrcdata.formats.recognition import recognise
@@ -27,25 +26,22 @@ from rrcdata.formats.recognition import recognise
 _Files = dict[str, list[tuple[Any, ...]]]  # what the regions of each file say, by its name in the source
 
 
-def secure_reading(
-    syntaxes: Mapping[str, Syntax], syntax: Syntax, batches: Spool, out: Output, options: LineOptions
-) -> None:
+def secure_reading(syntax: Syntax, batches: Spool, out: Output, options: LineOptions) -> None:
     """Of files that have just been written. Like a reader, it decides on a sample of them."""
+    remove_old_manifest(out)
     if not batches.profile.regions:
-        remove_old_manifest(out)
         return
     folder = out.stage.folder / out.folder
     source = Source(folder / out.main if out.single_file else folder)
     files = SampledFiles(source, Log())
     meant = _as_written(batches, source, files, options)
-    if _as_recognised(syntaxes, syntax, source, files) == meant:
-        remove_old_manifest(out)
+    if _as_recognised(syntax, source, files) == meant:
         return
     fields = fields_to_write(syntax, batches.profile, options)
     named = options.model_copy(update={"fields": fields, "numbered": False})
     sample = LineReader(ReadRequest(source, named), files, syntax, Log()).sample()
     _refuse_differences(meant, _by_file(sample, files))
-    write_manifest(out, spec_of(syntax.name, fields, options))
+    write_manifests(out, source, spec_of(syntax.name, fields, options))
 
 
 def _as_written(batches: Spool, source: Source, files: SampledFiles, options: LineOptions) -> _Files:
@@ -54,19 +50,19 @@ def _as_written(batches: Spool, source: Source, files: SampledFiles, options: Li
     for batch in batches:
         names = source.names if source.is_file else file_names(batch, options)
         rows = [row for row, name in enumerate(names) if name in sampled]
-        written.update(zip((names[row] for row in rows), _contents(batch.take(np.array(rows, np.int64))), strict=True))
+        written.update(zip((names[row] for row in rows), contents(batch.take(np.array(rows, np.int64))), strict=True))
     return written
 
 
-def _as_recognised(syntaxes: Mapping[str, Syntax], own: Syntax, source: Source, files: SampledFiles) -> _Files | None:
+def _as_recognised(own: Syntax, source: Source, files: SampledFiles) -> _Files | None:
     """None if the files would be refused, or if the sample cannot speak for the others."""
     log = Log()
     try:
         format = recognise(source).format
-        if format.name not in syntaxes or (format.name != own.name and not files.sample_is_whole):
+        if format.name not in SYNTAXES or (format.name != own.name and not files.sample_is_whole):
             return None
         request = ReadRequest(source, format.options.model_construct())
-        sample = LineReader(request, files, syntaxes[format.name], log).sample()
+        sample = LineReader(request, files, SYNTAXES[format.name], log).sample()
     except RrcdataError:
         return None
     (sample,) = with_plausible_texts([sample], format.name, log)
@@ -74,14 +70,7 @@ def _as_recognised(syntaxes: Mapping[str, Syntax], own: Syntax, source: Source, 
 
 
 def _by_file(labels: Labels, files: SampledFiles) -> _Files:
-    return dict(zip((file.name for file in files.sample), _contents(labels), strict=True))
-
-
-def _contents(labels: Labels) -> list[list[tuple[Any, ...]]]:
-    regions = labels.regions
-    points = regions.shapes.moved(regions.shapes.xy.round(6)).flat()  # a width is a difference, and not exact
-    columns = (regions.text, regions.confidence, regions.script, regions.ignore.tolist())
-    return labels.grouped(list(zip(points, *columns, strict=True)))
+    return dict(zip((file.name for file in files.sample), contents(labels), strict=True))
 
 
 def _refuse_differences(meant: _Files, read: _Files) -> None:

@@ -1,9 +1,12 @@
 """Reading ic13, ic15, mlt and polygons: decide the dialect on a sample of the files, then read them in batches."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.ids import base_name
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.options import parse_options
 from rrcdata.files.source import Source
@@ -12,7 +15,7 @@ from rrcdata.formats.icdar.centred_lines import are_centred, read_centred
 from rrcdata.formats.icdar.line_boxes import as_rectangles, swapped
 from rrcdata.formats.icdar.line_dialect import Columns, Habits, infer_columns
 from rrcdata.formats.icdar.line_layout import decide_layout
-from rrcdata.formats.icdar.line_manifest import Manifest, manifest_for_all, manifests_of, spec_of
+from rrcdata.formats.icdar.line_manifest import Manifest, claims_on
 from rrcdata.formats.icdar.line_options import LineOptions, RectangleOptions
 from rrcdata.formats.icdar.line_rests import Divided, divide, finish
 from rrcdata.formats.icdar.line_scanner import Scanned, Scanner
@@ -24,6 +27,7 @@ from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
 SAMPLE_FILES = 1000
 SAMPLE_LINES = 500  # while the sample has fewer, it takes more files
+_RCTW_RESULT = re.compile(r"task[12]_image_\d+\.txt", re.IGNORECASE)
 
 
 class SampledFiles:
@@ -51,35 +55,56 @@ class SampledFiles:
 
 
 def read_lines(syntax: Syntax, request: ReadRequest[LineOptions], log: Log) -> Reading:
-    manifests = [] if request.options.fields else manifests_of(request.source)
-    manifest = manifest_for_all(request.source) if manifests else None
-    if manifest and manifest.format == syntax.name:
-        request = replace(request, options=_as_noted(request.options, manifest, log))
+    claims = claims_on(request.source)
     files = SampledFiles(request.source, log)
-    if not request.options.fields and are_centred([file.lines for file in files.sample]):
-        return Reading(files.texts.wheres(), read_centred(request, files, files.texts.role, log))
+    if (manifest := claims.settled) and manifest.syntax == syntax:
+        cause = f"the manifest says that the lines were written as {manifest.spec}"
+        log.add("assumed-reading", Place(manifest.where), cause=cause, cure="Options of --from overrule it.")
+        return Reading(files.texts.wheres(), LineReader(_as_noted(request, manifest), files, syntax, log).batches())
+    if not request.options.fields:
+        _refuse_rctw_results(files)
+        if are_centred([file.lines for file in files.sample]):
+            return Reading(files.texts.wheres(), read_centred(request, files, files.texts.role, log))
     reader = LineReader(request, files, syntax, log)
-    if manifest is None:
-        _refuse_other_dialects(manifests, spec_of(syntax.name, reader.columns.fields, request.options))
+    for manifest, names in claims.files.items():
+        if request.options.fields and manifest.syntax != syntax:
+            continue  # the user has overruled all of it
+        # Files were changed or added since. The manifest then decides nothing, but it must not be contradicted.
+        own = list(files.texts.read(names[:SAMPLE_FILES], Log()))
+        as_written = LineReader(_as_noted(request, manifest), files, manifest.syntax, Log())
+        if contents(reader.read(own)) != contents(as_written.read(own)):
+            _report_contradiction(manifest, log)
     return Reading(files.texts.wheres(), reader.batches())
 
 
-def _as_noted(options: LineOptions, manifest: Manifest, log: Log) -> LineOptions:
+def _report_contradiction(manifest: Manifest, log: Log) -> None:
+    cause = f"the manifest says {manifest.spec}, but not all the files are the ones that were written so"
+    cure = f"If they are all like that, add --from {manifest.spec}. If they were replaced, remove the manifest."
+    log.add("ambiguous-format", Place(manifest.where), cause=cause, cure=f"{cure} Keep other files apart.")
+
+
+def _refuse_rctw_results(files: SampledFiles) -> None:
+    """Only their names say whether 0.5 is a confidence or a text, and those names are not their pictures'."""
+    for file in files.sample:
+        if _RCTW_RESULT.fullmatch(base_name(file.name)):
+            cause = "the file is named as RCTW-17's results are, and no format reads those yet"
+            cure = "Put res_ in place of task1_ or task2_, and add --from ic15:fields=confidence or ic15:fields=text."
+            raise refusal("unrecognised", Place(file.where), cause=cause, cure=cure)
+
+
+def _as_noted(request: ReadRequest[LineOptions], manifest: Manifest) -> ReadRequest[LineOptions]:
     """With what the manifest says, wherever the user has said nothing."""
-    noted = parse_options(manifest.spec, type(options))
-    values = noted.model_dump(include=noted.model_fields_set - options.model_fields_set - {"role"})
-    cause = f"the lines were read as {manifest.spec}, as their manifest says"
-    log.add("assumed-reading", Place(manifest.where), cause=cause, cure="Remove it if the files have been replaced.")
-    return options.model_copy(update={"numbered": bool(options.numbered), **values})
+    noted = parse_options(manifest.spec, manifest.syntax.options)
+    given = request.options.model_dump(exclude_unset=True, exclude_none=True)
+    return replace(request, options=noted.model_copy(update={"numbered": False, **given}))
 
 
-def _refuse_other_dialects(manifests: list[Manifest], spec: str) -> None:
-    """Of manifests that speak for only some of the files."""
-    for manifest in manifests:
-        if manifest.spec != spec:
-            cause = f"some files are {manifest.spec}, as their manifest says, but together they read as {spec}"
-            cure = "Read each folder by itself, or name the format and its option fields with --from."
-            raise refusal("ambiguous-format", Place(manifest.where), cause=cause, cure=cure)
+def contents(labels: Labels) -> list[list[tuple[Any, ...]]]:
+    """What the regions of each picture say, by which two readings are compared."""
+    regions = labels.regions
+    points = regions.shapes.moved(regions.shapes.xy.round(6)).flat()  # a width is a difference, and not exact
+    columns = (regions.text, regions.confidence, regions.script, regions.ignore.tolist())
+    return labels.grouped(list(zip(points, *columns, strict=True)))
 
 
 class LineReader:
@@ -97,28 +122,36 @@ class LineReader:
 
         sample_log = log if files.sample_is_whole else Log()  # or its files would be reported twice
         sample = self._scan(files.sample, sample_log)
-        self.columns = self._decide_columns(sample)
-        divided = divide(sample, syntax, self.columns, sample_log)
+        self._columns = self._decide_columns(sample)
+        divided = divide(sample, syntax, self._columns, sample_log)
         self._habits = None if options.fields else Habits.of(divided.lines)
         self._sample = self._finish(divided, sample_log)
 
     def batches(self) -> Iterator[Labels]:
         if self._files.sample_is_whole:
-            return self._with_true_points(iter([self._sample]))
-        divided = (divide(scanned, self._syntax, self.columns, self._log) for scanned in self._scan_in_batches())
-        return self._with_true_points(self._finish(each, self._log) for each in divided)
+            return self._with_true_points([self._sample], self._log)
+        batches = (self._labels(scanned, self._log) for scanned in self._scan_in_batches())
+        return self._with_true_points(batches, self._log)
 
     def sample(self) -> Labels:
         """The files that the dialect was decided on, as they then read."""
-        return next(self._with_true_points(iter([self._sample])))
+        return next(self._with_true_points([self._sample], self._log))
 
-    def _with_true_points(self, batches: Iterator[Labels]) -> Iterator[Labels]:
+    def read(self, files: Iterable[PictureText]) -> Labels:
+        """Some of the files, without a word on their faults."""
+        log = Log()
+        return next(self._with_true_points([self._labels(self._scan(files, log), log)], log))
+
+    def _labels(self, scanned: Scanned, log: Log) -> Labels:
+        return self._finish(divide(scanned, self._syntax, self._columns, log), log)
+
+    def _with_true_points(self, batches: Iterable[Labels], log: Log) -> Iterator[Labels]:
         options = self._request.options
         if not isinstance(options, RectangleOptions):
             return (swapped(batch, options) for batch in batches)
         header = self._layout.header
         stated = header and ("xywh" if header.has_sizes else "corners")
-        return as_rectangles(batches, self._sample, options.box or stated or None, self._log)
+        return as_rectangles(batches, self._sample, options.box or stated or None, log)
 
     def _decide_confidence(self) -> bool:
         """Whether one follows the points of an outline, which can have any number of them."""
@@ -160,5 +193,5 @@ class LineReader:
 
     def _finish(self, divided: Divided, log: Log) -> Labels:
         labels = finish(divided, self._syntax, self._habits, log)
-        from_a_model = "confidence" in self.columns.fields and not self._files.texts.named_as_truth
+        from_a_model = "confidence" in self._columns.fields and not self._files.texts.named_as_truth
         return replace(labels, role="results" if from_a_model else self._named_role)

@@ -1,18 +1,17 @@
 """ic13, ic15, mlt and polygons: a text file per picture, with points and then fields on each line."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, OWN_SUFFIX_FIT, Format
 from rrcdata.formats.icdar.line_family import family_member
-from rrcdata.formats.icdar.line_manifest import manifest_for_all
-from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions, RectangleOptions
+from rrcdata.formats.icdar.line_manifest import NAME, claims_on
+from rrcdata.formats.icdar.line_options import LineOptions
 from rrcdata.formats.icdar.line_read_back import secure_reading
 from rrcdata.formats.icdar.line_reader import read_lines
-from rrcdata.formats.icdar.line_syntax import Syntax
+from rrcdata.formats.icdar.line_syntax import OUTLINES, QUADS, RECTANGLES, SCRIPTED_QUADS, Syntax
 from rrcdata.formats.icdar.line_writer import LINE_BREAKS as LINE_BREAKS
 from rrcdata.formats.icdar.line_writer import holds, write_files
 from rrcdata.formats.parsing.preview import FilePreview
@@ -20,14 +19,14 @@ from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
 
 def _recognise(name: str, previews: Sequence[FilePreview]) -> int:
-    if manifest := manifest_for_all(previews[0].source):
-        return OWN_SUFFIX_FIT if name == manifest.format else NO_FIT
+    if manifest := claims_on(previews[0].source).settled:
+        return OWN_SUFFIX_FIT if name == manifest.syntax.name else NO_FIT
     return GENERAL_FIT if name in family_member(previews) else NO_FIT
 
 
 def _write(syntax: Syntax, batches: Spool, out: Output, options: LineOptions) -> None:
     write_files(syntax, batches, out, options)
-    secure_reading(_SYNTAXES, syntax, batches, out, options)
+    secure_reading(syntax, batches, out, options)
 
 
 def _member(syntax: Syntax, summary: str, verified: str) -> Format[LineOptions]:
@@ -35,29 +34,18 @@ def _member(syntax: Syntax, summary: str, verified: str) -> Format[LineOptions]:
         name=syntax.name,
         summary=summary,
         verified=verified,
-        options=LineOptions,
+        options=syntax.options,
         suffixes=TEXT_SUFFIXES,
         recognise=partial(_recognise, syntax.name),
         read=partial(read_lines, syntax),
         write=partial(_write, syntax),
         holds=partial(holds, syntax),
-        is_stated=lambda source: manifest_for_all(source) is not None,
+        is_stated=lambda source: claims_on(source).settled is not None,
+        beside=(NAME,),
     )
 
 
-RECTANGLES = Syntax("ic13", "rectangle", 4, "four numbers (left, top, right, bottom)", quoted=True)
-QUADS = Syntax("ic15", "quad", 8, "eight numbers (x1,y1,...,x4,y4)")
-SCRIPTED_QUADS = replace(QUADS, name="mlt", usual="script+text")
-OUTLINES = Syntax("polygons", "any", None, "pairs of numbers (x1,y1,x2,y2,...)")
-_SYNTAXES = {syntax.name: syntax for syntax in (RECTANGLES, QUADS, SCRIPTED_QUADS, OUTLINES)}
-
-IC13 = replace(
-    _member(RECTANGLES, "ICDAR 2011 and 2013 rectangles, scene and born-digital", "released files"),
-    options=RectangleOptions,
-)
+IC13 = _member(RECTANGLES, "ICDAR 2011 and 2013 rectangles, scene and born-digital", "released files")
 IC15 = _member(QUADS, "ICDAR 2015 quadrilaterals; also SROIE's boxes", "released files")
 MLT = _member(SCRIPTED_QUADS, "MLT 2017 and 2019: quadrilaterals with a script", "a third party's copy only")
-POLYGONS = replace(
-    _member(OUTLINES, "any number of points, as in the Total-Text and CTW1500 evaluation zips", "released files"),
-    options=PolygonOptions,
-)
+POLYGONS = _member(OUTLINES, "any number of points, as in the Total-Text and CTW1500 evaluation zips", "released files")
