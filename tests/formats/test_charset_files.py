@@ -20,6 +20,7 @@ SAVED_AS = {
     "counts": "char,count\n" + "".join(f"{cell},{i % 3}\n" for i, cell in enumerate(CELLS)),
     "printed counts": "".join(f"{character},12\n" for character in CHARACTERS),
     "counts after a blank": "".join(f"{character} 12\n" for character in CHARACTERS),
+    "numbers before a blank": "".join(f"{i} {character}\n" for i, character in enumerate(CHARACTERS)),
     "row numbers": "".join(f"{i}\t{character}\n" for i, character in enumerate(CHARACTERS)),
 }
 
@@ -36,6 +37,11 @@ def test_a_saved_dictionary_has_the_same_characters(tmp_path, how):
 @pytest.mark.parametrize("content", ["abc def\n-\n.\n!\n", "abc xyz\n0123,;\n", "a\n"])
 def test_rows_of_characters_stay_whole(tmp_path, content):
     assert characters(tmp_path, content) == content.replace("\n", "")
+
+
+@pytest.mark.parametrize("content", ['Zeichen\na\n","\nb\n', '"a,b"\n'])
+def test_a_table_has_a_header_in_any_language_and_quotes_round_a_row(tmp_path, content):
+    assert characters_in(Source(files(tmp_path, {"dict.csv": content}) / "dict.csv")) == "a,b"
 
 
 def test_two_columns_of_characters_are_refused(tmp_path):

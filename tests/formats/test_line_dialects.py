@@ -245,3 +245,13 @@ def test_the_orientation_mark_in_matlab_files():
     cells[0] = ["x:", np.array([[10, 90, 90]]), "y:", np.array([[10, 10, 40]]), "OPEN", "#"]
     savemat("poly_gt_img1.mat", {"polygt": cells})
     assert regions(rrcdata.read("poly_gt_img1.mat"))[0].ignore
+
+
+def test_a_class_before_each_box_does_not_become_its_left_edge():
+    lines = ("0 10 10 50 30", "0 100 80 150 100", "2 20 180 150 200")
+    assert "numbered=true" in str(refused(read, *lines))
+    assert regions(read(*lines, format="ic13:numbered=true"))[0] == box(10, 10, 50, 30)
+
+
+def test_a_column_of_amounts_at_the_left_edge_is_ordinary():
+    assert texts(read("5,10,90,30,1200", "5,40,90,60,350", "4,70,90,90,100")) == ["1200", "350", "100"]

@@ -3,6 +3,7 @@
 import pytest
 
 from rrcdata import lexicon
+from rrcdata.tools.lexicon.word_lists import read_lexicon
 from tests.helpers import box, files, scene, texts
 
 WORDS = ["OPEN", "Tea, hot", '12" pizza', "word", "NEW YORK"]
@@ -13,6 +14,8 @@ SAVED_AS = {
     "below titles": ("words.csv", "sep=,\nOur signs\n\nWord\n" + COLUMN),
     "a line break in a cell": ("words.csv", COLUMN.replace("NEW YORK", '"NEW\nYORK"')),
     "an empty column": ("voc_img_1.txt", COLUMN.replace("\r\n", ";\r\n") + ";\r\n"),
+    "an empty first column": ("words.csv", "".join(f",{line}\n" for line in COLUMN.splitlines())),
+    "an index": ("words.csv", ",word\n" + "".join(f"{i},{line}\n" for i, line in enumerate(COLUMN.splitlines()))),
     "a picture's own": ("voc_img_1.txt", COLUMN),
 }
 
@@ -23,3 +26,11 @@ def test_a_saved_lexicon_has_the_same_words(tmp_path, how):
     folder = files(tmp_path / "lists", {name: content})
     misread = scene(*(box(0, 0, 90, 20, word[:-1] + "q") for word in WORDS))
     assert texts(lexicon.apply(misread, lexicon=folder).dataset) == WORDS
+
+
+@pytest.mark.parametrize(
+    "content", [",Wort\n0,OPEN\n1,EXIT\n", ",0\n0,OPEN\n1,EXIT\n", "\tword\tcount\n0\tOPEN\t4\n1\tEXIT\t2\n"]
+)
+def test_the_header_above_an_index_is_no_word(tmp_path, content):
+    words = files(tmp_path, {"words.csv": content}) / "words.csv"
+    assert list(read_lexicon(words, None).everything().values()) == ["OPEN", "EXIT"]

@@ -57,10 +57,10 @@ def _has_offsets(line: str) -> bool:
     """An outline of 16 points has 32 numbers too, but its last 28 do not span the box that the first four make."""
     if sum(map(line.count, ", ;\t")) < NUMBERS - 1:
         return False
-    row = split_row(line, NUMBERS + 1)
-    if len(row.numbers) != NUMBERS:
+    row = split_row(line, NUMBERS + 2)
+    if len(row.numbers) not in (NUMBERS, NUMBERS + 1):  # one more is a confidence, and two more are a point
         return False
-    pairs = np.clip(list(map(float, row.numbers)), -1e12, 1e12).reshape(-1, 2)
+    pairs = np.clip(list(map(float, row.numbers[:NUMBERS])), -1e12, 1e12).reshape(-1, 2)
     size = pairs[1] - pairs[0]
     offsets = pairs[2:]
     gaps = np.abs([offsets.min(axis=0), offsets.max(axis=0) - size])

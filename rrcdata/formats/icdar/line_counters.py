@@ -40,7 +40,9 @@ def first_column(files: Sequence[Sequence[str]]) -> FirstColumn:
     spare = 2 * sum(map(_has_spare_number, rows)) > len(rows)
     # A text after the spare number makes it all but certain, and otherwise that number may be the text.
     least = 1 if all(row.has_rest for own in by_file for row in own) else 2
-    return "counter" if spare and _count_up(columns, least) else "coordinate"
+    if spare and _count_up(columns, least):
+        return "counter"
+    return "other" if _are_boxes_after_classes(rows) else "coordinate"
 
 
 def _rows(lines: Sequence[str]) -> list[Row]:
@@ -55,6 +57,14 @@ def _is_quad_after_one_number(numbers: list[str]) -> bool:
     if len(numbers) == 9 and numbers[0] in ("0", "1"):  # which is sign enough, if the outline is the better for it
         return 2 * skew < _skew(numbers[:8])
     return skew < 1 and 2 * skew < _skew(numbers[:8])
+
+
+def _are_boxes_after_classes(rows: list[list[str]]) -> bool:
+    """A digit and then corners. Were the last number a text, it would not end a box as wide as texts are."""
+    if len(rows) < 2 or not all(len(row) == 5 and len(row[0]) == 1 for row in rows):
+        return False
+    sizes = [(float(row[3]) - float(row[1]), float(row[4]) - float(row[2])) for row in rows]
+    return all(min(size) > 0 for size in sizes) and 2 * sum(width >= height for width, height in sizes) > len(sizes)
 
 
 def _skew(numbers: list[str]) -> float:

@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 from rrcdata.core.findings import Place, excerpt, refusal
 from rrcdata.files.source import Source
-from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
+from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, is_table
 
 _HEADING = re.compile(
     r'(?i)"?sep=."?|# \w\w.*|\W*(?:char(?:acter)?s?|charset|symbols?|letters?|glyphs?|alphabet|dictionary)\W*'
@@ -14,6 +14,7 @@ _HEADING = re.compile(
 _EMPTY_ROW = re.compile(r'|""|```\w*| {3,}')
 _PHRASE = re.compile(r"[^\W\d]{2} +\w{2}")
 _COUNTED = re.compile(r"(.) +\d+\s*")
+_NUMBERED = re.compile(r"\d+ +(.)\s*")
 
 _Cells = list[str]
 
@@ -27,10 +28,14 @@ def characters_in(source: Source) -> str:
 def _entries(lines: list[str], where: str) -> _Cells:
     lines = [line for line in lines if not _EMPTY_ROW.fullmatch(line)]
     below_titles = list(dropwhile(_is_title, lines))
-    for cells in (_lone_column(below_titles), _counted(below_titles)):
+    column = _lone_column(below_titles)
+    if is_table(where) and _are_characters(column[1:]) and column[0].isalpha() and len(column[0]) > 2:
+        return column[1:]  # below its name, in any language
+    for cells in (column, _beside_numbers(below_titles)):
         if _are_characters(cells):
             return cells
-    return _lone_row(below_titles) or _column_of_characters(below_titles, where) or lines
+    rows = list(map(_unquoted, lines)) if is_table(where) else lines
+    return _lone_row(below_titles) or _column_of_characters(below_titles, where) or rows
 
 
 def _is_title(line: str) -> bool:
@@ -61,8 +66,10 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
 
 
-def _counted(lines: list[str]) -> _Cells:
-    return [match[1] if (match := _COUNTED.fullmatch(line)) else line for line in lines]
+def _beside_numbers(lines: list[str]) -> _Cells:
+    """Without the count after each character, or its number before it."""
+    pattern = max((_COUNTED, _NUMBERED), key=lambda each: sum(each.fullmatch(line) is not None for line in lines))
+    return [match[1] if (match := pattern.fullmatch(line)) else line for line in lines]
 
 
 def _column_of_characters(lines: list[str], where: str) -> _Cells:

@@ -27,6 +27,8 @@ def from_the_header(lines: list[str], name: str) -> list[str]:
         lines = _whole_rows(lines)
     if len(lines) > 1 and "," in lines[-1][1:]:  # in a table, a lone comma is an empty row and no entry
         lines = [line for line in lines if line != ","]
+    if len(lines) > 1 and all(line[0] in ",;" and line.strip(",;") for line in lines):  # an empty first column
+        lines = [line.lstrip(",;") for line in lines]
     for i, line in enumerate(lines[:6]):
         # The name of a lone column is a word like any other, unless only titles stand above it.
         is_lone_name = is_table(name) and line.strip('",;').lower() in HEADERS
@@ -60,6 +62,8 @@ def table_words(lines: list[str], separator: str, where: str) -> list[Word]:
     rows = _rows(lines, separator, where)
     if _is_one_long_row(rows):
         return [Word(cell) for cell in chain.from_iterable(rows) if cell]
+    if len(rows) > 1 and len(rows[0]) + 1 == len(rows[1]) and rows[1][0] in ("0", "1"):
+        rows[0].insert(0, "")  # the tab above an index was stripped from its line
     table = _Table(rows)
     if len(table.worded) == 1 and (table.counts or table.has_header or separator == "\t"):
         return table.words()
@@ -78,7 +82,8 @@ class _Table:
         named = [column for column in columns if column[0].lower() in HEADERS]
         self.counts = numeric[-1] if numeric else []  # ranks and indices come before the counts
         headed = _COLUMN_NAME.fullmatch(self.counts[0]) if self.counts else named
-        self.has_header = len(rows) > 1 and bool(headed)
+        unnamed_index = not rows[0][0] and columns[0] in numeric  # as pandas writes it
+        self.has_header = len(rows) > 1 and bool(headed or unnamed_index)
         if self.has_header and len(named) == 1:
             self.worded = named
         else:
