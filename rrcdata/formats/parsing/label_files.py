@@ -4,7 +4,7 @@ import re
 from weakref import WeakKeyDictionary
 
 from rrcdata.core.findings import Log, Place, RrcdataError
-from rrcdata.core.ids import PICTURE_SUFFIX, base_name, stem
+from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, stem
 from rrcdata.files.source import Source, split_lines
 from rrcdata.formats.parsing import xml_files
 from rrcdata.formats.parsing.preview import FilePreview
@@ -47,6 +47,8 @@ def _notes_in(source: Source) -> frozenset[str]:
 
 
 def _is_named_like_a_note(name: str) -> bool:
+    if name.endswith(PICTURE_SUFFIXES):  # most names are, and this spares them the pattern
+        return False
     if name.startswith(("gt_", "res_")) and not name.endswith(".manifest.json"):
         return False
     return _NOTE_NAME.fullmatch(base_name(name)) is not None
