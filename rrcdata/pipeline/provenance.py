@@ -1,6 +1,7 @@
 """What shows that a file in a destination was made from the data that is being written there again."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -75,8 +76,28 @@ class Provenance:
     def gives_back(self, old: Labels, row: int) -> bool:
         """Whether the source has a picture of that name with the same words. Train and test sets share their names."""
         rows = self._rows.get(base_name(old.pictures.id[row]), ())
+        return self._has_words_in(rows, old, row)
+
+    def gives_back_renamed(self, old: Labels, row: int) -> bool:
+        """Whether the source has a crop with the same bytes and text. Some formats name their crops anew."""
+        crop = old.pictures.picture[row]
+        if crop is None or old.pictures.kind[row] != "word":
+            return False
+        return self._has_words_in(self._crops.get(_digest(crop), ()), old, row)
+
+    def _has_words_in(self, rows: Iterable[int], old: Labels, row: int) -> bool:
         labelled = old.part(row, row + 1)
         return any(_has_words_of(self._labels.part(i, i + 1), labelled) for i in rows)
+
+    @cached_property
+    def _crops(self) -> dict[bytes, list[int]]:
+        """The rows of the source's crops, by their content."""
+        pictures = find_pictures(self._labels, Log()).pictures
+        rows: dict[bytes, list[int]] = {}
+        for i, (crop, kind) in enumerate(zip(pictures.picture, pictures.kind, strict=True)):
+            if crop and kind == "word":
+                rows.setdefault(_digest(crop), []).append(i)
+        return rows
 
     @cached_property
     def _listed(self) -> dict[str, set[str]]:
@@ -91,6 +112,10 @@ class Provenance:
             for base in {base_name(own), base_name(id_of(name or own))}:
                 rows.setdefault(base, []).append(i)
         return rows
+
+
+def _digest(picture: PictureFile) -> bytes:
+    return hashlib.sha256(picture.read()).digest()
 
 
 def _has_words_of(source: Labels, old: Labels) -> bool:

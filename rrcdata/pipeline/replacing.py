@@ -142,7 +142,9 @@ class _Replacement:
         else:
             in_place = not part or part in self._folders
         shard = _SHARD.fullmatch(base_name(name)) is not None
-        return in_place and (shard or all(self._provenance.gives_back(old, row) for row in rows))
+        source = self._provenance
+        given_back = (source.gives_back(old, row) or source.gives_back_renamed(old, row) for row in rows)
+        return in_place and (shard or all(given_back))
 
     def _was_not_understood(self, name: str, old: Labels, rows: list[int]) -> bool:
         empty = not any(old.offsets[row + 1] > old.offsets[row] for row in rows)
@@ -191,15 +193,17 @@ class _Replacement:
         copied = any(name.lower().endswith(PICTURE_SUFFIXES) for name in self._names)
         others = named_by_others(self._root, {self._out.main}) if single_file else set()
         pictures = old.pictures
-        for picture_id, file, kept, picture in zip(
-            pictures.id, pictures.file, pictures.extra, pictures.picture, strict=True
-        ):
+        columns = zip(pictures.id, pictures.file, pictures.extra, pictures.picture, strict=True)
+        for row, (picture_id, file, kept, picture) in enumerate(columns):
             path = self._left_over_picture(picture)
             if path is None or path in others:
                 continue
             may_stay = single_file or (base_name(picture_id) in self._written and self._name_of(file) in self._names)
             if copied or not may_stay:
-                self._clear_picture(path, is_crop=bool(extra.unpack(OWNER, kept)), may_stay=may_stay)
+                is_crop = bool(extra.unpack(OWNER, kept))
+                is_own_label = self._name_of(file) == self._name_of(str(path))  # its name is its text
+                made_here = is_crop or (is_own_label and self._provenance.gives_back_renamed(old, row))
+                self._clear_picture(path, made_here=made_here, may_stay=may_stay)
 
     def _left_over_picture(self, picture: PictureFile | None) -> Path | None:
         """The path of an old picture, unless it is overwritten or is one of the source's."""
@@ -208,11 +212,11 @@ class _Replacement:
         path = Path(picture.path)
         return None if self._out.stage.is_source(path) and not path.is_symlink() else path
 
-    def _clear_picture(self, path: Path, *, is_crop: bool, may_stay: bool) -> None:
+    def _clear_picture(self, path: Path, *, made_here: bool, may_stay: bool) -> None:
         twins = list(self._provenance.twins(path))
         if not path.is_symlink() and any(twin.path and path.samefile(twin.path) for twin in twins):
             return  # the user's own picture, with labels written beside it
-        if twins or path.is_symlink() or is_crop:
+        if twins or path.is_symlink() or made_here:
             self._obsolete[self._name_of(str(path))] = None
         elif not may_stay:
             cause = "a picture of the dataset that is being replaced, of which the source has no copy"
