@@ -205,11 +205,13 @@ def test_a_damaged_manifest_is_named():
     assert MANIFEST in str(refused(rrcdata.read, "gt"))
 
 
-def test_a_marker_that_the_sample_misses(monkeypatch):
+@pytest.mark.parametrize("last", ["12,50", "d"])
+def test_only_a_marker_that_the_sample_misses_needs_a_manifest(monkeypatch, last):
     monkeypatch.setattr(line_reader, "SAMPLE_FILES", 2)
     monkeypatch.setattr(line_reader, "SAMPLE_LINES", 2)
     monkeypatch.setattr("rrcdata.formats.recognition.TEXT_SAMPLE", 2)
-    values = ["a", "b", "c", "12,50"]
+    values = ["a", "b", "c", last]
     dataset = Dataset(Sample(f"img_{i}", [Region(CORNERS, text)]) for i, text in enumerate(values))
     rrcdata.write(dataset, "out", format="polygons")
     assert texts(rrcdata.read("out")) == values
+    assert Path("out", MANIFEST).exists() == (last == "12,50")

@@ -18,8 +18,9 @@ from rrcdata.formats.contract import ReadRequest
 from rrcdata.formats.icdar.line_manifest import remove_old_manifest, spec_of, write_manifests
 from rrcdata.formats.icdar.line_options import LineOptions
 from rrcdata.formats.icdar.line_reader import LineReader, SampledFiles, contents
-from rrcdata.formats.icdar.line_syntax import SYNTAXES, Syntax
+from rrcdata.formats.icdar.line_syntax import OUTLINES, QUADS, SYNTAXES, Syntax
 from rrcdata.formats.icdar.line_writer import fields_to_write, file_names
+from rrcdata.formats.parsing.line_grammar import MARKER
 from rrcdata.formats.plausibility import with_plausible_texts
 from rrcdata.formats.recognition import recognise
 
@@ -35,7 +36,7 @@ def secure_reading(syntax: Syntax, batches: Spool, out: Output, options: LineOpt
     source = Source(folder / out.main if out.single_file else folder)
     files = SampledFiles(source, Log())
     meant = _as_written(batches, source, files, options)
-    if _as_recognised(syntax, source, files) == meant:
+    if _as_recognised(_spelled_as(syntax, batches, source), source, files) == meant:
         return
     fields = fields_to_write(syntax, batches.profile, options)
     named = options.model_copy(update={"fields": fields, "numbered": False})
@@ -52,6 +53,13 @@ def _as_written(batches: Spool, source: Source, files: SampledFiles, options: Li
         rows = [row for row, name in enumerate(names) if name in sampled]
         written.update(zip((names[row] for row in rows), contents(batch.take(np.array(rows, np.int64))), strict=True))
     return written
+
+
+def _spelled_as(syntax: Syntax, batches: Spool, source: Source) -> Syntax:
+    """Nothing but quadrilaterals, and no marker among them, is ic15 to the letter."""
+    if syntax != OUTLINES or not all(np.all(batch.regions.shapes.counts == 4) for batch in batches):
+        return syntax
+    return syntax if any(MARKER.encode() in data for data in source.read_all(source.names)) else QUADS
 
 
 def _as_recognised(own: Syntax, source: Source, files: SampledFiles) -> _Files | None:
