@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 from rrcdata.core import extra
 from rrcdata.core.headers import Header, with_header
+from rrcdata.core.ids import natural_key
 from rrcdata.core.labels import Labels
+from rrcdata.core.numbered_lists import entries_in
 
 # The formats that have classes, and the keys under which each keeps a region's.
 _KEYS = {"yolo": ("class", "name"), "coco": ("category",), "cvat": ("label",)}
@@ -56,7 +58,8 @@ def listed_classes(kept: str | None) -> list[RegionClass]:
     """From a picture's `extra`: the classes that its source declares."""
     yolo, coco, cvat = (extra.unpack(owner, kept).get("header") or {} for owner in _KEYS)
     numbered = [RegionClass(number, name) for number, name in yolo.get("names", [])]
-    names = [*map(_category_name, coco.get("categories", [])), *cvat.get("labels", [])]
+    categories = sorted(entries_in(coco, "categories"), key=lambda category: natural_key(str(category.get("id"))))
+    names = [*map(_category_name, categories), *cvat.get("labels", [])]
     return numbered + [RegionClass(None, name) for name in names if isinstance(name, str)]
 
 

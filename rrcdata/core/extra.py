@@ -10,6 +10,19 @@ from rrcdata.core.findings import misuse, refusal
 
 # Keys that say how a file was numbered, spelled or headed, not what is in a picture. Losing them is no loss of data.
 BOOKKEEPING = frozenset({"id", "spelling", "header", "exif_frame"})
+_SET_ASIDE = " (of the source)"
+
+
+def set_aside(values: dict[str, Any], *reserved: str) -> dict[str, Any]:
+    """A source's fields, with a mark after those whose names its reader needs for notes of its own."""
+    if values.keys().isdisjoint(reserved):
+        return values
+    return {key + _SET_ASIDE if key in reserved else key: value for key, value in values.items()}
+
+
+def as_named(values: dict[str, Any]) -> dict[str, Any]:
+    """The inverse of `set_aside`, once the notes are taken out."""
+    return {key.removesuffix(_SET_ASIDE): value for key, value in values.items()}
 
 
 def pack(owner: str, values: Mapping[str, Any] | None) -> str | None:

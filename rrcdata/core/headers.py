@@ -5,7 +5,8 @@ choice of pictures, and a merge knows which pictures each header is for.
 """
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -34,6 +35,47 @@ def with_header(labels: Labels, owner: str, header: Mapping[str, Any]) -> Labels
         extra.amend(owner, kept, digest if row % step else copy) for row, kept in enumerate(labels.pictures.extra)
     ]
     return labels.with_pictures(extra=column)
+
+
+def with_headers_of(whole: Labels, parts: Sequence[Labels]) -> list[Labels]:
+    """Choices of its pictures, each with a copy of every header that those need, even if none of them had one."""
+    if not whole.pictures.extra.contains(f'"{KEY}"').any() or not any(map(_may_lack_headers, parts)):
+        return list(parts)
+    column = whole.pictures.extra
+    copies = column[column.contains(f'"{KEY}"') & ~column.contains(_COPY_OF)]
+    owners = {owner for kept in copies for owner in extra.decode(kept) if extra.unpack(owner, kept).get(KEY)}
+    completed = list(parts)
+    for owner in sorted(owners):
+        headers = Headers(owner, [whole])
+        needs = dict(zip(whole.pictures.id, _needed_digests(owner, headers, whole.pictures), strict=True))
+        completed = [_with_copies(part, owner, needs, headers.by_digest) for part in completed]
+    return completed
+
+
+def _may_lack_headers(part: Labels) -> bool:
+    column = part.pictures.extra
+    return bool((column.contains(_COPY_OF) | ~column.contains(f'"{KEY}"')).any())
+
+
+def _needed_digests(owner: str, headers: "Headers", pictures: Pictures) -> Iterator[str | None]:
+    """In a table of release 0.1.0 only the first picture of a COCO file has the header, which lists no categories."""
+    digests = headers.digests(pictures).tolist()
+    uses = Counter(digests)
+    inherited = None
+    for digest, is_own in zip(digests, pictures.extra.contains(f'"{owner}"'), strict=True):
+        if digest and owner in ("coco", "cocotext"):
+            inherited = digest if uses[digest] == 1 and "categories" not in headers.by_digest.get(digest, {}) else None
+        yield digest or (inherited if is_own else None)
+
+
+def _with_copies(part: Labels, owner: str, needs: dict[str, str | None], headers: dict[str, Header]) -> Labels:
+    carried = set(Headers(owner, [part]).by_digest)
+    column = part.pictures.extra.tolist()
+    for row, digest in enumerate(map(needs.get, part.pictures.id)):
+        if digest in headers and digest not in carried:
+            column[row] = extra.amend(owner, column[row], {KEY: headers[digest]})
+            carried.add(digest)
+    return part.with_pictures(extra=column)
 
 
 def without_header(owner: str, kept: str | None) -> dict[str, Any]:

@@ -47,13 +47,20 @@ class NumberedList:
                 displaced.append(entry)
             else:
                 self._append(entry, entry.get("id"))
-        highest = max((int(number) for number in self._entries if number.isdecimal()), default=0)
-        for number, entry in enumerate(displaced, highest + 1):
-            self._append(entry, number)
+        if displaced:
+            for number, entry in enumerate(displaced, self._next_number()):
+                self._append(entry, number)
 
     def number(self, entry: Entry) -> Any:
         """Its number in the joined list, if the entry was added; otherwise its own."""
         return self._numbers.get(self._key(entry), entry.get("id"))
+
+    def unlisted(self, number: Any) -> Any:
+        """This number, or one that no entry has if some entry has this."""
+        return self._next_number() if str(number) in self._entries else number
+
+    def _next_number(self) -> int:
+        return max((int(number) for number in self._entries if number.isdecimal()), default=0) + 1
 
     def _key(self, entry: Entry) -> tuple[Hashable, str]:
         return self._identity(entry), str(entry.get("id"))

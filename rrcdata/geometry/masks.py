@@ -1,5 +1,6 @@
 """The outline of a mask that is given as runs of pixels. No picture is ever drawn: the cost follows the runs."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from rrcdata.core.arrays import Floats, Ints, ranges
 
 TOLERANCE = 1.0  # pixels by which an outline may miss the contour
 _AREA_TOLERANCE = 0.05  # a mask that is only a few pixels thick would lose too much to a whole pixel
+_ROUNDING = 0.01  # pixels by which a point in the middle of a side may miss it
 _SPECK = 0.05  # of the largest part's area; a smaller part is noise
 _MOST_PARTS = 64  # that are joined
 _MOST_CORNERS = 2 * limits.POINTS  # before simplifying, which takes quadratic time on a shape like a comb
@@ -48,8 +50,29 @@ def trace(runs: Ints, height: int) -> Traced:
     if sum(map(len, rings)) > _MOST_CORNERS:
         raise ValueError(f"the mask's contour is past the limit of {_MOST_CORNERS} corners")
     pieces = list(map(_filled, rings))
-    whole = pieces[0] if len(pieces) == 1 else _joined(pieces)
+    whole = pieces[0] if len(pieces) == 1 else _largest(_joined(pieces))
     return Traced(_simplified(whole), len(parts), len(contours) - len(parts))
+
+
+def enclosing(polygons: Sequence[Sequence[float]]) -> list[float]:
+    """One flat outline round several. They were drawn on purpose, so none is dropped for being small or far off."""
+    rings = [np.reshape(polygon, (-1, 2)) for polygon in polygons if len(polygon) >= 6]
+    drawn = [shapely.Polygon(ring) for ring in rings if (np.abs(ring) < limits.PIXELS).all()]
+    filled = (shapely.make_valid(polygon).buffer(0) for polygon in drawn)
+    pieces = sorted((piece for piece in filled if piece.area), key=lambda piece: -piece.area)
+    if not pieces:
+        return list(polygons[0])
+    corners = _plain_corners(_largest(_joined(pieces[:_MOST_PARTS])))
+    outline = shapely.Polygon(corners)
+    if not outline.is_valid or not shapely.covers(outline.buffer(2 * _ROUNDING), pieces).all():
+        corners = _plain_corners(shapely.GeometryCollection(pieces).convex_hull)
+    flat: list[float] = _from_top_left(corners).ravel().tolist()
+    return flat
+
+
+def _plain_corners(polygon: Any) -> Floats:
+    corners: Floats = shapely.get_coordinates(polygon.simplify(_ROUNDING))[:-1].round(6)
+    return corners
 
 
 def _spans(runs: Ints, height: int) -> _Spans:
@@ -115,9 +138,11 @@ def _largest(geometry: Any) -> Any:
 def _joined(pieces: list[Any]) -> Any:
     """Growing and shrinking again closes the gaps within a word, and leaves a curve's shape."""
     reach = 2 * pieces[0].area / pieces[0].length  # about the thickness of a long piece
-    grown = shapely.union_all(shapely.buffer(shapely.simplify(pieces, TOLERANCE), reach, join_style="mitre"))
-    closed = grown.buffer(-reach, join_style="mitre")
-    return _largest(shapely.union_all([closed, *pieces]))
+    grown = shapely.buffer(shapely.simplify(pieces, TOLERANCE), reach, join_style="mitre")
+    try:
+        return shapely.union_all([shapely.union_all(grown).buffer(-reach, join_style="mitre"), *pieces])
+    except shapely.errors.GEOSException:  # a sliver can cross itself as it grows or shrinks
+        return pieces[0]
 
 
 def _simplified(polygon: Any) -> Floats:

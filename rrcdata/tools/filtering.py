@@ -13,6 +13,7 @@ from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.boundary import Count, public
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
+from rrcdata.core.headers import with_headers_of
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.options import regex
 from rrcdata.files.source import StrPath
@@ -163,7 +164,7 @@ def select(original: Labels, conditions: Conditions, log: Log) -> Outcome:
     labels = _without_empty(labels, all_kinds=conditions.drop_empty)
     if len(original.regions) and labels.regions.ignore.all():
         log.add("nothing-left")
-    return Outcome(labels, {"failed_regions": int(failed.sum())})
+    return Outcome(with_headers_of(original, [labels])[0], {"failed_regions": int(failed.sum())})
 
 
 def _passing(regions: Regions, conditions: Conditions) -> Mask:

@@ -12,6 +12,7 @@ from hypothesis.extra.numpy import arrays
 import rrcdata
 from rrcdata import Dataset, Region, Sample
 from rrcdata.formats.coco.run_lengths import RunLengths
+from rrcdata.geometry.masks import enclosing
 from rrcdata.geometry.reading_order import sides
 from tests.helpers import ARC, codes, files, finding, rect, refused, regions
 
@@ -161,3 +162,10 @@ def test_the_mask_in_a_table_of_the_first_release_is_written_back(tmp_path):
     region = Region(rect(20, 60, 140, 92), extra={"coco": {"mask": mask}})
     rrcdata.write(Dataset([Sample("a", [region], width=200, height=100)]), tmp_path / "out.json", format="coco")
     assert json.loads((tmp_path / "out.json").read_text())["annotations"][0]["segmentation"] == mask
+
+
+@given(st.lists(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30)), min_size=3, max_size=7), min_size=2))
+def test_one_outline_encloses_any_polygons(polygons):
+    outline = shapely.Polygon(np.reshape(enclosing([np.ravel(points).tolist() for points in polygons]), (-1, 2)))
+    sound = filter(shapely.is_valid, map(shapely.Polygon, polygons))
+    assert all(outline.buffer(0.1).contains(polygon) for polygon in sound)

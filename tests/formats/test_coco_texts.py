@@ -3,7 +3,7 @@ import json
 import pytest
 
 import rrcdata
-from tests.helpers import CORNERS, codes, files, finding, ids, picture, refused, regions, texts
+from tests.helpers import CORNERS, codes, files, finding, ids, picture, rect, refused, regions, texts
 
 
 def coco(*annotations, name="a.jpg"):
@@ -65,11 +65,38 @@ def test_no_attribute_is_guessed_where_some_region_has_a_text(tmp_path):
 @pytest.mark.parametrize(("key", "text"), [("wording", "Exit"), ("attributes.wording", "Exit"), ("caption", "7")])
 def test_the_key_can_be_named(tmp_path, key, text):
     source = saved(tmp_path, {"attributes": {"wording": "Exit", "note": "ask Kim"}, "caption": 7})
-    unnamed = rrcdata.read(source)
-    assert texts(unnamed) == [None] and "attributes.wording" in finding(unnamed, "assumed-reading").places[0].detail
+    assert "attributes.wording" in finding(refused(rrcdata.read, source), "ambiguous-format").places[0].detail
     assert texts(rrcdata.read(source, format=f"coco:text={key}")) == [text]
     assert copied(source, from_format=f"coco:text={key}")[0]["attributes"]["wording"] == "Exit"
     assert texts(rrcdata.read(tmp_path / "out.json")) == [text]
+
+
+def test_attributes_that_are_picked_from_lists_are_no_texts(tmp_path):
+    source = saved(tmp_path, *[{"attributes": {"light": light, "view": "front"}} for light in ["day", "night"] * 5])
+    assert texts(rrcdata.read(source)) == [None] * 10
+
+
+@pytest.mark.parametrize("attributes", [{"note": "ask Kim"}, {"note": "ask Kim", "light": "day"}])
+def test_a_copy_without_texts_needs_no_option(tmp_path, attributes):
+    copied(saved(tmp_path, {"attributes": attributes}), from_format="coco:text=none")
+    assert texts(rrcdata.read(tmp_path / "out.json")) == [None]
+
+
+def test_keys_that_are_named_like_the_readers_notes_are_kept(tmp_path):
+    content = coco({"category": "plate", "spelling": "checked"})
+    content["images"][0]["header"] = "Receipt"
+    annotation = copied(files(tmp_path, {"in.json": content | {"info": {"year": 2020}}}) / "in.json")[0]
+    assert (annotation["category"], annotation["spelling"]) == ("plate", "checked")
+    assert json.loads((tmp_path / "out.json").read_text("utf-8"))["images"][0]["header"] == "Receipt"
+
+
+@pytest.mark.parametrize("gap", [5, 100])
+def test_several_polygons_are_enclosed_and_copied(tmp_path, gap):
+    parts = [[10, 10, 20, 10, 20, 30, 10, 30], [20 + gap, 10, 190, 10, 190, 30, 20 + gap, 30]]
+    source = saved(tmp_path, {"segmentation": parts})
+    assert regions(rrcdata.read(source))[0].points == rect(10, 10, 190, 30)
+    rrcdata.convert(source, tmp_path / "out.json", to_format="coco")
+    assert json.loads((tmp_path / "out.json").read_text("utf-8"))["annotations"][0]["segmentation"] == parts
 
 
 def test_a_named_key_outranks_the_usual_one_in_a_copy_too(tmp_path):
@@ -100,3 +127,9 @@ def test_subsets_of_a_cvat_project(tmp_path):
     found = rrcdata.read(tmp_path / "cvat")
     assert {sample.id: sample.split for sample in found} == {"Train/1": "train", "night/1": "night", "default/1": None}
     assert all(found.picture(name).getpixel((0, 0)) == colours[name.partition("/")[0]] for name in ids(found))
+
+
+def test_several_polygons_of_a_hugging_face_object_are_enclosed_too(tmp_path):
+    parts = [[10, 10, 40, 10, 40, 30, 10, 30], [45, 10, 90, 10, 90, 30, 45, 30]]
+    files(tmp_path, {"metadata.jsonl": {"file_name": "a.jpg", "objects": [{"segmentation": parts}]}})
+    assert regions(rrcdata.read(tmp_path))[0].points == CORNERS

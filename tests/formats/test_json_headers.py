@@ -99,6 +99,37 @@ def test_a_header_too_large_for_every_picture_is_never_lost_silently(monkeypatch
     assert category_names("one.json") == ["sign"]
 
 
+def test_a_header_too_large_for_every_picture_outlives_filter_and_split(monkeypatch):
+    monkeypatch.setattr(headers, "_COPIES_BYTES", 100)
+    files(".", {"in.json": coco("a", ["plate", "sign"], info={"year": 2020})})
+    rrcdata.filter("in.json", "one.json", ids=["a2"], strict=True)
+    rrcdata.split("in.json", "parts", parts={"train": 1, "val": 1}, to_format="coco", keep_related=False)
+    assert [load(name)["info"] for name in ("one.json", "parts/train.json", "parts/val.json")] == [{"year": 2020}] * 3
+
+
+def test_a_header_on_the_first_picture_alone_outlives_it():
+    first = Sample("a", [], width=9, height=9, extra={"coco": {"id": 1, "header": {"info": {"year": 2020}}}})
+    second = Sample("b", [box(1, 1, 5, 5)], width=9, height=9, extra={"coco": {"id": 2}})
+    rrcdata.filter(Dataset([first, second]), "out.json", to_format="coco", drop_empty=True)
+    assert load("out.json")["info"] == {"year": 2020}
+
+
+@pytest.mark.parametrize("order", [["a.json", "b.json"], ["b.json", "a.json"]])
+def test_an_unlisted_licence_does_not_become_another_sources(order):
+    licence = {"id": 1, "name": "public domain"}
+    files(".", {"a.json": coco("a", ["text"], licenses=[licence]), "b.json": coco("b", ["text"])})
+    rrcdata.merge(order, "out.json")
+    numbers = {image["file_name"]: image["license"] for image in load("out.json")["images"]}
+    assert (load("out.json")["licenses"], numbers) == ([licence], {"a1.jpg": 1, "b1.jpg": 2})
+
+
+def test_yolo_numbers_categories_by_id_however_they_are_listed():
+    content = coco("a", ["sign", "plate"])
+    content["categories"].reverse()
+    rrcdata.convert(files(".", {"in.json": content}) / "in.json", "yolo", to_format="yolo")
+    assert "0: sign\n  1: plate" in Path("yolo/data.yaml").read_text("utf-8")
+
+
 @pytest.mark.parametrize("numbers", [[0, 0], [0, 1], [3, 1]])
 def test_results_keep_their_category_numbers(numbers):
     files(".", {"in.json": [{"image_id": 1, "category_id": n, "bbox": [1, 1, 9, 9], "score": 0.5} for n in numbers]})

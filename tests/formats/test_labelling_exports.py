@@ -71,6 +71,25 @@ def test_json_min_has_a_row_for_each_annotation_and_may_have_no_texts():
     assert (outlines(dataset), codes(dataset)) == ([(BELOW, None, False)], {"lost-regions": 1})
 
 
+@pytest.mark.parametrize("shape", [UPPER, {"x": 5, "y": 10, "width": 40, "height": 20}])
+def test_json_min_needs_neither_sizes_nor_records(shape):
+    source = saved([{"image": "a.jpg", "bbox": [shape], "transcription": "OPEN"}])
+    assert outlines(rrcdata.read(source, image_size="200x100")) == [(CORNERS, "OPEN", False)]
+
+
+def test_json_min_of_a_project_for_recognition_holds_crops():
+    dataset = rrcdata.read(saved([min_row(transcription="007", annotator=1, lead_time=2.5)]))
+    assert (dataset["a"].kind, texts(dataset)) == ("word", ["007"])
+
+
+def test_cvat_points_to_an_attribute_that_may_hold_the_texts():
+    declared = "<attributes><attribute><name>value</name><input_type>text</input_type></attribute></attributes>"
+    shape = '<box label="text" xtl="1" ytl="1" xbr="9" ybr="9"><attribute name="value">OPEN</attribute></box>'
+    meta = f"<meta><task><labels><label><name>text</name>{declared}</label></labels></task></meta>"
+    files(".", {"in.xml": f'<annotations>{meta}<image name="a.jpg">{shape}</image></annotations>'})
+    assert "cvat:attribute=value" in rrcdata.read("in.xml").findings[0].message
+
+
 def test_boxes_in_pixels_are_not_taken_for_json_min():
     source = saved([{"image": "a.jpg", "id": 1, "boxes": [{"x": 10, "y": 10, "width": 80, "height": 20}]}])
     assert "unrecognised" in codes(refused(rrcdata.read, source, image_size="200x100"))

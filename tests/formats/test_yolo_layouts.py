@@ -152,3 +152,10 @@ def test_beside_a_yaml_whole_numbers_are_shares_and_pixels_are_refused():
     assert regions(rrcdata.read("set"))[0].points[2] == (200, 100)
     files("set", {"labels/a.txt": "0 25 20 40 20"})
     assert codes(refused(rrcdata.read, "set")) == {"bad-line": 1}
+
+
+@pytest.mark.parametrize("line", ["0 .25 .2 .4 .2", "1.0 0.25 0.2 0.4 0.2", "0.0e+00 2.5e-01 2.0e-01 4.0e-01 2.0e-01"])
+def test_numbers_as_scripts_print_them(line):
+    picture("data/images/a.jpg")
+    dataset = rrcdata.read(files("data", {"labels/a.txt": line + "\n"}))
+    assert (dataset.format, dataset["a"].regions[0].points) == ("yolo", CORNERS)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place
 from rrcdata.formats.coco.run_lengths import RunLengths
 from rrcdata.formats.coco.texts import Said, take_text
@@ -55,7 +56,7 @@ _PARTS = _HOLES._replace(
 )
 _EMPTY_BESIDE_BOX = Remark("unsupported-shape", "the mask has no pixels, so `bbox` is the outline", "")
 _EMPTY = Remark("lost-regions", "the mask has no pixels and there is no `bbox`, so it was left out", "")
-_POLYGONS = Remark("unsupported-shape", "several polygons, of which only the first is the outline")
+_POLYGONS = Remark("unsupported-shape", "several polygons, which one outline encloses", "A COCO copy keeps them.")
 
 
 class Content(NamedTuple):
@@ -72,18 +73,26 @@ def interpret(shape: Shape, text_key: str | None = None) -> Content:
     remarks: list[Remark] = []
     if isinstance(shape.segmentation, dict) and shape.segmentation:
         points, remarks = _mask_outline(shape, shape.segmentation)
-        fields = known(segmentation=shape.segmentation, bbox=shape.bbox, area=shape.area)
-        spelling["mask"] = {"outline": checksum(points), "fields": fields}
     elif polygons := _polygons(shape.segmentation or _take_polys(kept)):
-        points = _checked(polygons[0])
-        if len(polygons) > 1:
-            kept["more_polygons"] = polygons[1:]
-            remarks = [_POLYGONS]
+        points = outline_round(polygons)
+        remarks = [_POLYGONS] if len(polygons) > 1 else []
     else:
         points = _turned_box(shape.bbox, _take_rotation(kept))
+    if remarks:  # the outline only stands for what the file has
+        fields = known(segmentation=shape.segmentation, bbox=shape.bbox, area=shape.area)
+        spelling["mask"] = {"outline": checksum(points), "fields": fields}
     if spelling:
         kept["spelling"] = spelling
     return Content(points, text, bool(ignore or shape.iscrowd or shape.ignore), kept, remarks)
+
+
+def outline_round(polygons: list[Any]) -> list[float]:
+    """COCO gives a region in several polygons where something hides its middle."""
+    if len(polygons) == 1:
+        return _checked(polygons[0])
+    from rrcdata.geometry.masks import enclosing
+
+    return enclosing(list(map(_checked, polygons)))
 
 
 def mask_size(shape: Shape) -> tuple[int, int] | None:
@@ -113,7 +122,8 @@ def _said(shape: Shape, text_key: str | None) -> Said:
         if inner == text or (text is None and isinstance(inner, str)):
             others = {key: value for key, value in attributes.items() if key != "text"}
             return Said(transcription(inner), False, {"attributes": others} if others else {}, {})
-    return take_text(known(text=text, attributes=attributes or None) | (shape.other or {}), text_key)
+    said = take_text(known(text=text, attributes=attributes or None) | (shape.other or {}), text_key)
+    return said._replace(rest=extra.set_aside(said.rest, "category", "spelling"))
 
 
 def _mask_outline(shape: Shape, segmentation: dict[str, Any]) -> tuple[list[float], list[Remark]]:

@@ -32,8 +32,8 @@ class Categories:
             self._list.add(entries_in(header, "categories"))
         self._classes = _other_classes(parts)
         self._list.add(self._classes.values())
-        for batch in chain(*parts):
-            self._list.add(self._used(batch))
+        for category in chain.from_iterable(map(self._used, chain(*parts))):
+            self._list.add([category])
 
     def listed(self, log: Log) -> list[Entry]:
         if keys := sorted(self._list.disagreements):
@@ -113,13 +113,19 @@ class Licences:
 
     def kept_fields(self, pictures: Pictures) -> list[dict[str, Any]]:
         """What each picture has kept of its source, with its licence as the joined list numbers it."""
-        images = [without_header(NAME, kept) for kept in pictures.extra]
+        images = [extra.as_named(without_header(NAME, kept)) for kept in pictures.extra]
         if len(self._headers.by_digest) > 1:
             for image, digest in zip(images, self._headers.digests(pictures), strict=True):
                 self._source = digest or self._source  # in a table of release 0.1.0, only the first has the header
                 if "license" in image:
-                    image["license"] = self._numbers.get((self._source, str(image["license"])), image["license"])
+                    image["license"] = self._number(image["license"])
         return images
+
+    def _number(self, own: Any) -> Any:
+        """A number that its own source does not list must not come to mean another source's licence."""
+        if (self._source, str(own)) in self._numbers:
+            return self._numbers[self._source, str(own)]
+        return self._list.unlisted(own)
 
     def header(self, log: Log) -> Header:
         """All but the categories."""

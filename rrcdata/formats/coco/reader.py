@@ -108,7 +108,7 @@ def read_images(file: JsonFile, log: Log) -> NumberedBuilder:
             width=image.width,
             height=image.height,
             split=image.split,
-            extra=extra.pack(NAME, {"id": image.id} | (image.other or {})),
+            extra=extra.pack(NAME, {"id": image.id} | extra.set_aside(image.other or {}, "header")),
             file=file.where,
         )
     return builder
@@ -139,7 +139,10 @@ class _AnnotationReader:
                 self._add(annotation, key, raw, position)
         self._note_only_category()
         labels = self._builder.build("results" if file.is_list else "truth")
-        return with_marks(with_header(labels, NAME, self._unusual(header)), self._log)
+        header = self._unusual(header)
+        if labels.pictures.extra.contains('"license"').any():  # the numbers are this file's, even if it lists none
+            header.setdefault("licenses", [])
+        return with_marks(with_header(labels, NAME, header), self._log)
 
     def _unusual(self, header: Header) -> Header:
         """Without what an export would write anyway."""

@@ -1,5 +1,6 @@
 """COCO has no place for a text, or for saying that it cannot be read. These are the places that programs have found."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -19,11 +20,15 @@ _ALWAYS_WRITTEN = (("text",), ("attributes", "text"))
 _DESCRIBING = frozenset(
     {"language", "lang", "script", "legibility", "class", "category", "type", "font", "style", "color", "colour"}
     | {"orientation", "direction", "quality", "source", "id", "uuid", "image_id", "file_name", "comment"}
+    | {"rotation", "occluded", "track_id"}
 )
 _YES = ("true", "1", "1.0", "yes")
 _NO = ("false", "0", "0.0", "no")
 _SURVEYED = 100  # annotations that show the keys of a file without attributes
+_MOST_CHOICES = 8  # values of an attribute that is picked from a list
+_USES_OF_A_CHOICE = 5  # on average, at least
 
+Strings = dict[str, Counter[str]]  # the keys that could have the texts, each with its values
 Path = tuple[str, ...]  # a key, perhaps after that of its holder
 
 
@@ -129,13 +134,13 @@ def text_key(file: JsonFile, annotations: list[Raw], named: str | None, log: Log
     """The key that has the texts of a whole file; None for the usual ones."""
     if named and named.lower() == NO_KEY:
         return None
-    strings: dict[str, str] = {}  # the keys that could be meant, each with an example
+    strings: Strings = defaultdict(Counter)
     whole = named or b'"attributes"' in file.data
     for field in _surveyed(file, annotations if whole else annotations[:_SURVEYED]):
         if _settles(field, named):
             return named
         if _looks_like_text(field):
-            strings.setdefault(".".join(field.path), field.value)
+            strings[".".join(field.path)][field.value] += 1
     if named and annotations:
         cause = f"no annotation has the key {excerpt(named)}"
         raise refusal("bad-file", _place(file, strings), cause=cause, cure="Correct the option text=KEY.")
@@ -148,18 +153,23 @@ def _settles(field: Field, named: str | None) -> bool:
     return _has_usual_key(field) and not isinstance(field.value, dict)
 
 
-def _guessed_key(file: JsonFile, strings: dict[str, str], log: Log) -> str | None:
-    attributes = {key: example for key, example in strings.items() if key.startswith("attributes.")}
+def _guessed_key(file: JsonFile, strings: Strings, log: Log) -> str | None:
+    attributes = {key: values for key, values in strings.items() if key.startswith("attributes.")}
     if len(attributes) == 1:
         cause = "the only attribute that holds strings was read as the text"
         log.add("assumed-reading", _place(file, attributes), cause=cause, cure=f"Undo that with coco:text={NO_KEY}.")
         return next(iter(attributes))
-    cause = "no text was read, since no key has a usual name for it, though some hold strings"
     cure = f"Name the text's with --from coco:text=KEY, or say that there is none with coco:text={NO_KEY}."
-    log.add(
-        "assumed-reading", _place(file, strings), cause=cause, cure=cure, severity="warning" if attributes else None
-    )
+    if not all(map(_are_choices, attributes.values())):
+        cause = "several attributes could hold the texts"
+        raise refusal("ambiguous-format", _place(file, attributes), cause=cause, cure=cure)
+    cause = "no text was read, since no key has a usual name for it, though some hold strings"
+    log.add("assumed-reading", _place(file, strings), cause=cause, cure=cure)
     return None
+
+
+def _are_choices(values: Counter[str]) -> bool:
+    return len(values) <= _MOST_CHOICES and values.total() >= _USES_OF_A_CHOICE * len(values)
 
 
 def _surveyed(file: JsonFile, annotations: list[Raw]) -> Iterator[Field]:
@@ -170,11 +180,16 @@ def _surveyed(file: JsonFile, annotations: list[Raw]) -> Iterator[Field]:
 
 
 def _looks_like_text(field: Field) -> bool:
-    is_string = isinstance(field.value, str) and field.value.strip().lower() not in ("", "true", "false")
+    is_string = isinstance(field.value, str) and field.value.strip().lower() not in (
+        "",
+        "true",
+        "false",
+        "__undefined__",
+    )
     is_own_number = len(field.path) == 1 and field.name in ("category_id", "area", "iscrowd", "ignore", "score")
     return is_string and not (is_own_number or field.is_flag or field.name in _DESCRIBING)
 
 
-def _place(file: JsonFile, strings: dict[str, str]) -> Place:
-    examples = (f"{key} has {excerpt(example, 20)}" for key, example in islice(strings.items(), 8))
+def _place(file: JsonFile, strings: Strings) -> Place:
+    examples = (f"{key} has {excerpt(next(iter(values)), 20)}" for key, values in islice(strings.items(), 8))
     return Place(file.where, detail=", ".join(examples) or None)

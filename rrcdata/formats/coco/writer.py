@@ -200,14 +200,17 @@ def _restored(annotation: Annotation, kept: dict[str, Any]) -> dict[str, Any]:
     kept.pop("id", None)
     kept.pop("category", None)
     spelling = kept.pop("spelling", {})
+    # A table of release 0.1.0 has these two beside an outline that is only the first polygon, or the mask's box.
     item["segmentation"] = [*item["segmentation"], *kept.pop("more_polygons", [])]
-    if isinstance(kept.get("mask"), dict):  # a table of release 0.1.0 has it here, and its box for the outline
+    if isinstance(kept.get("mask"), dict):
         item["segmentation"] = kept.pop("mask")
     if "mask" in spelling and spelling["mask"]["outline"] == checksum(annotation.segmentation[0]):
         item |= spelling["mask"]["fields"]
     if "attributes" in kept:
         kept["attributes"] = item.get("attributes", {}) | kept["attributes"]
-    item |= kept
+        if any(isinstance(value, str) for value in kept["attributes"].values()):
+            item.setdefault("text", None)  # so that no reader takes an attribute for it
+    item |= extra.as_named(kept)
     if spelling:
         put_back(item, spelling, annotation.text, ignore=bool(annotation.iscrowd))
     return item

@@ -20,7 +20,7 @@ from rrcdata.formats.coco.header import with_stated_categories
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.datasets import ctw1500
 from rrcdata.formats.documents import each_document
-from rrcdata.formats.labelling.cvat_labels import NAME, declare_labels, read_header
+from rrcdata.formats.labelling.cvat_labels import NAME, declare_labels, free_text_attributes, read_header
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.attribute_names import IGNORE_NAMES, TEXT_NAMES
@@ -80,6 +80,13 @@ def _read_file(preview: FilePreview, options: CvatOptions, log: Log) -> Labels:
         labels = _within_subsets(labels)
     if options.attribute and len(labels.regions) and labels.regions.text.all_null:
         raise misuse(f"no shape in {preview.where} has the attribute {options.attribute}", "Check its spelling.")
+    if not options.attribute and labels.regions.text.all_null and (names := free_text_attributes(root)):
+        cause = (
+            f"no text was read, since no attribute has a usual name for it, though {' and '.join(names)} may hold it"
+        )
+        log.add(
+            "assumed-reading", Place(preview.where), cause=cause, cure=f"Name it: --from cvat:attribute={names[0]}."
+        )
     return with_marks(with_header(labels, NAME, read_header(root, labels)), log)
 
 

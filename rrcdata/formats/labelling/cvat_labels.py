@@ -27,6 +27,13 @@ def read_header(root: xml.Element, labels: Labels) -> Header:
     return {"labels": names, "declarations": declarations}
 
 
+def free_text_attributes(root: xml.Element) -> list[str]:
+    """The attributes that are declared for typing, and that some shape has filled."""
+    declared = root.iterfind("meta/*/labels/label/attributes/attribute[input_type='text']")
+    filled = {each.get("name") for each in root.iterfind("image/*/attribute") if each.text}
+    return sorted({name for each in declared if (name := xml.child_text(each, "name")) and name in filled})
+
+
 def _declaration(label: xml.Element) -> Fields:
     fields = _fields(label)
     stated = {xml.child_text(each, "name") or "": _fields(each) for each in label.iterfind("attributes/attribute")}

@@ -6,7 +6,7 @@ an item for each region that used it. Only their order ties the texts to the sha
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -20,7 +20,9 @@ _RECORDS = ("id", "annotation_id", "annotator", "created_at", "updated_at", "lea
 _SIZES = ("original_width", "original_height")
 _GEOMETRY = ("points", "x", "y", "width", "height", "radiusX", "radiusY", "rotation")
 _MARKS = frozenset([*_SIZES, "rectanglelabels", "polygonlabels", "ellipselabels", "closed"])  # of a shape
+_ROW_MARKS = frozenset(["annotation_id", "annotator", "lead_time"])
 _TEXT_NAME = re.compile("transcri|text", re.IGNORECASE)
+_PERCENT = 101  # the editor lets a shape overshoot a little
 _SAMPLE_ROWS = 2000  # in which recognition looks for a shape
 NO_TEXT = "none"
 
@@ -40,6 +42,8 @@ def is_min(file: JsonFile) -> bool:
         row = file.sample(raw)
         if shapes := [shape for value in row.values() if _is_shape_list(value) for shape in value]:
             return _has_marks(row, shapes)
+        if _ROW_MARKS.issubset(row) and _addresses(row) and _named_for_texts(row):
+            return True
         if "id" not in row and "annotation_id" not in row and not _addresses(row):
             break
     return False
@@ -49,10 +53,27 @@ def _has_marks(row: Row, shapes: list[Row]) -> bool:
     """Other programs also list boxes for each picture, but in pixels."""
     if not any(isinstance(value, str) for value in row.values()):
         return False
-    if _MARKS.intersection(shapes[0]) or not row.keys().isdisjoint(("annotation_id", "annotator", "lead_time")):
+    if _MARKS.intersection(shapes[0]) or _ROW_MARKS.intersection(row):
         return True
-    is_served = any(address.startswith(("/data/upload/", "/data/local-files/")) for address in _addresses(row))
-    return is_served or ("id" in row and all("rotation" in shape and "text" not in shape for shape in shapes))
+    if any(address.startswith(("/data/upload/", "/data/local-files/")) for address in _addresses(row)):
+        return True
+    has_own_keys = "transcription" in row or any("rotation" in shape or "labels" in shape for shape in shapes)
+    has_own_texts = any(isinstance(shape.get("text"), str) for shape in shapes)  # Label Studio's are lists of lines
+    return has_own_keys and not has_own_texts and all(map(_is_in_percent, shapes))
+
+
+def _is_in_percent(shape: Row) -> bool:
+    """A turned box may reach past its picture, though its first corner and its sides cannot."""
+    stated = shape.get("points") or [[shape.get(key, 0) for key in ("x", "y", "width", "height")]]
+    try:
+        return all(value <= _PERCENT for values in stated for value in values)
+    except TypeError:
+        return False
+
+
+def _named_for_texts(keys: Iterable[str]) -> list[str]:
+    """Without shapes, only its name tells a text from a choice."""
+    return list(filter(_TEXT_NAME.search, keys))
 
 
 def _addresses(row: Row) -> list[str]:
@@ -96,11 +117,12 @@ def min_tasks(file: JsonFile, text_key: str | None, log: Log) -> Iterator[tuple[
 
 def _keys(rows: list[Row], text_key: str | None, file: JsonFile) -> _Keys:
     shapes = list(dict.fromkeys(key for row in rows for key, value in row.items() if _is_outlines(value)))
-    if not shapes:
-        cause = "the rows have neither `data`, as in a JSON export, nor a list of shapes, as in JSON-MIN"
-        raise refusal("bad-file", Place(file.where), cause=cause, cure="Export the project as JSON.")
-    filled = [row for row in rows if any(map(row.get, shapes))]
+    filled = [row for row in rows if any(map(row.get, shapes))] or rows
     wordy = list(dict.fromkeys(key for row in filled for key in _wordy_keys(row, shapes)))
+    if not (shapes or text_key or _named_for_texts(wordy)):
+        cause = "the rows have neither `data`, as in a JSON export, nor shapes or texts, as in JSON-MIN"
+        cure = "If a key has the texts of crops, name it with --from labelstudio:text=NAME."
+        raise refusal("bad-file", Place(file.where), cause=cause, cure=cure)
     fitting = [key for key in wordy if all(_fits(row, key, shapes) for row in filled)]
     listed = [key for key in wordy if any(isinstance(row.get(key), list) for row in filled)]
     if text_key not in (None, NO_TEXT) and not any(text_key in row for row in rows):
@@ -116,7 +138,7 @@ def _is_outlines(value: Any) -> bool:
 def _wordy_keys(row: Row, shapes: list[str]) -> Iterator[str]:
     """The keys that could have the texts. An export puts a task's own data first, then `id`, and then the controls."""
     keys = list(row)
-    start = keys.index("id") if "id" in row else 0
+    start = keys.index("id") if shapes and "id" in row else 0
     if any(key in shapes or key in _RECORDS for key in keys[:start]):  # some program has put them in another order
         start = 0
     for key in keys[start:]:
@@ -131,7 +153,7 @@ def _fits(row: Row, key: str, shapes: list[str]) -> bool:
 
 
 def _text_key(wordy: list[str], listed: list[str], fitting: list[str], file: JsonFile) -> str | None:
-    named = [key for key in wordy if "transcri" in key.lower()] or list(filter(_TEXT_NAME.search, listed or wordy))
+    named = [key for key in wordy if "transcri" in key.lower()] or _named_for_texts(listed or wordy)
     candidates = named or listed or fitting or wordy
     if len(candidates) > 1:
         cause = f"the texts may be in {' or '.join(f'`{key}`' for key in candidates)}"
@@ -149,6 +171,8 @@ def _items(value: Any) -> list[Any]:
 
 def _regions(row: Row, shape_keys: list[str]) -> list[list[Row]]:
     """The shapes of each region, in the order of the longest list. A region is in several lists if it has labels."""
+    if not shape_keys:  # a project for recognition, whose one region is the whole picture
+        return [[]]
     regions: dict[tuple[str, int], list[Row]] = {}
     for shapes in sorted((_items(row.get(key)) for key in shape_keys), key=len, reverse=True):
         seen: defaultdict[str, int] = defaultdict(int)
@@ -168,14 +192,14 @@ def _task(row: Row, keys: _Keys) -> Row:
         items = _items(row[key])
         if len(items) != len(regions):
             raise ValueError(f"there are {len(regions)} shapes, and `{key}` has {len(items)}")
-        if all(len(_items(row.get(shapes))) < len(regions) for shapes in keys.shapes):
+        if keys.shapes and all(len(_items(row.get(shapes))) < len(regions) for shapes in keys.shapes):
             raise ValueError(f"no one list has all the shapes: they are in {' and '.join(keys.shapes)}")
         kind = "text" if key == keys.text else "choices"
         results += [_word_result(position, item, kind) for position, item in enumerate(items)]
     records = {key: value for key, value in row.items() if key in _RECORDS and key != "id"}
     used = {*_RECORDS, *keys.shapes, *controls}
     data = {key: value for key, value in row.items() if key not in used and (key != keys.text or value)}
-    is_annotated = bool(regions or row.get("annotation_id")) or any(key in row for key in keys.shapes)
+    is_annotated = bool(results or row.get("annotation_id")) or any(key in row for key in keys.shapes)
     works = [{"result": results, **records}] if is_annotated else []
     return {"data": data, "annotations": works, **known(id=row.get("id"))}
 

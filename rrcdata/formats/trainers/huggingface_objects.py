@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.formats.coco.annotation import outline_round
 from rrcdata.geometry.figures import box
 
 Convention = Literal["xywh", "xyxy", "cxcywh"]
@@ -66,9 +67,10 @@ def box_of(fields: Fields) -> list[float] | None:
 
 
 def _flat(stated: list[Any]) -> list[float]:
-    """Numbers, pairs of numbers, or COCO's list of polygons, of which the first counts."""
+    """Numbers, pairs of numbers, or COCO's list of polygons."""
     if isinstance(stated[0], list):
-        stated = list(chain.from_iterable(stated)) if len(stated[0]) == 2 else stated[0]
+        lists = msgspec.convert(stated, list[list[float]], strict=False)
+        return list(chain.from_iterable(lists)) if len(lists[0]) == 2 else outline_round(lists)
     return msgspec.convert(stated, list[float], strict=False)
 
 
@@ -143,7 +145,7 @@ def object_region(fields: Fields, boxes: Boxes, text_key: str | None) -> Fields:
     if len(flat) < 6 or len(flat) % 2:
         raise ValueError(f"`{place_key}` is neither a box nor an outline")
     if isinstance(stated[0], list) and len(stated[0]) > 2 and len(stated) > 1:
-        region["more_polygons"] = stated[1:]
+        region["parts"] = stated
     text_key = text_key or next((key for key in _TEXT_KEYS if key in region), "text")
     for name, key in {"text": text_key, "ignore": "iscrowd", "confidence": "score"}.items():
         if key in region and name not in region:

@@ -103,6 +103,7 @@ def _add_region(builder: Builder, shape: Shape, scene: SceneLine, place: Place, 
         remark.report(log, place)
     kept.pop("spelling", None)  # only a COCO copy follows it
     kept |= kept.pop("text", {})
+    kept = extra.as_named(kept)
     if shape.category_id not in (None, _TEXT_CATEGORY):
         kept["category_id"] = shape.category_id
     if points:
@@ -129,6 +130,6 @@ def _as_annotation(instance: dict[str, Any]) -> dict[str, Any]:
         "iscrowd": int(others.pop("ignore")),
         "category_id": others.pop("bbox_label") + _TEXT_CATEGORY,
         "bbox": [left, top, round(right - left, 9), round(bottom - top, 9)],
-        "segmentation": [others.pop("polygon"), *others.pop("more_polygons", [])],
+        "segmentation": [others.pop("polygon")],
     }
     return shape | others

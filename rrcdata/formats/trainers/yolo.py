@@ -33,7 +33,7 @@ from rrcdata.geometry.figures import box
 
 NAME = "yolo"
 _POSE = "yolo-pose"  # the owner of key points in `extra`. No format writes them, so they always count as a loss.
-_NUMBERS = re.compile(r"\s*\d+(?:[ \t]++[-\d.]++){4,}\s*")
+_NUMBERS = re.compile(r"\s*\d[-+\d.eE]*+(?:[ \t]++[-+\d.eE]++){4,}\s*")
 _SAMPLE_FILES = 50  # that decide for all
 
 

@@ -16,7 +16,9 @@ from rrcdata.formats.parsing.preview import FilePreview
 CONFIG = "data.yaml"
 MANIFEST = "manifest-sizes.json"
 OWN_LISTS = {"train": "manifest-train.txt", "val": "manifest-val.txt"}  # they divide an export that has no val
-SHARES_LINE = re.compile(r"\s*\d+(?=.*\.)(?:[ \t]++-?(?:[01](?:\.\d*+)?|2(?:\.0*+)?|\d(?:\.\d*+)?[eE]-\d+)){4,}\s*")
+_CLASS = r"\d++(?:\.0*+|\.\d*+[eE]\+0\d)?"  # NumPy and PyTorch write it as they write the other numbers
+_SHARE = r"-?(?:(?:[01](?:\.\d*+)?|2(?:\.0*+)?)(?:[eE]\+0++)?|\.\d++|\d(?:\.\d*+)?[eE]-\d+)"
+SHARES_LINE = re.compile(rf"\s*{_CLASS}(?=.*\.)(?:[ \t]++{_SHARE}){{4,}}\s*")
 _CLASS_LISTS = ("classes.txt", "obj.names", "classes.names")  # labelImg's and Darknet's
 SUFFIXES = (".yaml", ".yml")
 _LAST_IMAGES = re.compile(r"(.*)images/", re.IGNORECASE)

@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple, Unpack
 
 from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.findings import NOT_JSON, Log, excerpt, misuse
+from rrcdata.core.headers import with_headers_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.files.locating import find_pictures, places_of
@@ -146,7 +147,8 @@ def _check_parts(members: Members, log: Log) -> None:
 
 
 def _pieces(labels: Labels, members: Members) -> dict[str, Labels]:
-    return {name: labels.take(index).with_pictures(split=name) for name, index in members.items()}
+    pieces = with_headers_of(labels, [labels.take(index) for index in members.values()])
+    return {name: piece.with_pictures(split=name) for name, piece in zip(members, pieces, strict=True)}
 
 
 def _write(
