@@ -19,11 +19,12 @@ _NEARLY_ALL = 0.9
 _TOLD_BY_SHAPE = ("ic13", "ic15", "mlt", "polygons", "words", "word-list")
 _WITHOUT_QUOTING = ("word-list",)  # in ic15 and its kin, the portal's scripts define quotes as text
 
-_BOX = re.compile(rf"[\s\[(]*{NUMBER}(?:[,;\t ]+{NUMBER}){{3}}[\s\])]*")
-_BOX_AND_MORE = re.compile(rf"\s*{NUMBER}(?:[,;\t] ?{NUMBER}){{3}}[,;\t].*")
+_FOUR_NUMBERS = rf"[\[(]*({NUMBER}(?:[,;\t ]+{NUMBER}){{3}})[\])]*"
+_BOX = re.compile(rf"\s*{_FOUR_NUMBERS}(?:[,;\s].*)?|[^,;\t]*[,;\s] ?{_FOUR_NUMBERS}\s*")  # and perhaps a text
 _INTEGERS = re.compile(r"[\s\[(]*\d+(?:[, ]+\d+){2,}[\s\])]*", re.ASCII)
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[, ]\d{2,3})*[, ]\d{3}")
-_PADDED_GROUP = re.compile(r"(?<!\d)0\d")
+_MANY_INTEGERS = re.compile(r"\D*\d+(?:\D+\d+){5,}\D*")  # more than a box and a class
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[, ]\d{2,3})*[, ]\d{3}|[1-9]\d{0,2}(?: \d{3})+,\d\d")
+_PADDED_GROUP = re.compile(r"(?<![\w.])0\d")
 _LONG_GROUPS = re.compile(r"\d{4,}(?: \d{4,})+")
 _MJSYNTH = re.compile(r"\d+_(.+)_(\d+)\.\w+")
 _STRUCTURE = re.compile(r"""\s*(?:[\[({]\s*[ub]?["'\[({].*["'\])}\d]\s*[\])}]|b'.*'|\[\])\s*""", re.DOTALL)
@@ -98,19 +99,22 @@ def _judge(labels: Labels, format: str, log: Log) -> None:
 
 
 def _boxes(sample: _Sample) -> _Doubt | None:
-    if not sample.of_crops or all(map(_is_spaced_number, sample.texts)):
+    if not sample.of_crops or not sample.nearly_all(_BOX.fullmatch):
         return None
-    if not sample.nearly_all(lambda text: _BOX.fullmatch(text) or _BOX_AND_MORE.fullmatch(text)):
+    if _are_spaced_numbers([match[1] or match[2] for match in map(_BOX.fullmatch, sample.texts) if match]):
         return None
+    if sample.share(_MANY_INTEGERS.fullmatch) > 0.5 and (doubt := _indices(sample)):
+        return doubt
     return _Doubt(
         "four numbers follow every name, which may be two corners, or a corner and a size",
         "Add a header that says which, such as image,xmin,ymin,xmax,ymax,text or image,left,top,width,height,text.",
     )
 
 
-def _is_spaced_number(text: str) -> bool:
+def _are_spaced_numbers(texts: list[str]) -> bool:
     """Dates, telephone and card numbers have groups that no list of positions or coordinates has."""
-    return _INTEGERS.fullmatch(text) is not None and bool(_PADDED_GROUP.search(text) or _LONG_GROUPS.fullmatch(text))
+    padded = sum(_PADDED_GROUP.search(text) is not None for text in texts)
+    return 10 * padded >= len(texts) or all(map(_LONG_GROUPS.fullmatch, texts))
 
 
 def _mjsynth(sample: _Sample) -> _Doubt | None:
@@ -157,7 +161,7 @@ def _numbered_names(sample: _Sample) -> _Doubt | None:
 def _header(sample: _Sample) -> _Doubt | None:
     name = table_names.key(sample.names[0])
     text = table_names.key(sample.texts[0])
-    if name not in table_names.IMAGE + table_names.CROP_ID or text not in table_names.TEXT + table_names.OTHER_TEXT:
+    if name not in table_names.IMAGE + table_names.CROP_ID or text not in table_names.ANY_TEXT:
         return None
     return _Doubt("the first crop is a header", "Remove that line.") if sample.of_crops else None
 
@@ -191,7 +195,7 @@ def _file_names(sample: _Sample) -> _Doubt | None:
 def _indices(sample: _Sample) -> _Doubt | None:
     if not sample.nearly_all(_INTEGERS.fullmatch) or sample.share(_THOUSANDS.fullmatch) >= _NEARLY_ALL:
         return None
-    if all(map(_LONG_GROUPS.fullmatch, sample.texts)) or sample.share(_PADDED_GROUP.search) >= 0.1:
+    if _are_spaced_numbers(sample.texts):
         return None
     return _Doubt(
         "the texts are lists of numbers, such as positions in a table of characters, or boxes",

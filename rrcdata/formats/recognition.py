@@ -60,7 +60,22 @@ def recognise(source: Source, role: Role | None = None, images: Sequence[StrPath
 
 
 def _fits(source: Source, previews: list[FilePreview]) -> dict[str, int]:
-    """How well each format fits. A single file may have any extension."""
+    """How well each format fits.
+
+    A header settles that its file is a table, whatever shape the rows have. But people keep captions and predictions
+    in tables too, so it gives no rank over the labels beside it.
+    """
+    fits = _own_fits(source, previews)
+    if fits["table"] == NO_FIT:
+        return fits
+    table = format_named("table")
+    beside = _own_fits(source, [preview for preview in previews if table.recognise([preview]) == NO_FIT])
+    settled = {name: fit if fit > GENERAL_FIT else beside[name] for name, fit in fits.items()}
+    return settled | {"table": min(fits["table"], GENERAL_FIT)}
+
+
+def _own_fits(source: Source, previews: list[FilePreview]) -> dict[str, int]:
+    """What each format says of itself. A single file may have any extension."""
     by_suffix = not source.is_file or source.path.suffix.lower() == ".parquet"
     with_suffix = cache(partial(_with_suffix, previews))  # many formats have the same
     fits = {}

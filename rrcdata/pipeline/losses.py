@@ -216,6 +216,8 @@ def _fit_regions(labels: Labels, holds: Holds, log: Log) -> Labels:
         labels = _drop_regions(labels, unplaced, log, "without points, so left out")
     if holds.text == "required" and "word" in holds.kinds:
         textless = _of_kind(labels, "word") & ~labels.regions.text.present
+        if holds.ignore == "flag":
+            textless &= ~labels.regions.ignore
         labels = _drop_regions(labels, textless, log, "without a text, so left out")
         later = _of_kind(labels, "word") & (np.arange(len(labels.regions)) > labels.offsets[labels.owner])
         labels = _drop_regions(labels, later, log, "not the first text of its crop, so left out")

@@ -1,5 +1,6 @@
 """Labels of a second format in one source. A mark settles what its own files are, and must not hide the others."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,6 +10,8 @@ from rrcdata.core.labels import Labels
 from rrcdata.formats.contract import GENERAL_FIT, Format, ReadRequest
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.recognition import Rivals
+
+_ENDINGS = re.compile(r"(?:\.[A-Za-z]+)+$")
 
 
 def beside_rivals(
@@ -32,13 +35,16 @@ def beside_rivals(
             cure = f"Choose with --from {format.name} or --from {rival.name}. To have both, merge the two."
             place = Place(request.source.where(unread[0]), image=further)
             log.add("ambiguous-format", place, cause=cause, cure=cure)
-        elif untold := [
-            name for name in unread if not name.lower().endswith(format.suffixes)
-        ]:  # readers tell of theirs
-            cause = f"passed over, since it is {rival.name} and the source was read as {format.name}"
-            places = (Place(request.source.where(name)) for name in untold)
-            cure = f"To read it, use --from {rival.name}."
-            log.add("passed-over", *places, cause=cause, cure=cure, severity="info")
+        else:
+            _report_passed_over(map(request.source.where, unread), format, rival, log)
+
+
+def _report_passed_over(files: Iterable[str], format: Format[Any], rival: Format[Any], log: Log) -> None:
+    """A reader itself tells of the files that have its extensions."""
+    extensions = tuple(suffix[suffix.rfind(".") :] for suffix in format.suffixes)
+    if places := [Place(file) for file in files if not file.lower().endswith(extensions)]:
+        cause = f"passed over, since it is {rival.name} and the source was read as {format.name}"
+        log.add("passed-over", *places, cause=cause, cure=f"To read it, use --from {rival.name}.", severity="info")
 
 
 def _claims(format: Format[Any], preview: FilePreview) -> bool:
@@ -47,7 +53,7 @@ def _claims(format: Format[Any], preview: FilePreview) -> bool:
 
 def _key(picture_id: str) -> str:
     """Each format has folders and endings of its own, as in `labels/1` and `1.bin`."""
-    return base_name(picture_id).partition(".")[0]
+    return _ENDINGS.sub("", base_name(picture_id))
 
 
 def _ids(format: Format[Any], files: list[str], kinds: set[str], request: ReadRequest[Any]) -> Iterator[str]:

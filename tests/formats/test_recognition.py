@@ -1,14 +1,17 @@
 """Over the whole registry: what a format writes, in any dialect, is never read as something else."""
 
+import runpy
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import rrcdata
 from rrcdata import Dataset, Region, RrcdataError, Sample
 from rrcdata.core.options import describe
-from tests.helpers import ARC, WRITABLE, box, codes, picture, refused
+from rrcdata.formats.registry import BUILT_IN
+from tests.helpers import ARC, QUAD, WRITABLE, box, codes, files, picture, refused, texts
 
 NO_DIALECT = {"role", "frame", "splits", "pictures"}
 TEXTS = {
@@ -77,6 +80,22 @@ def test_every_dialect_is_read_as_it_was_meant_or_refused(tmp_path, pictures, sp
     assert recognised or spec.startswith("file-names")  # which nothing tells from any folder of pictures
 
 
+UNWRITTEN = list(runpy.run_path(str(Path(__file__).parents[2] / "scripts/fuzz.py"))["unwritten"]())
+
+
+def test_every_read_only_format_has_a_sample():
+    assert BUILT_IN.keys() - WRITABLE.keys() <= {spec for spec, _, _ in UNWRITTEN}
+
+
+@pytest.mark.parametrize(("spec", "file", "sample"), UNWRITTEN, ids=[f"{spec}-{file}" for spec, file, _ in UNWRITTEN])
+def test_a_sample_that_no_writer_makes_is_recognised(tmp_path, spec, file, sample):
+    name = spec.partition(":")[0]
+    picture(files(tmp_path, {file: sample}) / "img_1.png")
+    for source in (tmp_path, tmp_path / file):
+        guessed = rrcdata.read(source)
+        assert (guessed.format, content(guessed)) == (name, content(rrcdata.read(source, format=name)))
+
+
 def labelled_as(format, name, folder):
     picture(folder / f"pictures/{name}.png")
     labels = Dataset([Sample(name, [box(10, 10, 90, 30, "OPEN")])])
@@ -85,7 +104,7 @@ def labelled_as(format, name, folder):
     shutil.rmtree(folder / "staged")
 
 
-MIXED = [("voc", "ic15"), ("voc", "labelme"), ("table", "coco"), ("paddle", "ic15"), ("td500", "lsvt")]
+MIXED = [("voc", "ic15"), ("voc", "labelme"), ("voc", "table"), ("paddle", "ic15"), ("td500", "lsvt")]
 
 
 @pytest.mark.parametrize(("first", "second"), MIXED)
@@ -101,3 +120,34 @@ def test_a_second_copy_of_the_labels_is_counted_and_passed_over(tmp_path, first,
     labelled_as(second, "a1", tmp_path)
     dataset = rrcdata.read(tmp_path / "mixed")
     assert (dataset.format, len(dataset), codes(dataset)["passed-over"]) == (first, 1, 1)
+
+
+def test_names_that_differ_after_a_dot_are_other_pictures(tmp_path):
+    labelled_as("voc", "2024.01", tmp_path)
+    labelled_as("labelme", "2024.02", tmp_path)
+    assert "ambiguous-format" in codes(refused(rrcdata.read, tmp_path / "mixed"))
+
+
+LABELS = {
+    "ic15": {"gt_a.txt": f"{QUAD},OPEN\n"},
+    "word-list": {"gt.txt": "a.png\tOPEN\n"},
+    "table": {"gt.csv": "image,text\na.png,OPEN\n"},
+    "coco": {
+        "gt.json": {
+            "images": [{"id": 1, "file_name": "a.png"}],
+            "annotations": [{"id": 1, "image_id": 1, "bbox": [1, 1, 9, 5], "text": "OPEN"}],
+        }
+    },
+}
+
+
+@pytest.mark.parametrize("format", LABELS)
+def test_a_table_without_texts_or_boxes_gives_way_to_labels(tmp_path, format):
+    dataset = rrcdata.read(files(tmp_path, LABELS[format] | {"shots.csv": "image,camera\nb.png,compact\n"}))
+    assert (dataset.format, texts(dataset)) == (format, ["OPEN"])
+
+
+@pytest.mark.parametrize("format", ["ic15", "word-list", "coco"])
+def test_a_table_of_texts_does_not_hide_the_labels_beside_it(tmp_path, format):
+    files(tmp_path, LABELS[format] | {"model.csv": "image,prediction\na.png,OPEM\n"})
+    assert f"--from {format}" in str(refused(rrcdata.read, tmp_path))

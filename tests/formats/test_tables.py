@@ -151,7 +151,7 @@ def test_a_column_that_is_not_there_is_named_with_those_that_are(tmp_path):
 
 def test_the_truths_column_is_not_scored_as_the_predictions(tmp_path):
     path = table(tmp_path, "image,gt,pred\na.png,OPEN,OPEN\nb.png,LATE,LATF\n")
-    assert "ambiguous-format" in codes(refused(rrcdata.evaluate, path, path, protocol="words"))
+    assert rrcdata.evaluate(path, path, protocol="words").metrics["accuracy"] == 0.5
     assert rrcdata.evaluate(path, path, protocol="words", pred_format="table:text=pred").metrics["accuracy"] == 0.5
 
 
@@ -223,3 +223,54 @@ def test_a_copy_keeps_other_columns_pictures_and_the_named_columns(cli):
     (region,) = regions(rrcdata.read("out", format=reading))
     assert (region.text, region.extra) == ("Straße", {"table": {"Nr": "1", "other_label": "gut"}})
     assert Path("out/a.png").exists()
+
+
+def accuracy(folder, predictions):
+    files(folder, {"gt.csv": "image,text\na.png,OPEN\nb.png,EXIT\n", "model.csv": predictions})
+    return rrcdata.evaluate(folder / "gt.csv", folder / "model.csv", protocol="words").metrics["accuracy"]
+
+
+@pytest.mark.parametrize("header", ["gt,pred", "ground_truth,prediction"])
+def test_of_truth_and_prediction_each_side_takes_its_own(tmp_path, header):
+    assert accuracy(tmp_path, f"image,{header}\na.png,OPEN,OPEN\nb.png,EXIT,EX1T\n") == 0.5
+    assert texts(rrcdata.read(tmp_path / "model.csv")) == ["OPEN", "EXIT"]
+
+
+@pytest.mark.parametrize("rows", ["gt,mine\na.png,OPEN,0\nb.png,EXIT,E", "label,mine\na.png,OPEN,OPEN\nb.png,EXIT,E"])
+def test_the_truth_beside_an_unknown_column_is_not_scored_as_the_answer(tmp_path, rows):
+    assert "table:text=mine" in str(refused(accuracy, tmp_path, f"image,{rows}\n"))
+
+
+def test_predictions_may_have_columns_of_their_own(tmp_path):
+    assert accuracy(tmp_path, "image,label,model,ms\na.png,OPEN,small,31\nb.png,EX1T,small,29\n") == 0.5
+
+
+def test_boxes_of_several_pages_are_not_put_on_one_picture(tmp_path):
+    path = table(tmp_path, "sheet,xmin,ymin,xmax,ymax,text\np1,1,1,9,5,a\np2,1,1,9,5,b\n")
+    assert "table:image=sheet" in str(refused(rrcdata.read, path))
+    assert ids(rrcdata.read(path, format="table:image=sheet")) == ["p1", "p2"]
+    assert ids(rrcdata.read(path, format="table:image=none")) == ["labels"]
+
+
+def test_one_label_on_every_box_may_be_a_class(tmp_path):
+    rows = "".join(f"car_{number}.png,1,1,9,5,plate\n" for number in range(10))
+    dataset = rrcdata.read(table(tmp_path, "image,xmin,ymin,xmax,ymax,label\n" + rows))
+    assert finding(dataset, "assumed-reading").severity == "warning"
+
+
+def test_bare_quotes_join_no_rows_where_the_names_have_no_extension(tmp_path):
+    dataset = rrcdata.read(table(tmp_path, 'id\ttext\n1\t"Come\n2\tin"\n3\tnow\n'))
+    assert texts(dataset) == ['"Come', 'in"', "now"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["image,text\na.png,x,0.9\nb.png,y,0.8\n", "image,width,text\na.png,1e30,x\n", "image,text,by\na.png,x\nb.png\n"],
+)
+def test_a_row_that_does_not_fit_its_header_is_named(tmp_path, content):
+    assert set(codes(refused(rrcdata.read, table(tmp_path, content)))) == {"bad-line"}
+
+
+def test_a_copy_keeps_the_do_not_care_crops(tmp_path):
+    rrcdata.filter(table(tmp_path, "image,text\na.png,###\nb.png,x\n"), tmp_path / "copy.csv")
+    assert [region.ignore for region in regions(rrcdata.read(tmp_path / "copy.csv"))] == [True, False]

@@ -9,8 +9,10 @@ from pydantic import Field
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, ids_of, natural_key
+from rrcdata.core.labels import Pictures
+from rrcdata.files.locating import search_in
 from rrcdata.files.progress import progress
-from rrcdata.files.source import Source, common_folder
+from rrcdata.files.source import Source, StrPath, common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import (
@@ -77,6 +79,8 @@ def _is_plain_text(line: str) -> bool:
 def _read(request: ReadRequest[SidecarOptions], log: Log) -> Reading:
     source = request.source
     pairs = _pairs(source, request.options, log)
+    if request.images:
+        pairs = _with_stages(pairs, request.images)
     names = [pair.text_file for pair in pairs]
     shared = common_folder(names)
     ids = ids_of([pair.name.removeprefix(shared) for pair in pairs])
@@ -121,6 +125,17 @@ def _pairs(source: Source, options: SidecarOptions, log: Log) -> list[_Pair]:
     return sorted(pairs, key=lambda pair: natural_key(pair.stem))
 
 
+def _with_stages(pairs: list[_Pair], images: Sequence[StrPath]) -> list[_Pair]:
+    """Where a named folder has only `NAME.bin.png`, the stem is `NAME.bin`, as it is with that picture beside it."""
+    search = search_in(images, lambda: [Pictures.of(len(pairs), id=[pair.stem for pair in pairs])])
+
+    def staged(pair: _Pair) -> _Pair:
+        stems = (pair.stem + stage for stage in _STAGES)
+        return pair._replace(stem=next(filter(search.fitting, stems), pair.stem))
+
+    return [pair if pair.pictures else staged(pair) for pair in pairs]
+
+
 def _left_out(texts: list[str], pairs: list[_Pair], options: SidecarOptions) -> Iterator[str]:
     """Whoever names another ending knows that the truth lies there too."""
     taken = {pair.text_file for pair in pairs}
@@ -148,6 +163,7 @@ SIDECAR = Format(
     options=SidecarOptions,
     suffixes=(SUFFIX,),
     recognise=_recognise,
+    is_stated=lambda source: True,  # the whole file is the text, so no column can have been mistaken for it
     read=_read,
     write=_write,
     holds=Holds(

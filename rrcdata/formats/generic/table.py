@@ -10,7 +10,7 @@ from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of
 from rrcdata.core.labels import Kind, Labels
 from rrcdata.core.transcriptions import is_quoted
-from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import COMMON_SUFFIX_FIT, NO_FIT, SPECIFIC_FIT, Format, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.generic import table_names as names
 from rrcdata.formats.generic import table_writer
@@ -18,14 +18,15 @@ from rrcdata.formats.generic.table_columns import Columns, Outline, TableOptions
 from rrcdata.formats.generic.table_rows import Entry, entries, rows_of, uses_quotes
 from rrcdata.formats.parsing.crop_lists import file_name_of, is_picture_name, is_rule
 from rrcdata.formats.parsing.csv_files import Header, first_rows, headers, report_titles
+from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.line_lists import in_batches, with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import NUMBER, is_csv_quoted, split_row
+from rrcdata.formats.parsing.rows import NUMBER, is_csv_quoted
 
 SUFFIXES = (".csv", ".tsv", ".txt")  # the first is the one that is written
 _DECIDING_ROWS = 1000
-_AFTER_POINTS = {"", "script", *names.TEXT, *names.OTHER_TEXT, *names.FIELDS["confidence"]}
+_AFTER_POINTS = {"", "script", *names.ANY_TEXT, *names.FIELDS["confidence"]}
 _ESCAPED_QUOTE = re.compile(r'"(?:[^"\\]|\\.)*\\"(?:[^"\\]|\\.)*"')
 _OF_OTHER_FORMATS = ("regionshapeattributes", "blocknum")  # VIA's and Tesseract's
 
@@ -50,7 +51,7 @@ def _fits(file: FilePreview) -> bool:
     if header is None or _is_another_formats(file, header):
         return False
     rows = [cells for _, cells in first_rows(file, header)]
-    if rows and 2 * sum(len(cells) > 1 for cells in rows) <= len(rows):
+    if rows and 2 * sum(len(cells) > 1 for cells in rows) < len(rows):
         return False
     keys = list(map(names.key, header.names))
     outline = usual_outline(keys)
@@ -86,16 +87,23 @@ def _are_icdar_words(file: FilePreview, header: Header) -> bool:
     return all(rest.startswith(' "') and is_quoted(rest) for rest in rests)
 
 
+def _has_labels(file: FilePreview) -> bool:
+    """Whether its header speaks of texts or boxes. Another table may as well list the pictures' cameras."""
+    header = _header(file) if _fits(file) else None
+    keys = map(names.key, header.names if header else ())
+    return any(key in names.ANY_TEXT or names.GEOMETRY.fullmatch(key) for key in keys)
+
+
 def _recognise(previews: Sequence[FilePreview]) -> int:
     if any_file(_fits)(previews) == NO_FIT:
         return NO_FIT
-    # A table among lines of points may as well be a note on them.
-    others = (preview for preview in previews[:50] if preview.lines and not _fits(preview))
-    return GENERAL_FIT if any(len(split_row(other.lines[0]).numbers) >= 4 for other in others) else SPECIFIC_FIT
+    return any_file(_has_labels, SPECIFIC_FIT)(previews) or COMMON_SUFFIX_FIT
 
 
 def _read(request: ReadRequest[TableOptions], log: Log) -> Reading:
-    files = documents(request, SUFFIXES, _fits, log)
+    previews = map(request.preview, label_files(request.source, SUFFIXES))
+    by_names = request.options.text is None and any(map(_has_labels, previews))
+    files = documents(request, SUFFIXES, _has_labels if by_names else _fits, log)
     return each_list(request, files, lambda file: with_role_by_confidence(_read_table(file, request, log)), log)
 
 
@@ -109,7 +117,7 @@ def _read_table(file: FilePreview, request: ReadRequest[TableOptions], log: Log)
     header = replace(header, quoting=uses_quotes(file, header))
     first = [cells for _, cells in islice(rows_of(file, header), _DECIDING_ROWS)]
     columns = assign(header.names, first, request.options, file.where, log)
-    found = entries(file, header, columns, log, guarded=request.options.guard)
+    found = entries(file, header, columns, log, guarded=request.options.guard and header.quoting)
     batches = [_scenes(found, columns, file)] if columns.outline else _crops(found, file, request)
     return (with_marks(labels, log) for labels in batches)
 

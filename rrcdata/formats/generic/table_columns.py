@@ -1,15 +1,17 @@
 """Which column of a table holds what: by the options, then by its name, and then by what is in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 from pydantic import Field
 
-from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, misuse, refusal
+from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import base_name, is_absolute
 from rrcdata.formats.generic import table_names as names
+from rrcdata.formats.generic.table_free_columns import FreeColumns
 from rrcdata.formats.generic.table_names import Layout, key
+from rrcdata.formats.generic.table_texts import text_column
 from rrcdata.formats.layout import LayoutOptions
 from rrcdata.formats.parsing.crop_lists import is_picture_name
 
@@ -17,7 +19,7 @@ NONE = "none"
 
 
 class TableOptions(LayoutOptions):
-    image: str | None = Field(None, description="The column with the pictures' names.")
+    image: str | None = Field(None, description="The column with the pictures' names; none if all is one picture's.")
     text: str | None = Field(None, description="The column with the texts, or none.")
     confidence: str | None = Field(None, description="The column with the confidences, or none.")
     corners: str | None = Field(None, description="The columns of left, top, right and bottom, joined by +.")
@@ -50,71 +52,34 @@ class Columns:
     others: dict[str, int]  # by their own names
 
 
-class _Unclaimed:
-    """The named columns that have no job yet, and the first of their cells."""
-
-    def __init__(self, header: Sequence[str], rows: Sequence[Sequence[str]], where: str) -> None:
-        self.header = header
-        self.where = where
-        self.columns = [column for column, name in enumerate(header) if name]
-        self._rows = rows
-
-    def cells(self, column: int) -> list[str]:
-        """Those that are not empty."""
-        return [row[column].strip() for row in self._rows if column < len(row) and row[column].strip()]
-
-    def called(self, keys: Iterable[str]) -> list[int]:
-        """In the order of the keys."""
-        return [column for wanted in keys for column in self.columns if key(self.header[column]) == wanted]
-
-    def claim(self, column: int) -> int:
-        self.columns.remove(column)
-        return column
-
-    def claim_named(self, name: str) -> int:
-        """The column that an option names."""
-        exact = [column for column in self.columns if self.header[column] == name.strip()]
-        fitting = exact or self.called([key(name)])
-        if len(fitting) == 1:
-            return self.claim(fitting[0])
-        cause = f"the table has {len(fitting) or 'no'} free columns called {excerpt(name)}"
-        cure = f"Its columns are {self.listing(range(len(self.header)))}."
-        raise refusal("bad-file", Place(self.where), cause=cause, cure=cure)
-
-    def listing(self, columns: Iterable[int]) -> str:
-        return ", ".join(excerpt(self.header[column]) for column in list(columns)[:30] if self.header[column])
-
-    def unclear(self, option: str, what: str, columns: Sequence[int], also: str = "") -> RrcdataError:
-        cause = f"nothing says which column holds {what}: {self.listing(columns) or 'none is left'}"
-        example = self.header[columns[0]] if columns else "COLUMN"
-        cure = f"Name it, as in --from {excerpt(f'table:{option}={example}')}.{also}"
-        return refusal("ambiguous-format", Place(self.where), cause=cause, cure=cure)
-
-
 def assign(
     header: Sequence[str], rows: Sequence[Sequence[str]], options: TableOptions, where: str, log: Log
 ) -> Columns:
     """`rows` are the first of the table."""
-    free = _Unclaimed(header, rows, where)
+    free = FreeColumns(header, rows, where)
     named = {
         option: free.claim_named(name)
         for option in ("image", "text", "confidence")
         if (name := getattr(options, option)) and name != NONE
     }
     outline = _outline(free, options)
-    image = named.pop("image") if "image" in named else _image(free, has_outline=outline is not None)
+    image = named.pop("image", None) if options.image else _image(free, has_outline=outline is not None)
     has_extensions = image is not None and _names_pictures(free.cells(image))
     folder = _folder(free) if has_extensions else None
     text = named.pop("text", None)
     fields = named | _fields(free, options, outline)
     if options.text is None:
-        text = _text(free, options, log, has_outline=outline is not None)
+        text = text_column(free, options.role, log, has_outline=outline is not None)
     if text is None and outline is None:
         raise misuse("a table without boxes needs texts", "Name their column with table:text=COLUMN.")
+    if image is None and outline is None:
+        raise misuse("a table without boxes needs pictures' names", "Name their column with table:image=COLUMN.")
+    if image is None and options.image is None:
+        _refuse_several_pictures(free)
     return Columns(image, folder, has_extensions, text, outline, fields, _by_distinct_names(free))
 
 
-def _outline(free: _Unclaimed, options: TableOptions) -> Outline | None:
+def _outline(free: FreeColumns, options: TableOptions) -> Outline | None:
     if given := options.outline:
         return Outline(given[0], list(map(free.claim_named, given[1])))
     if options.points == NONE:
@@ -136,9 +101,9 @@ def usual_outline(keys: Sequence[str]) -> Outline | None:
     return None
 
 
-def _refuse_unread_geometry(free: _Unclaimed, outline: Outline | None) -> None:
+def _refuse_unread_geometry(free: FreeColumns, outline: Outline | None) -> None:
     if outline is None:
-        unread = [column for column in free.columns if names.GEOMETRY.fullmatch(key(free.header[column]))]
+        unread = [column for column in free.columns if names.GEOMETRY.fullmatch(free.name(column))]
     elif outline.layout == "points":
         unread = []
     else:
@@ -152,7 +117,7 @@ def _refuse_unread_geometry(free: _Unclaimed, outline: Outline | None) -> None:
         raise refusal("ambiguous-format", Place(free.where), cause=cause, cure=cure)
 
 
-def _image(free: _Unclaimed, *, has_outline: bool) -> int | None:
+def _image(free: FreeColumns, *, has_outline: bool) -> int | None:
     called = free.called(names.IMAGE)
     texts = free.called(names.TEXT)
     filled = [column for column in free.columns if column not in texts and _names_pictures(free.cells(column))]
@@ -165,6 +130,21 @@ def _image(free: _Unclaimed, *, has_outline: bool) -> int | None:
     if len(fitting) != 1:
         raise free.unclear("image", "the pictures' names", fitting or free.columns)
     return free.claim(fitting[0])
+
+
+def _refuse_several_pictures(free: FreeColumns) -> None:
+    """Without a column of pictures all the boxes are one picture's, so no other column may be able to part them."""
+    parting = [column for column in free.columns if _could_name_pictures(free.name(column), free.cells(column))]
+    if parting:
+        raise free.unclear(
+            "image", "the pictures' names", parting, " If all the boxes are one picture's, use image=none."
+        )
+
+
+def _could_name_pictures(name: str, cells: list[str]) -> bool:
+    distinct = len(set(cells))
+    numbers_rows = distinct == len(cells) and all(map(str.isdecimal, cells))
+    return distinct > 1 and not numbers_rows and name not in names.NO_PICTURE
 
 
 def _names_pictures(cells: list[str]) -> bool:
@@ -180,7 +160,7 @@ def _folders(paths: list[str]) -> int:
     return sum(-1 if is_absolute(path) else path.count("/") + path.count("\\") for path in paths)
 
 
-def _folder(free: _Unclaimed) -> int | None:
+def _folder(free: FreeColumns) -> int | None:
     """Where folder and name have a column each, the name alone would make one picture of two."""
     for column in free.called(names.FOLDER):
         if not any(map(is_picture_name, free.cells(column))):
@@ -188,7 +168,7 @@ def _folder(free: _Unclaimed) -> int | None:
     return None
 
 
-def _fields(free: _Unclaimed, options: TableOptions, outline: Outline | None) -> dict[str, int]:
+def _fields(free: FreeColumns, options: TableOptions, outline: Outline | None) -> dict[str, int]:
     fields = {}
     for field, keys in names.FIELDS.items():
         fitting = free.called(keys)
@@ -201,9 +181,9 @@ def _fields(free: _Unclaimed, options: TableOptions, outline: Outline | None) ->
     return fields
 
 
-def _is_size_of_box(free: _Unclaimed, column: int, outline: Outline) -> bool:
+def _is_size_of_box(free: FreeColumns, column: int, outline: Outline) -> bool:
     """Beside corners, `width` is usually the picture's. It is the box's if it is their difference in every row."""
-    axis = {"width": 0, "height": 1}.get(key(free.header[column]))
+    axis = {"width": 0, "height": 1}.get(free.name(column))
     if axis is None or len(outline.columns) < 4 or outline.layout == "xywh":
         return False
     try:
@@ -215,50 +195,7 @@ def _is_size_of_box(free: _Unclaimed, column: int, outline: Outline) -> bool:
     return all(abs(size - span) <= 1 for size, span in zip(sizes, spans, strict=False))
 
 
-def _text(free: _Unclaimed, options: TableOptions, log: Log, *, has_outline: bool) -> int | None:
-    fitting = _called_text(free, options, has_outline=has_outline)
-    if len(fitting) == 1:
-        return free.claim(fitting[0])
-    or_none = " If there are no texts, use text=none." if has_outline else ""
-    if fitting:
-        raise free.unclear("text", "the texts", fitting, or_none)
-    possible = [column for column in free.columns if _could_be_text(free, column, has_outline=has_outline)]
-    if has_outline and not possible:
-        return None
-    besides_counters = set(free.columns) - set(free.called(names.COUNTER))
-    if has_outline or len(possible) != 1 or len(besides_counters) > 1:
-        raise free.unclear("text", "the texts", possible or free.columns, or_none)
-    cause = f"the column {free.listing(possible)} was read as the texts, since there is no other"
-    log.add("assumed-reading", Place(free.where), cause=cause, cure="")
-    return free.claim(possible[0])
-
-
-def _called_text(free: _Unclaimed, options: TableOptions, *, has_outline: bool) -> list[int]:
-    usual = [column for column in free.called(names.TEXT) if not (has_outline and _is_class(free, column))]
-    if usual and options.role == "results":  # the truth, read as the predictions, would score 1
-        return free.called(names.PREDICTION) + usual
-    return usual or free.called(names.OTHER_TEXT)
-
-
-def _is_class(free: _Unclaimed, column: int) -> bool:
-    """Whether `label` says what kind of thing the boxes are, as it does in tables made for detectors."""
-    values = set(map(str.casefold, free.cells(column)))
-    if key(free.header[column]) != "label" or len(values) != 1:
-        return False
-    return values == {"text"} or (len(free.cells(column)) > 2 and len(free.called(names.TEXT)) > 1)
-
-
-def _could_be_text(free: _Unclaimed, column: int, *, has_outline: bool) -> bool:
-    name = key(free.header[column])
-    cells = free.cells(column)
-    if not cells or name in names.NO_TEXT or (names.is_known(name) and name not in names.CLASS):
-        return False
-    if name in names.CLASS and has_outline:
-        return len(set(cells)) > 1 and not all(map(str.isdecimal, cells))
-    return name not in names.ANGLE
-
-
-def _by_distinct_names(free: _Unclaimed) -> dict[str, int]:
+def _by_distinct_names(free: FreeColumns) -> dict[str, int]:
     others: dict[str, int] = {}
     for column in free.columns:
         name = free.header[column]

@@ -21,7 +21,9 @@ CROP_ID = _keys("id name")  # beside a box these would be the region's
 FOLDER = _keys("path folder dir directory")
 TEXT = _keys("text label words transcription gt")
 PREDICTION = _keys("pred prediction predicted predictedtext predictedlabel predictedlabels predtext ocr ocrtext")
-OTHER_TEXT = (*_keys("word texts labels transcript groundtruth gttext utf8string sentence content"), *PREDICTION)
+OTHER_TEXT = _keys("word texts labels transcript groundtruth gttext utf8string sentence content")
+TRUTH = _keys("gt groundtruth gttext")  # of those, the ones that no model's answers have
+ANY_TEXT = (*TEXT, *OTHER_TEXT, *PREDICTION)
 CLASS = _keys("class classname category name")  # labelling programs have no other place to type a text
 COUNTER = _keys("id index idx no nr number row")
 NO_TEXT = (
@@ -30,6 +32,7 @@ NO_TEXT = (
     *_keys("comment url page area depth type classid categoryid"),
 )
 ANGLE = _keys("angle rotation")
+NO_PICTURE = frozenset({*NO_TEXT, *CLASS, *ANGLE, *ANY_TEXT}) - {*CROP_ID, "page"}
 
 # The columns that one field has to itself.
 FIELDS = {
@@ -63,7 +66,7 @@ GEOMETRY = re.compile(
     r"|b?box(?:es)?|points|polygons?|coord(?:inate)?s"
 )
 NUMBERED_POINT = re.compile(r"[xy]\d+")
-KNOWN = frozenset({*IMAGE, *CROP_ID, *TEXT, *OTHER_TEXT, *(name for names in FIELDS.values() for name in names)})
+KNOWN = frozenset({*IMAGE, *CROP_ID, *ANY_TEXT, *(name for names in FIELDS.values() for name in names)})
 
 
 def is_known(name: str) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.ids import PICTURE_SUFFIX
+from rrcdata.core.integrity import MAX_SIZE
 from rrcdata.core.spreadsheets import from_inert
 from rrcdata.formats.generic.table_columns import Columns, Outline
 from rrcdata.formats.generic.table_names import NAME, key
@@ -47,7 +48,7 @@ def uses_quotes(file: FilePreview, header: Header) -> bool:
     is_easyocr = list(map(key, header.names)) == _EASYOCR
     rows = wide = trailing = stray = escaped = 0
     for _, cells in csv_rows(file, replace(header, quoting=False)):
-        if not any(map(is_picture_name, cells[:1] if two_columns else cells)):  # a quoted name, or a cell's second line
+        if not _is_unquoted_row(cells, header):
             return True
         texts = [header.separator.join(cells[1:])] if two_columns else cells
         rows += 1
@@ -57,9 +58,16 @@ def uses_quotes(file: FilePreview, header: Header) -> bool:
             wide += not quoted and header.separator in text
             stray += not quoted and '"' in text
             escaped += quoted and (header.separator in text[:-1] or '"' in text[1:-2])
-    if (two_columns and trailing == rows) or (not is_easyocr and (escaped or wide == rows > 2)):
+    if (two_columns and trailing == rows) or (not is_easyocr and (escaped or wide == rows > 1)):
         return True
     return not (stray or wide)
+
+
+def _is_unquoted_row(cells: list[str], header: Header) -> bool:
+    """Rather than one with a quoted name, or the second line of a cell."""
+    if _may_run_to_the_end(header):
+        return is_picture_name(cells[0])
+    return any(map(is_picture_name, cells)) or (len(cells) == len(header.names) and not is_csv_quoted(cells[0]))
 
 
 def _may_run_to_the_end(header: Header) -> bool:
@@ -173,7 +181,10 @@ def _pixels(cell: str, separator: str) -> float:
 
 
 def _size(cell: str, separator: str) -> int | None:
-    return None if cell.lower() in _NO_VALUE else round(_pixels(cell, separator)) or None
+    size = 0 if cell.lower() in _NO_VALUE else round(_pixels(cell, separator))
+    if not 0 <= size <= MAX_SIZE:
+        raise _BadRow(f"no picture has a width or height of {excerpt(cell)}")
+    return size or None
 
 
 def _confidence(cell: str) -> float | None:

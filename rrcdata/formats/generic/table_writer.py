@@ -81,7 +81,8 @@ def _table(
     rows = np.maximum(labels.counts, 1)
     pictures = labels.pictures[np.repeat(np.arange(len(rows)), rows)]
     filled = np.repeat(labels.counts > 0, rows).tolist()
-    table = {options.image or "image": pictures.file_name.tolist()}
+    image = options.image if options.image and options.image != NONE else "image"
+    table = {image: pictures.file_name.tolist()}
     of_regions = _outline_cells(labels.regions.shapes, *outline) if outline else {}
     of_regions |= _region_cells(labels, whole, options)
     kept = [extra.unpack(NAME, value) for value in labels.regions.extra] if others else []

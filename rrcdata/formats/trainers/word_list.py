@@ -58,7 +58,7 @@ class _Dialect:
 def _fits(preview: FilePreview) -> bool:
     if has_names(preview):
         return not _is_document(preview) and not words.fits(preview) and not paddle.fits(preview)
-    return not preview.is_json and (has_labels_first(preview) or has_ids_of_pictures(preview))
+    return has_labels_first(preview) or has_ids_of_pictures(preview)
 
 
 def _is_document(preview: FilePreview) -> bool:

@@ -77,7 +77,9 @@ def _label_first_pattern(file: FilePreview) -> tuple[str, re.Pattern[str]]:
 def order_of(file: FilePreview) -> Order:
     if has_labels_first(file):
         return "label first"
-    return "name first" if any(map(_is_named, file.lines[:20])) else "id first"
+    if not any(map(_is_named, file.lines[:20])):
+        return "id first"
+    return "id first" if not has_names(file) and has_ids_of_pictures(file) else "name first"  # a text may name a file
 
 
 def list_lines(file: FilePreview, order: Order, log: Log) -> DataLines:
