@@ -265,7 +265,11 @@ def test_bare_quotes_join_no_rows_where_the_names_have_no_extension(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    ["image,text\na.png,x,0.9\nb.png,y,0.8\n", "image,width,text\na.png,1e30,x\n", "image,text,by\na.png,x\nb.png\n"],
+    [
+        "image,text\na.png,x,0.9\nb.png,y,0.8\n",
+        "image,width,text\na.png,1e30,x\n",
+        "image,text,by\na.png,x\nb.png\nc.png,y\n",
+    ],
 )
 def test_a_row_that_does_not_fit_its_header_is_named(tmp_path, content):
     assert set(codes(refused(rrcdata.read, table(tmp_path, content)))) == {"bad-line"}

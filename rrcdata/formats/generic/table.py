@@ -51,7 +51,7 @@ def _fits(file: FilePreview) -> bool:
     if header is None or _is_another_formats(file, header):
         return False
     rows = [cells for _, cells in first_rows(file, header)]
-    if rows and 2 * sum(len(cells) > 1 for cells in rows) < len(rows):
+    if rows and 2 * sum(len(cells) > 1 for cells in rows) <= len(rows):
         return False
     keys = list(map(names.key, header.names))
     outline = usual_outline(keys)

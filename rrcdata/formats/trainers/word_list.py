@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.labels import Labels
-from rrcdata.formats.contract import WORDS_ONLY as WORDS_ONLY
 from rrcdata.formats.contract import Format, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.icdar import words
