@@ -5,7 +5,7 @@ import json
 import pytest
 
 import rrcdata
-from tests.helpers import CORNERS, QUAD, files, finding, ids, paddle_lines, picture
+from tests.helpers import CORNERS, QUAD, files, finding, ids, paddle_lines, picture, refused
 
 NOTES = {"LICENSE.txt": "These labels may be copied.\n", "voc_street.txt": "OPEN\nSHUT\n", "readme.txt": ""}
 
@@ -47,3 +47,14 @@ def test_a_document_for_one_picture_is_read_under_any_name(tmp_path):
     names = ["license_plate", "street", "voc_7"]
     files(tmp_path, {f"{name}.json": json.dumps({"imagePath": f"{name}.jpg", "shapes": shapes}) for name in names})
     assert ids(rrcdata.read(tmp_path)) == names
+
+
+def test_a_competitions_template_is_no_labels(tmp_path):
+    template = "image,label\nb.jpg,abc\nc.jpg,abc\n"
+    files(tmp_path, {"train.csv": "image,label\na.jpg,OPEN\n", "sample_submission.csv": template})
+    assert ids(rrcdata.read(tmp_path)) == ["a"]
+
+
+def test_labels_in_another_encoding_are_not_taken_for_a_note(tmp_path):
+    files(tmp_path, {"street.txt": f"{QUAD},OPEN\n", "license_plate.txt": f"{QUAD},AB 123\n".encode("utf-16")})
+    assert "license_plate.txt" in finding(refused(rrcdata.read, tmp_path), "bad-encoding").message

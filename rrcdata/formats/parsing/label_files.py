@@ -13,7 +13,8 @@ from rrcdata.formats.parsing.rows import is_blank
 # What papers, word lists and programs leave beside labels. A name only raises the question, and the content answers it.
 _NOTE_NAME = re.compile(
     r"(?:(?:read_?me|licen[cs]e|copying|changelog|citation|requirements|classes|filestate|manifest)(?:[-_ .][^0-9]*)?"
-    r"|(?:new_|pair_)?voc_.*|.*vocabular.*)\.(?:txt|csv|tsv)|(?:.*\.)?manifest\.json|dataset_infos?\.json",
+    r"|(?:new_|pair_)?voc_.*|.*vocabular.*|sample_?submission)\.(?:txt|csv|tsv)|(?:.*\.)?manifest\.json"
+    r"|dataset_infos?\.json",
     re.IGNORECASE,
 )
 _PART_OF_A_FORMAT = re.compile(r"classes\.txt|filestate\.txt|manifest-(?:train|val)\.txt|.*\.json", re.IGNORECASE)
@@ -55,7 +56,7 @@ def _is_named_like_a_note(name: str) -> bool:
 
 
 def _holds_labels(source: Source, name: str) -> bool:
-    head = source.head(name, 1 << 14)
+    head = source.head(name, 1 << 14).replace("\0", "")  # labels in UTF-16 are to be refused, not passed over
     if name.lower().endswith(".json"):
         return _LABEL_KEY.search(head) is not None
     lines = [line[:2000] for line in split_lines(head) if not is_blank(line)][:20]
@@ -63,6 +64,8 @@ def _holds_labels(source: Source, name: str) -> bool:
         return not stem(base_name(name)).isalpha() and "vocabular" not in name.lower()
     if base_name(name).lower() == "filestate.txt" and all(map(_FILE_STATE.fullmatch, lines)):
         return False
+    if base_name(name).lower().startswith("sample"):  # Kaggle's template has one filler for every picture
+        return len({line.rpartition(",")[2] for line in lines[1:]}) > 1
     return 2 * sum(map(_is_label_line, lines)) >= len(lines)
 
 
