@@ -205,12 +205,12 @@ def _last_answers(batches: Spool, log: Log) -> Iterator[Labels]:
     repeats = Repeats()
     to_come: Counter[str] = Counter()  # for each repeated name, the answers after the one at hand
     for labels in batches:
-        names = labels.pictures.file_name
+        names = labels.pictures.file_name.or_else(labels.pictures.id)
         to_come.update(names[repeats.earlier(names) >= 0])
     cause = "answered again later, and the last answer counts, as on the portal"
     for labels in batches:
         outdated = np.zeros(len(labels.pictures), bool)
-        for row, name in enumerate(labels.pictures.file_name):
+        for row, name in enumerate(labels.pictures.file_name.or_else(labels.pictures.id)):
             if to_come.get(name):
                 to_come[name] -= 1
                 outdated[row] = True
