@@ -31,7 +31,7 @@ from rrcdata.formats.contract import (
 from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.marks import with_marks
-from rrcdata.formats.parsing.picture_texts import PictureText
+from rrcdata.formats.parsing.picture_texts import PictureText, label_stems
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line, data_lines, split_row
 from rrcdata.formats.picture_batches import each_picture_text
@@ -167,8 +167,8 @@ class _Box(NamedTuple):
 def _write(batches: Spool, out: Output, options: CtwOptions) -> None:
     version = _version(batches.profile, options)
     for labels in batches:
-        pictures = labels.pictures
-        for name, file_name, boxes in zip(pictures.id, pictures.names(), labels.grouped(_boxes(labels)), strict=True):
+        stems = label_stems(labels, "ctw1500")
+        for name, file_name, boxes in zip(stems, labels.pictures.names(), labels.grouped(_boxes(labels)), strict=True):
             if version == "1":
                 out.lines(f"{name}.txt", map(_offsets_line, boxes))
             else:

@@ -13,7 +13,7 @@ from rrcdata.core.transcriptions import plain_number
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, most_lines
-from rrcdata.formats.parsing.picture_texts import PictureText
+from rrcdata.formats.parsing.picture_texts import PictureText, label_stems
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines, split_row
 from rrcdata.formats.picture_batches import each_picture_text
@@ -60,7 +60,7 @@ def _read_picture(file: PictureText, builder: Builder, log: Log) -> None:
 
 def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
     for labels in batches:
-        for name, lines in zip(labels.pictures.id, labels.grouped(list(_lines(labels))), strict=True):
+        for name, lines in zip(label_stems(labels, NAME), labels.grouped(list(_lines(labels))), strict=True):
             out.lines(f"{name}.gt", lines)
 
 

@@ -19,6 +19,7 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import PictureDocuments
 from rrcdata.formats.parsing.marks import with_marks
+from rrcdata.formats.parsing.picture_texts import label_stems
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines
 
@@ -150,7 +151,7 @@ def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
     for labels in batches:
         regions = labels.regions
         lines = list(map(_line, regions.shapes.flat(), regions.text, regions.ignore, regions.extra))
-        for name, own in zip(labels.pictures.id, labels.grouped(lines), strict=True):
+        for name, own in zip(label_stems(labels, "totaltext"), labels.grouped(lines), strict=True):
             out.lines(prefixed(name, "poly_gt_") + ".txt", own)
 
 

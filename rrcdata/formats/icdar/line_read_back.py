@@ -35,7 +35,7 @@ def secure_reading(syntax: Syntax, batches: Spool, out: Output, options: LineOpt
     folder = out.stage.folder / out.folder
     source = Source(folder / out.main if out.single_file else folder)
     files = SampledFiles(source, Log())
-    meant = _as_written(batches, source, files, options)
+    meant = _as_written(syntax, batches, source, files, options)
     if _as_recognised(_spelled_as(syntax, batches, source), source, files) == meant:
         return
     fields = fields_to_write(syntax, batches.profile, options)
@@ -45,11 +45,11 @@ def secure_reading(syntax: Syntax, batches: Spool, out: Output, options: LineOpt
     write_manifests(out, source, spec_of(syntax.name, fields, options))
 
 
-def _as_written(batches: Spool, source: Source, files: SampledFiles, options: LineOptions) -> _Files:
+def _as_written(syntax: Syntax, batches: Spool, source: Source, files: SampledFiles, options: LineOptions) -> _Files:
     sampled = {file.name for file in files.sample}
     written: _Files = {}
     for batch in batches:
-        names = source.names if source.is_file else file_names(batch, options)
+        names = source.names if source.is_file else file_names(syntax, batch, options)
         rows = [row for row, name in enumerate(names) if name in sampled]
         written.update(zip((names[row] for row in rows), contents(batch.take(np.array(rows, np.int64))), strict=True))
     return written

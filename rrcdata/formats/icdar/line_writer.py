@@ -20,6 +20,7 @@ from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions, Rect
 from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.parsing.fields import Fields, is_script
 from rrcdata.formats.parsing.line_grammar import MARKER, needs_marker
+from rrcdata.formats.parsing.picture_texts import label_stems
 
 LINE_BREAKS = "[\r\n\x1a]"
 Cells = list[Any]  # the coordinates of a line, and the confidence if it follows them
@@ -64,17 +65,17 @@ def _fill_texts(labels: Labels, log: Log) -> Labels:
     return labels.with_regions(text=regions.text.replaced(alone, ""))
 
 
-def file_names(labels: Labels, options: LineOptions) -> list[str]:
+def file_names(syntax: Syntax, labels: Labels, options: LineOptions) -> list[str]:
     usual_prefix = "res_" if labels.role == "results" else "gt_"
     prefix = usual_prefix if options.prefix is None else options.prefix
-    return [prefixed(picture_id, prefix) + ".txt" for picture_id in labels.pictures.id]
+    return [prefixed(stem, prefix) + ".txt" for stem in label_stems(labels, syntax.name)]
 
 
 def write_files(syntax: Syntax, batches: Spool, out: Output, options: LineOptions) -> None:
     fields = fields_to_write(syntax, batches.profile, options)
     for labels in (part for batch in batches for part in batch.batches()):
         lines = _lines(labels, syntax, fields, options)
-        for name, own in zip(file_names(labels, options), labels.grouped(lines), strict=True):
+        for name, own in zip(file_names(syntax, labels, options), labels.grouped(lines), strict=True):
             out.lines(name, own)
 
 

@@ -148,7 +148,7 @@ class _Reader:
     def _picture_name(self, stated: str | None, preview: FilePreview, log: Log) -> str | None:
         """labelImg pairs files by their names, so <filename> goes on naming a picture that was renamed since."""
         key = key_of(preview.name)
-        if not stated or key_of(stated) == key:
+        if not stated or key_of(stated) == key or without_suffix(stated) == without_suffix(base_name(preview.name)):
             return stated if stated and stated.lower().endswith(PICTURE_SUFFIXES) else None
         namesake = next(iter(self._beside.named(stem(preview.name))), None) or self._pictures_at_hand.get(key)
         if namesake:

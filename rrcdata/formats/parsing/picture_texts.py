@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rrcdata.core.findings import Log, Place, RrcdataError
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, ids_of, natural_key
-from rrcdata.core.labels import Role
+from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, ids_of, natural_key
+from rrcdata.core.labels import Labels, Role
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
 from rrcdata.formats.parsing.label_files import label_files
@@ -17,6 +17,7 @@ from rrcdata.formats.parsing.rows import is_blank, is_prose, split_row
 _RESULT_NAME = re.compile(r"res_|task\d_", re.IGNORECASE)
 _PREFIXED = re.compile(r"(?:^|/)(?:gt|res|poly_gt)_[^/]*$", re.IGNORECASE)
 _MISNAMED = re.compile(r"(?:^|/)(?:gt|res)_[^/]*txt[^/]*$", re.IGNORECASE)
+_INNER_SUFFIX = re.compile(rf"({PICTURE_SUFFIX})\.\w+$")
 _NUMBERS = re.compile(r"[\d.]+[\s,;]+-?\d")
 _ENTRY = re.compile(r"\s*[^\s,;，|\0]+\s*")  # of a lexicon or a list of ids
 _LABEL_NAME = re.compile(r"(?:gt_|res_|poly_gt_).*|\D{0,8}\d+\.\w+", re.IGNORECASE)
@@ -90,6 +91,25 @@ class PictureTexts:
                 yield PictureText(self._ids[name], name, source.where(name), lines)
             else:
                 log.add("passed-over", Place(source.where(name)))
+
+
+def label_stems(labels: Labels, format_name: str) -> list[str]:
+    """What each picture's text file is named after. `a.txt` would take a.png, so the truth of a.png.jpg is `a.png.txt`.
+
+    A copy keeps such a name even where the pictures are not at hand.
+    """
+    pictures = labels.pictures
+    if labels.role != "truth":
+        return pictures.id.tolist()
+    names = pictures.file if labels.format == format_name else pictures.file_name
+    return list(map(_with_inner_suffix, pictures.id, names))
+
+
+def _with_inner_suffix(picture_id: str, name: str | None) -> str:
+    inner = _INNER_SUFFIX.search(name or "")
+    if inner and inner.string[: inner.start()].endswith(base_name(picture_id)):
+        return picture_id + inner[1]
+    return picture_id
 
 
 def is_prefixed(name: str) -> bool:
