@@ -16,6 +16,7 @@ from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, ids_of, natural_key
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.files.archive import Archive
+from rrcdata.files.links import link_place
 from rrcdata.files.source import Source, common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
@@ -56,6 +57,9 @@ def _parts(name: str, side: Side) -> re.Match[str] | None:
 
 def _read(request: ReadRequest[FileNameOptions], log: Log) -> Reading:
     source = request.source
+    for name in source.broken_links:
+        if name.lower().endswith(PICTURE_SUFFIXES):  # here a picture is a label too
+            log.add("broken-link", link_place(source.where(name)))
     names = sorted([*source.picture_names(), *_hidden_pictures(source)])
     side = request.options.counter or _side_of_counter(names, source)
     crops = sorted(_crops(names, side, source, log))
@@ -121,9 +125,12 @@ def _spelled(text: str, number: int, side: Side) -> str:
     return {"last": f"{text}_{number}", "first": f"{number}_{text}", "none": text}[side]
 
 
-def _renamed(batches: Spool, side: Side, log: Log) -> Iterator[Labels]:
-    """Crops that are all named after their texts already keep their names."""
-    if all(_is_named_after_texts(batch, side) for batch in batches):
+def _renamed(batches: Spool, chosen: Side | None, log: Log) -> Iterator[Labels]:
+    """Crops that are all named after their texts already keep their names. In a copy, either side will do."""
+    side = chosen or "last"
+    is_copy = chosen is None and batches.profile.format == FILE_NAMES.name
+    sides: list[Side] = ["last", "first"] if is_copy else [side]
+    if any(all(_is_named_after_texts(batch, each) for batch in batches) for each in sides):
         yield from batches
         return
     numbers = count()
@@ -171,7 +178,7 @@ def _holds(profile: Profile, options: FileNameOptions) -> Holds:
         file_name="optional",
         empty=False,
         pictures="required",
-        fit=lambda batches, log: _renamed(batches, options.counter or "last", log),
+        fit=lambda batches, log: _renamed(batches, options.counter, log),
     )
 
 
