@@ -73,6 +73,14 @@ class Provenance:
         """Whether the earlier split put these pictures into that part."""
         return part in self._listed and self._listed[part].issuperset(map(base_name, ids))
 
+    def listed_renamed(self, part: str, old: Labels, rows: list[int]) -> bool:
+        """Whether these rows have the words of that part's pictures, in order. Some formats number pictures anew."""
+        ids = self.parts.get(part, [])
+        if len(ids) != len(rows):
+            return False
+        sources = (self._rows.get(base_name(picture_id), ()) for picture_id in ids)
+        return all(self._has_words_in(own, old, row) for own, row in zip(sources, rows, strict=True))
+
     def gives_back(self, old: Labels, row: int) -> bool:
         """Whether the source has a picture of that name with the same words. Train and test sets share their names."""
         rows = self._rows.get(base_name(old.pictures.id[row]), ())

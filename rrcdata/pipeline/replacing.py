@@ -133,7 +133,7 @@ class _Replacement:
         """Whether the earlier split lists the file's pictures, or it stands where ours would and says the same."""
         ids = old.pictures.id[rows].tolist()
         part = _part_of(name, format)
-        if self._provenance.listed(part, ids):
+        if self._provenance.listed(part, ids) or self._provenance.listed_renamed(part, old, rows):
             return True
         if format.file is None and all(extra.unpack(OWNER, kept) for kept in old.pictures.extra[rows]):
             return True  # the text of a crop goes with the crop
