@@ -42,9 +42,17 @@ def opened(preview: FilePreview) -> Iterator[Any]:
             raise refusal("bad-file", Place(preview.where, detail=str(error).strip()), cause=cause, cure=cure) from None
 
 
+def picture_columns(schema: Any) -> list[str]:
+    """`image` or, without that, all the columns of the type in which `datasets` stores a picture."""
+    if IMAGE.name in schema.names:
+        return [IMAGE.name]
+    structs = (field for field in schema if pa.types.is_struct(field.type))
+    return [field.name for field in structs if {member.name for member in field.type} == {"bytes", "path"}]
+
+
 def record_batches(file: Any, rows: int, columns: list[str] | None = None) -> Iterator[Any]:
     """No batch spans row groups, whose size its writer has chosen to suit the rows."""
-    if IMAGE.name in (columns or file.schema_arrow.names):
+    if not set(picture_columns(file.schema_arrow)).isdisjoint(columns or file.schema_arrow.names):
         rows = min(rows, ROWS_WITH_PICTURES)
     for group in range(file.num_row_groups):
         yield from file.iter_batches(rows, row_groups=[group], columns=columns)

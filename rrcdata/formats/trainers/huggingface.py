@@ -92,7 +92,8 @@ def _fits(preview: FilePreview) -> bool:
     if parquet_files.is_parquet(preview):
         with parquet_files.opened(preview) as file:
             columns = file.schema_arrow.names
-        return "id" not in columns or ("regions" not in columns and ("image" in columns or "objects" in columns))
+            has_pictures = bool(parquet_files.picture_columns(file.schema_arrow))
+        return "id" not in columns or ("regions" not in columns and (has_pictures or "objects" in columns))
     name = base_name(preview.name).lower()
     if not preview.is_json:
         return name == "metadata.csv" and csv_header(preview) is not None

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from rrcdata.core.findings import Log
+from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.schema import is_row_index
 from rrcdata.formats.parsing import csv_files, parquet_files
 from rrcdata.formats.parsing.json_files import Record
@@ -69,10 +69,23 @@ def _parquet_runs(file: FilePreview) -> Iterator[list[Stored]]:
         columns = [name for name in table.schema_arrow.names if not is_row_index(name)]
         features = _features_with_classes(table.schema_arrow.metadata or {})
         classes = frozenset(features)
+        pictures = _picture_column(table.schema_arrow, file)
+        names = [parquet_files.IMAGE.name if name == pictures else name for name in columns]
         for batch in parquet_files.record_batches(table, _PARQUET_ROWS, columns):
-            rows = [_with_class_names(row, features) for row in batch.to_pylist()] if features else batch.to_pylist()
+            rows = batch.rename_columns(names).to_pylist()
+            if features:
+                rows = [_with_class_names(row, features) for row in rows]
             yield [Stored(position, 0, partition | row, classes) for position, row in enumerate(rows, passed)]
             passed += batch.num_rows
+
+
+def _picture_column(schema: Any, file: FilePreview) -> str | None:
+    columns = parquet_files.picture_columns(schema)
+    if len(columns) > 1 and "file_name" not in schema.names:
+        cause = f"several columns hold pictures: {', '.join(map(excerpt, columns))}"
+        cure = "Rename the one that the labels are for to `image`."
+        raise refusal("ambiguous-format", Place(file.where), cause=cause, cure=cure)
+    return columns[0] if len(columns) == 1 else None
 
 
 def _features_with_classes(metadata: dict[bytes, bytes]) -> dict[str, Any]:
