@@ -95,6 +95,15 @@ def _numbered(classes: list[RegionClass]) -> dict[RegionClass, int]:
     return {each: by_name[each.name] for each in classes}
 
 
+def nameless_classes(labels: Labels) -> set[RegionClass]:
+    """Those that a YOLO dataset uses, if no file of it names any."""
+    kept = labels.regions.extra.distinct()
+    stated = [values for each in kept if (values := extra.unpack("yolo", each))]
+    if not (stated or labels.format == "yolo") or any(values.get("name") for values in stated):
+        return set()
+    return {class_of(each) or TEXT_CLASS for each in kept}
+
+
 def with_common_classes(labels: Labels) -> Labels:
     """Joined YOLO datasets get one list of classes, so that any part of the result numbers them as the whole does."""
     of_yolo = labels.pictures.extra.contains('"yolo"')

@@ -7,9 +7,9 @@ from typing import Annotated, Unpack
 
 from rrcdata.core.arrays import objects
 from rrcdata.core.boundary import UNCHECKED, public
-from rrcdata.core.classes import with_common_classes
+from rrcdata.core.classes import class_numbers, nameless_classes, with_common_classes
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, misuse
+from rrcdata.core.findings import Log, Place, misuse
 from rrcdata.core.integrity import check_integrity
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import mixes_purposes, purpose, split_word
@@ -71,8 +71,21 @@ def join(job: Job, names: list[str], folders: list[str]) -> Outcome:
     for finding in collisions.findings:
         job.log.extend([replace(finding, cause="the id is in two sources", cure="Keep both with --prefix.")])
     job.log.check()
+    _tell_of_new_numbers(merged, parts, names, job.log)
     merged = with_common_classes(merged)
     return Outcome(_with_test_split(merged, parts, names) if job.holds.split else merged)
+
+
+def _tell_of_new_numbers(merged: Labels, parts: list[Labels], names: list[str], log: Log) -> None:
+    """Classes are joined by name, so those that have none stay apart from the named ones of the same number."""
+    nameless = list(map(nameless_classes, parts))
+    numbers = class_numbers([merged]) if any(nameless) else {}
+    for name, classes in zip(names, nameless, strict=True):
+        pairs = sorted((each.number or 0, numbers[each]) for each in classes)
+        if changes := ", ".join(f"{old} is now {new}" for old, new in pairs if old != new):
+            cause = "the source does not name its classes, so they were kept apart from the others' by new numbers"
+            cure = "If they are the same classes, give it a classes.txt or data.yaml with their names, and merge again."
+            log.add("assumed-reading", Place(name, detail=changes), cause=cause, cure=cure, severity="warning")
 
 
 def _with_test_split(merged: Labels, parts: list[Labels], names: list[str]) -> Labels:
