@@ -16,8 +16,9 @@ from rrcdata.core.arrays import Floats, Mask, present
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.labels import Labels
 from rrcdata.core.version import __version__
-from rrcdata.files.frames import flag_files, frames_of
+from rrcdata.files.frames import flag_files, frames_of, sizes_in
 from rrcdata.files.pictures import BadPicture, Job, decoded, job_of, opened, read_headers
+from rrcdata.files.resizing import flag_other_sizes, other_sizes
 from rrcdata.files.workers import spread
 
 PREVIEW_SIDE = 1100
@@ -63,8 +64,13 @@ def svg_points(ring: Floats) -> str:
 
 
 def turned_views(labels: Labels, log: Log) -> Mask:
-    """The pictures to draw after their EXIF rotation. Where nothing tells, the drawing is how the user finds out."""
-    sides = frames_of(labels, read_headers(labels, np.ones(len(labels.pictures), bool), Log()))
+    """The pictures to draw after their EXIF rotation. Where nothing tells, the drawing is how the user finds out.
+
+    It warns of that, and of pictures of another size, since both make outlines miss their words.
+    """
+    headers = read_headers(labels, np.ones(len(labels.pictures), bool), Log())
+    sides = frames_of(labels, headers)
+    flag_other_sizes(labels, other_sizes(labels, sides, headers), sizes_in(sides, headers), log, severity="warning")
     cause = "EXIF rotation turns the picture, and the outlines were drawn on the stored pixels"
     cure = "If they miss their words, add the option frame=view to the source's format."
     flag_files(labels, log, "exif-rotation", ~present(sides), cause=cause, cure=cure, severity="warning")
