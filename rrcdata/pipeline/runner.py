@@ -14,6 +14,7 @@ from rrcdata.core.findings import Log, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.core.splits import mixes_purposes
+from rrcdata.files.locating import places_of
 from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import EVERYTHING, Holds
 from rrcdata.formats.registry import suffixes_by_format
@@ -93,9 +94,20 @@ def run(
 def _target(destination: Destination, sources: list[Labels]) -> Target:
     """Unless the user names a format, a changed copy has its sources'."""
     target = Target.of(destination, _shared_format(sources))
+    target = replace(target, carries_pictures=all(_is_copied_whole(labels, target) for labels in sources))
     if any(mixes_purposes(labels.pictures.split.distinct()) for labels in sources):
         return target
     return target.with_options(splits="pool")  # to name each split as a source is to ask for that
+
+
+def _is_copied_whole(labels: Labels, target: Target) -> bool:
+    """The copy of a folder with pictures is such a folder too, unless the destination is named like a file."""
+    if labels.format != target.format.name or target.path.suffix or not target.fits_one_file:
+        return False
+    if target.holds(Profile.of(labels)).pictures != "optional" or target.options.pictures == "none":
+        return False
+    folders = (os.path.isdir(path) or path.lower().endswith(".zip") for path in labels.sources)
+    return all(folders) and bool(places_of(labels).present.all())
 
 
 def _shared_format(sources: list[Labels]) -> str | None:
