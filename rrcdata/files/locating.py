@@ -78,10 +78,13 @@ class PictureSearch:
 
     def candidates(self, wanted: Wanted) -> list[PictureFile]:
         """One file, none, or several that fit equally well. Links to nothing are among them."""
-        is_plain = not (wanted.is_stem or self._judges_for(wanted.label_file))
-        if is_plain and (file := self.index.only_one_named(wanted.name)):  # as nearly every line of a long list is
-            return [file]
         name = relative_name(wanted.name)
+        if not wanted.is_stem:  # these two shortcuts settle nearly every line of a long list
+            file = self.index.only_one_named(wanted.name)
+            if file and not self._judges_for(wanted.label_file):
+                return [file]
+            if not self.index.may_have(name):
+                return []
         files = self._fitting(wanted if name is wanted.name else wanted._replace(name=name))
         if not files and wanted.name.startswith(".."):  # it climbs out, so its folders are those of the labeller's disk
             return self._fitting(wanted._replace(name=base_name(name)))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from rrcdata.core.ids import (
@@ -20,6 +20,7 @@ from rrcdata.files.stores import OnDisk
 Folders = tuple[str, ...]
 
 
+@lru_cache(maxsize=4)  # each step of a search asks for the same name
 def key_of(name: str) -> str:
     """A base name without its extension, its prefix and its letter case."""
     return folded(id_of(base_name(name)))
@@ -55,6 +56,11 @@ class PictureIndex:
 
     def with_key(self, key: str) -> list[PictureFile]:
         return self._by_key.get(key, [])
+
+    def may_have(self, name: str) -> bool:
+        """Whether any picture has this file name, or may go by it."""
+        key = key_of(name)
+        return key in self._by_key or _as_short_name(key) in self._by_short_name
 
     def only_one_named(self, name: str) -> PictureFile | None:
         """The file of exactly this path, if no other has its key."""

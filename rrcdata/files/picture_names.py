@@ -25,7 +25,8 @@ class Wanted(NamedTuple):
         key = key_of(self.name)
         if not self.is_stem:
             return [key]
-        return list(dict.fromkeys([folded(base_name(self.name)), key]))
+        whole = folded(base_name(self.name))
+        return [key] if whole == key else [whole, key]
 
 
 def wanted_pictures(pictures: Pictures) -> Iterator[Wanted]:
