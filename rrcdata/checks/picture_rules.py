@@ -73,7 +73,9 @@ def _report_sizes(labels: Labels, frames: Objects, headers: Headers, log: Log) -
 
     restated = other_sizes(labels, frames, headers)
     turned = restated & (stated == sizes[:, ::-1]).all(axis=1)
-    turned |= headers.read & present(frames) & ~pictures.sized & _fit_only_when_turned(labels, sizes)
+    unstated = headers.read & present(frames) & ~pictures.sized
+    if unstated.any():
+        turned |= unstated & _fit_only_when_turned(labels, sizes)
     resized = (restated | smaller_copies(labels, frames, headers)) & ~turned
     labels.flag_pictures(log, "size-mismatch", resized, both_sizes, severity="warning")
     cause = "the labels are for a picture with width and height swapped"

@@ -11,7 +11,8 @@ PUNCTUATION = "!?.:,*\"()·[]/'"  # all that the scripts forgive; the hyphen and
 _TO_SPACES = str.maketrans(dict.fromkeys(PUNCTUATION, " "))
 # The scripts' ranges, less the multiplication and division signs and the Greek middle dot.
 _LETTERS = re.compile("[-A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u01bf\u01c4-\u027f\u0386\u0388-\u03ff]*")
-_PAST_LATIN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u2c80-\U0010ffff]")  # less the blocks of accents and symbols
+# Outside the blocks of Latin letters, accents and symbols. Listing all the other blocks would be slow to compile.
+_PAST_LATIN = re.compile("[^\x00-\u036f\u1e00-\u1eff\u2000-\u2c7f]")
 _MARK = re.compile(r"""\s*+(["']?)\s*+[#＃]{3}\s*+\1\s*""")
 _ESCAPE = re.compile(r'\\(["\\])')
 

@@ -45,7 +45,7 @@ class _Sample(NamedTuple):
     of_crops: bool
 
     def share(self, test: Callable[[str], object]) -> float:
-        return sum(bool(test(text)) for text in self.texts) / len(self.texts)
+        return len(list(filter(test, self.texts))) / len(self.texts)
 
     def nearly_all(self, test: Callable[[str], object]) -> bool:
         """A scene may well show one odd text, while a list of crops has nothing else to go by."""

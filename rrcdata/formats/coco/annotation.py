@@ -75,7 +75,8 @@ def interpret(shape: Shape, text_key: str | None = None) -> Content:
         points, remarks = _mask_outline(shape, shape.segmentation)
     elif polygons := _polygons(shape.segmentation or _take_polys(kept)):
         points = outline_round(polygons)
-        remarks = [_POLYGONS] if len(polygons) > 1 else []
+        if len(polygons) > 1:
+            remarks = [_POLYGONS]
     else:
         points = _turned_box(shape.bbox, _take_rotation(kept))
     if remarks:  # the outline only stands for what the file has
@@ -118,9 +119,9 @@ def _said(shape: Shape, text_key: str | None) -> Said:
     attributes = shape.attributes or {}
     if not (text_key or shape.other or isinstance(text, dict)) and attributes.keys() <= _USUAL_ATTRIBUTES:
         # Nearly all annotations are like this, and the general way takes several times as long.
-        inner = attributes.get("text", text)
+        others = attributes.copy()
+        inner = others.pop("text", text)
         if inner == text or (text is None and isinstance(inner, str)):
-            others = {key: value for key, value in attributes.items() if key != "text"}
             return Said(transcription(inner), False, {"attributes": others} if others else {}, {})
     said = take_text(known(text=text, attributes=attributes or None) | (shape.other or {}), text_key)
     return said._replace(rest=extra.set_aside(said.rest, "category", "spelling"))
@@ -170,6 +171,8 @@ def _polygons(segmentation: Any) -> list[Any]:
     """COCO wants a list of flat polygons. One flat polygon and a list of points also occur."""
     if not isinstance(segmentation, list):
         return []
+    if len(segmentation) == 1 and segmentation[0] and isinstance(segmentation[0], list):  # as nearly all are
+        return segmentation
     if set(map(type, segmentation)) - {list}:
         return [segmentation]
     parts = list(filter(None, segmentation))
