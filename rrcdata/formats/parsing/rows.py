@@ -27,6 +27,7 @@ _CELL = {
     for separator, pattern, number in _SEPARATORS
 }
 _CELL[" "] = re.compile(rf"\s*({NUMBER})(?:(\s)|$)")
+_PLAIN_ROW = re.compile(r"([0-9]++(?:,[0-9]++){2,}+)(?:,([A-Za-z#].*))?")  # as in the released files
 _BLANK = re.compile(r'[\s,;，|"\ufeff]*|\s*```\w*\s*')
 _NUMERIC_CELL = re.compile(rf'(?:^|(?<=[\s,;，|"\[(]))(?:{NUMBER}|(?i:nan|-?inf))(?=$|[\s,;，|"\])])')
 _CSV_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
@@ -49,6 +50,8 @@ class Row(NamedTuple):
 
 def split_row(line: str, most: int | None = None) -> Row:
     """Take up to `most` numbers from the start of a line."""
+    if most is None and (plain := _PLAIN_ROW.fullmatch(line)):
+        return Row(plain[1].split(","), plain[2], ",", spaced=False)
     line = line.lstrip("\ufeff")
     separator = _separator_of(line)
     if line.lstrip().startswith('"') and separator != " ":  # a spreadsheet quoted every cell
