@@ -26,6 +26,16 @@ def base_name(name: str) -> str:
     return name.rpartition("/")[2]
 
 
+def folder_prefix(name: str) -> str:
+    """All that stands before the base name: `a/b/` for a/b/c.txt, and nothing for c.txt."""
+    return name[: name.rfind("/") + 1]
+
+
+def folders_above(name: str) -> list[str]:
+    """The prefix of every folder that a name lies in, from the top: nothing, `a/` and `a/b/` for a/b/c.txt."""
+    return [name[: slash.end()] for slash in re.finditer("^|/", name)]
+
+
 def folded(name: str) -> str:
     """Without letter case, and with accents composed, which macOS stores apart."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())

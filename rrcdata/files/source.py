@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rrcdata.core import limits
 from rrcdata.core.findings import Place, RrcdataError, excerpt, misuse, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES
+from rrcdata.core.ids import PICTURE_SUFFIXES, folder_prefix
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import Archive
 from rrcdata.files.links import link_place, may_stand_for
@@ -265,7 +265,7 @@ def split_lines(text: str) -> list[str]:
 def common_folder(names: Sequence[str]) -> str:
     """The folder that all the names share, with its final slash."""
     shared = posixpath.commonprefix(list(names))
-    return shared[: shared.rfind("/") + 1]
+    return folder_prefix(shared)
 
 
 def walk(prefix: str, broken_links: list[str] | None = None) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, RrcdataError, UsageError
-from rrcdata.core.ids import base_name, id_of, ids_of, natural_key, relative_name
+from rrcdata.core.ids import base_name, folder_prefix, id_of, ids_of, natural_key, relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.core.repeats import Repeats
 from rrcdata.files.progress import progress
@@ -88,7 +88,7 @@ def each_list(
 
 def in_folder(labels: Labels, label_file: str) -> Labels:
     """Where label files lie in different folders, those become part of the ids and names."""
-    folder = label_file[: label_file.rfind("/") + 1]
+    folder = folder_prefix(label_file)
     return labels.within_folder(folder) if folder else labels
 
 

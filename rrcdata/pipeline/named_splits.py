@@ -1,7 +1,7 @@
 """Splits that a source gives only by the names of its files and folders, as in train.txt beside test.txt."""
 
 from rrcdata.core.columns import Texts
-from rrcdata.core.ids import stem
+from rrcdata.core.ids import folder_prefix, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import mixes_purposes, split_word
 from rrcdata.files.source import Source, common_folder
@@ -14,7 +14,7 @@ def with_named_splits(reading: Reading, source: Source, *, lists: bool) -> Readi
     """
 
     def place_of(file: str) -> str:
-        return file if lists else file[: file.rfind("/") + 1]
+        return file if lists else folder_prefix(file)
 
     places = [] if source.is_file else list(set(map(place_of, reading.files)))
     start = max(len(common_folder(places)), len(source.where("")))

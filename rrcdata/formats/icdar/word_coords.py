@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.ids import id_of
+from rrcdata.core.ids import folder_prefix, id_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.source import Source
@@ -32,7 +32,7 @@ def coords_file(file: FilePreview) -> FilePreview | None:
         path = source.path.with_name(COORDS)
         is_truth = "gt" in source.path.stem.lower()
         return FilePreview(Source(path, source.encoding), COORDS) if is_truth and path.is_file() else None
-    folder = file.name[: file.name.rfind("/") + 1].lower()
+    folder = folder_prefix(file.name).lower()
     names = [name for name in source.select(TEXT_SUFFIXES) if name.lower().startswith(folder + "coords")]
     return FilePreview(source, names[0]) if names else None
 

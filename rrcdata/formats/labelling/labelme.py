@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.ids import relative_name
+from rrcdata.core.ids import folder_prefix, relative_name
 from rrcdata.core.places import PictureFile, Store
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file, each_batch
@@ -152,7 +152,7 @@ class _Reader:
         in_label = stated == "label" if stated else self._survey.has_texts_in_labels
         if not stated:
             self._check_choice(document.shapes, preview, log)
-        folder = preview.name[: preview.name.rfind("/") + 1]
+        folder = folder_prefix(preview.name)
         builder.picture(
             picture_id,
             file_name=document.image_path and folder + relative_name(document.image_path),

@@ -10,7 +10,7 @@ import numpy as np
 
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
-from rrcdata.core.ids import base_name, natural_key
+from rrcdata.core.ids import base_name, folder_prefix, natural_key
 from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.optional import require
 from rrcdata.core.places import PictureFile, PictureFiles
@@ -99,8 +99,8 @@ def _batches(readable: list[_Opened], request: ReadRequest[FormatOptions], log: 
 def _places(names: list[str]) -> list[str]:
     """All databases have the same keys, so one that shares its folder counts as lying in a folder of its name."""
     shared = common_folder(names)
-    in_folders = Counter(name.rpartition("/")[0] for name in names)
-    places = [name.rpartition(".")[0] + "/" if in_folders[name.rpartition("/")[0]] > 1 else name for name in names]
+    in_folders = Counter(map(folder_prefix, names))
+    places = [name.rpartition(".")[0] + "/" if in_folders[folder_prefix(name)] > 1 else name for name in names]
     return [place.removeprefix(shared) for place in places]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, RrcdataError
-from rrcdata.core.ids import base_name, ids_of, natural_key
+from rrcdata.core.ids import base_name, folder_prefix, ids_of, natural_key
 from rrcdata.core.labels import Pictures
 from rrcdata.core.places import NO_SEARCH, PictureFile
 from rrcdata.files.locating import PictureSearch, search_beside, search_in
@@ -107,7 +107,7 @@ class _Pages:
     def _pages_of(self, name: str, picture_id: str, rows: dict[int, list[_Row]]) -> Iterator[_Page]:
         where = self._request.source.where(name)
         picture = self._picture(name, picture_id)
-        file_name = picture and picture_id.removesuffix(base_name(picture_id)) + base_name(picture.name)
+        file_name = picture and folder_prefix(picture_id) + base_name(picture.name)
         sizes = self._sizes(picture, sorted(rows), where)
         for frame, size in sizes.items():
             if max(rows) == 0:

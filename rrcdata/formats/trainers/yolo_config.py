@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, stem
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, folders_above, stem
 from rrcdata.core.splits import Purpose, is_split_name, purpose
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.preview import FilePreview
@@ -109,8 +109,8 @@ class StatedSplits:
     def of(self, path: str) -> set[Purpose]:
         """Of a picture or a label file."""
         key = _key(path)
-        folders = [key[: slash.end()] for slash in re.finditer("^|/", key)]
-        return self._of_file.get(key, set()).union(*(self._of_folder.get(folder, ()) for folder in folders))
+        of_folders = (self._of_folder.get(folder, ()) for folder in folders_above(key))
+        return self._of_file.get(key, set()).union(*of_folders)
 
     def _add_entry(self, meant: Purpose, entry: str) -> None:
         root = str(self._config.values.get("path") or "")
@@ -153,8 +153,8 @@ class StatedSplits:
 
     @cached_property
     def _folders(self) -> set[str]:
-        innermost = {key[: key.rfind("/") + 1] for key in self._files}
-        return {folder[: slash.end()] for folder in innermost for slash in re.finditer("^|/", folder)}
+        innermost = set(map(folder_prefix, self._files))
+        return {folder for inner in innermost for folder in folders_above(inner)}
 
     @cached_property
     def _by_base_name(self) -> dict[str, list[str]]:
