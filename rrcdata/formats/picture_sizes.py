@@ -25,6 +25,11 @@ def found_sizes(pictures: Pictures, request: ReadRequest[Any], log: Log) -> Ints
     return measure(with_places(labels, Log()), log, request.image_size).pictures.sizes
 
 
+def flag_missing_sizes(labels: Labels, log: Log, **wording: Any) -> None:
+    """A picture without regions needs none."""
+    labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0), **wording)
+
+
 def scales(labels: Labels) -> Floats:
     """For each point, its picture's width and height."""
     return labels.extents()[owners(labels.regions.shapes.offsets)]

@@ -21,7 +21,7 @@ from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.picture_texts import PictureText
 from rrcdata.formats.parsing.rows import bad_line, data_lines
 from rrcdata.formats.picture_batches import built_batches
-from rrcdata.formats.picture_sizes import picture_search
+from rrcdata.formats.picture_sizes import flag_missing_sizes, picture_search
 from rrcdata.geometry.figures import box, turned
 
 _SHARE = r"-?(?:[01](?:\.\d*+)?|\d(?:\.\d*+)?[eE]-\d+)"
@@ -77,7 +77,7 @@ def _with_sizes(labels: Labels, request: ReadRequest[Any], search: PictureSearch
     labels = find_pictures(labels.with_pictures(search=search, frame=request.options.frame), log)
     labels = measure(labels, log, request.image_size)
     cause = "the lines are DeepTextSpotter's, whose numbers are shares of the picture, and its size is not known"
-    labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0), cause=cause)
+    flag_missing_sizes(labels, log, cause=cause)
     return labels
 
 

@@ -23,7 +23,7 @@ from rrcdata.formats.layout import clip
 from rrcdata.formats.parsing.json_files import JsonFile, transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.picture_sizes import found_sizes
+from rrcdata.formats.picture_sizes import flag_missing_sizes, found_sizes
 from rrcdata.geometry.figures import box, ellipse, turned
 
 _IGNORE_LABELS = {"ignore", "illegible", "do not care", "don't care", "dont_care", "###"}
@@ -53,7 +53,8 @@ def _read_file(file: JsonFile, request: ReadRequest[LabelStudioOptions], log: Lo
     for picture in pictures if reader.of_crops else _with_sizes(pictures, request, log):
         reader.add_picture(picture)
     labels = with_marks(reader.builder.build(), log)
-    labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0) & (not reader.of_crops))
+    if not reader.of_crops:
+        flag_missing_sizes(labels, log)
     if text_name not in (None, NO_TEXT) and len(labels.regions) and labels.regions.text.all_null:
         raise misuse(f"no region in {file.where} has the text field {text_name}", "Check its spelling.")
     return labels if annotated or not len(labels.regions) else replace(labels, role="results")

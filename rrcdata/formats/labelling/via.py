@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from pydantic import Field
@@ -15,6 +15,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.labelling.via_files import Picture, Region, fits, pictures_of
+from rrcdata.formats.parsing.attribute_names import TEXT_NAMES
 from rrcdata.formats.parsing.json_files import transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
@@ -23,7 +24,6 @@ from rrcdata.geometry.figures import box
 
 NAME = "via"
 SUFFIXES = (".json", ".csv")
-_TEXT_NAMES = ("text", "transcription", "label")
 
 
 class ViaOptions(FormatOptions):
@@ -67,25 +67,38 @@ def _attributes_in(files: list[FilePreview]) -> Iterator[tuple[str, Any]]:
                     yield from (region.region_attributes or {}).items()
 
 
+class _Survey(NamedTuple):
+    """The attributes of a source's regions, by their names in lower case."""
+
+    names: dict[str, str]  # as they are first spelled
+    filled: set[str]  # those that hold a string or a number
+    with_strings: set[str]
+
+
+def _survey(files: list[FilePreview]) -> _Survey:
+    survey = _Survey({}, set(), set())
+    for name, value in _attributes_in(files):
+        survey.names.setdefault(name.lower(), name)
+        if _text(value):
+            survey.filled.add(name.lower())
+            if isinstance(value, str):
+                survey.with_strings.add(name.lower())
+    return survey
+
+
 def _text_name(files: list[FilePreview], request: ReadRequest[ViaOptions], log: Log) -> str | None:
     """The attribute that holds the texts, in lower case."""
     chosen = request.options.text
     if chosen == "none":
         return None
-    names: dict[str, str] = {}  # as they are first spelled
-    filled: set[str] = set()
-    with_strings: set[str] = set()
-    for name, value in _attributes_in(files):
-        names.setdefault(name.lower(), name)
-        if _text(value):
-            filled.add(name.lower())
-            with_strings.update([name.lower()] if isinstance(value, str) else ())
+    names, filled, with_strings = _survey(files)
     if chosen:
         if names and chosen.lower() not in names:
             raise misuse(f"no region has the attribute {excerpt(chosen)}", f"They are: {', '.join(names.values())}.")
         return chosen.lower()
-    # Where nothing is transcribed yet, a class must not stand in for the text.
-    usual = [name for name in _TEXT_NAMES if name in filled] or [name for name in _TEXT_NAMES[:2] if name in names]
+    usual = [name for name in (*TEXT_NAMES, "label") if name in filled]
+    if not usual:  # where nothing is transcribed yet, a class must not stand in for the text
+        usual = [name for name in TEXT_NAMES if name in names]
     candidates = usual[:1] or sorted(with_strings)
     if len(candidates) > 1:
         cause = f"each of the attributes {', '.join(names[name] for name in candidates)} could be the text"

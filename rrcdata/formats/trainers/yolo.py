@@ -24,7 +24,7 @@ from rrcdata.formats.layout import LayoutOptions, clip
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines, split_row
 from rrcdata.formats.picture_batches import built_batches
-from rrcdata.formats.picture_sizes import in_pixels, picture_search
+from rrcdata.formats.picture_sizes import flag_missing_sizes, in_pixels, picture_search
 from rrcdata.formats.trainers import yolo_config, yolo_writer
 from rrcdata.formats.trainers.yolo_config import SHARES_LINE, Config
 from rrcdata.formats.trainers.yolo_folders import Entry, list_entries
@@ -177,7 +177,7 @@ def _with_sizes(labels: Labels, request: ReadRequest[YoloOptions], search: Pictu
     labels = labels.with_pictures(frame=options.frame or "view")  # shares fit any frame
     labels = measure(labels, log, options.size or request.image_size)
     cure = "Keep the pictures in images/ beside labels/, or add --images DIR, or --from yolo:size=1280x720."
-    labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0), cure=cure)
+    flag_missing_sizes(labels, log, cure=cure)
     return labels
 
 
