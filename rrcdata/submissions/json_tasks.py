@@ -19,7 +19,7 @@ from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
-from rrcdata.formats.icdar import lsvt
+from rrcdata.formats.icdar import lsvt_writer
 from rrcdata.formats.parsing.json_files import members_of, write_joined
 from rrcdata.scoring.pairing import CROP_NUMBER
 from rrcdata.submissions.fitting import fit
@@ -141,7 +141,7 @@ def _pack(rules: Rules, labels: Labels, out: Output, options: Options) -> None:
     labels = fit(labels, holds, rules.name, out.log)
     labels = labels.with_regions(extra=np.full(len(labels.regions), None))
     with out.open(out.main) as file:
-        write_joined(file, map(lsvt.members, labels.batches()), b"{}")
+        write_joined(file, map(lsvt_writer.members, labels.batches()), b"{}")
 
 
 def _example(rules: Rules) -> str:

@@ -14,40 +14,33 @@ from rrcdata.core import extra, limits
 from rrcdata.core.arrays import Mask, offsets_of
 from rrcdata.core.batching import regrouped
 from rrcdata.core.findings import Log
-from rrcdata.core.ids import base_name, id_of, ids_of, prefixed, stem
+from rrcdata.core.ids import base_name, ids_of, stem
 from rrcdata.core.labels import Kind, Labels, Pictures, Regions
-from rrcdata.core.profile import Profile
 from rrcdata.core.transcriptions import DONT_CARE
-from rrcdata.files.spool import Spool
-from rrcdata.files.staging import Output
 from rrcdata.formats.contract import (
     GENERAL_FIT,
     NO_FIT,
     SPECIFIC_FIT,
     Format,
     FormatOptions,
-    Holds,
     Reading,
     ReadRequest,
 )
 from rrcdata.formats.documents import documents
+from rrcdata.formats.icdar import lsvt_writer
 from rrcdata.formats.parsing.json_files import (
     Flag,
     JsonFile,
     Record,
     Text,
-    known,
     start_of,
     transcription,
-    write_joined,
 )
 from rrcdata.formats.parsing.line_lists import shapes_of
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.pieces import pieces
 
 _RUN = 1 << 10  # pictures whose records are Python objects at once
-_LINE_REGIONS = 1 << 15  # about so many regions stand on one line of a written file
 _EMPTY_LENGTH = 8  # bytes; a value no longer than this is null or an empty list
 _OTHER_FORMATS_KEYS = ("lines", "chars", "shapes")  # ReCTS and LabelMe have lists of points too
 _A_POINT = re.compile(rb'"points"\s*:\s*\[\s*[^\s\]]')
@@ -125,13 +118,7 @@ def _holds_crops(file: JsonFile) -> bool:
 
 
 def _are_crop_keys(keys: Collection[str]) -> bool:
-    return bool(keys) and all(map(_is_crop_key, keys))
-
-
-def _is_crop_key(key: str) -> bool:
-    """ArT's cropped words are `gt_N_M`."""
-    prefix, *numbers = key.split("_")
-    return prefix in ("gt", "res") and len(numbers) == 2 and "".join(numbers).isdecimal()
+    return bool(keys) and all(map(lsvt_writer.is_crop_key, keys))
 
 
 def _read(unplaced_kind: Kind, request: ReadRequest[FormatOptions], log: Log) -> Reading:
@@ -224,61 +211,6 @@ def _unplaced(labels: Labels) -> Mask:
     return unplaced
 
 
-def _keys(labels: Labels) -> list[str]:
-    """LSVT's pictures are named after their keys, so a known file name gives the key."""
-    if labels.role == "results":
-        return [prefixed(picture_id, "res_") for picture_id in labels.pictures.id]
-    return [
-        stem(name) if name and id_of(name) == picture_id else prefixed(picture_id, "gt_")
-        for name, picture_id in zip(labels.pictures.file_name, labels.pictures.id, strict=True)
-    ]
-
-
-def members(labels: Labels, cropped: bool | None = None) -> dict[str, list[dict[str, Any]]]:
-    """The pictures as they stand in a file. `cropped` says on every region whether they are word crops."""
-    regions = labels.regions
-    items = []
-    for text, points, confidence, script, flag, packed in zip(
-        regions.marked_texts(),
-        regions.shapes.pairs(),
-        regions.confidence,
-        regions.script,
-        _illegibility(labels),
-        regions.extra,
-        strict=True,
-    ):
-        kept = extra.unpack("lsvt", packed)
-        if flag and kept.pop("spelling", None) == "unflagged" and text == DONT_CARE:
-            flag = False
-        is_bare = not points and script is None  # a language without `points` would show a crop
-        item = known(transcription=text, points=None if is_bare else points, confidence=confidence, language=script)
-        items.append(item | known(illegibility=flag, word_crop=cropped) | kept)
-    return dict(zip(_keys(labels), labels.grouped(items), strict=True))
-
-
-def _illegibility(labels: Labels) -> list[bool | None]:
-    """Full labels always state it. Weak labels and results do only where it is true."""
-    ignore = labels.regions.ignore
-    full = (labels.pictures.kind != "weak")[labels.owner] & (labels.role == "truth")
-    return list(np.where(full | ignore, ignore, np.array(None)).tolist())
-
-
-def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
-    of_words = batches.profile.of_words
-    keys_show_crops = all(_is_crop_key(key) for batch in batches for key in _keys(batch))
-    cropped = None if keys_show_crops == of_words else of_words
-    with out.open(out.main) as file:
-        write_joined(file, (members(piece, cropped) for piece in pieces(batches, _LINE_REGIONS)), b"{}")
-
-
-_HOLDS = Holds(kinds=("scene", "weak"), ignore="flag", confidence="optional", file_name="stem", extra=("lsvt",))
-
-
-def _lsvt_holds(profile: Profile, options: FormatOptions) -> Holds:
-    """With a language, full labels would be ArT's."""
-    return replace(_HOLDS, script="optional") if profile.kinds == ("weak",) else _HOLDS
-
-
 LSVT = Format(
     name="lsvt",
     summary="LSVT's full labels, weak labels and results",
@@ -288,15 +220,9 @@ LSVT = Format(
     file="labels.json",
     recognise=_recognise_lsvt,
     read=partial(_read, "weak"),
-    write=_write,
-    holds=_lsvt_holds,
+    write=lsvt_writer.write,
+    holds=lsvt_writer.lsvt_holds,
 )
-
-
-def _art_holds(profile: Profile, options: FormatOptions) -> Holds:
-    if profile.of_words:
-        return replace(_HOLDS, kinds=("word",), script="optional")
-    return replace(_HOLDS, kinds=_HOLDS.kinds if profile.format == "art" else ("scene",), script="optional")
 
 
 ART = replace(
@@ -305,5 +231,5 @@ ART = replace(
     summary="ArT: LSVT's layout with a language, for scenes and cropped words",
     recognise=_recognise_art,
     read=partial(_read, "word"),
-    holds=_art_holds,
+    holds=lsvt_writer.art_holds,
 )
