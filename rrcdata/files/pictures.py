@@ -19,8 +19,8 @@ from rrcdata.core.integrity import MAX_SIZE
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.files.deep_pictures import as_8_bits, is_deep_grey, low_bytes, with_low_bytes
+from rrcdata.files.disk import read_files
 from rrcdata.files.progress import progress
-from rrcdata.files.source import read_files
 
 if TYPE_CHECKING:
     from PIL.Image import Image

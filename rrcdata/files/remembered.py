@@ -12,7 +12,7 @@ from rrcdata.core.ids import PICTURE_SUFFIXES
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile, PictureFiles, Store
 from rrcdata.files.archive import escapes
-from rrcdata.files.source import read_file
+from rrcdata.files.disk import read_file
 
 # How the files of JPEG, PNG, GIF, BMP, TIFF, WebP, PPM and JPEG 2000 begin.
 _PICTURE_START = re.compile(

@@ -3,10 +3,9 @@
 import codecs
 import os
 import posixpath
-import sys
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
 
 from rrcdata.core import limits
@@ -14,15 +13,13 @@ from rrcdata.core.findings import Place, RrcdataError, excerpt, misuse, refusal
 from rrcdata.core.ids import PICTURE_SUFFIXES, folder_prefix
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import Archive
+from rrcdata.files.disk import check_size, read_file, read_files
 from rrcdata.files.links import link_place, may_stand_for
 from rrcdata.files.stores import Folder, PictureFolder, Zip
 
 StrPath = str | os.PathLike[str]
 BLOCK_BYTES = 1 << 18  # of a long file, decoded at once
 _BOM = "\ufeff"
-_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-_SMALL = 1 << 14
-_AHEAD = 32  # files open at once; macOS allows a process 256
 
 
 class Source:
@@ -146,7 +143,7 @@ class Source:
             yield from self._archive.blocks(name, BLOCK_BYTES)
             return
         path = self.where(name)
-        _check_size(path, os.path.getsize(path))
+        check_size(path, os.path.getsize(path))
         with open(path, "rb") as file:
             while block := file.read(BLOCK_BYTES):
                 yield block
@@ -212,47 +209,6 @@ def _without_bom(pieces: Iterator[str]) -> Iterator[str]:
 
 def is_archive(path: StrPath) -> bool:
     return os.path.isfile(path) and (Path(path).suffix.lower() == ".zip" or read_file(str(path), 4) == b"PK\x03\x04")
-
-
-def read_file(path: str, size: int | None = None) -> bytes:
-    """A file, or its start. Most are tiny, and for those a file object would cost more than the reading."""
-    descriptor = os.open(path, _READ_ONLY)
-    try:
-        return _read_open(descriptor, path, size)
-    finally:
-        os.close(descriptor)
-
-
-def read_files(paths: Sequence[str], size: int | None = None) -> Generator[bytes, None, None]:
-    """Many files, or their starts. Asking the disk for several at once halves the time when none is cached."""
-    for start in range(0, len(paths), _AHEAD):
-        batch = paths[start : start + _AHEAD]
-        descriptors = []
-        try:
-            for path in batch:
-                descriptors.append(os.open(path, _READ_ONLY))
-                if sys.platform == "linux":
-                    os.posix_fadvise(descriptors[-1], 0, size or _SMALL, os.POSIX_FADV_WILLNEED)
-            yield from map(_read_open, descriptors, batch, repeat(size))
-        finally:
-            for descriptor in descriptors:
-                os.close(descriptor)
-
-
-def _read_open(descriptor: int, path: str, size: int | None) -> bytes:
-    data = os.read(descriptor, size or _SMALL)
-    if size or (len(data) < _SMALL and not os.read(descriptor, 1)):
-        return data
-    _check_size(path, os.fstat(descriptor).st_size)
-    with open(descriptor, "rb", buffering=0, closefd=False) as file:
-        file.seek(0)
-        return file.readall()
-
-
-def _check_size(path: str, size: int) -> None:
-    if size > limits.FILE_BYTES:
-        cause = f"the file is past the size limit of {limits.FILE_BYTES // limits.MIB} MiB"
-        raise refusal("limit", Place(path), cause=cause)
 
 
 def split_lines(text: str) -> list[str]:

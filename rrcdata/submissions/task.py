@@ -16,7 +16,8 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.archive import Archive
-from rrcdata.files.source import is_archive, read_file
+from rrcdata.files.disk import read_file
+from rrcdata.files.source import is_archive
 from rrcdata.files.staging import Output
 from rrcdata.formats.parsing.fields import ends_in_confidences, has_scripts
 from rrcdata.formats.parsing.line_faults import FURTHER_COLUMN, has_further_column
