@@ -221,7 +221,9 @@ def _remark(wanted: Wanted, fitting: list[PictureFile]) -> tuple[str, str] | Non
 def _tell_of_hidden_pictures(search: PictureSearch, missing: list[str], log: Log) -> None:
     """What may be why these were not found. It is told once, however many batches there are."""
     told = {place for finding in log.findings for place in finding.places}
-    for place in (place for place in linked_folders(search.index) if place not in told):
+    for place in linked_folders(search.index):
+        if place in told:
+            continue
         cause = "a link that leads to no folder, and the missing pictures may have been there"
         severity: Severity = "warning" if search.overrules else "info"
         log.add("broken-link", place, cause=cause, severity=severity, variant=OF_PICTURES)

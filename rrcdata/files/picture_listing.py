@@ -42,9 +42,8 @@ def listed(store: PictureFolder, names: Iterable[str], broken_links: Iterable[st
 
 def linked_folders(index: PictureIndex) -> list[Place]:
     """The links that lead nowhere and may stand for folders of pictures. They are listed as files without a name."""
-    return [
-        file.store.place(file.name.rstrip("/")) for file in index.with_key("") if isinstance(file.store, BrokenLinks)
-    ]
+    nameless = index.with_key("")
+    return [file.store.place(file.name.rstrip("/")) for file in nameless if isinstance(file.store, BrokenLinks)]
 
 
 def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Rows) -> Iterator[PictureFile]:
@@ -55,10 +54,16 @@ def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Row
     for inner in {"", *named_folders(rows())}:
         for entry in _entries(folder / inner):
             is_broken = entry.is_symlink() and not os.path.exists(entry.path)
-            (links if is_broken else names).add(f"{inner}/{entry.name}".lstrip("/"))
+            name = f"{inner}/{entry.name}".lstrip("/")
+            if is_broken:
+                links.add(name)
+            else:
+                names.add(name)
     own_set = set_of_labels(label_file)
     of_set = [entry.name for entry in _entries(folder) if is_of_set(entry.name, own_set)] if own_set else []
-    for inner in filter(lambda inner: (folder / inner).is_dir(), [*PICTURE_FOLDERS, *of_set]):
+    for inner in [*PICTURE_FOLDERS, *of_set]:
+        if not (folder / inner).is_dir():
+            continue
         below = Source(folder / inner)
         names.update(f"{inner}/{name}" for name in below.names)
         links.update(f"{inner}/{name}" for name in below.broken_links)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
-from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, id_of, relative_name
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, folder_prefix, id_of, relative_name
 from rrcdata.core.labels import Pictures
 from rrcdata.files.picture_index import PictureIndex, key_of
 
@@ -72,7 +73,7 @@ class LabelledNames:
             return set()
         folders: dict[str, str] = {}
         shared = set()
-        for name in (name for pictures in self._rows() for name in map(relative_name, _stated_names(pictures))):
+        for name in map(relative_name, _stated_names(self._rows())):
             folder = name.rpartition("/")[0]
             if folders.setdefault(key_of(name), folder) != folder:
                 shared.add(key_of(name))
@@ -82,7 +83,7 @@ class LabelledNames:
     def _claims(self) -> dict[str, set[str]]:
         """For each key, the base names under which the labels ask for it."""
         claims: dict[str, set[str]] = {}
-        for wanted in (wanted for pictures in self._rows() for wanted in wanted_pictures(pictures)):
+        for wanted in chain.from_iterable(map(wanted_pictures, self._rows())):
             likely = wanted.likely_keys()
             own = [key for key in likely if self._index.with_key(key)][:1]
             for key in own or self._index.other_keys(wanted.name):
@@ -91,11 +92,11 @@ class LabelledNames:
 
 
 def named_folders(rows: Iterable[Pictures]) -> set[str]:
-    stated: set[str] = set()
-    for pictures in rows:
-        stated.update(name[: name.replace("\\", "/").rfind("/") + 1] for name in _stated_names(pictures))
+    stated = {folder_prefix(name.replace("\\", "/")) for name in _stated_names(rows)}
+    # Each folder is made relative once, with a stand-in for the base name.
     return {relative_name(folder + "_").rpartition("/")[0] for folder in stated}
 
 
-def _stated_names(pictures: Pictures) -> list[str]:
-    return pictures.file_name.replaced(pictures.file_name.lengths() == 0, pictures.id).tolist()
+def _stated_names(rows: Iterable[Pictures]) -> Iterator[str]:
+    for pictures in rows:
+        yield from pictures.file_name.replaced(pictures.file_name.lengths() == 0, pictures.id).tolist()

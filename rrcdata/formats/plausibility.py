@@ -64,8 +64,12 @@ def with_plausible_texts(batches: Iterable[Labels], format: str, log: Log) -> It
     """The same batches, after an error in the log if their format was probably mistaken."""
     remaining = iter(batches)
     first: list[Labels] = []
-    while sum(len(batch.pictures) for batch in first) < SAMPLE and (batch := next(remaining, None)) is not None:
+    pictures = 0
+    for batch in remaining:
         first.append(batch)
+        pictures += len(batch.pictures)
+        if pictures >= SAMPLE:
+            break
     if first:
         _judge(_start(first), format, log)
     return chain(first, remaining)

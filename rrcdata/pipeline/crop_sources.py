@@ -54,7 +54,10 @@ def with_sources(reading: Reading, format: Format[Any], request: ReadRequest[Any
     kept = labels.pictures.extra.tolist()
     files = labels.pictures.file
     for place, sources in manifests.items():
-        rows = np.flatnonzero(files == place if format.file else [(file or "").startswith(place) for file in files])
+        if format.file is None:  # the place is a folder
+            rows = np.flatnonzero([(file or "").startswith(place) for file in files])
+        else:
+            rows = np.flatnonzero(files == place)
         values = list(sources.values())
         for row, position in zip(rows, _positions(labels.pictures.id[rows].tolist(), sources, format), strict=True):
             if position >= 0:

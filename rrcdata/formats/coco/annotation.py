@@ -129,8 +129,10 @@ def _said(shape: Shape, text_key: str | None) -> Said:
 
 def _mask_outline(shape: Shape, segmentation: dict[str, Any]) -> tuple[list[float], list[Remark]]:
     outline, parts, holes = RunLengths.of(segmentation).traced()
+    if not parts and any(shape.bbox or ()):
+        return _turned_box(shape.bbox, 0), [_EMPTY_BESIDE_BOX]
     if not parts:
-        return (_turned_box(shape.bbox, 0), [_EMPTY_BESIDE_BOX]) if any(shape.bbox or ()) else ([], [_EMPTY])
+        return [], [_EMPTY]
     doubts = [remark for remark, applies in ((_PARTS, parts > 1), (_HOLES, holes)) if applies]
     return outline.ravel().tolist(), doubts or [_TRACED]
 

@@ -24,6 +24,8 @@ _DESCRIBING = frozenset(
 )
 _YES = ("true", "1", "1.0", "yes")
 _NO = ("false", "0", "0.0", "no")
+_NO_TEXTS = ("", "true", "false", "__undefined__")  # what an attribute holds that nobody has typed in
+_NUMBER_KEYS = ("category_id", "area", "iscrowd", "ignore", "score")  # some programs write these as strings
 _SURVEYED = 100  # annotations that show the keys of a file without attributes
 _MOST_CHOICES = 8  # values of an attribute that is picked from a list
 _USES_OF_A_CHOICE = 5  # on average, at least
@@ -125,7 +127,9 @@ def _without(values: dict[str, Any], fields: list[Field]) -> dict[str, Any]:
     rest = dict(values)
     for path, _ in fields:
         inner = rest.pop(path[0], None)
-        if len(path) > 1 and inner and (others := {key: inner[key] for key in inner if key != path[1]}):
+        if len(path) == 1 or not inner:
+            continue
+        if others := {key: value for key, value in inner.items() if key != path[1]}:
             rest[path[0]] = others
     return rest
 
@@ -180,13 +184,8 @@ def _surveyed(file: JsonFile, annotations: list[Raw]) -> Iterator[Field]:
 
 
 def _looks_like_text(field: Field) -> bool:
-    is_string = isinstance(field.value, str) and field.value.strip().lower() not in (
-        "",
-        "true",
-        "false",
-        "__undefined__",
-    )
-    is_own_number = len(field.path) == 1 and field.name in ("category_id", "area", "iscrowd", "ignore", "score")
+    is_string = isinstance(field.value, str) and field.value.strip().lower() not in _NO_TEXTS
+    is_own_number = len(field.path) == 1 and field.name in _NUMBER_KEYS
     return is_string and not (is_own_number or field.is_flag or field.name in _DESCRIBING)
 
 

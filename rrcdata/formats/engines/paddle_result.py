@@ -126,7 +126,8 @@ def _identified(
         numbers[picture_id] += 1
         is_whole_picture = name == picture_id and uses[picture_id] == 1 and not page.position
         named = page if is_whole_picture and _is_picture(page.name) else page._replace(name=None)
-        yield named, picture_id if uses[picture_id] == 1 else f"{picture_id}_p{numbers[picture_id]}", preview.where
+        suffix = "" if uses[picture_id] == 1 else f"_p{numbers[picture_id]}"
+        yield named, picture_id + suffix, preview.where
 
 
 def _is_picture(name: str | None) -> bool:
@@ -152,6 +153,7 @@ def _add_page(page: Page, picture_id: str, where: str, builder: Builder, log: Lo
 
 
 def _text(found: Found) -> str | None:
+    """Its own or, where that is blank, those of its words."""
     own = found.text and found.text.strip()
     return own or " ".join(filter(None, map(_text, found.words))) or own
 

@@ -81,7 +81,8 @@ def assign(
 
 def _outline(free: FreeColumns, options: TableOptions) -> Outline | None:
     if given := options.outline:
-        return Outline(given[0], list(map(free.claim_named, given[1])))
+        layout, columns = given
+        return Outline(layout, list(map(free.claim_named, columns)))
     if options.points == NONE:
         return None
     outline = usual_outline([key(name) if column in free.columns else "" for column, name in enumerate(free.header)])
@@ -94,7 +95,8 @@ def _outline(free: FreeColumns, options: TableOptions) -> Outline | None:
 def usual_outline(keys: Sequence[str]) -> Outline | None:
     numbered = [name for name in keys if names.NUMBERED_POINT.fullmatch(name)]
     if len(numbered) > 8:
-        return Outline("points", list(map(keys.index, sorted(numbered, key=lambda name: (int(name[1:]), name[0])))))
+        numbered.sort(key=lambda name: (int(name[1:]), name[0]))  # x1, y1, x2, y2, ...
+        return Outline("points", list(map(keys.index, numbered)))
     for layout, wanted in names.OUTLINES:
         if set(wanted) <= set(keys):
             return Outline(layout, list(map(keys.index, wanted)))
@@ -136,9 +138,8 @@ def _refuse_several_pictures(free: FreeColumns) -> None:
     """Without a column of pictures all the boxes are one picture's, so no other column may be able to part them."""
     parting = [column for column in free.columns if _could_name_pictures(free.name(column), free.cells(column))]
     if parting:
-        raise free.unclear(
-            "image", "the pictures' names", parting, " If all the boxes are one picture's, use image=none."
-        )
+        hint = " If all the boxes are one picture's, use image=none."
+        raise free.unclear("image", "the pictures' names", parting, hint)
 
 
 def _could_name_pictures(name: str, cells: list[str]) -> bool:
@@ -187,12 +188,16 @@ def _is_size_of_box(free: FreeColumns, column: int, outline: Outline) -> bool:
     if axis is None or len(outline.columns) < 4 or outline.layout == "xywh":
         return False
     try:
-        sizes = [float(cell.replace(",", ".")) for cell in free.cells(column)]
-        edges = [[float(cell.replace(",", ".")) for cell in free.cells(each)] for each in outline.columns[axis::2]]
+        sizes = _numbers(free.cells(column))
+        edges = [_numbers(free.cells(each)) for each in outline.columns[axis::2]]
     except ValueError:
         return False
     spans = [max(row) - min(row) for row in zip(*edges, strict=False)]
     return all(abs(size - span) <= 1 for size, span in zip(sizes, spans, strict=False))
+
+
+def _numbers(cells: list[str]) -> list[float]:
+    return [float(cell.replace(",", ".")) for cell in cells]
 
 
 def _by_distinct_names(free: FreeColumns) -> dict[str, int]:

@@ -46,7 +46,11 @@ def uses_quotes(file: FilePreview, header: Header) -> bool:
     if not two_columns and header.separator != "\t":
         return True
     is_easyocr = list(map(key, header.names)) == _EASYOCR
-    rows = wide = trailing = stray = escaped = 0
+    rows = 0
+    trailing = 0  # rows that end in a separator
+    wide = 0  # texts with the separator in them, and no quotes round them
+    stray = 0  # texts with a quote that is not CSV's
+    escaped = 0  # texts in quotes that CSV needs
     for _, cells in csv_rows(file, replace(header, quoting=False)):
         if not _is_unquoted_row(cells, header):
             return True
@@ -58,7 +62,10 @@ def uses_quotes(file: FilePreview, header: Header) -> bool:
             wide += not quoted and header.separator in text
             stray += not quoted and '"' in text
             escaped += quoted and (header.separator in text[:-1] or '"' in text[1:-2])
-    if (two_columns and trailing == rows) or (not is_easyocr and (escaped or wide == rows > 1)):
+    if two_columns and trailing == rows:
+        return True
+    has_further_column = rows > 1 and wide == rows
+    if not is_easyocr and (escaped or has_further_column):
         return True
     return not (stray or wide)
 

@@ -156,9 +156,9 @@ def _are_flags(sample: Scanned, rests: list[str | None], origin: Origin, log: Lo
 def _end_in_field_types(sample: Scanned, rests: list[str | None]) -> bool:
     separator, spaced = sample.spacing(0)
     gap = separator + " " * spaced
-    return separator != " " and all(
-        rest and gap in rest and FIELD_TYPE.fullmatch(rest.rpartition(gap)[2]) for rest in rests
-    )
+    if separator == " ":
+        return False
+    return all(rest and gap in rest and FIELD_TYPE.fullmatch(rest.rpartition(gap)[2]) for rest in rests)
 
 
 def _refuse_column_before_texts(sample: Scanned, rests: list[str | None]) -> None:

@@ -113,8 +113,8 @@ def picture_of(stated: Any, *, annotated: bool) -> Picture:
     work_key = "annotations" if annotated else "predictions"
     pairs = zip(task.annotations if annotated else task.predictions, stated.get(work_key, []), strict=True)
     works = [(work, fields) for work, fields in pairs if not isinstance(work, int) and not work.was_cancelled]
-    results = works[-1][0].result if works else []
-    work_fields = works[-1][1] if works else {}
+    last, work_fields = works[-1] if works else (Work(), {})
+    results = last.result
 
     data = dict(task.data)
     name = _file_name(data.pop(_url_key(data)))
@@ -122,12 +122,9 @@ def picture_of(stated: Any, *, annotated: bool) -> Picture:
         name = name.removeprefix(f"{folder}/")
     width, height = _size(results, [data.pop("width", None), data.pop("height", None)])
     # Predictions go along with the annotation that was made from them, if the export has more than their ids.
-    has_predictions = annotated and works and not any(isinstance(each, int) for each in task.predictions)
-    kept = {
-        NAME: data,
-        TASK: _kept_fields(stated, "data", "annotations", *([] if has_predictions else ["predictions"])),
-        ANNOTATION: _kept_fields(work_fields, "result"),
-    }
+    keeps_predictions = annotated and works and not any(isinstance(each, int) for each in task.predictions)
+    unkept = ["data", "annotations"] if keeps_predictions else ["data", "annotations", "predictions"]
+    kept = {NAME: data, TASK: _kept_fields(stated, *unkept), ANNOTATION: _kept_fields(work_fields, "result")}
     kept = {owner: values for owner, values in kept.items() if values}
     unreviewed = annotated and bool(task.predictions) and not works
     regions = _by_region(results, work_fields.get("result", []))

@@ -60,7 +60,7 @@ def _holds_labels(source: Source, name: str) -> bool:
     if name.lower().endswith(".json"):
         return _LABEL_KEY.search(head) is not None
     lines = [line[:2000] for line in split_lines(head) if not is_blank(line)][:20]
-    if not lines:  # a picture without text has an empty file, and so has nothing else whose name goes on
+    if not lines:  # an empty README.txt is a note, but license_plate.txt is of a picture without text
         return not stem(base_name(name)).isalpha() and "vocabular" not in name.lower()
     if base_name(name).lower() == "filestate.txt" and all(map(_FILE_STATE.fullmatch, lines)):
         return False
@@ -70,7 +70,8 @@ def _holds_labels(source: Source, name: str) -> bool:
 
 
 def _is_label_line(line: str) -> bool:
-    return len(re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?(?![\w.])", line)) >= 4 or _NAME_AND_LABEL.search(line) is not None
+    numbers = re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?(?![\w.])", line)
+    return len(numbers) >= 4 or _NAME_AND_LABEL.search(line) is not None
 
 
 def pass_over(preview: FilePreview, log: Log) -> None:

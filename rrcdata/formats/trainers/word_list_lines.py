@@ -23,9 +23,8 @@ from rrcdata.formats.parsing.rows import bad_line, csv_text, split_row
 Order = Literal["name first", "label first", "id first"]
 
 _NAMED = re.compile(rf"\ufeff?({PICTURE_NAME})(?: *\t| )(.*)")
-_OTHER_NAME = re.compile(
-    r"\ufeff?([^\t]*(?:\d|\.\w)[^\t]*)\t(.*)"
-)  # among names, one with an unusual extension or none
+# Among names, one with an unusual extension or none.
+_OTHER_NAME = re.compile(r"\ufeff?([^\t]*(?:\d|\.\w)[^\t]*)\t(.*)")
 _SEVERAL = re.compile(r'\ufeff?(\[\s*"[^\t]*"\s*\])\t(.*)')  # PaddleOCR takes any one of these for the label
 _BARE = re.compile(r"\ufeff?(?P<name>[^\t]+(?=\t)|[^\t ]+)[\t ](?P<rest>.*)")
 # A name may hold blanks unless blanks are all that sets it off.

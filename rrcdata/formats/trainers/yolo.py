@@ -152,7 +152,7 @@ class _Reader:
     def _add_region(self, builder: Builder, values: list[float], line: int) -> None:
         shares = values[1:]
         kept: dict[str, object] = {}
-        has_confidence = len(shares) > self.pose.length if self.pose else len(shares) % 2
+        has_confidence = (len(shares) > self.pose.length) if self.pose else (len(shares) % 2 == 1)
         confidence = shares.pop() if has_confidence else None
         label = int(values[0])
         if label or self.classes:

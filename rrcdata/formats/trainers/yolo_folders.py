@@ -147,6 +147,7 @@ def _location(path: str) -> _Location:
     if not marks:
         split = split_in(folders[:1])
         return _Location(split, path.partition("/")[2] if split else path)
+    # The labels/ or images/ that a split's folder lies in, or else the innermost.
     at = next((i for i in marks if split_in(folders[i + 1 : i + 2])), marks[-1])
     split = split_in(folders[:at][-1:])
     inner = folders[at + 1 :]
