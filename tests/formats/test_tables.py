@@ -278,3 +278,13 @@ def test_a_row_that_does_not_fit_its_header_is_named(tmp_path, content):
 def test_a_copy_keeps_the_do_not_care_crops(tmp_path):
     rrcdata.filter(table(tmp_path, "image,text\na.png,###\nb.png,x\n"), tmp_path / "copy.csv")
     assert [region.ignore for region in regions(rrcdata.read(tmp_path / "copy.csv"))] == [True, False]
+
+
+def test_pandas_loads_the_export(tmp_path):
+    import pandas as pd
+
+    rrcdata.write(crops('Oak, "Elm"', "two\nlines", "出口"), tmp_path / "a.csv", format="table")
+    assert pd.read_csv(tmp_path / "a.csv").to_dict("list") == {
+        "image": ["w0.png", "w1.png", "w2.png"],
+        "text": ['Oak, "Elm"', "two\nlines", "出口"],
+    }

@@ -137,7 +137,7 @@ def _lines(tables: Iterator[Cells], separator: str, *, guarded: bool) -> Iterato
         if position == 0:
             yield [_BOM + _line(list(map(inert, table)), separator, csv.QUOTE_MINIMAL)]
         columns = [list(map(_guarded, cells)) if guarded else cells for cells in table.values()]
-        # Quotes tell a spreadsheet's import, and pandas, that 007 is a text.
+        # An import that honours quotes then keeps 007 as a text.
         yield [_line(row, separator, csv.QUOTE_NONNUMERIC) for row in zip(*columns, strict=True)]
 
 
