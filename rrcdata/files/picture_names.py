@@ -35,12 +35,13 @@ def wanted_pictures(pictures: Pictures) -> Iterator[Wanted]:
         if not name:
             yield Wanted(picture_id + _inner_suffix(picture_id, file), True, file)
         else:
-            yield Wanted(name, _is_named_after(base_name(name), file), file)
+            # An id keeps an extension where it came from a label file's name, as of a.png.txt beside a.txt.
+            yield Wanted(name, name == picture_id or _is_named_after(base_name(name), file), file)
 
 
 def _is_named_after(base: str, label_file: str | None) -> bool:
     """A text file for one picture states no file name, so its reader took the one in the file's own."""
-    return label_file is not None and label_file.endswith((f"{base}.txt", f"{base}.TXT"))
+    return label_file is not None and label_file.endswith((f"{base}.txt", f"{base}.TXT", f"{base}.gt"))
 
 
 def _inner_suffix(picture_id: str, label_file: str | None) -> str:

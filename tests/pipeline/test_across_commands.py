@@ -29,7 +29,7 @@ def test_answers_named_by_ids_are_not_taken_for_repeats():
         ("ic15", None),
         ("ic15", "pictures"),
         ("polygons", "pictures"),
-        *((name, "pictures") for name in ("totaltext", "ctw1500", "voc")),
+        *((name, "pictures") for name in ("totaltext", "td500", "ctw1500", "voc")),
     ],
 )
 def test_labels_of_a_picture_with_two_extensions_keep_it(format, images):
@@ -38,6 +38,15 @@ def test_labels_of_a_picture_with_two_extensions_keep_it(format, images):
     picture("pictures/a.png.jpg", (201, 100))
     rrcdata.convert("gt", "copy", to_format=format, images=images)
     assert rrcdata.read("copy", images="pictures").picture(0).width == 201
+
+
+def test_two_pictures_named_alike_stay_apart_through_parquet():
+    files("gt", {"a.txt": f"{QUAD},OPEN\n", "a.png.txt": f"{QUAD},LATE\n"})
+    picture("pictures/a.png", (200, 100))
+    picture("pictures/a.png.jpg", (201, 100))
+    rrcdata.convert("gt", "labels.parquet")
+    copy = rrcdata.read("labels.parquet", images="pictures")
+    assert {sample.regions[0].text: copy.picture(sample.id).width for sample in copy} == {"OPEN": 200, "LATE": 201}
 
 
 @pytest.mark.parametrize("format", ["mmocr", "cvat"])
