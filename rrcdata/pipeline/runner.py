@@ -95,9 +95,20 @@ def _target(destination: Destination, sources: list[Labels]) -> Target:
     """Unless the user names a format, a changed copy has its sources'."""
     target = Target.of(destination, _shared_format(sources))
     target = replace(target, carries_pictures=all(_is_copied_whole(labels, target) for labels in sources))
+    if destination.format is None and all(_would_lose_its_names(labels, target) for labels in sources):
+        target = target.with_options(role="truth")
     if any(mixes_purposes(labels.pictures.split.distinct()) for labels in sources):
         return target
     return target.with_options(splits="pool")  # to name each split as a source is to ask for that
+
+
+def _would_lose_its_names(labels: Labels, target: Target) -> bool:
+    """Predictions in a whole COCO dataset stay one, since a result list would only number their pictures."""
+    if labels.role == "truth" or target.options.role or target.options.files or labels.pictures.file_name.all_null:
+        return False
+    profile = Profile.of(labels)
+    as_dataset = target.with_options(role="truth").holds(profile)
+    return target.holds(profile).file_name == "no" and as_dataset.file_name != "no"
 
 
 def _is_copied_whole(labels: Labels, target: Target) -> bool:

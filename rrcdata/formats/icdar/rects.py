@@ -1,6 +1,6 @@
 """ReCTS: a JSON file per picture, with `lines` and `chars` that are not linked to each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -12,10 +12,12 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, FormatOptions, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import PictureDocuments
+from rrcdata.formats.icdar.rects_results import NAME_LINE, read_rects_results
 from rrcdata.formats.parsing.json_files import Flag, Record, Text, start_of, transcription
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.rows import split_row
 from rrcdata.formats.pieces import pieces
 
 _LEVELS = {"lines": "line", "chars": "char"}
@@ -42,6 +44,16 @@ def _fits(preview: FilePreview) -> bool:
     return any("transcription" in item or item.keys() <= {"points", "ignore"} for item in items)
 
 
+def _is_submission(preview: FilePreview) -> bool:
+    if not preview.source.is_file or not preview.lines or not NAME_LINE.fullmatch(preview.lines[0]):
+        return False
+    return any(len(split_row(line, 8).numbers) == 8 for line in preview.lines[:50])
+
+
+def _recognise(previews: Sequence[FilePreview]) -> int:
+    return SPECIFIC_FIT if _is_submission(previews[0]) else any_file(_fits)(previews)
+
+
 def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
     file = preview.json
     file.expect("a ReCTS file with `lines` and `chars`", "chars" if "chars" in file.keys else "lines")
@@ -58,6 +70,9 @@ def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: 
 
 
 def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    source = request.source
+    if source.is_file and (submitted := read_rects_results(source.path, source.encoding, log)):
+        return Reading.whole(submitted)
     files = PictureDocuments(request, (".json",), _fits)
     return Reading(files.wheres, files.batches(_read_picture, log))
 
@@ -90,11 +105,11 @@ def _items(labels: Labels) -> list[list[dict[str, Any]]]:
 
 RECTS = Format(
     name="rects",
-    summary="ReCTS labels: lines and characters (its result files go to `submission`)",
+    summary="ReCTS labels: lines and characters (it reads result files too, which `submission` writes)",
     verified="released files",
     options=FormatOptions,
     suffixes=(".json",),
-    recognise=any_file(_fits),
+    recognise=_recognise,
     read=_read,
     write=_write,
     holds=Holds(

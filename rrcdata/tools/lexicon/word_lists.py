@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import base_name, ids_of, pair_ids
+from rrcdata.core.splits import purpose
 from rrcdata.files.source import Source, StrPath, common_folder
 from rrcdata.files.staging import origins
 from rrcdata.pipeline.dataset import Dataset
@@ -46,6 +47,7 @@ class Lexicon:
     shared: Entries = field(default_factory=dict)
     by_picture: dict[str, Entries] = field(default_factory=dict)
     paths: tuple[str, ...] = ()
+    folder: str = ""  # within the source, of all the lists for single pictures
 
     def for_pictures(self, ids: list[str]) -> list[Entries | None]:
         """Refuses lexicons of which none is for any of these pictures."""
@@ -53,6 +55,9 @@ class Lexicon:
             return [self.shared] * len(ids)
         listed_ids = list(self.by_picture)
         paired = pair_ids(ids, listed_ids)
+        if own := purpose(self.folder):  # train/voc_img_1.txt is not for val/img_1
+            splits = (purpose(picture_id.rpartition("/")[0]) for picture_id in ids)
+            paired = [i if split in (None, own) else -1 for i, split in zip(paired, splits, strict=True)]
         if ids and max(paired) < 0:
             detail = f"it has lists for {', '.join(listed_ids[:2])}, and the pictures are {', '.join(ids[:2])}"
             raise refusal("no-lexicon", Place(self.name, detail=detail), cause="no list is for any of the pictures")
@@ -120,7 +125,7 @@ def _read_files(source: Source) -> Lexicon:
     picture_lists = [] if source.is_file else _picture_lists(names)
     if picture_lists:
         by_picture = {key: _read_list(source, name) for key, name in _by_picture_id(picture_lists).items()}
-        return Lexicon(str(source.path), by_picture=by_picture, paths=paths)
+        return Lexicon(str(source.path), by_picture=by_picture, paths=paths, folder=common_folder(picture_lists))
     shared: Entries = {}
     for name in reversed(names):  # so that the first file's spelling wins
         shared |= _read_list(source, name)
