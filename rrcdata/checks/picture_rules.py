@@ -20,7 +20,8 @@ def check_pictures(labels: Labels, options: ReadOptions, log: Log) -> Labels:
         _report_unpaired(labels, options, log)
     headers = _decode_all(labels, log)
     frames = frames_of(labels, headers)
-    _report_sizes(labels, frames, headers, log)
+    if headers.read.any():  # it goes through all the outlines several times
+        _report_sizes(labels, frames, headers, log)
     _report_rotations(labels, frames, headers, log)
     return labels.with_sizes(np.where(headers.read[:, None], sizes_in(frames, headers), labels.pictures.sizes))
 
@@ -73,9 +74,7 @@ def _report_sizes(labels: Labels, frames: Objects, headers: Headers, log: Log) -
 
     restated = other_sizes(labels, frames, headers)
     turned = restated & (stated == sizes[:, ::-1]).all(axis=1)
-    unstated = headers.read & present(frames) & ~pictures.sized
-    if unstated.any():
-        turned |= unstated & _fit_only_when_turned(labels, sizes)
+    turned |= headers.read & present(frames) & ~pictures.sized & _fit_only_when_turned(labels, sizes)
     resized = (restated | smaller_copies(labels, frames, headers)) & ~turned
     labels.flag_pictures(log, "size-mismatch", resized, both_sizes, severity="warning")
     cause = "the labels are for a picture with width and height swapped"
