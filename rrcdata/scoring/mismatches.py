@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
@@ -22,7 +21,11 @@ from rrcdata.pipeline.results import Input, dataset_or_path
 
 Side = tuple[Input, str | None]  # a source and its format
 # How much labels look like results. Files and confidences say more than the name that a user gave the source.
-Leaning = Literal[-2, -1, 0, 1, 2]
+_SURELY_TRUTH = -2
+_LIKELY_TRUTH = -1
+_NO_SIGN = 0
+_LIKELY_RESULTS = 1
+_SURELY_RESULTS = 2
 _RESULTS_NAME = re.compile(r"(?:res|results|preds?|predictions?|predicted|submit|submission)(?![a-z])", re.IGNORECASE)
 _TRUTH_NAME = re.compile(r"(?<![a-z])gts?(?![a-z])|truth", re.IGNORECASE)
 
@@ -32,17 +35,17 @@ def check_sides(truth: Labels, found: Labels, side: Side, log: Log) -> None:
 
     One model may well be scored against another, so it takes both sides to show a swap.
     """
-    of_truth = 0 if _is_declared_truth(side) else _leaning(truth)
-    if of_truth <= 0:
+    of_truth = _NO_SIGN if _is_declared_truth(side) else _leaning(truth)
+    if of_truth <= _NO_SIGN:
         return
     of_found = _leaning(found)
-    if of_truth - of_found < 2:
+    if of_truth - of_found < 2:  # one step apart is too little to tell
         return
     roles = [(truth, "given as the truth"), (found, "given as the predictions")]
     places = [Place(next(iter(labels.sources), None), detail=role) for labels, role in roles]
     if isinstance(dataset_or_path(side[0]), Dataset):
         cure = 'Swap them. If they are the right way round, give the truth as Dataset(..., role="truth").'
-        if of_found == 0:  # a program's predictions often have no sign of being such
+        if of_found == _NO_SIGN:  # a program's predictions often have no sign of being such
             cause = "the truth looks like a model's results, and the predictions do not"
             log.add("swapped-sides", *places, cause=cause, cure=cure, count=1, severity="warning")
             return
@@ -59,19 +62,19 @@ def _is_declared_truth(side: Side) -> bool:
     return bool(format and resolve(format)[1].role == "truth")
 
 
-def _leaning(labels: Labels) -> Leaning:
+def _leaning(labels: Labels) -> int:
     files = labels.pictures.file
     names = [os.path.basename(file or "").lower() for file in files[:: len(files) // 100 + 1]]
     if 2 * sum(name.startswith("res_") for name in names) > len(names):
-        return 2
+        return _SURELY_RESULTS
     if 2 * sum(name.startswith(("gt_", "poly_gt_")) for name in names) > len(names):
-        return -2
+        return _SURELY_TRUTH
     if _has_model_confidences(labels):
-        return 2
+        return _SURELY_RESULTS
     source = os.path.basename(os.path.normpath(labels.sources[0])) if labels.sources else ""
     if _RESULTS_NAME.match(source):
-        return 1
-    return -1 if _TRUTH_NAME.search(source) or labels.regions.ignore.any() else 0
+        return _LIKELY_RESULTS
+    return _LIKELY_TRUTH if _TRUTH_NAME.search(source) or labels.regions.ignore.any() else _NO_SIGN
 
 
 def _has_model_confidences(labels: Labels) -> bool:
@@ -89,7 +92,7 @@ def flag_other_units(truth: Labels, found: Labels, log: Log) -> None:
 
 
 def _in_pixels(labels: Labels, shares: Mask) -> Mask:
-    """A picture without outlines goes with the others."""
+    """A picture without outlines counts as being in pixels, unless some other picture is in shares."""
     if not shares.any():
         return ~shares
     in_pixels: Mask = ~shares & (labels.counts > 0)

@@ -49,11 +49,18 @@ def _lie_side_by_side(sources: list[Labels]) -> bool:
 def _telling_names(sources: list[Labels], prefixes: list[str]) -> list[set[str]]:
     """For each source, its prefix and those names on its path that not all the sources have."""
     paths = [path_parts(labels.sources[0]) if labels.sources else () for labels in sources]
-    on_all = set.intersection(*[set(path) for path in paths if path] or [set()])
-    names = [
-        [*(name for name in path[-3:] if name not in on_all), *prefixes[i : i + 1]] for i, path in enumerate(paths)
-    ]
-    return [set(telling_folders("/".join([*own, ""]))) for own in names]
+    known = [set(path) for path in paths if path]
+    on_all = set.intersection(*known) if known else set()
+    names = []
+    for i, path in enumerate(paths):
+        own = [name for name in path[-3:] if name not in on_all]
+        names.append(_telling(own + prefixes[i : i + 1]))
+    return names
+
+
+def _telling(names: list[str]) -> set[str]:
+    """In lower case, and without those such as `images`."""
+    return set(telling_folders("/".join([*names, ""])))
 
 
 @dataclass(frozen=True)
@@ -75,8 +82,7 @@ class _Owners:
 
 @lru_cache(maxsize=256)
 def _words(names: frozenset[str]) -> frozenset[str]:
-    words = _WORD.findall(" ".join(names))
-    return frozenset(telling_folders("/".join([*words, ""])))
+    return frozenset(_telling(_WORD.findall(" ".join(names))))
 
 
 def _with_judged_pictures(labels: Labels, judge: Judge, log: Log) -> Labels:
@@ -101,17 +107,21 @@ def _without_contested(sources: list[Labels], owners: _Owners, log: Log) -> list
     contests = [rows for rows in takers.values() if len(rows) > 1]
     if not contests or _mostly_agree(sources, contests):
         return sources
-    return [
-        _without(labels, [rows[i] for rows in contests if i in rows], partial(owners.standing, i), log)
-        for i, labels in enumerate(sources)
-    ]
+    settled = []
+    for i, labels in enumerate(sources):
+        contested = [rows[i] for rows in contests if i in rows]
+        settled.append(_without(labels, contested, partial(owners.standing, i), log))
+    return settled
 
 
 def _mostly_agree(sources: list[Labels], contests: list[dict[int, int]]) -> bool:
     """Whether the sources read some of the same words in most of these pictures."""
     texts = [labels.grouped(labels.regions.text.replaced(~labels.regions.cared, None).tolist()) for labels in sources]
-    words = ([set(filter(None, texts[i][row])) for i, row in rows.items()] for rows in contests)
-    agreeing = [bool(set.intersection(*each)) for each in words if all(each)]
+    agreeing = []
+    for rows in contests:
+        words = [set(filter(None, texts[i][row])) for i, row in rows.items()]
+        if all(words):
+            agreeing.append(bool(set.intersection(*words)))
     return 2 * sum(agreeing) > len(agreeing)
 
 

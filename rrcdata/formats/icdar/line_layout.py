@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, refusal
 from rrcdata.formats.icdar.line_counters import first_column, stated_count, without_row_number
@@ -29,7 +30,8 @@ class Layout:
         lines = _without_count(file, log)
         if lines is file.lines and not lines[0][:1].isdigit():
             lines = self._without_header(file)
-        if lines is file.lines and self.header and any(_meaning(self.header)) and not all(map(is_blank, lines)):
+        needs_header = self.header is not None and any(_meaning(self.header))
+        if needs_header and lines is file.lines and not all(map(is_blank, lines)):
             raise _other_columns(Place(file.where), "the file has no header, and the others' changes their reading")
         if self.numbered:
             lines = list(map(without_row_number, lines))
@@ -52,11 +54,19 @@ def _other_columns(place: Place, cause: str) -> RrcdataError:
     return refusal("bad-file", place, cause=cause, cure=cure)
 
 
-def _meaning(header: Header | None) -> tuple[bool, ...]:
+class _Meaning(NamedTuple):
     """What would make two files read differently. Without a header, the lines are plain."""
+
+    numbered: bool = False
+    has_sizes: bool = False
+    unusual_points: bool = False
+    has_further_columns: bool = False
+
+
+def _meaning(header: Header | None) -> _Meaning:
     if header is None:
-        return (False, False, False, False)
-    return (header.numbered, header.has_sizes, not header.starts_with_points, header.has_further_columns)
+        return _Meaning()
+    return _Meaning(header.numbered, header.has_sizes, not header.starts_with_points, header.has_further_columns)
 
 
 def decide_layout(sample: Sequence[PictureText], options: LineOptions, log: Log) -> Layout:

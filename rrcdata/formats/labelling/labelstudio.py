@@ -41,7 +41,9 @@ def _read(request: ReadRequest[LabelStudioOptions], log: Log) -> Reading:
 def _read_file(file: JsonFile, request: ReadRequest[LabelStudioOptions], log: Log) -> Labels:
     file.expect_list("a list of Label Studio tasks, as its JSON and JSON-MIN exports are")
     text_name = request.options.text
-    if is_min(file) or (file.sample() and file.sample().keys().isdisjoint(("data", "annotations", "predictions"))):
+    first = file.sample()
+    has_flat_rows = bool(first) and first.keys().isdisjoint(("data", "annotations", "predictions"))
+    if has_flat_rows or is_min(file):
         annotated = True
         pictures = list(_pictures(file, min_tasks(file, text_name, log), log, annotated=True))
         text_name = None
@@ -152,7 +154,8 @@ class _Reader:
         fields = [result for result in results if result.value and result.value.text is not None]
         fields.sort(key=lambda result: "transcri" not in result.from_name)
         chosen = next((result for result in fields if self.text_name in (None, result.from_name)), None)
-        for other in (result for result in fields if result is not chosen):
+        others = [result for result in fields if result is not chosen]
+        for other in others:
             cause = f"only one text field of a region is read, and not `{other.from_name}`"
             self.log.add("lost-extra", place, cause=cause, cure="Choose it with --from labelstudio:text=NAME.")
         written = chosen.value.text if chosen and chosen.value else None

@@ -8,7 +8,6 @@ from urllib.parse import quote
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import owners
 from rrcdata.core.ids import relative_name, stem
 from rrcdata.core.labels import Labels
 from rrcdata.files.spool import Spool
@@ -18,6 +17,7 @@ from rrcdata.formats.labelling.labelstudio_tasks import IGNORE_LABEL, NAME, TEXT
 from rrcdata.formats.layout import after_placing
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.json_files import known, write_joined
+from rrcdata.formats.picture_sizes import scales
 from rrcdata.formats.pieces import pieces
 
 
@@ -85,7 +85,7 @@ def _tasks(labels: Labels, url: str, folder: str) -> list[dict[str, Any]]:
 def _regions(labels: Labels) -> list[Region]:
     regions = labels.regions
     shapes = regions.shapes
-    sizes = labels.extents()[owners(shapes.offsets)]
+    sizes = scales(labels)
     outlines = shapes.moved(np.minimum(100 * shapes.xy / sizes, 100)).pairs()
     names = map(_region_labels, regions.extra, regions.ignore.tolist())
     fields = (extra.unpack(NAME, kept) for kept in regions.extra)

@@ -51,9 +51,9 @@ def fits(preview: FilePreview) -> bool:
 
 def _has_shapes_or_none(regions: Any) -> bool:
     listed = list(regions.values()) if isinstance(regions, dict) else regions or []
-    return isinstance(listed, list) and all(
-        isinstance(each, dict) and "shape_attributes" in each for each in listed[:1]
-    )
+    if not isinstance(listed, list):
+        return False
+    return not listed or (isinstance(listed[0], dict) and "shape_attributes" in listed[0])
 
 
 def _is_version_3(preview: FilePreview) -> bool:
@@ -114,9 +114,9 @@ def _csv_pictures(preview: FilePreview, log: Log) -> list[Picture]:
         try:
             if _SHAPE_COLUMN not in row or "filename" not in row or any(map(str.strip, cells[len(columns) :])):
                 raise ValueError(f"it has {len(cells)} cells, and the header has {len(columns)}")
-            of_file, shape, of_region = (
-                _object(row, column) for column in ("file_attributes", _SHAPE_COLUMN, "region_attributes")
-            )
+            of_file = _object(row, "file_attributes")
+            shape = _object(row, _SHAPE_COLUMN)
+            of_region = _object(row, "region_attributes")
         except ValueError as error:
             log.add("bad-line", Place(preview.where, number, detail=str(error)))
             continue
