@@ -14,7 +14,7 @@ from typing import Any
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Place
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, stem
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.files.source import StrPath, walk
@@ -159,11 +159,13 @@ class _Replacement:
         if top == format.label_folder:  # which has a folder for each split
             rest = rest.partition("/")[2]
             in_split = True
-        homes = [path[: path.rfind("/") + 1] for path in ([name, rest] if in_split and rest else [name])]
+        homes = [folder_prefix(name)]
+        if in_split and rest:
+            homes.append(folder_prefix(rest))
         return all(self._provenance.has(picture_id, homes) for picture_id in ids)
 
     def _clear_companions(self, name: str, format: Format[Any], *, cropped: bool) -> None:
-        folder = name[: name.rfind("/") + 1]
+        folder = folder_prefix(name)
         companions = [folder + each for each in format.beside] + [stem(name) + each for each in format.companions]
         if cropped:
             companions += [manifest_of(name)] if self._out.single_file else [manifest_of(name), folder + MANIFEST]
@@ -176,7 +178,7 @@ class _Replacement:
 
     def _clear_beside(self, format: Format[Any]) -> None:
         """Where each picture has a file of its own: in every folder whose files are overwritten or removed."""
-        folders = {"", *(name[: name.rfind("/") + 1] for name in (*self._names, *self._obsolete))}
+        folders = {"", *map(folder_prefix, self._names), *map(folder_prefix, self._obsolete)}
         names = (folder + name for folder in sorted(folders) for name in format.beside)
         self._obsolete |= dict.fromkeys(filter(self._is_left_over, names))
 

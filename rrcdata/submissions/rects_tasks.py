@@ -11,7 +11,7 @@ from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
-from rrcdata.formats.icdar.lines import LINE_BREAKS
+from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.icdar.rects_results import NAME_LINE, read_rects_results
 from rrcdata.submissions.fitting import fit
 from rrcdata.submissions.portal_line import Grammar

@@ -12,7 +12,7 @@ from rrcdata.core.options import Options
 from rrcdata.core.transcriptions import SCRIPTS, quote
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
-from rrcdata.formats.icdar.lines import LINE_BREAKS
+from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.submissions.fitting import fit
 from rrcdata.submissions.task import Answer, PortalLine, Task, check_answers, check_pictures, portal_lines, single_file
 

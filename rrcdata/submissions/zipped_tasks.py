@@ -18,7 +18,7 @@ from rrcdata.core.shapes import Shapes, plain_numbers
 from rrcdata.core.transcriptions import SCRIPTS, fixed_point, is_quoted, quote
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
-from rrcdata.formats.icdar.lines import LINE_BREAKS
+from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.parsing.marks import UNQUOTED
 from rrcdata.formats.parsing.rows import split_row
 from rrcdata.submissions.fitting import fit

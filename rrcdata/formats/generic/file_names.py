@@ -12,7 +12,7 @@ from pydantic import Field
 from rrcdata.core.builder import Builder
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, misuse, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, ids_of, natural_key
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, ids_of, natural_key
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.files.archive import Archive
@@ -33,6 +33,7 @@ _NAMES: dict[Side, re.Pattern[str]] = {
     "none": re.compile(r"(?P<text>.*)(?P<counter>)", re.DOTALL),
 }
 _FORBIDDEN = r'[/\\:*?"<>|\x00-\x1f]|^\.'  # what Windows allows in no name, and the dot that would hide a file
+_HIDDEN = re.compile(r"\.(?!_)|\._[0-9]+\.\w+$")  # the second is a full stop and its counter
 _TEXT_BYTES = 235  # a name may have 255, with its counter and its extension
 
 
@@ -85,16 +86,14 @@ def _hidden_pictures(source: Source) -> list[str]:
     """A text such as `.NET` makes a hidden file. Those that macOS adds begin with `._`, and are no pictures."""
     if source.is_file:
         return []
-    folders = {name[: name.rfind("/") + 1] for name in source.picture_names()}
+    folders = set(map(folder_prefix, source.picture_names()))
     if source.is_folder:
         names = [folder + name for folder in folders for name in os.listdir(source.where(folder) or ".")]
     else:
-        names = [name for name in Archive(source.path).names() if name.removesuffix(base_name(name)) in folders]
-    hidden = (name for name in names if re.match(r"\.(?!_)|\._[0-9]+\.\w+$", base_name(name)))
+        names = [name for name in Archive(source.path).names() if folder_prefix(name) in folders]
+    hidden = [name for name in names if name.lower().endswith(PICTURE_SUFFIXES) and _HIDDEN.match(base_name(name))]
     visible = set(source.names)
-    return [
-        name for name in hidden if name.lower().endswith(PICTURE_SUFFIXES) and name.replace("._", "", 1) not in visible
-    ]
+    return [name for name in hidden if name.replace("._", "", 1) not in visible]
 
 
 def _side_of_counter(names: list[str], source: Source) -> Side:

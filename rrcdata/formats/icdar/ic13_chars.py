@@ -16,7 +16,7 @@ from rrcdata.core.transcriptions import is_quoted, plain_number
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, most_lines
-from rrcdata.formats.icdar.lines import LINE_BREAKS
+from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.parsing.picture_texts import PictureText
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line, data_lines, is_blank, split_row
 from rrcdata.formats.picture_batches import each_picture_text

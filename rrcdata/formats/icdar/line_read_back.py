@@ -51,7 +51,8 @@ def _as_written(syntax: Syntax, batches: Spool, source: Source, files: SampledFi
     for batch in batches:
         names = source.names if source.is_file else file_names(syntax, batch, options)
         rows = [row for row, name in enumerate(names) if name in sampled]
-        written.update(zip((names[row] for row in rows), contents(batch.take(np.array(rows, np.int64))), strict=True))
+        chosen = batch.take(np.array(rows, np.int64))
+        written.update(zip([names[row] for row in rows], contents(chosen), strict=True))
     return written
 
 

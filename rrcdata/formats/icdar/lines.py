@@ -12,7 +12,6 @@ from rrcdata.formats.icdar.line_options import LineOptions
 from rrcdata.formats.icdar.line_read_back import secure_reading
 from rrcdata.formats.icdar.line_reader import read_lines
 from rrcdata.formats.icdar.line_syntax import OUTLINES, QUADS, RECTANGLES, SCRIPTED_QUADS, Syntax
-from rrcdata.formats.icdar.line_writer import LINE_BREAKS as LINE_BREAKS
 from rrcdata.formats.icdar.line_writer import holds, write_files
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES

@@ -19,7 +19,7 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
-from rrcdata.formats.icdar.lines import LINE_BREAKS
+from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.icdar.word_coords import COORDS, coords_file, coords_lines, with_coords
 from rrcdata.formats.icdar.word_lines import has_ids_of_pictures, has_names, named_rows, word_lines
 from rrcdata.formats.layout import LayoutOptions, place_all

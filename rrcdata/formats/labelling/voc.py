@@ -8,7 +8,7 @@ from typing import Any
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, misuse
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, relative_name, stem
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, relative_name, stem
 from rrcdata.core.places import PictureFile
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.locating import pictures_in
@@ -19,6 +19,7 @@ from rrcdata.formats.documents import PictureDocuments
 from rrcdata.formats.labelling import voc_writer
 from rrcdata.formats.labelling.voc_writer import CLASS_NAMES, NAME, VocOptions
 from rrcdata.formats.parsing import xml_files as xml
+from rrcdata.formats.parsing.attribute_names import TEXT_NAMES
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pictures_beside import PicturesBeside, without_suffix
@@ -51,8 +52,10 @@ def _objects_of(files: PictureDocuments, request: ReadRequest[VocOptions]) -> It
 
 def _text_field(files: Iterator[list[dict[str, Any]]], options: VocOptions, log: Log) -> str | None:
     """`name`, unless the objects have a field of its own for the text, or all their names are a class."""
-    if options.text in ("name", "none"):
-        return "name" if options.text == "name" else None
+    if options.text == "name":
+        return "name"
+    if options.text == "none":
+        return None
     names: list[str] = []
     for count, objects in enumerate(files, 1):
         keys = (key for fields in objects for key in fields)
@@ -60,7 +63,8 @@ def _text_field(files: Iterator[list[dict[str, Any]]], options: VocOptions, log:
             if not options.text:
                 log.add("assumed-reading", cause=f"the texts were taken from `{field}`", cure="Or use voc:text=name.")
             return field
-        names += (name for fields in objects if (name := _text(fields.get("name"))) not in (None, *CLASS_NAMES))
+        stated = (_text(fields.get("name")) for fields in objects)
+        names += (name for name in stated if name not in (None, *CLASS_NAMES))
         if names and count >= SAMPLE_FILES and not options.text:
             break
     if options.text:
@@ -72,7 +76,9 @@ def _text_field(files: Iterator[list[dict[str, Any]]], options: VocOptions, log:
 
 
 def _is_text_field(key: str, chosen: str | None) -> bool:
-    return key == chosen.lower() if chosen else key in ("text", "transcription") or key.endswith("_text")
+    if chosen:
+        return key == chosen.lower()
+    return key in TEXT_NAMES or key.endswith("_text")
 
 
 def _text(value: Any) -> Any:
@@ -142,7 +148,7 @@ class _Reader:
         """The original layout keeps the pictures in a folder beside Annotations, where no search by path looks."""
         if not name or base_name(folder).lower() != "annotations":
             return None
-        found = self._beside.named(f"{folder.removesuffix(base_name(folder))}JPEGImages/{name}")
+        found = self._beside.named(f"{folder_prefix(folder)}JPEGImages/{name}")
         return self._request.source.picture(found[0]) if found else None
 
     def _picture_name(self, stated: str | None, preview: FilePreview, log: Log) -> str | None:

@@ -27,7 +27,7 @@ from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, convert
 from rrcdata.formats.parsing.line_lists import in_batches, shapes_of, with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.picture_sizes import found_sizes, in_pixels
+from rrcdata.formats.picture_sizes import flag_missing_sizes, found_sizes, in_pixels
 from rrcdata.formats.trainers import huggingface_objects as objects
 from rrcdata.formats.trainers import huggingface_writer
 from rrcdata.formats.trainers.huggingface_documents import cord_columns, document_in
@@ -155,7 +155,7 @@ class _Reader:
 
     def _in_pixels(self, labels: Labels, log: Log) -> Labels:
         labels = labels.with_sizes(self._sizes(labels, log))
-        labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0))
+        flag_missing_sizes(labels, log)
         return in_pixels(labels)
 
     def _pictures(self, rows: Iterable[Stored], log: Log) -> Iterator[_Picture]:
