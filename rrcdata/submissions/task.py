@@ -19,7 +19,7 @@ from rrcdata.files.archive import Archive
 from rrcdata.files.disk import read_file
 from rrcdata.files.source import is_archive
 from rrcdata.files.staging import Output
-from rrcdata.formats.parsing.fields import ends_in_confidences, has_scripts
+from rrcdata.formats.parsing.field_inference import ends_in_confidences, has_scripts
 from rrcdata.formats.parsing.line_faults import FURTHER_COLUMN, has_further_column
 from rrcdata.formats.parsing.line_grammar import MARKER, all_marked
 from rrcdata.formats.parsing.rows import split_row

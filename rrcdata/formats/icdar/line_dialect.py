@@ -10,16 +10,8 @@ from rrcdata.core.transcriptions import DONT_CARE, is_quoted
 from rrcdata.formats.icdar.line_layout import Layout
 from rrcdata.formats.icdar.line_scanner import Scanned
 from rrcdata.formats.icdar.line_syntax import Syntax
-from rrcdata.formats.parsing.fields import (
-    FLAGS,
-    Fields,
-    Origin,
-    ends_in_confidences,
-    has_scripts,
-    infer,
-    report_inferred,
-    with_commas,
-)
+from rrcdata.formats.parsing.field_inference import Origin, ends_in_confidences, has_scripts, infer, report_inferred
+from rrcdata.formats.parsing.fields import FLAGS, Fields, with_commas
 from rrcdata.formats.parsing.line_faults import has_further_column, has_further_spaced_column, mostly_quoted
 from rrcdata.formats.parsing.line_grammar import MARKER
 

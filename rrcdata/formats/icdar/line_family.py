@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rrcdata.formats.icdar.centred_lines import are_centred, starts_with_shares
 from rrcdata.formats.icdar.line_counters import first_column, stated_count, without_row_number
 from rrcdata.formats.icdar.line_headers import Header, find_header
-from rrcdata.formats.parsing.fields import has_scripts
+from rrcdata.formats.parsing.field_inference import has_scripts
 from rrcdata.formats.parsing.line_grammar import (
     BARS,
     MARKED,

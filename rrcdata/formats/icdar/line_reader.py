@@ -20,7 +20,7 @@ from rrcdata.formats.icdar.line_options import LineOptions, RectangleOptions
 from rrcdata.formats.icdar.line_rests import Divided, divide, finish
 from rrcdata.formats.icdar.line_scanner import Scanned, Scanner
 from rrcdata.formats.icdar.line_syntax import Syntax
-from rrcdata.formats.parsing.fields import Origin
+from rrcdata.formats.parsing.field_inference import Origin
 from rrcdata.formats.parsing.line_grammar import shows_confidences
 from rrcdata.formats.parsing.picture_texts import PictureText, PictureTexts
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES

@@ -13,7 +13,8 @@ from rrcdata.core.ids import id_of
 from rrcdata.core.integrity import check_integrity
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source
-from rrcdata.formats.parsing.fields import ends_in_confidences, split_last_number
+from rrcdata.formats.parsing.field_inference import ends_in_confidences
+from rrcdata.formats.parsing.fields import split_last_number
 from rrcdata.formats.parsing.line_grammar import continues_outline
 from rrcdata.formats.parsing.rows import bad_line, is_blank, split_row
 

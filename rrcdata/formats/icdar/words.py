@@ -33,7 +33,8 @@ from rrcdata.formats.parsing.crop_lists import (
     crop_names,
     split_confidence,
 )
-from rrcdata.formats.parsing.fields import has_scripts, is_script, report_inferred
+from rrcdata.formats.parsing.field_inference import has_scripts, report_inferred
+from rrcdata.formats.parsing.fields import is_script
 from rrcdata.formats.parsing.line_faults import (
     FURTHER_COLUMN,
     FURTHER_COLUMN_CURE,

@@ -10,7 +10,8 @@ from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, id_of
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.transcriptions import fixed_point
 from rrcdata.files.locating import search_beside, search_in
-from rrcdata.formats.parsing.fields import ends_in_confidences, split_last_number
+from rrcdata.formats.parsing.field_inference import ends_in_confidences
+from rrcdata.formats.parsing.fields import split_last_number
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import split_row
 

@@ -18,7 +18,7 @@ from rrcdata.formats.parsing.crop_lists import (
     crop_labels,
     split_confidence,
 )
-from rrcdata.formats.parsing.fields import report_inferred
+from rrcdata.formats.parsing.field_inference import report_inferred
 from rrcdata.formats.parsing.line_faults import JOINED, names_a_picture
 from rrcdata.formats.parsing.line_lists import DataLines, in_batches
 from rrcdata.formats.parsing.marks import with_marks
