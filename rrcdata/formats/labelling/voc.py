@@ -56,6 +56,10 @@ def _text_field(files: Iterator[list[dict[str, Any]]], options: VocOptions, log:
         return "name"
     if options.text == "none":
         return None
+    return _surveyed_field(files, options, log)
+
+
+def _surveyed_field(files: Iterator[list[dict[str, Any]]], options: VocOptions, log: Log) -> str | None:
     names: list[str] = []
     for count, objects in enumerate(files, 1):
         keys = (key for fields in objects for key in fields)
