@@ -109,6 +109,11 @@ class PictureSearch:
         return np.where(searches == NO_SEARCH, searches, everywhere)
 
 
+def search_for(source: Source, images: Sequence[StrPath], rows: Rows) -> PictureSearch:
+    """In `images` if the user named any, and else with the source."""
+    return search_in(images, rows, source.encoding) if images else search_beside(source, rows)
+
+
 def search_in(folders: Sequence[StrPath], rows: Rows, encoding: str | None = None) -> PictureSearch:
     """In the folders or zips that the user named."""
     sources = {os.path.realpath(folder): Source(folder, encoding) for folder in folders}

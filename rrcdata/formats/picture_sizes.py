@@ -7,13 +7,12 @@ from rrcdata.core.arrays import Floats, Ints, owners
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.files.frames import measure
-from rrcdata.files.locating import PictureSearch, search_beside, search_in, with_places
+from rrcdata.files.locating import PictureSearch, search_for, with_places
 from rrcdata.formats.contract import ReadRequest
 
 
 def picture_search(request: ReadRequest[Any], rows: Callable[[], Iterable[Pictures]]) -> PictureSearch:
-    source = request.source
-    return search_in(request.images, rows, source.encoding) if request.images else search_beside(source, rows)
+    return search_for(request.source, request.images, rows)
 
 
 def found_sizes(pictures: Pictures, request: ReadRequest[Any], log: Log) -> Ints:

@@ -10,6 +10,7 @@ from msgspec import Raw
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.formats.parsing.attribute_names import IGNORE_NAMES
 from rrcdata.formats.parsing.json_files import JsonFile, transcription
+from rrcdata.formats.parsing.marks import YES
 
 NO_KEY = "none"
 _HOLDERS = ("text", "attributes", "metadata")  # objects that may have the text and its flags
@@ -22,7 +23,6 @@ _DESCRIBING = frozenset(
     | {"orientation", "direction", "quality", "source", "id", "uuid", "image_id", "file_name", "comment"}
     | {"rotation", "occluded", "track_id"}
 )
-_YES = ("true", "1", "1.0", "yes")
 _NO = ("false", "0", "0.0", "no")
 _NO_TEXTS = ("", "true", "false", "__undefined__")  # what an attribute holds that nobody has typed in
 _NUMBER_KEYS = ("category_id", "area", "iscrowd", "ignore", "score")  # some programs write these as strings
@@ -61,7 +61,7 @@ class Field(NamedTuple):
         value = str(self.value).strip().lower()
         if self.name == "legibility":
             return value in ("illegible", *_NO)
-        return value in (_NO if self.name == "legible" else _YES)
+        return value in (_NO if self.name == "legible" else YES)
 
 
 class Said(NamedTuple):

@@ -10,9 +10,9 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, ids_of, natural_key
 from rrcdata.core.labels import Pictures
-from rrcdata.files.locating import search_in
+from rrcdata.files.locating import search_for
 from rrcdata.files.progress import progress
-from rrcdata.files.source import Source, StrPath, common_folder
+from rrcdata.files.source import Source, common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import (
@@ -80,7 +80,7 @@ def _read(request: ReadRequest[SidecarOptions], log: Log) -> Reading:
     source = request.source
     pairs = _pairs(source, request.options, log)
     if request.images:
-        pairs = _with_stages(pairs, request.images)
+        pairs = _with_stages(pairs, request)
     names = [pair.text_file for pair in pairs]
     shared = common_folder(names)
     ids = ids_of([pair.name.removeprefix(shared) for pair in pairs])
@@ -125,9 +125,11 @@ def _pairs(source: Source, options: SidecarOptions, log: Log) -> list[_Pair]:
     return sorted(pairs, key=lambda pair: natural_key(pair.stem))
 
 
-def _with_stages(pairs: list[_Pair], images: Sequence[StrPath]) -> list[_Pair]:
+def _with_stages(pairs: list[_Pair], request: ReadRequest[SidecarOptions]) -> list[_Pair]:
     """Where a named folder has only `NAME.bin.png`, the stem is `NAME.bin`, as it is with that picture beside it."""
-    search = search_in(images, lambda: [Pictures.of(len(pairs), id=[pair.stem for pair in pairs])])
+    search = search_for(
+        request.source, request.images, lambda: [Pictures.of(len(pairs), id=[pair.stem for pair in pairs])]
+    )
 
     def staged(pair: _Pair) -> _Pair:
         stems = (pair.stem + stage for stage in _STAGES)

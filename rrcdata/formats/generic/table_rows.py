@@ -16,12 +16,13 @@ from rrcdata.formats.generic.table_columns import Columns, Outline
 from rrcdata.formats.generic.table_names import NAME, key
 from rrcdata.formats.parsing.crop_lists import is_picture_name
 from rrcdata.formats.parsing.csv_files import CsvRow, Header, csv_rows
+from rrcdata.formats.parsing.marks import YES
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import NUMBER, bad_line, is_csv_quoted
 from rrcdata.geometry.figures import box
 
 _EASYOCR = ["filename", "words"]
-_FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True) | dict.fromkeys(["", "0", "0.0", "false", "no"], False)
+_FLAGS = dict.fromkeys([*YES, "x"], True) | dict.fromkeys(["", "0", "0.0", "false", "no"], False)
 _NO_VALUE = frozenset({"", "na", "nan", "n/a", "null", "none"})  # among numbers; as texts they are texts
 _NUMBER = re.compile(NUMBER)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,'\s])\d{3}(?:(?!\1)[.,]\d+)?")

@@ -24,7 +24,7 @@ from rrcdata.formats.labelling.cvat_labels import NAME, declare_labels, free_tex
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.attribute_names import IGNORE_NAMES, TEXT_NAMES
-from rrcdata.formats.parsing.marks import with_marks
+from rrcdata.formats.parsing.marks import YES, with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pieces import pieces
 from rrcdata.geometry.figures import box, ellipse, turned
@@ -178,7 +178,7 @@ def _read_attributes(shape: xml.Element, text_name: str | None) -> Attributes:
     text = values.pop(text_name, None) if text_name else None
     flag_names = [name for name in values if name.lower() in IGNORE_NAMES]
     flags = {values.pop(name).strip().lower() for name in flag_names}
-    ignore = bool(flags & {"true", "1"})
+    ignore = bool(flags & YES)
     return Attributes(None if ignore and not text else text, ignore, values)
 
 

@@ -20,7 +20,7 @@ from rrcdata.formats.labelling import voc_writer
 from rrcdata.formats.labelling.voc_writer import CLASS_NAMES, NAME, VocOptions
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.attribute_names import TEXT_NAMES
-from rrcdata.formats.parsing.marks import with_marks
+from rrcdata.formats.parsing.marks import YES, with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pictures_beside import PicturesBeside, without_suffix
 from rrcdata.geometry.figures import box, turned
@@ -174,7 +174,7 @@ class _Reader:
     def _add_region(self, fields: dict[str, Any], place: Place, builder: Builder, log: Log) -> None:
         points = _take_outline(fields, place, log)
         name = _text(fields.pop("name", None))
-        difficult = str(fields.pop("difficult", "")).strip().lower() in ("1", "1.0", "true")
+        difficult = str(fields.pop("difficult", "")).strip().lower() in YES
         text = name
         if self._text_field != "name":
             text = _text(fields.pop(self._text_field or "", None))

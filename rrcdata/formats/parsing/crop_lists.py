@@ -9,7 +9,7 @@ import numpy as np
 from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, id_of
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.transcriptions import fixed_point
-from rrcdata.files.locating import search_beside, search_in
+from rrcdata.files.locating import search_for
 from rrcdata.formats.parsing.field_inference import ends_in_confidences
 from rrcdata.formats.parsing.fields import split_last_number
 from rrcdata.formats.parsing.preview import FilePreview
@@ -63,7 +63,7 @@ def lists_pictures_at_hand(file: FilePreview, pattern: re.Pattern[str]) -> bool:
         return False  # lines of points, for which nobody should wait for a search
     names = [match["name"] for match in matches]
     rows = [Pictures.of(len(names), id=names)]
-    search = search_in(file.images, lambda: rows) if file.images else search_beside(file.source, lambda: rows)
+    search = search_for(file.source, file.images, lambda: rows)
     return 2 * sum(bool(search.fitting(name)) for name in set(names)) > len(names)
 
 

@@ -9,6 +9,7 @@ from rrcdata.core.transcriptions import DONT_CARE, padded_marks
 
 # On a text whose reader has removed the file's quotes and that still has its own, which scoring must then leave.
 UNQUOTED = extra.pack("ic13", {"spelling": "unquoted"})
+YES = frozenset({"true", "1", "1.0", "yes"})  # how files spell a flag that is set, in lower case
 
 
 def with_marks(labels: Labels, log: Log, marks: tuple[str, ...] = (DONT_CARE,)) -> Labels:

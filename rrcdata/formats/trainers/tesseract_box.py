@@ -12,7 +12,7 @@ from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.ids import base_name, folder_prefix, ids_of, natural_key
 from rrcdata.core.labels import Pictures
 from rrcdata.core.places import NO_SEARCH, PictureFile
-from rrcdata.files.locating import PictureSearch, search_beside, search_in
+from rrcdata.files.locating import PictureSearch, search_for
 from rrcdata.files.pictures import BadPicture, job_of, opened, parse_size
 from rrcdata.files.progress import progress
 from rrcdata.files.source import common_folder
@@ -124,8 +124,7 @@ class _Pages:
     @cached_property
     def _search(self) -> PictureSearch:
         rows = [Pictures.of(len(self._ids), id=self._ids)]
-        images = self._request.images
-        return search_in(images, rows.copy) if images else search_beside(self._request.source, rows.copy)
+        return search_for(self._request.source, self._request.images, rows.copy)
 
     def _sizes(self, picture: PictureFile | None, frames: list[int], where: str) -> dict[int, tuple[int, int]]:
         """Empty if they are not known, which is then in the log."""
