@@ -85,6 +85,8 @@ class LabelledNames:
         """For each key, the base names under which the labels ask for it."""
         claims: dict[str, set[str]] = {}
         for wanted in chain.from_iterable(map(wanted_pictures, self._rows())):
+            if not wanted.is_stem and not self._index.may_have(wanted.name):
+                continue
             likely = wanted.likely_keys()
             own = [key for key in likely if self._index.with_key(key)][:1]
             for key in own or self._index.other_keys(wanted.name):
