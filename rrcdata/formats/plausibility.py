@@ -64,24 +64,17 @@ def with_plausible_texts(batches: Iterable[Labels], format: str, log: Log) -> It
     """The same batches, after an error in the log if their format was probably mistaken."""
     remaining = iter(batches)
     first: list[Labels] = []
-    pictures = 0
+    sample: list[Labels] = []
+    wanted = SAMPLE
     for batch in remaining:
         first.append(batch)
-        pictures += len(batch.pictures)
-        if pictures >= SAMPLE:
+        sample.append(batch.part(0, min(wanted, len(batch.pictures))))
+        wanted -= len(sample[-1].pictures)
+        if not wanted:
             break
-    if first:
-        _judge(_start(first), format, log)
+    if sample:
+        _judge(Labels.concat(sample), format, log)
     return chain(first, remaining)
-
-
-def _start(batches: list[Labels]) -> Labels:
-    parts = []
-    wanted = SAMPLE
-    for batch in batches:
-        parts.append(batch.part(0, min(wanted, len(batch.pictures))))
-        wanted -= len(parts[-1].pictures)
-    return Labels.concat(parts)
 
 
 def _judge(labels: Labels, format: str, log: Log) -> None:

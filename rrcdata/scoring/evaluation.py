@@ -164,7 +164,7 @@ def _load_sides(sides: Sequence[Side], options: ReadOptions, log: Log) -> list[L
 
 
 def _load_side(source: Input, options: ReadOptions, log: Log) -> Labels:
-    """Predictions may also be a ReCTS submission, which is no format."""
+    """A ReCTS submission that found nothing is only a list of names, which recognition cannot tell from others."""
     unnamed_results = options.role == "results" and not options.from_format
     if unnamed_results and isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".txt"):
         submitted = read_rects_results(Path(source), options.encoding, log)

@@ -46,11 +46,20 @@ def _is_data(cells: Sequence[str]) -> bool:
     return sum(re.fullmatch(NUMBER, cell) is not None for cell in cells) > 1
 
 
-def _fits(file: FilePreview) -> bool:
+def _own_header(file: FilePreview) -> Header | None:
+    """The header, if the file is a table."""
     header = None if file.is_json or file.xml_root else _header(file)
-    if header is None or _is_another_formats(file, header):
+    return header if header and _is_table(file, header) else None
+
+
+def _fits(file: FilePreview) -> bool:
+    return _own_header(file) is not None
+
+
+def _is_table(file: FilePreview, header: Header) -> bool:
+    if _is_another_formats(file, header):
         return False
-    rows = [cells for _, cells in first_rows(file, header)]
+    rows = first_rows(file, header)
     if rows and 2 * sum(len(cells) > 1 for cells in rows) <= len(rows):
         return False
     keys = list(map(names.key, header.names))
@@ -78,7 +87,7 @@ def _are_lines_of_points(keys: list[str], outline: Outline) -> bool:
 
 def _are_icdar_words(file: FilePreview, header: Header) -> bool:
     """Whether these are lines such as `word_1.png, "text"`, in which a backslash escapes a quote."""
-    rows = [cells for _, cells in first_rows(file, replace(header, quoting=False))]
+    rows = first_rows(file, replace(header, quoting=False))
     if len(header.names) > 2 or not all(is_picture_name(cells[0]) for cells in rows):
         return False
     rests = [",".join(cells[1:]) for cells in rows]
@@ -89,7 +98,7 @@ def _are_icdar_words(file: FilePreview, header: Header) -> bool:
 
 def _has_labels(file: FilePreview) -> bool:
     """Whether its header speaks of texts or boxes. Another table may as well list the pictures' cameras."""
-    header = _header(file) if _fits(file) else None
+    header = _own_header(file)
     keys = map(names.key, header.names if header else ())
     return any(key in names.ANY_TEXT or names.GEOMETRY.fullmatch(key) for key in keys)
 

@@ -14,10 +14,9 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import PictureDocuments
-from rrcdata.formats.icdar.rects_results import NAME_LINE, read_rects_results
+from rrcdata.formats.icdar.rects_results import has_name_and_detections, read_rects_results
 from rrcdata.formats.parsing.json_files import Flag, Record, Text, start_of, transcription
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import split_row
 from rrcdata.formats.pieces import pieces
 
 _LEVELS = {"lines": "line", "chars": "char"}
@@ -44,14 +43,11 @@ def _fits(preview: FilePreview) -> bool:
     return any("transcription" in item or item.keys() <= {"points", "ignore"} for item in items)
 
 
-def _is_submission(preview: FilePreview) -> bool:
-    if not preview.source.is_file or not preview.lines or not NAME_LINE.fullmatch(preview.lines[0]):
-        return False
-    return any(len(split_row(line, 8).numbers) == 8 for line in preview.lines[:50])
-
-
 def _recognise(previews: Sequence[FilePreview]) -> int:
-    return SPECIFIC_FIT if _is_submission(previews[0]) else any_file(_fits)(previews)
+    first = previews[0]
+    if first.source.is_file and has_name_and_detections(first.lines[:50]):
+        return SPECIFIC_FIT
+    return any_file(_fits)(previews)
 
 
 def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:

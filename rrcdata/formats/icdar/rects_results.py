@@ -46,7 +46,14 @@ def _fits(head: list[str]) -> bool:
     if not head or not NAME_LINE.fullmatch(head[0]):
         return False
     only_names = all(NAME_LINE.fullmatch(line) and len(line.split()) == 1 for line in head[:50])
-    return only_names or any(len(split_row(line).numbers) >= 8 for line in head)
+    return only_names or has_name_and_detections(head)
+
+
+def has_name_and_detections(head: list[str]) -> bool:
+    """Of a file's first lines."""
+    if not head or not NAME_LINE.fullmatch(head[0]):
+        return False
+    return any(len(split_row(line, 8).numbers) == 8 for line in head)
 
 
 def _coordinates_in(line: str) -> int:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 SEPARATORS = "\t;,|"
 _MOST_TITLES = 10  # lines above the header
+_PREVIEW_LINES = 200
 _SEPARATOR_HINT = re.compile(r'"?sep=."?\s*', re.IGNORECASE)  # Excel's first line
 _UNNAMED = re.compile(r"Unnamed: \d+")  # what pandas calls a column that had no name
 
@@ -25,7 +26,7 @@ CsvRow = tuple[int, list[str]]  # the number of its first line, and its cells
 
 @dataclass(frozen=True)
 class Header:
-    line: int  # 0 for a table that has none
+    line: int
     names: tuple[str, ...]  # without the blanks round them; empty for a column without a name
     separator: str
     spaced: bool = False  # a blank follows each separator, and is no part of the cell
@@ -56,7 +57,7 @@ def _as_header(number: int, line: str) -> Header:
 
 
 def report_titles(file: FilePreview, header: Header, log: Log) -> None:
-    for number, line in enumerate(split_lines(file.head)[: max(header.line - 1, 0)], 1):
+    for number, line in enumerate(split_lines(file.head)[: header.line - 1], 1):
         if not is_blank(line) and not _SEPARATOR_HINT.fullmatch(line):
             log.add("title-line", Place(file.where, number, detail=excerpt(line)))
 
@@ -77,12 +78,12 @@ def csv_rows(file: FilePreview, header: Header) -> Iterator[CsvRow]:
         raise refusal("bad-file", Place(file.where, number, detail=str(error)), cause=cause, cure=cure) from None
 
 
-def first_rows(file: FilePreview, header: Header, count: int = 200) -> list[CsvRow]:
-    """A look at the table for recognition. It ends where the quotes break, and refuses nothing."""
-    lines = split_lines(file.head)[header.line : header.line + count]
+def first_rows(file: FilePreview, header: Header) -> list[list[str]]:
+    """A look at the table for recognition. It refuses nothing."""
+    lines = split_lines(file.head)[header.line : header.line + _PREVIEW_LINES]
     reader = _reader(header, iter(lines), strict=False)
     try:
-        return [(header.line + reader.line_num, cells) for cells in reader if _holds_data(cells, header)]
+        return [cells for cells in reader if _holds_data(cells, header)]
     except csv.Error:
         return []
 

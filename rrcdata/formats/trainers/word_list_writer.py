@@ -59,28 +59,27 @@ def _among_columns(column: int, text: str, kept: str | None) -> str:
 
 def _unless_misread(batches: Spool, options: WordListOptions) -> Spool:
     """A list has no quoting, so texts that all look like its layout cannot be told from that."""
-    crops = list(islice(_first_crops(batches), _DECIDING_ROWS))
-    separator = _SEPARATORS[options.separator]
-    rows = [NamedRow(0, name, separator, text) for name, text in crops]
-    texts = [text for _, text in crops]
-    is_cell = is_quoted if separator == "\t" else lambda text: is_quoted(text) or text.lstrip()[:1] in tuple(",;，|")
-    scored = not batches.profile.scored and are_scored(rows, "truth")
-    if (
-        scored
-        or are_indented(rows)
-        or are_padded(texts, names_padded=False)
-        or 2 * sum(map(is_cell, texts)) > len(texts)
-    ):
+    rows = list(islice(_as_rows(batches, _SEPARATORS[options.separator]), _DECIDING_ROWS))
+    texts = [row.rest for row in rows]
+    as_scored = not batches.profile.scored and are_scored(rows, "truth")
+    as_padded = are_indented(rows) or are_padded(texts, names_padded=False)
+    as_icdar_words = 2 * sum(map(_is_like_an_icdar_word, rows)) > len(rows)
+    if as_scored or as_padded or as_icdar_words:
         cause = "most texts have quotes, blanks or a number at an end, which would be read as the list's own layout"
         cure = "Use --to table, or use word-list:fields=text both to write the list and to read it."
         raise refusal("lost-text", Place(detail=excerpt(texts[0])), cause=cause, cure=cure)
     return batches
 
 
-def _first_crops(batches: Spool) -> Iterator[tuple[str, str]]:
+def _is_like_an_icdar_word(row: NamedRow) -> bool:
+    return is_quoted(row.rest) or (row.separator == " " and row.rest.lstrip().startswith(tuple(",;，|")))
+
+
+def _as_rows(batches: Spool, separator: str) -> Iterator[NamedRow]:
     for labels in batches:
         start = labels.part(0, min(len(labels.pictures), _DECIDING_ROWS))
-        yield from zip(crop_names(start), start.regions.text, strict=True)
+        for name, text in zip(crop_names(start), start.regions.text, strict=True):
+            yield NamedRow(0, name, separator, text)
 
 
 def holds(profile: Profile, options: WordListOptions) -> Holds:
