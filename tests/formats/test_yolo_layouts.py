@@ -159,3 +159,11 @@ def test_numbers_as_scripts_print_them(line):
     picture("data/images/a.jpg")
     dataset = rrcdata.read(files("data", {"labels/a.txt": line + "\n"}))
     assert (dataset.format, dataset["a"].regions[0].points) == ("yolo", CORNERS)
+
+
+def test_the_pictures_of_a_missing_list_are_not_trained_on():
+    lay_out("images/a", "images/b")
+    files("set", {"data.yaml": "train: train.txt\nval: val.txt", "train.txt": "./images/a.png\n"})
+    assert "val.txt" in str(refused(rrcdata.convert, "set", "out", to_format="yolo"))
+    files("set", {"val.txt": "./images/b.png\n"})
+    assert splits() == {"a": "train", "b": "val"}

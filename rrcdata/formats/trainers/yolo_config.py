@@ -96,6 +96,7 @@ class StatedSplits:
         self._lists = set(lists)
         self._of_folder: defaultdict[str, set[Purpose]] = defaultdict(set)  # by the folder of the labels
         self._of_file: defaultdict[str, set[Purpose]] = defaultdict(set)  # by the label file without its extension
+        self.missing_lists: list[Place] = []  # of validation or test pictures
         entries = list(config.entries())
         for meant, entry in entries:
             self._add_entry(meant, entry)
@@ -128,6 +129,8 @@ class StatedSplits:
             cause = f"the list of the `{meant}` pictures is missing or empty, so they are in no split"
             place = Place(self._source.where(self._config.name), detail=excerpt(entry))
             self._log.add("lost-split", place, cause=cause, cure="Put the list beside the YAML file.")
+            if meant != "train" and not any(map(self._source.has, _readings(entry, homes))):
+                self.missing_lists.append(place)
 
     def _add_list(self, meant: Purpose, name: str) -> None:
         if base_name(name) in OWN_LISTS.values():

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from rrcdata.core.findings import Log, Place
+from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import base_name, id_of, natural_key, pair_ids, stem
 from rrcdata.core.splits import Purpose, is_held_out, purpose
 from rrcdata.files.source import Source, common_folder
@@ -65,6 +65,10 @@ def list_entries(source: Source, config: Config, log: Log, *, only_stated: bool 
         location = _location(path)
         split = _split(location.folder, purposes, exported=bool(sizes))
         if purposes or not only_stated or sizes:
+            if stated.missing_lists and not purposes and purpose(split) in (None, "train"):
+                cause = f"a list of held-out pictures is missing, so an export could train on them, such as {path}"
+                cure = "Put the list beside the YAML file, or remove its line from that file."
+                raise refusal("lost-split", *stated.missing_lists, cause=cause, cure=cure)
             entries.append(Entry(id_of(location.name), location.folder, split, path, picture, sizes.get(path)))
     return sorted(_with_unique_ids(entries, _noted(source, "ids", str)), key=lambda entry: natural_key(entry.id))
 
