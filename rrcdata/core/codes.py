@@ -38,6 +38,8 @@ READING = {
     "ambiguous-format": Code("error", "", "the source can be read in two ways", "Choose one with --from."),
     "implausible": Code("error", "", "the texts do not look like transcriptions, so the source was probably misread",
         "If they are, name the format with --from."),
+    "no-labels": Code("error", "", "the source holds pictures and no labels",
+        "Name the labels that belong to these pictures."),
     "broken-link": Code("error", "file", "the link leads to no file", "Fetch the file that it names, or remove it."),
     "bad-archive": Code("error", "", "the zip is damaged", "Download or create it again."),
     "bad-encoding": Code("error", "file", "the bytes are not UTF-8",
@@ -215,6 +217,15 @@ LABELS = {
         "Put the points in order round the text; `rrcdata repair` untangles it."),
 }
 
+RELEASES = {
+    "known-release": Code("info", "", "these are the labels of a standard release", ""),
+    "partial-release": Code("warning", "picture", "in the standard release, and missing here",
+        "Scores on a part are not comparable with published ones. For those, download the set again."),
+    "changed-release": Code("warning", "picture", "labelled otherwise than in the standard release",
+        "Scores on changed labels are not comparable with published ones. For those, download the set again."),
+    "known-lexicon": Code("info", "", "this is a published lexicon", ""),
+}
+
 PACK_MENDS = "`rrcdata submission pack` mends this."
 
 SUBMISSIONS = {
@@ -282,6 +293,7 @@ GROUPS = {
     "Pictures": PICTURES,
     "Writing and losses": WRITING,
     "Labels": LABELS,
+    "Standard releases": RELEASES,
     "Scoring": SCORING,
     "Submissions": SUBMISSIONS,
     "Lexicons, splits, crops and drawings": TOOLS,
