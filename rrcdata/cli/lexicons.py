@@ -18,6 +18,12 @@ RULE: o.Shared = {
     ],
     "min_length": Annotated[int | None, typer.Option(min=1, metavar="N", help="Of an entry; by default, the rule's.")],
 }
+LAYOUT: o.Shared = {
+    "layout": Annotated[
+        Literal["portal", "spotter"] | None,
+        typer.Option(help="spotter writes a _new list and a pair list, for Mask TextSpotter, ABCNet and DeepSolo."),
+    ],
+}
 WORDS_SHOWN = 20
 
 
@@ -27,9 +33,11 @@ def _by_rule(result: "rrcdata.WordList | rrcdata.StrongLexicons") -> str:
 
 def _listed(result: "rrcdata.WordList") -> Iterator[str]:
     yield f"Wrote {result.entries} entries to {result.destination}{_by_rule(result)}."
+    if result.pair_list:
+        yield f"Its pair list is {result.pair_list}."
 
 
-@o.command(_listed, RULE | o.SOURCE | o.FORCE)
+@o.command(_listed, RULE | LAYOUT | o.SOURCE | o.FORCE)
 def weak(truth: o.Gt, destination: ListFile, **shared: Any) -> "rrcdata.WordList":
     """List all the words of a dataset."""
     return rrcdata.lexicon.weak(truth, destination, **shared)
@@ -38,12 +46,14 @@ def weak(truth: o.Gt, destination: ListFile, **shared: Any) -> "rrcdata.WordList
 def _strong(result: "rrcdata.StrongLexicons") -> Iterator[str]:
     lexicons = f"{result.images} lexicons with {result.true_words} true words"
     yield f"Wrote {lexicons} to {result.destination}{_by_rule(result)}."
+    if result.layout == "spotter":
+        yield "Each is a new_voc_<id>.txt with its pair_voc_<id>.txt."
 
 
-@o.command(_strong, RULE | o.SOURCE | o.FORCE)
+@o.command(_strong, RULE | LAYOUT | o.SOURCE | o.FORCE)
 def strong(
     truth: o.Gt,
-    destination: Annotated[str, o.argument("DST_DIR", "The folder or .zip for the voc_<id>.txt files.")],
+    destination: Annotated[str, o.argument("DST_DIR", "The folder or .zip for the lists.")],
     size: Annotated[int, typer.Option(min=1, metavar="N", help="Entries in each list.")] = 100,
     seed: o.Seed = 0,
     pool: Annotated[
@@ -55,7 +65,7 @@ def strong(
     return rrcdata.lexicon.strong(truth, destination, size=size, seed=seed, pool=pool or None, **shared)
 
 
-@o.command(_listed, RULE | o.SOURCE | o.FORCE)
+@o.command(_listed, RULE | LAYOUT | o.SOURCE | o.FORCE)
 def generic(
     output: Annotated[str, o.option("--output", "DST.txt", "The list to write.")],
     sources: Annotated[list[str] | None, o.argument("[SOURCE]...", "Word lists, texts or datasets.")] = None,
@@ -104,10 +114,11 @@ def apply(
     predictions: o.Pred,
     destination: o.Dst,
     lexicon: Annotated[str, o.option("--lexicon", "FILE_OR_DIR", "One list, or one for each picture.")],
+    bare: Annotated[bool, o.flag("--bare", "Write words without punctuation or 's, for word spotting.")] = False,
     **shared: Any,
 ) -> "rrcdata.Applied":
     """Replace each misread word by its nearest entry."""
-    return rrcdata.lexicon.apply(predictions, destination, lexicon=lexicon, **shared)
+    return rrcdata.lexicon.apply(predictions, destination, lexicon=lexicon, bare=bare, **shared)
 
 
 @o.command(_listed, o.SOURCE | o.FORCE)

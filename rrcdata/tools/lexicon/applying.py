@@ -40,19 +40,14 @@ class Correction:
     def digest(self) -> str:
         """Of the entries, however they were stored. Their order counts, since it settles ties."""
         lists = {"": self.lexicon.shared} | self.lexicon.by_picture
-        entries = [[picture, list(lists[picture].items())] for picture in sorted(lists)]
+        entries = [[picture, lists[picture].pairs()] for picture in sorted(lists)]
+        if any(listed.keys_only for listed in lists.values()):
+            entries.append(["keys only"])
         return hashlib.sha256(json.dumps(entries).encode()).hexdigest()[:12]
 
     def apply(self, labels: Labels, log: Log, *, bare: bool = False, truth: Labels | None = None) -> Outcome:
         corrected, changes = correct(
-            labels,
-            self.lexicon,
-            self.max_distance,
-            self.unmatched,
-            log,
-            skip_invalid=self.skip_invalid,
-            bare=bare,
-            truth=truth,
+            labels, self.lexicon, self.max_distance, self.unmatched, log, skip_invalid=self.skip_invalid, bare=bare
         )
         return Outcome(corrected, changes)
 
@@ -65,6 +60,7 @@ def apply(
     lexicon: LexiconInput,
     max_distance: Count | None = None,
     unmatched: Literal["keep", "drop"] = "keep",
+    bare: bool = False,
     to_format: str | None = None,
     strict: bool = False,
     force: bool = False,
@@ -73,12 +69,13 @@ def apply(
     """Replace each misread word by its nearest entry. Any text beyond `max_distance` is kept or dropped.
 
     A text that the lexicon has, in whatever case, stays as it is. One that it could not have held is not replaced.
+    With `bare`, words lose their punctuation and a final 's, as word spotting wants them.
     """
     options = ReadOptions.of(reading, role="results")
     correction = Correction(read_lexicon(lexicon, options.encoding), max_distance, unmatched, options.skip_invalid)
     return run(
         Applied,
-        lambda job: correction.apply(job.sources[0], job.log),
+        lambda job: correction.apply(job.sources[0], job.log, bare=bare),
         [(predictions, options)],
         Destination(destination, to_format, strict, force),
         protected=correction.lexicon.paths,

@@ -13,8 +13,9 @@ from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.tools.lexicon.results import LexiconInput
 from rrcdata.tools.lexicon.truth_words import rule_for, true_words, words_by_picture
-from rrcdata.tools.lexicon.word_lists import Entries, Lexicon, key_of, read_lexicon
-from rrcdata.tools.lexicon.word_rules import Rule, reduced
+from rrcdata.tools.lexicon.spellings import Entries
+from rrcdata.tools.lexicon.word_lists import Lexicon, read_lexicon
+from rrcdata.tools.lexicon.word_rules import Rule, key_of, reduced
 from rrcdata.tools.summary import cared_text_column
 
 
@@ -86,10 +87,10 @@ def _distinct_words(labels: Labels, rule: Rule, lexicon: Lexicon) -> list[_TrueW
     lists = lexicon.for_pictures(labels.pictures.id.tolist())
     words = true_words(labels, rule, Log())
     if not lexicon.by_picture:
-        return _looked_up(words[words.present], lexicon.shared)
+        return _looked_up(words[words.present], lexicon.shared.spellings())
     distinct = []
-    for own, entries in zip(words_by_picture(labels, words), lists, strict=True):
-        distinct += _looked_up(own, entries or {})
+    for own, listed in zip(words_by_picture(labels, words), lists, strict=True):
+        distinct += _looked_up(own, listed.spellings() if listed else {})
     return distinct
 
 

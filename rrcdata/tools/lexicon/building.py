@@ -3,26 +3,31 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from rrcdata.core.boundary import Positive, public
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import prefixed
+from rrcdata.core.labels import Labels
 from rrcdata.files.progress import progress
 from rrcdata.files.source import StrPath, walk
 from rrcdata.files.staging import Output, origins, staged, write_file
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, listed
+from rrcdata.releases.identifying import identify
 from rrcdata.tools.lexicon.common_words import language_of, ranked_entries, words_of
 from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
+from rrcdata.tools.lexicon.spotter_layout import write_for_pictures, write_shared
 from rrcdata.tools.lexicon.truth_words import Distractors, rule_for, true_words, words_by_picture
 from rrcdata.tools.lexicon.word_lists import is_picture_list, read_lexicon
 from rrcdata.tools.lexicon.word_rules import Rule, word_rule
 from rrcdata.tools.summary import cared_text_column, character_counts
 
 GENERIC_SIZE = 90_000
+Layout = Literal["portal", "spotter"]
 
 
 @public
@@ -32,20 +37,30 @@ def weak(
     *,
     rule: str | None = None,
     min_length: Positive | None = None,
+    layout: Layout = "portal",
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> WordList:
     """All the words of a dataset, sorted.
 
     `rule` is "official", "any-script" or "all". By default it is the first, unless that would throw words away for
-    their script or accents.
+    their script or accents. With the `layout` "spotter", weak.txt stands for weak_new.txt and weak_pair_list.txt.
     """
     options = ReadOptions.of(reading)
     log = Log()
     labels = load(truth, options, log)
     chosen = rule_for(labels, rule, min_length)
     words = _sorted_entries(true_words(labels, chosen, log).distinct())
-    return _word_list(words, destination, log, force=force, sources=origins([labels]), rule=chosen)
+    sources = origins([labels])
+    if layout == "spotter" and destination is not None:
+        return _spotter_list(words, destination, _weak_stem(labels), log, force=force, sources=sources, rule=chosen)
+    return _word_list(words, destination, log, force=force, sources=sources, rule=chosen)
+
+
+def _weak_stem(labels: Labels) -> str:
+    """What the spotters call a dataset's weak list. They give that of IC13 the name of IC15's."""
+    release = identify(labels, Log())
+    return "ch4_test_vocabulary" if release and release.name in ("ic13-test", "ic15-test") else "weak_voc"
 
 
 @public
@@ -58,12 +73,14 @@ def strong(
     pool: LexiconInput | Sequence[StrPath] | None = None,
     rule: str | None = None,
     min_length: Positive | None = None,
+    layout: Layout = "portal",
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> StrongLexicons:
     """For each picture, its own words and distractors from the weak list (or from `pool`), sorted.
 
-    `pool` is a lexicon, or a list of lexicon files.
+    `pool` is a lexicon, or a list of lexicon files. The files are voc_<id>.txt or, with the `layout` "spotter",
+    new_voc_<id>.txt and pair_voc_<id>.txt.
     """
     options = ReadOptions.of(reading)
     log = Log()
@@ -75,21 +92,25 @@ def strong(
         pool_paths: tuple[str, ...] = ()
     else:
         pools = [read_lexicon(each, options.encoding) for each in _pools(pool)]
-        pool_words = [chosen(word) for lexicon in pools for word in lexicon.everything().values()]
+        pool_words = [chosen(word) for lexicon in pools for word in lexicon.originals()]
         pool_paths = tuple(path for lexicon in pools for path in lexicon.paths)
     distractors = Distractors(_sorted_entries(pool_words), size, seed)
     own_words = [tuple(set(own)) for own in words_by_picture(labels, words)]
     distractors.flag_other_sizes(labels, own_words, log)
 
     ids = labels.pictures.id.tolist()
-    lists = zip(ids, map(distractors.filled, own_words, ids), strict=True)
+    lists = map(distractors.filled, own_words, ids)
     if destination is None:
-        lexicons = dict(lists)
+        lexicons = dict(zip(ids, lists, strict=True))
     else:
         lexicons = {}  # they are written one by one, and never held together
         with staged(destination, log, force=force, sources=chain(origins([labels]), pool_paths)) as out:
-            for picture_id, entries in progress(lists, len(ids), "writing"):
-                out.lines(prefixed(picture_id, "voc_") + ".txt", entries)
+            shown = progress(lists, len(ids), "writing")
+            if layout == "spotter":
+                write_for_pictures(labels, shown, chosen, out)
+            else:
+                for picture_id, entries in zip(ids, shown, strict=True):
+                    out.lines(prefixed(picture_id, "voc_") + ".txt", entries)
             _refuse_other_lists(out)
     return StrongLexicons(
         findings=log.findings,
@@ -98,6 +119,7 @@ def strong(
         pool=len(distractors.pool),
         rule=chosen.name,
         min_length=chosen.min_length,
+        layout=layout,
         destination=None if destination is None else os.fspath(destination),
         lexicons=lexicons,
     )
@@ -135,6 +157,7 @@ def generic(
     language: str | None = None,
     rule: str | None = None,
     min_length: Positive | None = None,
+    layout: Layout = "portal",
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> WordList:
@@ -157,6 +180,8 @@ def generic(
     if not words:
         raise refusal("no-words")
     paths = [path for source in read for path in source.paths]
+    if layout == "spotter" and destination is not None:
+        return _spotter_list(words, destination, "GenericVocabulary", log, force=force, sources=paths, rule=chosen)
     return _word_list(words, destination, log, force=force, sources=paths, rule=chosen)
 
 
@@ -204,3 +229,11 @@ def _word_list(
         destination=None if destination is None else os.fspath(destination),
         words=tuple(words),
     )
+
+
+def _spotter_list(
+    words: Sequence[str], destination: StrPath, stem: str, log: Log, *, force: bool, sources: Iterable[str], rule: Rule
+) -> WordList:
+    path, pair_list = write_shared(words, destination, stem, rule, log, force=force, sources=sources)
+    result = _word_list(words, None, log, force=force, sources=(), rule=rule)
+    return replace(result, destination=path, pair_list=pair_list)

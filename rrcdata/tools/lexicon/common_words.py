@@ -13,6 +13,7 @@ from rrcdata.files.staging import origins
 from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
+from rrcdata.tools.lexicon.pair_lists import is_pair_list, pair_in
 from rrcdata.tools.lexicon.word_files import is_dataset, list_lines, words_in
 from rrcdata.tools.lexicon.word_lists import list_files
 from rrcdata.tools.lexicon.word_rules import Rule, main_scripts, script_of
@@ -57,6 +58,8 @@ def _counted(texts: Iterable[str]) -> list[Seen]:
 
 def _words_of_file(source: Source, name: str) -> list[Seen]:
     lines = list_lines(source, name)
+    if is_pair_list(name, lines):
+        return [Seen(pair_in(line).original, 1, rank) for rank, line in enumerate(lines)]
     if _is_prose(lines):
         return _counted(chain.from_iterable(map(_between_blanks, lines)))
     seen = []

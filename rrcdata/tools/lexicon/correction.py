@@ -18,8 +18,9 @@ from rrcdata.core.findings import Log, misuse, refusal, unless_skipped
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import choose
 from rrcdata.core.transcriptions import is_dictionary_word, trim_word
-from rrcdata.tools.lexicon.word_lists import Entries, Lexicon, key_of
-from rrcdata.tools.lexicon.word_rules import script_of, trim_any
+from rrcdata.tools.lexicon.spellings import Entries, Listed, spotted
+from rrcdata.tools.lexicon.word_lists import Lexicon
+from rrcdata.tools.lexicon.word_rules import key_of, reduced, script_of, trim_any
 
 # The letters that a recogniser takes each of these signs for.
 LOOK_ALIKES = {
@@ -33,7 +34,6 @@ _JOINERS = " '’&/@+"  # these stand inside real texts, such as WE'RE, that are
 class _Verdict(NamedTuple):
     text: str | None = None  # what the text becomes
     far: bool = False  # from every entry
-    guessed: bool = False  # the lexicon could not have held the text, which only looks like an entry
 
 
 class _Near(NamedTuple):
@@ -53,12 +53,10 @@ def correct(
     *,
     skip_invalid: bool = False,
     bare: bool = False,
-    truth: Labels | None = None,
 ) -> tuple[Labels, dict[str, int]]:
     """The corrected labels, and how many texts were `replaced` and how many stayed `unmatched`.
 
-    Punctuation round a word stays, unless `bare`: word spotting wants the word alone. `truth` has the same pictures,
-    and shows which texts such as F1RST are what the sign says, though no list of words would hold them.
+    Punctuation round a word stays, unless `bare`: word spotting wants the word alone.
     """
     drop = _drops_unmatched(unmatched, max_distance)
     texts = labels.regions.text
@@ -67,10 +65,11 @@ def correct(
     groups = _texts_by_list(labels, lexicon, skip_invalid, log)
     trim = _trim_of(lexicon.everything())
     verdicts: list[_Verdict] = []
-    for entries, group in groups:
-        verdicts += _Corrector(entries, trim, max_distance, bare).judge(group) if entries else [_STAYS] * len(group)
-    if truth is not None:
-        _spare_true_texts(verdicts, labels, truth)
+    for listed, group in groups:
+        if listed and listed.entries and group:
+            verdicts += _Corrector(listed, trim, max_distance, bare).judge(group)
+        else:
+            verdicts += [_STAYS] * len(group)
     far = np.array([verdict.far for verdict in verdicts], bool)
     corrected = Texts.of([verdict.text or text for verdict, text in zip(verdicts, texts, strict=True)])
     changed = corrected != texts
@@ -92,25 +91,16 @@ def _drops_unmatched(unmatched: str, max_distance: int | None) -> bool:
 
 def _texts_by_list(
     labels: Labels, lexicon: Lexicon, skip_invalid: bool, log: Log
-) -> Iterable[tuple[Entries | None, list[str | None]]]:
+) -> Iterable[tuple[Listed | None, list[str | None]]]:
     """Each list with the texts that it corrects. Together, those are one for each region, in order."""
     lists = lexicon.for_pictures(labels.pictures.id.tolist())
-    lacking = np.array([entries is None for entries in lists], bool) & (labels.counts > 0)
+    lacking = np.array([listed is None for listed in lists], bool) & (labels.counts > 0)
     labels.flag_pictures(log, "no-lexicon", lacking, **unless_skipped(skip_invalid, "no-lexicon"))
     log.check()
     words = labels.regions.text.replaced(labels.accompanying(), None).tolist()
     if lexicon.by_picture:
         return zip(lists, labels.grouped(words), strict=True)
     return [(lexicon.shared, words)]
-
-
-def _spare_true_texts(verdicts: list[_Verdict], labels: Labels, truth: Labels) -> None:
-    guessed = [i for i, verdict in enumerate(verdicts) if verdict.guessed]
-    for i, text in zip(guessed, labels.regions.text[guessed], strict=True):
-        picture = labels.owner[i]
-        true_texts = truth.regions.text[truth.offsets[picture] : truth.offsets[picture + 1]]
-        if key_of(text) in map(key_of, filter(None, true_texts)):
-            verdicts[i] = _STAYS
 
 
 def _trim_of(entries: Entries) -> Callable[[str], str]:
@@ -135,9 +125,10 @@ def _kind_of(character: str) -> str:
 class _Corrector:
     """Corrects by one list."""
 
-    def __init__(self, entries: Entries, trim: Callable[[str], str], max_distance: int | None, bare: bool) -> None:
-        self._entries = entries
-        self._keys = list(entries)
+    def __init__(self, listed: Listed, trim: Callable[[str], str], max_distance: int | None, bare: bool) -> None:
+        self._entries = listed.spellings()
+        self._keys = list(self._entries)
+        self._keys_only = listed.keys_only
         self._trim = trim
         self._max_distance = max_distance
         self._bare = bare
@@ -158,29 +149,37 @@ class _Corrector:
 
     def _judge_unknown(self, text: str, word: str, nearest: _Near) -> _Verdict:
         key = key_of(word)
-        guessed = len(word) < self._shortest or not self._could_hold(key) or not _comparable(key, nearest)
         chosen: _Near | None = nearest
-        if guessed:
+        if len(word) < self._shortest or not self._could_hold(key) or not _comparable(key, nearest):
             chosen = self._look_alike(key_of(trim_any(text)) if " " in key else key)
         if self._max_distance is not None and (chosen or nearest).distance > self._max_distance:
             return _Verdict(far=True)
         if chosen is None or not chosen.key:
             return _STAYS
-        spelled = self._entries[chosen.key]
-        if not self._bare and word in text:
-            spelled = text.replace(word, spelled, 1)
-        return _Verdict(spelled, guessed=guessed)
+        spelled = self._spelled(chosen.key)
+        has_its_punctuation = trim_any(spelled) != spelled
+        if self._bare or has_its_punctuation or word not in text:
+            return _Verdict(spelled)
+        return _Verdict(text.replace(word, spelled, 1))
 
     def _known(self, text: str) -> str | None:
         """A text that the lexicon has is right as it is written. Only a pair list knows a better spelling."""
         for word in (text, self._trim(text), trim_any(text)):
             key = key_of(word)
-            if key in self._entries:
-                restored = self._entries[key]
-                if key_of(restored) != key and word == text:
-                    return restored
-                return word if self._bare else text
+            if key not in self._entries:
+                continue
+            if key_of(self._entries[key]) != key and (word == text or self._bare):
+                return self._spelled(key)
+            return (spotted(word) or word) if self._bare else text
+        if self._keys_only and reduced(text) in self._entries:
+            return (spotted(text) or text) if self._bare else text
         return None
+
+    def _spelled(self, key: str) -> str:
+        entry = self._entries[key]
+        if self._bare:
+            return spotted(entry) or spotted(key) or entry
+        return entry
 
     @cached_property
     def _kinds(self) -> set[str]:

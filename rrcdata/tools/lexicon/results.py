@@ -15,6 +15,7 @@ class WordList(Result):
     rule: str | None  # None for a list of characters
     min_length: int | None
     destination: str | None
+    pair_list: str | None = None  # in the spotters' layout
     words: tuple[str, ...] = field(repr=False, metadata=NOT_JSON)
 
 
@@ -25,6 +26,7 @@ class StrongLexicons(Result):
     pool: int
     rule: str
     min_length: int
+    layout: str = "portal"
     destination: str | None
     lexicons: dict[str, list[str]] = field(repr=False, metadata=NOT_JSON)  # by id; filled if nothing is written
 

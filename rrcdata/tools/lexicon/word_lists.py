@@ -2,9 +2,8 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, misuse, refusal
@@ -16,20 +15,15 @@ from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Changed
+from rrcdata.tools.lexicon.pair_lists import is_pair_list, pair_in, pair_list_of
+from rrcdata.tools.lexicon.spellings import Entries, Listed
 from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
 from rrcdata.tools.lexicon.word_files import LIST_SUFFIXES, is_dataset, list_lines, plain_words, words_in
 from rrcdata.tools.lexicon.word_rules import reduced
 from rrcdata.tools.lexicon.word_tables import from_the_header
 from rrcdata.tools.summary import cared_text_column
 
-Entries = dict[str, str]  # the key that a text is compared with, and what the text is replaced by
-
 _PER_PICTURE = re.compile(r"(?:new_|pair_)?voc_", re.IGNORECASE)
-
-
-def key_of(text: str) -> str:
-    """A text without regard to its case, or to how its accents are encoded."""
-    return text.upper() if text.isascii() else unicodedata.normalize("NFC", text.upper())
 
 
 def is_picture_list(name: str) -> bool:
@@ -44,12 +38,12 @@ def list_files(source: Source) -> list[str]:
 @dataclass(frozen=True)
 class Lexicon:
     name: str
-    shared: Entries = field(default_factory=dict)
-    by_picture: dict[str, Entries] = field(default_factory=dict)
+    shared: Listed = field(default_factory=Listed)
+    by_picture: dict[str, Listed] = field(default_factory=dict)
     paths: tuple[str, ...] = ()
     folder: str = ""  # within the source, of all the lists for single pictures
 
-    def for_pictures(self, ids: list[str]) -> list[Entries | None]:
+    def for_pictures(self, ids: list[str]) -> list[Listed | None]:
         """Refuses lexicons of which none is for any of these pictures."""
         if not self.by_picture:
             return [self.shared] * len(ids)
@@ -64,20 +58,24 @@ class Lexicon:
         return [self.by_picture[listed_ids[i]] if i >= 0 else None for i in paired]
 
     def everything(self) -> Entries:
-        return self.shared or {key: word for entries in self.by_picture.values() for key, word in entries.items()}
+        lists = self.by_picture.values()
+        return self.shared.entries or {key: word for listed in lists for key, word in listed.entries.items()}
+
+    def originals(self) -> set[str]:
+        return {word for listed in (self.shared, *self.by_picture.values()) for _, word in listed.pairs()}
 
 
 def read_lexicon(given: LexiconInput, encoding: str | None) -> Lexicon:
     given = _held_by(given)
     if isinstance(given, Mapping):
-        lexicon = Lexicon("given per picture", by_picture={key: _entries(words) for key, words in given.items()})
+        lexicon = Lexicon("given per picture", by_picture={key: Listed.of(words) for key, words in given.items()})
     elif not isinstance(given, Dataset | str | os.PathLike):
-        lexicon = Lexicon("given as words", _entries(given))
+        lexicon = Lexicon("given as words", Listed.of(given))
     elif isinstance(given, Dataset) or is_dataset(source := Source(given, encoding)):
         lexicon = _from_labels(given, encoding)
     else:
-        lexicon = _read_files(source)
-    if not any([lexicon.shared, *lexicon.by_picture.values()]):
+        lexicon = _read_files(source, encoding)
+    if not any(listed.entries for listed in (lexicon.shared, *lexicon.by_picture.values())):
         cure = "Name a list with a word on each line, a folder or zip of voc_<id>.txt files, or labels with texts."
         raise refusal("empty-source", Place(lexicon.name), cause="the lexicon has no words", cure=cure)
     return lexicon
@@ -95,13 +93,6 @@ def _held_by(given: LexiconInput) -> StrPath | Dataset | Sequence[str] | Mapping
     return given
 
 
-def _entries(words: Iterable[str]) -> Entries:
-    entries: Entries = {}
-    for word in words:
-        entries.setdefault(key_of(word), word)
-    return entries
-
-
 def _from_labels(source: StrPath | Dataset, encoding: str | None) -> Lexicon:
     """SVT's labels have a lexicon for each picture. Of any others, the texts are the lexicon."""
     labels = load(source, ReadOptions(encoding), Log())
@@ -110,26 +101,44 @@ def _from_labels(source: StrPath | Dataset, encoding: str | None) -> Lexicon:
     by_picture = {}
     for picture_id, kept in zip(labels.pictures.id, labels.pictures.extra, strict=True):
         if words := extra.unpack("svt", kept).get("lex"):
-            by_picture[picture_id] = _entries(filter(None, str(words).split(",")))
+            by_picture[picture_id] = Listed.of(filter(None, str(words).split(",")))
     if by_picture:
         return Lexicon(name, by_picture=by_picture, paths=paths)
     texts = map(str.strip, cared_text_column(labels).distinct())
-    return Lexicon(name, _entries(filter(None, texts)), paths=paths)
+    return Lexicon(name, Listed.of(filter(None, texts)), paths=paths)
 
 
-def _read_files(source: Source) -> Lexicon:
+def _read_files(source: Source, encoding: str | None) -> Lexicon:
     names = list_files(source)
-    if not source.is_file:
-        names = [name for name in names if not base_name(name).lower().startswith("readme")]
+    if source.is_file:
+        return _read_file(source, names, encoding)
+    names = [name for name in names if not base_name(name).lower().startswith("readme")]
     paths = (str(source.path), *map(source.where, names))
-    picture_lists = [] if source.is_file else _picture_lists(names)
-    if picture_lists:
-        by_picture = {key: _read_list(source, name) for key, name in _by_picture_id(picture_lists).items()}
+    by_folded_name = {name.lower(): name for name in names}
+    pair_lists = {name: by_folded_name.get((pair_list_of(name) or "").lower()) for name in names}
+    accompanying = set(pair_lists.values())
+    names = [name for name in names if name not in accompanying]
+
+    def read(name: str) -> Listed:
+        listed = _read_list(source, name)
+        pair_list = pair_lists[name]
+        return listed.restored_by(_read_list(source, pair_list)) if pair_list else listed
+
+    if picture_lists := _picture_lists(names):
+        by_picture = {key: read(name) for key, name in _by_picture_id(picture_lists).items()}
         return Lexicon(str(source.path), by_picture=by_picture, paths=paths, folder=common_folder(picture_lists))
-    shared: Entries = {}
-    for name in reversed(names):  # so that the first file's spelling wins
-        shared |= _read_list(source, name)
-    return Lexicon(str(source.path), shared, paths=paths)
+    return Lexicon(str(source.path), Listed.joined(list(map(read, names))), paths=paths)
+
+
+def _read_file(source: Source, names: list[str], encoding: str | None) -> Lexicon:
+    """A list of keys is half a lexicon, so its pair list is read with it, as the spotters do."""
+    path = str(source.path)
+    listed = Listed.joined([_read_list(source, name) for name in names])
+    pair_list = pair_list_of(source.path.as_posix())
+    if pair_list is None or not os.path.isfile(pair_list):
+        return Lexicon(path, listed, paths=(path,))
+    pairs = _read_list(Source(pair_list, encoding), base_name(pair_list))
+    return Lexicon(path, listed.restored_by(pairs), paths=(path, pair_list))
 
 
 def _picture_lists(names: list[str]) -> list[str]:
@@ -141,7 +150,8 @@ def _picture_lists(names: list[str]) -> list[str]:
 
 
 def _by_picture_id(names: list[str]) -> dict[str, str]:
-    names = sorted(names, key=lambda name: "pair_" in base_name(name))  # a pair list knows more, so it wins
+    # The spotters' lists know more than a voc_img_1.txt beside them, so they come last and win.
+    names = sorted(names, key=lambda name: not base_name(name).lower().startswith("voc_"))
     start = len(common_folder(names))
     by_bare_name = {}
     for name in names:
@@ -150,34 +160,17 @@ def _by_picture_id(names: list[str]) -> dict[str, str]:
     return dict(zip(ids_of(list(by_bare_name)), by_bare_name.values(), strict=True))
 
 
-def _read_list(source: Source, name: str) -> Entries:
+def _read_list(source: Source, name: str) -> Listed:
     lines = list_lines(source, name)
-    if _is_pair_list(name, lines):
-        return _pair_entries(lines)
+    if is_pair_list(name, lines):
+        return Listed.of_pairs(map(pair_in, lines))
     has_columns = any("\t" in line for line in lines[:2])
     if is_picture_list(name) and len(lines) > 1 and not has_columns:
         # A picture's own list is short, and may well hold nothing but "GATE 4" and "EXIT 2".
-        return _entries(word.text for word in plain_words(from_the_header(lines, name), name))
-    return _entries(word.text for word in words_in(source, name, lines))
-
-
-def _is_pair_list(name: str, lines: list[str]) -> bool:
-    """Whether the lines are `KEY original`: the file's name says so, or most of the first ones fit."""
-    if re.search("(?i)(^|_)pair_", base_name(name)):
-        return True
-    sample = lines[:200]
-    fitting = 0
-    for line in sample:
-        key, _, word = line.partition(" ")
-        if word and key == reduced(word):
-            fitting += 1
-    return 2 * fitting > len(sample)
-
-
-def _pair_entries(lines: list[str]) -> Entries:
-    """Keys repeat, and the first counts."""
-    entries: Entries = {}
-    for line in lines:
-        key, _, word = line.partition(" ")
-        entries.setdefault(key_of(key), word.strip() or key)
-    return entries
+        words = plain_words(from_the_header(lines, name), name)
+    else:
+        words = words_in(source, name, lines)
+    listed = Listed.of(word.text for word in words)
+    if pair_list_of(name) and all(word == reduced(word) for word in listed.entries.values()):
+        return replace(listed, keys_only=True)
+    return listed

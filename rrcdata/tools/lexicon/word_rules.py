@@ -15,6 +15,11 @@ _ASCII_UPPER = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRST
 _SIGNS = "ªºµ"  # letters to Unicode, and no language's
 
 
+def key_of(text: str) -> str:
+    """A text without regard to its case, or to how its accents are encoded."""
+    return text.upper() if text.isascii() else unicodedata.normalize("NFC", text.upper())
+
+
 def trim_any(text: str) -> str:
     """A text without a final 's, and without punctuation or symbols at its ends."""
     text = " ".join(re.sub("['’][sS]$", "", text).split())
@@ -94,3 +99,8 @@ def main_scripts(words: Iterable[str]) -> set[str]:
 def reduced(text: str) -> str:
     """A text as the spotting papers' lists spell it."""
     return re.sub("[^A-Z0-9]", "", text.translate(_ASCII_UPPER))
+
+
+def letters_and_digits(text: str) -> str:
+    """Like `reduced`, for every script. Accents and vowel signs stay."""
+    return "".join(character for character in key_of(text) if unicodedata.category(character)[0] in "LMN")
