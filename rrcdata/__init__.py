@@ -10,6 +10,7 @@ from rrcdata.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from rrcdata import plugins
+    from rrcdata.api.comparing import compare
     from rrcdata.api.evaluating import evaluate
     from rrcdata.api.summarising import info
     from rrcdata.checks.repairing import Repaired, repair
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from rrcdata.pipeline.commands import convert, read, scan, write
     from rrcdata.pipeline.dataset import Dataset
     from rrcdata.pipeline.results import Changed, Counts, Written
-    from rrcdata.scoring.comparison import Comparison, compare
+    from rrcdata.releases.status import ReleaseStatus
+    from rrcdata.scoring.comparison import Comparison, Row
     from rrcdata.scoring.evaluation import Evaluation, Score
     from rrcdata.scoring.roundtrip import RoundTrip, roundtrip
     from rrcdata.submissions import submission
@@ -51,9 +53,11 @@ __all__ = [
     "Packed",
     "Place",
     "Region",
+    "ReleaseStatus",
     "Repaired",
     "Result",
     "RoundTrip",
+    "Row",
     "RrcdataError",
     "Sample",
     "Score",
@@ -87,6 +91,7 @@ __all__ = [
 
 _GROUPS = {"lexicon": "tools.lexicon.public", "plugins": "plugins", "submission": "submissions.submission"}
 _HOMES = {
+    "api.comparing": ("compare",),
     "api.evaluating": ("evaluate",),
     "api.summarising": ("info",),
     "checks.repairing": ("repair", "Repaired"),
@@ -96,7 +101,8 @@ _HOMES = {
     "pipeline.commands": ("convert", "read", "scan", "write"),
     "pipeline.dataset": ("Dataset",),
     "pipeline.results": ("Changed", "Counts", "Written"),
-    "scoring.comparison": ("compare", "Comparison"),
+    "releases.status": ("ReleaseStatus",),
+    "scoring.comparison": ("Comparison", "Row"),
     "scoring.evaluation": ("Evaluation", "Score"),
     "scoring.roundtrip": ("roundtrip", "RoundTrip"),
     "submissions.submission": ("Packed", "Verdict"),

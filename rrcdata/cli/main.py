@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from rrcdata.cli import checking, converting, lexicons, listing, managing, scoring
+from rrcdata.cli import checking, comparing, converting, lexicons, listing, managing, scoring
 from rrcdata.cli.printing import say, say_findings, say_json
 from rrcdata.core.findings import Result, RrcdataError, UsageError, misuse
 from rrcdata.core.version import __version__
@@ -26,7 +26,7 @@ COMMANDS: list[Command] = [
     converting.show,
     scoring.roundtrip,
     scoring.evaluate,
-    scoring.compare,
+    comparing.compare,
     checking.validate,
     checking.repair,
     managing.split,

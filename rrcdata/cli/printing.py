@@ -1,28 +1,26 @@
 """Printing results and findings, with users' text kept as text."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rrcdata.core.findings import Finding, plural
+from rrcdata.core.printable import UNPRINTABLE, printable
 
 if TYPE_CHECKING:
     from rrcdata import Changed, Written
 
 PLACES_SHOWN = {"error": 20, "warning": 5, "info": 1}
-# Control characters and direction overrides, with which a label could rewrite the terminal's lines.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def say(line: str = "", *, error: bool = False) -> None:
-    print(_UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], line), file=sys.stderr if error else sys.stdout)
+    print(printable(line), file=sys.stderr if error else sys.stdout)
 
 
 def say_json(value: object) -> None:
     text = json.dumps(value, ensure_ascii=False, indent=2)
-    print(_UNPRINTABLE.sub(lambda match: "\n" if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text))
+    print(UNPRINTABLE.sub(lambda match: "\n" if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text))
 
 
 def say_findings(findings: Iterable[Finding]) -> None:

@@ -155,6 +155,8 @@ SCORING = {
         "Name the truth first. If the order is right, add the option role=truth to the truth's format."),
     "few-pictures": Code("warning", "", "too few pictures differ to tell the methods apart",
         "Compare them on more pictures."),
+    "detection-only": Code("info", "", "a method has no texts, so it has no score under the protocols that read them",
+        "If it should have some, a column was misread: name the fields, as in --pred-from ic15:fields=text."),
     "no-predictions": Code("warning", "picture", "without predictions, so all its words count as missed",
         "An empty result file says the same without this warning."),
     "no-answer": Code("warning", "word", "without an answer, which counts as the empty text",

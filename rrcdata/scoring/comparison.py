@@ -1,22 +1,47 @@
-"""Whether one method is really better than another."""
+"""Which methods are really behind the best, and by how much."""
 
-from dataclasses import dataclass
-from typing import Unpack
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.boundary import public
-from rrcdata.core.findings import Log, Result, misuse, plural
-from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
-from rrcdata.pipeline.results import Input
-from rrcdata.scoring.conditions import Conditions, conditions_in
-from rrcdata.scoring.evaluation import check_something_scored, load_paired, run_all
-from rrcdata.scoring.pairing import PairedLabels
-from rrcdata.scoring.registry import resolve_protocol
+from rrcdata.core.arrays import Floats
+from rrcdata.core.findings import NOT_JSON, Log, Result, plural
+from rrcdata.releases.status import ReleaseStatus
 from rrcdata.scoring.running import Run
-from rrcdata.scoring.significance import DIGITS, ENOUGH, Interval, bootstrap, differing_pictures, interval_of, p_value
+from rrcdata.scoring.significance import (
+    DIGITS,
+    ENOUGH,
+    LEVEL,
+    Interval,
+    Resampling,
+    bootstrap,
+    differing_pictures,
+    holm,
+    interval_of,
+    p_value,
+)
 
 PICTURES_LISTED = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """One method under one protocol and lexicon. It is ranked among the methods under the same two."""
+
+    method: str
+    protocol: str  # its name, with the options that are not at their defaults
+    signature: str
+    lexicon: str | None
+    metric: str  # the one that ranks
+    score: float
+    interval: Interval | None
+    rank: int  # from 1; equal scores share a rank
+    among_best: bool  # the best, or not significantly behind it
+    p_value: float | None  # against the best, corrected for the number of methods; None for the best
+    metrics: dict[str, float]
+    column: int = field(repr=False, compare=False, metadata=NOT_JSON)  # the same for the rows ranked together
 
 
 @dataclass(frozen=True)
@@ -37,102 +62,123 @@ class Contrast:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison(Result):
-    """`difference` is A minus B in `metric`, and the p-value is two-sided.
+    """Intervals are 95% percentile intervals, or None where the pictures are too few to give one.
 
-    Intervals are 95% percentile intervals, or None where the pictures are too few to give one.
+    The fields from `metric` on are for two methods under one protocol and lexicon, and otherwise None or empty.
+    `difference` is A minus B in `metric`, and the p-value is two-sided.
     """
 
-    metric: str
-    a: Method
-    b: Method
-    difference: float
-    interval: Interval | None
-    p_value: float
+    rows: tuple[Row, ...]
+    release: ReleaseStatus | None  # the truth's
     images: int
     resamples: int
     seed: int
-    most_different: tuple[Contrast, ...]
+    destinations: tuple[str, ...] = ()
+    metric: str | None = None
+    a: Method | None = None
+    b: Method | None = None
+    difference: float | None = None
+    interval: Interval | None = None
+    p_value: float | None = None
+    most_different: tuple[Contrast, ...] = ()
+
+    def columns(self) -> list[list[Row]]:
+        """The rows that were ranked together, for each protocol and lexicon."""
+        columns: dict[int, list[Row]] = {}
+        for row in self.rows:
+            columns.setdefault(row.column, []).append(row)
+        return [columns[number] for number in sorted(columns)]
 
 
-@public
-def compare(
-    truth: Input,
-    a: Input,
-    b: Input,
-    *,
-    protocol: str,
-    seed: int = 0,
-    resamples: int = 10_000,
-    gt_format: str | None = None,
-    pred_format: str | None = None,
-    **reading: Unpack[ReadingKeywords],
+class Column(NamedTuple):
+    """The methods under one protocol and lexicon, by name. All were scored on the same pictures."""
+
+    protocol: str
+    lexicon: str | None
+    runs: dict[str, Run]
+
+    @property
+    def first(self) -> Run:
+        return next(iter(self.runs.values()))
+
+
+def judge(
+    methods: Sequence[str], columns: Sequence[Column], resampling: Resampling, release: ReleaseStatus | None, log: Log
 ) -> Comparison:
-    """Score two sets of predictions, and resample the pictures, the same ones for both, to judge the difference."""
-    options = ReadOptions.of(reading)
-    if not 100 <= resamples <= 1_000_000:
-        raise misuse(f"{resamples} resamples were asked for", "Choose from 100 to 1000000.")
-    log = Log()
-    chosen, settings = resolve_protocol(protocol)
-    conditions = conditions_in([protocol], Conditions.of(options))
-    if conditions.lexicon or conditions.max_distance is not None or conditions.unmatched:
-        cure = "Correct both with `rrcdata lexicon apply`, and take the lexicon and its limits out of the signature."
-        raise misuse("the signature is of a score with a lexicon, and compare takes none", cure)
-    sides = [(truth, gt_format), (a, pred_format), (b, pred_format)]
-    both = load_paired(sides, [chosen], conditions.applied_to(options), log)
-    if getattr(settings, "skip_missing", False):
-        both = _on_shared_pictures(both, log)
-    run_a, run_b = run_all([(paired, chosen, settings) for paired in both], conditions, log)
-    check_something_scored(run_a, truth, log)
+    runs = [run for column in columns for run in column.runs.values()]
+    # A few pictures, drawn again and again, would only confirm themselves.
+    draws = bootstrap([run for run in runs if run.pictures >= ENOUGH], resampling)
+    fewest = min(run.pictures for run in runs)
+    if fewest < ENOUGH:
+        purpose = "tell two methods apart" if len(methods) > 1 else "give an interval"
+        log.add("few-pictures", cause=f"it takes {ENOUGH} pictures to {purpose}, and there are {fewest}")
+    rows = [row for number, column in enumerate(columns) for row in _ranked(column, number, draws, resampling)]
+    result = Comparison(
+        findings=(),
+        rows=tuple(sorted(rows, key=lambda row: methods.index(row.method))),
+        release=release,
+        images=max(run.pictures for run in runs),
+        resamples=resampling.times,
+        seed=resampling.seed,
+    )
+    if len(methods) == 2 and len(columns) == 1:
+        return _head_to_head(result, runs[0], runs[1], draws, log)
+    return result
 
-    differing = differing_pictures(run_a, run_b)
-    interval_a, interval_b, interval = _intervals(run_a, run_b, len(differing), resamples, seed, log)
-    method_a = _method(run_a, interval_a)
-    method_b = _method(run_b, interval_b)
-    return Comparison(
-        findings=log.findings,
-        metric=run_a.ranking,
+
+def _ranked(column: Column, number: int, draws: dict[Run, Floats], resampling: Resampling) -> list[Row]:
+    scores = {name: round(run.score, DIGITS) for name, run in column.runs.items()}
+    best = max(scores, key=scores.__getitem__)
+    others = {name: run for name, run in column.runs.items() if name != best}
+    chances = holm({name: p_value(column.runs[best], run, resampling) for name, run in others.items()})
+    return [
+        Row(
+            method=name,
+            protocol=column.protocol,
+            signature=run.signature,
+            lexicon=column.lexicon,
+            metric=run.ranking,
+            score=run.score,
+            interval=interval_of(draws[run]) if run in draws else None,
+            rank=1 + sum(score > scores[name] for score in scores.values()),
+            among_best=chances.get(name, 1) >= LEVEL,
+            p_value=chances.get(name),
+            metrics=run.metrics,
+            column=number,
+        )
+        for name, run in column.runs.items()
+    ]
+
+
+def _head_to_head(result: Comparison, a: Run, b: Run, draws: dict[Run, Floats], log: Log) -> Comparison:
+    method_a, method_b = (Method(row.signature, row.score, row.interval, row.metrics) for row in result.rows)
+    return replace(
+        result,
+        metric=a.ranking,
         a=method_a,
         b=method_b,
-        difference=method_a.score - method_b.score,
-        interval=interval,
-        p_value=p_value(run_a, run_b, differing, resamples, seed),
-        images=len(run_a.paired.truth.pictures),
-        resamples=resamples,
-        seed=seed,
-        most_different=_contrasts(run_a, run_b),
+        difference=a.score - b.score,
+        interval=_interval_of_difference(a, b, draws, log),
+        p_value=next(row.p_value for row in result.rows if row.p_value is not None),
+        most_different=_contrasts(a, b),
     )
 
 
-def _on_shared_pictures(both: list[PairedLabels], log: Log) -> list[PairedLabels]:
-    """A paired test needs the same pictures on both sides."""
-    a, b = both
-    missing = a.missing | b.missing
-    a.truth.flag_pictures(log, "not-scored", missing, cause="a method has no result for it, so left out", cure="")
-    return [paired.keep_pictures(~missing) for paired in both]
-
-
-def _intervals(a: Run, b: Run, differing: int, resamples: int, seed: int, log: Log) -> list[Interval | None]:
-    """Of A, of B and of their difference. A few pictures, drawn again and again, would only confirm themselves."""
-    pictures = len(a.paired.truth.pictures)
-    if pictures < ENOUGH:
-        log.add("few-pictures", cause=f"it takes {ENOUGH} pictures to tell two methods apart, and there are {pictures}")
-        return [None, None, None]
-    scores_a, scores_b = bootstrap(a, b, resamples, seed)
+def _interval_of_difference(a: Run, b: Run, draws: dict[Run, Floats], log: Log) -> Interval | None:
+    if a not in draws:
+        return None
+    differing = len(differing_pictures(a, b))
     if 0 < differing < ENOUGH:
         cause = f"the methods differ on {plural(differing, 'picture')}, and it takes {ENOUGH} to tell them apart"
         log.add("few-pictures", cause=cause)
-        return [interval_of(scores_a), interval_of(scores_b), None]
-    return [interval_of(scores) for scores in (scores_a, scores_b, np.round(scores_a - scores_b, DIGITS))]
-
-
-def _method(scored: Run, interval: Interval | None) -> Method:
-    return Method(scored.signature, scored.metrics[scored.ranking], interval, scored.metrics)
+        return None
+    return interval_of(np.round(draws[a] - draws[b], DIGITS))
 
 
 def _contrasts(a: Run, b: Run) -> tuple[Contrast, ...]:
     # For each picture, A's totals with B's counts on that one picture.
     swapped = {name: counts.sum() - counts + b.tally.counts[name] for name, counts in a.tally.counts.items()}
-    effects = np.round(a.metrics[a.ranking] - a.protocol.ratios(swapped)[a.ranking], DIGITS)
+    effects = np.round(a.score - a.protocol.ratios(swapped)[a.ranking], DIGITS)
     largest = np.argsort(-np.abs(effects), kind="stable")[:PICTURES_LISTED]
     return tuple(
         Contrast(

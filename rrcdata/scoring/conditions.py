@@ -18,13 +18,20 @@ class Conditions(Options):
 
     level: Level | None = None
     skip_invalid: bool | None = None
+    min_confidence: float | None = None
     lexicon: str | None = None  # its digest
     max_distance: int | None = Field(None, ge=0)
     unmatched: Literal["keep", "drop"] | None = None
 
     @staticmethod
-    def of(options: ReadOptions, **more: Any) -> "Conditions":
-        return Conditions.model_construct(level=options.level, skip_invalid=options.skip_invalid or None, **more)
+    def of(options: ReadOptions, *, unmatched: str, **more: Any) -> "Conditions":
+        """Those that a call's keywords give. One that is at its default leaves the choice to a signature."""
+        return Conditions.model_construct(
+            level=options.level,
+            skip_invalid=options.skip_invalid or None,
+            unmatched="drop" if unmatched == "drop" else None,
+            **more,
+        )
 
     def joined(self, other: "Conditions") -> "Conditions":
         """Refuses if the two disagree."""
@@ -62,9 +69,17 @@ def without_conditions(spec: str) -> str:
     return _CONDITION.sub("", spec)
 
 
-def conditions_in(specs: Sequence[str], given: Conditions) -> Conditions:
-    """Those that the call gives, and those that its signatures spell out."""
-    for spec in specs:
-        spelled = f"{spec.partition(':')[0]}:{''.join(_CONDITION.findall(spec))}"
-        given = given.joined(parse_options(spelled, Conditions))
-    return given
+def conditions_of(specs: Sequence[str], given: Conditions) -> list[Conditions]:
+    """For each protocol, those that the call gives and those that its signature spells out.
+
+    The sources are read only once, so what one signature says of reading holds for all.
+    """
+    spelled = list(map(_spelled_in, specs))
+    for each in spelled:
+        given = given.joined(Conditions.model_construct(level=each.level, skip_invalid=each.skip_invalid))
+    return list(map(given.joined, spelled))
+
+
+def _spelled_in(spec: str) -> Conditions:
+    name = spec.partition(":")[0]
+    return parse_options(f"{name}:{''.join(_CONDITION.findall(spec))}", Conditions)

@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from rrcdata.core.arrays import Ints
 from rrcdata.core.findings import NOT_JSON, Finding, Log, Place, Result, RrcdataError, UsageError, misuse, refusal
-from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.straightening import refuse_straightened
 from rrcdata.core.transcriptions import has_other_script
@@ -16,13 +18,14 @@ from rrcdata.formats.icdar.rects_results import read_rects_results
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
-from rrcdata.scoring.conditions import Conditions
-from rrcdata.scoring.mismatches import Side, check_sides, flag_other_units, with_given_sizes
+from rrcdata.releases.identifying import identify
+from rrcdata.releases.status import ReleaseStatus
+from rrcdata.scoring.mismatches import Side, check_sides, with_given_sizes
 from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.per_image import per_image_rows
 from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.protocols.pixels import line_up_masks
-from rrcdata.scoring.running import Run, run
+from rrcdata.scoring.running import Run
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,18 @@ class Score:
     def matches(self) -> list[tuple[str, int, int, bool]]:
         """Each match as (picture id, position in the truth, position in the predictions, text or script is right).
 
-        Positions do not count characters that accompany words.
+        Positions are those in the sources, so they count the regions that were left out of the score.
         """
         truth = self._run.paired.truth
         found = self._run.paired.found
         word, detection, correct = self._run.tally.matches
-        picture = truth.owner[word]
-        columns = truth.pictures.id[picture], word - truth.offsets[picture], detection - found.offsets[picture], correct
+        columns = truth.pictures.id[truth.owner[word]], _positions(truth, word), _positions(found, detection), correct
         return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def _positions(labels: Labels, regions: Ints) -> Ints:
+    at_first = labels.regions.position[regions]
+    return np.where(at_first < 0, regions - labels.offsets[labels.owner[regions]], at_first)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,11 +67,15 @@ class Evaluation(Result):
     gt_format: str | None
     pred_format: str | None
     lexicon: str | None  # what the predicted texts were corrected with
+    release: ReleaseStatus | None  # the truth's
 
 
-def load_paired(
-    sides: Sequence[Side], protocols: Sequence[Protocol[Any]], options: ReadOptions, log: Log
-) -> list[PairedLabels]:
+class Loaded(NamedTuple):
+    paired: list[PairedLabels]  # for each set of predictions
+    release: ReleaseStatus | None  # the truth's
+
+
+def load_paired(sides: Sequence[Side], protocols: Sequence[Protocol[Any]], options: ReadOptions, log: Log) -> Loaded:
     """The first side is the truth. Each of the others is lined up against it."""
     of_masks = [protocol.kind == "pixels" for protocol in protocols]
     truth, *found = _load_sides(sides[:1] if any(of_masks) else sides, options, log)
@@ -72,42 +83,17 @@ def load_paired(
         refuse_straightened(labels)
     for each in found:
         check_sides(truth, each, sides[0], log)
+    release = identify(truth, log)
     if not any(of_masks):
         truth = with_given_sizes(truth, found, options)
         try:
-            return [line_up(truth, each, log) for each in found]
+            return Loaded([line_up(truth, each, log) for each in found], release)
         except RrcdataError as error:
             raise RrcdataError(_with_flag(error.findings, "--pred-from")) from None
     paths = [source for source, _ in sides[1:] if isinstance(source, str | os.PathLike)]
     if not all(of_masks) or len(paths) < len(sides) - 1:
         raise misuse("pixels scores a folder or zip of mask pictures, unlike the other protocols", "Run it by itself.")
-    return [line_up_masks(truth, path, options.images, log) for path in paths]
-
-
-def run_all(jobs: Sequence[tuple[PairedLabels, Protocol[Any], Any]], conditions: Conditions, log: Log) -> list[Run]:
-    logs = [Log() for _ in jobs]
-    runs = [_run_one(*job, conditions, own) for job, own in zip(jobs, logs, strict=True)]
-    log.extend(dict.fromkeys(finding for own in logs for finding in own.findings))  # said once, not per protocol
-    return runs
-
-
-def _run_one(paired: PairedLabels, protocol: Protocol[Any], options: Any, conditions: Conditions, log: Log) -> Run:
-    if protocol.kind == "scene":
-        _refuse_shares(paired, in_any_unit=protocol.in_any_unit and not getattr(options, "truncate", False))
-    finished = run(paired, protocol, options, log)
-    if not protocol.reads_texts(options) and conditions.unmatched != "drop":
-        conditions = conditions.without_lexicon()
-    return replace(finished, conditions=conditions)
-
-
-def _refuse_shares(paired: PairedLabels, *, in_any_unit: bool) -> None:
-    log = Log()
-    if in_any_unit:
-        flag_other_units(paired.truth, paired.found, log)
-    else:
-        for labels in (paired.truth, paired.found):
-            labels.flag_pictures(log, "not-pixels", in_shares(labels))
-    log.check()
+    return Loaded([line_up_masks(truth, path, options.images, log) for path in paths], release)
 
 
 def check_something_scored(finished: Run, given: Input, log: Log) -> None:

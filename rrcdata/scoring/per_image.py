@@ -1,12 +1,11 @@
 """The table of per-picture figures."""
 
-import csv
 import io
 import os
 from collections.abc import Sequence
 from typing import Any
 
-from rrcdata.core.spreadsheets import inert
+from rrcdata.core.spreadsheets import csv_text
 from rrcdata.files.source import StrPath
 from rrcdata.scoring.running import Run
 
@@ -27,7 +26,7 @@ def per_image_file(runs: Sequence[Run], path: StrPath) -> str | bytes:
         names += [name for name in run.per_picture if name not in names]
     if os.fspath(path).lower().endswith(".parquet"):
         return _as_parquet(names, rows)
-    return _as_csv(names, rows)
+    return csv_text(names, rows)
 
 
 def _as_parquet(names: list[str], rows: list[dict[str, Any]]) -> bytes:
@@ -38,11 +37,3 @@ def _as_parquet(names: list[str], rows: list[dict[str, Any]]) -> bytes:
     buffer = io.BytesIO()
     pq.write_table(pa.table(columns), buffer, compression="zstd")
     return buffer.getvalue()
-
-
-def _as_csv(names: list[str], rows: list[dict[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, names)
-    writer.writeheader()
-    writer.writerows(row | {"id": inert(row["id"])} for row in rows)
-    return text.getvalue()

@@ -1,6 +1,6 @@
 """Running one protocol over paired labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,18 +8,20 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.findings import Log, refusal
+from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import signature
 from rrcdata.geometry.polygons import defects
 from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.matching import average_precision, has_confidences, marked
+from rrcdata.scoring.mismatches import flag_other_units
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Protocol, Tally, f_measure
 
 _KIND_NAMES = {"scene": "scenes", "word": "word crops", "weak": "weak labels"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     protocol: Protocol[Any]
     options: Any
@@ -35,6 +37,14 @@ class Run:
     @property
     def ranking(self) -> str:
         return self.protocol.ranking_metric(self.options)
+
+    @property
+    def score(self) -> float:
+        return self.metrics[self.ranking]
+
+    @property
+    def pictures(self) -> int:
+        return len(self.paired.truth.pictures)
 
     @cached_property
     def metrics(self) -> dict[str, float]:
@@ -59,6 +69,23 @@ class Run:
     def lost(self) -> Floats:
         """What each picture's errors cost, in the protocol's own unit, such as words or characters."""
         return np.round(self.protocol.lost(self.per_picture), 9).clip(0)
+
+
+def run_under(paired: PairedLabels, protocol: Protocol[Any], options: Any, conditions: Conditions, log: Log) -> Run:
+    """A run for a user's score: the units are checked, and the signature has the conditions."""
+    if protocol.kind == "scene":
+        _refuse_shares(paired, in_any_unit=protocol.in_any_unit and not getattr(options, "truncate", False))
+    return replace(run(paired, protocol, options, log), conditions=conditions)
+
+
+def _refuse_shares(paired: PairedLabels, *, in_any_unit: bool) -> None:
+    log = Log()
+    if in_any_unit:
+        flag_other_units(paired.truth, paired.found, log)
+    else:
+        for labels in (paired.truth, paired.found):
+            labels.flag_pictures(log, "not-pixels", in_shares(labels))
+    log.check()
 
 
 def run(paired: PairedLabels, protocol: Protocol[Any], options: Any, log: Log) -> Run:

@@ -1,6 +1,7 @@
-"""How far chance explains two methods' scores: intervals from a bootstrap, and a p-value from a permutation test."""
+"""How far chance explains methods' scores: intervals from a bootstrap, and a p-value from a permutation test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,12 @@ Interval = tuple[float, float]
 
 ENOUGH = 6  # pictures; five that all favour one method do so by chance once in 16 times
 DIGITS = 12  # of a difference, so that rounding errors do not count as one
+LEVEL = 0.05  # a p-value below this is significant
+
+
+class Resampling(NamedTuple):
+    times: int
+    seed: int
 
 
 def differing_pictures(a: Run, b: Run) -> Ints:
@@ -20,19 +27,25 @@ def differing_pictures(a: Run, b: Run) -> Ints:
     return np.flatnonzero(np.any(unequal, axis=0))
 
 
-def bootstrap(a: Run, b: Run, resamples: int, seed: int) -> tuple[Floats, Floats]:
-    """Each method's score on each resample of the pictures, which is the same for both."""
-    pictures = len(a.paired.truth.pictures)
-    random = _random(seed, "bootstrap")
-    scores_a = []
-    scores_b = []
-    for rows in _blocks(resamples, pictures):
+def bootstrap(runs: Sequence[Run], resampling: Resampling) -> dict[Run, Floats]:
+    """Each run's score on each resample of the pictures. Runs on as many pictures share their resamples."""
+    scores: dict[Run, Floats] = {}
+    for pictures in {run.pictures for run in runs}:
+        blocks: dict[Run, list[Floats]] = {run: [] for run in runs if run.pictures == pictures}
+        for weights in _resamples(pictures, resampling):
+            for run, done in blocks.items():
+                done.append(_reweighed(run, weights))
+        scores |= {run: np.concatenate(done) for run, done in blocks.items()}
+    return scores
+
+
+def _resamples(pictures: int, resampling: Resampling) -> Iterator[Floats]:
+    """Blocks of rows, each of which says how often every picture was drawn."""
+    random = _random(resampling.seed, "bootstrap")
+    for rows in _blocks(resampling.times, pictures):
         draws = random.randint(pictures, size=(rows, pictures), dtype=np.int64)
         cells = draws + pictures * np.arange(rows)[:, None]  # in the flattened block, so that one count serves all rows
-        weights = np.bincount(cells.ravel(), minlength=rows * pictures).reshape(rows, pictures).astype(np.float64)
-        scores_a.append(_reweighed(a, weights))
-        scores_b.append(_reweighed(b, weights))
-    return np.concatenate(scores_a), np.concatenate(scores_b)
+        yield np.bincount(cells.ravel(), minlength=rows * pictures).reshape(rows, pictures).astype(np.float64)
 
 
 def interval_of(values: Floats) -> Interval:
@@ -40,22 +53,34 @@ def interval_of(values: Floats) -> Interval:
     return low, high
 
 
-def p_value(a: Run, b: Run, differing: Ints, resamples: int, seed: int) -> float:
+def p_value(a: Run, b: Run, resampling: Resampling) -> float:
     """How often the scores are as far apart if the methods trade their results on some of the pictures.
 
     All the trades are tried where they are few. Otherwise the one that trades nothing is counted too, so it is never 0.
     """
+    resamples = resampling.times
+    differing = differing_pictures(a, b)
     count = len(differing)
     observed = _gaps(a, b, differing, np.zeros((1, count)))[0]
     if 2**count <= resamples:
         trades = (np.arange(2**count)[:, None] >> np.arange(count)) & 1
         return float((_gaps(a, b, differing, trades.astype(np.float64)) >= observed).mean())
-    random = _random(seed, "permutation")
+    random = _random(resampling.seed, "permutation")
     as_far = 1
     for rows in _blocks(resamples, count):
         drawn = random.randint(2, size=(rows, count), dtype=np.uint8).astype(np.float64)
         as_far += int((_gaps(a, b, differing, drawn) >= observed).sum())
     return max(as_far / (resamples + 1), 0.5 ** (count - 1))  # a lucky draw must not beat what all trades could show
+
+
+def holm(p_values: dict[str, float]) -> dict[str, float]:
+    """Corrected for their number by Holm's method, since of many equal methods one would seem behind by luck."""
+    corrected = {}
+    highest = 0.0
+    for smaller, name in enumerate(sorted(p_values, key=p_values.__getitem__)):
+        highest = max(highest, (len(p_values) - smaller) * p_values[name])
+        corrected[name] = min(highest, 1.0)
+    return corrected
 
 
 def _gaps(a: Run, b: Run, differing: Ints, trades: Floats) -> Floats:

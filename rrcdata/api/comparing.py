@@ -1,0 +1,180 @@
+"""`compare`: every method under every protocol and lexicon."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Unpack
+
+import numpy as np
+
+from rrcdata.api.measuring import Measure, Predictions, measures_of
+from rrcdata.api.naming import named_lexicons, named_methods
+from rrcdata.core.arrays import Mask
+from rrcdata.core.boundary import UNCHECKED, Count, public
+from rrcdata.core.findings import Finding, Log, Place, RrcdataError, UsageError, misuse
+from rrcdata.files.source import StrPath
+from rrcdata.files.staging import origins, staged_together
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions, one_for_each
+from rrcdata.pipeline.results import Input
+from rrcdata.scoring.comparison import Column, Comparison, judge
+from rrcdata.scoring.conditions import Conditions
+from rrcdata.scoring.confidence import Confidence
+from rrcdata.scoring.evaluation import check_something_scored, load_paired
+from rrcdata.scoring.running import Run
+from rrcdata.scoring.significance import Resampling
+from rrcdata.scoring.tables import table_writer
+from rrcdata.tools.lexicon.results import LexiconInput
+
+if TYPE_CHECKING:
+    from rrcdata.tools.lexicon.word_lists import Lexicon
+
+Methods = Annotated[Input | Sequence[Input] | Mapping[str, Input], UNCHECKED]
+Lexicons = Annotated[LexiconInput | Sequence[LexiconInput | None] | Mapping[str, LexiconInput | None], UNCHECKED]
+
+
+class _Heading(NamedTuple):
+    """What one column of the table is to hold."""
+
+    protocol: str
+    lexicon: str | None
+    measure: Measure
+
+
+@public
+def compare(
+    truth: Input,
+    *predictions: Methods,
+    protocol: str | Sequence[str],
+    lexicon: Lexicons | None = None,
+    max_distance: Count | None = None,
+    unmatched: Literal["keep", "drop"] = "keep",
+    min_confidence: Confidence | None = None,
+    output: StrPath | Sequence[StrPath] | None = None,
+    seed: int = 0,
+    resamples: int = 10_000,
+    gt_format: str | None = None,
+    pred_format: str | Sequence[str] | None = None,
+    strict: bool = False,
+    force: bool = False,
+    **reading: Unpack[ReadingKeywords],
+) -> Comparison:
+    """Score methods under each protocol and lexicon, and resample the pictures to judge their differences.
+
+    Methods and lexicons are paths, `"NAME=PATH"`, or mappings from names to sources, as in
+    `lexicon={"W": "weak.txt", "none": None}`. `output` names .csv, .md or .tex files to write the table to.
+    """
+    if not 100 <= resamples <= 1_000_000:
+        raise misuse(f"{resamples} resamples were asked for", "Choose from 100 to 1000000.")
+    outputs = [output] if isinstance(output, str | os.PathLike) else list(output or ())
+    writers = list(map(table_writer, outputs))
+    sources = named_methods(predictions)
+    formats = one_for_each(pred_format, len(sources), "--pred-from")
+    options = ReadOptions.of(reading)
+    given = Conditions.of(options, max_distance=max_distance, unmatched=unmatched, min_confidence=min_confidence)
+    lexicons = _read_lexicons(lexicon, options)
+    plain = measures_of(protocol, given, has_lexicon=any(lexicons.values()))
+    headings = _headings(plain, lexicons)
+
+    log = Log()
+    sides = [(truth, gt_format), *zip(sources.values(), formats, strict=True)]
+    loaded = load_paired(sides, [each.protocol for each in plain], plain[0].conditions.applied_to(options), log)
+    methods = dict(zip(sources, map(Predictions, loaded.paired), strict=True))
+    columns = _scored(methods, headings, log)
+    for column in columns:
+        check_something_scored(column.first, truth, log)
+    result = judge(list(methods), columns, Resampling(resamples, seed), loaded.release, log)
+    log.check(strict=strict)
+
+    read = origins([loaded.paired[0].truth, *(each.found for each in loaded.paired)])
+    protected = chain(read, *(each.paths for each in lexicons.values() if each))
+    with staged_together(outputs, log, single_file=True, force=force, strict=strict, sources=protected) as outs:
+        for out, write in zip(outs, writers, strict=True):
+            out.write(out.main, write(result))
+    return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)))
+
+
+def _read_lexicons(argument: Lexicons | None, options: ReadOptions) -> dict[str | None, "Lexicon | None"]:
+    if argument is None:
+        return {None: None}
+    from rrcdata.tools.lexicon.word_lists import read_lexicon
+
+    named = named_lexicons(argument)
+    return {name: None if given is None else read_lexicon(given, options.encoding) for name, given in named.items()}
+
+
+def _headings(plain: list[Measure], lexicons: dict[str | None, "Lexicon | None"]) -> list[_Heading]:
+    """A protocol that reads no texts takes no lexicon, unless its signature has one. Nothing comes twice."""
+    names = list(lexicons)
+    headings = []
+    for measure in plain:
+        if measure.reads_texts or measure.conditions.lexicon:
+            corrected = measure.under_lexicons(list(lexicons.values()))
+            headings += [_Heading(measure.title, names[i], each) for i, each in corrected.items()]
+        else:
+            uncorrected = measure.without_lexicon()
+            headings.append(_Heading(uncorrected.title, None, uncorrected))
+    return list({(heading.protocol, heading.lexicon): heading for heading in headings}.values())
+
+
+def _scored(methods: dict[str, Predictions], headings: list[_Heading], log: Log) -> list[Column]:
+    """A detector has no texts, so its cells under the protocols that read texts stay empty."""
+    measures = [heading.measure for heading in headings]
+    detectors = _detectors(methods, measures)
+    for name in detectors:
+        cause = f"{name} has no texts, so it has no score under the protocols that read them"
+        log.add("detection-only", *map(Place, methods[name].paired.found.sources[:1]), cause=cause)
+    shared = _shared_pictures(methods, measures, log)
+    columns = []
+    for protocol, lexicon, measure in headings:
+        only = shared if _skips_missing(measure) else None
+        entered = [name for name in methods if name not in detectors or not measure.reads_texts]
+        runs = {name: _score(name, methods[name], measure, only) for name in entered}
+        columns.append(Column(protocol, lexicon, runs))
+    log.extend(_findings_of(methods))
+    return columns
+
+
+def _detectors(methods: dict[str, Predictions], measures: list[Measure]) -> list[str]:
+    """None where a whole row or column would be empty. Scoring then refuses."""
+    if len({measure.reads_texts for measure in measures}) < 2:
+        return []
+    regions = {name: method.paired.found.regions for name, method in methods.items()}
+    detectors = [name for name, found in regions.items() if len(found) and not found.text.present.any()]
+    return detectors if len(detectors) < len(methods) else []
+
+
+def _skips_missing(measure: Measure) -> bool:
+    return bool(getattr(measure.options, "skip_missing", False))
+
+
+def _shared_pictures(methods: dict[str, Predictions], measures: list[Measure], log: Log) -> Mask:
+    """Those that every method has a result for. A paired test needs the same pictures on all sides."""
+    paired = [method.paired for method in methods.values()]
+    missing: Mask = np.any([each.missing for each in paired], axis=0)
+    if any(_skips_missing(measure) for measure in measures):
+        cause = "a method has no result for it, so left out"
+        paired[0].truth.flag_pictures(log, "not-scored", missing, cause=cause, cure="")
+    return ~missing
+
+
+def _score(name: str, method: Predictions, measure: Measure, only: Mask | None) -> Run:
+    try:
+        return method.score(measure, only)
+    except UsageError:
+        raise
+    except RrcdataError as error:
+        raise RrcdataError(_of_method(error.findings, name)) from None
+
+
+def _findings_of(methods: dict[str, Predictions]) -> Iterable[Finding]:
+    """What holds for all methods is said once, and the rest names its method. `evaluate` lists the corrections."""
+    times = Counter(each for method in methods.values() for each in method.findings if each.code != "lexicon-applied")
+    yield from (finding for finding in times if times[finding] == len(methods))
+    for name, method in methods.items():
+        yield from _of_method((finding for finding in method.findings if 0 < times[finding] < len(methods)), name)
+
+
+def _of_method(findings: Iterable[Finding], name: str) -> list[Finding]:
+    return [replace(finding, cause=f"{finding.cause} (method {name})") for finding in findings]

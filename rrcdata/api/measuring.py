@@ -1,0 +1,128 @@
+"""What `evaluate` and `compare` share: a way of scoring with all its conditions, and one method under several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from rrcdata.core.arrays import Mask
+from rrcdata.core.findings import Finding, Log, Place, misuse, refusal
+from rrcdata.core.options import spell
+from rrcdata.scoring.conditions import Conditions, conditions_of
+from rrcdata.scoring.confidence import confident
+from rrcdata.scoring.pairing import PairedLabels
+from rrcdata.scoring.protocol import Protocol
+from rrcdata.scoring.registry import resolve_protocol
+from rrcdata.scoring.running import Run, run_under
+
+if TYPE_CHECKING:
+    from rrcdata.tools.lexicon.applying import Correction
+    from rrcdata.tools.lexicon.word_lists import Lexicon
+
+
+@dataclass(frozen=True)
+class Measure:
+    """All that one signature spells out, with the lexicon itself."""
+
+    protocol: Protocol[Any]
+    options: Any
+    conditions: Conditions
+    correction: "Correction | None" = None
+
+    @property
+    def reads_texts(self) -> bool:
+        return self.protocol.reads_texts(self.options)
+
+    @property
+    def title(self) -> str:
+        """The protocol's name, with only those options that are not at their defaults."""
+        chosen = self.options.model_dump(exclude_defaults=True)
+        chosen |= self.conditions.model_dump(exclude={"lexicon", "skip_invalid"}, exclude_none=True)
+        spelled = ",".join(f"{key}={spell(value)}" for key, value in chosen.items())
+        return f"{self.protocol.name}:{spelled}" if spelled else self.protocol.name
+
+    def without_lexicon(self) -> "Measure":
+        return replace(self, conditions=self.conditions.without_lexicon(), correction=None)
+
+    def corrected_by(self, lexicon: "Lexicon") -> "Measure":
+        from rrcdata.tools.lexicon.applying import Correction  # on use, so that a plain score starts sooner
+
+        given = self.conditions
+        correction = Correction(lexicon, given.max_distance, given.unmatched or "keep", bool(given.skip_invalid))
+        return replace(self, conditions=given.with_lexicon(correction.digest), correction=correction)
+
+    def under_lexicons(self, lexicons: Sequence["Lexicon | None"]) -> dict[int, "Measure"]:
+        """This measure under each lexicon, by its position. A signature that has a lexicon takes only that one."""
+        measures = {i: self.corrected_by(each) if each else self.without_lexicon() for i, each in enumerate(lexicons)}
+        wanted = self.conditions.lexicon
+        if not wanted:
+            return measures
+        if fitting := {i: each for i, each in measures.items() if each.conditions.lexicon == wanted}:
+            return fitting
+        cause = f"the signature is of a score with the lexicon {wanted}"
+        others = [
+            Place(each.correction.lexicon.name, detail=f"this one is {each.conditions.lexicon}")
+            for each in measures.values()
+            if each.correction
+        ]
+        if not others:
+            raise misuse(f"{cause}, and none is named", "Name that lexicon's file with --lexicon.")
+        cure = "Name the same words in the same order, or take lexicon= out of the signature to get another score."
+        raise refusal("cannot-score", *others, cause=f"{cause}, and another is named", cure=cure)
+
+
+def measures_of(protocols: str | Sequence[str], given: Conditions, *, has_lexicon: bool) -> list[Measure]:
+    specs = [protocols] if isinstance(protocols, str) else protocols
+    if not specs:
+        raise misuse("no protocol was named", "`rrcdata protocols` lists them.")
+    resolved = list(map(resolve_protocol, specs))
+    measures = []
+    for (protocol, options), conditions in zip(resolved, conditions_of(specs, given), strict=True):
+        has_limits = conditions.max_distance is not None or conditions.unmatched == "drop"
+        if has_limits and not has_lexicon and not conditions.lexicon:
+            raise misuse("--max-distance and --unmatched belong to --lexicon", "Name the lexicon too.")
+        measures.append(Measure(protocol, options, conditions))
+    return measures
+
+
+class Predictions:
+    """One method's predictions. They are thinned and corrected once for all the measures that want them alike."""
+
+    def __init__(self, paired: PairedLabels) -> None:
+        self.paired = paired
+        self._prepared: dict[tuple[Conditions, bool], PairedLabels] = {}
+        self._findings: dict[Finding, None] = {}  # said once, however many measures meet them
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self._findings)
+
+    def score(self, measure: Measure, only: Mask | None = None) -> Run:
+        """`only` marks the pictures to score, if not all."""
+        paired = self._prepare(measure)
+        if only is not None:
+            paired = paired.keep_pictures(only)
+        conditions = measure.conditions
+        if not measure.reads_texts and conditions.unmatched != "drop":
+            conditions = conditions.without_lexicon()
+        log = Log()
+        finished = run_under(paired, measure.protocol, measure.options, conditions, log)
+        self._note(log)
+        return finished
+
+    def _prepare(self, measure: Measure) -> PairedLabels:
+        conditions = measure.conditions
+        bare = measure.protocol.bare_words and measure.correction is not None
+        if (conditions, bare) not in self._prepared:
+            log = Log()
+            paired = confident(self.paired, conditions.min_confidence, log)
+            if measure.correction:
+                named = paired.found.with_pictures(id=paired.truth.pictures.id)  # strong lexicons go by those names
+                corrected = measure.correction.apply(named, log, bare=bare, truth=paired.truth)
+                paired = replace(paired, found=corrected.labels)
+            if (conditions, not bare) not in self._prepared:  # or the same changes would be counted twice
+                self._note(log)
+            self._prepared[conditions, bare] = paired
+        return self._prepared[conditions, bare]
+
+    def _note(self, log: Log) -> None:
+        self._findings |= dict.fromkeys(log.findings)

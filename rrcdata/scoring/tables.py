@@ -1,0 +1,184 @@
+"""A comparison as a file: CSV for programs, and Markdown or LaTeX for a paper."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from rrcdata.core.findings import excerpt, misuse, plural
+from rrcdata.core.printable import printable
+from rrcdata.core.spreadsheets import csv_text
+from rrcdata.files.source import StrPath
+from rrcdata.scoring.comparison import Comparison, Row
+
+_METRIC_TITLES = {"hmean": "H-mean", "one_minus_ned": "1-NED", "accuracy": "Accuracy"}
+# An underscore inside a word is no emphasis, so it stays.
+_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
+_MARKDOWN_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX_SIGNS = str.maketrans(
+    {sign: f"\\{sign}" for sign in "#$%&_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*"}  # at the start of a row, they would belong to the line break before it
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': r"\texttt{\char34}",
+    }
+)
+_LATEX_LIGATURES = re.compile(r"([-',])(?=\1)")
+
+
+class _Cell(NamedTuple):
+    figure: str = "-"
+    interval: str = ""
+    bold: bool = False
+
+
+class _Group(NamedTuple):
+    """The columns of one protocol, each with its heading and its cells by method."""
+
+    title: str
+    columns: list[tuple[str, dict[str, _Cell]]]
+
+
+def table_writer(path: StrPath) -> Callable[[Comparison], str]:
+    writers = {".csv": _as_csv, ".md": _as_markdown, ".tex": _as_latex}
+    suffix = Path(path).suffix.lower()
+    if suffix not in writers:
+        cause = f"the name {excerpt(os.fspath(path))} does not say what kind of table to write"
+        raise misuse(cause, "End it in .csv, .md or .tex.")
+    return writers[suffix]
+
+
+def _as_csv(result: Comparison) -> str:
+    """A line for each row, with every figure at full precision."""
+    lines = []
+    for row in result.rows:
+        low, high = row.interval or (None, None)
+        names = {"method": row.method, "protocol": row.protocol, "lexicon": row.lexicon, "metric": row.metric}
+        figures = {"score": row.score, "interval_low": low, "interval_high": high, "rank": row.rank}
+        verdict = {"among_best": str(row.among_best).lower(), "p_value": row.p_value}
+        lines.append(names | figures | verdict | {"signature": row.signature} | row.metrics)
+    return csv_text(list(dict.fromkeys(name for line in lines for name in line)), lines)
+
+
+def _as_markdown(result: Comparison) -> str:
+    def shown(cell: _Cell) -> str:
+        figure = f"**{cell.figure}**" if cell.bold else cell.figure
+        return f"{figure} {cell.interval}".strip()
+
+    groups = _groups(result)
+    headings = [f"{group.title} {heading}" for group in groups for heading, _ in group.columns]
+    table = [["Method", *map(_markdown_text, headings)], [":--", *["--:"] * len(headings)]]
+    table += [[_markdown_text(method), *map(shown, _cells(groups, method))] for method in _methods(result)]
+    lines = [f"| {' | '.join(cells)} |" for cells in table]
+    signatures = [f"- {line}" for line in _signatures(result, _markdown_text)]
+    return "\n".join([*lines, "", " ".join(_legend(result)), "", *signatures, ""])
+
+
+def _as_latex(result: Comparison) -> str:
+    """A tabular that needs no package. The words for a caption are in comments."""
+
+    def shown(cell: _Cell) -> str:
+        figure = rf"\textbf{{{cell.figure}}}" if cell.bold else cell.figure
+        return rf"{figure} {{\scriptsize {cell.interval}}}" if cell.interval else figure
+
+    def line(cells: list[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    groups = _groups(result)
+    titles = [rf"\multicolumn{{{len(group.columns)}}}{{c}}{{{_latex_text(group.title)}}}" for group in groups]
+    headings = [_latex_text(heading) for group in groups for heading, _ in group.columns]
+    lines = [
+        *(f"% {_latex_text(sentence)}" for sentence in _legend(result)),
+        *(f"% {signature}" for signature in _signatures(result, _latex_text)),
+        rf"\begin{{tabular}}{{l{'c' * len(headings)}}}",
+        r"\hline",
+        line(["", *titles]),
+        line(["Method", *headings]),
+        r"\hline",
+        *(line([_latex_text(method), *map(shown, _cells(groups, method))]) for method in _methods(result)),
+        r"\hline",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _markdown_text(text: str) -> str:
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", printable(text)).translate(_MARKDOWN_ENTITIES)
+
+
+def _latex_text(text: str) -> str:
+    return _LATEX_LIGATURES.sub(r"\1{}", printable(text).translate(_LATEX_SIGNS))
+
+
+def _methods(result: Comparison) -> list[str]:
+    return list(dict.fromkeys(row.method for row in result.rows))
+
+
+def _cells(groups: list[_Group], method: str) -> list[_Cell]:
+    return [cells.get(method, _Cell()) for group in groups for _, cells in group.columns]
+
+
+def _groups(result: Comparison) -> list[_Group]:
+    """A protocol has a column for each lexicon or, if it took none, its precision and recall beside its score."""
+    by_protocol: dict[str, list[list[Row]]] = {}
+    for rows in result.columns():
+        by_protocol.setdefault(rows[0].protocol, []).append(rows)
+    groups = []
+    for protocol, columns in by_protocol.items():
+        first = columns[0][0]
+        metric = _METRIC_TITLES.get(first.metric, first.metric)
+        if len(columns) == 1 and first.lexicon is None:
+            groups.append(_Group(protocol, [*_precision_and_recall(columns[0]), (metric, _scores(columns[0]))]))
+        else:
+            by_lexicon = [(rows[0].lexicon or "None", _scores(rows)) for rows in columns]
+            groups.append(_Group(f"{protocol} {metric}", by_lexicon))
+    return groups
+
+
+def _scores(rows: list[Row]) -> dict[str, _Cell]:
+    """Bold would say nothing of a method that has no rival, or where the pictures are too few to judge."""
+    cells = {}
+    for row in rows:
+        interval = "[{}, {}]".format(*map(_percent, row.interval)) if row.interval else ""
+        cells[row.method] = _Cell(_percent(row.score), interval, row.among_best and len(rows) > 1 and bool(interval))
+    return cells
+
+
+def _precision_and_recall(rows: list[Row]) -> list[tuple[str, dict[str, _Cell]]]:
+    ranking = rows[0].metric
+    if not ranking.endswith("hmean"):
+        return []
+    names = {heading: ranking.replace("hmean", heading.lower()) for heading in ("Precision", "Recall")}
+    return [
+        (heading, {row.method: _Cell(_percent(row.metrics[name])) for row in rows}) for heading, name in names.items()
+    ]
+
+
+def _percent(value: float) -> str:
+    return f"{100 * value:.1f}"
+
+
+def _legend(result: Comparison) -> list[str]:
+    sentences = [f"Scores are percentages, on {plural(result.images, 'picture')}."]
+    if result.release:
+        sentences.append(f"The truth is {result.release}.")
+    if not any(row.interval for row in result.rows):
+        return [*sentences, "The pictures are too few for intervals, or to tell methods apart."]
+    sentences.append(f"Brackets hold 95% intervals from {result.resamples} resamples, with the seed {result.seed}.")
+    if any(len(rows) > 1 for rows in result.columns()):
+        sentences.append("Bold marks the best of a column, and what is not significantly behind it at the 5% level.")
+    return sentences
+
+
+def _signatures(result: Comparison, text: Callable[[str], str]) -> list[str]:
+    """Each once, with the name of its lexicon. `text` keeps that name text."""
+    rows = [row for column in result.columns() for row in column]
+    lines = (f"{row.signature} ({text(row.lexicon)})" if row.lexicon else row.signature for row in rows)
+    return list(dict.fromkeys(lines))
