@@ -107,9 +107,15 @@ def test_one_stray_sign_amid_a_word_is_a_misreading():
     assert corrected(["電話", "5кг"], ["的", "北京", "КГ"]) == ["電話", "5кг"]
 
 
-def test_a_sign_that_only_looks_misread_costs_no_score():
+def test_a_score_does_not_profit_from_the_answers():
+    """No one text is right for both signs, so the same prediction cannot score on both."""
+    scores = [
+        rrcdata.evaluate(words(sign), words("F1RST"), protocol="e2e", lexicon=["FIRST"]).metrics["hmean"]
+        for sign in ("FIRST", "F1RST")
+    ]
+    assert scores == [1, 0]
     truth = words("FIRST", "F1RST")
-    assert rrcdata.evaluate(truth, truth, protocol="e2e", lexicon=["FIRST"]).metrics["hmean"] == 1
+    assert rrcdata.evaluate(truth, truth, protocol="e2e", lexicon=truth).metrics["hmean"] == 1
 
 
 def test_the_characters_of_a_word_are_not_corrected_to_words():

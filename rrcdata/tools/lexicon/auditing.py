@@ -12,8 +12,8 @@ from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.tools.lexicon.results import LexiconInput
-from rrcdata.tools.lexicon.truth_words import rule_for, true_words, words_by_picture
 from rrcdata.tools.lexicon.spellings import Entries
+from rrcdata.tools.lexicon.truth_words import rule_for, true_words, words_by_picture
 from rrcdata.tools.lexicon.word_lists import Lexicon, read_lexicon
 from rrcdata.tools.lexicon.word_rules import Rule, key_of, reduced
 from rrcdata.tools.summary import cared_text_column

@@ -16,8 +16,8 @@ from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Changed
 from rrcdata.tools.lexicon.pair_lists import is_pair_list, pair_in, pair_list_of
-from rrcdata.tools.lexicon.spellings import Entries, Listed
 from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
+from rrcdata.tools.lexicon.spellings import Entries, Listed
 from rrcdata.tools.lexicon.word_files import LIST_SUFFIXES, is_dataset, list_lines, plain_words, words_in
 from rrcdata.tools.lexicon.word_rules import reduced
 from rrcdata.tools.lexicon.word_tables import from_the_header
