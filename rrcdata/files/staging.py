@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rrcdata.core.arrays import distinct
-from rrcdata.core.findings import Log, Place, excerpt, refusal
+from rrcdata.core.findings import Log, Place, excerpt, misuse, refusal
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
@@ -179,6 +179,10 @@ def staged_together(
     destinations: Sequence[StrPath], log: Log, *, single_file: bool, force: bool, strict: bool, sources: Iterable[str]
 ) -> Iterator[list[Output]]:
     """Like `staged`, for several results, of which all arrive or none does."""
+    paths = list(map(os.path.realpath, destinations))
+    for destination, path in zip(destinations, paths, strict=True):
+        if paths.count(path) > 1:
+            raise misuse(f"{os.fspath(destination)} is named for two outputs", "Give each a name of its own.")
     protected = cache(partial(_identities, sources))  # needed only if something exists
     commit = Commit()
     try:
