@@ -32,7 +32,7 @@ def validate(
     options = ReadOptions.of(reading)
     allowed = None if charset is None else read_charset(charset, options.encoding)
     labels = load_what_reads(source, options, log)
-    if options.skip_invalid and len(labels.regions):
+    if options.skip_invalid and labels.has_content:
         log.extend(as_skipped(log.take()))
     labels = with_fallback_size(check_pictures(labels, options, log), options.image_size)
     check_shapes(labels, log)

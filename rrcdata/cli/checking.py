@@ -11,7 +11,7 @@ from rrcdata.cli.printing import amount, columns, written
 from rrcdata.core.findings import plural
 
 Task = Annotated[str, o.option("--task", "TASK", "As NAME[:key=value]; `rrcdata tasks` lists them.")]
-Truth = Annotated[str | None, o.option("--gt", "GT", "The ground truth, which says which pictures there are.")]
+Truth = Annotated[str | None, o.option("--gt", "GT", "The test pictures or their labels: which pictures there are.")]
 _REPAIRS = "trim, clip, untangle, drop-degenerate, rewind, drop-duplicates"
 
 
@@ -54,8 +54,15 @@ def repair(
     return rrcdata.repair(source, destination, only=only, skip=skip or (), **shared)
 
 
+def _compared(pictures: int | None) -> str:
+    if pictures is None:
+        return "Missing and unknown pictures were not looked for: name the test pictures with --gt."
+    return f"Compared with the {plural(pictures, 'picture')} of --gt."
+
+
 def _verdict(result: "rrcdata.Verdict") -> Iterator[str]:
     yield f"{'Accepted' if result.accepted else 'Rejected'} as {result.task}: {_totals(result)}."
+    yield _compared(result.gt_images)
     yield f"How far this task's rules are verified: {result.verified}."
 
 
@@ -76,6 +83,7 @@ def check(
 def _packed(result: "rrcdata.Packed") -> Iterator[str]:
     packed = amount(result.images, result.regions)
     yield f"Packed {packed} into {result.destination}, which passes the check for {result.task}."
+    yield _compared(result.gt_images)
 
 
 @o.command(_packed, o.GT_FROM | o.SOURCE | o.STRICT | o.FORCE)

@@ -134,6 +134,16 @@ class Labels:
     def counts(self) -> Ints:
         return np.diff(self.offsets)
 
+    @property
+    def unlabelled(self) -> bool:
+        """Whether it has pictures and none of them is labelled, as in a test set."""
+        return len(self.pictures) > 0 and not self.pictures.labelled.any()
+
+    @property
+    def has_content(self) -> bool:
+        """Whether there is anything to go on with, once the faults are left out."""
+        return len(self.regions) > 0 or self.unlabelled
+
     @cached_property
     def owner(self) -> Ints:
         """For each region, the index of its picture."""

@@ -16,6 +16,7 @@ class Profile:
     format: str | None
     paths: tuple[str, ...]  # that it was read from, or that went into it
     pictures: int
+    labelled: int
     sized: int
     found: int  # pictures whose place is known
     embedded: int
@@ -40,6 +41,7 @@ class Profile:
             format=labels.format,
             paths=labels.sources + labels.inputs,
             pictures=len(pictures),
+            labelled=_count(pictures.labelled),
             sized=_count(pictures.sized),
             found=_count(pictures.picture.present),
             embedded=_count(pictures.embedded),
@@ -65,6 +67,11 @@ class Profile:
             elif isinstance(ours, tuple):
                 sums[name] = tuple(dict.fromkeys(ours + getattr(other, name)))
         return replace(self, **sums)
+
+    @property
+    def unlabelled(self) -> bool:
+        """Whether it has pictures and none of them is labelled, as in a test set."""
+        return self.pictures > 0 and not self.labelled
 
     @property
     def of_words(self) -> bool:

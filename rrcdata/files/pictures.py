@@ -37,6 +37,11 @@ class Header(NamedTuple):
     height: int
     orientation: int = 1
 
+    @property
+    def is_swapped(self) -> bool:
+        """Whether EXIF turns it by a quarter."""
+        return self.orientation >= 5
+
 
 @dataclass(frozen=True)
 class Headers:
@@ -123,7 +128,8 @@ def flattened(image: "Image") -> "Image":
     return image.convert("L" if image.mode == "L" else "RGB")
 
 
-def _header(job: Job, start: bytes) -> Header:
+def header_of(job: Job, start: bytes) -> Header:
+    """`start` is the first few thousand bytes of the file, or more."""
     if found := _plain_jpeg_header(start):
         return found
     with opened(job) as image:
@@ -179,7 +185,7 @@ def _read_headers(labels: Labels, wanted: Mask, log: Log) -> Headers:
         for i, file, path in progress(zip(index.tolist(), files, paths, strict=True), len(files), "measuring"):
             try:
                 job = path or file.read()
-                found[i] = _header(job, next(starts) if isinstance(job, str) else job)
+                found[i] = header_of(job, next(starts) if isinstance(job, str) else job)
             except BadPicture as error:
                 log.add(
                     "corrupt-picture", Place(file.where, None, pictures.id[i], None, str(error)), severity="warning"

@@ -13,6 +13,7 @@ from rrcdata.core.labels import Role
 from rrcdata.files.source import Source, StrPath
 from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format
 from rrcdata.formats.parsing.label_files import label_files, syntax_fault
+from rrcdata.formats.parsing.only_pictures import holds_only_pictures
 from rrcdata.formats.parsing.picture_texts import PictureTexts
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, is_blank
@@ -22,6 +23,8 @@ from rrcdata.formats.registry import LISTED, format_named, label_suffixes, suffi
 SAMPLE = 16
 TEXT_SAMPLE = 600
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
+_PICTURES_CURE = "If the pictures have no labels, add --from pictures."
+FILE_NAMES_CURE = "If the texts are in the pictures' names, as in TEXT_7.jpg, add --from file-names."
 _ID_AND_TEXT = re.compile(r"[\w./-]*\d[\w./-]*[\t ,]\S")
 
 
@@ -52,8 +55,10 @@ def recognise(source: Source, role: Role | None = None, images: Sequence[StrPath
         return Recognised(format_named(best[0]), parsed, rivals)
     if best:
         raise _ambiguous(source, best)
+    if holds_only_pictures(source):
+        return Recognised(format_named("pictures"), {}, Rivals())
     if not all(is_blank(preview.head) for preview in previews):
-        raise _unrecognised(previews)
+        raise _unrecognised(source, previews)
     if _found_nothing(source, role, bool(previews)):
         return Recognised(format_named("ic15"), {}, Rivals())  # all the line formats write that alike
     raise _empty(source)
@@ -120,15 +125,17 @@ def _ambiguous(source: Source, names: list[str]) -> RrcdataError:
 
 
 def _empty(source: Source) -> RrcdataError:
-    held = ", ".join(source.names[:3]) + (", ..." if len(source.names) > 3 else "")
+    pictures = set(source.picture_names())
+    names = sorted(source.names, key=pictures.__contains__)  # the other files are why it is no set of pictures
+    held = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
     detail = f"only {held}" if held and not source.is_file else None
     cure = CODES["empty-source"].cure
-    if source.picture_names():
-        cure += " If the texts are in the pictures' names, as in TEXT_7.jpg, add --from file-names."
+    if pictures:
+        cure += f" {_PICTURES_CURE} {FILE_NAMES_CURE}"
     return refusal("empty-source", Place(str(source.path), detail=detail), cure=cure)
 
 
-def _unrecognised(previews: list[FilePreview]) -> RrcdataError:
+def _unrecognised(source: Source, previews: list[FilePreview]) -> RrcdataError:
     log = Log()
     for fault in filter(None, map(syntax_fault, previews)):
         log.extend(fault.findings)
@@ -138,6 +145,8 @@ def _unrecognised(previews: list[FilePreview]) -> RrcdataError:
     cure = CODES["unrecognised"].cure
     if first.mostly(_ID_AND_TEXT.match):
         cure = f"If its lines start with the names of crops, name their folder with --images. Otherwise: {cure}"
+    if source.picture_names():
+        cure += f" {_PICTURES_CURE}"
     return refusal("unrecognised", Place(first.where, detail=f"it begins {first.head.strip()[:60]!r}"), cure=cure)
 
 

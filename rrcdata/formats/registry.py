@@ -35,6 +35,7 @@ GROUPS = {
         "table": Listed("generic.table:TABLE", (".csv", ".tsv", ".txt")),
         "sidecar": Listed("generic.sidecar:SIDECAR", (".gt.txt",)),
         "file-names": Listed("generic.file_names:FILE_NAMES", ()),
+        "pictures": Listed("generic.pictures:PICTURES", ()),
         "voc": Listed("labelling.voc:VOC", (".xml",)),
         "via": Listed("labelling.via:VIA", (".json", ".csv")),
         "tesseract-box": Listed("trainers.tesseract_box:TESSERACT_BOX", (".box",)),

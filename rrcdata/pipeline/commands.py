@@ -73,9 +73,9 @@ def _datasets(batches: Iterator[Labels], log: Log, *, skip_invalid: bool) -> Ite
         waiting = next(batches)
         findings = Log()  # of the batch that waits
         findings.extend(log.take())
-        has_regions = len(waiting.regions) > 0
+        has_content = waiting.has_content
         for batch in filter(lambda batch: len(batch.pictures), batches):
-            has_regions = has_regions or len(batch.regions) > 0
+            has_content = has_content or batch.has_content
             settled = _settled(findings, skipping=skip_invalid)
             if len(waiting.pictures) and not settled.failed:
                 yield wrap(waiting, settled.findings)
@@ -83,7 +83,7 @@ def _datasets(batches: Iterator[Labels], log: Log, *, skip_invalid: bool) -> Ite
             waiting = batch
             findings.extend(log.take())
         findings.extend(log.take())
-        settled = _settled(findings, skipping=skip_invalid and has_regions)
+        settled = _settled(findings, skipping=skip_invalid and has_content)
         settled.check()
         yield wrap(waiting, settled.findings)
 

@@ -88,10 +88,12 @@ def pictures_of(path: Path) -> set[Path]:
 
 
 def format_of(path: Path) -> Format[Any] | None:
+    """That of the labels in a place, if it has any."""
     try:
-        return recognise(Source(path)).format
+        format = recognise(Source(path)).format
     except RrcdataError:
         return None
+    return None if format.name == "pictures" else format
 
 
 def read_leniently(path: Path, format: Format[Any]) -> Labels | None:

@@ -40,6 +40,7 @@ class ReadOptions:
     from_format: str | None = None
     role: Role | None = None  # what the command knows the labels to be
     only_looking: bool = False  # the command shows what is there, and makes nothing of it
+    takes_unlabelled: bool = False  # the command has a use for pictures that have no labels
 
     @staticmethod
     def of(keywords: ReadingKeywords, **more: Any) -> "ReadOptions":

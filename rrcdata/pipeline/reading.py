@@ -12,6 +12,7 @@ from rrcdata.core import limits
 from rrcdata.core.findings import Finding, Log, Place, RrcdataError
 from rrcdata.core.integrity import check_batches
 from rrcdata.core.labels import Labels, Pictures, Role
+from rrcdata.core.profile import Profile
 from rrcdata.files.locating import PictureSearch, search_beside, search_in
 from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
@@ -29,9 +30,19 @@ from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input, dataset_or_path
 from rrcdata.pipeline.rivals import beside_rivals
 from rrcdata.pipeline.source_faults import with_source_faults
+from rrcdata.pipeline.unlabelled import no_labels
 
 SKIPPABLE = frozenset(
-    {"bad-line", "bad-record", "bad-number", "bad-encoding", "bad-file", "broken-link", "repeated-id"}
+    {
+        "bad-line",
+        "bad-record",
+        "bad-number",
+        "bad-encoding",
+        "bad-file",
+        "broken-link",
+        "repeated-id",
+        "corrupt-picture",
+    }
 )
 
 
@@ -47,10 +58,12 @@ class Opened(NamedTuple):
 
 
 def load(source: Input, options: ReadOptions, log: Log) -> Labels:
-    """The labels of a path or a Dataset. Refuses if they have errors."""
+    """The labels of a path or a Dataset. Refuses if they have errors or, as a rule, if there are only pictures."""
     faults = Log()
     labels = load_what_reads(source, options, faults)
-    _settle(faults, log, skipping=options.skip_invalid and len(labels.regions) > 0)
+    _settle(faults, log, skipping=options.skip_invalid and labels.has_content)
+    if labels.unlabelled and not (options.takes_unlabelled or options.only_looking):
+        raise no_labels(Profile.of(labels), predictions=options.role == "results")
     return labels
 
 
@@ -66,11 +79,11 @@ def load_what_reads(source: Input, options: ReadOptions, log: Log) -> Labels:
 
 
 def load_batches(source: Input, options: ReadOptions, log: Log) -> Spool:
-    """Like `load`, in bounded memory."""
+    """Like `load`, in bounded memory. It takes pictures without labels too."""
     faults = Log()
     opened = open_source(source, options, faults)
     batches = Spool(opened.batches)
-    _settle(faults, log, skipping=options.skip_invalid and batches.profile.regions > 0)
+    _settle(faults, log, skipping=options.skip_invalid and any(batch.has_content for batch in batches))
     search = opened.search(options, lambda: (batch.pictures for batch in batches))
     return batches.with_search(search.given_to) if search else batches
 

@@ -101,8 +101,13 @@ def _in_pixels(labels: Labels, shares: Mask) -> Mask:
 
 def with_given_sizes(truth: Labels, predictions: Sequence[Labels], options: ReadOptions) -> Labels:
     """The truth with the sizes that --images and --image-size tell, to hold the predicted sizes against."""
+    return with_told_sizes(truth, options) if any(found.pictures.sized.any() for found in predictions) else truth
+
+
+def with_told_sizes(truth: Labels, options: ReadOptions) -> Labels:
+    """The same, whatever the predictions state."""
     unknown = ~truth.pictures.sized & (truth.pictures.kind == "scene")
-    if not unknown.any() or not any(found.pictures.sized.any() for found in predictions):
+    if not unknown.any():
         return truth
     sizes = np.tile(parse_size(options.image_size) if options.image_size else (0, 0), (len(unknown), 1))
     if options.images:

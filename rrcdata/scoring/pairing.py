@@ -25,7 +25,7 @@ from rrcdata.core.integrity import in_shares, refuse_shares
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import DONT_CARE, portal_unquote
-from rrcdata.formats.coco.numbering import kept_numbers, only_numbered, picture_numbers
+from rrcdata.formats.coco.numbering import kept_numbers, named_numbers, only_numbered, picture_numbers
 from rrcdata.formats.parsing.marks import UNQUOTED
 from rrcdata.geometry.overlaps import Overlaps, overlaps
 from rrcdata.scoring.inferred import agreement, refuse_if_astray
@@ -192,7 +192,7 @@ def _is_unnamed_file(found: Labels) -> bool:
 
 def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
     """A COCO result list has the numbers of an export of the truth, or those in the pictures' names."""
-    exported = np.flatnonzero(truth.pictures.labelled & (truth.pictures.kind == "scene"))  # only those got numbers
+    exported = np.flatnonzero(_numbered_in_export(truth))
     by_export = dict(zip(map(str, picture_numbers(truth.take(exported))), exported.tolist(), strict=True))
     tables = [by_export, unique_numbers(truth.pictures.id.tolist())]
     wanted = [number.lstrip("0") or "0" for number in found.pictures.id]
@@ -204,6 +204,14 @@ def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
     else:
         refuse_if_astray(truth, found, positions)
     return positions
+
+
+def _numbered_in_export(truth: Labels) -> Mask:
+    pictures = truth.pictures
+    if not truth.unlabelled:
+        return pictures.labelled & (pictures.kind == "scene")
+    by_position = not (kept_numbers(truth) or named_numbers(truth))
+    return pictures.sized if by_position else ~pictures.labelled  # a damaged picture has no size, and is in no list
 
 
 def _names_fit_better(truth: Labels, found: Labels, as_named: Ints, as_exported: Ints) -> bool:

@@ -14,12 +14,11 @@ from rrcdata.core.options import look_up, parse_options, signature
 from rrcdata.files.source import StrPath
 from rrcdata.pipeline.dataset import wrap
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
-from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.submissions.packing import pack
-from rrcdata.submissions.picture_keys import truth_keys
 from rrcdata.submissions.registry import TASKS
 from rrcdata.submissions.task import Task
+from rrcdata.submissions.truth import known_pictures, load_truth, truth_options
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +26,7 @@ class Verdict(Result):
     task: str
     accepted: bool  # by the portal, whatever `strict` makes of the warnings
     verified: str
+    gt_images: int | None  # the pictures that it was held against; None if nothing told which there are
 
 
 @public
@@ -39,15 +39,18 @@ def check(
     strict: bool = False,
     **reading: Unpack[ReadingKeywords],
 ) -> Verdict:
-    """Errors are what the portal rejects; warnings are what it accepts at a cost. `encoding` is the truth's."""
+    """Errors are what the portal rejects; warnings are what it accepts at a cost. `encoding` is the truth's.
+
+    `gt` is the labels, the test pictures or a list of them. Only with it can missing and unknown pictures be told.
+    """
     options = ReadOptions.of(reading)
     chosen = look_up(task, TASKS, "task")
     settings = parse_options(task, chosen.options)
     log = Log()
     if not os.path.exists(submission):
         raise refusal("no-source", Place(os.fspath(submission)))
-    truth = None if gt is None else load(gt, replace(options, from_format=gt_format), Log())
-    known = None if truth is None else truth_keys(chosen, truth)
+    truth = None if gt is None else load_truth(gt, truth_options(gt, gt_format, options), log)
+    known = None if truth is None else known_pictures(chosen, truth, options)
     try:
         chosen.check(Path(submission), known, settings, log)
     except RrcdataError as error:
@@ -58,6 +61,7 @@ def check(
         task=signature(chosen.name, settings),
         accepted=not log.failed,
         verified=chosen.verified,
+        gt_images=None if known is None else len(known),
     )
 
 

@@ -22,8 +22,9 @@ from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar import lsvt_writer
 from rrcdata.formats.parsing.json_files import members_of, write_joined
 from rrcdata.scoring.pairing import CROP_NUMBER
+from rrcdata.submissions.extents import check_extents
 from rrcdata.submissions.fitting import fit
-from rrcdata.submissions.task import Outline, Task, check_outlines, check_pictures, single_file
+from rrcdata.submissions.task import Known, Outline, Task, check_outlines, check_pictures, single_file
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Rules:
         return crop[0] if crop else last_number(picture_id)
 
 
-def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, log: Log) -> None:
+def _check(rules: Rules, path: Path, known: Known | None, options: Options, log: Log) -> None:
     where, data = single_file(path, "one JSON file", log)
     given = {}
     outlines = []
@@ -49,10 +50,11 @@ def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, 
         place = Place(where, image=name)
         if key := _key_of(rules, name, place, log):
             given[key] = place
-        outlines += _check_records(rules, records, place, log)
+        outlines += _check_records(rules, records, key, place, log)
     check_pictures(given, known, log, "res_{}".format)
     shapes = Shapes.of([outline.coordinates for outline in outlines])
     check_outlines(shapes.truncated(), outlines, log)
+    check_extents(shapes, outlines, known, log)
 
 
 def _results(where: str, data: bytes, log: Log) -> dict[str, Any]:
@@ -79,7 +81,7 @@ def _key_of(rules: Rules, name: str, place: Place, log: Log) -> str:
     return key
 
 
-def _check_records(rules: Rules, records: Any, picture: Place, log: Log) -> list[Outline]:
+def _check_records(rules: Rules, records: Any, key: str, picture: Place, log: Log) -> list[Outline]:
     """Check one picture's regions, and return the outlines that can be read."""
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         log.add("rejected-record", picture, cause="not a list of objects", severity=rules.layout_severity)
@@ -93,7 +95,7 @@ def _check_records(rules: Rules, records: Any, picture: Place, log: Log) -> list
             continue
         _check_confidence(record.get("confidence"), place, log)
         if _is_outline(record.get("points")):
-            outlines.append(Outline(record["points"], place))
+            outlines.append(Outline(record["points"], place, key))
         else:
             log.add("rejected-record", place, cause="`points` is not a list of three or more [x, y] pairs")
     return outlines

@@ -13,14 +13,16 @@ from rrcdata.core.options import look_up, parse_options, signature
 from rrcdata.core.straightening import refuse_straightened
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged
+from rrcdata.formats.registry import resolve
 from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, dataset_or_path
 from rrcdata.scoring.mismatches import check_sides, with_given_sizes
-from rrcdata.submissions.picture_keys import keyed_by_own_names, keyed_by_truth, truth_keys
+from rrcdata.submissions.picture_keys import keyed_by_own_names, keyed_by_truth
 from rrcdata.submissions.registry import TASKS
 from rrcdata.submissions.task import Task
+from rrcdata.submissions.truth import known_pictures, load_truth, truth_keys, truth_options
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,7 @@ class Packed(Result):
     destination: str
     images: int
     regions: int
+    gt_images: int | None  # the pictures that it was held against; None if nothing told which there are
 
 
 @public
@@ -44,7 +47,10 @@ def pack(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Packed:
-    """Write predictions as the file that the portal wants, and check it. `gt` gives the pictures their names."""
+    """Write predictions as the file that the portal wants, and check it.
+
+    `gt` is the labels, the test pictures or a list of them. It names the pictures, and tells which are missing.
+    """
     options = ReadOptions.of(reading)
     chosen = look_up(task, TASKS, "task")
     settings = parse_options(task, chosen.options)
@@ -52,7 +58,9 @@ def pack(
     zipped = chosen.suffix == ".zip"
     if zipped != os.fspath(destination).lower().endswith(".zip"):
         raise misuse(f"{chosen.name} takes one {chosen.suffix} file", f"End the destination in {chosen.suffix}.")
-    truth = None if gt is None else load(gt, replace(options, from_format=gt_format, skip_invalid=False), Log())
+    truth = None
+    if gt is not None:
+        truth = load_truth(gt, replace(truth_options(gt, gt_format, options), skip_invalid=False), log)
     found = _load_predictions(chosen, dataset_or_path(predictions), options, log)
     refuse_shares(found)
     refuse_straightened(found)
@@ -61,8 +69,8 @@ def pack(
         labels = keyed_by_own_names(chosen, found, log)
     else:
         check_sides(truth, found, (gt, gt_format), log)
-        known = truth_keys(chosen, truth)
-        labels = keyed_by_truth(found, with_given_sizes(truth, [found], options), known, log)
+        known = known_pictures(chosen, truth, options)
+        labels = keyed_by_truth(found, with_given_sizes(truth, [found], options), truth_keys(chosen, truth), log)
 
     sources = origins([found] if truth is None else [found, truth])
     with staged(destination, log, single_file=not zipped, force=force, strict=strict, sources=sources) as out:
@@ -78,6 +86,7 @@ def pack(
         destination=os.fspath(destination),
         images=len(labels.pictures),
         regions=len(labels.regions),
+        gt_images=None if known is None else len(known),
     )
 
 
@@ -103,4 +112,7 @@ def _load_predictions(task: Task, source: Dataset | StrPath, options: ReadOption
             log.add("packed", *finding.places, count=finding.count, cause="the space before the text was removed")
         elif finding.code != "numbered-pictures":
             log.extend([finding])
+    if options.from_format and getattr(resolve(options.from_format)[1], "images", None):
+        # The rows are those of the COCO list that numbers the pictures, also where the results never mention them.
+        labels = labels.with_pictures(labelled=labels.counts > 0)
     return replace(labels, role="results")

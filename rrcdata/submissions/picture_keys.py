@@ -1,7 +1,7 @@
 """Giving predictions the keys by which the portal knows their pictures."""
 
-import re
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 
@@ -14,15 +14,7 @@ from rrcdata.scoring.mismatches import flag_other_sizes
 from rrcdata.scoring.pairing import pair_pictures
 from rrcdata.submissions.task import Task
 
-
-def truth_keys(task: Task, truth: Labels) -> list[str]:
-    keys = []
-    for picture_id in truth.pictures.id:
-        key = task.key(picture_id)
-        if key.isdecimal():  # the portal compares digits as a string, so the truth's own zeros stay
-            key = re.findall("[0-9]+", picture_id)[-1]
-        keys.append(key or picture_id)
-    return keys
+_WRITTEN_EMPTY = "An empty result was written. If the model found nothing there, that is right."
 
 
 def keyed_by_own_names(task: Task, found: Labels, log: Log) -> Labels:
@@ -71,16 +63,17 @@ def _renamed(found: Labels, ids: list[str], keys: list[str], log: Log) -> Labels
         [own != key and not own.endswith(f"_{key}") for own, key in zip(ids, keys, strict=True)], bool
     )
     found.flag_pictures(log, "packed", surprising, keys.__getitem__, cause="named by the portal's number")
+    found.flag_pictures(log, "no-predictions", ~found.pictures.labelled, cure=_WRITTEN_EMPTY)
     return found.with_pictures(id=keys, file_name=None, labelled=True)
 
 
 def _with_empty_results(labels: Labels, truth: Labels, known: list[str], log: Log) -> Labels:
     answered = set(labels.pictures.id.tolist())
-    absent = [key for key in known if key not in answered]
+    absent = {key: own for key, own in zip(known, truth.pictures.id, strict=True) if key not in answered}
     if not absent:
         return labels
-    places = (Place(image=key) for key in absent[:PLACES_KEPT])
-    log.add("no-predictions", *places, count=len(absent), cure="An empty result was written.")
+    places = (Place(image=own) for own in islice(absent.values(), PLACES_KEPT))
+    log.add("no-predictions", *places, count=len(absent), cure=_WRITTEN_EMPTY)
     kinds = labels.pictures.kind if answered else truth.pictures.kind
-    empty = Labels.without_regions(Pictures.of(len(absent), id=absent, kind=kinds[0]))
+    empty = Labels.without_regions(Pictures.of(len(absent), id=list(absent), kind=kinds[0]))
     return Labels.concat([labels, empty])

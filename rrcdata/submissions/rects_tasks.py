@@ -13,10 +13,12 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.icdar.rects_results import NAME_LINE, read_rects_results
+from rrcdata.submissions.extents import check_extents
 from rrcdata.submissions.fitting import fit
 from rrcdata.submissions.portal_line import Grammar
 from rrcdata.submissions.task import (
     Answer,
+    Known,
     Outline,
     PortalLine,
     Task,
@@ -36,7 +38,7 @@ class Rules:
     sibling: str  # the task that differs only in the transcriptions
 
 
-def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, log: Log) -> None:
+def _check(rules: Rules, path: Path, known: Known | None, options: Options, log: Log) -> None:
     where, data = single_file(path, "one text file", log)
     spelled = {last_number(key): key for key in known or ()}  # which form of the names the portal takes is not known
     given: dict[str, Place] = {}
@@ -53,7 +55,7 @@ def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, 
             log.add("rejected-line", line.quoted(), cause="no line with a picture's name comes before this one")
         elif match := rules.grammar.match(line.text):
             place = line.place()
-            outlines.append(Outline(list(map(float, match.groups()[:8])), place))
+            outlines.append(Outline(list(map(float, match.groups()[:8])), place, key))
             if rules.grammar.takes_points_for_text(match):
                 log.add("points-as-text", line.quoted())
             elif rules.grammar.tail == "text":
@@ -64,6 +66,7 @@ def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, 
     check_answers(answers, log)
     shapes = Shapes.uniform(coordinate_rows(outlines, 8).reshape(-1, 4, 2))
     check_outlines(shapes, outlines, log, winding="warning")
+    check_extents(shapes, outlines, known, log)
 
 
 def _reject(rules: Rules, line: PortalLine, log: Log) -> None:

@@ -29,6 +29,15 @@ INT32 = 2**31 - 1
 _SHARE = re.compile(r"\s*0\.\d+\s*")
 
 
+class KnownPicture(NamedTuple):
+    id: str
+    width: int  # 0 if the truth does not tell it
+    height: int
+
+
+Known = dict[str, KnownPicture]  # the truth's pictures, by their keys
+
+
 @dataclass(frozen=True, kw_only=True)
 class Task:
     name: str
@@ -37,7 +46,7 @@ class Task:
     verified: str
     suffix: str  # of the file to upload
     key: Callable[[str], str]  # what stands for a picture's id in a submission; empty if nothing can
-    check: Callable[[Path, list[str] | None, Any, Log], None]  # gets the truth's keys, if there is a truth
+    check: Callable[[Path, Known | None, Any, Log], None]
     pack: Callable[[Labels, Output, Any], None]  # gets labels whose ids are keys
     options: type[Options] = Options
     read: Callable[[Path, str | None, Log], Labels | None] | None = None  # for result files that are no format's
@@ -64,24 +73,22 @@ class Answer(NamedTuple):
 class Outline(NamedTuple):
     coordinates: list[Any]  # flat, or in pairs
     place: Place
+    key: str  # of its picture
 
 
-def check_pictures(
-    given: dict[str, Place], known: list[str] | None, log: Log, spell: Callable[[str], str] = str
-) -> None:
+def check_pictures(given: dict[str, Place], known: Known | None, log: Log, spell: Callable[[str], str] = str) -> None:
     """Compare the pictures of a submission with the truth's. Keys are compared as strings: 01 is not 1."""
     if known is None:
         return
     missing = [key for key in known if key not in given]
     suggest = Suggester(list(map(spell, missing or known)))
-    truth = set(known)
-    unknown = [key for key in given if key not in truth]
+    unknown = [key for key in given if key not in known]
     for count, key in enumerate(unknown):
         hint = suggest.hint(spell(key)) if count < PLACES_KEPT else None
         log.add("unknown-picture", replace(given[key], detail=hint))
     if missing:
         cure = "The portal accepts that. If nothing was found there, say so with an empty result."
-        places = [Place(detail=spell(key)) for key in missing[:PLACES_KEPT]]
+        places = [Place(image=known[key].id, detail=spell(key)) for key in missing[:PLACES_KEPT]]
         log.add("no-predictions", *places, count=len(missing), cure=cure)
 
 

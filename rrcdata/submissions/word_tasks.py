@@ -14,7 +14,16 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.submissions.fitting import fit
-from rrcdata.submissions.task import Answer, PortalLine, Task, check_answers, check_pictures, portal_lines, single_file
+from rrcdata.submissions.task import (
+    Answer,
+    Known,
+    PortalLine,
+    Task,
+    check_answers,
+    check_pictures,
+    portal_lines,
+    single_file,
+)
 
 _DIGITS = re.compile("[0-9]+")
 _ANY_ANSWER = re.compile(r"([^,\0]*[0-9][^,\0]*),(.*)")
@@ -46,7 +55,7 @@ class Rules:
     script: bool = False
 
 
-def _check(rules: Rules, path: Path, known: list[str] | None, options: Options, log: Log) -> None:
+def _check(rules: Rules, path: Path, known: Known | None, options: Options, log: Log) -> None:
     where, data = single_file(path, "one text file", log)
     spelled = {last_number(key): key for key in known or ()} if rules.layout.by_number else {}
     given: dict[str, Place] = {}

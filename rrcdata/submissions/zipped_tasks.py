@@ -21,11 +21,13 @@ from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.parsing.marks import UNQUOTED
 from rrcdata.formats.parsing.rows import split_row
+from rrcdata.submissions.extents import check_extents
 from rrcdata.submissions.fitting import fit
 from rrcdata.submissions.portal_line import Grammar
 from rrcdata.submissions.task import (
     INT32,
     Answer,
+    Known,
     Outline,
     PortalLine,
     Task,
@@ -58,19 +60,22 @@ class Rules:
         return number.zfill(5) if number and self.mlt else number
 
 
-def _check(rules: Rules, path: Path, known: list[str] | None, options: ZipOptions, log: Log) -> None:
+def _check(rules: Rules, path: Path, known: Known | None, options: ZipOptions, log: Log) -> None:
     entries = result_entries(path, rules.key, log)
     check_pictures({key: Place(entry.where) for key, entry in entries.items()}, known, log, entry_name)
     if not entries and known is None:
         log.add("no-predictions", Place(str(path)), cause="the zip holds no results, and scores 0", cure="")
     lines = [line for entry in entries.values() for line in portal_lines(entry.where, entry.read(), log)]
-    _check_lines(rules, replace(rules.grammar, confidence=options.confidences), lines, log)
+    keys = {entry.where: key for key, entry in entries.items()}
+    outlines = _check_lines(rules, replace(rules.grammar, confidence=options.confidences), lines, keys, log)
+    check_extents(_check_coordinates(rules, outlines, log), outlines, known, log)
 
 
-def _check_lines(rules: Rules, grammar: Grammar, lines: list[PortalLine], log: Log) -> None:
-    other_task = cache(
-        partial(_other_task, rules, grammar, lines)
-    )  # it reads all the lines, so once and only if needed
+def _check_lines(
+    rules: Rules, grammar: Grammar, lines: list[PortalLine], keys: dict[str, str], log: Log
+) -> list[Outline]:
+    """Returns the outlines that can be read. `keys` has the picture of each file."""
+    other_task = cache(partial(_other_task, rules, grammar, lines))  # it reads all the lines, so at most once
     outlines = []
     answers = []
     for line in lines:
@@ -87,9 +92,9 @@ def _check_lines(rules: Rules, grammar: Grammar, lines: list[PortalLine], log: L
             for fault in grammar.faults(line.raw):
                 log.add("rejected-line", line.quoted(), cause=fault.cause, cure=other_task())
         if len(numbers) == grammar.numbers:
-            outlines.append(Outline(list(map(float, numbers)), place))
+            outlines.append(Outline(list(map(float, numbers)), place, keys[line.file]))
     check_answers(answers, log)
-    _check_coordinates(rules, outlines, log)
+    return outlines
 
 
 def _coordinates_of_rejected(grammar: Grammar, line: PortalLine) -> list[str]:
@@ -98,16 +103,18 @@ def _coordinates_of_rejected(grammar: Grammar, line: PortalLine) -> list[str]:
     return numbers[: grammar.numbers] if len(numbers) <= grammar.numbers + 1 else []
 
 
-def _check_coordinates(rules: Rules, outlines: list[Outline], log: Log) -> None:
+def _check_coordinates(rules: Rules, outlines: list[Outline], log: Log) -> Shapes:
     values = coordinate_rows(outlines, rules.grammar.numbers)
     for i in np.flatnonzero((np.abs(values) > INT32).any(axis=1)):
         log.add("huge-coordinate", outlines[i].place)
     if rules.grammar.numbers == 8:
-        check_outlines(Shapes.uniform(values.reshape(-1, 4, 2)), outlines, log, winding=rules.winding)
-        return
+        shapes = Shapes.uniform(values.reshape(-1, 4, 2))
+        check_outlines(shapes, outlines, log, winding=rules.winding)
+        return shapes
     for i in np.flatnonzero((values[:, 2:] < values[:, :2]).any(axis=1)):
         cause = "the right is less than the left, or the bottom less than the top (is it x,y,width,height?)"
         log.add("rejected-line", outlines[i].place, cause=cause, cure="Write left,top,right,bottom.")
+    return Shapes.rectangles(values)
 
 
 def _warn_of_costs(grammar: Grammar, match: re.Match[str], place: Place, log: Log) -> None:

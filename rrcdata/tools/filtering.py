@@ -89,7 +89,7 @@ def filter(
     condition tests fails it. In the truth, do-not-care regions are not tested. Without `failing`, a word of the
     truth that fails becomes do-not-care and loses its text; a prediction, a crop or a keyword is dropped.
     """
-    options = ReadOptions.of(reading)
+    options = ReadOptions.of(reading, takes_unlabelled=not drop_empty)
     ids = None if ids is None else as_lasting(ids)
     exclude_ids = None if exclude_ids is None else as_lasting(exclude_ids)
     charsets = [charset] if isinstance(charset, str | os.PathLike) else list(charset or ())

@@ -40,7 +40,7 @@ def merge(
     inputs = listed(sources)
     if not inputs:
         raise misuse("there is nothing to merge", "Name the sources.")
-    given = ReadOptions.of(reading)
+    given = ReadOptions.of(reading, takes_unlabelled=True)
     options = given.for_each(len(inputs), from_format)
     names = source_names(inputs)
     folders = names if prefix is True else []

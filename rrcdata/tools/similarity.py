@@ -68,7 +68,7 @@ def duplicates(
     With `across`, only groups that span sources are reported, such as test pictures that are also in training.
     With `level`, the sources are read as labels, and only the pictures that have a region of that level are compared.
     """
-    options = ReadOptions.of(reading)
+    options = ReadOptions.of(reading, takes_unlabelled=True)
     if not 0 <= distance <= MAX_DISTANCE:
         raise misuse(f"the distance is {distance}", f"Choose from 0 to {MAX_DISTANCE}.")
     log = Log()

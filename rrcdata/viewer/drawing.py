@@ -48,7 +48,7 @@ def show(
 
     Where some pictures are at hand, only those are drawn; where none is, all are drawn on blank frames.
     """
-    options = ReadOptions.of(reading)
+    options = ReadOptions.of(reading, takes_unlabelled=True)
     log = Log()
     is_gallery = os.fspath(destination).lower().endswith((".html", ".htm"))
     if is_gallery and limit is None:

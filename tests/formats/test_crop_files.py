@@ -123,7 +123,7 @@ def test_a_picture_that_is_named_otherwise_is_a_fault():
 
 
 def test_names_are_never_taken_for_texts_unasked():
-    assert "empty-source" in codes(refused(rrcdata.read, pictures("out", "img_1.jpg")))
+    assert [sample.regions for sample in rrcdata.read(pictures("out", "img_1.jpg"))] == [None]
 
 
 def test_what_a_name_cannot_hold_is_counted():

@@ -75,6 +75,9 @@ def test_every_dialect_is_read_as_it_was_meant_or_refused(tmp_path, pictures, sp
                         error,
                     )
                     continue
+                if guessed.format == "pictures":  # the names alone are no proof of texts
+                    assert spec.startswith("file-names") and all(sample.regions is None for sample in guessed)
+                    continue
                 assert content(guessed) == content(rrcdata.read(out, format=spec)), (out, guessed.format)
                 recognised += 1
     assert recognised or spec.startswith("file-names")  # which nothing tells from any folder of pictures

@@ -138,7 +138,7 @@ def _read(request: ReadRequest[CocoTextOptions], log: Log) -> Reading:
 
 
 def _holds(profile: Profile, options: CocoTextOptions) -> Holds:
-    holds = replace(coco_writer.holds(profile, options), script="no")
+    holds = replace(coco_writer.holds(profile, options), kinds=("scene",), script="no", unlabelled=False)
     if profile.role == "results":
         return replace(holds, shape="rectangle", text="required", ignore="no", extra=(NAME, "coco"))
     return replace(holds, confidence="no", usual_split="train", extra=(NAME,))

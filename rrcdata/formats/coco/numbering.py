@@ -19,20 +19,30 @@ def kept_numbers(labels: Labels) -> list[int] | None:
 
 
 def picture_numbers(labels: Labels) -> list[int]:
-    return kept_numbers(labels) or list(range(1, len(labels.pictures) + 1))
+    """A test set gets the numbers in its names, so that results fit it whichever of its pictures a list has."""
+    numbers = kept_numbers(labels)
+    if not numbers and labels.unlabelled:
+        numbers = named_numbers(labels)
+    return numbers or list(range(1, len(labels.pictures) + 1))
+
+
+def named_numbers(labels: Labels) -> list[int] | None:
+    """The numbers in the pictures' names, if each has one of its own."""
+    ids = labels.pictures.id.tolist()
+    numbers = [int(number) for number in unique_numbers(ids) if len(number) < 10]
+    return numbers if len(numbers) == len(ids) else None
 
 
 def guessed_numbers(labels: Labels, log: Log) -> list[int]:
     """For a result list. A few gaps in the names are pictures where nothing was found, and must not shift the rest."""
     if (kept := kept_numbers(labels)) is not None:
         return kept
-    ids = labels.pictures.id.tolist()
-    named = [int(number) for number in unique_numbers(ids) if len(number) < 10]
-    if named and len(named) == len(ids) and min(named) > 0 and max(named) < 2 * len(named):
+    named = named_numbers(labels)
+    if named and min(named) > 0 and max(named) < 2 * len(named):
         numbers = named
         how = "by the numbers in their names"
     else:
-        numbers = list(range(1, len(ids) + 1))
+        numbers = list(range(1, len(labels.pictures) + 1))
         how = "from 1 in their order"
     cure = "To be sure that those are the truth's numbers, add :images=TRUTH.json."
     log.add("numbered-pictures", cause=f"a result list has no names, so the pictures were numbered {how}", cure=cure)

@@ -71,7 +71,8 @@ def read_file(
     header = dataset.others("images", "annotations", *own_keys)
     categories = dataset.value("categories", list[Entry] | None) or []
     labels = _AnnotationReader(file, pictures, interpreter, log).read(options, header, categories)
-    return _with_corner_boxes(labels, log).with_pictures(file=file.where)
+    labelled = file.is_list or "annotations" in file.keys  # COCO's lists of test pictures lack the key
+    return _with_corner_boxes(labels, log).with_pictures(file=file.where, labelled=labelled)
 
 
 def _read_numbered_results(file: JsonFile, options: CocoOptions, interpreter: Interpreter, log: Log) -> Labels:

@@ -12,7 +12,7 @@ from rrcdata.core import extra
 from rrcdata.core.findings import Log
 from rrcdata.core.headers import Header, Headers
 from rrcdata.core.ids import pair_ids
-from rrcdata.core.labels import Labels, Pictures
+from rrcdata.core.labels import KINDS, Labels, Pictures
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.spool import Spool
@@ -71,7 +71,8 @@ def holds(profile: Profile, options: CocoOptions) -> Holds:
         extra=(NAME,),
     )
     if profile.role == "truth":
-        return dataset
+        # Beside labelled pictures, a trainer would learn the others as background.
+        return replace(dataset, kinds=KINDS, unlabelled=True) if profile.unlabelled else dataset
     return replace(dataset, confidence="required", size="no", file_name="no", split=False)
 
 
@@ -97,8 +98,9 @@ def write_file(
         file.write(msgspec.json.encode(head).removesuffix(b"}"))
         file.write(b',"images":')
         write_joined(file, _images(batches, numbers, licences), separator=b",")
-        file.write(b',\n"annotations":')
-        write_joined(file, _annotation_lines(batches, numbers, categories, more_keys))
+        if not batches.profile.unlabelled:  # an empty list would say that there is no text
+            file.write(b',\n"annotations":')
+            write_joined(file, _annotation_lines(batches, numbers, categories, more_keys))
         file.write(b"}\n")
 
 

@@ -13,7 +13,7 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.headers import Headers, with_header, without_header
 from rrcdata.core.ids import id_of
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import KINDS, Labels
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.spool import Spool
@@ -55,6 +55,7 @@ class Entry(Record):
     width: Size = None
     height: Size = None
     instances: msgspec.Raw = NULL
+    unlabelled: Flag = None  # rrcdata's own: MMOCR's test pipelines need `instances`, even if nothing is known
 
 
 class Instance(Record):
@@ -119,7 +120,7 @@ def _read_document(file: FilePreview, log: Log) -> Labels:
             width=entry.width,
             height=entry.height,
             kind="word" if _is_crop(metainfo.get("task_name"), instances or []) else "scene",
-            labelled=instances is not None,
+            labelled=bool(instances) if entry.unlabelled else instances is not None,
             extra=extra.pack(NAME, entry.other),
             file=file.where,
         )
@@ -158,6 +159,8 @@ def _task(profile: Profile, options: MmocrOptions) -> str:
 def _holds(profile: Profile, options: MmocrOptions) -> Holds:
     task = _task(profile, options)
     holds = replace(WORDS_ONLY, confidence="optional", extra=(NAME,))
+    if profile.unlabelled and profile.role == "truth":  # beside labelled ones, they would be learnt as background
+        return replace(holds, kinds=KINDS, size="optional", empty=True, unlabelled=True)
     if task == "textrecog":
         return holds
     text: Literal["no", "required"] = "no" if task == "textdet" else "required"
@@ -171,6 +174,9 @@ def _write(batches: Spool, out: Output, options: MmocrOptions) -> None:
     placed = place_all(batches, out, options)
     runs = (_entries(labels, task, classes) for labels in regrouped(placed, _LINE_REGIONS))
     if out.main.lower().endswith(_LINES_SUFFIXES):
+        if batches.profile.unlabelled:
+            cause = "the pictures are not labelled, and the lines of 0.x would present them as having no text"
+            raise refusal("no-labels", Place(out.main), cause=cause, cure="Write a .json file.")
         if Headers(NAME, batches).by_digest:
             out.log.add("lost-extra", cause="the lines of 0.x have no place for `metainfo`", cure="Write a .json file.")
         out.line_batches(out.main, ([as_line(entry, is_crop=task == "textrecog") for entry in run] for run in runs))
@@ -184,10 +190,12 @@ def _write(batches: Spool, out: Output, options: MmocrOptions) -> None:
 def _entries(labels: Labels, task: str, classes: Classes) -> list[dict[str, Any]]:
     pictures = labels.pictures
     groups = labels.grouped(_instances(labels, task, classes))
-    rows = zip(pictures.file_name, pictures.height, pictures.width, groups, pictures.extra, strict=True)
+    marks = [None if labelled else True for labelled in pictures.labelled.tolist()]
+    rows = zip(pictures.file_name, pictures.height, pictures.width, groups, marks, pictures.extra, strict=True)
     return [
-        known(img_path=name, height=height, width=width, instances=instances) | without_header(NAME, kept)
-        for name, height, width, instances, kept in rows
+        known(img_path=name, height=height, width=width, instances=instances, unlabelled=mark)
+        | without_header(NAME, kept)
+        for name, height, width, instances, mark, kept in rows
     ]
 
 

@@ -66,7 +66,7 @@ def split(
     With `keep_related`, so do the crops of one picture, the frames of one video and identical files. With
     `keep_test`, a test split that the source has beside others stays the test split.
     """
-    options = ReadOptions.of(reading)
+    options = ReadOptions.of(reading, takes_unlabelled=True)
     if sum(choice is not None for choice in (parts, folds, lists)) != 1:
         raise misuse("name exactly one of --parts, --folds and --lists", "For example: --parts train=0.8,val=0.2")
     recipe = Recipe(parts, folds, seed, stratify, group, keep_related, keep_test)

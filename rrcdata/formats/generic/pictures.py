@@ -1,0 +1,126 @@
+"""Pictures without labels, as a competition hands out its test set."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, natural_key, stem
+from rrcdata.core.labels import Kind
+from rrcdata.core.places import PictureFile
+from rrcdata.files.intactness import sound_header
+from rrcdata.files.links import is_picture_folder, link_place, may_be_folder
+from rrcdata.files.pictures import BadPicture
+from rrcdata.files.progress import progress
+from rrcdata.files.source import Source, common_folder
+from rrcdata.formats.contract import NO_FIT, Format, FormatOptions, Reading, ReadRequest
+from rrcdata.formats.generic.file_names import look_like_texts
+from rrcdata.formats.picture_batches import built_batches
+from rrcdata.formats.recognition import FILE_NAMES_CURE
+
+# How the portal names its crops. Nothing else tells a crop from a small scene.
+_CROP_NAME = re.compile(r"word_[0-9]+|\w+_ReCTS_task[12]_[0-9]+", re.IGNORECASE)
+
+
+class PicturesOptions(FormatOptions):
+    kind: Literal["scene", "word"] | None = Field(
+        None, description="Whole scenes or word crops. By default crops if they are named as word_1.png is."
+    )
+    damaged: Literal["refuse", "keep"] = Field(
+        "refuse", description="Refuse a damaged picture, or keep its name without a size."
+    )
+
+
+def _read(request: ReadRequest[PicturesOptions], log: Log) -> Reading:
+    source = request.source
+    options = request.options
+    _flag_broken_links(source, log)
+    names = sorted(source.picture_names(), key=natural_key)
+    if not names:
+        cure = "Name the folder or zip that holds them."
+        raise refusal("empty-source", Place(str(source.path)), cause="there are no pictures here", cure=cure)
+    if look_like_texts(names) and options.kind is None:
+        cause = "the pictures were read as unlabelled, though their names look like texts"
+        cure = f"{FILE_NAMES_CURE} Otherwise, add --from pictures:kind=scene or kind=word."
+        log.add("assumed-reading", Place(source.where(names[0])), cause=cause, cure=cure, severity="warning")
+    kind = options.kind or _kind_of(names)
+    shared = common_folder(names)
+    wrapping = "" if source.is_folder else shared  # once a zip is unpacked, that folder is the one that users name
+
+    def add(item: tuple[str, str], builder: Builder) -> None:
+        name, picture_id = item
+        picture = source.picture(name)
+        size = _size(picture, source.where(name), options, log)
+        if size or options.damaged == "keep":
+            width, height = size or (None, None)
+            builder.picture(
+                picture_id,
+                file_name=name.removeprefix(wrapping),
+                width=width,
+                height=height,
+                kind=kind,
+                labelled=False,
+                picture=picture,
+                file=source.where(name),
+            )
+
+    items = zip(names, _ids(names, shared, source, log), strict=True)
+    batches = built_batches(request, progress(items, len(names), "measuring"), add)
+    return Reading(list(map(source.where, names)), batches)
+
+
+def _flag_broken_links(source: Source, log: Log) -> None:
+    """The pipeline reports those that may stand for a folder of labels."""
+    for name in source.broken_links:
+        is_folder = may_be_folder(source.where(name), name) and is_picture_folder(name)
+        if is_folder or name.lower().endswith(PICTURE_SUFFIXES):
+            log.add("broken-link", link_place(source.where(name)))
+
+
+def _kind_of(names: list[str]) -> Kind:
+    return "word" if all(_CROP_NAME.fullmatch(stem(base_name(name))) for name in names) else "scene"
+
+
+def _ids(names: list[str], shared: str, source: Source, log: Log) -> Iterator[str]:
+    ids = [id_of(name.removeprefix(shared)) for name in names]
+    uses = Counter(ids)
+    for name, picture_id in zip(names, ids, strict=True):
+        if uses[picture_id] == 1:
+            yield picture_id
+        else:
+            log.add("same-stem", Place(source.where(name)))
+            yield name.removeprefix(shared)
+
+
+def _size(picture: PictureFile, where: str, options: PicturesOptions, log: Log) -> tuple[int, int] | None:
+    """As a viewer shows the picture, unless the stored frame is asked for. None for a damaged one."""
+    try:
+        header = sound_header(picture)
+    except BadPicture as error:
+        place = Place(where, detail=str(error))
+        if options.damaged == "keep":
+            cause = "the picture file cannot be decoded, so only its name is known"
+            log.add("corrupt-picture", place, cause=cause, severity="warning")
+        else:
+            log.add("corrupt-picture", place, cure="Replace the file. --skip-invalid goes on without it.")
+        return None
+    if header.is_swapped and options.frame != "stored":
+        return header.height, header.width
+    return header.width, header.height
+
+
+PICTURES = Format(
+    name="pictures",
+    summary="pictures without labels, such as a competition's test set",
+    verified="released IC15 test pictures and crops",
+    options=PicturesOptions,
+    suffixes=(),
+    recognise=lambda previews: NO_FIT,  # it has no label file: recognition looks at what else the source holds
+    read=_read,
+    nearest="coco",
+    frame="view",
+)

@@ -1,0 +1,37 @@
+"""Whether a source holds only pictures. Any file beside them that is not known to be harmless may be their labels."""
+
+import re
+
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, stem
+from rrcdata.files.source import Source
+from rrcdata.formats.parsing.label_files import label_files
+
+# What comes with a download, or is left by a file manager.
+_CLUTTER = re.compile(
+    r"(?:read[-_ ]?me|licen[cs]e|copying|copyright|notice|terms|(?:md5|sha[0-9]*)(?:sums?)?|checksums?)"
+    r"(?:\.txt|\.html?)?"
+    r"|licen[cs]e-[a-z]+|(?:eh)?thumbs\.db|desktop\.ini|Icon\r|.*(?::Zone\.Identifier|\.md5|\.sha[0-9]+|\.url)",
+    re.IGNORECASE,
+)
+_DOCUMENTS = (".md", ".rst", ".pdf", ".rtf", ".doc", ".docx", ".bib", ".cff")
+_ABOUT_LABELS = re.compile(r"(?<![a-z])gts?(?![a-z])|label|annot|truth|transcri", re.IGNORECASE)
+_NOTE_SUFFIXES = (".txt", ".csv", ".tsv", ".json")
+
+
+def holds_only_pictures(source: Source) -> bool:
+    pictures = source.picture_names()
+    if not pictures:
+        return False
+    notes = set(source.select(_NOTE_SUFFIXES)) - set(label_files(source, _NOTE_SUFFIXES))
+    others = {*source.names, *source.broken_links}.difference(pictures, notes)
+    pictured = {stem(base_name(name)) for name in pictures} if others else set()
+    return all(_is_harmless(base_name(name), pictured) for name in others)
+
+
+def _is_harmless(name: str, pictured: set[str]) -> bool:
+    if name.lower().endswith(PICTURE_SUFFIXES):  # a link to nothing, which the reader reports
+        return True
+    if stem(name.rpartition(".")[0]) in pictured:
+        return False
+    is_document = name.lower().endswith(_DOCUMENTS) and not _ABOUT_LABELS.search(name)
+    return is_document or _CLUTTER.fullmatch(name) is not None

@@ -1,0 +1,54 @@
+"""A submission's outlines, held against the sizes of their pictures. The portal scores them wherever they lie."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rrcdata.core.arrays import Mask
+from rrcdata.core.findings import PLACES_KEPT, Log, Place
+from rrcdata.core.shapes import Shapes
+from rrcdata.files.frames import with_slack
+from rrcdata.submissions.task import Known, Outline
+
+_RESIZED = "If the model saw a resized or padded copy, scale its predictions back to the picture."
+_TURNED = (
+    "If the model ignored the picture's EXIF rotation, it saw another frame than a viewer shows. "
+    "Where that is the competition's frame, add --gt-from pictures:frame=stored."
+)
+
+
+def check_extents(shapes: Shapes, outlines: list[Outline], known: Known | None, log: Log) -> None:
+    """Detectors overshoot a border by a few pixels, which is not worth a word."""
+    if not known or not outlines:
+        return
+    rows = {key: row for row, key in enumerate(known)}
+    owner = np.array([rows.get(outline.key, len(rows)) for outline in outlines])
+    picture_sizes = [(picture.width, picture.height) for picture in known.values()]
+    sizes = np.array([*picture_sizes, (0, 0)])[owner]  # the last row is for unknown pictures
+    sized = sizes.all(axis=1)
+    bounds = shapes.bounds()
+    starts = bounds[:, :2]
+    ends = bounds[:, 2:]
+    limits = with_slack(sizes)
+    gone = sized & ((starts >= sizes) | (ends < 0)).any(axis=1)
+    past = sized & ((starts < sizes - limits) | (ends > limits)).any(axis=1)
+
+    def in_pictures_with(mask: Mask) -> Mask:
+        return np.isin(owner, owner[mask])
+
+    def place(i: int) -> Place:
+        left, top, right, bottom = bounds[i]
+        width, height = sizes[i]
+        detail = f"from {left:g},{top:g} to {right:g},{bottom:g}, and the picture is {width}x{height}"
+        return replace(outlines[i].place, image=outlines[i].place.image or known[outlines[i].key].id, detail=detail)
+
+    def flag(mask: Mask, cause: str, cure: str) -> None:
+        index = np.flatnonzero(mask)
+        if len(index):
+            log.add("outside-picture", *map(place, index[:PLACES_KEPT]), count=len(index), cause=cause, cure=cure)
+
+    outside_if_turned = np.logical_or(*((starts < 0) | (ends > limits[:, ::-1])).T)
+    turned = in_pictures_with(gone) & ~in_pictures_with(outside_if_turned)
+    flag(turned & (gone | past), "outside the picture, and would fit with its width and height swapped", _TURNED)
+    flag(gone & ~turned, "wholly outside the picture, so it is for one of another size", _RESIZED)
+    flag(past & ~gone & ~turned, "reaches well outside the picture", f"{_RESIZED} Otherwise `rrcdata repair` clips it.")

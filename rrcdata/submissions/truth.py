@@ -1,0 +1,75 @@
+"""What `--gt` tells of a competition's pictures, whether it has their labels or not."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from rrcdata.core.findings import Log, RrcdataError
+from rrcdata.core.labels import Labels
+from rrcdata.files.source import Source
+from rrcdata.formats.parsing.only_pictures import holds_only_pictures
+from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.options import ReadOptions
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Input, dataset_or_path
+from rrcdata.scoring.mismatches import with_told_sizes
+from rrcdata.submissions.task import Known, KnownPicture, Task
+
+
+def truth_options(gt: Input, format: str | None, options: ReadOptions) -> ReadOptions:
+    """A damaged test picture is still one of the portal's, so `--skip-invalid` keeps its name."""
+    given = dataset_or_path(gt)
+    if options.skip_invalid and not isinstance(given, Dataset):
+        if format is None and holds_only_pictures(Source(given, options.encoding)):
+            format = "pictures"
+        if format and format.partition(":")[0] == "pictures" and "damaged=" not in format:
+            format += ",damaged=keep" if ":" in format else ":damaged=keep"
+    return replace(options, from_format=format, takes_unlabelled=True)
+
+
+def load_truth(gt: Input, options: ReadOptions, log: Log) -> Labels:
+    """Of what reading it finds, only the damaged pictures matter to a submission."""
+    reading = Log()
+    try:
+        truth = load(gt, options, reading)
+    except RrcdataError as error:
+        findings = (replace(finding, cure=finding.cure.replace("--from", "--gt-from")) for finding in error.findings)
+        raise type(error)(findings) from None
+    log.extend(finding for finding in reading.findings if finding.code == "corrupt-picture")
+    return truth
+
+
+def known_pictures(task: Task, truth: Labels, options: ReadOptions) -> Known:
+    keys = truth_keys(task, truth)
+    if truth.unlabelled:
+        _refuse_unfit_names(task, truth, keys)
+    if options.images or options.image_size:
+        truth = with_told_sizes(truth, options)
+    rows = zip(keys, truth.pictures.id, truth.pictures.sizes.tolist(), strict=True)
+    return {key: KnownPicture(picture_id, width, height) for key, picture_id, (width, height) in rows}
+
+
+def truth_keys(task: Task, truth: Labels) -> list[str]:
+    keys = []
+    for picture_id in truth.pictures.id:
+        key = task.key(picture_id)
+        if key.isdecimal():  # the portal compares digits as a string, so the truth's own zeros stay
+            key = re.findall("[0-9]+", picture_id)[-1]
+        keys.append(key or picture_id)
+    return keys
+
+
+def _refuse_unfit_names(task: Task, truth: Labels, keys: list[str]) -> None:
+    """Then the folder holds more than the competition's test set."""
+    log = Log()
+    keyless = np.array([not task.key(picture_id) for picture_id in truth.pictures.id], bool)
+    cause = "the test picture's name has no number, by which the portal knows pictures"
+    truth.flag_pictures(log, "wrong-name", keyless, cause=cause, cure="Move it away, or give it its name back.")
+    uses = Counter(keys)
+    repeated = np.array([uses[key] > 1 for key in keys], bool)
+    cause = "the portal would know several test pictures by one name"
+    cure = "Give --gt only the test set of this task, with one file for each picture."
+    truth.flag_pictures(log, "name-clash", repeated & ~keyless, keys.__getitem__, cause=cause, cure=cure)
+    log.check()
