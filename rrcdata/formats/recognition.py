@@ -45,7 +45,8 @@ def recognise(source: Source, role: Role | None = None, images: Sequence[StrPath
     if source.path.suffix.lower() in _WORKBOOKS - set(label_suffixes()):
         cause = "this is a spreadsheet's own file"
         raise refusal("unrecognised", Place(str(source.path)), cause=cause, cure='Save it as "CSV UTF-8".')
-    previews = _sample(source, images)
+    is_picture = source.is_file and source.picture_names() and not source.path.name.lower().endswith(label_suffixes())
+    previews = [] if is_picture else _sample(source, images)  # a picture's bytes could pass for lines
     fits = _fits(source, previews)
     best = _best(fits, source, previews)
     if len(best) == 1:

@@ -7,9 +7,9 @@ import numpy as np
 from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import PLACES_KEPT, Log, Place
 from rrcdata.core.shapes import Shapes
-from rrcdata.files.frames import with_slack
 from rrcdata.submissions.task import Known, Outline
 
+_OVERSHOOT = 0.1  # of a side: so far a sound detector's outline of a word at the border may reach past it
 _RESIZED = "If the model saw a resized or padded copy, scale its predictions back to the picture."
 _TURNED = (
     "If the model ignored the picture's EXIF rotation, it saw another frame than a viewer shows. "
@@ -18,7 +18,6 @@ _TURNED = (
 
 
 def check_extents(shapes: Shapes, outlines: list[Outline], known: Known | None, log: Log) -> None:
-    """Detectors overshoot a border by a few pixels, which is not worth a word."""
     if not known or not outlines:
         return
     rows = {key: row for row, key in enumerate(known)}
@@ -29,7 +28,7 @@ def check_extents(shapes: Shapes, outlines: list[Outline], known: Known | None, 
     bounds = shapes.bounds()
     starts = bounds[:, :2]
     ends = bounds[:, 2:]
-    limits = with_slack(sizes)
+    limits = sizes * (1 + _OVERSHOOT)
     gone = sized & ((starts >= sizes) | (ends < 0)).any(axis=1)
     past = sized & ((starts < sizes - limits) | (ends > limits)).any(axis=1)
 
@@ -47,8 +46,8 @@ def check_extents(shapes: Shapes, outlines: list[Outline], known: Known | None, 
         if len(index):
             log.add("outside-picture", *map(place, index[:PLACES_KEPT]), count=len(index), cause=cause, cure=cure)
 
-    outside_if_turned = np.logical_or(*((starts < 0) | (ends > limits[:, ::-1])).T)
+    outside_if_turned = np.logical_or(*((ends < 0) | (ends > limits[:, ::-1])).T)
     turned = in_pictures_with(gone) & ~in_pictures_with(outside_if_turned)
     flag(turned & (gone | past), "outside the picture, and would fit with its width and height swapped", _TURNED)
-    flag(gone & ~turned, "wholly outside the picture, so it is for one of another size", _RESIZED)
+    flag(gone & ~turned, "wholly outside the picture, as if it were for one of another size", _RESIZED)
     flag(past & ~gone & ~turned, "reaches well outside the picture", f"{_RESIZED} Otherwise `rrcdata repair` clips it.")
