@@ -118,15 +118,29 @@ def duplicates(
 
 def _cropped(result: "rrcdata.Cropped") -> Iterator[str]:
     yield f"Wrote {result.crops} crops from {result.format} as {result.to_format} to {result.destination}."
+    yield from columns(list(result.parts.items()), "  ")
     if skipped := [f"{count} {reason.replace('_', ' ')}" for reason, count in result.skipped.items() if count]:
         yield f"Skipped regions: {', '.join(skipped)}."
+    if result.command:
+        yield f"To train, with the trainer's repository in this folder: {result.command}"
 
 
 @o.command(_cropped, o.SOURCE | o.WRITING)
 def crop(
     source: o.Src,
     destination: o.Dst,
-    style: Annotated[Literal["ic13", "ic15", "upright"], typer.Option(help="As in those benchmarks, or rectified.")],
+    style: Annotated[
+        Literal["ic13", "ic15", "upright"] | None,
+        typer.Option(help="As in those benchmarks, or rectified. Needed unless --trainer makes it upright."),
+    ] = None,
+    trainer: Annotated[
+        Literal["clovaai", "parseq", "mmocr", "doctr", "paddleocr"] | None,
+        typer.Option(help="Write all that it needs: training and validation sets, characters and settings."),
+    ] = None,
+    parts: Annotated[
+        list[str] | None, o.option("--parts", "NAME=SIZE,...", "Divide the pictures first: train=0.9,val=0.1.")
+    ] = None,
+    seed: o.Seed = 0,
     margin: Annotated[int | None, o.option("--margin", "PIXELS", "On each side: 4 for ic13, else 0.")] = None,
     vertical: Annotated[
         Literal["rotate", "keep"], typer.Option(help="Turn tall upright crops on their side.")
@@ -138,7 +152,7 @@ def crop(
     scheduler: Scheduler = None,
     **shared: Any,
 ) -> "rrcdata.Cropped":
-    """Cut out the words, with their labels."""
+    """Cut out the words, with their labels and, if you wish, all else that a trainer needs."""
     return rrcdata.crop(
         source,
         destination,
@@ -146,6 +160,9 @@ def crop(
         margin=margin,
         vertical=vertical,
         names=names,
+        trainer=trainer,
+        parts=",".join(parts) if parts else None,
+        seed=seed,
         apply_exif=apply_exif,
         scheduler=scheduler,
         **shared,

@@ -14,10 +14,10 @@ from rrcdata.formats.parsing.rows import is_blank
 _NOTE_NAME = re.compile(
     r"(?:(?:read_?me|licen[cs]e|copying|changelog|citation|requirements|classes|filestate|manifest)(?:[-_ .][^0-9]*)?"
     r"|(?:new_|pair_)?voc_.*|.*vocabular.*|sample_?submission)\.(?:txt|csv|tsv)|(?:.*\.)?manifest\.json"
-    r"|dataset_infos?\.json",
+    r"|dataset_infos?\.json|dict\.txt",
     re.IGNORECASE,
 )
-_PART_OF_A_FORMAT = re.compile(r"classes\.txt|filestate\.txt|manifest-(?:train|val)\.txt|.*\.json", re.IGNORECASE)
+_PART_OF_A_FORMAT = re.compile(r"(?:classes|dict|filestate)\.txt|manifest-(?:train|val)\.txt|.*\.json", re.IGNORECASE)
 _NAME_AND_LABEL = re.compile(rf'{PICTURE_SUFFIX}"?[\s,;|\]]+\S|\S[\t,;][^\t,;]*{PICTURE_SUFFIX}$|^\w*\d\d\w*[\t ,]\S+$')
 _FILE_STATE = re.compile(rf".*{PICTURE_SUFFIX}\t[01]")  # PPOCRLabel's record of what was checked
 _LABEL_KEY = re.compile(r'"(?:annotations|data_list|shapes|regions|transcription|polygons|bbox)"\s*:\s*["\[]')

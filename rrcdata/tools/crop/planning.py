@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from rrcdata.checks.shape_rules import thin_words, too_few_points
 from rrcdata.core.arrays import Mask, Objects
 from rrcdata.core.findings import Log, refusal, unless_skipped
@@ -13,6 +15,7 @@ from rrcdata.files.locating import only_examples
 from rrcdata.files.pictures import Headers, read_headers
 from rrcdata.files.resizing import flag_other_sizes, other_sizes, smaller_copies
 from rrcdata.geometry.polygons import defects
+from rrcdata.tools.crop.trainers import Trainer, unlearnable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,14 +27,15 @@ class Plan:
     flat: Mask  # words without an area
     no_picture: Mask  # other words, whose picture is missing or is not the one that was labelled
     thin: Mask  # boxes of one row or column, which do have pixels
+    unlearnable: Mask  # other words, whose text the trainer cannot learn
     frames: Objects  # for each picture
 
     @property
     def wanted(self) -> Mask:
-        return self.words & ~self.flat & ~self.no_picture
+        return self.words & ~self.flat & ~self.unlearnable & ~self.no_picture
 
 
-def plan_crops(labels: Labels, log: Log, *, skip_invalid: bool) -> Plan:
+def plan_crops(labels: Labels, trainer: Trainer | None, log: Log, *, skip_invalid: bool) -> Plan:
     regions = labels.regions
     if len(regions) and not len(regions.shapes.xy):
         raise refusal("wrong-kind", cause="the regions have no places to cut at", cure="Crop fully labelled scenes.")
@@ -39,21 +43,36 @@ def plan_crops(labels: Labels, log: Log, *, skip_invalid: bool) -> Plan:
     refuse_straightened(labels)
 
     dont_care = ~regions.cared
-    labels.flag_regions(log, "not-cropped", dont_care, cause="do-not-care, so not cropped", cure="", severity="info")
+    flag_dont_care(labels, log)
     words = ~dont_care & ~labels.flag_accompanying(log)
     on_one_line, _ = defects(regions.shapes)
     thin = thin_words(labels, on_one_line)
     flat = words & (too_few_points(labels) | (on_one_line & ~thin) | (regions.shapes.counts == 0))
     labels.flag_regions(log, "not-cropped", flat, cause="flat, so not cropped")
+    left_out = unlearnable(labels, words & ~flat, trainer, log) if trainer else np.zeros(len(regions), bool)
+    to_cut = words & ~flat & ~left_out
 
-    needed = labels.per_picture(words & ~flat) > 0
+    needed = labels.per_picture(to_cut) > 0
     missing = _missing_pictures(labels, needed, log, skip_invalid=skip_invalid)
     headers = read_headers(labels, needed, Log())  # a damaged picture is reported when it is cut
     frames = frames_of(labels, headers)
     flag_unknown_frames(labels, frames, log)
     resized = _resized_pictures(labels, frames, headers, log, skip_invalid=skip_invalid)
-    no_picture = words & ~flat & (missing | resized)[labels.owner]
-    return Plan(dont_care=dont_care, words=words, flat=flat, no_picture=no_picture, thin=thin, frames=frames)
+    no_picture = to_cut & (missing | resized)[labels.owner]
+    return Plan(
+        dont_care=dont_care,
+        words=words,
+        flat=flat,
+        no_picture=no_picture,
+        thin=thin,
+        unlearnable=left_out,
+        frames=frames,
+    )
+
+
+def flag_dont_care(labels: Labels, log: Log) -> None:
+    cause = "do-not-care, so not cropped"
+    labels.flag_regions(log, "not-cropped", ~labels.regions.cared, cause=cause, cure="", severity="info")
 
 
 def _missing_pictures(labels: Labels, needed: Mask, log: Log, *, skip_invalid: bool) -> Mask:

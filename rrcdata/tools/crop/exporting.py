@@ -1,0 +1,83 @@
+"""Laying out crops: whole, in parts, or with everything that a trainer needs."""
+
+from dataclasses import dataclass, replace
+
+from rrcdata.core.arrays import Mask
+from rrcdata.core.findings import Log, misuse
+from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
+from rrcdata.core.splits import purpose
+from rrcdata.files.spool import Spool
+from rrcdata.files.staging import Output
+from rrcdata.pipeline.neighbours import clear_of_other_lists
+from rrcdata.pipeline.options import Destination
+from rrcdata.pipeline.provenance import Provenance
+from rrcdata.pipeline.target import Parts, Target
+from rrcdata.pipeline.writing import fit_parts, write_parts
+from rrcdata.tools.crop.parts import PARTS, PartSizes, refuse_empty_parts, with_parts
+from rrcdata.tools.crop.trainers import Trainer, write_set_up
+
+
+@dataclass(frozen=True)
+class Export:
+    """What the user has asked for."""
+
+    destination: Destination
+    trainer: Trainer | None
+    sizes: PartSizes | None
+    seed: int
+
+    @property
+    def divides(self) -> bool:
+        return self.trainer is not None or self.sizes is not None
+
+    def divided(self, labels: Labels, wanted: Mask, log: Log) -> Labels:
+        """With the splits that the crops of the `wanted` regions will have."""
+        if not self.divides or log.failed or not wanted.any():
+            return labels
+        return with_parts(labels, labels.per_picture(wanted) > 0, self.sizes, self.seed, log)
+
+    def target(self, labels: Labels) -> Target:
+        """The crops will have the scenes' splits, so the layout can be settled before any is cut."""
+        trainer = self.trainer
+        target = replace(Target.of(self.destination, trainer.format if trainer else "words"), carries_pictures=True)
+        if trainer is None:
+            return target.for_batches(Spool([labels.with_pictures(kind="word")]))
+        if target.format.name != trainer.format:
+            cause = f"{trainer.name} gets a folder of {trainer.format}, not {target.format.name}"
+            raise misuse(cause, "Name a folder as the destination, and leave out --to.")
+        if target.holds(Profile.of(labels)).pictures == "optional" and target.options.pictures != "link":
+            target = target.with_options(pictures="copy")
+        return replace(target, layout="files" if trainer.lists_together else "folders")
+
+    def write(self, out: Output, crops: Labels, target: Target, provenance: Provenance) -> Parts:
+        """Returns what was written."""
+        if self.divides:
+            refuse_empty_parts(crops.pictures.split)
+        batches = clear_of_other_lists(Spool([_without_additions(crops, target)]), target)
+        parts = _trainers_parts(batches, target) if self.trainer else target.parts(batches)
+        parts = fit_parts(parts, target, out.log)
+        out.log.check(strict=self.destination.strict)
+        if self.trainer:
+            write_set_up(out, parts, self.trainer)
+        write_parts(out, parts, target, provenance)
+        return parts
+
+
+def _without_additions(crops: Labels, target: Target) -> Labels:
+    """What only cropping added is no loss where the format cannot hold it."""
+    holds = target.holds(Profile.of(crops))
+    if holds.size == "no":
+        crops = crops.with_pictures(width=None, height=None)
+    if holds.shape == "none":
+        crops = crops.with_regions(shapes=None)
+    return crops
+
+
+def _trainers_parts(batches: Spool, target: Target) -> Parts:
+    """Under the names that the trainer is told, and with a folder for the crops of each."""
+    in_folders = replace(target, layout="folders").parts(batches)
+    parts = {purpose(name) or name: part.whole() for name, part in in_folders.items()}
+    if target.layout == "files":
+        parts = {name: part.within_folder(f"{name}/") for name, part in parts.items()}
+    return {name: Spool([parts[name]]) for name in PARTS if name in parts}

@@ -1,0 +1,88 @@
+"""Which scenes' words are for training, for validation and for testing."""
+
+import math
+from collections.abc import Mapping
+from itertools import compress
+
+import numpy as np
+
+from rrcdata.core.arrays import Mask
+from rrcdata.core.columns import Texts
+from rrcdata.core.findings import Log, excerpt, misuse, refusal
+from rrcdata.core.labels import Labels
+from rrcdata.core.splits import Purpose, purpose
+from rrcdata.files.relatives import related_groups
+from rrcdata.tools.split.dealing import Recipe, drawn_members
+from rrcdata.tools.split.part_sizes import Sizes
+
+PartSizes = str | Mapping[str, float | str]
+PARTS: tuple[Purpose, ...] = ("train", "val", "test")
+_HELD_OUT_SHARE = 0.1
+
+
+def check_part_names(sizes: PartSizes) -> None:
+    names = Sizes(sizes, None).names
+    meant = list(map(purpose, names))
+    if None in meant or len(set(meant)) < len(meant) or not {"train", "val"} <= set(meant):
+        cause = f"the parts of crops are train, val and perhaps test, not {excerpt(', '.join(names))}"
+        raise misuse(cause, "For example: --parts train=0.9,val=0.1. `rrcdata split` makes any others.")
+
+
+def with_parts(labels: Labels, usable: Mask, sizes: PartSizes | None, seed: int, log: Log) -> Labels:
+    """With each split one of `PARTS`. Only the `usable` pictures give words, so only they fill a part."""
+    candidates = labels.keep_pictures(usable)
+    own = Texts.of(purpose(split) or "train" for split in candidates.pictures.split)
+    if sizes is None and {"train", "val"} <= set(own.distinct()):
+        splits = _without_leaks(candidates, own, log)
+    else:
+        _refuse_single_group(candidates)
+        splits = _drawn(candidates, sizes, seed, log)
+    return labels.with_pictures(split=Texts.repeat(None, len(usable)).changed(usable, splits))
+
+
+def refuse_empty_parts(splits: Texts) -> None:
+    if empty := [name for name in ("train", "val") if name not in splits.distinct()]:
+        cure = "Give it a larger share, or a count, as in --parts train=rest,val=1."
+        raise refusal("inexact-split", cause=f"no word is left for {' and '.join(empty)}", cure=cure)
+
+
+def _without_leaks(labels: Labels, splits: Texts, log: Log) -> Texts:
+    """The source's own splits, except that a picture follows its relatives into the later part."""
+    groups = related_groups(labels).names
+    for name in ("test", "val"):
+        held = set(compress(groups, splits == name))
+        moved = np.array([group in held for group in groups], bool) & (splits != name)
+        cause = f"in another split than a related picture of {name}, so moved there"
+        cure = "--parts draws the training and validation sets anew."
+        labels.flag_pictures(log, "held-out", moved, cause=cause, cure=cure, severity="warning")
+        splits = splits.replaced(moved, name)
+    return splits
+
+
+def _refuse_single_group(labels: Labels) -> None:
+    tests = labels.pictures.split.where(lambda split: purpose(split) == "test")
+    groups = related_groups(labels).names
+    held = set() if tests.all() else set(compress(groups, tests))
+    if len(set(groups) - held) < 2:
+        cause = "the words to divide are all of one picture, or of related ones, so none can be held out for validation"
+        raise refusal("inexact-split", cause=cause, cure="Add the labels of other pictures.")
+
+
+def _drawn(labels: Labels, sizes: PartSizes | None, seed: int, log: Log) -> Texts:
+    recipe = Recipe(sizes or _usual_sizes(labels), None, seed, None, None, keep_related=True, keep_test=True)
+    notes = Log()
+    members = drawn_members(labels, recipe, notes)
+    for finding in notes.findings:
+        if finding.code != "inexact-split":  # the cures of these name options that only `split` has
+            log.add(finding.code, *finding.places, count=finding.count, cause=finding.cause, cure="")
+        elif sizes:
+            log.extend([finding])
+    splits = np.empty(len(labels.pictures), object)
+    for name, index in members.items():
+        splits[index] = purpose(name)
+    return Texts.of(splits)
+
+
+def _usual_sizes(labels: Labels) -> PartSizes:
+    others = sum(purpose(split) != "test" for split in labels.pictures.split) or len(labels.pictures)
+    return {"train": "rest", "val": math.ceil(others * _HELD_OUT_SHARE)}
