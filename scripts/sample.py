@@ -1,11 +1,15 @@
 """Draw the project's sample: four street scenes, their labels, and the predictions of two imaginary detectors.
 
+The same scenes also stand for a competition's test set.
+
 python scripts/sample.py FOLDER
 """
 
+import json
 import math
 import random
 import sys
+import zipfile
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
@@ -100,16 +104,40 @@ def predict(words, slips, rng):
         yield line([(30, 20), (95, 20), (95, 44), (30, 44)], "0.412", "####III")
 
 
+def competition(folder, scenes):
+    """A test set as it is downloaded, and what a model makes of it. It finds nothing in the last scene."""
+    with zipfile.ZipFile(folder / "test_images.zip", "w") as download:
+        for path in sorted(folder.glob("images/img_?.jpg")):
+            download.write(path, f"test_images/{path.name}")
+    results = [
+        {"image_id": number, "category_id": 1, "polys": points, "rec": text, "score": 0.9}
+        for number, words in enumerate(scenes[:-1], 1)
+        for points, text in words
+        if text != "###"
+    ]
+    (folder / "text_results.json").write_text(json.dumps(results))
+
+    answers = []
+    with Image.open(folder / "images/img_3.jpg") as image:
+        for number, (points, text) in enumerate(scenes[2], 1):
+            xs, ys = zip(*points, strict=True)
+            image.crop((min(xs), min(ys), max(xs), max(ys))).save(folder / f"test_words/word_{number}.png")
+            answers.append(f"word_{number}.png\t{text}\n")
+    (folder / "word_results.txt").write_bytes("".join(answers).encode())
+
+
 def main(folder):
-    for name in ("images", "gt", "pred", "pred_b"):
+    for name in ("images", "gt", "pred", "pred_b", "test_words"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     rng = random.Random(5)
+    scenes = []
     for number, (wall, words) in enumerate(SCENES, 1):
         image = Image.new("RGB", SIZE, wall)
         for row, y in enumerate(range(0, SIZE[1], 30)):
             for x in range(-40 * (row % 2), SIZE[0], 80):
                 ImageDraw.Draw(image, "RGBA").rectangle((x, y, x + 77, y + 27), (255, 255, 255, rng.randint(6, 30)))
         labelled = [(draw_word(image, *word), word[0]) for word in words]
+        scenes.append(labelled)
         image.save(folder / f"images/img_{number}.jpg", quality=92)
         contents = {
             f"gt/gt_img_{number}.txt": [line(p, "####" * text[0].isdigit() + text) for p, text in labelled],
@@ -118,6 +146,7 @@ def main(folder):
         }
         for name, lines in contents.items():
             (folder / name).write_bytes("".join(lines).encode())
+    competition(folder, scenes)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from rrcdata.core.labels import Role
 from rrcdata.files.source import Source, StrPath
 from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format
 from rrcdata.formats.parsing.label_files import label_files, syntax_fault
-from rrcdata.formats.parsing.only_pictures import holds_only_pictures
+from rrcdata.formats.parsing.only_pictures import holds_only_pictures, lists_pictures
 from rrcdata.formats.parsing.picture_texts import PictureTexts
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, is_blank
@@ -47,6 +47,9 @@ def recognise(source: Source, role: Role | None = None, images: Sequence[StrPath
         raise refusal("unrecognised", Place(str(source.path)), cause=cause, cure='Save it as "CSV UTF-8".')
     is_picture = source.is_file and source.picture_names() and not source.path.name.lower().endswith(label_suffixes())
     previews = [] if is_picture else _sample(source, images)  # a picture's bytes could pass for lines
+    only_pictures = len(previews) <= SAMPLE and holds_only_pictures(source)  # more files than that are no mere notes
+    if only_pictures and not any(map(lists_pictures, previews)):
+        return Recognised(format_named("pictures"), {}, Rivals())
     fits = _fits(source, previews)
     best = _best(fits, source, previews)
     if len(best) == 1:
@@ -56,7 +59,7 @@ def recognise(source: Source, role: Role | None = None, images: Sequence[StrPath
         return Recognised(format_named(best[0]), parsed, rivals)
     if best:
         raise _ambiguous(source, best)
-    if holds_only_pictures(source):
+    if only_pictures:
         return Recognised(format_named("pictures"), {}, Rivals())
     if not all(is_blank(preview.head) for preview in previews):
         raise _unrecognised(source, previews)

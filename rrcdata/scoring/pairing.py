@@ -10,7 +10,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, refusal
+from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import (
     Suggester,
     base_name,
@@ -201,9 +201,21 @@ def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
     if (positions < 0).any():
         cure = "Name the COCO file that the results were made with, as in --from coco:images=TEST.json."
         found.flag_pictures(log, "unknown-picture", positions < 0, cause="the truth has no such number", cure=cure)
+    elif truth.unlabelled:
+        _note_other_numbering(truth, found, positions, log)
     else:
         refuse_if_astray(truth, found, positions)
     return positions
+
+
+def _note_other_numbering(truth: Labels, found: Labels, positions: Ints, log: Log) -> None:
+    """Without labels, nothing shows whether the results come from a list that counts the pictures from 1 instead."""
+    counted = np.array([int(number) - 1 for number in found.pictures.id])
+    fitting = ((counted >= 0) & (counted < len(truth.pictures))).all()
+    if fitting and not np.array_equal(counted, positions) and not kept_numbers(truth):
+        cause = "the results' numbers were taken for those in the pictures' names, as in the list that `convert` writes"
+        cure = "If they were made with another list, give that as --gt."
+        log.add("assumed-reading", *map(Place, found.sources[:1]), cause=cause, cure=cure)
 
 
 def _numbered_in_export(truth: Labels) -> Mask:

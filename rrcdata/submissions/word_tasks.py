@@ -73,7 +73,7 @@ def _check(rules: Rules, path: Path, known: Known | None, options: Options, log:
         given[key] = answer.place
         answers.append(answer)
         _check_spelling(rules, answer, log)
-    check_answers(answers, log)
+    check_answers([answer for answer in answers if not (rules.script and answer.text in SCRIPTS)], log)
     if not given and not log.failed:
         log.add("no-predictions", Place(where), cause="the file holds no answers, and scores 0", cure="")
     check_pictures(given, known, log, rules.layout.spell)

@@ -2,9 +2,10 @@
 
 import re
 
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, stem
+from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, stem
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.label_files import label_files
+from rrcdata.formats.parsing.preview import FilePreview
 
 # What comes with a download, or is left by a file manager.
 _CLUTTER = re.compile(
@@ -15,6 +16,7 @@ _CLUTTER = re.compile(
 )
 _DOCUMENTS = (".md", ".rst", ".pdf", ".rtf", ".doc", ".docx", ".bib", ".cff")
 _ABOUT_LABELS = re.compile(r"(?<![a-z])gts?(?![a-z])|label|annot|truth|transcri", re.IGNORECASE)
+_MANY_LINES = 100
 _NOTE_SUFFIXES = (".txt", ".csv", ".tsv", ".json")
 
 
@@ -26,6 +28,14 @@ def holds_only_pictures(source: Source) -> bool:
     others = {*source.names, *source.broken_links}.difference(pictures, notes)
     pictured = {stem(base_name(name)) for name in pictures} if others else set()
     return all(_is_harmless(base_name(name), pictured) for name in others)
+
+
+def lists_pictures(note: FilePreview) -> bool:
+    """Whether a file has a line for most of the pictures, as labels would. A readme may well mention a few."""
+    if note.name.lower().endswith(PICTURE_SUFFIXES):  # a plug-in keeps its labels in pictures
+        return True
+    mentions = sum(re.search(PICTURE_SUFFIX, line) is not None for line in note.lines)
+    return 2 * mentions > min(len(note.source.picture_names()), _MANY_LINES)
 
 
 def _is_harmless(name: str, pictured: set[str]) -> bool:
