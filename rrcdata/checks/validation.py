@@ -1,6 +1,7 @@
 """Listing everything that is wrong with a dataset."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Unpack
 
 from rrcdata.checks.picture_rules import check_pictures
@@ -13,6 +14,13 @@ from rrcdata.files.source import StrPath
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import as_skipped, load_what_reads
 from rrcdata.pipeline.results import Counts, Input, counts
+from rrcdata.releases.identifying import identify
+from rrcdata.releases.status import ReleaseStatus
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validation(Counts):
+    release: ReleaseStatus | None
 
 
 @public
@@ -23,7 +31,7 @@ def validate(
     max_length: Count | None = None,
     strict: bool = False,
     **reading: Unpack[SourceKeywords],
-) -> Counts:
+) -> Validation:
     """Check labels, and their pictures where they are at hand. Faults are findings; `ok` says if none is an error.
 
     `charset` is a dictionary file, or the allowed characters themselves. Several add up.
@@ -34,7 +42,8 @@ def validate(
     labels = load_what_reads(source, options, log)
     if options.skip_invalid and labels.has_content:
         log.extend(as_skipped(log.take()))
+    release = identify(labels, log)
     labels = with_fallback_size(check_pictures(labels, options, log), options.image_size)
     check_shapes(labels, log)
     check_texts(labels, log, allowed, max_length)
-    return Counts(findings=as_errors(log.findings) if strict else log.findings, **counts(labels))
+    return Validation(findings=as_errors(log.findings) if strict else log.findings, **counts(labels), release=release)

@@ -31,6 +31,7 @@ def _summary(result: "rrcdata.Summary") -> list[str]:
     commonest = "".join(list(result.characters)[:60])
     rows = {
         "format": f"{result.format} ({result.role})",
+        "release": str(result.release or ""),
         "pictures": ", ".join([str(result.images), *(f"{count} {what}" for what, count in notes.items() if count)]),
         "kinds": _tally(result.kinds),
         "regions": f"{result.regions}, {result.transcribed} with a text, {result.with_confidence} with a confidence",

@@ -1,10 +1,87 @@
 """Telling which standard release some labels are from, and what differs."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from rrcdata.core.findings import Log
+from rrcdata.core.ids import last_number
 from rrcdata.core.labels import Labels
+from rrcdata.releases.crops import compare_crops, crop_hashes
+from rrcdata.releases.differences import Differences
+from rrcdata.releases.digests import comparable, scene_digests
+from rrcdata.releases.published import compare_counts
+from rrcdata.releases.scenes import compare_scenes
 from rrcdata.releases.status import ReleaseStatus
+from rrcdata.releases.table import editions
+
+# Labels that are mostly of one release cannot be larger than this, so larger ones cost nothing.
+MOST_PICTURES = 20_000
+MOST_REGIONS = 200_000
+_WORTH_TELLING = 3  # pictures of a release among the user's own
 
 
 def identify(labels: Labels, log: Log) -> ReleaseStatus | None:
     """The release that the labels are from, if any. What is missing or changed goes to the log."""
-    return None
+    if labels.role == "results" or not len(labels.regions):
+        return None
+    labels = labels.keep_pictures(labels.pictures.labelled)
+    counted = compare_counts(labels)
+    if counted:
+        counted.report(labels, log)
+        return counted.status()
+    found = _releases_in(labels)
+    main = _main_release(found)
+    for differences in found:
+        if differences is main:
+            differences.report(labels, log)
+        elif differences.held >= _WORTH_TELLING:
+            _tell_of_ingredient(differences, labels, log)
+    return main.status() if main else None
+
+
+def _main_release(found: list[Differences]) -> Differences | None:
+    """The one that the labels are, unless they are a merge with most of another."""
+    main = next((each for each in found if each.fills_the_labels), None)
+    merged = any(each is not main and 2 * each.held > each.pictures for each in found)
+    return None if merged else main
+
+
+def _releases_in(labels: Labels) -> list[Differences]:
+    """The edition that fits best, and then any that fit other pictures. Some releases share pictures."""
+    if len(labels.pictures) > MOST_PICTURES or len(labels.regions) > MOST_REGIONS:
+        return []
+    found: list[Differences] = []
+    free = np.ones(len(labels.pictures), bool)
+    for differences in sorted(_compare_with_each(comparable(labels)), key=_misfit):
+        is_new = all(other.name != differences.name for other in found)
+        if is_new and 2 * (differences.belonging & free).sum() > differences.held:
+            found.append(differences)
+            free &= ~differences.belonging
+    return found
+
+
+def _compare_with_each(labels: Labels) -> list[Differences]:
+    ids = labels.pictures.id.tolist()
+    if (labels.pictures.kind == "word").all():
+        numbers = list(map(last_number, ids))
+        hashes = crop_hashes(labels)
+        compared = [compare_crops(numbers, hashes, each) for each in editions() if each.entry.kind == "word"]
+    else:
+        digests = scene_digests(labels)
+        compared = [compare_scenes(ids, digests, each) for each in editions() if each.entry.kind == "scene"]
+    return [differences for differences in compared if differences]
+
+
+def _misfit(differences: Differences) -> tuple[int, int]:
+    """The number of pictures that are added or changed. Of equal editions, the one with less to explain is named."""
+    changed = np.logical_or.reduce([~differences.belonging, *differences.changes.values()])
+    return int(changed.sum()), len(differences.remarks) + differences.renamed
+
+
+def _tell_of_ingredient(differences: Differences, labels: Labels, log: Log) -> None:
+    """Sets are merged on purpose, so it is no fault that the labels are more than this release."""
+    own = differences.belonging
+    alone = replace(differences, belonging=own[own])
+    places = [labels.picture_place(int(own.argmax()))]
+    log.add("known-release", *places, cause=f"among other pictures, this holds {alone.status()}")

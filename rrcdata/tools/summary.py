@@ -11,6 +11,8 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.pipeline.results import Counts, counts
+from rrcdata.releases.identifying import identify
+from rrcdata.releases.status import ReleaseStatus
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Summary(Counts):
     """Sizes, lengths and characters are those of the regions that are not do-not-care."""
 
     role: str
+    release: ReleaseStatus | None
     ignored_share: float
     empty_images: int
     unlabelled_images: int
@@ -64,10 +67,12 @@ def summarise(labels: Labels, log: Log) -> Summary:
     widths, heights = cared_sizes(labels).T
     texts = cared_text_column(labels)
     by_points = np.bincount(regions.shapes.counts).tolist()
+    release = identify(labels, log)
     return Summary(
         findings=log.findings,
         **counts(labels),
         role=labels.role,
+        release=release,
         ignored_share=float(regions.ignore.mean()) if len(regions) else 0.0,
         empty_images=int(((labels.counts == 0) & pictures.labelled).sum()),
         unlabelled_images=int((~pictures.labelled).sum()),

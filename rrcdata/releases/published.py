@@ -1,0 +1,80 @@
+"""Releases of which there is no copy to take digests from, and only the published number of pictures is known."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from rrcdata.core.ids import base_name, stem
+from rrcdata.core.labels import Kind, Labels
+from rrcdata.releases.differences import Differences
+
+_NEARLY_ALL = 0.95
+
+
+@dataclass(frozen=True)
+class Published:
+    name: str
+    title: str
+    pictures: int
+    prefix: str  # of each picture's name, before its number
+    digits: int = 1  # the least, with leading zeros
+    first: int | None = None  # None where the numbers are not known to be consecutive
+    kind: Kind = "scene"
+    # Names that no other data has show even a small part. Any others need nearly all the pictures.
+    unique_names: bool = False
+    format: str | None = None  # where only the format sets it apart from other data with these names
+
+    def picture_name(self, number: int) -> str:
+        return f"{self.prefix}{number:0{self.digits}}"
+
+
+PUBLISHED = (
+    Published("lsvt-train", "LSVT training", 30_000, "gt_", first=0),
+    Published("lsvt-weak", "LSVT weakly labelled", 400_000, "gt_", kind="weak"),
+    Published("art-train", "ArT training", 5_603, "gt_", first=0),
+    Published("rects-train", "ReCTS training", 20_000, "train_ReCTS_", 6, first=1, unique_names=True),
+    Published("mlt19-train", "MLT 2019 training", 10_000, "tr_img_", 5, first=1),
+    Published("cocotext", "COCO-Text", 63_686, "COCO_train2014_", 12, format="cocotext"),
+    Published("ctw1500-train", "CTW1500 training", 1_000, "", 4, first=1, format="ctw1500"),
+)
+
+
+def compare_counts(labels: Labels) -> Differences | None:
+    for release in PUBLISHED:
+        if _may_be(labels, release) and (differences := _compare_names(labels, release)):
+            return differences
+    return None
+
+
+def _may_be(labels: Labels, release: Published) -> bool:
+    fewest = 1 if release.unique_names else _NEARLY_ALL * release.pictures
+    return (
+        fewest <= len(labels.pictures) <= release.pictures
+        and labels.pictures.kind[0] == release.kind
+        and release.format in (None, labels.format)
+        # A cut-off LSVT has ArT's names.
+        and (release.name, labels.format) != ("art-train", "lsvt")
+    )
+
+
+def _compare_names(labels: Labels, release: Published) -> Differences | None:
+    pattern = re.compile(rf"{release.prefix}([0-9]{{{release.digits},12}})")
+    numbers = set()
+    # An id lacks the `gt_` that the picture's file name has.
+    for file_name, picture_id in zip(labels.pictures.file_name, labels.pictures.id, strict=True):
+        named = pattern.fullmatch(stem(base_name(file_name or picture_id)))
+        if not named:
+            return None
+        numbers.add(int(named[1]))
+    expected = numbers if release.first is None else set(range(release.first, release.first + release.pictures))
+    if len(numbers) < len(labels.pictures) or not numbers <= expected:
+        return None
+    return Differences(
+        name=release.name,
+        title=release.title,
+        pictures=release.pictures,
+        belonging=np.ones(len(numbers), bool),
+        missing=[release.picture_name(number) for number in sorted(expected - numbers)],
+        remarks=("by the names and number of its pictures; the labels were not compared",),
+    )
