@@ -54,7 +54,7 @@ OUTPUTS = {
 }
 
 
-def document(name, **members):
+def document(name, /, **members):
     return msgspec.defstruct(name, list(members.items()))
 
 

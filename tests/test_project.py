@@ -5,6 +5,7 @@ import operator
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,12 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
+def commands(page):
+    """The arguments of each rrcdata command on a page. A backslash continues a line."""
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("rrcdata ")]
+
+
 def schema(name):
     return json.loads((ROOT / f"schemas/{name}.json").read_text("utf-8"))
 
@@ -33,20 +40,31 @@ def sample(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if any("rrcdata " in block for block in blocks(page, "sh"))],
-    ids=lambda page: page.name,
-)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_the_documented_commands_run_and_print_what_the_schemas_say(cli, sample, page):
-    for line in "".join(blocks(page, "sh")).splitlines():
-        if line.startswith("rrcdata "):
-            arguments = shlex.split(line, comments=True)[1:]
-            ran = cli(*arguments, "--json")
-            assert ran.status == 0, (line, ran.err)
-            jsonschema.validate(
-                ran.json, schema("outputs/" + "-".join(arguments[: 1 + (arguments[0] in ("lexicon", "submission"))]))
-            )
+    for arguments in commands(page):
+        ran = cli(*arguments, "--json")
+        assert ran.status == 0, (arguments, ran.err)
+        name = "-".join(arguments[: 1 + (arguments[0] in ("lexicon", "submission"))])
+        jsonschema.validate(ran.json, schema(f"outputs/{name}"))
+
+
+def test_a_papers_table_on_the_released_files(cli, reference, ic15):
+    page = ROOT / "docs/paper.md"
+    shutil.unpack_archive(ic15, "gt")
+    shutil.unpack_archive(reference / "scores/sub/ic15_hard_conf_text.zip", "pred")
+    rrcdata.filter("pred", "pred_b", min_confidence=0.7)
+    checked, _, _, _, audited, table, pair, _ = (cli(*arguments, "--json").json for arguments in commands(page))
+    assert checked["release"] == table["release"] == {"name": "ic15-test", "status": "whole"}
+    assert [finding["code"] for finding in audited["findings"] if finding["severity"] != "info"] == []
+    official = reference / "corpus/ic15/lexicons/ch4_test_vocabulary.txt"
+    scores = {(row["method"], row["protocol"], row["lexicon"]): row["metrics"] for row in table["rows"]}
+    assert len(scores) == 18 and pair["p_value"] < 0.05
+    assert scores["Ours", "e2e", "W"] == rrcdata.evaluate(ic15, "pred", protocol="e2e", lexicon=official).metrics
+
+    detectors = {"PixelLink": "scores/sub/pixellink.zip", "DRRG": "corpus/ic15/submissions/task1_drrg.zip"}
+    rrcdata.compare(ic15, {name: reference / path for name, path in detectors.items()}, protocol="iou", output="iou.md")
+    assert Path("iou.md").read_text("utf-8").partition("\n\n")[0] in page.read_text("utf-8")
 
 
 def test_the_demo_commands_print_their_results(cli, sample):
