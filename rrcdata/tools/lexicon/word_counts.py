@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from itertools import pairwise
+from math import isclose
 from typing import NamedTuple
 
 from rrcdata.core.findings import Place, refusal
@@ -15,6 +16,9 @@ _COUNT_LAST = re.compile(
     rf"(?P<count>{_COUNT})\)?(?: +{_COUNT}){{0,5}}(?: [a-z]{{1,4}})?"
 )
 _COUNT_FIRST = re.compile(rf"(?P<count>{_COUNT})(?P<gap>[.)]? +)(?P<word>\S.*)")
+TOTAL = re.compile(
+    r"(?i)((grand|sub)? ?tota[al]\w?\w?|sum\w{0,2}|somm[ae]|gesamt\w*|all|итого|всего|合计|总计|合計|總計|합계)\b.*"
+)
 
 
 class Word(NamedTuple):
@@ -45,9 +49,19 @@ def count_of(cell: str) -> float:
 
 def with_counts(words: list[str], counts: list[float]) -> list[Word]:
     """Numbers that rise line by line are ranks or indices, and the order of the lines says as much."""
+    if _ends_in_a_total(words, counts):
+        words = words[:-1]
+        counts = counts[:-1]
     if all(later == earlier + 1 for earlier, later in pairwise(counts)):
         return [Word(word) for word in words if word]
     return [Word(word, count) for word, count in zip(words, counts, strict=True) if word]
+
+
+def _ends_in_a_total(words: list[str], counts: list[float]) -> bool:
+    """TOTAL is also a word, and 5 = 3 + 2 may be chance, so it takes both the name and the sum."""
+    if len(counts) < 3 or TOTAL.fullmatch(words[-1]) is None:
+        return False
+    return isclose(counts[-1], sum(counts[:-1]), rel_tol=0.01)  # shares are rounded
 
 
 def counted_words(lines: list[str], where: str) -> list[Word]:

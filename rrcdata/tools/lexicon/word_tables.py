@@ -7,7 +7,7 @@ from itertools import chain
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX
 from rrcdata.formats.parsing.rows import is_blank, is_table
-from rrcdata.tools.lexicon.word_counts import COUNT, Word, count_of, has_letter, mostly, with_counts
+from rrcdata.tools.lexicon.word_counts import COUNT, TOTAL, Word, count_of, has_letter, mostly, with_counts
 
 HEADERS = {"word", "words", "text", "token", "term", "entry", "lexicon", "vocabulary", "label"}
 _COLUMN_NAME = re.compile(r"(?!(?i:nan|inf|null|none)$)[^\W\d][^\d/]*")
@@ -64,6 +64,8 @@ def table_words(lines: list[str], separator: str, where: str) -> list[Word]:
         return [Word(cell) for cell in chain.from_iterable(rows) if cell]
     if len(rows) > 1 and len(rows[0]) + 1 == len(rows[1]) and rows[1][0] in ("0", "1"):
         rows[0].insert(0, "")  # the tab above an index was stripped from its line
+    if separator == "\t" and len(rows[-1]) + 1 == len(rows[0]) > 2 and TOTAL.fullmatch(rows[-1][0]):
+        rows[-1].insert(0, "")  # and so was the one below it
     table = _Table(rows)
     if len(table.worded) == 1 and (table.counts or table.has_header or separator == "\t"):
         return table.words()
