@@ -85,22 +85,28 @@ def _some(words: tuple[str, ...]) -> str:
 
 
 def _audit(result: "rrcdata.Audit") -> Iterator[str]:
-    shares = f"{result.coverage:.1%}; {result.occurrence_coverage:.1%} of their occurrences"
-    covered = f"{result.covered} of {result.words} words"
-    yield f"{result.entries} entries cover {covered} by the rule {result.rule} ({shares})."
-    yield f"Missing {_some(result.missing)}"
+    yield f"Release: {result.release or 'none that is known'}."
+    if result.words is None:
+        yield f"{result.entries} entries. With --gt, the audit also shows how much of a truth they cover."
+    else:
+        shares = f"{result.coverage:.1%}; {result.occurrence_coverage:.1%} of their occurrences"
+        covered = f"{result.covered} of {result.words} words"
+        yield f"{result.entries} entries cover {covered} by the rule {result.rule} ({shares})."
+        yield f"Missing {_some(result.missing)}"
     if result.added_answers is not None:
         yield f"Not in the official list: {result.added}. Test answers among those: {_some(result.added_answers)}"
+    elif result.added is not None:
+        yield f"Not in the official list: {result.added}."
 
 
 @o.command(_audit, RULE | o.TRUTH)
 def audit(
     lexicon: Annotated[str, o.argument("LEXICON", "A list, or a folder or zip of lists.")],
-    gt: Annotated[str, o.option("--gt", "GT", "The ground truth.")],
+    gt: Annotated[str | None, o.option("--gt", "GT", "Show how much of this ground truth it covers.")] = None,
     against: Annotated[str | None, o.option("--against", "OFFICIAL", "Find the answers added to this list.")] = None,
     **shared: Any,
 ) -> "rrcdata.Audit":
-    """Show how much of the truth a lexicon covers."""
+    """Name a published lexicon, and show its coverage and the test answers in it."""
     return rrcdata.lexicon.audit(lexicon, gt=gt, against=against, **shared)
 
 

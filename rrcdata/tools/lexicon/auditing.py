@@ -1,4 +1,4 @@
-"""Holding a lexicon against the truth."""
+"""Holding a lexicon against the published lists and the truth."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,32 +6,42 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Unpack
 
 from rrcdata.core.boundary import Positive, public
-from rrcdata.core.findings import PLACES_KEPT, Log, Place, Result
+from rrcdata.core.findings import Log, Place, Result
+from rrcdata.core.ids import base_name
 from rrcdata.core.labels import Labels
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
+from rrcdata.releases.lexicons import Known, Words, identify_list, identify_lists, leaks_in
+from rrcdata.releases.status import ReleaseStatus
 from rrcdata.tools.lexicon.results import LexiconInput
-from rrcdata.tools.lexicon.spellings import Entries
+from rrcdata.tools.lexicon.spellings import Entries, Listed
 from rrcdata.tools.lexicon.truth_words import rule_for, true_words, words_by_picture
 from rrcdata.tools.lexicon.word_lists import Lexicon, read_lexicon
 from rrcdata.tools.lexicon.word_rules import Rule, key_of, reduced
 from rrcdata.tools.summary import cared_text_column
 
+_GENERIC_SIZE = 20_000  # entries, from which a list is taken for a generic one
+_FEWEST_TELLING = 100  # words; a dictionary may well hold all of a smaller truth
+
 
 @dataclass(frozen=True, kw_only=True)
 class Audit(Result):
-    """Words are distinct ones; with a lexicon for each picture, they are distinct within a picture."""
+    """Words are distinct ones; with a lexicon for each picture, they are distinct within a picture.
 
-    rule: str
+    What needs a truth is None without one.
+    """
+
+    release: ReleaseStatus | None
+    rule: str | None = None
     entries: int
-    words: int
-    covered: int
-    coverage: float
-    occurrence_coverage: float
-    missing: tuple[str, ...]
+    words: int | None = None
+    covered: int | None = None
+    coverage: float | None = None
+    occurrence_coverage: float | None = None
+    missing: tuple[str, ...] = ()
     added: int | None  # entries that the official list lacks
-    added_answers: tuple[str, ...] | None  # those of them that are answers of this truth
+    added_answers: tuple[str, ...] | None = None  # those of them that are answers of this truth
 
 
 class _TrueWord(NamedTuple):
@@ -44,42 +54,87 @@ class _TrueWord(NamedTuple):
 def audit(
     lexicon: LexiconInput,
     *,
-    gt: Input,
+    gt: Input | None = None,
     against: LexiconInput | None = None,
     rule: str | None = None,
     min_length: Positive | None = None,
     gt_format: str | None = None,
     **reading: Unpack[ReadingKeywords],
 ) -> Audit:
-    """How much of the truth a lexicon covers, ignoring case, and which answers it adds to an official list."""
+    """Which published list a lexicon is, how much of the truth it covers, and which test answers it holds.
+
+    Case is ignored. `against` is the official list that this one should equal; the generic one need not be named.
+    """
     options = ReadOptions.of(reading)
     log = Log()
-    labels = load(gt, replace(options, from_format=gt_format), log)
-    chosen = rule_for(labels, rule, min_length)
+    labels = None if gt is None else load(gt, replace(options, from_format=gt_format), log)
     audited = read_lexicon(lexicon, options.encoding)
     entries = audited.everything()
-    words = _distinct_words(labels, chosen, audited)
-    covered = [word for word in words if word.covered]
-
-    added = None
-    answers = None
-    if against is not None:
-        added = _added(entries, read_lexicon(against, options.encoding).everything())
-        answers = tuple(sorted(added & _answer_keys(labels, chosen)))
-    if answers:
-        log.add("test-answers", *(Place(detail=word) for word in answers[:PLACES_KEPT]), count=len(answers))
-    return Audit(
-        findings=log.findings,
-        rule=chosen.name,
+    known = _identify(audited, log)
+    added = _added(entries, read_lexicon(against, options.encoding).everything()) if against is not None else None
+    if added is None and known and known.added_to_generic:
+        added = set(known.added_to_generic)
+    result = Audit(
+        findings=(),
+        release=known.release if known else None,
         entries=len(entries),
+        added=None if added is None else len(added),
+    )
+    if labels is not None:
+        result = _with_truth(result, audited, added, labels, rule_for(labels, rule, min_length))
+    _tell_of_answers(result, audited, known, log)
+    return replace(result, findings=log.findings)
+
+
+def _identify(lexicon: Lexicon, log: Log) -> Known | None:
+    if lexicon.by_picture:
+        return identify_lists({name: _words(listed) for name, listed in lexicon.by_picture.items()}, log)
+    return identify_list(_words(lexicon.shared), log)
+
+
+def _words(listed: Listed) -> Words:
+    return Words(listed.entries.keys(), {key_of(word) for _, word in listed.pairs()})
+
+
+def _with_truth(result: Audit, lexicon: Lexicon, added: set[str] | None, labels: Labels, rule: Rule) -> Audit:
+    words = _distinct_words(labels, rule, lexicon)
+    covered = [word for word in words if word.covered]
+    return replace(
+        result,
+        rule=rule.name,
         words=len(words),
         covered=len(covered),
         coverage=len(covered) / len(words),
         occurrence_coverage=_occurrences(covered) / _occurrences(words),
         missing=tuple(sorted({word.text for word in words if not word.covered})),
-        added=None if added is None else len(added),
-        added_answers=answers,
+        added_answers=None if added is None else tuple(sorted(added & _answer_keys(labels, rule))),
     )
+
+
+def _tell_of_answers(result: Audit, lexicon: Lexicon, known: Known | None, log: Log) -> None:
+    """By the best evidence at hand: what was added, the words of a standard test set, or too good a coverage."""
+    answers = result.added_answers or ()
+    if answers:
+        log.add("test-answers", *(Place(detail=word) for word in answers))
+    if lexicon.by_picture:
+        return
+    spellings = lexicon.shared.spellings().keys()
+    named_generic = "generic" in base_name(lexicon.name.replace("\\", "/")).lower()
+    leaks = list(leaks_in(Words(spellings), known.added_to_generic if known else (), named_generic=named_generic))
+    for title, words in leaks:
+        if len(set(words).difference(answers)) > len(words) // 10:
+            cause = f"a test answer from the {title}, which the official generic list lacks"
+            log.add("test-answers", *(Place(detail=word) for word in words), cause=cause)
+    if not (leaks or known or result.added is not None) and _covers_too_well(result, named_generic):
+        cause = "the list holds every word of this truth, which a generic list made without it hardly ever does"
+        cure = "If it is meant to be generic, name the list that it was made from with --against."
+        log.add("test-answers", cause=cause, cure=cure, count=result.words)
+
+
+def _covers_too_well(result: Audit, named_generic: bool) -> bool:
+    words = result.words or 0
+    is_generic = named_generic or result.entries >= max(_GENERIC_SIZE, 10 * words)
+    return is_generic and words >= _FEWEST_TELLING and result.covered == words
 
 
 def _distinct_words(labels: Labels, rule: Rule, lexicon: Lexicon) -> list[_TrueWord]:
