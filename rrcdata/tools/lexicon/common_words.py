@@ -13,7 +13,7 @@ from rrcdata.files.staging import origins
 from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
-from rrcdata.tools.lexicon.pair_lists import is_pair_list, pair_in
+from rrcdata.tools.lexicon.pair_lists import is_pair_list, pair_in, with_pair_lists
 from rrcdata.tools.lexicon.word_files import is_dataset, list_lines, words_in
 from rrcdata.tools.lexicon.word_lists import list_files
 from rrcdata.tools.lexicon.word_rules import Rule, main_scripts, script_of
@@ -48,7 +48,8 @@ def words_of(given: Dataset | StrPath, options: ReadOptions, log: Log) -> Source
         labels = load(given, options, log)
         return SourceWords(_counted(cared_text_column(labels)), list(origins([labels])))
     names = list_files(source)
-    words = [word for name in names for word in _words_of_file(source, name)]
+    lists = [pair_list or name for name, pair_list in with_pair_lists(names).items()]
+    words = [word for name in lists for word in _words_of_file(source, name)]
     return SourceWords(words, [str(source.path), *map(source.where, names)])
 
 

@@ -18,7 +18,7 @@ from rrcdata.core.findings import Log, misuse, refusal, unless_skipped
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import choose
 from rrcdata.core.transcriptions import is_dictionary_word, trim_word
-from rrcdata.tools.lexicon.spellings import Entries, Listed, spotted
+from rrcdata.tools.lexicon.spellings import Listed, spotted
 from rrcdata.tools.lexicon.word_lists import Lexicon
 from rrcdata.tools.lexicon.word_rules import key_of, reduced, script_of, trim_any
 
@@ -63,7 +63,7 @@ def correct(
     if len(texts) and not any(texts):
         raise refusal("cannot-score", cause="no prediction has a text to correct", cure="Leave the lexicon out.")
     groups = _texts_by_list(labels, lexicon, skip_invalid, log)
-    trim = _trim_of(lexicon.everything())
+    trim = _trim_of(lexicon.originals())
     verdicts: list[_Verdict] = []
     for listed, group in groups:
         if listed and listed.entries and group:
@@ -103,9 +103,8 @@ def _texts_by_list(
     return [(lexicon.shared, words)]
 
 
-def _trim_of(entries: Entries) -> Callable[[str], str]:
+def _trim_of(words: set[str]) -> Callable[[str], str]:
     """How the lexicon's maker took the punctuation off a word, as far as its entries show."""
-    words = [word if key_of(word) == key else key for key, word in entries.items()]
     if is_dictionary_word("".join(words), 0):
         return trim_word
     untrimmed = sum(trim_any(word) != word for word in words)
@@ -139,13 +138,20 @@ class _Corrector:
         for text in set(filter(None, texts)):
             known = self._known(text)
             if known is None:
-                unknown[text] = self._trim(text)
+                unknown[text] = self._word_in(text)
             else:
                 verdicts[text] = _Verdict(known)
         nearest = self._nearest(set(map(key_of, unknown.values())))
         for text, word in unknown.items():
             verdicts[text] = self._judge_unknown(text, word, nearest[key_of(word)])
         return [verdicts[text] if text else _STAYS for text in texts]
+
+    def _word_in(self, text: str) -> str:
+        """A lexicon that keeps punctuation is compared with whole texts, if it knows their signs."""
+        word = self._trim(text)
+        if self._trim is str.strip and not self._could_hold(key_of(word)):
+            return trim_any(text)
+        return word
 
     def _judge_unknown(self, text: str, word: str, nearest: _Near) -> _Verdict:
         key = key_of(word)

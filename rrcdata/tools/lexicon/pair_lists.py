@@ -28,6 +28,14 @@ def pair_list_of(name: str) -> str | None:
     return None
 
 
+def with_pair_lists(names: list[str]) -> dict[str, str | None]:
+    """The lists among these files, each with its pair list if it has one."""
+    by_folded_name = {name.lower(): name for name in names}
+    pair_lists = {name: by_folded_name.get((pair_list_of(name) or "").lower()) for name in names}
+    accompanying = set(pair_lists.values())
+    return {name: pair_list for name, pair_list in pair_lists.items() if name not in accompanying}
+
+
 def is_pair_list(name: str, lines: list[str]) -> bool:
     """Whether the lines are `KEY original`: the file's name says so, or most of the first ones fit."""
     if re.search("(?i)(^|_)pair_", base_name(name)):
@@ -46,7 +54,7 @@ def pair_in(line: str) -> Pair:
     words = line.split()
     half = len(words) // 2
     if half > 1 and words[:half] == words[half:]:
-        phrase = " ".join(words[:half])
+        phrase = line.rsplit(maxsplit=half)[0]
         return Pair(phrase, phrase)
     return Pair(words[0], line[len(words[0]) :].strip() or words[0])
 

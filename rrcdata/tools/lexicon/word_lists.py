@@ -15,7 +15,7 @@ from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Changed
-from rrcdata.tools.lexicon.pair_lists import is_pair_list, pair_in, pair_list_of
+from rrcdata.tools.lexicon.pair_lists import is_pair_list, pair_in, pair_list_of, with_pair_lists
 from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
 from rrcdata.tools.lexicon.spellings import Entries, Listed
 from rrcdata.tools.lexicon.word_files import LIST_SUFFIXES, is_dataset, list_lines, plain_words, words_in
@@ -114,10 +114,8 @@ def _read_files(source: Source, encoding: str | None) -> Lexicon:
         return _read_file(source, names, encoding)
     names = [name for name in names if not base_name(name).lower().startswith("readme")]
     paths = (str(source.path), *map(source.where, names))
-    by_folded_name = {name.lower(): name for name in names}
-    pair_lists = {name: by_folded_name.get((pair_list_of(name) or "").lower()) for name in names}
-    accompanying = set(pair_lists.values())
-    names = [name for name in names if name not in accompanying]
+    pair_lists = with_pair_lists(names)
+    names = list(pair_lists)
 
     def read(name: str) -> Listed:
         listed = _read_list(source, name)
