@@ -43,6 +43,7 @@ def test_each_picture_has_its_name_and_size_and_no_labels():
 def test_a_download_reads_as_the_clean_folder():
     inner = {f"set/{name}": data for name, data in tree(pictures()).items()}
     clutter = ["__MACOSX/set/._img_1.jpg", "set/Thumbs.db", "README.md", "LICENSE", "readme.txt", "rules.pdf"]
+    inner["md5sums.txt"] = "".join(f"{'0a' * 16}  {name}\n" for name in inner)
     download = archive("test.zip", inner | dict.fromkeys(clutter, "The pictures are img_1.jpg and so on."))
     assert rows(download) == rows("test")
 

@@ -8,9 +8,9 @@ from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.preview import FilePreview
 
 # What comes with a download, or is left by a file manager.
+_CHECKSUMS = r"(?:(?:md5|sha[0-9]*)(?:sums?)?|checksums?)(?:\.txt)?"
 _CLUTTER = re.compile(
-    r"(?:read[-_ ]?me|licen[cs]e|copying|copyright|notice|terms|(?:md5|sha[0-9]*)(?:sums?)?|checksums?)"
-    r"(?:\.txt|\.html?)?"
+    rf"{_CHECKSUMS}|(?:read[-_ ]?me|licen[cs]e|copying|copyright|notice|terms)(?:\.txt|\.html?)?"
     r"|licen[cs]e-[a-z]+|(?:eh)?thumbs\.db|desktop\.ini|Icon\r|.*(?::Zone\.Identifier|\.md5|\.sha[0-9]+|\.url)",
     re.IGNORECASE,
 )
@@ -34,6 +34,8 @@ def lists_pictures(note: FilePreview) -> bool:
     """Whether a file has a line for most of the pictures, as labels would. A readme may well mention a few."""
     if note.name.lower().endswith(PICTURE_SUFFIXES):  # a plug-in keeps its labels in pictures
         return True
+    if re.fullmatch(_CHECKSUMS, base_name(note.name), re.IGNORECASE):
+        return False
     mentions = sum(re.search(PICTURE_SUFFIX, line) is not None for line in note.lines)
     return 2 * mentions > min(len(note.source.picture_names()), _MANY_LINES)
 
