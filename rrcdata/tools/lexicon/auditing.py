@@ -29,7 +29,7 @@ _FEWEST_TELLING = 100  # words; a dictionary may well hold all of a smaller trut
 class Audit(Result):
     """Words are distinct ones; with a lexicon for each picture, they are distinct within a picture.
 
-    What needs a truth is None without one.
+    What needs a truth is None or empty without one.
     """
 
     release: ReleaseStatus | None
