@@ -36,10 +36,11 @@ def edition_of(labels: Labels, **description: str) -> Edition:
 
 def add(edition: Edition, folder: Path) -> None:
     known = table.read_table(folder) if (folder / table.ENTRIES).exists() else []
-    editions = {each.entry.key: each for each in [*known, edition]}
-    arrays = {key: each.digests for key, each in editions.items()}
-    arrays |= {f"{key} names": np.frombuffer(each.packed_names, np.uint8) for key, each in editions.items()}
-    entries = msgspec.json.encode([each.entry for each in editions.values()])
+    editions = {each.entry.key: each for each in [*known, edition]}.values()
+    arrays = {"names": np.frombuffer(b"\0".join(each.packed_names for each in editions), np.uint8)}
+    for kind in sorted({each.entry.kind for each in editions}):
+        arrays[kind] = np.concatenate([each.digests for each in editions if each.entry.kind == kind])
+    entries = msgspec.json.encode([each.entry for each in editions])
     folder.mkdir(parents=True, exist_ok=True)
     np.savez_compressed(folder / table.PICTURES, **arrays)
     (folder / table.ENTRIES).write_bytes(msgspec.json.format(entries) + b"\n")

@@ -1,5 +1,6 @@
 """Comparing word crops with an edition. They have no outlines, so they are known by their numbers and texts."""
 
+from collections.abc import Iterable
 from hashlib import blake2b
 
 import numpy as np
@@ -31,8 +32,16 @@ def digest_of_all(hashes: Hashes) -> str:
     return blake2b(hashes.astype("<u8").tobytes(), digest_size=8).hexdigest()
 
 
-def compare_crops(numbers: list[str], hashes: Hashes, edition: Edition) -> Differences | None:
-    """`numbers` are those in the names of our crops. None if the edition's crops are not among them."""
+def compare_crops(labels: Labels, editions: Iterable[Edition]) -> list[Differences]:
+    """With each edition that has crops among ours."""
+    if len(labels.pictures) < _FEWEST:
+        return []
+    numbers = list(map(last_number, labels.pictures.id))
+    hashes = crop_hashes(labels)
+    return [differences for edition in editions if (differences := _compare(numbers, hashes, edition))]
+
+
+def _compare(numbers: list[str], hashes: Hashes, edition: Edition) -> Differences | None:
     theirs = {last_number(name): index for index, name in enumerate(edition.names)}
     partners = np.array([theirs.get(number, -1) for number in numbers])
     alike = (partners >= 0) & (crop_digests(hashes) == edition.digests[partners])

@@ -36,10 +36,16 @@ def comparable(labels: Labels) -> Labels:
     return labelled.keep_regions(~labelled.accompanying())
 
 
+def box_digests(labels: Labels) -> set[int]:
+    """The `boxes` and `cared_boxes` of the pictures that have any. They are quick to get, and rule out most labels."""
+    boxes = _box_hashes(labels.regions.shapes)
+    sums = np.concatenate([_sums(labels, boxes), _sums(labels, boxes, ~labels.regions.ignore)])
+    return set(sums.astype(SCENE["boxes"]).tolist()) - {0}
+
+
 def scene_digests(labels: Labels) -> Digests:
     regions = labels.regions
-    bounds = regions.shapes.bounds()
-    boxes = _mixed(_point_hashes(bounds[:, :2]) + _mixed(_point_hashes(bounds[:, 2:])))
+    boxes = _box_hashes(regions.shapes)
     texts = text_hashes(regions.text)
     digests = np.zeros(len(labels.pictures), SCENE)
     digests["regions"] = labels.counts
@@ -60,6 +66,11 @@ def text_hashes(texts: Texts) -> Hashes:
 
 def _text_hash(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) if text else 0
+
+
+def _box_hashes(shapes: Shapes) -> Hashes:
+    bounds = shapes.bounds()
+    return _mixed(_point_hashes(bounds[:, :2]) + _mixed(_point_hashes(bounds[:, 2:])))
 
 
 def _outline_hashes(shapes: Shapes) -> Hashes:

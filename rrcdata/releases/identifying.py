@@ -1,15 +1,12 @@
 """Telling which standard release some labels are from, and what differs."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from rrcdata.core.findings import Log
-from rrcdata.core.ids import last_number
 from rrcdata.core.labels import Labels
-from rrcdata.releases.crops import compare_crops, crop_hashes
+from rrcdata.releases.crops import compare_crops
 from rrcdata.releases.differences import Differences
-from rrcdata.releases.digests import comparable, scene_digests
+from rrcdata.releases.digests import comparable
 from rrcdata.releases.published import compare_counts
 from rrcdata.releases.scenes import compare_scenes
 from rrcdata.releases.status import ReleaseStatus
@@ -62,15 +59,9 @@ def _releases_in(labels: Labels) -> list[Differences]:
 
 
 def _compare_with_each(labels: Labels) -> list[Differences]:
-    ids = labels.pictures.id.tolist()
     if (labels.pictures.kind == "word").all():
-        numbers = list(map(last_number, ids))
-        hashes = crop_hashes(labels)
-        compared = [compare_crops(numbers, hashes, each) for each in editions() if each.entry.kind == "word"]
-    else:
-        digests = scene_digests(labels)
-        compared = [compare_scenes(ids, digests, each) for each in editions() if each.entry.kind == "scene"]
-    return [differences for differences in compared if differences]
+        return compare_crops(labels, editions("word"))
+    return compare_scenes(labels, editions("scene"))
 
 
 def _misfit(differences: Differences) -> tuple[int, int]:
@@ -81,7 +72,6 @@ def _misfit(differences: Differences) -> tuple[int, int]:
 
 def _tell_of_ingredient(differences: Differences, labels: Labels, log: Log) -> None:
     """Sets are merged on purpose, so it is no fault that the labels are more than this release."""
-    own = differences.belonging
-    alone = replace(differences, belonging=own[own])
-    places = [labels.picture_place(int(own.argmax()))]
-    log.add("known-release", *places, cause=f"among other pictures, this holds {alone.status()}")
+    share = "all" if differences.held == differences.pictures else f"{differences.held} of the"
+    cause = f"among other pictures, this holds {share} {differences.pictures} pictures of {differences.title}"
+    log.add("known-release", labels.picture_place(int(differences.belonging.argmax())), cause=cause)

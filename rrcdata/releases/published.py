@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rrcdata.core.ids import base_name, stem
 from rrcdata.core.labels import Kind, Labels
 from rrcdata.releases.differences import Differences
 
@@ -59,11 +58,11 @@ def _may_be(labels: Labels, release: Published) -> bool:
 
 
 def _compare_names(labels: Labels, release: Published) -> Differences | None:
-    pattern = re.compile(rf"{release.prefix}([0-9]{{{release.digits},12}})")
+    pattern = re.compile(rf"(?:.*/)?{release.prefix}([0-9]{{{release.digits},12}})(?:\.\w+)?")
     numbers = set()
     # An id lacks the `gt_` that the picture's file name has.
     for file_name, picture_id in zip(labels.pictures.file_name, labels.pictures.id, strict=True):
-        named = pattern.fullmatch(stem(base_name(file_name or picture_id)))
+        named = pattern.fullmatch(file_name or picture_id)
         if not named:
             return None
         numbers.add(int(named[1]))

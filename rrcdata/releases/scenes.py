@@ -1,14 +1,15 @@
 """Comparing scenes with an edition. Pictures are known by their outlines, and names only place the changed ones."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.findings import plural
 from rrcdata.core.ids import base_name, folded, last_number
+from rrcdata.core.labels import Labels
 from rrcdata.releases.differences import Differences, unpaired
-from rrcdata.releases.digests import Digests
+from rrcdata.releases.digests import Digests, box_digests, scene_digests
 from rrcdata.releases.table import Edition
 
 _BOXES = ("boxes", "cared_boxes")
@@ -16,11 +17,25 @@ _WITHOUT_NAMES = 3  # fewer pictures than this must have the release's names too
 _MANY = 10  # this many are no accident, even if they are only a fifth of those that have the release's names
 
 
-def compare_scenes(ids: Sequence[str], ours: Digests, edition: Edition) -> Differences | None:
-    """None if the edition's pictures are not among ours."""
+def compare_scenes(labels: Labels, editions: Iterable[Edition]) -> list[Differences]:
+    """With each edition that has pictures among ours."""
+    boxes = box_digests(labels)
+    # Among thousands of pictures, a digest or two agree by chance.
+    fewest = max(1, min(_WITHOUT_NAMES, int(np.count_nonzero(labels.counts)) // 2))
+    likely = [edition for edition in editions if _shared_pictures(boxes, edition) >= fewest]
+    if not likely:
+        return []
+    ids = labels.pictures.id.tolist()
+    digests = scene_digests(labels)
+    return [differences for edition in likely if (differences := _compare(ids, digests, edition))]
+
+
+def _shared_pictures(boxes: set[int], edition: Edition) -> int:
+    return max(len(boxes.intersection(edition.digests[column].tolist())) for column in _BOXES)
+
+
+def _compare(ids: Sequence[str], ours: Digests, edition: Edition) -> Differences | None:
     theirs = edition.digests
-    if all(set(ours[column].tolist()).intersection(theirs[column].tolist()) <= {0} for column in _BOXES):
-        return None
     partners, renamed = _partners(ids, ours, edition)
     paired = partners >= 0
     if renamed and np.count_nonzero(ours["regions"][paired]) < _WITHOUT_NAMES:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 FOLDER = Path(__file__).parent / "data"
 ENTRIES = "releases.json"
 PICTURES = "pictures.npz"
+Kind = Literal["scene", "word"]
 
 
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -20,7 +21,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     name: str
     title: str
     edition: str = ""  # only for a release that has several
-    kind: Literal["scene", "word"]
+    kind: Kind
     pictures: int
     regions: int
     ignored: int
@@ -46,13 +47,19 @@ class Edition:
         return self.packed_names.decode().split("\n")
 
 
-def editions() -> list[Edition]:
+def editions(kind: Kind) -> list[Edition]:
     """Where two fit a copy equally well, the earlier one is named."""
-    return read_table(FOLDER)
+    return [edition for edition in read_table(FOLDER) if edition.entry.kind == kind]
 
 
 @cache
 def read_table(folder: Path) -> list[Edition]:
     entries = msgspec.json.decode((folder / ENTRIES).read_bytes(), type=list[Entry])
-    with np.load(folder / PICTURES, allow_pickle=False) as arrays:
-        return [Edition(entry, arrays[entry.key], arrays[f"{entry.key} names"].tobytes()) for entry in entries]
+    # One array for each kind loads several times faster than one for each edition.
+    with np.load(folder / PICTURES, allow_pickle=False) as file:
+        arrays = dict(file)
+    table = []
+    for entry, names in zip(entries, arrays["names"].tobytes().split(b"\0"), strict=True):
+        digests, arrays[entry.kind] = np.split(arrays[entry.kind], [entry.pictures])
+        table.append(Edition(entry, digests, names))
+    return table

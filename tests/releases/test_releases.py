@@ -91,7 +91,7 @@ class TestAnInventedRelease:
         first = json.loads((made / table.ENTRIES).read_text())[0]
         assert (first["title"], first["pictures"], first["regions"], first["ignored"]) == ("Streets test", 30, 85, 29)
         assert (first["repository"], first["commit"], first["path"]) == ("someone/streets", "abc123", "gt")
-        held = b"".join(edition.digests.tobytes() + edition.packed_names for edition in table.editions())
+        held = b"".join(edition.digests.tobytes() + edition.packed_names for edition in table.read_table(made))
         assert b"Harbour" not in held + (made / table.ENTRIES).read_bytes()
 
     def test_the_commands_name_it(self, cli):
@@ -197,14 +197,14 @@ class TestAnInventedRelease:
     def test_pictures_added_from_another_release_are_a_change(self):
         result = rrcdata.validate(Dataset([*TEST, *streets(2, name="extra_{}")[:5]]))
         assert str(result.release) == "Streets test, changed: 5 other pictures added"
-        assert "Streets training, part: 5 of 30" in finding(result, "known-release").message
+        assert "5 of the 30 pictures of Streets training" in finding(result, "known-release").message
 
     @pytest.mark.parametrize(("others", "held"), [(streets(3, 60, "b/img_{}"), 1), (streets(2, 30, "b/img_{}"), 2)])
     def test_a_merged_set_is_no_release_but_its_ingredients_are_told(self, others, held):
         result = rrcdata.validate(Dataset([*TEST, *others]), strict=True)
         assert (result.release, result.ok) == (None, True)
         assert [each.code for each in result.findings] == ["known-release"] * held
-        assert "Streets test, whole" in result.findings[0].message
+        assert "all 30 pictures of Streets test" in result.findings[0].message
 
     def test_one_picture_does_not_make_a_users_own_set_a_release(self):
         result = rrcdata.validate(Dataset([TEST[0], *streets(3)[1:]]))
@@ -264,7 +264,7 @@ def test_names_that_only_one_release_has_show_a_part():
 
 def test_the_packaged_table_agrees_with_itself_and_with_the_manual():
     manual = (SCRIPT.parents[1] / "docs" / "releases.md").read_text(encoding="utf-8")
-    for edition in table.editions():
+    for edition in table.read_table(table.FOLDER):
         entry = edition.entry
         assert len(edition.names) == len(edition.digests) == entry.pictures
         assert f"`{entry.name}`" in manual
