@@ -9,8 +9,10 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from lexicon_entries import add_lexicon
 
 import rrcdata
+from rrcdata.core.findings import misuse
 from rrcdata.core.labels import Labels
 from rrcdata.pipeline.dataset import unwrap
 from rrcdata.releases import table
@@ -18,8 +20,10 @@ from rrcdata.releases.crops import crop_digests, crop_hashes, digest_of_all
 from rrcdata.releases.digests import comparable, scene_digests
 from rrcdata.releases.table import Edition, Entry
 
+ABOUT = ("name", "title", "edition", "repository", "commit", "path", "evidence")
 
-def edition_of(labels: Labels, **description: str) -> Edition:
+
+def edition_of(labels: Labels, **about: str) -> Edition:
     crops = bool((labels.pictures.kind == "word").all())
     hashes = crop_hashes(labels)
     entry = Entry(
@@ -28,13 +32,13 @@ def edition_of(labels: Labels, **description: str) -> Edition:
         regions=len(labels.regions),
         ignored=int(labels.regions.ignore.sum()),
         all_texts=digest_of_all(hashes) if crops else "",
-        **description,
+        **about,
     )
     digests = crop_digests(hashes) if crops else scene_digests(labels)
     return Edition(entry, digests, "\n".join(labels.pictures.id).encode())
 
 
-def add(edition: Edition, folder: Path) -> None:
+def store(edition: Edition, folder: Path) -> None:
     known = table.read_table(folder) if (folder / table.ENTRIES).exists() else []
     editions = {each.entry.key: each for each in [*known, edition]}.values()
     arrays = {"names": np.frombuffer(b"\0".join(each.packed_names for each in editions), np.uint8)}
@@ -45,6 +49,17 @@ def add(edition: Edition, folder: Path) -> None:
     np.savez_compressed(folder / table.PICTURES, **arrays)
     (folder / table.ENTRIES).write_bytes(msgspec.json.format(entries) + b"\n")
     table.read_table.cache_clear()
+
+
+def add_labels(copy: str, format: str | None, folder: Path, encoding: str | None, **about: str) -> str:
+    """Returns a line that describes the new entry."""
+    labels = comparable(unwrap(rrcdata.read(copy, format=format, encoding=encoding))).in_natural_order()
+    if labels.role == "results" or not len(labels.regions):
+        raise misuse("the copy holds predictions, or no regions", "Name the release's ground truth.")
+    edition = edition_of(labels, **about)
+    store(edition, folder)
+    entry = edition.entry
+    return f"{entry.key}: {entry.pictures} pictures, {entry.regions} regions, {entry.ignored} do-not-care"
 
 
 def main(arguments: list[str]) -> None:
@@ -60,19 +75,17 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--from", dest="from_format", help="the copy's format, if it is not recognised")
     parser.add_argument("--encoding")
     parser.add_argument("--table", type=Path, default=table.FOLDER, help="the table's folder")
-    given = vars(parser.parse_args(arguments))
-    folder = given.pop("table")
+    parser.add_argument("--lexicon", choices=["weak", "strong", "generic"], help="the copy is a lexicon of this kind")
+    parser.add_argument("--generic", help="for a weak lexicon, the official generic one")
+    given = parser.parse_args(arguments)
+    about = {key: getattr(given, key) for key in ABOUT}
     try:
-        copy = rrcdata.read(given.pop("copy"), format=given.pop("from_format"), encoding=given.pop("encoding"))
+        if given.lexicon:
+            print(add_lexicon(given.copy, given.lexicon, given.generic, given.table, given.encoding, **about))
+        else:
+            print(add_labels(given.copy, given.from_format, given.table, given.encoding, **about))
     except rrcdata.RrcdataError as error:
         sys.exit(str(error))
-    labels = comparable(unwrap(copy)).in_natural_order()
-    if labels.role == "results" or not len(labels.regions):
-        sys.exit("The copy holds predictions, or no regions. Name the release's ground truth.")
-    edition = edition_of(labels, **given)
-    add(edition, folder)
-    entry = edition.entry
-    print(f"{entry.key}: {entry.pictures} pictures, {entry.regions} regions, {entry.ignored} do-not-care")
 
 
 if __name__ == "__main__":

@@ -55,7 +55,9 @@ TEXTS = [f"Market{n}" for n in range(100)]
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
     folder = tmp_path_factory.mktemp("releases")
-    add = runpy.run_path(str(SCRIPT))["main"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(SCRIPT.parent)
+        add = runpy.run_path(str(SCRIPT))["main"]
     for number, (samples, *description) in enumerate(
         [
             (TRAIN[:5], "streets-test", "--title", "An entry that is replaced"),
@@ -102,6 +104,9 @@ class TestAnInventedRelease:
         assert cli("validate", "gt", "--strict").status == 0
         cli("info", "gt", "--report", "report.html")
         assert "Streets test, whole" in Path("report.html").read_text()
+
+    def test_evaluate_names_the_truth(self):
+        assert rrcdata.evaluate(Dataset(TEST[1:]), Dataset(TEST[1:]), protocol="iou").release.status == "part"
 
     def test_the_same_names_are_told_apart(self):
         assert said(TRAIN) == "Streets training, whole"
