@@ -15,17 +15,12 @@ PICTURES = "pictures.npz"
 Kind = Literal["scene", "word"]
 
 
-class Entry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """One edition of a release, and the copy that its digests are from."""
+class Described(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """One edition of something published, and the copy that its digests are from."""
 
     name: str
     title: str
-    edition: str = ""  # only for a release that has several
-    kind: Kind
-    pictures: int
-    regions: int
-    ignored: int
-    all_texts: str = ""  # for crops, one digest of them all
+    edition: str = ""  # only where there are several
     repository: str
     commit: str
     path: str
@@ -34,6 +29,14 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     @property
     def key(self) -> str:
         return f"{self.name} {self.edition}".strip()
+
+
+class Entry(Described, frozen=True, kw_only=True):
+    kind: Kind
+    pictures: int
+    regions: int
+    ignored: int
+    all_texts: str = ""  # for crops, one digest of them all
 
 
 @dataclass(frozen=True, eq=False)
