@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rrcdata.api.evaluating import evaluate
     from rrcdata.api.summarising import info
     from rrcdata.checks.repairing import Repaired, repair
-    from rrcdata.checks.validation import validate
+    from rrcdata.checks.validation import Validation, validate
     from rrcdata.core.findings import Finding, Place, Result, RrcdataError
     from rrcdata.core.records import Region, Sample
     from rrcdata.pipeline.commands import convert, read, scan, write
@@ -65,6 +65,7 @@ __all__ = [
     "Split",
     "StrongLexicons",
     "Summary",
+    "Validation",
     "Verdict",
     "WordList",
     "Written",
@@ -95,7 +96,7 @@ _HOMES = {
     "api.evaluating": ("evaluate",),
     "api.summarising": ("info",),
     "checks.repairing": ("repair", "Repaired"),
-    "checks.validation": ("validate",),
+    "checks.validation": ("validate", "Validation"),
     "core.findings": ("Finding", "Place", "Result", "RrcdataError"),
     "core.records": ("Region", "Sample"),
     "pipeline.commands": ("convert", "read", "scan", "write"),

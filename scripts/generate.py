@@ -39,7 +39,7 @@ OUTPUTS = {
     "roundtrip": rrcdata.RoundTrip,
     "evaluate": rrcdata.Evaluation,
     "compare": rrcdata.Comparison,
-    "validate": rrcdata.Counts,
+    "validate": rrcdata.Validation,
     "repair": rrcdata.Repaired,
     "submission-check": rrcdata.Verdict,
     "submission-pack": rrcdata.Packed,
@@ -59,7 +59,9 @@ def document(name, /, **members):
 
 
 JSON_FORMATS = {
-    "coco": document("Dataset", images=list[coco_reader.Image], annotations=list[coco_reader.Annotation])
+    "coco": msgspec.defstruct(
+        "Dataset", [("images", list[coco_reader.Image]), ("annotations", list[coco_reader.Annotation], [])]
+    )
     | list[coco_reader.Annotation],
     "lsvt": dict[str, list[lsvt.Item] | None],
     "rects": document("Picture", lines=list[rects.Item], chars=list[rects.Item]),

@@ -220,7 +220,7 @@ LABELS = {
 }
 
 RELEASES = {
-    "known-release": Code("info", "", "these are the labels of a standard release", ""),
+    "known-release": Code("info", "", "among other pictures, this holds a standard release", ""),
     "partial-release": Code("warning", "picture", "in the standard release, and missing here",
         "Scores on a part are not comparable with published ones. For those, download the set again."),
     "changed-release": Code("warning", "picture", "labelled otherwise than in the standard release",
