@@ -16,34 +16,23 @@ from numpy.typing import ArrayLike, NDArray
 
 from rrcdata.core.ids import last_number
 from rrcdata.core.transcriptions import is_dictionary_word
+from rrcdata.releases.table import FOLDER, Described
 
 Digests = NDArray[np.uint32]
 Kind = Literal["weak", "strong", "generic"]
 
-FOLDER = Path(__file__).parent / "data"
 ENTRIES = "lexicons.json"
 DIGESTS = "lexicons.npz"
 _SAMPLE = 512  # words of a generic list
 _CELL_BITS = 9  # three rows of 512 cells give back about 1,200 added words
 
 
-class LexiconEntry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """A published lexicon, and the copy that its digests are from."""
+class LexiconEntry(Described, frozen=True, kw_only=True):
+    """A published lexicon. One with an edition is an unofficial variant of the list that has its name."""
 
-    name: str
-    title: str
-    edition: str = ""  # only for an unofficial variant of the list that has this name
     kind: Kind
     size: int  # distinct words or, of a strong lexicon, pictures
     digest: int = 0  # of a single list
-    repository: str
-    commit: str
-    path: str
-    evidence: str  # how sure it is that the copy is the original
-
-    @property
-    def key(self) -> str:
-        return f"{self.name} {self.edition}".strip()
 
 
 @dataclass(frozen=True, eq=False)
