@@ -23,7 +23,7 @@ from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.confidence import Confidence
 from rrcdata.scoring.evaluation import check_something_scored, load_paired
 from rrcdata.scoring.running import Run
-from rrcdata.scoring.significance import Resampling
+from rrcdata.scoring.significance import FEWEST_RESAMPLES, Resampling
 from rrcdata.scoring.tables import table_writer
 from rrcdata.tools.lexicon.results import LexiconInput
 
@@ -65,11 +65,11 @@ def compare(
     Methods and lexicons are paths, `"NAME=PATH"`, or mappings from names to sources, as in
     `lexicon={"W": "weak.txt", "none": None}`. `output` names .csv, .md or .tex files to write the table to.
     """
-    if not 100 <= resamples <= 1_000_000:
-        raise misuse(f"{resamples} resamples were asked for", "Choose from 100 to 1000000.")
+    if not FEWEST_RESAMPLES <= resamples <= 1_000_000:
+        raise misuse(f"{resamples} resamples were asked for", f"Choose from {FEWEST_RESAMPLES} to 1000000.")
     outputs = [output] if isinstance(output, str | os.PathLike) else list(output or ())
     writers = list(map(table_writer, outputs))
-    sources = named_methods(predictions)
+    sources, named = named_methods(predictions)
     formats = one_for_each(pred_format, len(sources), "--pred-from")
     options = ReadOptions.of(reading)
     given = Conditions.of(options, max_distance=max_distance, unmatched=unmatched, min_confidence=min_confidence)
@@ -92,7 +92,7 @@ def compare(
     with staged_together(outputs, log, single_file=True, force=force, strict=strict, sources=protected) as outs:
         for out, write in zip(outs, writers, strict=True):
             out.write(out.main, write(result))
-    return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)))
+    return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)), named=named)
 
 
 def _read_lexicons(argument: Lexicons | None, options: ReadOptions) -> dict[str | None, "Lexicon | None"]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, NamedTuple
 
 from rrcdata.core.findings import excerpt, misuse
 from rrcdata.pipeline.dataset import Dataset
@@ -16,12 +16,17 @@ NO_LEXICON = "none"
 Named = tuple[str | None, Any]  # a name, if the user gave one, and what it stands for
 
 
-def named_methods(arguments: Sequence[Any]) -> dict[str, Input]:
+class NamedMethods(NamedTuple):
+    sources: dict[str, Input]
+    by_caller: bool  # whether any name was given, and not taken from its source
+
+
+def named_methods(arguments: Sequence[Any]) -> NamedMethods:
     """Each argument is a source, NAME=PATH, a list of those, or a mapping from names to sources."""
     given = [(name, dataset_or_path(source)) for argument in arguments for name, source in _with_names(argument)]
     if not given:
         raise misuse("no predictions were named", "Name those of one method or more.")
-    return _completed(given, "method")
+    return NamedMethods(_completed(given, "method"), any(name for name, _ in given))
 
 
 def named_lexicons(argument: Any) -> dict[str | None, LexiconInput | None]:
@@ -51,7 +56,10 @@ def _parsed(value: Any) -> Named:
         return None, value
     # Either side may have an equals sign of its own, and a path that exists settles where the name ends.
     signs = [i for i, character in enumerate(value) if character == "="]
-    at = next((i for i in signs if os.path.lexists(_home(value[i + 1 :]))), signs[0])
+    fitting = [i for i in signs if os.path.lexists(_home(value[i + 1 :]))]
+    if not fitting and os.path.isdir(os.path.dirname(value[: signs[0]])):
+        return None, value  # a mistyped path, such as runs/lr=0.2/results, is reported whole
+    at = (fitting or signs)[0]
     name = value[:at].strip()
     path = _home(value[at + 1 :])
     if not name or not path:
@@ -67,6 +75,8 @@ def _home(path: str) -> str:
 def _completed(given: list[Named], what: str) -> dict[str, Any]:
     """Whatever has no name takes the shortest of its own that nothing else could have."""
     for name, times in Counter(name for name, _ in given).items():
+        if name is not None and not name.strip():
+            raise misuse(f"a {what} has an empty name", "Give it one.")
         if name is not None and times > 1:
             raise misuse(f"the {what} name {excerpt(name)} is given {times} times", f"Give each {what} its own.")
     choices = [[name] if name is not None else _own_names(value, i) for i, (name, value) in enumerate(given)]

@@ -24,23 +24,32 @@ def _chance(p_value: float) -> str:
     return "p < 0.0001" if p_value < 0.0001 else f"p = {p_value:.4f}"
 
 
+def _sides(result: "rrcdata.Comparison") -> tuple[str, str]:
+    """A and B stand for the two paths, in their order, unless they were given names."""
+    a, b = result.rows
+    return (a.method, b.method) if result.named else ("A", "B")
+
+
 def _verdict(result: "rrcdata.Comparison") -> str:
     if result.interval is None or result.p_value is None:
         return "The pictures are too few to tell whether either is better."
     a, b = result.rows
-    better = "A" if a.among_best else "B"
+    first, second = _sides(result)
+    better = first if a.among_best else second
     verdict = "The difference may be chance" if a.among_best and b.among_best else f"{better} is better"
     return f"{verdict}: {_chance(result.p_value)}, on {result.images} pictures."
 
 
 def _head_to_head(result: "rrcdata.Comparison") -> Iterator[str]:
     a, b = result.rows
+    first, second = _sides(result)
+    gap = f"{first} - {second}"
     yield from dict.fromkeys([a.signature, b.signature])
     scores = [
         ("", f" {a.metric}", " 95% interval"),
-        ("A", f"{a.score: .4f}", _span(a.interval)),
-        ("B", f"{b.score: .4f}", _span(b.interval)),
-        ("A - B", f"{result.difference: .4f}", _span(result.interval)),
+        (first, f"{a.score: .4f}", _span(a.interval)),
+        (second, f"{b.score: .4f}", _span(b.interval)),
+        (gap, f"{result.difference: .4f}", _span(result.interval)),
     ]
     yield from columns(scores, "  ")
     yield _verdict(result)
@@ -48,7 +57,7 @@ def _head_to_head(result: "rrcdata.Comparison") -> Iterator[str]:
         pictures = [
             (each.id, f"{each.a:.4f}", f"{each.b:.4f}", f"{each.effect:+.4f}") for each in result.most_different
         ]
-        yield from ["", *columns([("differing most", "A", "B", "share of A - B"), *pictures], "  ")]
+        yield from ["", *columns([("differing most", first, second, f"share of {gap}"), *pictures], "  ")]
 
 
 def _standing(row: "rrcdata.Row", rivals: int) -> str:
@@ -71,6 +80,8 @@ def _heading(row: "rrcdata.Row", result: "rrcdata.Comparison") -> str:
 
 
 def _table(result: "rrcdata.Comparison") -> Iterator[str]:
+    from rrcdata.scoring.comparison import signatures  # on use, so that other commands start sooner
+
     yield f"Scored on {plural(result.images, 'picture')}."
     if result.release:
         yield f"Release: {result.release}."
@@ -79,7 +90,10 @@ def _table(result: "rrcdata.Comparison") -> Iterator[str]:
         yield from ("", _heading(first, result))
         lines = [_line(row, rivals=len(rows) - 1) for row in sorted(rows, key=lambda row: row.rank)]
         yield from columns([("rank", "method", first.metric, " 95% interval", ""), *lines], "  ")
-        yield from (f"  {signature}" for signature in dict.fromkeys(row.signature for row in rows))
+        if first.images < result.images:
+            yield f"  Scored on only {plural(first.images, 'picture')}."
+        for signature, methods in signatures(rows).items():
+            yield f"  {signature} ({', '.join(methods)})" if methods else f"  {signature}"
 
 
 def _comparison(result: "rrcdata.Comparison") -> Iterator[str]:

@@ -18,9 +18,8 @@ from rrcdata.scoring.significance import (
     Resampling,
     bootstrap,
     differing_pictures,
-    holm,
     interval_of,
-    p_value,
+    p_values,
 )
 
 PICTURES_LISTED = 10
@@ -41,6 +40,7 @@ class Row:
     among_best: bool  # the best, or not significantly behind it
     p_value: float | None  # against the best, corrected for the number of methods; None for the best
     metrics: dict[str, float]
+    images: int  # fewer than the truth has, under skip_missing
     column: int = field(repr=False, compare=False, metadata=NOT_JSON)  # the same for the rows ranked together
 
 
@@ -81,6 +81,7 @@ class Comparison(Result):
     interval: Interval | None = None
     p_value: float | None = None
     most_different: tuple[Contrast, ...] = ()
+    named: bool = field(default=False, repr=False, metadata=NOT_JSON)  # whether the caller gave a method its name
 
     def columns(self) -> list[list[Row]]:
         """The rows that were ranked together, for each protocol and lexicon."""
@@ -88,6 +89,14 @@ class Comparison(Result):
         for row in self.rows:
             columns.setdefault(row.column, []).append(row)
         return [columns[number] for number in sorted(columns)]
+
+
+def signatures(rows: Sequence[Row]) -> dict[str, list[str]]:
+    """A column's signatures. If they differ, as when only some methods have confidences, each with its methods."""
+    methods: dict[str, list[str]] = {}
+    for row in rows:
+        methods.setdefault(row.signature, []).append(row.method)
+    return methods if len(methods) > 1 else {rows[0].signature: []}
 
 
 class Column(NamedTuple):
@@ -130,7 +139,7 @@ def _ranked(column: Column, number: int, draws: dict[Run, Floats], resampling: R
     scores = {name: round(run.score, DIGITS) for name, run in column.runs.items()}
     best = max(scores, key=scores.__getitem__)
     others = {name: run for name, run in column.runs.items() if name != best}
-    chances = holm({name: p_value(column.runs[best], run, resampling) for name, run in others.items()})
+    chances = p_values(column.runs[best], others, resampling)
     return [
         Row(
             method=name,
@@ -144,6 +153,7 @@ def _ranked(column: Column, number: int, draws: dict[Run, Floats], resampling: R
             among_best=chances.get(name, 1) >= LEVEL,
             p_value=chances.get(name),
             metrics=run.metrics,
+            images=run.pictures,
             column=number,
         )
         for name, run in column.runs.items()

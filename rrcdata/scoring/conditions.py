@@ -72,11 +72,11 @@ def without_conditions(spec: str) -> str:
 def conditions_of(specs: Sequence[str], given: Conditions) -> list[Conditions]:
     """For each protocol, those that the call gives and those that its signature spells out.
 
-    The sources are read only once, so what one signature says of reading holds for all.
+    What one signature says of reading, or of how far a lexicon reaches, holds for all.
     """
     spelled = list(map(_spelled_in, specs))
     for each in spelled:
-        given = given.joined(Conditions.model_construct(level=each.level, skip_invalid=each.skip_invalid))
+        given = given.joined(each.model_copy(update={"min_confidence": None, "lexicon": None}))
     return list(map(given.joined, spelled))
 
 

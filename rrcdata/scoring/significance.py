@@ -15,6 +15,7 @@ Interval = tuple[float, float]
 ENOUGH = 6  # pictures; five that all favour one method do so by chance once in 16 times
 DIGITS = 12  # of a difference, so that rounding errors do not count as one
 LEVEL = 0.05  # a p-value below this is significant
+FEWEST_RESAMPLES = 100
 
 
 class Resampling(NamedTuple):
@@ -53,7 +54,14 @@ def interval_of(values: Floats) -> Interval:
     return low, high
 
 
-def p_value(a: Run, b: Run, resampling: Resampling) -> float:
+def p_values(best: Run, others: dict[str, Run], resampling: Resampling) -> dict[str, float]:
+    """Of each other method against the best, corrected for their number."""
+    # The correction multiplies by that number. With few resamples, no gap at all could then be significant.
+    enough = resampling._replace(times=max(resampling.times, FEWEST_RESAMPLES * len(others)))
+    return _holm({name: _p_value(best, run, enough) for name, run in others.items()})
+
+
+def _p_value(a: Run, b: Run, resampling: Resampling) -> float:
     """How often the scores are as far apart if the methods trade their results on some of the pictures.
 
     All the trades are tried where they are few. Otherwise the one that trades nothing is counted too, so it is never 0.
@@ -73,12 +81,12 @@ def p_value(a: Run, b: Run, resampling: Resampling) -> float:
     return max(as_far / (resamples + 1), 0.5 ** (count - 1))  # a lucky draw must not beat what all trades could show
 
 
-def holm(p_values: dict[str, float]) -> dict[str, float]:
-    """Corrected for their number by Holm's method, since of many equal methods one would seem behind by luck."""
+def _holm(plain: dict[str, float]) -> dict[str, float]:
+    """Holm's correction. Without it, the more methods there are, the likelier each would seem behind by luck."""
     corrected = {}
     highest = 0.0
-    for smaller, name in enumerate(sorted(p_values, key=p_values.__getitem__)):
-        highest = max(highest, (len(p_values) - smaller) * p_values[name])
+    for smaller, name in enumerate(sorted(plain, key=plain.__getitem__)):
+        highest = max(highest, (len(plain) - smaller) * plain[name])
         corrected[name] = min(highest, 1.0)
     return corrected
 

@@ -1,36 +1,17 @@
 """A comparison as a file: CSV for programs, and Markdown or LaTeX for a paper."""
 
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from rrcdata.core.findings import excerpt, misuse, plural
-from rrcdata.core.printable import printable
+from rrcdata.core.markup import latex_text, markdown_text
 from rrcdata.core.spreadsheets import csv_text
 from rrcdata.files.source import StrPath
-from rrcdata.scoring.comparison import Comparison, Row
+from rrcdata.scoring.comparison import Comparison, Row, signatures
 
-_METRIC_TITLES = {"hmean": "H-mean", "one_minus_ned": "1-NED", "accuracy": "Accuracy"}
-# An underscore inside a word is no emphasis, so it stays.
-_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
-_MARKDOWN_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_LATEX_SIGNS = str.maketrans(
-    {sign: f"\\{sign}" for sign in "#$%&_{}"}
-    | {sign: f"{{{sign}}}" for sign in "[]*"}  # at the start of a row, they would belong to the line break before it
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-        '"': r"\texttt{\char34}",
-    }
-)
-_LATEX_LIGATURES = re.compile(r"([-',])(?=\1)")
+_METRIC_TITLES = {"one_minus_ned": "1-NED", "accuracy": "Accuracy"}
 
 
 class _Cell(NamedTuple):
@@ -74,11 +55,11 @@ def _as_markdown(result: Comparison) -> str:
 
     groups = _groups(result)
     headings = [f"{group.title} {heading}" for group in groups for heading, _ in group.columns]
-    table = [["Method", *map(_markdown_text, headings)], [":--", *["--:"] * len(headings)]]
-    table += [[_markdown_text(method), *map(shown, _cells(groups, method))] for method in _methods(result)]
+    table = [["Method", *map(markdown_text, headings)], [":--", *["--:"] * len(headings)]]
+    table += [[markdown_text(method), *map(shown, _cells(groups, method))] for method in _methods(result)]
     lines = [f"| {' | '.join(cells)} |" for cells in table]
-    signatures = [f"- {line}" for line in _signatures(result, _markdown_text)]
-    return "\n".join([*lines, "", " ".join(_legend(result)), "", *signatures, ""])
+    notes = [f"- {line}" for line in _signatures(result, markdown_text)]
+    return "\n".join([*lines, "", " ".join(_legend(result)), "", *notes, ""])
 
 
 def _as_latex(result: Comparison) -> str:
@@ -92,29 +73,21 @@ def _as_latex(result: Comparison) -> str:
         return " & ".join(cells) + r" \\"
 
     groups = _groups(result)
-    titles = [rf"\multicolumn{{{len(group.columns)}}}{{c}}{{{_latex_text(group.title)}}}" for group in groups]
-    headings = [_latex_text(heading) for group in groups for heading, _ in group.columns]
+    titles = [rf"\multicolumn{{{len(group.columns)}}}{{c}}{{{latex_text(group.title)}}}" for group in groups]
+    headings = [latex_text(heading) for group in groups for heading, _ in group.columns]
     lines = [
-        *(f"% {_latex_text(sentence)}" for sentence in _legend(result)),
-        *(f"% {signature}" for signature in _signatures(result, _latex_text)),
+        *(f"% {latex_text(sentence)}" for sentence in _legend(result)),
+        *(f"% {signature}" for signature in _signatures(result, latex_text)),
         rf"\begin{{tabular}}{{l{'c' * len(headings)}}}",
         r"\hline",
         line(["", *titles]),
         line(["Method", *headings]),
         r"\hline",
-        *(line([_latex_text(method), *map(shown, _cells(groups, method))]) for method in _methods(result)),
+        *(line([latex_text(method), *map(shown, _cells(groups, method))]) for method in _methods(result)),
         r"\hline",
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"
-
-
-def _markdown_text(text: str) -> str:
-    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", printable(text)).translate(_MARKDOWN_ENTITIES)
-
-
-def _latex_text(text: str) -> str:
-    return _LATEX_LIGATURES.sub(r"\1{}", printable(text).translate(_LATEX_SIGNS))
 
 
 def _methods(result: Comparison) -> list[str]:
@@ -133,7 +106,7 @@ def _groups(result: Comparison) -> list[_Group]:
     groups = []
     for protocol, columns in by_protocol.items():
         first = columns[0][0]
-        metric = _METRIC_TITLES.get(first.metric, first.metric)
+        metric = "H-mean" if first.metric.endswith("hmean") else _METRIC_TITLES.get(first.metric, first.metric)
         if len(columns) == 1 and first.lexicon is None:
             groups.append(_Group(protocol, [*_precision_and_recall(columns[0]), (metric, _scores(columns[0]))]))
         else:
@@ -167,6 +140,8 @@ def _percent(value: float) -> str:
 
 def _legend(result: Comparison) -> list[str]:
     sentences = [f"Scores are percentages, on {plural(result.images, 'picture')}."]
+    fewer = {row.protocol: row.images for row in result.rows if row.images < result.images}
+    sentences += [f"Those under {protocol} are on {count}." for protocol, count in fewer.items()]
     if result.release:
         sentences.append(f"The truth is {result.release}.")
     if not any(row.interval for row in result.rows):
@@ -178,7 +153,10 @@ def _legend(result: Comparison) -> list[str]:
 
 
 def _signatures(result: Comparison, text: Callable[[str], str]) -> list[str]:
-    """Each once, with the name of its lexicon. `text` keeps that name text."""
-    rows = [row for column in result.columns() for row in column]
-    lines = (f"{row.signature} ({text(row.lexicon)})" if row.lexicon else row.signature for row in rows)
+    """Each once, with the names of the lexicon and methods that it belongs to. `text` keeps those names text."""
+    lines = []
+    for rows in result.columns():
+        for signature, methods in signatures(rows).items():
+            names = ", ".join(filter(None, [rows[0].lexicon, *methods]))
+            lines.append(f"{signature} ({text(names)})" if names else signature)
     return list(dict.fromkeys(lines))

@@ -229,3 +229,53 @@ def test_few_pictures_give_no_interval_and_no_bold():
     result = rrcdata.compare(*few, protocol="e2e", output="t.md")
     assert [row.interval for row in result.rows] == [None] * 3 and "few-pictures" in codes(result)
     assert "**" not in Path("t.md").read_text()
+
+
+def test_few_resamples_still_tell_many_methods_from_the_best():
+    result = rrcdata.compare("gt", "best", ["poor"] * 7, protocol="e2e", resamples=100)
+    assert [row.among_best for row in result.rows] == [True] + [False] * 7
+
+
+def test_two_named_methods_keep_their_names_in_the_verdict(cli):
+    out = cli("compare", "gt", "Base=poor", "Ours=best", "--protocol", "e2e").out
+    assert "Ours is better" in out and "share of Base - Ours" in out
+
+
+def test_signatures_that_differ_name_their_methods(cli):
+    method("sure", line=f"{QUAD},0.9,OPEN\n")
+    out = cli("compare", "gt", "best", "sure", "poor", "--protocol", "iou", "--output", "t.md").out
+    for text in (out, Path("t.md").read_text()):
+        assert "confidences=false (best, poor)" in text and "confidences=true (sure)" in text
+
+
+def test_a_column_on_fewer_pictures_says_so(cli):
+    Path("poor/res_img_0.txt").unlink()
+    protocols = ["--protocol", "iou", "--protocol", "totaltext:skip_missing=true"]
+    assert "only 39 pictures" in cli("compare", "gt", "best", "poor", *protocols, "--output", "t.md").out
+    assert "on 40 pictures. Those under totaltext:skip_missing=true are on 39." in Path("t.md").read_text()
+
+
+def test_every_kind_of_hmean_has_that_heading():
+    rrcdata.compare("gt", "best", protocol=["tiou", "cleval:e2e=true"], output="t.md")
+    assert Path("t.md").read_text().splitlines()[0].count(" H-mean |") == 2
+
+
+def test_latex_spells_out_greek_letters():
+    rrcdata.compare("gt", {"Ours, λ≥1": "best"}, protocol="iou", output="t.tex")
+    assert r"Ours, $\lambda$$\geq$1 &" in Path("t.tex").read_text()
+
+
+def test_a_mistyped_path_with_an_equals_sign_is_named_whole():
+    method("runs/lr=0.1")
+    assert "runs/lr=0.2" in str(refused(rrcdata.compare, "gt", "runs/lr=0.2", protocol="iou"))
+
+
+def test_a_name_cannot_be_empty():
+    assert codes(refused(rrcdata.compare, "gt", "best", protocol="e2e", lexicon={"": "weak.txt"})) == {"usage": 1}
+
+
+def test_the_reach_of_a_lexicon_in_one_signature_holds_for_all_protocols():
+    options = {"lexicon": "weak.txt", "protocol": ["word-spotting", "e2e:max_distance=0"]}
+    result = rrcdata.evaluate("gt", "best", **options)
+    assert [score.metrics["matched"] for score in result.results] == [38, 38]
+    assert "max_distance=0" in result.lexicon
