@@ -23,6 +23,7 @@ from rrcdata.formats.registry import LISTED, format_named, label_suffixes, suffi
 SAMPLE = 16
 TEXT_SAMPLE = 600
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
+_PACKED = {".tar", ".gz", ".tgz", ".bz2", ".xz", ".rar", ".7z"}
 _PICTURES_CURE = "If the pictures have no labels, add --from pictures."
 FILE_NAMES_CURE = "If the texts are in the pictures' names, as in TEXT_7.jpg, add --from file-names."
 _ID_AND_TEXT = re.compile(r"[\w./-]*\d[\w./-]*[\t ,]\S")
@@ -140,6 +141,9 @@ def _empty(source: Source) -> RrcdataError:
 
 
 def _unrecognised(source: Source, previews: list[FilePreview]) -> RrcdataError:
+    if source.is_file and source.path.suffix.lower() in _PACKED:
+        cause = "this is an archive, and only zips are read as they are"
+        return refusal("unrecognised", Place(str(source.path)), cause=cause, cure="Unpack it first.")
     log = Log()
     for fault in filter(None, map(syntax_fault, previews)):
         log.extend(fault.findings)

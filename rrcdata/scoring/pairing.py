@@ -197,25 +197,27 @@ def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
     tables = [by_export, unique_numbers(truth.pictures.id.tolist())]
     wanted = [number.lstrip("0") or "0" for number in found.pictures.id]
     as_exported, as_named = (np.array([table.get(number, -1) for number in wanted], np.int64) for table in tables)
-    positions = as_named if _names_fit_better(truth, found, as_named, as_exported) else as_exported
+    by_names = not truth.unlabelled and _names_fit_better(truth, found, as_named, as_exported)
+    positions = as_named if by_names else as_exported
     if (positions < 0).any():
         cure = "Name the COCO file that the results were made with, as in --from coco:images=TEST.json."
         found.flag_pictures(log, "unknown-picture", positions < 0, cause="the truth has no such number", cure=cure)
-    elif truth.unlabelled:
-        _note_other_numbering(truth, found, positions, log)
-    else:
+    elif not truth.unlabelled:
         refuse_if_astray(truth, found, positions)
+    elif wanted and not kept_numbers(truth):
+        _note_assumed_list(truth, found, positions, list(map(int, by_export)), log)
     return positions
 
 
-def _note_other_numbering(truth: Labels, found: Labels, positions: Ints, log: Log) -> None:
-    """Without labels, nothing shows whether the results come from a list that counts the pictures from 1 instead."""
-    counted = np.array([int(number) - 1 for number in found.pictures.id])
-    fitting = ((counted >= 0) & (counted < len(truth.pictures))).all()
-    if fitting and not np.array_equal(counted, positions) and not kept_numbers(truth):
-        cause = "the results' numbers were taken for those in the pictures' names, as in the list that `convert` writes"
-        cure = "If they were made with another list, give that as --gt."
-        log.add("assumed-reading", *map(Place, found.sources[:1]), cause=cause, cure=cure)
+def _note_assumed_list(truth: Labels, found: Labels, positions: Ints, listed: list[int], log: Log) -> None:
+    """Without labels, nothing shows whether the results come from a list that numbers the pictures otherwise."""
+    counted = set(range(1, len(listed) + 1))  # as most programs number them
+    is_doubtful = counted != set(listed) and counted.issuperset(map(int, found.pictures.id))
+    example = f"{found.pictures.id[-1]} is {truth.pictures.id[positions[-1]]}"
+    place = Place(next(iter(found.sources), None), detail=example)
+    cause = "the results name no pictures, so their numbers were taken for those of the list that `convert` writes"
+    cure = "If the model ran on another list, name it, as in --from coco:images=TEST.json."
+    log.add("assumed-reading", place, cause=cause, cure=cure, severity="warning" if is_doubtful else "info")
 
 
 def _numbered_in_export(truth: Labels) -> Mask:

@@ -18,7 +18,7 @@ from rrcdata.pipeline.results import Input
 from rrcdata.submissions.packing import pack
 from rrcdata.submissions.registry import TASKS
 from rrcdata.submissions.task import Task
-from rrcdata.submissions.truth import known_pictures, load_truth, truth_options
+from rrcdata.submissions.truth import known_pictures, load_truth
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +49,7 @@ def check(
     log = Log()
     if not os.path.exists(submission):
         raise refusal("no-source", Place(os.fspath(submission)))
-    truth = None if gt is None else load_truth(gt, truth_options(gt, gt_format, options), log)
+    truth = None if gt is None else load_truth(gt, gt_format, options, log, skips_labels=True)
     known = None if truth is None else known_pictures(chosen, truth, options)
     try:
         chosen.check(Path(submission), known, settings, log)

@@ -13,7 +13,7 @@ _OVERSHOOT = 0.1  # of a side: so far a sound detector's outline of a word at th
 _RESIZED = "If the model saw a resized or padded copy, scale its predictions back to the picture."
 _TURNED = (
     "If the model ignored the picture's EXIF rotation, it saw another frame than a viewer shows. "
-    "Where that is the competition's frame, add --gt-from pictures:frame=stored."
+    "Where that is the competition's frame, give the pictures as --gt, with --gt-from pictures:frame=stored."
 )
 
 

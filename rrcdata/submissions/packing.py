@@ -22,7 +22,7 @@ from rrcdata.scoring.mismatches import check_sides, with_given_sizes
 from rrcdata.submissions.picture_keys import keyed_by_own_names, keyed_by_truth
 from rrcdata.submissions.registry import TASKS
 from rrcdata.submissions.task import Task
-from rrcdata.submissions.truth import known_pictures, load_truth, truth_keys, truth_options
+from rrcdata.submissions.truth import known_pictures, load_truth, truth_keys
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,9 +58,7 @@ def pack(
     zipped = chosen.suffix == ".zip"
     if zipped != os.fspath(destination).lower().endswith(".zip"):
         raise misuse(f"{chosen.name} takes one {chosen.suffix} file", f"End the destination in {chosen.suffix}.")
-    truth = None
-    if gt is not None:
-        truth = load_truth(gt, replace(truth_options(gt, gt_format, options), skip_invalid=False), log)
+    truth = None if gt is None else load_truth(gt, gt_format, options, log, skips_labels=False)
     found = _load_predictions(chosen, dataset_or_path(predictions), options, log)
     refuse_shares(found)
     refuse_straightened(found)

@@ -1,19 +1,21 @@
 """Giving predictions the keys by which the portal knows their pictures."""
 
+import re
 from collections import Counter
 from itertools import islice
 
 import numpy as np
 
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, refusal
-from rrcdata.core.ids import last_number, pair_ids, unique_numbers
+from rrcdata.core.ids import base_name, id_of, last_number, pair_ids, unique_numbers
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.formats.coco.numbering import only_numbered
 from rrcdata.scoring.inferred import refuse_if_astray
 from rrcdata.scoring.mismatches import flag_other_sizes
-from rrcdata.scoring.pairing import pair_pictures
+from rrcdata.scoring.pairing import CROP_NUMBER, pair_pictures
 from rrcdata.submissions.task import Task
 
+_ONLY_A_NUMBER = re.compile("(?:img_|word_|test_)?[0-9]+")  # as entries name pictures, whatever those are called
 _WRITTEN_EMPTY = "An empty result was written. If the model found nothing there, that is right."
 
 
@@ -28,7 +30,10 @@ def keyed_by_own_names(task: Task, found: Labels, log: Log) -> Labels:
 def keyed_by_truth(found: Labels, truth: Labels, known: list[str], log: Log) -> Labels:
     """With a row for each picture of the truth, whose keys are `known`."""
     ids = found.pictures.id.tolist()
-    names = ids if only_numbered(found) else _by_number(ids, truth.pictures.id.tolist())
+    has_two_numbers = all(map(CROP_NUMBER.fullmatch, known))  # as ArT's crops do, so the last alone says nothing
+    names = ids if only_numbered(found) or has_two_numbers else _by_number(ids, truth.pictures.id.tolist())
+    if truth.unlabelled:
+        _flag_other_names(found, names, log)
     found = found.with_pictures(id=names)
     paired = pair_pictures(truth, found, log)
     log.check()
@@ -46,6 +51,18 @@ def _by_number(ids: list[str], truth_ids: list[str]) -> list[str]:
     unique = {number: truth_ids[i] for number, i in unique_numbers(truth_ids).items()}
     paired = zip(ids, pair_ids(ids, truth_ids), strict=True)
     return [truth_ids[i] if i >= 0 else unique.get(last_number(own), own) for own, i in paired]
+
+
+def _flag_other_names(found: Labels, names: list[str], log: Log) -> None:
+    """Without labels, only their names show that the predictions are for other pictures, such as the training set."""
+
+    def differ(own: str, name: str) -> bool:
+        plain = base_name(id_of(own)).lower()
+        return plain != base_name(id_of(name)).lower() and not _ONLY_A_NUMBER.fullmatch(plain)
+
+    other = np.array(list(map(differ, found.pictures.id, names)), bool)
+    cure = "Check that the model ran on these test pictures."
+    found.flag_pictures(log, "paired-by-number", other, names.__getitem__, cure=cure, severity="warning")
 
 
 def _renamed(found: Labels, ids: list[str], keys: list[str], log: Log) -> Labels:

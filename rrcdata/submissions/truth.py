@@ -18,18 +18,35 @@ from rrcdata.scoring.mismatches import with_told_sizes
 from rrcdata.submissions.task import Known, KnownPicture, Task
 
 
-def truth_options(gt: Input, format: str | None, options: ReadOptions) -> ReadOptions:
-    """A damaged test picture is still one of the portal's, so `--skip-invalid` keeps its name."""
+def load_truth(gt: Input, format: str | None, options: ReadOptions, log: Log, *, skips_labels: bool) -> Labels:
+    """`--skip-invalid` keeps the names of damaged pictures, and leaves out faulty labels only if `skips_labels`."""
+
+    def load_as(format: str | None) -> Labels:
+        if options.skip_invalid and format:
+            format = _keeping_damaged(format)
+        skips = options.skip_invalid and skips_labels
+        return _load(gt, replace(options, from_format=format, takes_unlabelled=True, skip_invalid=skips), log)
+
     given = dataset_or_path(gt)
-    if options.skip_invalid and not isinstance(given, Dataset):
-        if format is None and holds_only_pictures(Source(given, options.encoding)):
-            format = "pictures"
-        if format and format.partition(":")[0] == "pictures" and "damaged=" not in format:
-            format += ",damaged=keep" if ":" in format else ":damaged=keep"
-    return replace(options, from_format=format, takes_unlabelled=True)
+    if format or isinstance(given, Dataset):
+        return load_as(format)
+    if options.skip_invalid and holds_only_pictures(Source(given, options.encoding)):
+        return load_as("pictures")
+    truth = load_as(None)
+    # Results that were saved among the test pictures do not tell which pictures there are.
+    if truth.role == "results" and len(Source(given, options.encoding).picture_names()) > len(truth.pictures):
+        return load_as("pictures")
+    return truth
 
 
-def load_truth(gt: Input, options: ReadOptions, log: Log) -> Labels:
+def _keeping_damaged(format: str) -> str:
+    """A damaged test picture is still one of the portal's."""
+    if format.partition(":")[0] != "pictures" or "damaged=" in format:
+        return format
+    return format + (",damaged=keep" if ":" in format else ":damaged=keep")
+
+
+def _load(gt: Input, options: ReadOptions, log: Log) -> Labels:
     """Of what reading it finds, only the damaged pictures matter to a submission."""
     reading = Log()
     try:

@@ -1,6 +1,7 @@
 """Pictures without labels: how they are read, and that nothing takes them for pictures without text."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,27 @@ def test_labels_that_cannot_be_read_are_never_passed_over(name, content):
     assert len(rrcdata.read("test", format="pictures")) == 3
 
 
+@pytest.mark.parametrize("mask", ["img_1_GT.bmp", "img_1_mask.png", "masks/img_1.png", "gt/gt_img_1.png"])
+def test_masks_are_not_taken_for_test_pictures(mask):
+    assert "--from pictures" in str(refused(rrcdata.read, pictures("img_1.jpg", mask)))
+    assert len(rrcdata.read(pictures("img_2.jpg", mask, folder="unrelated"))) == 2
+
+
+def test_the_corners_that_come_with_test_crops_are_no_labels():
+    files(pictures("word_1.png"), {"coords.txt": f"\ufeffword_1.png,{QUAD}\r\n"})
+    assert rows(archive("test.zip", tree("test"))) == rows("test") == [("word_1", "word_1.png", 200, 100, None)]
+    assert rrcdata.read(files("test", {"gt.txt": 'word_1.png, "OPEN"'})).format == "words"
+    refused(rrcdata.read, files(pictures("img_1.jpg", folder="scenes"), {"coords.txt": f"img_1.jpg,{QUAD}"}))
+
+
+def test_an_archive_that_is_no_zip_is_to_be_unpacked():
+    assert "Unpack" in str(refused(rrcdata.read, shutil.make_archive("test", "gztar", pictures())))
+
+
+def test_hashes_in_names_are_no_texts():
+    assert codes(rrcdata.read(pictures("101_693b08cb0e.jpg", "102_fa77d1c2e9.jpg", "103_0dd4be51ac.jpg"))) == {}
+
+
 def test_a_link_to_nothing_is_not_passed_over():
     Path(pictures(), "img_3.jpg").symlink_to("gone.jpg")
     assert codes(refused(rrcdata.read, "test")) == {"broken-link": 1}
@@ -122,17 +144,16 @@ def test_the_coco_list_is_numbered_by_the_names():
     [
         ("img_1.png", None, "mmocr", "textdet"),
         ("word_1.png", None, "mmocr", "textrecog"),
+        ("gt_1_0.jpg", None, "mmocr", "textrecog"),
         ("a.png", "pictures:kind=word", "mmocr", "textrecog"),
         ("a.png", None, "mmocr:task=textrecog", "textrecog"),
     ],
 )
-def test_the_mmocr_list_has_what_its_test_pipelines_read(name, source, target, task):
+def test_the_mmocr_list_states_no_instances(name, source, target, task):
     rrcdata.convert(pictures(name), "list.json", from_format=source, to_format=target)
     document = written("list.json")
     assert document["metainfo"]["task_name"] == task
-    assert document["data_list"] == [
-        {"img_path": name, "height": 100, "width": 200, "instances": [], "unlabelled": True}
-    ]
+    assert document["data_list"] == [{"img_path": name, "height": 100, "width": 200}]
 
 
 @pytest.mark.parametrize("name", ["img_1.png", "word_1.png"])

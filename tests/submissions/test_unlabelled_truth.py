@@ -140,6 +140,56 @@ def test_results_of_a_list_that_numbers_otherwise_need_that_list():
     ]
 
 
+@pytest.mark.parametrize(
+    ("pictures", "answered", "severity"),
+    [(range(1, 13), range(1, 13), "info"), (range(12), range(12), "info"), (range(12), range(1, 12), "warning")],
+)
+def test_numbers_are_never_paired_with_bare_pictures_in_silence(pictures, answered, severity):
+    download("lsvt", pictures)
+    files(".", {"results.json": coco_results(answered)})
+    packed = submission.pack("results.json", "entry.json", task="lsvt-e2e", gt="test")
+    assert finding(packed, "assumed-reading").severity == severity
+    rrcdata.convert("test", "list.json", to_format="coco")
+    assert "assumed-reading" not in codes(submission.pack("results.json", "sure.json", task="lsvt-e2e", gt="list.json"))
+
+
+def test_a_stray_picture_in_the_list_shifts_no_result():
+    download("ic15", [1, 2, 3])
+    picture("test/cover.jpg")
+    rrcdata.convert("test", "list.json", to_format="coco")
+    numbers = {image["file_name"]: image["id"] for image in json.loads(Path("list.json").read_text())["images"]}
+    assert numbers == {"img_1.jpg": 1, "img_2.jpg": 2, "img_3.jpg": 3, "cover.jpg": 4}
+
+
+def test_a_list_that_counts_its_pictures_is_not_overruled_by_their_names():
+    for name in ("a_2.jpg", "b_1.jpg", "c.jpg", "d.jpg"):
+        picture(f"test/{name}")
+    files(".", {"results.json": coco_results([1])})
+    submission.pack("results.json", "entry.txt", task="rects-e2e", gt="test")
+    lines = Path("entry.txt").read_text().splitlines()
+    assert lines == ["a_2.jpg", f"{QUAD},of 1", "b_1.jpg", "c.jpg", "d.jpg"]
+
+
+@pytest.mark.parametrize(("name", "doubted"), [("tr_img_00001", True), ("img_00001", False), ("1", False)])
+def test_predictions_for_pictures_of_other_names_are_told(name, doubted):
+    download("mlt", [1])
+    packed = submission.pack(predictions("mlt-e2e", [name]), "entry.zip", task="mlt-e2e", gt="test")
+    assert ("paired-by-number" in codes(packed)) == doubted
+
+
+def test_a_crop_is_not_taken_for_that_of_another_scene():
+    download("art-words", [1])
+    found = predictions("art-words", ["9_0"])
+    assert "unknown-picture" in codes(refused(submission.pack, found, "entry.json", task="art-words", gt="test"))
+
+
+def test_results_among_the_test_pictures_do_not_hide_the_missing_ones():
+    download("ic15", [1, 2])
+    files("test", {"res_img_1.txt": QUAD})
+    packed = submission.pack("test", "entry.zip", task="ic15-localization", gt="test")
+    assert named(packed, "no-predictions") == ["img_2"]
+
+
 def test_a_damaged_test_picture_is_refused_or_keeps_its_place():
     download("ic15", [1, 3])
     files(".", {"test/img_2.jpg": "", "results.json": coco_results([1, 3])})

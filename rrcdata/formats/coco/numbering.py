@@ -1,5 +1,7 @@
 """COCO's picture numbers, by which alone a result list names its pictures."""
 
+from itertools import count
+
 from rrcdata.core import extra
 from rrcdata.core.findings import Log
 from rrcdata.core.ids import unique_numbers
@@ -22,15 +24,29 @@ def picture_numbers(labels: Labels) -> list[int]:
     """A test set gets the numbers in its names, so that results fit it whichever of its pictures a list has."""
     numbers = kept_numbers(labels)
     if not numbers and labels.unlabelled:
-        numbers = named_numbers(labels)
+        numbers = _mostly_named_numbers(labels)
     return numbers or list(range(1, len(labels.pictures) + 1))
 
 
 def named_numbers(labels: Labels) -> list[int] | None:
     """The numbers in the pictures' names, if each has one of its own."""
-    ids = labels.pictures.id.tolist()
-    numbers = [int(number) for number in unique_numbers(ids) if len(number) < 10]
-    return numbers if len(numbers) == len(ids) else None
+    own = _own_numbers(labels)
+    return list(own.values()) if len(own) == len(labels.pictures) else None
+
+
+def _mostly_named_numbers(labels: Labels) -> list[int] | None:
+    """A few stray pictures come after the highest number, so that they shift none of the others."""
+    own = _own_numbers(labels)
+    if 2 * len(own) <= len(labels.pictures):
+        return None
+    further = count(max(own.values()) + 1)
+    return [own[row] if row in own else next(further) for row in range(len(labels.pictures))]
+
+
+def _own_numbers(labels: Labels) -> dict[int, int]:
+    """By row, the number in each name that no other name has."""
+    rows = unique_numbers(labels.pictures.id.tolist())
+    return {row: int(number) for number, row in rows.items() if len(number) < 10}
 
 
 def guessed_numbers(labels: Labels, log: Log) -> list[int]:

@@ -34,7 +34,7 @@ _NAMES: dict[Side, re.Pattern[str]] = {
 }
 _FORBIDDEN = r'[/\\:*?"<>|\x00-\x1f]|^\.'  # what Windows allows in no name, and the dot that would hide a file
 _HIDDEN = re.compile(r"\.(?!_)|\._[0-9]+\.\w+$")  # the second is a full stop and its counter
-_DIGITS = re.compile("[0-9]+")
+_SERIAL = re.compile("[0-9a-f-]{8,}|[0-9]+")  # a hash or a number, by which photo sites name pictures
 _TEXT_BYTES = 235  # a name may have 255, with its counter and its extension
 
 
@@ -61,7 +61,7 @@ def look_like_texts(names: list[str]) -> bool:
     """Whether most names have a counter, and words of their own beside it. Those of img_1 and img_2 are one word."""
     for side in ("last", "first"):
         matches = filter(None, (_parts(name, side) for name in names))
-        words = {_DIGITS.sub("", match["text"]) for match in matches}
+        words = {_SERIAL.sub("", match["text"]) for match in matches}
         if len(words) > max(len(names) // 2, 2):
             return True
     return False

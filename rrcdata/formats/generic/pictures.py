@@ -1,6 +1,5 @@
 """Pictures without labels, as a competition hands out its test set."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
@@ -9,7 +8,7 @@ from pydantic import Field
 
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, id_of, natural_key, stem
+from rrcdata.core.ids import PICTURE_SUFFIXES, id_of, natural_key
 from rrcdata.core.labels import Kind
 from rrcdata.core.places import PictureFile
 from rrcdata.files.intactness import sound_header
@@ -19,11 +18,9 @@ from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
 from rrcdata.formats.contract import NO_FIT, Format, FormatOptions, Reading, ReadRequest
 from rrcdata.formats.generic.file_names import look_like_texts
+from rrcdata.formats.parsing.only_pictures import are_named_as_crops
 from rrcdata.formats.picture_batches import built_batches
 from rrcdata.formats.recognition import FILE_NAMES_CURE
-
-# How the portal names its crops. Nothing else tells a crop from a small scene.
-_CROP_NAME = re.compile(r"word_[0-9]+|\w+_ReCTS_task[12]_[0-9]+", re.IGNORECASE)
 
 
 class PicturesOptions(FormatOptions):
@@ -47,7 +44,7 @@ def _read(request: ReadRequest[PicturesOptions], log: Log) -> Reading:
         cause = "the pictures were read as unlabelled, though their names look like texts"
         cure = f"{FILE_NAMES_CURE} Otherwise, add --from pictures:kind=scene or kind=word."
         log.add("assumed-reading", Place(source.where(names[0])), cause=cause, cure=cure, severity="warning")
-    kind = options.kind or _kind_of(names)
+    kind: Kind = options.kind or ("word" if are_named_as_crops(names) else "scene")
     shared = common_folder(names)
     wrapping = "" if source.is_folder else shared  # once a zip is unpacked, that folder is the one that users name
 
@@ -79,10 +76,6 @@ def _flag_broken_links(source: Source, log: Log) -> None:
         is_folder = may_be_folder(source.where(name), name) and is_picture_folder(name)
         if is_folder or name.lower().endswith(PICTURE_SUFFIXES):
             log.add("broken-link", link_place(source.where(name)))
-
-
-def _kind_of(names: list[str]) -> Kind:
-    return "word" if all(_CROP_NAME.fullmatch(stem(base_name(name))) for name in names) else "scene"
 
 
 def _ids(names: list[str], shared: str, source: Source, log: Log) -> Iterator[str]:

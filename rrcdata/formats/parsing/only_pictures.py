@@ -2,7 +2,7 @@
 
 import re
 
-from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, stem
+from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, id_of, stem
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.preview import FilePreview
@@ -16,6 +16,9 @@ _CLUTTER = re.compile(
 )
 _DOCUMENTS = (".md", ".rst", ".pdf", ".rtf", ".doc", ".docx", ".bib", ".cff")
 _ABOUT_LABELS = re.compile(r"(?<![a-z])gts?(?![a-z])|label|annot|truth|transcri", re.IGNORECASE)
+# How the portal names its crops. Nothing else tells a crop from a small scene.
+_CROP_NAME = re.compile(r"word_[0-9]+|gt_[0-9]+_[0-9]+|\w+_ReCTS_task[12]_[0-9]+", re.IGNORECASE)
+_MASK = re.compile(r"(?:.*/)?(?:(?:gt|masks?|labels?|annotations?)/([^/]+)|([^/]+)_(?:gt|mask))\.\w+", re.IGNORECASE)
 _MANY_LINES = 100
 _NOTE_SUFFIXES = (".txt", ".csv", ".tsv", ".json")
 
@@ -27,17 +30,36 @@ def holds_only_pictures(source: Source) -> bool:
     notes = set(source.select(_NOTE_SUFFIXES)) - set(label_files(source, _NOTE_SUFFIXES))
     others = {*source.names, *source.broken_links}.difference(pictures, notes)
     pictured = {stem(base_name(name)) for name in pictures} if others else set()
-    return all(_is_harmless(base_name(name), pictured) for name in others)
+    harmless = all(_is_harmless(base_name(name), pictured) or _is_crop_corners(name, source) for name in others)
+    return harmless and not _have_masks(pictures)
+
+
+def are_named_as_crops(pictures: list[str]) -> bool:
+    return all(_CROP_NAME.fullmatch(stem(base_name(name))) for name in pictures)
 
 
 def lists_pictures(note: FilePreview) -> bool:
     """Whether a file has a line for most of the pictures, as labels would. A readme may well mention a few."""
     if note.name.lower().endswith(PICTURE_SUFFIXES):  # a plug-in keeps its labels in pictures
         return True
-    if re.fullmatch(_CHECKSUMS, base_name(note.name), re.IGNORECASE):
+    if re.fullmatch(_CHECKSUMS, base_name(note.name), re.IGNORECASE) or _is_crop_corners(note.name, note.source):
         return False
     mentions = sum(re.search(PICTURE_SUFFIX, line) is not None for line in note.lines)
     return 2 * mentions > min(len(note.source.picture_names()), _MANY_LINES)
+
+
+def _is_crop_corners(name: str, source: Source) -> bool:
+    """IC15's test crops come with coords.txt, which says where each word lies and not what it reads."""
+    is_coords = re.fullmatch(r"coords.*\.txt", base_name(name), re.IGNORECASE) is not None
+    return is_coords and are_named_as_crops(source.picture_names())
+
+
+def _have_masks(pictures: list[str]) -> bool:
+    """Whether some pictures are the labels of others, as 7_GT.bmp and masks/7.png are of 7.jpg."""
+    matches = list(map(_MASK.fullmatch, pictures))
+    masked = {id_of(match[1] or match[2]) for match in matches if match}
+    others = (name for name, match in zip(pictures, matches, strict=True) if not match)
+    return bool(masked) and any(id_of(base_name(name)) in masked for name in others)
 
 
 def _is_harmless(name: str, pictured: set[str]) -> bool:

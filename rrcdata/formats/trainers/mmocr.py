@@ -55,7 +55,6 @@ class Entry(Record):
     width: Size = None
     height: Size = None
     instances: msgspec.Raw = NULL
-    unlabelled: Flag = None  # rrcdata's own: MMOCR's test pipelines need `instances`, even if nothing is known
 
 
 class Instance(Record):
@@ -120,7 +119,7 @@ def _read_document(file: FilePreview, log: Log) -> Labels:
             width=entry.width,
             height=entry.height,
             kind="word" if _is_crop(metainfo.get("task_name"), instances or []) else "scene",
-            labelled=bool(instances) if entry.unlabelled else instances is not None,
+            labelled=instances is not None,
             extra=extra.pack(NAME, entry.other),
             file=file.where,
         )
@@ -190,12 +189,12 @@ def _write(batches: Spool, out: Output, options: MmocrOptions) -> None:
 def _entries(labels: Labels, task: str, classes: Classes) -> list[dict[str, Any]]:
     pictures = labels.pictures
     groups = labels.grouped(_instances(labels, task, classes))
-    marks = [None if labelled else True for labelled in pictures.labelled.tolist()]
-    rows = zip(pictures.file_name, pictures.height, pictures.width, groups, marks, pictures.extra, strict=True)
+    # MMOCR would train and score on an empty list as on a picture without text.
+    stated = [group if labelled else None for group, labelled in zip(groups, pictures.labelled.tolist(), strict=True)]
+    rows = zip(pictures.file_name, pictures.height, pictures.width, stated, pictures.extra, strict=True)
     return [
-        known(img_path=name, height=height, width=width, instances=instances, unlabelled=mark)
-        | without_header(NAME, kept)
-        for name, height, width, instances, mark, kept in rows
+        known(img_path=name, height=height, width=width, instances=instances) | without_header(NAME, kept)
+        for name, height, width, instances, kept in rows
     ]
 
 
