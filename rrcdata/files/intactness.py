@@ -1,6 +1,7 @@
 """Whether a picture file is all there, at a fraction of the cost of decoding it."""
 
 import os
+from pathlib import Path
 
 from rrcdata.core.arrays import Objects, objects
 from rrcdata.core.places import PictureFile, PictureFiles
@@ -9,8 +10,9 @@ from rrcdata.files.progress import progress
 
 _START_BYTES = 4096
 _END_BYTES = 12
+_JPEG = b"\xff\xd8\xff"
 # How a JPEG and a PNG begin, and how they end.
-_ENDS = {b"\xff\xd8\xff": b"\xff\xd9", b"\x89PNG": b"IEND\xaeB`\x82"}
+_ENDS = {_JPEG: b"\xff\xd9", b"\x89PNG": b"IEND\xaeB`\x82"}
 
 
 def faults_of(places: PictureFiles) -> Objects:
@@ -43,6 +45,8 @@ def _check_whole(job: Job, start: bytes, end: bytes) -> None:
         raise BadPicture("the file is empty")
     if any(start.startswith(first) and end.endswith(last) for first, last in _ENDS.items()):
         return
+    if start.startswith(_JPEG) and not any(end):  # a download that stopped leaves zeros, which would decode as noise
+        job = (job if isinstance(job, bytes) else Path(job).read_bytes()).rstrip(b"\0")
     with opened(job) as image:
         image.draft("L", (64, 64))
         image.load()

@@ -214,3 +214,11 @@ def test_commands_that_need_no_labels_keep_them_unlabelled():
     assert (
         len(rrcdata.duplicates(["test", "parts/a.json"], from_format=["pictures", "coco"], images="test").groups) == 2
     )
+
+
+def test_zeros_may_follow_a_picture_but_not_stand_for_its_end(tmp_path):
+    whole = noise(tmp_path / "test/img_1.jpg").read_bytes()
+    half = len(whole) // 2
+    files(tmp_path / "test", {"img_2.jpg": whole + bytes(64), "img_3.jpg": whole[:half] + bytes(half)})
+    damaged = finding(refused(rrcdata.read, tmp_path / "test"), "corrupt-picture")
+    assert [Path(place.file).name for place in damaged.places] == ["img_3.jpg"]
