@@ -37,6 +37,7 @@ class Habits:
     """What the source's texts are like, which tells a faulty one from the others."""
 
     textless: bool  # most lines end with their points
+    marked: bool  # most lines have the marker before their text
     further_column: bool
     quoted: bool
 
@@ -48,6 +49,7 @@ class Habits:
         spaced_column = separator == "," and has_further_spaced_column(texts, spaced=spaced)
         return Habits(
             textless=2 * sample.rests.count(None) >= len(sample.rests),
+            marked=2 * sample.marked > len(sample.rests),
             further_column=spaced_column or has_further_column(texts, separator),
             quoted=mostly_quoted(texts),
         )

@@ -19,6 +19,7 @@ from rrcdata.formats.icdar.line_scanner import Scanned, Spacing
 from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.parsing import line_faults
 from rrcdata.formats.parsing.fields import Fields, FieldsError, Tail, split_fields, with_commas
+from rrcdata.formats.parsing.line_grammar import BARS
 from rrcdata.formats.parsing.marks import UNQUOTED, with_marks
 from rrcdata.formats.parsing.rows import csv_text, is_table, unsaved
 
@@ -193,6 +194,8 @@ def _swallowed(lines: Scanned, syntax: Syntax, habits: Habits) -> Iterator[Fault
     """The lines whose text holds more than a text."""
     labels = lines.labels
     joined = line_faults.joined_lines(lines.rest_column, syntax.numbers, textless=habits.textless)
+    if habits.marked:  # a second record would have brought its own marker, or a plain ###
+        joined &= lines.rest_column.contains(DONT_CARE) | lines.rest_column.contains(BARS)
     yield Fault(line_faults.JOINED, line_faults.JOINED_CURE, joined)
     if habits.further_column:
         yield Fault(line_faults.FURTHER_COLUMN, line_faults.FURTHER_COLUMN_CURE, np.ones(len(labels.regions), bool))
