@@ -38,13 +38,26 @@ def compare_crops(labels: Labels, editions: Iterable[Edition]) -> list[Differenc
         return []
     numbers = list(map(last_number, labels.pictures.id))
     hashes = crop_hashes(labels)
-    return [differences for edition in editions if (differences := _compare(numbers, hashes, edition))]
+    spellings = crop_digests(np.stack([hashes, *_in_other_cases(labels)]))
+    return [differences for edition in editions if (differences := _compare(numbers, hashes, spellings, edition))]
 
 
-def _compare(numbers: list[str], hashes: Hashes, edition: Edition) -> Differences | None:
+def _in_other_cases(labels: Labels) -> list[Hashes]:
+    """What the texts may have been, if they were all put into one case, as many recognisers' lists are."""
+    texts = labels.regions.text
+    letters = "".join(filter(None, texts.distinct()))
+    if not (letters.islower() or letters.isupper()):
+        return []
+    return [crop_hashes(labels.with_regions(text=texts.map(case))) for case in (str.lower, str.upper, str.title)]
+
+
+def _compare(numbers: list[str], hashes: Hashes, spellings: NDArray[np.uint8], edition: Edition) -> Differences | None:
+    """`spellings` has a row of digests for the texts as they are, and one for each other case."""
     theirs = {last_number(name): index for index, name in enumerate(edition.names)}
     partners = np.array([theirs.get(number, -1) for number in numbers])
-    alike = (partners >= 0) & (crop_digests(hashes) == edition.digests[partners])
+    fits = (partners >= 0) & (spellings == edition.digests[partners])
+    same = fits[0]
+    alike = fits.any(axis=0)
     # Where a number is used twice, as in merged sets, it goes to the crop that has the text too.
     order = np.argsort(~alike, kind="stable")
     first = order[np.unique(partners[order], return_index=True)[1]]
@@ -52,14 +65,15 @@ def _compare(numbers: list[str], hashes: Hashes, edition: Edition) -> Difference
     if alike[paired].sum() < max(_FEWEST, _AGREEING * len(paired)):
         return None
     belonging = np.isin(np.arange(len(numbers)), paired)
-    seems_whole = alike[paired].sum() == len(edition.digests)
+    seems_whole = same[paired].sum() == len(edition.digests)
     unplaced = seems_whole and digest_of_all(hashes[paired]) != edition.entry.all_texts
     return Differences(
         name=edition.entry.name,
         title=edition.entry.title,
         pictures=len(edition.digests),
         belonging=belonging,
+        agreeing=int(same[paired].sum()),
         missing=unpaired(edition.names, partners),
-        changes={"texts changed": belonging & ~alike},
+        changes={"texts changed": belonging & ~same},
         unplaced="a text changed" if unplaced else "",
     )

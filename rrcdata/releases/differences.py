@@ -20,6 +20,7 @@ class Differences:
     title: str
     pictures: int  # in the release
     belonging: Mask  # pictures of the release, changed or not
+    agreeing: int  # how many of those have its boxes, or for crops its texts
     missing: Sequence[str]  # empty where the release's names are not known
     changes: dict[str, Mask] = field(default_factory=dict)  # by what happened to them
     unplaced: str = ""  # a change of which the picture is not known

@@ -1,4 +1,4 @@
-"""A few short digests for each picture, which a conversion leaves alone and from which no label can be read back.
+"""A few short digests for each picture, which a conversion leaves alone. They can only confirm a guess at a label.
 
 The digest of a picture is a sum over its regions, so their order does not matter. The table of releases holds
 these digests, so it must be made again if anything here changes.
@@ -53,7 +53,7 @@ def scene_digests(labels: Labels) -> Digests:
     digests["boxes"] = _sums(labels, boxes)
     digests["cared_boxes"] = _sums(labels, boxes, ~regions.ignore)
     digests["outlines"] = _sums(labels, _outline_hashes(regions.shapes))
-    # With its box mixed in, a text cannot be found by trying the words of a dictionary.
+    # With its box mixed in, a text that went to another region is a change, and equal texts have other digests.
     digests["texts"] = _sums(labels, _mixed(boxes + texts), ~regions.ignore & (texts != 0))
     return digests
 

@@ -64,10 +64,10 @@ def _compare_with_each(labels: Labels) -> list[Differences]:
     return compare_scenes(labels, editions("scene"))
 
 
-def _misfit(differences: Differences) -> tuple[int, int]:
-    """The number of pictures that are added or changed. Of equal editions, the one with less to explain is named."""
-    changed = np.logical_or.reduce([~differences.belonging, *differences.changes.values()])
-    return int(changed.sum()), len(differences.remarks) + differences.renamed
+def _misfit(differences: Differences) -> tuple[int, ...]:
+    """Boxes tell editions apart best, since one edit can change every text. Then the less to explain, the better."""
+    counts = [int(mask.sum()) for mask in (~differences.belonging, *differences.changes.values()) if mask.any()]
+    return -differences.agreeing, sum(counts), len(counts), len(differences.remarks) + differences.renamed
 
 
 def _tell_of_ingredient(differences: Differences, labels: Labels, log: Log) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from rrcdata.core.labels import Kind, Labels
 from rrcdata.releases.differences import Differences
 
 _NEARLY_ALL = 0.95
+_MANY = 500  # pictures, among which a release that has do-not-care regions always shows some
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,9 @@ class Published:
     digits: int = 1  # the least, with leading zeros
     first: int | None = None  # None where the numbers are not known to be consecutive
     kind: Kind = "scene"
-    # Names that no other data has show even a small part. Any others need nearly all the pictures.
-    unique_names: bool = False
+    # Unique names show even a small part. The others need nearly all the pictures, and common ones the last too.
+    names: Literal["unique", "rare", "common"] = "common"
+    has_ignored: bool = True
     format: str | None = None  # where only the format sets it apart from other data with these names
 
     def picture_name(self, number: int) -> str:
@@ -30,12 +33,12 @@ class Published:
 
 PUBLISHED = (
     Published("lsvt-train", "LSVT training", 30_000, "gt_", first=0),
-    Published("lsvt-weak", "LSVT weakly labelled", 400_000, "gt_", kind="weak"),
+    Published("lsvt-weak", "LSVT weakly labelled", 400_000, "gt_", kind="weak", has_ignored=False),
     Published("art-train", "ArT training", 5_603, "gt_", first=0),
-    Published("rects-train", "ReCTS training", 20_000, "train_ReCTS_", 6, first=1, unique_names=True),
-    Published("mlt19-train", "MLT 2019 training", 10_000, "tr_img_", 5, first=1),
-    Published("cocotext", "COCO-Text", 63_686, "COCO_train2014_", 12, format="cocotext"),
-    Published("ctw1500-train", "CTW1500 training", 1_000, "", 4, first=1, format="ctw1500"),
+    Published("rects-train", "ReCTS training", 20_000, "train_ReCTS_", 6, first=1, names="unique"),
+    Published("mlt19-train", "MLT 2019 training", 10_000, "tr_img_", 5, first=1, names="rare"),
+    Published("cocotext", "COCO-Text", 63_686, "COCO_train2014_", 12, names="rare", format="cocotext"),
+    Published("ctw1500-train", "CTW1500 training", 1_000, "", 4, first=1, has_ignored=False, format="ctw1500"),
 )
 
 
@@ -47,7 +50,9 @@ def compare_counts(labels: Labels) -> Differences | None:
 
 
 def _may_be(labels: Labels, release: Published) -> bool:
-    fewest = 1 if release.unique_names else _NEARLY_ALL * release.pictures
+    if release.has_ignored and len(labels.pictures) >= _MANY and not labels.regions.ignore.any():
+        return False  # synthetic labels, or a method's
+    fewest = 1 if release.names == "unique" else _NEARLY_ALL * release.pictures
     return (
         fewest <= len(labels.pictures) <= release.pictures
         and labels.pictures.kind[0] == release.kind
@@ -69,11 +74,14 @@ def _compare_names(labels: Labels, release: Published) -> Differences | None:
     expected = numbers if release.first is None else set(range(release.first, release.first + release.pictures))
     if len(numbers) < len(labels.pictures) or not numbers <= expected:
         return None
+    if release.names == "common" and max(numbers) < max(expected):
+        return None  # anybody's own pictures may be numbered like this, up to another number
     return Differences(
         name=release.name,
         title=release.title,
         pictures=release.pictures,
         belonging=np.ones(len(numbers), bool),
+        agreeing=0,
         missing=[release.picture_name(number) for number in sorted(expected - numbers)],
         remarks=("by the names and number of its pictures; the labels were not compared",),
     )

@@ -40,7 +40,8 @@ def _compare(ids: Sequence[str], ours: Digests, edition: Edition) -> Differences
     paired = partners >= 0
     if renamed and np.count_nonzero(ours["regions"][paired]) < _WITHOUT_NAMES:
         return None
-    changes = _changes(ours, theirs[partners], paired)
+    same_boxes, same_cared = (paired & (ours[column] == theirs[column][partners]) for column in _BOXES)
+    changes = _changes(ours, theirs[partners], paired, same_boxes, same_cared)
     changes["labels moved from another picture"] = _misnamed(ids, edition.names, partners) & (ours["regions"] > 0)
     remarks = [edition.entry.edition] if edition.entry.edition else []
     if theirs["texts"][partners[paired]].any() and not ours["texts"].any():
@@ -56,6 +57,7 @@ def _compare(ids: Sequence[str], ours: Digests, edition: Edition) -> Differences
         title=edition.entry.title,
         pictures=len(theirs) - excused,
         belonging=paired,
+        agreeing=int((same_boxes | same_cared).sum()),
         missing=unpaired(edition.names, partners),
         changes=changes,
         renamed=renamed,
@@ -136,10 +138,8 @@ def _misnamed(ids: Sequence[str], names: Sequence[str], partners: Ints) -> Mask:
     return np.array([partner >= 0 and name in known and name != theirs[partner] for name, partner in pairs])
 
 
-def _changes(ours: Digests, theirs: Digests, paired: Mask) -> dict[str, Mask]:
+def _changes(ours: Digests, theirs: Digests, paired: Mask, same_boxes: Mask, same_cared: Mask) -> dict[str, Mask]:
     """What happened to each picture, as far as the digests show it."""
-    same_boxes = paired & (ours["boxes"] == theirs["boxes"])
-    same_cared = paired & (ours["cared_boxes"] == theirs["cared_boxes"])
     other_ignored = same_cared & ~same_boxes
     other_marks = same_boxes & ~same_cared
     other_boxes = paired & ~same_boxes & ~same_cared

@@ -115,6 +115,10 @@ class TestAnInventedRelease:
     def test_no_edition_is_called_changed(self):
         assert said(SECOND_EDITION) == "Streets test, whole (second edition)"
 
+    def test_changed_texts_do_not_hide_the_edition(self):
+        retexted = each_region(SECOND_EDITION, lambda region: replace(region, text=region.text and "text"))
+        assert said(retexted) == "Streets test, changed: texts changed in 28 pictures (second edition)"
+
     @pytest.mark.parametrize("name", ["coco", "lsvt", "polygons", "mmocr", "labelme", "labelstudio", "cvat", "paddle"])
     def test_a_conversion_is_whole(self, name, tmp_path):
         written = rrcdata.convert(Dataset(TEST), tmp_path / "out", to_format=name)
@@ -234,6 +238,11 @@ class TestAnInventedRelease:
         assert said(words(["Other", *TEXTS[1:]])) == "Streets words, changed: texts changed in 1 picture"
         assert said(words(TEXTS[::-1])) is None
 
+    @pytest.mark.parametrize("case", [str.lower, str.upper])
+    def test_crops_in_one_case_are_changed(self, case):
+        assert said(words(map(case, TEXTS))).startswith("Streets words, changed: texts changed in")
+        assert said(words(map(case, TEXTS[::-1]))) is None
+
     def test_a_recognisers_answers_are_no_release(self):
         assert said(words(["Wrong"] * 5 + TEXTS[5:])) is None
 
@@ -244,9 +253,20 @@ class TestAnInventedRelease:
         assert said(words([twin, *TEXTS[1:]])) == "Streets words, changed: a text changed"
 
 
-def art(numbers):
-    region = {"points": [[1, 1], [9, 1], [9, 9], [1, 9]], "transcription": "own", "illegibility": False}
-    return {f"gt_{number}": [region | {"language": "Latin"}] for number in numbers}
+def art(numbers, illegible=7):
+    region = {"points": [[1, 1], [9, 1], [9, 9], [1, 9]], "transcription": "own", "language": "Latin"}
+    return {f"gt_{number}": [region | {"illegibility": number == illegible}] for number in numbers}
+
+
+@pytest.mark.parametrize("labels", [art(range(5500)), art(range(5603), illegible=None)])
+def test_own_labels_with_a_releases_names_and_about_its_size_are_no_release(labels, tmp_path):
+    files(tmp_path, {"own.json": labels})
+    assert rrcdata.info(tmp_path / "own.json").release is None
+
+
+def test_rare_names_show_a_copy_that_was_cut_short():
+    regions = [box(1, 1, 9, 9, "own"), box(11, 1, 19, 9, ignore=True)]
+    assert "part: 9900 of 10000" in said([Sample(f"tr_img_{n:05}", regions) for n in range(1, 9901)])
 
 
 def test_published_counts_claim_no_more_than_names_and_numbers(tmp_path):
