@@ -258,6 +258,24 @@ def test_another_draw_over_an_old_one_leaves_nothing_behind(trainer):
     assert tree("out") == tree("fresh")
 
 
+def test_one_trainers_words_are_not_written_over_anothers():
+    street(4)
+    export("gt", "parseq")
+    assert codes(refused(export, "gt", "doctr", force=True))["stale-files"] == 1
+    assert export("gt", "clovaai", force=True).ok
+
+
+def test_the_crops_of_one_picture_cannot_give_both_sets():
+    street(1)
+    rrcdata.crop("gt", "words", images="images", style="upright")
+    assert "too few groups" in str(refused(rrcdata.crop, "words", "out", trainer="parseq"))
+
+
+def test_the_real_pictures_of_icdar_2015(corpus):
+    result = rrcdata.crop(corpus / "ic15/test_images", "out", trainer="paddleocr", strict=True)
+    assert result.parts == {"train": 30, "val": 9} and "é" in dictionary()
+
+
 def test_parts_serve_any_format(cli):
     street(4)
     ran = cli("crop", "gt", "out", "--images", "images", "--style", "ic13", "--parts", "train=2,val=1,test=1")
@@ -268,11 +286,12 @@ def test_parts_serve_any_format(cli):
 @pytest.mark.parametrize(
     ("count", "options", "said"),
     [
-        (1, {}, "none can be held out"),
+        (1, {}, "Add the labels of other pictures"),
         (4, {"parts": "train=0.99,val=0.01"}, "no word is left for val"),
         (4, {"parts": "a=0.5,b=0.5"}, "train, val and perhaps test"),
         (4, {"parts": "train=0.5,test=0.5"}, "train, val and perhaps test"),
         (4, {"to_format": "lmdb"}, "leave out --to"),
+        (4, {"to_format": "doctr:pictures=none"}, "leave out --to"),
         (4, {"images": None}, "--images"),
     ],
 )

@@ -1,5 +1,6 @@
 """Making a dataset of word crops from a dataset of scenes."""
 
+from collections import Counter
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Unpack
@@ -36,7 +37,7 @@ USUAL_MARGINS = {"ic13": 4, "ic15": 0, "upright": 0}  # in pixels
 class Cropped(Counts):
     crops: int
     skipped: dict[str, int]  # regions: dont_care, flat, outside, no_picture and, for a trainer, unlearnable
-    parts: dict[str, int]  # the crops of each split that was written by itself
+    parts: dict[str, int]  # the crops of each split that the destination has
     destination: str
     to_format: str
     command: str | None  # that starts the trainer
@@ -154,11 +155,12 @@ def _skipped(plan: Plan, collected: Collected, export: Export) -> dict[str, int]
 def _result(
     source: Labels, export: Export, target: Target, written: Parts, skipped: dict[str, int], log: Log
 ) -> Cropped:
-    sizes = {name: part.profile.pictures for name, part in written.items()}
+    splits = (name or split for name, part in written.items() for batch in part for split in batch.pictures.split)
+    sizes = Counter(splits)
     return Cropped(
         findings=log.findings,
         **counts(source),
-        crops=sum(sizes.values()),
+        crops=sizes.total(),
         skipped=skipped,
         parts={name: size for name, size in sizes.items() if name},
         destination=target.shown,

@@ -3,19 +3,22 @@
 from dataclasses import dataclass, replace
 
 from rrcdata.core.arrays import Mask
-from rrcdata.core.findings import Log, misuse
+from rrcdata.core.findings import Log, Place, misuse
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.core.splits import purpose
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats.registry import format_named
 from rrcdata.pipeline.neighbours import clear_of_other_lists
 from rrcdata.pipeline.options import Destination
 from rrcdata.pipeline.provenance import Provenance
 from rrcdata.pipeline.target import Parts, Target
 from rrcdata.pipeline.writing import fit_parts, write_parts
 from rrcdata.tools.crop.parts import PARTS, PartSizes, refuse_empty_parts, with_parts
-from rrcdata.tools.crop.trainers import Trainer, write_set_up
+from rrcdata.tools.crop.trainers import TRAINERS, Trainer, write_set_up
+
+_HARMLESS_OPTIONS = {("pictures", "copy"), ("pictures", "link"), ("fields", "text")}
 
 
 @dataclass(frozen=True)
@@ -43,25 +46,36 @@ class Export:
         target = replace(Target.of(self.destination, trainer.format if trainer else "words"), carries_pictures=True)
         if trainer is None:
             return target.for_batches(Spool([labels.with_pictures(kind="word")]))
-        if target.format.name != trainer.format:
-            cause = f"{trainer.name} gets a folder of {trainer.format}, not {target.format.name}"
+        chosen = target.options.model_dump(exclude_unset=True)
+        if target.format.name != trainer.format or not chosen.items() <= _HARMLESS_OPTIONS:
+            cause = f"--trainer {trainer.name} writes a folder of the format {trainer.format}, as that trainer reads it"
             raise misuse(cause, "Name a folder as the destination, and leave out --to.")
-        if target.holds(Profile.of(labels)).pictures == "optional" and target.options.pictures != "link":
+        if target.holds(Profile.of(labels)).pictures == "optional" and "pictures" not in chosen:
             target = target.with_options(pictures="copy")
         return replace(target, layout="files" if trainer.lists_together else "folders")
 
     def write(self, out: Output, crops: Labels, target: Target, provenance: Provenance) -> Parts:
         """Returns what was written."""
         if self.divides:
-            refuse_empty_parts(crops.pictures.split)
+            refuse_empty_parts(crops.pictures.split, out.log)  # cutting may have failed for all of one part
         batches = clear_of_other_lists(Spool([_without_additions(crops, target)]), target)
         parts = _trainers_parts(batches, target) if self.trainer else target.parts(batches)
         parts = fit_parts(parts, target, out.log)
         out.log.check(strict=self.destination.strict)
         if self.trainer:
             write_set_up(out, parts, self.trainer)
+            _refuse_other_trainers(out, self.trainer)
         write_parts(out, parts, target, provenance)
         return parts
+
+
+def _refuse_other_trainers(out: Output, trainer: Trainer) -> None:
+    """Their words would stay beside the new ones, perhaps in other parts."""
+    for other in TRAINERS.values():
+        name = "train.txt" if other.lists_together else f"train/{format_named(other.format).file}"
+        if other.format != trainer.format and (out.home / name).is_file():
+            out.log.add("stale-files", Place(str(out.home / name)), cause="it is of another trainer's words")
+            return
 
 
 def _without_additions(crops: Labels, target: Target) -> Labels:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, excerpt, misuse, refusal
+from rrcdata.core.findings import Log, RrcdataError, excerpt, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import Purpose, purpose
 from rrcdata.files.relatives import related_groups
@@ -35,15 +35,17 @@ def with_parts(labels: Labels, usable: Mask, sizes: PartSizes | None, seed: int,
     if sizes is None and {"train", "val"} <= set(own.distinct()):
         splits = _without_leaks(candidates, own, log)
     else:
-        _refuse_single_group(candidates)
         splits = _drawn(candidates, sizes, seed, log)
+    refuse_empty_parts(splits, log)
     return labels.with_pictures(split=Texts.repeat(None, len(usable)).changed(usable, splits))
 
 
-def refuse_empty_parts(splits: Texts) -> None:
+def refuse_empty_parts(splits: Texts, log: Log) -> None:
     if empty := [name for name in ("train", "val") if name not in splits.distinct()]:
-        cure = "Give it a larger share, or a count, as in --parts train=rest,val=1."
-        raise refusal("inexact-split", cause=f"no word is left for {' and '.join(empty)}", cure=cure)
+        cause = f"no word is left for {' and '.join(empty)}, and a picture's words cannot be in two parts"
+        cure = "Add the labels of other pictures, or choose the sizes, as in --parts train=rest,val=1."
+        log.add("inexact-split", cause=cause, cure=cure, severity="error")
+        log.check()
 
 
 def _without_leaks(labels: Labels, splits: Texts, log: Log) -> Texts:
@@ -59,21 +61,19 @@ def _without_leaks(labels: Labels, splits: Texts, log: Log) -> Texts:
     return splits
 
 
-def _refuse_single_group(labels: Labels) -> None:
-    tests = labels.pictures.split.where(lambda split: purpose(split) == "test")
-    groups = related_groups(labels).names
-    held = set() if tests.all() else set(compress(groups, tests))
-    if len(set(groups) - held) < 2:
-        cause = "the words to divide are all of one picture, or of related ones, so none can be held out for validation"
-        raise refusal("inexact-split", cause=cause, cure="Add the labels of other pictures.")
-
-
 def _drawn(labels: Labels, sizes: PartSizes | None, seed: int, log: Log) -> Texts:
+    """The draw of `split`, without the cures that name options which only that command has."""
     recipe = Recipe(sizes or _usual_sizes(labels), None, seed, None, None, keep_related=True, keep_test=True)
     notes = Log()
-    members = drawn_members(labels, recipe, notes)
+    try:
+        members = drawn_members(labels, recipe, notes)
+    except RrcdataError as error:
+        if error.findings[0].code != "inexact-split":
+            raise
+        cure = "Add the labels of other pictures. Those that are related, as the frames of a video are, count as one."
+        raise refusal("inexact-split", cause=error.findings[0].cause, cure=cure) from None
     for finding in notes.findings:
-        if finding.code != "inexact-split":  # the cures of these name options that only `split` has
+        if finding.code != "inexact-split":
             log.add(finding.code, *finding.places, count=finding.count, cause=finding.cause, cure="")
         elif sizes:
             log.extend([finding])

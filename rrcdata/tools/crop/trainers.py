@@ -56,10 +56,10 @@ _ALL = (
     Trainer(
         name="doctr",
         format="doctr",
-        command="python {} doctr crnn_vgg16_bn",
+        command="python {} doctr vitstr_small",
         script="references/recognition/train.py",
         batch_size=64,
-        most_columns=30,  # CRNN reads 32, and the other models need two of those for their marks
+        most_columns=30,  # the least that any of its models reads
     ),
     Trainer(
         name="paddleocr",
