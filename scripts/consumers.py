@@ -1,90 +1,187 @@
-"""Load rrcdata's exports with the consumers that are too heavy for the test suite.
+"""Run the manual's recipes in the real trainers, for a few steps on the CPU, and load exports in labelling programs.
 
-    python3 scripts/consumers.py [LABELS]
-
-LABELS are scene labels of 1280x720 pictures; by default, the project's sample. The consumers go into .venv-consumers
-(several GB), or into the environment that RRCDATA_CONSUMERS names.
+Each consumer gets an environment of its own (several GB in all) in .venv-consumers, or in the folder that
+RRCDATA_CONSUMERS names. MMOCR and MMDetection need micromamba, since only conda-forge has a compiled MMCV for them.
+clovaai and PARSeq have no package, so they run only if you name your --checkout and the --python that it runs in.
 """
 
-import json
+import argparse
 import os
+import re
+import shlex
+import shutil
+import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from environment import ROOT, prepare, project, run
 
-CONSUMERS = ["torch", "mmengine", "label-studio-sdk", "labelme==6.3.1", "datumaro", "opencv-python-headless"]
-OFFLINE = {"QT_QPA_PLATFORM": "offscreen", "ORT_DISABLE_TELEMETRY": "1", "HF_HUB_OFFLINE": "1", "DO_NOT_TRACK": "1"}
-OFFLINE["LOGURU_LEVEL"] = "WARNING"  # LabelMe logs every file
-EXPORT = """
-import json, sys, rrcdata
-from pathlib import Path
-from PIL import Image
-source, folder = sys.argv[1], Path(sys.argv[2])
-dataset = rrcdata.read(source)
-(folder / "blank").mkdir()
-for sample in dataset:
-    Image.new("L", (1280, 720)).save(folder / "blank" / f"{sample.id}.jpg")
-for name in ("mmocr", "labelstudio", "labelme", "cvat"):
-    rrcdata.convert(dataset, f"{folder}/{name}/", to_format=name, images=folder / "blank")
-(folder / "texts.json").write_text(json.dumps([r.text for sample in dataset for r in sample.regions]))
-"""
+CHECKS = ROOT / "scripts/consumer_checks"
+HOME = Path(os.environ.get("RRCDATA_CONSUMERS") or ROOT / ".venv-consumers").resolve()
+PACKAGES = {
+    "labels": ["torch", "mmengine", "label-studio-sdk", "labelme==6.3.1", "datumaro", "opencv-python-headless"],
+    "torch": ["torch==2.14.1", "torchvision==0.29.1", "python-doctr==1.1.0", "ultralytics==8.4.190"],
+    "paddle": ["paddleocr==2.10.0", "paddlepaddle==3.3.1", "setuptools"],
+    "openmmlab": ["mmocr==1.0.1", "mmdet==3.1.0", "numpy<2"],
+}
+COMPILED = ["python=3.11", "mmcv=2.0.1", "numpy<2", "torchvision", "pip", "setuptools<80"]  # for openmmlab
+DBNET = "mmocr::textdet/dbnet/dbnet_resnet18_fpnc_1200e_icdar2015.py"
+RETINANET = "mmdet::retinanet/retinanet_r18_fpn_1x_coco.py"
+OFFLINE = {
+    "DO_NOT_TRACK": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_HUB_OFFLINE": "1",
+    "NO_ALBUMENTATIONS_UPDATE": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "YOLO_AUTOINSTALL": "false",
+    "YOLO_OFFLINE": "true",
+    "LOGURU_LEVEL": "WARNING",  # LabelMe logs every file
+    "QT_QPA_PLATFORM": "offscreen",
+}
 
 
-def mmengine(folder):
-    from mmengine.dataset import BaseDataset
-
-    dataset = BaseDataset(str(folder / "mmocr/annotations.json"), data_prefix={"img_path": ""})
-    instances = [item for i in range(len(dataset)) for item in dataset.get_data_info(i)["instances"]]
-    return [None if item["ignore"] else item["text"] for item in instances]
-
-
-def label_studio(folder):
-    from label_studio_sdk.label_interface import LabelInterface
-
-    interface, texts = LabelInterface((folder / "labelstudio/tasks.config.xml").read_text("utf-8")), {}
-    for number, task in enumerate(json.loads((folder / "labelstudio/tasks.json").read_text("utf-8"))):
-        results = task["annotations"][0]["result"]
-        if errors := interface.validate_prediction({"model_version": "x", "result": results}, return_errors=True):
-            sys.exit(f"label-studio-sdk: {errors}")
-        texts |= {(number, result["id"]): result["value"].get("text", [None])[0] for result in results}
-    return list(texts.values())
+@dataclass(frozen=True)
+class Consumer:
+    section: str | None  # of docs/trainers.md, whose commands are run
+    environment: str | None  # of PACKAGES; None if it has no package
+    repository: str | None = None  # what the manual calls its folder
+    briefly: str = ""  # added to the manual's training command
+    checks: tuple[str, ...] = ()  # in CHECKS, with their arguments. {settings} is the section's YAML or Python
 
 
-def labelme(folder):
-    from labelme._label_file import read_label_file
+CONSUMERS = {
+    "labels": Consumer(None, "labels", checks=("labels.py",)),
+    "paddleocr": Consumer(
+        "PaddleOCR", "paddle", "PaddleOCR", "-o Global.epoch_num=2", ("paddleocr_scenes.py {settings}",)
+    ),
+    "mmocr": Consumer(
+        "MMOCR",
+        "openmmlab",
+        "mmocr",
+        "--cfg-options train_cfg.max_epochs=3 default_hooks.logger.interval=1",
+        ("mmocr_words.py", f"openmmlab_scenes.py {DBNET} {{settings}}"),
+    ),
+    "mmdet": Consumer(
+        "MMDetection and Detectron2",
+        "openmmlab",
+        checks=(f"openmmlab_scenes.py {RETINANET} {{settings}}",),
+    ),
+    "doctr": Consumer("docTR", "torch", "doctr", "--epochs 3", ("doctr_scenes.py",)),
+    "ultralytics": Consumer("Ultralytics YOLO", "torch", briefly="epochs=2 imgsz=320 device=cpu plots=false"),
+    "clovaai": Consumer("clovaai", None, "deep-text-recognition-benchmark", "--num_iter 2 --valInterval 2"),
+    "parseq": Consumer("PARSeq", None, "parseq", "trainer.max_epochs=3"),
+}
 
-    loaded = [read_label_file(str(path)) for path in (folder / "labelme").glob("*.json")]
-    return [shape["description"] or None for file in loaded for shape in file.shapes]
+
+def blocks(section, language):
+    """The blocks of code in a section of the manual."""
+    sections = (ROOT / "docs/trainers.md").read_text("utf-8").split("\n## ")
+    (text,) = (each for each in sections if each.startswith(f"{section}\n"))
+    return re.findall(rf"```(?:{language})\n(.*?)```", text, re.DOTALL)
 
 
-def datumaro(folder):
-    from datumaro import Dataset
-
-    shapes = [shape for item in Dataset.import_from(str(folder / "cvat"), "cvat") for shape in item.annotations]
-    return [None if shape.attributes["ignore"] else str(shape.attributes["text"]) for shape in shapes]
-
-
-def load(folder):
-    expected = json.loads((folder / "texts.json").read_text())
-    for consumer in (mmengine, label_studio, labelme, datumaro):
-        texts = consumer(folder)
-        if sorted(texts, key=repr) != sorted(expected, key=repr):
-            sys.exit(f"{consumer.__name__}: the texts differ: {set(texts) ^ set(expected)}")
-        print(f"{consumer.__name__}: {len(texts)} regions, all texts and do-not-care marks intact")
+def python_for(environment):
+    folder = HOME / environment
+    if environment == "openmmlab" and not (folder / "bin/python").exists():
+        run("micromamba", "create", "--yes", "--prefix", folder, "--channel", "conda-forge", *COMPILED)
+    return prepare(folder, *PACKAGES[environment])
 
 
-def main(source=None):
-    os.environ.update(OFFLINE)
-    ours = project()
-    given = os.environ.get("RRCDATA_CONSUMERS")
-    theirs = Path(given, "bin/python") if given else prepare(ROOT / ".venv-consumers", *CONSUMERS)
-    with tempfile.TemporaryDirectory() as folder:
-        run(ours, ROOT / "scripts/sample.py", f"{folder}/sample")
-        run(ours, "-c", EXPORT, os.path.abspath(source or f"{folder}/sample/gt"), folder)
-        run(theirs, __file__, "--load", folder)
+def without_checkout(repository, python):
+    """MMOCR's package has its training script. For the others, scripts of ours call their packages."""
+    if repository != "mmocr":
+        return CHECKS / "stand_ins" / repository
+    module = subprocess.check_output([python, "-c", "import mmocr; print(mmocr.__file__)"], text=True)
+    return Path(module.strip()).parent / ".mim"
+
+
+def lay_out_data(folder, given):
+    if given.gt:
+        (folder / "gt").symlink_to(given.gt.resolve())
+        (folder / "images").symlink_to(given.images.resolve())
+    else:
+        run(project("[lmdb]"), ROOT / "scripts/sample.py", folder)
+        run(project("[lmdb]"), CHECKS / "awkward_sample.py", cwd=folder)
+
+
+def follow_manual(consumer, python, folder):
+    for line in "".join(blocks(consumer.section, "sh")).splitlines():
+        print(f"$ {line}", flush=True)
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "rrcdata":
+            run(project("[lmdb]"), "-m", "rrcdata", *arguments, cwd=folder)
+        else:
+            run(Path(python).with_name(program), *arguments, *consumer.briefly.split(), cwd=folder)
+
+
+def keep_offline(folder):
+    os.environ.update(OFFLINE, YOLO_CONFIG_DIR=str(folder))
+    (folder / "Ultralytics").mkdir()
+    (folder / "Ultralytics/Arial.ttf").touch()  # it would download the font for its plots
+
+
+def try_out(consumer, python, checkout, folder):
+    keep_offline(folder)
+    if consumer.repository:
+        (folder / consumer.repository).symlink_to(checkout or without_checkout(consumer.repository, python))
+    if consumer.section:
+        follow_manual(consumer, python, folder)
+    else:
+        run(project("[lmdb]"), CHECKS / "export_labels.py", cwd=folder)
+    for script, *arguments in map(str.split, consumer.checks):
+        settings = [blocks(consumer.section, "yaml|py")[0] if each == "{settings}" else each for each in arguments]
+        run(python, CHECKS / script, *settings, cwd=folder)
+
+
+def named_path(text):
+    name, equals, path = text.partition("=")
+    if name not in CONSUMERS or not equals or not Path(path).exists():
+        raise argparse.ArgumentTypeError(f"{text} is not a consumer's name, an equals sign and a path that exists")
+    return name, Path(path).absolute()
+
+
+def options():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(CONSUMERS)}; by default all")
+    parser.add_argument("--gt", type=Path, help="scene labels; by default the sample, with awkward texts")
+    parser.add_argument("--images", type=Path, help="their pictures")
+    for option, what in (("--checkout", "your copy of its repository"), ("--python", "your own Python that has it")):
+        parser.add_argument(option, type=named_path, action="append", default=[], metavar="NAME=PATH", help=what)
+    given = parser.parse_args()
+    if unknown := set(given.names) - set(CONSUMERS):
+        parser.error(f"there is no consumer {', '.join(unknown)}")
+    if bool(given.gt) != bool(given.images):
+        parser.error("--gt and --images go together")
+    return given
+
+
+def obstacle(name, given):
+    """Why a consumer cannot run here, if it cannot."""
+    environment = CONSUMERS[name].environment
+    has_python = name in dict(given.python)
+    if environment is None and not (has_python and name in dict(given.checkout)):
+        return f"it needs --checkout {name}=PATH and --python {name}=PATH"
+    if environment == "openmmlab" and not (has_python or shutil.which("micromamba")):
+        return f"it needs micromamba, or --python {name}=PATH"
+    return None
+
+
+def main():
+    given = options()
+    outcomes = {name: obstacle(name, given) for name in given.names or CONSUMERS}
+    for name in [name for name, reason in outcomes.items() if not reason]:
+        print(f"== {name}", flush=True)
+        python = dict(given.python).get(name) or python_for(CONSUMERS[name].environment)
+        with tempfile.TemporaryDirectory() as folder:
+            lay_out_data(Path(folder), given)
+            try_out(CONSUMERS[name], python, dict(given.checkout).get(name), Path(folder))
+    for name, reason in outcomes.items():
+        print(f"{name}: did not run, since {reason}" if reason else f"{name}: passed")
+    if given.names and any(outcomes.values()):
+        sys.exit(1)
 
 
 if __name__ == "__main__":
-    load(Path(sys.argv[2])) if sys.argv[1:2] == ["--load"] else main(*sys.argv[1:])
+    main()
