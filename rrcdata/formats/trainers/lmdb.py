@@ -194,7 +194,7 @@ def _put(lmdb: Any, database: Any, items: list[tuple[bytes, bytes]]) -> None:
 LMDB = Format(
     name="lmdb",
     summary="recognition databases of clovaai, PARSeq, MMOCR and PaddleOCR (extra: lmdb)",
-    verified="MMOCR's sample; lmdb loads the export",
+    verified="MMOCR's sample; clovaai and PARSeq train on the export",
     options=FormatOptions,
     suffixes=(".mdb",),
     file="data.mdb",

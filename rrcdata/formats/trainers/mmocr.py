@@ -215,7 +215,7 @@ def _instances(labels: Labels, task: str, classes: Classes) -> list[dict[str, An
 MMOCR = Format(
     name=NAME,
     summary="MMOCR detection, spotting and recognition: 1.x, or the lines of 0.x in a .txt or .jsonl",
-    verified="MMOCR's samples; MMEngine loads the export",
+    verified="MMOCR's samples; MMOCR trains on the export",
     options=MmocrOptions,
     suffixes=_SUFFIXES,
     file="annotations.json",

@@ -192,7 +192,7 @@ def _holds(profile: Profile, options: PaddleOptions) -> Holds:
 PADDLE = Format(
     name="paddle",
     summary="PaddleOCR detection labels, and PPOCRLabel projects",
-    verified="a real Label.txt; the loaders' source",
+    verified="a real Label.txt; PaddleOCR loads the export",
     options=PaddleOptions,
     suffixes=(".txt",),
     file="Label.txt",

@@ -201,7 +201,7 @@ def _holds(profile: Profile, options: YoloOptions) -> Holds:
 YOLO = Format(
     name=NAME,
     summary="Ultralytics oriented boxes and segments, with data.yaml",
-    verified="no real sample; supervision loads the export",
+    verified="no real sample; Ultralytics trains on the export",
     options=YoloOptions,
     suffixes=(".txt",),
     splits_in_folders=True,
