@@ -117,7 +117,7 @@ class Predictions:
             paired = confident(self.paired, conditions.min_confidence, log)
             if measure.correction:
                 named = paired.found.with_pictures(id=paired.truth.pictures.id)  # strong lexicons go by those names
-                corrected = measure.correction.apply(named, log, bare=bare)
+                corrected = measure.correction.apply(named, log, bare=bare, truth=paired.truth)
                 paired = replace(paired, found=corrected.labels)
             if (conditions, not bare) not in self._prepared:  # or the same changes would be counted twice
                 self._note(log)

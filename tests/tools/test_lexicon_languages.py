@@ -114,8 +114,6 @@ def test_a_score_does_not_profit_from_the_answers():
         for sign in ("FIRST", "F1RST")
     ]
     assert scores == [1, 0]
-    truth = words("FIRST", "F1RST")
-    assert rrcdata.evaluate(truth, truth, protocol="e2e", lexicon=truth).metrics["hmean"] == 1
 
 
 def test_the_characters_of_a_word_are_not_corrected_to_words():

@@ -45,9 +45,16 @@ class Correction:
             entries.append(["keys only"])
         return hashlib.sha256(json.dumps(entries).encode()).hexdigest()[:12]
 
-    def apply(self, labels: Labels, log: Log, *, bare: bool = False) -> Outcome:
+    def apply(self, labels: Labels, log: Log, *, bare: bool = False, truth: Labels | None = None) -> Outcome:
         corrected, changes = correct(
-            labels, self.lexicon, self.max_distance, self.unmatched, log, skip_invalid=self.skip_invalid, bare=bare
+            labels,
+            self.lexicon,
+            self.max_distance,
+            self.unmatched,
+            log,
+            skip_invalid=self.skip_invalid,
+            bare=bare,
+            truth=truth,
         )
         return Outcome(corrected, changes)
 

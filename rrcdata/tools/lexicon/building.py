@@ -22,6 +22,7 @@ from rrcdata.tools.lexicon.common_words import language_of, ranked_entries, word
 from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
 from rrcdata.tools.lexicon.spotter_layout import write_for_pictures, write_shared
 from rrcdata.tools.lexicon.truth_words import Distractors, rule_for, true_words, words_by_picture
+from rrcdata.tools.lexicon.word_files import safely_ordered
 from rrcdata.tools.lexicon.word_lists import is_picture_list, read_lexicon
 from rrcdata.tools.lexicon.word_rules import Rule, word_rule
 from rrcdata.tools.summary import cared_text_column, character_counts
@@ -50,7 +51,7 @@ def weak(
     log = Log()
     labels = load(truth, options, log)
     chosen = rule_for(labels, rule, min_length)
-    words = _sorted_entries(true_words(labels, chosen, log).distinct())
+    words = safely_ordered(_sorted_entries(true_words(labels, chosen, log).distinct()))
     sources = origins([labels])
     if layout == "spotter" and destination is not None:
         return _spotter_list(words, destination, _weak_stem(labels), log, force=force, sources=sources, rule=chosen)
@@ -99,7 +100,7 @@ def strong(
     distractors.flag_other_sizes(labels, own_words, log)
 
     ids = labels.pictures.id.tolist()
-    lists = map(distractors.filled, own_words, ids)
+    lists = map(safely_ordered, map(distractors.filled, own_words, ids))
     if destination is None:
         lexicons = dict(zip(ids, lists, strict=True))
     else:

@@ -18,6 +18,7 @@ from rrcdata.core.findings import Log, misuse, refusal, unless_skipped
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import choose
 from rrcdata.core.transcriptions import is_dictionary_word, trim_word
+from rrcdata.tools.lexicon.own_lexicons import spared
 from rrcdata.tools.lexicon.spellings import Listed, spotted
 from rrcdata.tools.lexicon.word_lists import Lexicon
 from rrcdata.tools.lexicon.word_rules import key_of, reduced, script_of, trim_any
@@ -53,10 +54,12 @@ def correct(
     *,
     skip_invalid: bool = False,
     bare: bool = False,
+    truth: Labels | None = None,
 ) -> tuple[Labels, dict[str, int]]:
     """The corrected labels, and how many texts were `replaced` and how many stayed `unmatched`.
 
-    Punctuation round a word stays, unless `bare`: word spotting wants the word alone.
+    Punctuation round a word stays, unless `bare`: word spotting wants the word alone. A `truth` with the same
+    pictures plays a part only if the lexicon is its own.
     """
     drop = _drops_unmatched(unmatched, max_distance)
     texts = labels.regions.text
@@ -72,6 +75,9 @@ def correct(
             verdicts += [_STAYS] * len(group)
     far = np.array([verdict.far for verdict in verdicts], bool)
     corrected = Texts.of([verdict.text or text for verdict, text in zip(verdicts, texts, strict=True)])
+    if truth is not None:
+        right = spared(labels, corrected != texts, truth, lexicon, bare=bare)
+        corrected = corrected.replaced(right, texts)
     changed = corrected != texts
     labels.flag_regions(log, "lexicon-applied", changed, lambda i: f"{texts[i]} became {corrected[i]}")
     cause = f"no entry is within {max_distance} edits, so it was {'dropped' if drop else 'kept as it is'}"

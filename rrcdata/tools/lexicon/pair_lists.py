@@ -44,7 +44,7 @@ def is_pair_list(name: str, lines: list[str]) -> bool:
     fitting = 0
     for line in sample:
         key, _, word = line.partition(" ")
-        if word and key in (reduced(word), letters_and_digits(word)):
+        if word and key_of(key) in (reduced(word), letters_and_digits(word)):
             fitting += 1
     return 2 * fitting > len(sample)
 

@@ -19,12 +19,16 @@ def rule_for(labels: Labels, name: str | None, min_length: int | None) -> Rule:
     return word_rule(name, min_length, cared_text_column(labels).distinct())
 
 
+def readable_texts(labels: Labels) -> Texts:
+    """Each region's text, or null if no lexicon is made of it."""
+    return labels.regions.text.replaced(~labels.regions.cared | labels.accompanying(), None)
+
+
 def true_words(labels: Labels, rule: Rule, log: Log) -> Texts:
     """Each region's lexicon entry, or null."""
-    texts = labels.regions.text
-    readable = texts.present & labels.regions.cared & ~labels.accompanying()
-    words = texts.replaced(~readable, None).map(rule)
-    labels.flag_regions(log, "not-words", readable & ~words.present, texts.__getitem__)
+    texts = readable_texts(labels)
+    words = texts.map(rule)
+    labels.flag_regions(log, "not-words", texts.present & ~words.present, texts.__getitem__)
     if words.all_null:
         raise refusal("no-words")
     return words

@@ -34,10 +34,20 @@ def list_lines(source: Source, name: str) -> list[str]:
     """The filled lines of a list, without the comment that heads the official one."""
     stripped = (line.replace("\ufeff", "").strip() for line in source.lines(name))
     lines = list(filter(None, stripped))
+    return lines[_comment_length(lines) :]
+
+
+def safely_ordered(entries: list[str]) -> list[str]:
+    """First entries such as "#1 SALE" go last, where no reader takes them for a comment."""
+    start = _comment_length(entries)
+    return entries[start:] + entries[:start]
+
+
+def _comment_length(lines: list[str]) -> int:
     heading = list(takewhile(lambda line: line.startswith("#"), lines))
     # A sorted list may itself begin with entries such as #01-15; a comment has blanks.
     is_comment = any(" " in line or line == "#" for line in heading)
-    return lines[len(heading) :] if is_comment else lines
+    return len(heading) if is_comment else 0
 
 
 def words_in(source: Source, name: str, lines: list[str]) -> list[Word]:

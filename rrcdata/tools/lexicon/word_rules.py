@@ -38,7 +38,7 @@ def _any_script(text: str) -> str | None:
 
 
 def _all(text: str) -> str | None:
-    return " ".join(text.split())
+    return " ".join(text.replace("\ufeff", "").split())  # a stray byte-order mark would not be read back
 
 
 class _Definition(NamedTuple):
@@ -46,7 +46,7 @@ class _Definition(NamedTuple):
     min_length: int  # unless the user gives one
 
 
-_RULES = {
+RULES = {
     "official": _Definition(_official, min_length=3),
     "any-script": _Definition(_any_script, min_length=2),
     "all": _Definition(_all, min_length=1),
@@ -61,15 +61,15 @@ class Rule:
     min_length: int
 
     def __call__(self, text: str) -> str | None:
-        word = _RULES[self.name].spell(text)
+        word = RULES[self.name].spell(text)
         return word if word and len(word) >= self.min_length else None
 
 
 def word_rule(name: str | None, min_length: int | None, texts: Iterable[str]) -> Rule:
     """The named rule; without a name, the official one unless it would throw away some of these texts' words."""
     if name is not None:
-        name = choose(name, _RULES, "rule")
-        return Rule(name, _RULES[name].min_length if min_length is None else min_length)
+        name = choose(name, RULES, "rule")
+        return Rule(name, RULES[name].min_length if min_length is None else min_length)
     if any(map(_is_foreign_letter, set("".join(texts)))):
         return Rule("any-script", 1 if min_length is None else min_length)  # one character is a word in many scripts
     return word_rule("official", min_length, ())
