@@ -24,7 +24,7 @@ _NOT_COMPARABLE = "Scores with this lexicon are not comparable with those on the
 # How much of a published list another must hold, and how much of the other must be from it, to count as a copy.
 # Any English dictionary is much like the generic list, so that one asks for more.
 _LIKENESS = {"weak": (0.5, 0.8), "generic": (0.95, 0.9)}
-_LEAST_PART = 100  # words, if all are from one weak list
+_LEAST_PART = 100  # words compared, if all are from one list
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Words:
 
 class Known(NamedTuple):
     release: ReleaseStatus
-    added_to_generic: tuple[str, ...] = ()  # as far as the digests give them back
+    added_to_generic: tuple[str, ...] = ()  # empty if they are too many for the digests to give back
 
 
 class _Differences(NamedTuple):
@@ -88,7 +88,7 @@ def _is_copy(words: Words, published: Published) -> bool:
     compared = words.digests if is_weak else words.digests[words.digests <= sample.max()]
     shared = int(np.isin(compared, sample).sum())
     of_theirs, of_ours = _LIKENESS[published.entry.kind]
-    if is_weak and shared == len(compared) >= _LEAST_PART:
+    if shared == len(compared) >= _LEAST_PART:
         return True
     return shared >= of_theirs * len(sample) and shared >= of_ours * len(compared)
 
@@ -100,7 +100,8 @@ def _known_copy(words: Words, original: Published, entry: LexiconEntry, log: Log
     cause = "words of the published list are missing" if is_part else "the published list was changed"
     places = [Place(detail=f"{word} was added") for word in added]
     log.add("known-lexicon", *places, cause=cause, cure=_NOT_COMPARABLE, severity="warning")
-    return Known(release, tuple(added) if is_generic else ())
+    all_named = len(added) >= len(words.words) - original.entry.size
+    return Known(release, tuple(added) if is_generic and all_named else ())
 
 
 def _weak_differences(words: Words, original: Published) -> _Differences:

@@ -68,6 +68,7 @@ def test_a_list_is_known_however_it_is_saved(table, cli):
         (GENERIC, "whole", "Generic, whole"),
         ([*GENERIC, *invented("N", 300)], "changed", "Generic, 300 words added"),
         (GENERIC[9:], "part", "Generic, with 3991 words in place of 4000"),
+        (GENERIC[:2000], "part", "Generic, with 2000 words in place of 4000"),
         (STRONG, "whole", "Strong, whole"),
         (STRONG["img_2"], "part", "Strong, 3 lists missing"),
         (STRONG | {"img_2": ["NEW"], "img_9": ["NEW"]}, "changed", "Strong, 1 list changed, 1 list added"),
@@ -107,6 +108,20 @@ def test_answers_added_to_the_official_list_are_named_without_that_list(table):
     assert (result.added, result.added_answers) == (2, ("ZORBLAT",))
     assert finding(result, "test-answers").count == 1
     assert "test-answers" not in codes(lexicon.audit(GENERIC, gt=truth_of(GENERIC[:200])))
+
+
+def test_a_few_short_words_among_many_additions_are_no_planted_answers(table):
+    numbers = list(map(str, range(50)))
+    assert "test-answers" not in codes(lexicon.audit(GENERIC + numbers, gt=truth_of(["10", GENERIC[0]])))
+    assert "test-answers" in codes(lexicon.audit(GENERIC + numbers, gt=truth_of([*numbers, GENERIC[0]])))
+
+
+def test_additions_too_many_to_name_are_not_miscounted_and_still_told_of(corpus):
+    added = invented("ZQ", 3000)
+    official = (corpus / "ic15/lexicons/GenericVocabulary.txt").read_text("utf-8-sig")
+    files(".", {"both.txt": "\n".join([official, *added])})
+    result = lexicon.audit("both.txt", gt=truth_of(added[:200]))
+    assert result.added is None and finding(result, "test-answers").count == 200
 
 
 @pytest.mark.parametrize(("held", "lacking", "told"), [(150, [], True), (150, ["ZORBLAT"], False), (20, [], False)])

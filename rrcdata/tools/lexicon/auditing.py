@@ -9,6 +9,7 @@ from rrcdata.core.boundary import Positive, public
 from rrcdata.core.findings import Log, Place, Result
 from rrcdata.core.ids import base_name
 from rrcdata.core.labels import Labels
+from rrcdata.core.transcriptions import is_dictionary_word
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
@@ -82,7 +83,10 @@ def audit(
     )
     if labels is not None:
         result = _with_truth(result, audited, added, labels, rule_for(labels, rule, min_length))
-    _tell_of_answers(result, audited, known, log)
+    if result.added_answers and (against is not None or _look_planted(result.added_answers, result.added or 0)):
+        log.add("test-answers", *(Place(detail=word) for word in result.added_answers))
+    if not audited.by_picture:
+        _tell_of_leaks(result, audited, known, log)
     return replace(result, findings=log.findings)
 
 
@@ -111,13 +115,14 @@ def _with_truth(result: Audit, lexicon: Lexicon, added: set[str] | None, labels:
     )
 
 
-def _tell_of_answers(result: Audit, lexicon: Lexicon, known: Known | None, log: Log) -> None:
-    """By the best evidence at hand: what was added, the words of a standard test set, or too good a coverage."""
+def _look_planted(answers: tuple[str, ...], added: int) -> bool:
+    """The official list is MJSynth's without its numbers and short words, and any truth has a few of those."""
+    return any(map(is_dictionary_word, answers)) or 2 * len(answers) > added
+
+
+def _tell_of_leaks(result: Audit, lexicon: Lexicon, known: Known | None, log: Log) -> None:
+    """Of answers beyond the added ones: the words of a standard test set show them, or too good a coverage."""
     answers = result.added_answers or ()
-    if answers:
-        log.add("test-answers", *(Place(detail=word) for word in answers))
-    if lexicon.by_picture:
-        return
     spellings = lexicon.shared.spellings().keys()
     named_generic = "generic" in base_name(lexicon.name.replace("\\", "/")).lower()
     leaks = list(leaks_in(Words(spellings), known.added_to_generic if known else (), named_generic=named_generic))
@@ -125,7 +130,8 @@ def _tell_of_answers(result: Audit, lexicon: Lexicon, known: Known | None, log: 
         if len(set(words).difference(answers)) > len(words) // 10:
             cause = f"a test answer from the {title}, which the official generic list lacks"
             log.add("test-answers", *(Place(detail=word) for word in words), cause=cause)
-    if not (leaks or known or result.added is not None) and _covers_too_well(result, named_generic):
+    is_published = known is not None and known.release.status != "changed"
+    if not leaks and not is_published and result.added is None and _covers_too_well(result, named_generic):
         cause = "the list holds every word of this truth, which a generic list made without it hardly ever does"
         cure = "If it is meant to be generic, name the list that it was made from with --against."
         log.add("test-answers", cause=cause, cure=cure, count=result.words)
