@@ -176,9 +176,9 @@ def test_a_job_needs_no_terminal(descriptor):
 def test_a_hang_up_clears_the_staged_output_away():
     street(1)
     script = """
-import sys, time, rrcdata.tools.crop.cropping
+import sys, time, rrcdata.tools.crop.exporting
 from rrcdata.cli.main import main
-rrcdata.tools.crop.cropping.write_parts = lambda *_: (print(flush=True), time.sleep(60))
+rrcdata.tools.crop.exporting.write_parts = lambda *_: (print(flush=True), time.sleep(60))
 main()
 """
     command = [sys.executable, "-c", script, "crop", "gt", "out", "--images", "images", "--style", "ic15"]

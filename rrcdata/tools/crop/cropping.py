@@ -125,7 +125,7 @@ def _export_crops(source: Labels, export: Export, trainer: Trainer, options: Rea
 
 def _style(name: str | None, margin: int | None, *, for_trainer: bool) -> Style:
     if name is None and not for_trainer:
-        raise misuse("the style of the crops is not named", "Add --style ic13, ic15 or upright, or name a --trainer.")
+        raise misuse("--style is needed unless a --trainer is named", "Choose from: ic13, ic15, upright")
     name = name or "upright"
     if margin is None:
         margin = USUAL_MARGINS[name]
