@@ -291,7 +291,7 @@ def test_pixels_weigh_each_picture_alike(tmp_path):
 
 def test_real_bitmaps_score_one_against_themselves(corpus):
     result = rrcdata.evaluate(corpus / "ic13/train_segmentation", corpus / "ic13/train_segmentation", protocol="pixels")
-    assert (result.metrics["hmean"], codes(result)) == (1, {"not-scored": 111})
+    assert (result.metrics["hmean"], codes(result)) == (1, {"not-scored": 111, "partial-release": 114})
 
 
 def test_words_are_no_characters(tmp_path):
