@@ -184,5 +184,12 @@ class Suggester:
         import difflib  # only a fault needs it
 
         near = self._by_number.get(last_number(name)) if last_number(name) else None
-        near = near or next(iter(difflib.get_close_matches(name, self._known, n=1)), None)
+        if not near:
+            # img_400 is another picture than img_40, and no slip of the pen.
+            others = [known for known in self._known if _without_digits(known) != _without_digits(name)]
+            near = next(iter(difflib.get_close_matches(name, others, n=1)), None)
         return f"did you mean {near}?" if near else f"the truth has ids such as {', '.join(self._known[:2])}"
+
+
+def _without_digits(name: str) -> str:
+    return re.sub("[0-9]", "", name)

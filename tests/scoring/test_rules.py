@@ -176,6 +176,7 @@ def test_word_accuracy_is_over_all_words():
     ("truth", "found", "protocol", "words"),
     [
         (scene(WORD), Dataset([Sample("img_001", [WORD])]), "iou", "did you mean img_1?"),
+        (scene(WORD), Dataset([Sample("img_100", [WORD])]), "iou", "the truth has ids such as img_1"),
         (scene(WORD), scene(span(0, 100)), "e2e", "no prediction has one"),
         (scene(Region(text="shop"), kind="weak"), scene(WORD), "iou", "weak labels"),
         (scene(WORD), scene(WORD), "words", "scores word crops"),
