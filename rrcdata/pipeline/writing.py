@@ -115,7 +115,7 @@ def _write_into(out: Output, batches: Spool, target: Target) -> None:
         _write_beside(batches, out, lambda pictures: pictures.picture.present)
     elif batches.profile.embedded and target.holds(batches.profile).pictures == "no":
         _write_beside(batches, out, lambda pictures: pictures.embedded)
-    write_sources(batches, out, by_split=format.splits_in_folders)
+    write_sources(batches, out, by_split=format.splits_in_folders and not out.single_file)
 
 
 def _write_beside(batches: Spool, out: Output, choose: Callable[[Pictures], Mask]) -> None:
