@@ -42,13 +42,17 @@ def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups
     origins = _origins(labels)
     scenes = [str(origin.get("image", name)) for origin, name in zip(origins, labels.pictures.id, strict=True)]
     originals = [_VERSION.sub("", scene) if ".rf." in scene else scene for scene in scenes]
+    groups = [origin.get("group") and str(origin["group"]) for origin in origins]
     relations: dict[str, Keys] = {
         "crops of one picture": scenes if any(origins) else [],
         "versions of one picture": originals if originals != scenes else [],
-        "crops of related pictures": [origin.get("group") and str(origin["group"]) for origin in origins],
+        "crops of related pictures": groups,
         "frames of one video": _videos(labels, originals),
         "identical files": _contents(labels, origins),
     }
+    if _splits_reuse_names(labels, origins):
+        relations["crops of one picture"] = _within_splits(labels, scenes)
+        relations["crops of related pictures"] = _within_splits(labels, groups)
     grouping = Grouping[str]()
     reasons = {}
     for reason, keys in relations.items():
@@ -79,6 +83,28 @@ def _origins(labels: Labels) -> list[dict[str, object]]:
     for i, note in zip(noted.tolist(), pictures.extra[noted], strict=True):
         origins[i] = extra.unpack("crop", note) or origins[i]
     return origins
+
+
+def _splits_reuse_names(labels: Labels, origins: list[dict[str, object]]) -> bool:
+    """Whether the splits were cut from different pictures of the same names, as each ICDAR set has an `img_1`.
+
+    Crops that claim one region of one picture then mostly have different texts.
+    """
+    if not any(origins) or len(labels.pictures.split.distinct()) < 2:
+        return False
+    texts = labels.grouped(labels.regions.text.tolist())
+    first: dict[str, tuple[str | None, object]] = {}
+    same_text = Counter[bool]()
+    for origin, split, text in zip(origins, labels.pictures.split, texts, strict=True):
+        if "region" in origin:
+            first_split, first_text = first.setdefault(f"{origin.get('image')}/{origin['region']}", (split, text))
+            if split != first_split:
+                same_text[text == first_text] += 1
+    return same_text[False] > same_text[True]
+
+
+def _within_splits(labels: Labels, keys: Keys) -> Keys:
+    return [key and (split, key) for split, key in zip(labels.pictures.split, keys, strict=True)]
 
 
 def _captured(pattern: re.Pattern[str], name: str) -> str | None:

@@ -121,7 +121,7 @@ class _Gathering:
                 self._flag_absent(batches, cause=f"{cause}, so only its labels were written", severity="warning")
             return batches
         cure = "Name the folder that holds it with --images."
-        if not self.target.needs_pictures(self.holds):
+        if not (self.target.needs_pictures(self.holds) or self.target.options.pictures):
             cure += f" For the labels alone, use --to {self.target.format.name}:pictures=none."
         if not found:  # so skipping would leave nothing
             self._flag_absent(batches, cause=cause, cure=cure)

@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+import shlex
 import shutil
 import string
 import sys
@@ -163,12 +164,12 @@ def test_paddleocr_gets_both_lists_from_a_folder_that_has_moved(launch, sampler)
 def test_mmocr_gets_a_width_for_its_longest_word_and_tests_on_the_test_part():
     export(scenes(["a" * 20, "B", "c"], ["train", "val", "test"]), "mmocr")
     config = {"_base_": SimpleNamespace(val_evaluator=SimpleNamespace(metrics=[]))}
-    source = Path("out/config.py").read_text("utf-8").replace("{{ fileDirname }}", "out")
+    source = Path("out/config.py").read_text("utf-8").replace("{{ fileDirname }}", '"my" "words"')
     exec(source.replace("_base_ =", "bases ="), config)
     assert config["pipeline"][2]["scale"] == (4 * 39, 32)
     assert config["model"]["decoder"]["module_loss"] == {"letter_case": "unchanged"}
     for part in ("train", "val", "test"):
-        assert config[f"{part}_dataloader"]["dataset"]["data_root"] == f"out/{part}"
+        assert Path(config[f"{part}_dataloader"]["dataset"]["data_root"]) == Path('"my" "words"', part)
 
 
 def test_the_launcher_names_a_missing_repository(launch):
@@ -305,3 +306,79 @@ def test_without_a_trainer_the_style_must_be_named(cli):
     street(1)
     ran = cli("crop", "gt", "out", "--images", "images")
     assert ran.status == 2 and "--style" in ran.err
+
+
+def test_parts_in_one_hugging_face_file_remember_their_scenes():
+    street(4)
+    rrcdata.crop("gt", "words.parquet", images="images", style="upright", parts="train=3,val=1", to_format="hf")
+    assert {split: len(words) for split, words in by_split("words.parquet").items()} == {"train": 9, "val": 3}
+    assert rrcdata.crop("words.parquet", "out", trainer="doctr", parts="train=0.5,val=0.5").ok
+    assert sorted(map(len, scenes_by_split("out").values())) == [2, 2]
+
+
+def test_training_on_a_test_split_is_warned_of_unless_the_parts_are_given():
+    source = scenes("abcd", ["test"] * 4)
+    assert codes(refused(export, source, "doctr", strict=True))["held-out"] == 4
+    assert export(source, "doctr", parts="train=3,val=1", strict=True).parts == {"train": 3, "val": 1}
+
+
+@pytest.mark.parametrize("parts", [None, "train=0.5,val=0.5"])
+def test_the_test_split_is_not_trained_on_because_the_others_have_no_words(parts):
+    source = scenes([None, None, "c", "d"], ["train", "train", "test", "test"])
+    assert "nothing is left to train on" in str(refused(export, source, "doctr", parts=parts))
+
+
+def test_the_test_split_is_not_trained_on_because_all_others_are_its_relatives():
+    source = scenes("abcd", ["train", "train", "test", "test"])
+    shutil.copy("images/p2.png", "images/p0.png")
+    shutil.copy("images/p3.png", "images/p1.png")
+    assert "nothing is left to train on" in str(refused(export, source, "doctr"))
+
+
+@pytest.mark.parametrize("third", ["train", "val"])
+def test_a_test_picture_without_words_still_keeps_its_relatives_out_of_training(third):
+    source = scenes(["a", "b", "c", None], ["train", "train", third, "test"])
+    shutil.copy("images/p3.png", "images/p0.png")
+    export(source, "doctr")
+    assert by_split("out")["test"] == ["a"]
+
+
+@pytest.mark.parametrize(("tested", "test_part"), [("xy", "xy"), ("ab", "aabb")])
+def test_splits_cropped_apart_are_related_only_if_their_scenes_are_the_same(tested, test_part):
+    rrcdata.crop(scenes("abcd"), "words/train", images="images", style="upright")
+    rrcdata.crop(scenes(tested), "words/test", images="images", style="ic13")
+    rrcdata.crop("words", "out", trainer="doctr")
+    assert sorted(by_split("out")["test"]) == list(test_part)
+
+
+def test_the_trainers_own_script_is_not_overwritten():
+    files("parseq", {"train.py": "import hydra"})
+    assert codes(refused(export, scenes("ab"), "parseq", "parseq", force=True))["stale-files"] == 1
+    assert Path("parseq/train.py").read_text() == "import hydra"
+
+
+@pytest.mark.parametrize(("trainer", "format"), [("parseq", "lmdb"), ("mmocr", "mmocr")])
+def test_new_words_are_not_written_under_a_trainers_old_characters(trainer, format):
+    export(scenes("ab"), trainer)
+    options = {"style": "upright", "parts": "train=1,val=1", "to_format": format, "force": True}
+    assert "only --trainer renews it" in str(refused(export, scenes("xy"), None, **options))
+
+
+@pytest.mark.parametrize(("destination", "folder"), [("-w", "./-w"), ("w.ZIP", "w"), ("my $words", "my $words")])
+def test_the_command_names_the_folder_as_one_argument(destination, folder):
+    command = export(scenes("ab"), "parseq", destination).command
+    assert shlex.split(command)[1].replace("\\", "/") == f"{folder}/train.py"
+
+
+@pytest.mark.parametrize("folder", ["words [v2]", "${words}"])
+def test_parseq_names_a_folder_that_it_cannot_search(launch, folder):
+    export(scenes("ab"), "parseq", folder)
+    with pytest.raises(SystemExit, match="Rename or move"):
+        launch("train.py", folder=folder)
+
+
+def test_a_missing_crop_is_not_cured_by_an_option_that_trainers_refuse():
+    noise("words/a.png")
+    files("words", {"labels.txt": "a.png\tA\nb.png\tB\n"})
+    said = str(refused(rrcdata.crop, "words", "out", trainer="doctr"))
+    assert "--images" in said and "pictures=none" not in said

@@ -16,7 +16,7 @@ from rrcdata.pipeline.provenance import Provenance
 from rrcdata.pipeline.target import Parts, Target
 from rrcdata.pipeline.writing import fit_parts, write_parts
 from rrcdata.tools.crop.parts import PARTS, PartSizes, refuse_empty_parts, with_parts
-from rrcdata.tools.crop.trainers import TRAINERS, Trainer, write_set_up
+from rrcdata.tools.crop.trainers import TRAINERS, Trainer, is_set_up, write_set_up
 
 _HARMLESS_OPTIONS = {("pictures", "copy"), ("pictures", "link"), ("fields", "text")}
 
@@ -65,6 +65,9 @@ class Export:
         if self.trainer:
             write_set_up(out, parts, self.trainer)
             _refuse_other_trainers(out, self.trainer)
+            _refuse_foreign_script(out, self.trainer)
+        elif not out.single_file:
+            _refuse_old_set_up(out)
         write_parts(out, parts, target, provenance)
         return parts
 
@@ -74,8 +77,25 @@ def _refuse_other_trainers(out: Output, trainer: Trainer) -> None:
     for other in TRAINERS.values():
         name = "train.txt" if other.lists_together else f"train/{format_named(other.format).file}"
         if other.format != trainer.format and (out.home / name).is_file():
-            out.log.add("stale-files", Place(str(out.home / name)), cause="it is of another trainer's words")
+            _refuse_file(out, name, "it is of another trainer's words")
             return
+
+
+def _refuse_foreign_script(out: Output, trainer: Trainer) -> None:
+    """The trainer's own repository has a train.py too, and is easily named by mistake."""
+    if (out.home / trainer.file).is_file() and not is_set_up(out.home / trainer.file):
+        _refuse_file(out, trainer.file, "rrcdata did not write it, and would overwrite it")
+
+
+def _refuse_old_set_up(out: Output) -> None:
+    """The trainer would go on with the old characters and lengths, and silently drop the words that do not fit."""
+    for name in sorted({trainer.file for trainer in TRAINERS.values()}):
+        if is_set_up(out.home / name):
+            _refuse_file(out, name, "it sets a trainer up for the old words, and only --trainer renews it")
+
+
+def _refuse_file(out: Output, name: str, cause: str) -> None:
+    out.log.add("stale-files", Place(str(out.home / name)), cause=cause, cure="Write to a folder of its own.")
 
 
 def _without_additions(crops: Labels, target: Target) -> Labels:

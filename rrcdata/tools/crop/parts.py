@@ -1,7 +1,7 @@
 """Which scenes' words are for training, for validation and for testing."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import compress
 
 import numpy as np
@@ -30,12 +30,16 @@ def check_part_names(sizes: PartSizes) -> None:
 
 def with_parts(labels: Labels, usable: Mask, sizes: PartSizes | None, seed: int, log: Log) -> Labels:
     """With each split one of `PARTS`. Only the `usable` pictures give words, so only they fill a part."""
-    candidates = labels.keep_pictures(usable)
-    own = Texts.of(purpose(split) or "train" for split in candidates.pictures.split)
-    if sizes is None and {"train", "val"} <= set(own.distinct()):
-        splits = _without_leaks(candidates, own, log)
+    own = Texts.of(purpose(split) or "train" for split in labels.pictures.split)
+    if sizes is None and {"train", "val"} <= set(own[usable].distinct()):
+        splits = _without_leaks(labels, own, ("test", "val"), log)[usable]
     else:
-        splits = _drawn(candidates, sizes, seed, log)
+        if own.distinct() != ["test"]:
+            own = _without_leaks(labels, own, ("test",), log)
+            _refuse_only_tests(own[usable], log)
+        elif sizes is None:
+            _warn_of_training_on_tests(len(own), log)
+        splits = _drawn(labels.with_pictures(split=own).keep_pictures(usable), sizes, seed, log)
     refuse_empty_parts(splits, log)
     return labels.with_pictures(split=Texts.repeat(None, len(usable)).changed(usable, splits))
 
@@ -48,14 +52,31 @@ def refuse_empty_parts(splits: Texts, log: Log) -> None:
         log.check()
 
 
-def _without_leaks(labels: Labels, splits: Texts, log: Log) -> Texts:
-    """The source's own splits, except that a picture follows its relatives into the later part."""
+def _refuse_only_tests(splits: Texts, log: Log) -> None:
+    """The draw would take them for a test set that stands alone, and divide them."""
+    if splits.distinct() == ["test"]:
+        cause = "only the test split and pictures related to it have words to cut, so nothing is left to train on"
+        cure = "Add other pictures, whose labels have their texts."
+        log.add("inexact-split", cause=cause, cure=cure, severity="error")
+        log.check()
+
+
+def _warn_of_training_on_tests(pictures: int, log: Log) -> None:
+    cause = "the source is a test split, and a model that trains on it can no longer be tested on it"
+    cure = "Give the training labels. If you mean to train on these, say so with --parts train=0.9,val=0.1."
+    log.add("held-out", count=pictures, cause=cause, cure=cure, severity="warning")
+
+
+def _without_leaks(labels: Labels, splits: Texts, held_out: Sequence[Purpose], log: Log) -> Texts:
+    """A picture follows its relatives into the first of the `held_out` parts that has one, even one without words."""
+    if set(held_out).isdisjoint(splits.distinct()):
+        return splits
     groups = related_groups(labels).names
-    for name in ("test", "val"):
+    for name in held_out:
         held = set(compress(groups, splits == name))
         moved = np.array([group in held for group in groups], bool) & (splits != name)
         cause = f"in another split than a related picture of {name}, so moved there"
-        cure = "--parts draws the training and validation sets anew."
+        cure = "Remove it from the source to keep that part as it was."
         labels.flag_pictures(log, "held-out", moved, cause=cause, cure=cure, severity="warning")
         splits = splits.replaced(moved, name)
     return splits
@@ -84,5 +105,5 @@ def _drawn(labels: Labels, sizes: PartSizes | None, seed: int, log: Log) -> Text
 
 
 def _usual_sizes(labels: Labels) -> PartSizes:
-    others = sum(purpose(split) != "test" for split in labels.pictures.split) or len(labels.pictures)
+    others = int((labels.pictures.split != "test").sum()) or len(labels.pictures)
     return {"train": "rest", "val": math.ceil(others * _HELD_OUT_SHARE)}

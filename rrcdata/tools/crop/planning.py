@@ -38,7 +38,8 @@ class Plan:
 def plan_crops(labels: Labels, trainer: Trainer | None, log: Log, *, skip_invalid: bool) -> Plan:
     regions = labels.regions
     if len(regions) and not len(regions.shapes.xy):
-        raise refusal("wrong-kind", cause="the regions have no places to cut at", cure="Crop fully labelled scenes.")
+        cure = "Crop fully labelled scenes. Words that are cut out already go to a --trainer, or to `rrcdata split`."
+        raise refusal("wrong-kind", cause="the regions have no places to cut at", cure=cure)
     refuse_shares(labels)
     refuse_straightened(labels)
 

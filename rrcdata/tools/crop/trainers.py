@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from itertools import pairwise
 from operator import eq
+from pathlib import Path
 from string import Template
 from typing import Literal
 
@@ -19,6 +20,7 @@ from rrcdata.pipeline.target import Parts
 TrainerName = Literal["clovaai", "parseq", "mmocr", "doctr", "paddleocr"]
 DICTIONARY = "dict.txt"
 _LAUNCHER = "train.py"
+_SIGNATURE = b"rrcdata wrote this file"  # in the templates' first lines
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -39,7 +41,9 @@ class Trainer:
         return _LAUNCHER if self.script else "config.py"
 
     def command_for(self, folder: str) -> str:
-        return self.command.format(shlex.quote(os.path.join(folder.removesuffix(".zip"), self.file)))
+        unpacked = re.sub(r"(?i)\.zip$", "", folder)
+        start = os.curdir if folder.startswith("-") else ""  # or it would be taken for an option
+        return self.command.format(shlex.quote(os.path.join(start, unpacked, self.file)))
 
 
 _ALL = (
@@ -121,6 +125,11 @@ def write_set_up(out: Output, parts: Parts, trainer: Trainer) -> None:
     if trainer.script:
         content = _template("launcher").safe_substitute(name=trainer.name, script=trainer.script, body=content.strip())
     out.write(trainer.file, content)
+
+
+def is_set_up(path: Path) -> bool:
+    """Whether `write_set_up` wrote this file, which the user may have edited since."""
+    return path.is_file() and _SIGNATURE in path.read_bytes()
 
 
 def _template(name: str) -> Template:
