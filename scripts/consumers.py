@@ -70,8 +70,10 @@ CONSUMERS = {
     ),
     "doctr": Consumer("docTR", "torch", "doctr", "--epochs 3", ("doctr_scenes.py",)),
     "ultralytics": Consumer("Ultralytics YOLO", "torch", briefly="epochs=2 imgsz=320 device=cpu plots=false"),
-    "clovaai": Consumer("clovaai", None, "deep-text-recognition-benchmark", "--num_iter 2 --valInterval 2"),
-    "parseq": Consumer("PARSeq", None, "parseq", "trainer.max_epochs=3"),
+    "clovaai": Consumer(
+        "clovaai", None, "deep-text-recognition-benchmark", "--num_iter 2 --valInterval 2", ("lmdb_words.py clovaai",)
+    ),
+    "parseq": Consumer("PARSeq", None, "parseq", "trainer.max_epochs=3", ("lmdb_words.py parseq",)),
 }
 
 
