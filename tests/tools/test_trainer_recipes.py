@@ -273,8 +273,17 @@ def test_the_crops_of_one_picture_cannot_give_both_sets():
 
 
 def test_the_real_pictures_of_icdar_2015(corpus):
-    result = rrcdata.crop(corpus / "ic15/test_images", "out", trainer="paddleocr", strict=True)
+    result = rrcdata.crop(corpus / "ic15/test_images", "out", trainer="paddleocr")
     assert result.parts == {"train": 30, "val": 9} and "é" in dictionary()
+    assert codes(result) == {"held-out": 6, "not-cropped": 49}  # they are of the test set
+
+
+def test_a_trainers_words_are_not_written_beside_plain_crops():
+    street(4)
+    rrcdata.crop("gt", "out", images="images", style="upright")
+    before = tree("out")
+    assert "stale-files" in codes(refused(rrcdata.crop, "gt", "out", images="images", trainer="doctr", force=True))
+    assert tree("out") == before
 
 
 def test_parts_serve_any_format(cli):

@@ -9,8 +9,7 @@ from rrcdata.core.profile import Profile
 from rrcdata.core.splits import purpose
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.registry import format_named
-from rrcdata.pipeline.neighbours import clear_of_other_lists
+from rrcdata.pipeline.neighbours import clear_of_other_lists, format_of
 from rrcdata.pipeline.options import Destination
 from rrcdata.pipeline.provenance import Provenance
 from rrcdata.pipeline.target import Parts, Target
@@ -64,7 +63,7 @@ class Export:
         out.log.check(strict=self.destination.strict)
         if self.trainer:
             write_set_up(out, parts, self.trainer)
-            _refuse_other_trainers(out, self.trainer)
+            _refuse_other_formats(out, self.trainer)
             _refuse_foreign_script(out, self.trainer)
         elif not out.single_file:
             _refuse_old_set_up(out)
@@ -72,13 +71,11 @@ class Export:
         return parts
 
 
-def _refuse_other_trainers(out: Output, trainer: Trainer) -> None:
-    """Their words would stay beside the new ones, perhaps in other parts."""
-    for other in TRAINERS.values():
-        name = "train.txt" if other.lists_together else f"train/{format_named(other.format).file}"
-        if other.format != trainer.format and (out.home / name).is_file():
-            _refuse_file(out, name, "it is of another trainer's words")
-            return
+def _refuse_other_formats(out: Output, trainer: Trainer) -> None:
+    """Those words would stay beside the new ones, perhaps in other parts."""
+    old = format_of(out.home) if out.home.is_dir() else None
+    if old and old.name != trainer.format:
+        _refuse_file(out, "", f"it holds words of another format, {old.name}")
 
 
 def _refuse_foreign_script(out: Output, trainer: Trainer) -> None:

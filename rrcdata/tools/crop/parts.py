@@ -12,6 +12,7 @@ from rrcdata.core.findings import Log, RrcdataError, excerpt, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import Purpose, purpose
 from rrcdata.files.relatives import related_groups
+from rrcdata.releases.identifying import identify
 from rrcdata.tools.split.dealing import Recipe, drawn_members
 from rrcdata.tools.split.part_sizes import Sizes
 
@@ -37,7 +38,7 @@ def with_parts(labels: Labels, usable: Mask, sizes: PartSizes | None, seed: int,
         if own.distinct() != ["test"]:
             own = _without_leaks(labels, own, ("test",), log)
             _refuse_only_tests(own[usable], log)
-        elif sizes is None:
+        if sizes is None and (own.distinct() == ["test"] or _is_standard_test_set(labels)):
             _warn_of_training_on_tests(len(own), log)
         splits = _drawn(labels.with_pictures(split=own).keep_pictures(usable), sizes, seed, log)
     refuse_empty_parts(splits, log)
@@ -61,8 +62,13 @@ def _refuse_only_tests(splits: Texts, log: Log) -> None:
         log.check()
 
 
+def _is_standard_test_set(labels: Labels) -> bool:
+    release = identify(labels, Log())
+    return release is not None and release.name.endswith("-test")
+
+
 def _warn_of_training_on_tests(pictures: int, log: Log) -> None:
-    cause = "the source is a test split, and a model that trains on it can no longer be tested on it"
+    cause = "the source is a test set, and a model that trains on it can no longer be tested on it"
     cure = "Give the training labels. If you mean to train on these, say so with --parts train=0.9,val=0.1."
     log.add("held-out", count=pictures, cause=cause, cure=cure, severity="warning")
 
