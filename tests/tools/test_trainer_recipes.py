@@ -278,6 +278,13 @@ def test_the_real_pictures_of_icdar_2015(corpus):
     assert codes(result) == {"held-out": 6, "not-cropped": 49}  # they are of the test set
 
 
+def test_another_trainers_words_are_noticed_beside_a_file_of_the_users():
+    street(4)
+    rrcdata.crop("gt", "out", images="images", trainer="doctr")
+    files("out", {"predicted.txt": "a.png\tOPEN\nb.png\tLATE\n"})
+    assert "stale-files" in codes(refused(rrcdata.crop, "gt", "out", images="images", trainer="parseq", force=True))
+
+
 def test_a_trainers_words_are_not_written_beside_plain_crops():
     street(4)
     rrcdata.crop("gt", "out", images="images", style="upright")

@@ -9,6 +9,7 @@ from rrcdata.core.profile import Profile
 from rrcdata.core.splits import purpose
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats.registry import format_named
 from rrcdata.pipeline.neighbours import clear_of_other_lists, format_of
 from rrcdata.pipeline.options import Destination
 from rrcdata.pipeline.provenance import Provenance
@@ -73,6 +74,11 @@ class Export:
 
 def _refuse_other_formats(out: Output, trainer: Trainer) -> None:
     """Those words would stay beside the new ones, perhaps in other parts."""
+    for other in TRAINERS.values():  # by name, since a file of the user's may keep the folder from being recognised
+        name = "train.txt" if other.lists_together else f"train/{format_named(other.format).file}"
+        if other.format != trainer.format and (out.home / name).is_file():
+            _refuse_file(out, name, "it is of another trainer's words")
+            return
     old = format_of(out.home) if out.home.is_dir() else None
     if old and old.name != trainer.format:
         _refuse_file(out, "", f"it holds words of another format, {old.name}")
