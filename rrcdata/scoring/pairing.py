@@ -210,14 +210,17 @@ def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
 
 
 def _note_assumed_list(truth: Labels, found: Labels, positions: Ints, listed: list[int], log: Log) -> None:
-    """Without labels, nothing shows whether the results come from a list that numbers the pictures otherwise."""
+    """Without labels, nothing shows which list the results come from. Refuses if the other usual one fits too."""
     counted = set(range(1, len(listed) + 1))  # as most programs number them
-    is_doubtful = counted != set(listed) and counted.issuperset(map(int, found.pictures.id))
-    example = f"{found.pictures.id[-1]} is {truth.pictures.id[positions[-1]]}"
-    place = Place(next(iter(found.sources), None), detail=example)
+    source = next(iter(found.sources), None)
+    if counted != set(listed) and counted.issuperset(map(int, found.pictures.id)):
+        cause = "the results' numbers may be those in the pictures' names, or count the pictures from 1"
+        cure = "Give the COCO list that the model ran on as --gt, or name it, as in --from coco:images=TEST.json."
+        raise refusal("wrong-numbers", Place(source), cause=cause, cure=cure)
     cause = "the results name no pictures, so their numbers were taken for those of the list that `convert` writes"
     cure = "If the model ran on another list, name it, as in --from coco:images=TEST.json."
-    log.add("assumed-reading", place, cause=cause, cure=cure, severity="warning" if is_doubtful else "info")
+    example = f"{found.pictures.id[-1]} is {truth.pictures.id[positions[-1]]}"
+    log.add("assumed-reading", Place(source, detail=example), cause=cause, cure=cure)
 
 
 def _numbered_in_export(truth: Labels) -> Mask:

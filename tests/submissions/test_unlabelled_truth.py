@@ -117,14 +117,15 @@ def test_coco_results_return_to_their_pictures(gt, from_format, numbers):
     ids = download("lsvt", numbers)
     for name, format in [("list.json", "coco"), ("mmocr.json", "mmocr"), ("test.parquet", None)]:
         rrcdata.convert("test", name, to_format=format)
-    listed = json.loads(Path("list.json").read_text())["images"][1:-1]
+    first, _, *others, _ = json.loads(Path("list.json").read_text())["images"]
+    listed = [first, *others]
     results = [coco_results([image["id"]])[0] | {"rec": image["file_name"]} for image in listed]
     files(".", {"results.json": results})
     packed = submission.pack("results.json", "entry.json", task="lsvt-e2e", gt=gt, from_format=from_format)
-    assert named(packed, "no-predictions") == [ids[0], ids[-1]]
+    assert named(packed, "no-predictions") == [ids[1], ids[-1]]
     written = json.loads(Path("entry.json").read_text())
     texts = {key: regions[0]["transcription"] for key, regions in written.items() if regions}
-    assert texts == {f"res_{number}": f"test_{number}.jpg" for number in numbers[1:-1]}
+    assert texts == {f"res_{number}": f"test_{number}.jpg" for number in [numbers[0], *numbers[2:-1]]}
 
 
 def test_results_of_a_list_that_numbers_otherwise_need_that_list():
@@ -134,21 +135,30 @@ def test_results_of_a_list_that_numbers_otherwise_need_that_list():
     assert "unknown-picture" in codes(
         refused(submission.pack, "results.json", "entry.json", task="lsvt-e2e", gt="test")
     )
-    assert "assumed-reading" in codes(submission.pack("few.json", "doubtful.json", task="lsvt-e2e", gt="test"))
+    assert "wrong-numbers" in codes(refused(submission.pack, "few.json", "doubtful.json", task="lsvt-e2e", gt="test"))
     assert named(submission.pack("results.json", "entry.json", task="lsvt-e2e", gt="own.json"), "no-predictions") == [
         "test_1"
     ]
 
 
-@pytest.mark.parametrize(
-    ("pictures", "answered", "severity"),
-    [(range(1, 13), range(1, 13), "info"), (range(12), range(12), "info"), (range(12), range(1, 12), "warning")],
-)
-def test_numbers_are_never_paired_with_bare_pictures_in_silence(pictures, answered, severity):
+def test_numbers_that_fit_two_lists_are_refused_until_the_list_is_named():
+    download("lsvt", range(12))
+    files(".", {"results.json": coco_results(range(1, 12))})
+    error = refused(submission.pack, "results.json", "entry.json", task="lsvt-e2e", gt="test")
+    assert codes(error) == {"wrong-numbers": 1} and not Path("entry.json").exists()
+    rrcdata.convert("test", "list.json", to_format="coco")
+    by_list = submission.pack("results.json", "entry.json", task="lsvt-e2e", gt="list.json")
+    assert "assumed-reading" not in codes(by_list) and named(by_list, "no-predictions") == ["test_0"]
+    submission.pack("results.json", "same.json", task="lsvt-e2e", gt="test", from_format="coco:images=list.json")
+    assert json.loads(Path("same.json").read_text()) == json.loads(Path("entry.json").read_text())
+
+
+@pytest.mark.parametrize("pictures", [range(1, 13), range(12)])
+def test_numbers_are_never_paired_with_bare_pictures_in_silence(pictures):
     download("lsvt", pictures)
-    files(".", {"results.json": coco_results(answered)})
+    files(".", {"results.json": coco_results(pictures)})
     packed = submission.pack("results.json", "entry.json", task="lsvt-e2e", gt="test")
-    assert finding(packed, "assumed-reading").severity == severity
+    assert finding(packed, "assumed-reading").severity == "info"
     rrcdata.convert("test", "list.json", to_format="coco")
     assert "assumed-reading" not in codes(submission.pack("results.json", "sure.json", task="lsvt-e2e", gt="list.json"))
 
