@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Unpack
 
 import numpy as np
 
-from rrcdata.api.measuring import Measure, Predictions, measures_of
+from rrcdata.api.measuring import Measure, Predictions, measures_of, optional_lexicon
 from rrcdata.api.naming import named_lexicons, named_methods
 from rrcdata.core.arrays import Mask
-from rrcdata.core.boundary import UNCHECKED, Count, public
+from rrcdata.core.boundary import UNCHECKED, Confidence, Count, public
 from rrcdata.core.findings import Finding, Log, Place, RrcdataError, UsageError, misuse
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged_together
@@ -20,7 +20,6 @@ from rrcdata.pipeline.options import ReadingKeywords, ReadOptions, one_for_each
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.comparison import Column, Comparison, judge
 from rrcdata.scoring.conditions import Conditions
-from rrcdata.scoring.confidence import Confidence
 from rrcdata.scoring.evaluation import check_something_scored, load_paired
 from rrcdata.scoring.running import Run
 from rrcdata.scoring.significance import FEWEST_RESAMPLES, Resampling
@@ -73,7 +72,7 @@ def compare(
     formats = one_for_each(pred_format, len(sources), "--pred-from")
     options = ReadOptions.of(reading)
     given = Conditions.of(options, max_distance=max_distance, unmatched=unmatched, min_confidence=min_confidence)
-    lexicons = _read_lexicons(lexicon, options)
+    lexicons = {name: optional_lexicon(each, options) for name, each in named_lexicons(lexicon).items()}
     plain = measures_of(protocol, given, has_lexicon=any(lexicons.values()))
     headings = _headings(plain, lexicons)
 
@@ -93,15 +92,6 @@ def compare(
         for out, write in zip(outs, writers, strict=True):
             out.write(out.main, write(result))
     return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)), named=named)
-
-
-def _read_lexicons(argument: Lexicons | None, options: ReadOptions) -> dict[str | None, "Lexicon | None"]:
-    if argument is None:
-        return {None: None}
-    from rrcdata.tools.lexicon.word_lists import read_lexicon
-
-    named = named_lexicons(argument)
-    return {name: None if given is None else read_lexicon(given, options.encoding) for name, given in named.items()}
 
 
 def _headings(plain: list[Measure], lexicons: dict[str | None, "Lexicon | None"]) -> list[_Heading]:

@@ -2,24 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
+from typing import Literal, NamedTuple, Unpack
 
-from rrcdata.api.measuring import Predictions, measures_of
-from rrcdata.core.boundary import Count, public
+from rrcdata.api.measuring import Predictions, measures_of, optional_lexicon
+from rrcdata.core.boundary import Confidence, Count, public
 from rrcdata.core.findings import Log
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged_together
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions
-from rrcdata.scoring.confidence import Confidence
 from rrcdata.scoring.evaluation import Evaluation, check_something_scored, load_paired, score_of
 from rrcdata.scoring.per_image import per_image_file
 from rrcdata.scoring.running import Run
 from rrcdata.tools.lexicon.results import LexiconInput
-
-if TYPE_CHECKING:
-    from rrcdata.tools.lexicon.word_lists import Lexicon
 
 
 @public
@@ -50,7 +46,7 @@ def evaluate(
     given = Conditions.of(options, max_distance=max_distance, unmatched=unmatched, min_confidence=min_confidence)
     plain = measures_of(protocol, given, has_lexicon=lexicon is not None)
     options = plain[0].conditions.applied_to(options)
-    words = _read(lexicon, options)
+    words = optional_lexicon(lexicon, options)
     measures = [measure.under_lexicons([words])[0] for measure in plain]
 
     log = Log()
@@ -77,14 +73,6 @@ def evaluate(
         lexicon=correction.description if correction else None,
         release=release,
     )
-
-
-def _read(lexicon: LexiconInput | None, options: ReadOptions) -> "Lexicon | None":
-    if lexicon is None:
-        return None
-    from rrcdata.tools.lexicon.word_lists import read_lexicon
-
-    return read_lexicon(lexicon, options.encoding)
 
 
 class _Files(NamedTuple):

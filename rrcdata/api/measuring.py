@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Finding, Log, Place, misuse, refusal
 from rrcdata.core.options import spell
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.scoring.conditions import Conditions, conditions_of
 from rrcdata.scoring.confidence import confident
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.registry import resolve_protocol
 from rrcdata.scoring.running import Run, run_under
+from rrcdata.tools.lexicon.results import LexiconInput
 
 if TYPE_CHECKING:
     from rrcdata.tools.lexicon.applying import Correction
@@ -48,7 +50,7 @@ class Measure:
 
         given = self.conditions
         correction = Correction(lexicon, given.max_distance, given.unmatched or "keep", bool(given.skip_invalid))
-        return replace(self, conditions=given.with_lexicon(correction.digest), correction=correction)
+        return replace(self, conditions=given.with_lexicon(lexicon.digest), correction=correction)
 
     def under_lexicons(self, lexicons: Sequence["Lexicon | None"]) -> dict[int, "Measure"]:
         """This measure under each lexicon, by its position. A signature that has a lexicon takes only that one."""
@@ -68,6 +70,14 @@ class Measure:
             raise misuse(f"{cause}, and none is named", "Name that lexicon's file with --lexicon.")
         cure = "Name the same words in the same order, or take lexicon= out of the signature to get another score."
         raise refusal("cannot-score", *others, cause=f"{cause}, and another is named", cure=cure)
+
+
+def optional_lexicon(lexicon: LexiconInput | None, options: ReadOptions) -> "Lexicon | None":
+    if lexicon is None:
+        return None
+    from rrcdata.tools.lexicon.word_lists import read_lexicon  # on use, so that a plain score starts sooner
+
+    return read_lexicon(lexicon, options.encoding)
 
 
 def measures_of(protocols: str | Sequence[str], given: Conditions, *, has_lexicon: bool) -> list[Measure]:

@@ -1,7 +1,7 @@
 """validate, repair, and the submission commands."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -9,9 +9,6 @@ import rrcdata
 from rrcdata.cli import options as o
 from rrcdata.cli.printing import amount, columns, written
 from rrcdata.core.findings import plural
-
-if TYPE_CHECKING:
-    from rrcdata.checks.validation import Validation
 
 Task = Annotated[str, o.option("--task", "TASK", "As NAME[:key=value]; `rrcdata tasks` lists them.")]
 Truth = Annotated[str | None, o.option("--gt", "GT", "The test pictures or their labels: which pictures there are.")]
@@ -25,7 +22,7 @@ def _totals(result: "rrcdata.Result") -> str:
     return f"{total('error')}, {total('warning')}"
 
 
-def _checked(result: "Validation") -> Iterator[str]:
+def _checked(result: "rrcdata.Validation") -> Iterator[str]:
     if result.release:
         yield f"Release: {result.release}."
     yield f"Checked {amount(result.images, result.regions)} of {result.format}: {_totals(result)}."
@@ -37,7 +34,7 @@ def validate(
     charset: o.Charset = None,
     max_length: Annotated[int | None, typer.Option(min=0, metavar="N", help="The longest text allowed.")] = None,
     **shared: Any,
-) -> "Validation":
+) -> "rrcdata.Validation":
     """List everything that is wrong with a dataset."""
     return rrcdata.validate(source, charset=charset, max_length=max_length, **shared)
 

@@ -18,6 +18,7 @@ Returned = TypeVar("Returned")
 
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
+Confidence = Annotated[float, Field(allow_inf_nan=False)]
 UNCHECKED = "the function takes this in many shapes, and checks it itself"  # for `Annotated`
 
 

@@ -181,6 +181,11 @@ def as_errors(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     )
 
 
+def with_flag(findings: Iterable[Finding], flag: str) -> list[Finding]:
+    """With the flag by which a command names the format of one of its sources."""
+    return [replace(finding, cure=finding.cure.replace("--from", flag)) for finding in findings]
+
+
 def unless_skipped(skip_invalid: bool, code: str, cause: str | None = None, cure: str | None = None) -> dict[str, Any]:
     """The wording of a fault that is an error, or with `--skip-invalid` a warning that something was left out."""
     cause = cause or CODES[code].cause

@@ -186,7 +186,8 @@ class Suggester:
         near = self._by_number.get(last_number(name)) if last_number(name) else None
         if not near:
             # img_400 is another picture than img_40, and no slip of the pen.
-            others = [known for known in self._known if _without_digits(known) != _without_digits(name)]
+            letters = _without_digits(name)
+            others = [known for known in self._known if _without_digits(known) != letters]
             near = next(iter(difflib.get_close_matches(name, others, n=1)), None)
         return f"did you mean {near}?" if near else f"the truth has ids such as {', '.join(self._known[:2])}"
 

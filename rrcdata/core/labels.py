@@ -149,6 +149,11 @@ class Labels:
         """For each region, the index of its picture."""
         return owners(self.offsets)
 
+    def positions(self) -> Ints:
+        """For each region, its position in its picture before any others were left out."""
+        at_first = self.regions.position
+        return np.where(at_first < 0, np.arange(len(at_first)) - self.offsets[self.owner], at_first)
+
     def with_pictures(self, **columns: Any) -> "Labels":
         return replace(self, pictures=self.pictures.with_columns(**columns))
 
@@ -190,10 +195,9 @@ class Labels:
         if keep.all():
             return self
         kept_before = offsets_of(keep)
-        first = self.offsets[self.owner]
-        position = np.where(self.regions.position < 0, np.arange(len(keep)) - first, self.regions.position)
-        regions = self.regions.with_columns(position=position)
+        regions = self.regions.with_columns(position=self.positions())
         if not regions.parent.all_null:
+            first = self.offsets[self.owner]
             parent = first + regions.parent.to_numpy(0)
             linked = regions.parent.present & keep[parent]
             regions = regions.with_columns(parent=Integers.masked(kept_before[parent] - kept_before[first], linked))

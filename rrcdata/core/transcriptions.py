@@ -1,6 +1,7 @@
 """The competition's rules for transcriptions."""
 
 import re
+import unicodedata
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
@@ -83,3 +84,8 @@ def fixed_point(value: float) -> str:
 def has_other_script(text: str) -> bool:
     """Whether it has a letter or a digit of another script than Latin."""
     return any(map(str.isalnum, _PAST_LATIN.findall(text)))
+
+
+def alphanumerics(text: str) -> str:
+    """The letters with their marks, and the digits, of any script."""
+    return "".join(character for character in text if unicodedata.category(character)[0] in "LMN")

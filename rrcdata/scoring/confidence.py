@@ -1,15 +1,11 @@
 """Leaving out the predictions that a method is not sure of."""
 
 from dataclasses import replace
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.scoring.pairing import PairedLabels
-
-Confidence = Annotated[float, Field(allow_inf_nan=False)]
 
 
 def confident(paired: PairedLabels, minimum: float | None, log: Log) -> PairedLabels:

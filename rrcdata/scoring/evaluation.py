@@ -6,10 +6,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from rrcdata.core.arrays import Ints
-from rrcdata.core.findings import NOT_JSON, Finding, Log, Place, Result, RrcdataError, UsageError, misuse, refusal
+from rrcdata.core.findings import (
+    NOT_JSON,
+    Finding,
+    Log,
+    Place,
+    Result,
+    RrcdataError,
+    UsageError,
+    misuse,
+    refusal,
+    with_flag,
+)
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.straightening import refuse_straightened
 from rrcdata.core.transcriptions import has_other_script
@@ -48,13 +56,8 @@ class Score:
         truth = self._run.paired.truth
         found = self._run.paired.found
         word, detection, correct = self._run.tally.matches
-        columns = truth.pictures.id[truth.owner[word]], _positions(truth, word), _positions(found, detection), correct
+        columns = truth.pictures.id[truth.owner[word]], truth.positions()[word], found.positions()[detection], correct
         return list(zip(*(column.tolist() for column in columns), strict=True))
-
-
-def _positions(labels: Labels, regions: Ints) -> Ints:
-    at_first = labels.regions.position[regions]
-    return np.where(at_first < 0, regions - labels.offsets[labels.owner[regions]], at_first)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +92,7 @@ def load_paired(sides: Sequence[Side], protocols: Sequence[Protocol[Any]], optio
         try:
             return Loaded([line_up(truth, each, log) for each in found], release)
         except RrcdataError as error:
-            raise RrcdataError(_with_flag(error.findings, "--pred-from")) from None
+            raise RrcdataError(with_flag(error.findings, "--pred-from")) from None
     paths = [source for source, _ in sides[1:] if isinstance(source, str | os.PathLike)]
     if not all(of_masks) or len(paths) < len(sides) - 1:
         raise misuse("pixels scores a folder or zip of mask pictures, unlike the other protocols", "Run it by itself.")
@@ -144,7 +147,7 @@ def _load_sides(sides: Sequence[Side], options: ReadOptions, log: Log) -> list[L
         except UsageError:
             raise
         except RrcdataError as error:
-            log.extend(_with_flag(error.findings, "--pred-from" if position else "--gt-from"))
+            log.extend(with_flag(error.findings, "--pred-from" if position else "--gt-from"))
     log.check()
     return loaded
 
@@ -157,10 +160,6 @@ def _load_side(source: Input, options: ReadOptions, log: Log) -> Labels:
         if submitted is not None:
             return submitted
     return load(source, options, log)
-
-
-def _with_flag(findings: Iterable[Finding], flag: str) -> list[Finding]:
-    return [replace(finding, cure=finding.cure.replace("--from", flag)) for finding in findings]
 
 
 def _pass_on(findings: Iterable[Finding], role: Role, log: Log) -> None:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from rrcdata.core.arrays import Mask
-from rrcdata.core.findings import PLACES_KEPT, Log, Place
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.labels import flag_rows
 from rrcdata.core.shapes import Shapes
 from rrcdata.submissions.task import Known, Outline
 
@@ -35,16 +36,16 @@ def check_extents(shapes: Shapes, outlines: list[Outline], known: Known | None, 
     def in_pictures_with(mask: Mask) -> Mask:
         return np.isin(owner, owner[mask])
 
-    def place(i: int) -> Place:
+    def extent(i: int) -> str:
         left, top, right, bottom = bounds[i]
         width, height = sizes[i]
-        detail = f"from {left:g},{top:g} to {right:g},{bottom:g}, and the picture is {width}x{height}"
+        return f"from {left:g},{top:g} to {right:g},{bottom:g}, and the picture is {width}x{height}"
+
+    def place(i: int, detail: str | None) -> Place:
         return replace(outlines[i].place, image=outlines[i].place.image or known[outlines[i].key].id, detail=detail)
 
     def flag(mask: Mask, cause: str, cure: str) -> None:
-        index = np.flatnonzero(mask)
-        if len(index):
-            log.add("outside-picture", *map(place, index[:PLACES_KEPT]), count=len(index), cause=cause, cure=cure)
+        flag_rows(log, "outside-picture", mask, place, extent, {"cause": cause, "cure": cure})
 
     outside_if_turned = np.logical_or(*((ends < 0) | (ends > limits[:, ::-1])).T)
     turned = in_pictures_with(gone) & ~in_pictures_with(outside_if_turned)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rrcdata.core.findings import Log, RrcdataError
+from rrcdata.core.findings import Log, RrcdataError, with_flag
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.only_pictures import holds_only_pictures
@@ -52,8 +52,7 @@ def _load(gt: Input, options: ReadOptions, log: Log) -> Labels:
     try:
         truth = load(gt, options, reading)
     except RrcdataError as error:
-        findings = (replace(finding, cure=finding.cure.replace("--from", "--gt-from")) for finding in error.findings)
-        raise type(error)(findings) from None
+        raise type(error)(with_flag(error.findings, "--gt-from")) from None
     log.extend(finding for finding in reading.findings if finding.code == "corrupt-picture")
     return truth
 

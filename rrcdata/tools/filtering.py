@@ -10,7 +10,7 @@ from pydantic import Field
 
 from rrcdata.checks.text_rules import read_charset
 from rrcdata.core.arrays import Floats, Ints, Mask
-from rrcdata.core.boundary import Count, public
+from rrcdata.core.boundary import Confidence, Count, public
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.headers import with_headers_of
@@ -73,7 +73,7 @@ def filter(
     min_height: Pixels | None = None,
     max_width: Pixels | None = None,
     max_height: Pixels | None = None,
-    min_confidence: Annotated[float, Field(allow_inf_nan=False)] | None = None,
+    min_confidence: Confidence | None = None,
     failing: Fate | None = None,
     drop_dont_care: bool = False,
     drop_empty: bool = False,

@@ -10,8 +10,8 @@ from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of
 from rrcdata.files.source import Source, StrPath, split_lines
 from rrcdata.formats.parsing.csv_files import Header, csv_rows, find_header, report_titles
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
-LIST_SUFFIXES = (".txt", ".csv", ".tsv")
 SHEET_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 _ID_COLUMN = re.compile(r"(?i)(?:(?:image|img|picture|photo|file)s?[-_ ]?(?:id|name|path|file)?|id|name|path)s?")
 _FILE_NAME = re.compile(rf'(?<=")[^"]*{PICTURE_SUFFIX}(?=")|[^\t,;|"]*?{PICTURE_SUFFIX}(?=[\s,;|"\'”’\]]|$)')
@@ -40,7 +40,7 @@ def read_entries(path: StrPath, encoding: str | None, known: set[str], log: Log)
         cause = "this is a spreadsheet's own file, and not a list"
         raise refusal("bad-file", Place(os.fspath(path)), cause=cause, cure="Save the sheet as CSV.")
     source = Source(path, encoding)
-    names = source.select_all(LIST_SUFFIXES)
+    names = source.select_all(TEXT_SUFFIXES)
     if not names:
         cure = "Name a text file with an id on each line."
         raise refusal("empty-source", Place(os.fspath(path)), cause="there is no list here", cure=cure)

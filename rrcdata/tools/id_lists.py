@@ -27,7 +27,8 @@ from rrcdata.core.labels import Labels
 from rrcdata.files.locating import places_of
 from rrcdata.files.source import StrPath
 from rrcdata.formats.parsing.picture_texts import is_prefixed
-from rrcdata.tools.id_files import LIST_SUFFIXES, SHEET_SUFFIXES, Entry, as_id, read_entries, without_numbers
+from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
+from rrcdata.tools.id_files import SHEET_SUFFIXES, Entry, as_id, read_entries, without_numbers
 
 IdList = Annotated[StrPath | Iterable[StrPath], UNCHECKED]  # a file of ids or file names, or the ids, or such files
 _CAUSE = "listed, but not in the dataset"
@@ -115,7 +116,7 @@ def _near_misses(unknown: list[Entry], ids: list[str]) -> list[Entry]:
 def _may_be_list(item: object) -> bool:
     if isinstance(item, os.PathLike):
         return not os.fspath(item).lower().endswith(PICTURE_SUFFIXES)
-    return isinstance(item, str) and item.lower().endswith(LIST_SUFFIXES + SHEET_SUFFIXES) and os.path.isfile(item)
+    return isinstance(item, str) and item.lower().endswith(TEXT_SUFFIXES + SHEET_SUFFIXES) and os.path.isfile(item)
 
 
 def _look_up_each(labels: Labels, listed: IdList, encoding: str | None, log: Log) -> Iterator[_LookedUp]:

@@ -40,7 +40,7 @@ def _read(request: ReadRequest[PicturesOptions], log: Log) -> Reading:
     if not names:
         cure = "Name the folder or zip that holds them."
         raise refusal("empty-source", Place(str(source.path)), cause="there are no pictures here", cure=cure)
-    if look_like_texts(names) and options.kind is None:
+    if options.kind is None and look_like_texts(names):
         cause = "the pictures were read as unlabelled, though their names look like texts"
         cure = f"{FILE_NAMES_CURE} Otherwise, add --from pictures:kind=scene or kind=word."
         log.add("assumed-reading", Place(source.where(names[0])), cause=cause, cure=cure, severity="warning")

@@ -10,7 +10,6 @@ from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, ids_of, natural_key
 from rrcdata.core.labels import Pictures
-from rrcdata.files.locating import search_for
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
 from rrcdata.files.spool import Spool
@@ -29,6 +28,7 @@ from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import split_row
 from rrcdata.formats.picture_batches import built_batches
+from rrcdata.formats.picture_sizes import picture_search
 from rrcdata.formats.pictures_beside import PicturesBeside
 
 SUFFIX = ".gt.txt"
@@ -127,9 +127,7 @@ def _pairs(source: Source, options: SidecarOptions, log: Log) -> list[_Pair]:
 
 def _with_stages(pairs: list[_Pair], request: ReadRequest[SidecarOptions]) -> list[_Pair]:
     """Where a named folder has only `NAME.bin.png`, the stem is `NAME.bin`, as it is with that picture beside it."""
-    search = search_for(
-        request.source, request.images, lambda: [Pictures.of(len(pairs), id=[pair.stem for pair in pairs])]
-    )
+    search = picture_search(request, lambda: [Pictures.of(len(pairs), id=[pair.stem for pair in pairs])])
 
     def staged(pair: _Pair) -> _Pair:
         stems = (pair.stem + stage for stage in _STAGES)

@@ -27,7 +27,7 @@ from rrcdata.formats.parsing.line_grammar import (
 )
 from rrcdata.formats.parsing.picture_texts import is_prefixed
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import Row, is_blank, is_prose, split_row
+from rrcdata.formats.parsing.rows import Row, is_blank, is_prose, split_row, starts_with_points
 
 Files = tuple[tuple[str, ...], ...]  # the first lines of each
 # One copy of MLT has a digit for the script, and a blank after that comma alone. Its corners have decimals.
@@ -77,13 +77,9 @@ class _Lines:
 def family_member(previews: Sequence[FilePreview]) -> tuple[str, ...]:
     """Which of the four formats the lines are: none, one, or the two that remain possible."""
     if any(is_prefixed(preview.name) for preview in previews):  # beside those, other files are mostly notes
-        previews = [preview for preview in previews if is_prefixed(preview.name) or preview.mostly(_has_points)]
+        previews = [preview for preview in previews if is_prefixed(preview.name) or preview.mostly(starts_with_points)]
     texts = [preview for preview in previews if not _is_of_another_format(preview)]
     return _family_member(tuple(tuple(preview.lines) for preview in texts))
-
-
-def _has_points(line: str) -> bool:
-    return len(split_row(line, 4).numbers) == 4
 
 
 def _is_of_another_format(preview: FilePreview) -> bool:

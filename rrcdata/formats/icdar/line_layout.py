@@ -12,7 +12,6 @@ from rrcdata.formats.icdar.line_options import LineOptions
 from rrcdata.formats.parsing.picture_texts import PictureText
 from rrcdata.formats.parsing.rows import bad_line, is_blank
 
-# Its header, or the row of a page or of a first word, where the header is gone.
 # The start of Tesseract's TSV: its header, or a first row of level 1 or 5 on page 1.
 _TESSERACT = re.compile(
     r"(?i)\D.{0,40}page_num\W+block_num|[15](?P<gap>[\t,;])1(?:(?P=gap)[01]){4}(?:(?P=gap)\d+){4}(?P=gap)-?[\d.]+(?:(?P=gap)|$)"

@@ -13,7 +13,7 @@ from rrcdata.files.locating import search_for
 from rrcdata.formats.parsing.field_inference import ends_in_confidences
 from rrcdata.formats.parsing.fields import split_last_number
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import split_row
+from rrcdata.formats.parsing.rows import starts_with_points
 
 PICTURE_NAME = rf"[^\t]*?{PICTURE_SUFFIX}"
 SHARE = r"[01](?:\.[0-9]+)?"
@@ -59,7 +59,7 @@ def lists_pictures_at_hand(file: FilePreview, pattern: re.Pattern[str]) -> bool:
     if file.is_json or not file.mostly(pattern.fullmatch):
         return False
     matches = list(filter(None, map(pattern.fullmatch, file.lines[:50])))
-    if 2 * sum(len(split_row(match[0], 4).numbers) == 4 for match in matches) >= len(matches):
+    if 2 * sum(starts_with_points(match[0]) for match in matches) >= len(matches):
         return False  # lines of points, for which nobody should wait for a search
     names = [match["name"] for match in matches]
     rows = [Pictures.of(len(names), id=names)]

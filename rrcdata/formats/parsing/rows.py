@@ -140,3 +140,7 @@ def bad_line(log: Log, where: str, number: int, line: str, cause: str, cure: str
         cause = "the line holds NUL bytes, so the file is not UTF-8 text"
         cure = "For UTF-16, add --encoding utf-16-le."
     log.add("bad-line", Place(where, number, detail=excerpt(line)), cause=cause, cure=cure)
+
+
+def starts_with_points(line: str) -> bool:
+    return len(split_row(line, 4).numbers) == 4

@@ -11,7 +11,7 @@ from rrcdata.formats.parsing import csv_files, parquet_files
 from rrcdata.formats.parsing.json_files import Record
 from rrcdata.formats.parsing.line_lists import json_records
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import bad_line, is_blank
+from rrcdata.formats.parsing.rows import bad_line
 
 TEXT_COLUMNS = ("text", "label", "transcription", "ground_truth", "caption")
 _KNOWN_COLUMNS = ("width", "height", "split", *TEXT_COLUMNS)
@@ -57,7 +57,7 @@ def _csv_rows(file: FilePreview, header: csv_files.Header, log: Log) -> Iterator
             cause = "the row has more cells than the header has names"
             cure = "Put a text that holds the separator between quotes."
             bad_line(log, file.where, line, header.separator.join(cells), cause, cure)
-        elif len(cells) > 1 or not is_blank(cells[0]):
+        else:
             pairs = zip(names, cells, strict=False)
             yield line, {name: cell for name, cell in pairs if name and (cell or name == "text")}
 

@@ -12,7 +12,7 @@ from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.ids import base_name, folder_prefix, ids_of, natural_key
 from rrcdata.core.labels import Pictures
 from rrcdata.core.places import NO_SEARCH, PictureFile
-from rrcdata.files.locating import PictureSearch, search_for
+from rrcdata.files.locating import PictureSearch
 from rrcdata.files.pictures import BadPicture, job_of, opened, parse_size
 from rrcdata.files.progress import progress
 from rrcdata.files.source import common_folder
@@ -28,6 +28,7 @@ from rrcdata.formats.contract import (
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines, is_prose
 from rrcdata.formats.picture_batches import built_batches
+from rrcdata.formats.picture_sizes import picture_search
 from rrcdata.formats.pictures_beside import PicturesBeside, without_suffix
 from rrcdata.geometry.figures import box
 
@@ -124,7 +125,7 @@ class _Pages:
     @cached_property
     def _search(self) -> PictureSearch:
         rows = [Pictures.of(len(self._ids), id=self._ids)]
-        return search_for(self._request.source, self._request.images, rows.copy)
+        return picture_search(self._request, rows.copy)
 
     def _sizes(self, picture: PictureFile | None, frames: list[int], where: str) -> dict[int, tuple[int, int]]:
         """Empty if they are not known, which is then in the log."""

@@ -18,7 +18,7 @@ from rrcdata.formats.parsing.crop_lists import (
 )
 from rrcdata.formats.parsing.line_lists import DataLines, NumberedLine
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.rows import bad_line, csv_text, split_row
+from rrcdata.formats.parsing.rows import bad_line, csv_text, starts_with_points
 
 Order = Literal["name first", "label first", "id first"]
 
@@ -54,7 +54,7 @@ def has_ids_of_pictures(preview: FilePreview) -> bool:
 
 
 def _ends_in_its_only_name(line: str) -> bool:
-    if not is_picture_name(line) or len(split_row(line, 4).numbers) == 4:
+    if not is_picture_name(line) or starts_with_points(line):
         return False
     return re.search(rf"{PICTURE_SUFFIX}[\s,;]+\S", line) is None
 

@@ -1,7 +1,6 @@
 """Protocols for cropped words: recognition, and MLT's script identification."""
 
 import re
-import unicodedata
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
-from rrcdata.core.transcriptions import has_other_script
+from rrcdata.core.transcriptions import alphanumerics, has_other_script
 from rrcdata.scoring.matching import marked, require
 from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally
@@ -67,14 +66,9 @@ def _alphanumeric_pairs(words: Texts, answers: Texts) -> tuple[Texts, Texts]:
     signs = ~foreign & (words.map(_alphanumeric).lengths() == 0)
 
     def compared(texts: Texts) -> Texts:
-        return texts.map(_alphanumeric).changed(foreign, map(_of_any_script, texts[foreign])).replaced(signs, texts)
+        return texts.map(_alphanumeric).changed(foreign, map(alphanumerics, texts[foreign])).replaced(signs, texts)
 
     return compared(words), compared(answers)
-
-
-def _of_any_script(text: str) -> str:
-    """Letters with their marks, and digits."""
-    return "".join(character for character in text if unicodedata.category(character)[0] in "LMN")
 
 
 def _scored_words(truth: Labels, options: WordOptions, log: Log) -> Ints:

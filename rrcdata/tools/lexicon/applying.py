@@ -1,7 +1,5 @@
 """Correcting predictions with a lexicon."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from typing import Literal, Unpack
 
@@ -35,15 +33,6 @@ class Correction:
         if self.max_distance is None:
             return self.lexicon.name
         return f"{self.lexicon.name} (max_distance={self.max_distance}, unmatched={self.unmatched})"
-
-    @property
-    def digest(self) -> str:
-        """Of the entries, however they were stored. Their order counts, since it settles ties."""
-        lists = {"": self.lexicon.shared} | self.lexicon.by_picture
-        entries = [[picture, lists[picture].pairs()] for picture in sorted(lists)]
-        if any(listed.keys_only for listed in lists.values()):
-            entries.append(["keys only"])
-        return hashlib.sha256(json.dumps(entries).encode()).hexdigest()[:12]
 
     def apply(self, labels: Labels, log: Log, *, bare: bool = False, truth: Labels | None = None) -> Outcome:
         corrected, changes = correct(

@@ -1,9 +1,12 @@
 """Reading lexicons: one list for all pictures, or one for each."""
 
+import hashlib
+import json
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, misuse, refusal
@@ -56,6 +59,15 @@ class Lexicon:
             detail = f"it has lists for {', '.join(listed_ids[:2])}, and the pictures are {', '.join(ids[:2])}"
             raise refusal("no-lexicon", Place(self.name, detail=detail), cause="no list is for any of the pictures")
         return [self.by_picture[listed_ids[i]] if i >= 0 else None for i in paired]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the entries, however they were stored. Their order counts, since it settles ties."""
+        lists = {"": self.shared} | self.by_picture
+        entries = [[picture, lists[picture].pairs()] for picture in sorted(lists)]
+        if any(listed.keys_only for listed in lists.values()):
+            entries.append(["keys only"])
+        return hashlib.sha256(json.dumps(entries).encode()).hexdigest()[:12]
 
     def everything(self) -> Entries:
         lists = self.by_picture.values()

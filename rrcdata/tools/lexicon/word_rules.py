@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from rrcdata.core.options import choose
-from rrcdata.core.transcriptions import is_dictionary_word, trim_word
+from rrcdata.core.transcriptions import alphanumerics, is_dictionary_word, trim_word
 
 _ASCII_UPPER = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 _SIGNS = "ªºµ"  # letters to Unicode, and no language's
@@ -103,4 +103,4 @@ def reduced(text: str) -> str:
 
 def letters_and_digits(text: str) -> str:
     """Like `reduced`, for every script. Accents and vowel signs stay."""
-    return "".join(character for character in key_of(text) if unicodedata.category(character)[0] in "LMN")
+    return alphanumerics(key_of(text))

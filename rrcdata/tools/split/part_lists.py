@@ -14,7 +14,8 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.version import __version__
 from rrcdata.files.source import Source, StrPath
 from rrcdata.formats.parsing.json_files import JsonFile
-from rrcdata.tools.id_files import LIST_SUFFIXES, SHEET_SUFFIXES
+from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
+from rrcdata.tools.id_files import SHEET_SUFFIXES
 from rrcdata.tools.id_lists import IdList, as_lasting, files_of, positions
 from rrcdata.tools.split.dealing import Members, Recipe
 from rrcdata.tools.split.part_sizes import named_pairs
@@ -57,10 +58,10 @@ def part_lists(given: GivenLists | Sequence[GivenLists]) -> PartLists:
 
 def _lists_in(folder: Path) -> list[Path]:
     """Hidden files, readmes and the owner files that Excel keeps beside an open sheet are none."""
-    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in LIST_SUFFIXES + SHEET_SUFFIXES)
+    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in TEXT_SUFFIXES + SHEET_SUFFIXES)
     paths = [path for path in paths if not path.name.lower().startswith((".", "~$", "readme"))]
-    saved = {path.stem for path in paths if path.suffix.lower() in LIST_SUFFIXES}
-    paths = [path for path in paths if path.suffix.lower() in LIST_SUFFIXES or path.stem not in saved]
+    saved = {path.stem for path in paths if path.suffix.lower() in TEXT_SUFFIXES}
+    paths = [path for path in paths if path.suffix.lower() in TEXT_SUFFIXES or path.stem not in saved]
     if not paths:
         cure = "Name a folder with a file such as train.txt for each part."
         raise refusal("empty-source", Place(str(folder)), cause="the folder has no lists", cure=cure)
