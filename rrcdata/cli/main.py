@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -101,10 +101,10 @@ def _root(
         BAR.set(_bar)
 
 
-def _bar(items: Iterable[Any], total: int, what: str) -> Iterable[Any]:
+def _bar(total: int | None, what: str) -> Any:
     from tqdm import tqdm
 
-    return tqdm(items, total=total, desc=what, delay=0.5, leave=False)
+    return tqdm(total=total, desc=what, unit="", delay=0.5, leave=False)
 
 
 def run(arguments: Sequence[str]) -> int:

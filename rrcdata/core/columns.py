@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from rrcdata.core import arrow
-from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.arrays import Ints, Mask, Objects, is_filled
 
 Value = TypeVar("Value")
 _CHUNK = 1 << 14  # values that become Python objects at once
@@ -71,6 +71,8 @@ class Column(Generic[Value]):
         if not isinstance(key, np.ndarray | list):
             return self.array[key].as_py()
         index = np.asarray(key)
+        if index.dtype == bool and len(index) == len(self) and index.all():
+            return self
         index = np.flatnonzero(index) if index.dtype == bool else index.astype(np.int64, copy=False)
         if self.all_null:
             return self.repeat(None, len(index))
@@ -111,9 +113,14 @@ class Column(Generic[Value]):
 
     def changed(self, where: Mask, values: Iterable[Value | None]) -> Self:
         """With new values, one for each place where the mask holds."""
+        if not where.any():
+            return self
+        new = values if isinstance(values, type(self)) else self.of(values)
+        if where.all():
+            return new
         order = np.arange(len(self))
         order[where] = len(self) + np.arange(np.count_nonzero(where))
-        return self.concat([self, self.of(values)])[order] if where.any() else self
+        return self.concat([self, new])[order]
 
     def or_else(self, other: Self | Value) -> Self:
         """With a value, or another column's values, in place of the nulls."""
@@ -129,6 +136,13 @@ class Texts(Column[str]):
     def _build(cls, values: Sequence[Any]) -> arrow.Array:
         return arrow.from_texts(values)
 
+    @staticmethod
+    def for_each(handles: Objects, function: Callable[[Any], str | None]) -> "Texts":
+        """What a function makes of each value of a NumPy column, in which all the rows often have the same."""
+        if is_filled(handles):
+            return Texts.repeat(function(handles[0]), len(handles))
+        return Texts.of(map(function, handles))
+
     def distinct(self) -> list[Any]:
         """The values in the order of their first use, with None if there is a null."""
         return [None][: len(self)] if self.all_null else arrow.compute("unique", self.array).to_pylist()
@@ -141,6 +155,33 @@ class Texts(Column[str]):
 
     def contains(self, part: str) -> Mask:
         return self.present if self.all_null else arrow.contains(self.array, part)
+
+    def matches(self, pattern: str) -> Mask:
+        """Where a regular expression is found. Arrow's have no look-arounds, and their `\\w` and `\\d` are ASCII."""
+        return self.present if self.all_null else arrow.matches(self.array, pattern)
+
+    def starts_with_one_of(self, characters: str) -> Mask:
+        """They must be ASCII."""
+        return self.present if self.all_null else np.isin(arrow.first_bytes(self.array), list(characters.encode()))
+
+    def split(self, separator: str) -> "Texts":
+        """The pieces of all the texts, one after another."""
+        return Texts(arrow.split(self.to_arrow(), separator)[0])
+
+    def cut(self, separator: str, *, from_end: bool = False) -> tuple["Texts", "Texts"]:
+        """What stands before and after the first separator, or the last. There must be one in every text."""
+        pieces = Texts(arrow.split(self.to_arrow(), separator, 1, from_end=from_end)[0])
+        before = 2 * np.arange(len(self))
+        return pieces[before], pieces[before + 1]
+
+    def between(self, before: str, after: str = "") -> "Texts":
+        """Each text with these two round it."""
+        head, tail, nothing = self._build([before, after, ""])
+        return Texts(arrow.compute("binary_join_element_wise", head, self.to_arrow(), tail, nothing))
+
+    def hashes(self) -> Ints:
+        """A number for each text, which other texts are most unlikely to have. Null counts as empty."""
+        return arrow.hashes(self.or_else("").array) if len(self) else np.zeros(0, np.int64)
 
     def where(self, test: Callable[[str], object], among: Mask | None = None) -> Mask:
         """Where there is a text that passes the test. `among` spares the test for texts that cannot pass."""

@@ -11,7 +11,7 @@ from rrcdata.core.findings import misuse, refusal
 # Says of a region that its confidence is a keyword's similarity, and so no sign of results. Any format may own it.
 PLACED = "placed_keyword"
 # Keys that say how a file was made, numbered, spelled or headed, not what is in a picture. Losing them loses no data.
-BOOKKEEPING = frozenset({"id", "spelling", "header", "exif_frame", PLACED})
+BOOKKEEPING = frozenset({"id", "spelling", "header", "exif_frame", "lexicon_index", PLACED})
 _SET_ASIDE = " (of the source)"
 
 

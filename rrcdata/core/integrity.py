@@ -18,12 +18,16 @@ def check_integrity(labels: Labels, log: Log) -> Labels:
     return next(check_batches([labels], log))
 
 
-def check_batches(batches: Iterable[Labels], log: Log) -> Iterator[Labels]:
-    """The same for the batches of one dataset. Ids must be unique across them all."""
+def check_batches(batches: Iterable[Labels], log: Log, *, unique: bool = False) -> Iterator[Labels]:
+    """The same for the batches of one dataset. Ids must be unique across them all, which may be known already."""
+    checked = (_check_pictures(_check_regions(batch, log), log) for batch in batches)
+    return checked if unique else _with_unique_ids(checked, log)
+
+
+def _with_unique_ids(batches: Iterable[Labels], log: Log) -> Iterator[Labels]:
     origins = _Origins()
     repeats = Repeats()
-    for batch in batches:
-        labels = _check_pictures(_check_regions(batch, log), log)
+    for labels in batches:
         origins.add(labels)
         yield _without_repeats(labels, repeats.earlier(labels.pictures.id), origins, log)
 

@@ -65,7 +65,11 @@ class Pictures(Rows):
 
     def names(self) -> list[str]:
         """File names, with the id plus `.jpg` where none is known."""
-        return [name or f"{picture_id}.jpg" for name, picture_id in zip(self.file_name, self.id, strict=True)]
+        return self.name_column().tolist()
+
+    def name_column(self) -> Texts:
+        unknown = self.file_name.lengths() == 0
+        return self.file_name.changed(unknown, self.id[unknown].between("", ".jpg"))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,9 @@
 
 MIB = 1 << 20
 
-ENTRIES = 1_000_000  # files in one zip
-FILE_BYTES = 1024 * MIB  # one label file or picture
-UNPACKED_BYTES = 4096 * MIB  # all the label files of one zip
+ENTRIES = 20_000_000  # files in one zip
+FILE_BYTES = 8192 * MIB  # one label file or picture
+UNPACKED_BYTES = 16384 * MIB  # all the label files of one zip
 PACKING_RATIO = 200  # unpacked over packed size of label files; real ones stay below 30
 PACKING_GRACE = 16 * MIB  # below this size any ratio is harmless
 LINE_LENGTH = 16_000_000  # characters; PaddleOCR keeps a whole page on one line
@@ -18,4 +18,5 @@ PIXELS = 170_000_000  # per picture
 BATCH_PICTURES = 1 << 15
 BATCH_REGIONS = 1 << 16  # a batch ends with the picture that reaches this
 JSON_PART_BYTES = 2 * MIB  # of a long object of pictures, parsed at once
+INDEXED_PICTURES = 1 << 17  # among more files than this, only those that some row needs are indexed by name
 SPOOL_BYTES = 32 * MIB  # of batches that wait in memory; the rest wait in a temporary file

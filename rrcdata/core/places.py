@@ -130,6 +130,13 @@ class PictureFiles:
             key = np.flatnonzero(key)
         return PictureFiles(taken(self.store, key), self.name[key], self.content[key])
 
+    def replaced(self, where: Mask, other: "PictureFiles") -> "PictureFiles":
+        """With another column's places where the mask holds."""
+        if where.all() or not where.any():
+            return other if where.all() else self
+        rows = np.arange(len(self))
+        return PictureFiles.concat([self, other])[np.where(where, rows + len(self), rows)]
+
     @property
     def present(self) -> Mask:
         return present(self.store)

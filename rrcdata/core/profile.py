@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rrcdata.core.arrays import present
 from rrcdata.core.labels import Labels, Role
 
 
@@ -20,6 +21,7 @@ class Profile:
     sized: int
     found: int  # pictures whose place is known
     embedded: int
+    framed: int  # pictures whose frame the user has named
     kinds: tuple[str, ...]
     splits: tuple[str | None, ...]
     regions: int
@@ -46,6 +48,7 @@ class Profile:
             sized=_count(pictures.sized),
             found=_count(pictures.picture.present),
             embedded=_count(pictures.embedded),
+            framed=_count(present(pictures.frame)),
             kinds=tuple(pictures.kind.distinct()),
             splits=tuple(pictures.split.distinct()),
             regions=len(regions),

@@ -1,14 +1,42 @@
 """Finding the names that come twice in a stream of batches, without keeping the names."""
 
+from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rrcdata.core.arrays import Ints
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.columns import Texts
 
 _LONGEST_RUN = 1 << 21  # joining longer ones would take much memory for little gain
+
+
+def sorted_hashes(columns: Iterable[Texts]) -> Ints:
+    """Of all the names. They are joined in place, since a copy of millions would be the job's peak of memory."""
+    joined = array("q")
+    for names in columns:
+        joined.frombytes(names.hashes().tobytes())
+    hashes = np.frombuffer(joined, np.int64)
+    hashes.sort()
+    return hashes
+
+
+def repeated_hashes(columns: Iterable[Texts]) -> Ints:
+    """Of the names that come more than once, sorted. Where all the batches are at hand, this beats `Repeats`."""
+    hashes = sorted_hashes(columns)
+    repeated: Ints = hashes[1:][hashes[1:] == hashes[:-1]]
+    return repeated
+
+
+def among(names: Texts, hashes: Ints) -> Mask:
+    """Which names have one of these sorted hashes."""
+    if not len(hashes):
+        return np.zeros(len(names), bool)
+    own = names.hashes()
+    found: Mask = hashes[np.searchsorted(hashes, own).clip(max=len(hashes) - 1)] == own
+    return found
 
 
 class _Run(NamedTuple):
@@ -20,16 +48,16 @@ class Repeats:
     """Keeps a 64-bit hash and a row number for each name.
 
     Among ten million names, two share a hash once in 300,000 runs. The cost is then a refusal that names both, and
-    since Python salts its hashes anew for each process, the next run passes.
+    since the hashes are salted anew for each process, the next run passes.
     """
 
     def __init__(self) -> None:
         self._runs: list[_Run] = []
         self._rows = 0
 
-    def earlier(self, names: Iterable[str | None]) -> Ints:
+    def earlier(self, names: Texts) -> Ints:
         """For each name, the row at which it first came, counted over all the batches; -1 if this is that row."""
-        hashes = np.fromiter(map(hash, names), np.int64)
+        hashes = names.hashes()
         rows = self._rows + np.arange(len(hashes))
         self._rows += len(hashes)
         distinct, first, which = np.unique(hashes, return_index=True, return_inverse=True)

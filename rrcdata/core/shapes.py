@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rrcdata.core.arrays import Floats, Ints, Mask, batches, offsets_of, ranges
+from rrcdata.core.arrays import Floats, Ints, Mask, batches, filled, offsets_of, ranges
 from rrcdata.core.transcriptions import plain_number
 
 
@@ -36,7 +36,7 @@ class Shapes:
 
     @staticmethod
     def empty(length: int) -> "Shapes":
-        return Shapes(np.zeros((0, 2)), np.zeros(length + 1, np.int64))
+        return Shapes(np.zeros((0, 2)), filled(0, length + 1, np.int64))
 
     @staticmethod
     def concat(parts: Sequence["Shapes"]) -> "Shapes":

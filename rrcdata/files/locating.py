@@ -5,25 +5,29 @@ carries its picture's place.
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property, partial
+from itertools import chain, islice
 
 import numpy as np
 
-from rrcdata.core.arrays import Objects, distinct, filled
+from rrcdata.core import limits
+from rrcdata.core.arrays import Ints, Objects, distinct, filled
 from rrcdata.core.boundary import guarded
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, is_absolute, is_number, relative_name, telling_folders
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles
-from rrcdata.files.picture_index import PictureIndex, best_spelled, key_of, may_be_called
-from rrcdata.files.picture_listing import all_of, around, in_named_folders, linked_folders, listed
-from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, wanted_pictures
+from rrcdata.files.picture_index import PictureIndex, best_spelled, key_of, may_be_called, with_like_keys
+from rrcdata.files.picture_listing import all_of, around, in_named_folders, linked_folders
+from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, plain_file_names, wanted_pictures
+from rrcdata.files.picture_paths import PicturePaths
 from rrcdata.files.picture_sets import Judge, NamedSet, narrowed, set_of_labels
 from rrcdata.files.remembered import with_remembered_places
 from rrcdata.files.source import Source, StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.files.stores import BrokenLinks, Zip
 from rrcdata.files.zip_names import GARBLED_CURE
 
@@ -45,12 +49,38 @@ class PictureSearch:
         self.overrules = overrules  # what it finds replaces a place that is already known
         self._files = files
         self._rows = rows
+        self._all_files: list[PictureFile] = []
         self._judges: list[Judge] = []
         self._sets: dict[str, NamedSet] = {}
 
     @cached_property
+    def paths(self) -> PicturePaths:
+        return PicturePaths(self._listed())
+
+    def _listed(self) -> Iterator[PictureFile]:
+        """A listing that is short enough is kept for the index."""
+        files = iter(self._files())
+        start = list(islice(files, limits.INDEXED_PICTURES + 1))
+        if len(start) <= limits.INDEXED_PICTURES:
+            self._all_files = start
+        return chain(start, files)
+
+    @cached_property
     def index(self) -> PictureIndex:
-        return PictureIndex(self._files())
+        """Of a large set, it has only the files that a row may mean whose picture is not at its stated path."""
+        if self.paths.count <= limits.INDEXED_PICTURES:
+            return PictureIndex(self._all_files)
+        astray = (pictures[np.flatnonzero(~self.at_stated_paths(pictures).present)] for pictures in self._rows())
+        keys = (key for pictures in astray for wanted in wanted_pictures(pictures) for key in wanted.likely_keys())
+        return PictureIndex(with_like_keys(self._files(), keys), self.paths.stores)
+
+    def at_stated_paths(self, pictures: Pictures) -> PictureFiles:
+        """The pictures that need no search."""
+        return self.paths.found(plain_file_names(pictures))
+
+    @property
+    def is_judged(self) -> bool:
+        return bool(self._judges)
 
     @cached_property
     def _names(self) -> LabelledNames:
@@ -79,12 +109,8 @@ class PictureSearch:
     def candidates(self, wanted: Wanted) -> list[PictureFile]:
         """One file, none, or several that fit equally well. Links to nothing are among them."""
         name = relative_name(wanted.name)
-        if not wanted.is_stem:  # these two shortcuts settle nearly every line of a long list
-            file = self.index.only_one_named(wanted.name)
-            if file and not self._judges_for(wanted.label_file):
-                return [file]
-            if not self.index.may_have(name):
-                return []
+        if not wanted.is_stem and not self.index.may_have(name):
+            return []
         files = self._fitting(wanted if name is wanted.name else wanted._replace(name=name))
         if not files and wanted.name.startswith(".."):  # it climbs out, so its folders are those of the labeller's disk
             return self._fitting(wanted._replace(name=base_name(name)))
@@ -124,7 +150,7 @@ def search_beside(source: Source, rows: Rows) -> PictureSearch:
     """Inside the source or, for a single label file, around it."""
     if source.is_file:
         return PictureSearch(partial(around, source.store, source.path.name, source.encoding, rows), rows)
-    return PictureSearch(partial(listed, source.store, source.picture_names(), source.broken_links), rows)
+    return PictureSearch(partial(all_of, source, named=False), rows)
 
 
 def pictures_in(path: StrPath, encoding: str | None = None) -> dict[str, PictureFile]:
@@ -149,11 +175,9 @@ def only_examples(found: int, pictures: int) -> bool:
     return 0 < 20 * found < pictures
 
 
-def may_find(labels: Labels) -> bool:
+def may_find(batches: Spool) -> bool:
     """Whether `find_pictures` has anything to go by."""
-    pictures = labels.pictures
-    searches = filter(None, distinct(pictures.search))
-    return bool(pictures.picture.stores or pictures.remembered.stores or any(search.index for search in searches))
+    return bool(batches.stores) or batches.remembers or any(search.paths.count for search in batches.searches)
 
 
 def find_pictures(labels: Labels, log: Log) -> Labels:
@@ -184,14 +208,24 @@ def with_places(labels: Labels, log: Log) -> Labels:
     labels = with_remembered_places(labels, log)
     for search in filter(None, distinct(labels.pictures.search)):
         needed = search.overrules or not labels.pictures.picture.present.all()
-        if needed and search.index:
+        if needed and search.paths.count:
             labels = _searched(labels, search, log)
     return labels.with_pictures(search=None)
 
 
 def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
     pictures = labels.pictures
-    rows = np.flatnonzero((pictures.search == search) & (search.overrules | ~pictures.picture.present))
+    asking = (pictures.search == search) & (search.overrules | ~pictures.picture.present)
+    if not search.is_judged:
+        stated = search.at_stated_paths(pictures)
+        settled = asking & stated.present & ~pictures.embedded
+        labels = labels.with_pictures(picture=pictures.picture.replaced(settled, stated))
+        asking &= ~settled
+    return _looked_up(labels, np.flatnonzero(asking), search, log) if asking.any() else labels
+
+
+def _looked_up(labels: Labels, rows: Ints, search: PictureSearch, log: Log) -> Labels:
+    pictures = labels.pictures
     places = list(pictures.picture)
     remarks: dict[str, dict[int, str]] = {code: {} for code in _WORDINGS}
     for row, wanted in zip(rows.tolist(), wanted_pictures(pictures[rows]), strict=True):
@@ -234,7 +268,7 @@ def _tell_of_hidden_pictures(search: PictureSearch, missing: list[str], log: Log
         log.add("broken-link", place, cause=cause, severity=severity, variant=OF_PICTURES)
     if all(map(str.isascii, missing)):
         return
-    for store in search.index.stores:
+    for store in search.paths.stores:
         if isinstance(store, Zip) and Place(store.shown) not in told and store.archive().garbled:
             cause = f"the names in the zip are not {store.encoding or 'UTF-8'}"
             log.add("bad-encoding", Place(store.shown), cause=cause, cure=GARBLED_CURE, severity="warning")

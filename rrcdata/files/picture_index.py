@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from rrcdata.core.ids import (
     PICTURE_SUFFIXES,
@@ -42,17 +42,25 @@ def may_be_called(stated: str, found: str) -> bool:
     return key_of(stated) == key_of(found) or _as_short_name(key_of(stated)) == _short_name(key_of(found))
 
 
+def with_like_keys(files: Iterable[PictureFile], keys: Iterable[str]) -> Iterator[PictureFile]:
+    """The files that labels may mean by one of these keys, and the links that may stand for folders."""
+    wanted = {"", *chain.from_iterable((key, _as_short_name(key)) for key in keys)}
+    for file in files:
+        key = key_of(file.name)
+        if key in wanted or _short_name(key) in wanted:
+            yield file
+
+
 class PictureIndex:
     """A look-up costs the same however many folders have a picture of that name."""
 
-    def __init__(self, files: Iterable[PictureFile]) -> None:
+    def __init__(self, files: Iterable[PictureFile], stores: Iterable[Store] = ()) -> None:
+        """`stores` are all that were searched, where these files are only a choice of theirs."""
+        self._stores = list(stores)
         self._by_key: dict[str, list[PictureFile]] = {}
         for file in files:
             self._by_key.setdefault(key_of(file.name), []).append(file)
         self._namesakes: dict[str, _Namesakes] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._by_key)
 
     def with_key(self, key: str) -> list[PictureFile]:
         return self._by_key.get(key, [])
@@ -61,11 +69,6 @@ class PictureIndex:
         """Whether any picture has this file name, or may go by it."""
         key = key_of(name)
         return key in self._by_key or _as_short_name(key) in self._by_short_name
-
-    def only_one_named(self, name: str) -> PictureFile | None:
-        """The file of exactly this path, if no other has its key."""
-        files = self._by_key.get(key_of(name), ())
-        return files[0] if len(files) == 1 and files[0].name == name else None
 
     def namesakes(self) -> Iterator[list[PictureFile]]:
         """The files of each key that has several."""
@@ -117,11 +120,7 @@ class PictureIndex:
     @cached_property
     def _named_folders(self) -> set[str]:
         """What the folders that the user named are called."""
-        return set(map(_folder_name, self.stores))
-
-    @cached_property
-    def stores(self) -> set[Store]:
-        return {file.store for files in self._by_key.values() for file in files}
+        return set(map(_folder_name, self._stores or {file.store for files in self._by_key.values() for file in files}))
 
     def _namesakes_of(self, key: str) -> "_Namesakes":
         files = self.with_key(key)

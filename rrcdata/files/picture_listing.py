@@ -17,7 +17,7 @@ from rrcdata.files.stores import BrokenLinks, PictureFolder
 
 
 def in_named_folders(sources: list[Source]) -> Iterable[PictureFile]:
-    files = [file for source in sources for file in all_of(source, named=True)]
+    files = (file for source in sources for file in all_of(source, named=True))
     if len(sources) == 1:
         return files
     real = {source.store.shown: os.path.realpath(source.store.root) for source in sources}
@@ -26,7 +26,7 @@ def in_named_folders(sources: list[Source]) -> Iterable[PictureFile]:
 
 
 def all_of(source: Source, *, named: bool) -> Iterator[PictureFile]:
-    return listed(replace(source.store, named=named), source.picture_names(), source.broken_links)
+    return listed(replace(source.store, named=named), source.each_picture_name(), source.broken_links)
 
 
 def listed(store: PictureFolder, names: Iterable[str], broken_links: Iterable[str]) -> Iterator[PictureFile]:
@@ -49,25 +49,23 @@ def linked_folders(index: PictureIndex) -> list[Place]:
 def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Rows) -> Iterator[PictureFile]:
     """A label file may lie in a home folder, so only the places that the labels or custom point to are searched."""
     folder = Path(home.root)
-    names: set[str] = set()
-    links: set[str] = set()
-    for inner in {"", *named_folders(rows())}:
-        for entry in _entries(folder / inner):
-            is_broken = entry.is_symlink() and not os.path.exists(entry.path)
-            name = f"{inner}/{entry.name}".lstrip("/")
-            if is_broken:
-                links.add(name)
-            else:
-                names.add(name)
+    named = {"", *named_folders(rows())}
+    for inner in sorted(named):
+        entries = {f"{inner}/{entry.name}".lstrip("/"): entry for entry in _entries(folder / inner)}
+        links = {name for name, entry in entries.items() if entry.is_symlink() and not os.path.exists(entry.path)}
+        names = (name for name in entries if name not in links and name.lower().endswith(PICTURE_SUFFIXES))
+        yield from listed(home, names, links)
+
+    def unlisted(inner: str, names: Iterable[str]) -> Iterator[str]:
+        paths = (f"{inner}/{name}" for name in names)
+        return (path for path in paths if path.rpartition("/")[0] not in named)
+
     own_set = set_of_labels(label_file)
     of_set = [entry.name for entry in _entries(folder) if is_of_set(entry.name, own_set)] if own_set else []
-    for inner in [*PICTURE_FOLDERS, *of_set]:
-        if not (folder / inner).is_dir():
-            continue
-        below = Source(folder / inner)
-        names.update(f"{inner}/{name}" for name in below.names)
-        links.update(f"{inner}/{name}" for name in below.broken_links)
-    yield from listed(home, (name for name in names if name.lower().endswith(PICTURE_SUFFIXES)), links)
+    for inner in dict.fromkeys([*PICTURE_FOLDERS, *of_set]):
+        if (folder / inner).is_dir():
+            below = Source(folder / inner)
+            yield from listed(home, unlisted(inner, below.each_picture_name()), unlisted(inner, below.broken_links))
     for packed in of_set:
         path = folder / packed
         if "images" in packed and is_archive(path) and not path.with_suffix("").is_dir():

@@ -6,9 +6,12 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, folder_prefix, id_of, relative_name
+from rrcdata.core.columns import Texts
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, id_of, relative_name
 from rrcdata.core.labels import Pictures
+from rrcdata.core.name_columns import folders_and_bases
 from rrcdata.files.picture_index import PictureIndex, key_of
+from rrcdata.files.picture_sets import set_of_labels
 
 Rows = Callable[[], Iterable[Pictures]]
 _INNER_SUFFIX = re.compile(rf"({PICTURE_SUFFIX})\.\w+$")
@@ -39,6 +42,22 @@ def wanted_pictures(pictures: Pictures) -> Iterator[Wanted]:
             yield Wanted(name, name == picture_id or _is_named_after(base_name(name), file), file)
 
 
+def plain_file_names(pictures: Pictures) -> Texts:
+    """The file names that can mean nothing but the file of that path, if there is one. The others are null."""
+    doubtful = Texts.for_each(pictures.file, _why_names_are_doubtful).present | (pictures.file_name == pictures.id)
+    return pictures.file_name.replaced(doubtful, None)
+
+
+def _why_names_are_doubtful(label_file: str | None) -> str | None:
+    """Its own name tells of its picture, or of its set."""
+    return _inner_suffix_of(label_file) or set_of_labels(label_file)
+
+
+def _inner_suffix_of(label_file: str | None) -> str:
+    inner = _INNER_SUFFIX.search(label_file[-12:]) if label_file else None
+    return inner[1] if inner else ""
+
+
 def _is_named_after(base: str, label_file: str | None) -> bool:
     """A text file for one picture states no file name, so its reader took the one in the file's own."""
     return label_file is not None and label_file.endswith((f"{base}.txt", f"{base}.TXT", f"{base}.gt"))
@@ -46,10 +65,8 @@ def _is_named_after(base: str, label_file: str | None) -> bool:
 
 def _inner_suffix(picture_id: str, label_file: str | None) -> str:
     """The id of a.jpg.txt is `a`, but its picture may be a.jpg.jpg."""
-    inner = _INNER_SUFFIX.search(label_file[-12:]) if label_file else None
-    if label_file and inner and base_name(id_of(label_file)) == base_name(picture_id):
-        return inner[1]
-    return ""
+    inner = _inner_suffix_of(label_file)
+    return inner if inner and base_name(id_of(label_file or "")) == base_name(picture_id) else ""
 
 
 class LabelledNames:
@@ -74,7 +91,8 @@ class LabelledNames:
             return set()
         folders: dict[str, str] = {}
         shared = set()
-        for name in map(relative_name, _stated_names(self._rows())):
+        stated = chain.from_iterable(map(_stated_names, self._rows()))
+        for name in filter(self._index.may_have, map(relative_name, stated)):
             folder = name.rpartition("/")[0]
             if folders.setdefault(key_of(name), folder) != folder:
                 shared.add(key_of(name))
@@ -95,11 +113,14 @@ class LabelledNames:
 
 
 def named_folders(rows: Iterable[Pictures]) -> set[str]:
-    stated = {folder_prefix(name.replace("\\", "/")) for name in _stated_names(rows)}
+    stated: set[str] = set()
+    for names in map(_stated_names, rows):
+        windows = names.contains("\\")
+        names = names.changed(windows, (name.replace("\\", "/") for name in names[windows]))
+        stated.update(folders_and_bases(names)[0].distinct())
     # Each folder is made relative once, with a stand-in for the base name.
-    return {relative_name(folder + "_").rpartition("/")[0] for folder in stated}
+    return {relative_name(f"{folder}/_").rpartition("/")[0] for folder in stated}
 
 
-def _stated_names(rows: Iterable[Pictures]) -> Iterator[str]:
-    for pictures in rows:
-        yield from pictures.file_name.replaced(pictures.file_name.lengths() == 0, pictures.id).tolist()
+def _stated_names(pictures: Pictures) -> Texts:
+    return pictures.file_name.replaced(pictures.file_name.lengths() == 0, pictures.id)

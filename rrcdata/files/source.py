@@ -9,12 +9,14 @@ from itertools import chain
 from pathlib import Path
 
 from rrcdata.core import limits
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Place, RrcdataError, excerpt, misuse, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, folder_prefix
+from rrcdata.core.ids import folder_prefix
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import Archive
 from rrcdata.files.disk import check_size, read_file, read_files
 from rrcdata.files.links import link_place, may_stand_for
+from rrcdata.files.listing import Listing, is_picture
 from rrcdata.files.stores import Folder, PictureFolder, Zip
 
 StrPath = str | os.PathLike[str]
@@ -46,17 +48,34 @@ class Source:
         self._broken_links: list[str] = []
 
     @cached_property
-    def names(self) -> list[str]:
+    def _listing(self) -> Listing:
         if self._archive is None:
-            return list(walk(self._prefix, self._broken_links)) if self.is_folder else [self.path.name]
+            return Listing(walk(self._prefix, self._broken_links) if self.is_folder else [self.path.name])
         names = [name for name in self._archive.names() if not _is_hidden(name)]
         self._archive.check_names(names)
-        return names
+        return Listing(names)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """A folder may have millions of pictures, so prefer `other_names` and `each_picture_name`."""
+        return [*self.other_names, *self.each_picture_name()]
+
+    @property
+    def other_names(self) -> list[str]:
+        """Of the files that are no pictures."""
+        return self._listing.others
+
+    @property
+    def picture_count(self) -> int:
+        return self._listing.picture_count
+
+    def each_picture_name(self) -> Iterator[str]:
+        return self._listing.pictures()
 
     @property
     def broken_links(self) -> list[str]:
         """The links that lead nowhere, which are not among the `names`."""
-        _ = self.names  # one walk finds both
+        _ = self._listing  # one walk finds both
         return sorted(set(self._broken_links))
 
     @property
@@ -65,17 +84,22 @@ class Source:
         return self._archive.garbled if self._archive else set()
 
     def has(self, name: str) -> bool:
-        return name in self._name_set
+        return name in (self._picture_set if is_picture(name) else self._other_set)
 
     @cached_property
-    def _name_set(self) -> frozenset[str]:
-        return frozenset(self.names)
+    def _picture_set(self) -> frozenset[str]:
+        return frozenset(self.each_picture_name())
+
+    @cached_property
+    def _other_set(self) -> frozenset[str]:
+        return frozenset(self.other_names)
 
     def select(self, suffixes: tuple[str, ...]) -> list[str]:
         """The files with these extensions, sorted. A single file counts whatever its name."""
         if self.is_file:
             return self.names
-        names = sorted(name for name in self.names if name.lower().endswith(suffixes))
+        candidates = self.names if any(map(is_picture, suffixes)) else self.other_names
+        names = sorted(name for name in candidates if name.lower().endswith(suffixes))
         if self._archive:
             self._archive.check_sizes(names)
         return names
@@ -117,8 +141,8 @@ class Source:
         """What `lines` gives, for a file that may be too long to hold. A fault is raised when it is reached."""
         return chain.from_iterable(self.line_blocks(name))
 
-    def line_blocks(self, name: str) -> Iterator[list[str]]:
-        """The same, in blocks of whole lines."""
+    def line_blocks(self, name: str) -> Iterator[Texts]:
+        """The same, in columns of whole lines."""
         codec = _with_byte_order(self._codec, partial(self.start, name))
         pieces = _without_bom(codecs.iterdecode(self._byte_blocks(name), codec))
         if codec != self._codec:  # the codec that was named would itself have taken a first mark
@@ -129,14 +153,15 @@ class Source:
             for piece in pieces:
                 text = unfinished + piece
                 settled = text.rstrip("\r\x1a")  # what these two mean depends on what follows them
-                lines = split_lines(settled)
-                self._check_lengths(name, lines, passed)
-                unfinished = lines.pop() + text[len(settled) :]
-                yield lines
-                passed += len(lines)
+                lines = Texts.of([_with_line_feeds(settled)]).split("\n")
+                if len(text) > limits.LINE_LENGTH:
+                    self._check_lengths(name, lines.tolist(), passed)
+                unfinished = lines[-1] + text[len(settled) :]
+                yield lines[:-1]
+                passed += len(lines) - 1
         except UnicodeError as error:
             raise self._undecodable(name, error, codec, passed, unfinished) from None
-        yield split_lines(unfinished)
+        yield Texts.of(split_lines(unfinished))
 
     def utf8_blocks(self, name: str) -> Iterator[bytes]:
         """A long file for a parser that decodes UTF-8 itself, without its byte order mark.
@@ -191,7 +216,7 @@ class Source:
         return self._archive.start(name, size) if self._archive else read_file(self.where(name), size)
 
     def picture_names(self) -> list[str]:
-        return [name for name in self.names if name[-6:].lower().endswith(PICTURE_SUFFIXES)]
+        return list(self.each_picture_name())
 
     def picture(self, name: str) -> PictureFile:
         return PictureFile(self.store, name)
@@ -239,9 +264,14 @@ def is_utf8(data: bytes) -> bool:
 
 def split_lines(text: str) -> list[str]:
     """Split at LF, CRLF or CR only: `str.splitlines` would also cut texts at form feeds and U+2028."""
-    if "\r" in text:  # CR CR LF is what Python on Windows makes of an explicit CRLF
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.rstrip("\x1a").split("\n")
+    return _with_line_feeds(text).rstrip("\x1a").split("\n")
+
+
+def _with_line_feeds(text: str) -> str:
+    if "\r" not in text:
+        return text
+    # CR CR LF is what Python on Windows makes of an explicit CRLF.
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def common_folder(names: Sequence[str]) -> str:

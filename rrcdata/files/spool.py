@@ -14,10 +14,12 @@ import numpy as np
 import pyarrow as pa
 
 from rrcdata.core import limits
-from rrcdata.core.arrays import Ints, Objects, is_filled, offsets_of
+from rrcdata.core.arrays import Ints, Objects, distinct, is_filled, offsets_of
 from rrcdata.core.columns import Column
 from rrcdata.core.labels import Labels
+from rrcdata.core.places import Store
 from rrcdata.core.profile import Profile
+from rrcdata.files.progress import progress
 
 _MOST_PASSES = 16  # over the temporary file, to put its pictures in another order
 
@@ -29,6 +31,7 @@ class Spool:
         self._batches: list[Labels] = []
         self._lengths: list[int] = []  # their numbers of pictures
         self._file: _Shelf | None = None
+        self._doing = "checking"
         held = 0
         for batch in batches:
             self.profile: Profile = self.profile + Profile.of(batch) if self._batches else Profile.of(batch)
@@ -43,8 +46,28 @@ class Spool:
             self.profile = Profile.of(Labels.empty())
 
     def __iter__(self) -> Iterator[Labels]:
-        for batch in self._batches:
-            yield _with_arrays(batch, _fetched) if self._file else batch
+        batches = (_with_arrays(batch, _fetched) if self._file else batch for batch in self._batches)
+        return iter(progress(batches, self.profile.pictures, self._doing, size=pictures_in))
+
+    def shown_as(self, doing: str) -> "Spool":
+        """With this word on the progress bar of each pass."""
+        other = copy(self)
+        other._doing = doing
+        return other
+
+    @property
+    def stores(self) -> list[Store]:
+        """Those that its pictures are known to lie in. This takes no pass over the file."""
+        return list(dict.fromkeys(store for batch in self._batches for store in batch.pictures.picture.stores))
+
+    @property
+    def searches(self) -> list[Any]:
+        """Likewise, the searches for the others."""
+        return list(dict.fromkeys(each for batch in self._batches for each in distinct(batch.pictures.search) if each))
+
+    @property
+    def remembers(self) -> bool:
+        return any(batch.pictures.remembered.stores for batch in self._batches)
 
     def map(self, step: Callable[[Labels], Labels]) -> "Spool":
         return Spool(map(step, self))
@@ -77,6 +100,10 @@ class Spool:
         return Labels.concat(list(self))
 
 
+def pictures_in(batch: Labels) -> int:
+    return len(batch.pictures)
+
+
 def _with_arrays(value: Any, change: Callable[[Any], Any]) -> Any:
     """A copy of some labels, or of a part of them, with each of its arrays changed."""
     if not is_dataclass(value) or isinstance(value, type):
@@ -101,8 +128,18 @@ class _Shelved(NamedTuple):
     fetch: Callable[[], Any]
 
 
+# By the id of each array that was fetched and is still alive. A step leaves most columns as they are, and those need
+# not be written a second time.
+_HOMES: dict[int, _Shelved] = {}
+
+
 def _fetched(value: Any) -> Any:
-    return value.fetch() if isinstance(value, _Shelved) else value
+    if not isinstance(value, _Shelved):
+        return value
+    array = value.fetch()
+    _HOMES[id(array)] = value
+    weakref.finalize(array, _HOMES.pop, id(array))
+    return array
 
 
 class _Shelf:
@@ -117,6 +154,8 @@ class _Shelf:
         """Store an array, and return what stands for it. Any other value stays as it is."""
         if not _size(value):
             return value
+        if id(value) in _HOMES:
+            return _HOMES[id(value)]
         if isinstance(value, Column):
             record = pa.RecordBatch.from_arrays([value.array], ["values"])
             return _Shelved(partial(self._column, type(value), record.schema, self._write(record.serialize())))

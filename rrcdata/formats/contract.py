@@ -133,6 +133,7 @@ class Reading(NamedTuple):
 
     files: Sequence[str]  # the label files, as `Source.where` names them
     batches: Iterable[Labels]
+    unique: bool = False  # the reader has seen that no id comes twice
 
     @staticmethod
     def whole(labels: Labels) -> "Reading":

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from rrcdata.core.arrays import Ints
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, RrcdataError, UsageError
 from rrcdata.core.ids import base_name, folder_prefix, id_of, ids_of, natural_key, relative_name
 from rrcdata.core.labels import Labels
-from rrcdata.core.repeats import Repeats
+from rrcdata.core.repeats import among, repeated_hashes
 from rrcdata.files.progress import progress
 from rrcdata.files.source import common_folder
 from rrcdata.files.spool import Spool
@@ -81,9 +82,10 @@ def each_list(
         named = zip(file_of_batch, spool, strict=False)  # a spool of nothing has one empty batch
         return (in_folder(batch, name.removeprefix(shared)) for name, batch in named if name in readable)
 
-    rivals = _rival_ids(placed)
     wheres = list(map(request.source.where, readable))
-    return Reading(wheres, (_with_extensions(batch, rivals, log) for batch in placed()))
+    repeated = repeated_hashes(batch.pictures.id for batch in placed())
+    rivals = _rival_ids(placed(), repeated) if len(repeated) else set()
+    return Reading(wheres, (_with_extensions(batch, rivals, log) for batch in placed()), unique=not len(repeated))
 
 
 def in_folder(labels: Labels, label_file: str) -> Labels:
@@ -92,15 +94,11 @@ def in_folder(labels: Labels, label_file: str) -> Labels:
     return labels.within_folder(folder) if folder else labels
 
 
-def _rival_ids(batches: Callable[[], Iterator[Labels]]) -> set[str]:
+def _rival_ids(batches: Iterable[Labels], repeated: Ints) -> set[str]:
     """The ids that several file names give, as `a.jpg` and `a.png` do."""
-    repeats = Repeats()
-    repeated: set[str] = set()
-    for batch in batches():
-        repeated.update(batch.pictures.id[repeats.earlier(batch.pictures.id) >= 0])
     names: set[str] = set()
-    for batch in batches() if repeated else ():
-        concerned = batch.pictures.id.where(repeated.__contains__)
+    for batch in batches:
+        concerned = among(batch.pictures.id, repeated)
         names.update(map(relative_name, filter(None, batch.pictures.file_name[concerned])))
     return {picture_id for picture_id, count in Counter(map(id_of, names)).items() if count > 1}
 

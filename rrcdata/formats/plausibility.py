@@ -121,7 +121,7 @@ def _mjsynth(sample: _Sample) -> _Doubt | None:
         return None
     return _Doubt(
         "the texts are the numbers that end the names, which in MJSynth's lists are lines of its lexicon",
-        "The word is the middle of each name: put that after the name.",
+        "If the word is the middle of each name, use --from mjsynth.",
     )
 
 

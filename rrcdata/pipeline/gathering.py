@@ -110,7 +110,7 @@ class _Gathering:
             step = with_places
         else:
             return batches
-        return batches.map(partial(step, log=self.log)) if any(map(may_find, batches)) else batches
+        return batches.map(partial(step, log=self.log)) if may_find(batches) else batches
 
     def without_absent(self, batches: Spool, *, moved: bool) -> Spool:
         """An export with pictures has every picture that it lists. `moved` says that their known home is gone."""
@@ -152,7 +152,7 @@ class _Gathering:
         if batches.profile.found:
             batches, headers = self._with_headers(batches)
         if not any(own.read.any() for own in headers):
-            noting = self.target.format.lossless and any(present(batch.pictures.frame).any() for batch in batches)
+            noting = self.target.format.lossless and batches.profile.framed > 0
             return batches.map(with_noted_frames) if noting else batches
         frames = _frames(batches, headers)
         lead = 0

@@ -15,11 +15,12 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Finding, Log, excerpt, refusal
 from rrcdata.core.ids import base_name, id_of
 from rrcdata.core.labels import Labels
+from rrcdata.core.name_columns import picture_ids
 from rrcdata.core.profile import Profile
 from rrcdata.core.repeats import Repeats
 from rrcdata.core.transcriptions import typed_marks
 from rrcdata.files.spool import Spool
-from rrcdata.formats.contract import Holds, Need
+from rrcdata.formats.contract import EVERYTHING, Holds, Need
 from rrcdata.pipeline.crop_sources import OWNER as CROP  # a manifest keeps these
 from rrcdata.pipeline.shape_losses import fit_shapes
 
@@ -37,6 +38,8 @@ def adapt(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
 
 
 def adapt_batches(batches: Spool, holds: Holds, name: str, log: Log) -> Spool:
+    if holds == EVERYTHING:
+        return batches
     _refuse_other_kinds(batches.profile, holds, name)
     fitter = _Fitter(holds, batches.profile, log)
     fitted = batches.map(fitter.fit)
@@ -138,19 +141,20 @@ class _Fitter:
             labels.flag_pictures(self._log, "lost-file-name", lost)
         elif self._holds.file_name == "required":
             labels.flag_pictures(self._log, "assumed-name", ~named)
-            labels = labels.with_pictures(file_name=pictures.names())
+            labels = labels.with_pictures(file_name=pictures.name_column())
             if not self._holds.ids:
                 self._check_names(labels)
         return labels
 
     def _check_names(self, labels: Labels) -> None:
         """Where the file name is all that identifies a picture, it must be unique, and it becomes the id."""
-        column = labels.pictures.file_name
-        names = column.tolist()
+        names = labels.pictures.file_name
         labels.flag_pictures(self._log, "name-clash", self._names.earlier(names) >= 0, names.__getitem__)
-        broken = column.contains("\t") | column.contains("\r") | column.contains("\n")
+        broken = names.contains("\t") | names.contains("\r") | names.contains("\n")
         labels.flag_pictures(self._log, "unsafe-path", broken, cause="the file name has a tab or a line break")
-        moved = np.array(list(map(_gives_another_id, names, labels.pictures.id)), bool)
+        ids = labels.pictures.id
+        moved = picture_ids(names) != ids
+        moved[moved] = list(map(_gives_another_id, names[moved], ids[moved]))
         labels.flag_pictures(self._log, "lost-id", moved, names.__getitem__)
 
     def _count_extra(self, column: Texts, flag: Callable[..., None], tally: _Tally) -> None:

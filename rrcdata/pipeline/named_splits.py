@@ -23,7 +23,7 @@ def with_named_splits(reading: Reading, source: Source, *, lists: bool) -> Readi
         return reading
 
     def with_splits(labels: Labels) -> Labels:
-        named = Texts.of(splits.get(place_of(file or "")) for file in labels.pictures.file)
+        named = Texts.for_each(labels.pictures.file, lambda file: splits.get(place_of(file or "")))
         return labels.with_pictures(split=labels.pictures.split.or_else(named))
 
     return reading._replace(batches=map(with_splits, reading.batches))

@@ -100,7 +100,7 @@ def read_leniently(path: Path, format: Format[Any]) -> Labels | None:
     """Whatever of a place reads as the format, faults and repeated ids included, with the pictures that lie there."""
     try:
         source = Source(path)
-        labels = Labels.concat(list(read_as(format, ReadRequest(source, format.options()), Log())))
+        labels = Labels.concat(list(read_as(format, ReadRequest(source, format.options()), Log()).batches))
         search = search_beside(source, [labels.pictures].copy)
         return find_pictures(labels.with_pictures(search=search, remembered=None), Log())
     except RrcdataError:

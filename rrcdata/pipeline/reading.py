@@ -14,9 +14,10 @@ from rrcdata.core.integrity import check_batches
 from rrcdata.core.labels import Labels, Pictures, Role
 from rrcdata.core.profile import Profile
 from rrcdata.files.locating import PictureSearch, search_beside, search_in
+from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, StrPath
-from rrcdata.files.spool import Spool
-from rrcdata.formats.contract import Format, ReadRequest
+from rrcdata.files.spool import Spool, pictures_in
+from rrcdata.formats.contract import Format, Reading, ReadRequest
 from rrcdata.formats.parsing.label_files import report_notes
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.plausibility import with_plausible_texts
@@ -130,7 +131,7 @@ def _read(
     chosen = chosen.model_copy(update={"role": chosen.role or options.role})
     request = ReadRequest(source, chosen, options.images, options.image_size, batch_size, previews, options.track_texts)
 
-    batches = read_as(format, request, log)
+    _, batches, unique = read_as(format, request, log)
     if not (named or format.lossless or format.is_stated(source)):  # to name the format, now or before, settles it
         batches = with_plausible_texts(batches, format.name, log)
     if rivals.formats:
@@ -142,7 +143,7 @@ def _read(
     role = chosen.role
     pictures = 0
     regions = 0
-    for batch in check_batches(batches, log):
+    for batch in check_batches(progress(batches, None, "reading", size=pictures_in), log, unique=unique):
         role = role or batch.role
         pictures += len(batch.pictures)
         regions += len(batch.regions)
@@ -153,13 +154,14 @@ def _read(
         log.add("empty-source", Place(str(source.path), detail=f"no {format.name} labels were found"))
 
 
-def read_as(format: Format[Any], request: ReadRequest[Any], log: Log) -> Iterator[Labels]:
+def read_as(format: Format[Any], request: ReadRequest[Any], log: Log) -> Reading:
     """What the format's reader gives, and what the files round the labels say of them."""
     reading = format.read(request, log)
     reading = with_named_splits(reading, request.source, lists=format.file is not None)
     batches = iter(with_sources(reading, format, request).batches)
-    for batch in chain([next(batches, None) or Labels.empty()], batches):
-        yield batch.with_pictures(frame=request.options.frame, usual_frame=format.frame)
+    at_least_one = chain([next(batches, None) or Labels.empty()], batches)
+    framed = (batch.with_pictures(frame=request.options.frame, usual_frame=format.frame) for batch in at_least_one)
+    return reading._replace(batches=framed)
 
 
 def _is_empty(source: Source, format: Format[Any], pictures: int, role: Role | None) -> bool:

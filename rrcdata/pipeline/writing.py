@@ -106,7 +106,7 @@ def _write_into(out: Output, batches: Spool, target: Target) -> None:
     format = target.format
     assert format.write, "a Target is never read-only"
     try:
-        format.write(batches, out, target.options)
+        format.write(batches.shown_as("writing"), out, target.options)
     except (TypeError, KeyError, AttributeError, ValueError) as error:
         # `extra` is free JSON, which anyone may have edited; without any, this is a fault of ours.
         if isinstance(error, UnicodeError) or not batches.profile.extras:

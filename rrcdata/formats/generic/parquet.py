@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from rrcdata.core.ahead import made_ahead
 from rrcdata.core.batching import regrouped, runs_of
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import natural_key
@@ -26,6 +27,9 @@ from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.video_corners import with_rings
 
 ROW_GROUP_REGIONS = 1 << 17
+# A dictionary and statistics for every column would make writing half as slow again, and the file no smaller.
+_SEARCHED = ["id", "width", "height", "split", "kind"]
+_REPEATING = ["width", "height", "split", "kind", *(f"regions.list.element.{name}" for name in ("script", "level"))]
 
 
 class ParquetOptions(FormatOptions):
@@ -103,9 +107,9 @@ def _write(batches: Spool, out: Output, options: ParquetOptions) -> None:
 
 
 def _write_labels(batches: Iterable[Labels], out: Output, name: str, schema: Any) -> None:
-    with parquet_files.writer(out, name, schema) as writer:
-        for group in regrouped(batches, ROW_GROUP_REGIONS):
-            writer.write_table(to_arrow(group))
+    with parquet_files.writer(out, name, schema, use_dictionary=_REPEATING, write_statistics=_SEARCHED) as writer:
+        for table in made_ahead(map(to_arrow, regrouped(batches, ROW_GROUP_REGIONS))):
+            writer.write_table(table)
 
 
 def _write_with_pictures(batches: Iterable[Labels], out: Output, name: str, schema: Any, *, every: bool) -> None:

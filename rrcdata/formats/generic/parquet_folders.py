@@ -17,8 +17,7 @@ from rrcdata.formats.parsing.preview import FilePreview
 def picture_folders(batches: Spool) -> list[OnDisk]:
     if batches.profile.found == batches.profile.embedded:
         return []
-    stores = dict.fromkeys(store for batch in batches for store in batch.pictures.picture.stores)
-    folders = [store for store in stores if isinstance(store, OnDisk) and not store.embedded]
+    folders = [store for store in batches.stores if isinstance(store, OnDisk) and not store.embedded]
     # A few examples that happen to lie beside the labels are not the set's pictures.
     examples = only_examples(batches.profile.found, batches.profile.pictures)
     return [] if examples and not any(folder.named or folder.remembered for folder in folders) else folders

@@ -24,12 +24,14 @@ from rrcdata.formats.icdar.word_coords import COORDS, coords_file, coords_lines,
 from rrcdata.formats.icdar.word_lines import has_ids_of_pictures, has_names, named_rows, word_lines
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing.crop_lists import (
+    PLAIN_NAME,
     SHARE,
     Crop,
     NamedRow,
+    PlainLine,
     are_scored,
     confidence_cell,
-    crop_labels,
+    crop_batch,
     crop_names,
     split_confidence,
 )
@@ -45,11 +47,12 @@ from rrcdata.formats.parsing.line_faults import (
     has_half_a_pair,
     names_a_picture,
 )
-from rrcdata.formats.parsing.line_lists import DataLines, in_batches
+from rrcdata.formats.parsing.line_lists import DataLines, Lines
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line
 
+_QUOTED = PlainLine(rf'{PLAIN_NAME}, "[^"\\]*"', ', "', closing='"')
 _SCORED = re.compile(rf'(\s*".*")\s*[,\t]\s*({SHARE})\s*')  # recognisers often add their confidence
 _RESULT_NAME = re.compile(r"res(?:ults?)?[_.-]|pred|submi", re.IGNORECASE)
 WordFields = Literal["text", "script", "script+text", "text+confidence"]
@@ -109,8 +112,14 @@ def _read_list(file: FilePreview, request: ReadRequest[WordsOptions], log: Log) 
     role = request.options.role or ("results" if _RESULT_NAME.match(base_name(file.name)) else "truth")
     lines = word_lines(file, log)
     dialect = _decide(lines, file, request.options.fields, role, log)
-    crops = _crops(named_rows(lines, file, log), dialect, file, log)
-    batches: Iterable[Labels] = (crop_labels(batch, file.where, role) for batch in in_batches(crops, request.is_full))
+    plain = _QUOTED if dialect.fields == "text" and not dialect.scored and has_names(file) else None
+
+    def crops_of(others: Lines) -> Iterator[Crop]:
+        return _crops(named_rows(others, file, log), dialect, file, log)
+
+    batches: Iterable[Labels] = (
+        crop_batch(batch, plain, crops_of, file.where, role) for batch in lines.batches(request.batch_size)
+    )
     if role == "results":
         batches = _last_answers(Spool(batches), log)
     batches = (with_marks(labels, log) for labels in batches)

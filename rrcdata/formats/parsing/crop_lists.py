@@ -1,21 +1,27 @@
 """What the lists of word crops share: on each line a picture's name, its text, and perhaps a confidence."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, id_of
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.columns import Texts
+from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
+from rrcdata.core.name_columns import picture_ids
 from rrcdata.core.transcriptions import fixed_point
 from rrcdata.files.locating import search_for
 from rrcdata.formats.parsing.field_inference import ends_in_confidences
 from rrcdata.formats.parsing.fields import split_last_number
+from rrcdata.formats.parsing.line_lists import Lines
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import starts_with_points
 
 PICTURE_NAME = rf"[^\t]*?{PICTURE_SUFFIX}"
+PLAIN_NAME = rf'[\w./~\x{{c0}}-\x{{167f}}\x{{3040}}-\x{{d7ff}}][^\s,;，|"]*{PICTURE_SUFFIX}'  # for a `PlainLine`
 SHARE = r"[01](?:\.[0-9]+)?"
 _DECIMAL_SHARE = re.compile(r" ?(?:0\.\d+|1\.0+|\d(?:\.\d+)?e-\d+)", re.IGNORECASE)
 
@@ -80,23 +86,53 @@ def bare_title_test(file: FilePreview, pattern: re.Pattern[str]) -> Callable[[st
 
 
 def crop_labels(crops: Sequence[Crop], file: str, role: Role = "truth") -> Labels:
-    names = [crop.name for crop in crops]
-    pictures = Pictures.of(
-        len(crops),
-        id=list(map(id_of, names)),
-        file_name=list(map(file_name_of, names)),
-        kind="word",
-        file=file,
-        line=[crop.line for crop in crops],
-    )
-    regions = Regions.of(
-        len(crops),
-        text=[crop.text for crop in crops],
+    names = Texts.of(crop.name for crop in crops)
+    lines = np.array([crop.line for crop in crops], np.int64)
+    labels = listed_crops(lines, names, Texts.of(crop.text for crop in crops), file, role)
+    return labels.with_pictures(file_name=list(map(file_name_of, names))).with_regions(
         confidence=[crop.confidence for crop in crops],
         script=[crop.script for crop in crops],
         extra=[crop.extra for crop in crops],
     )
-    return Labels(pictures, regions, np.arange(len(crops) + 1, dtype=np.int64), role)
+
+
+def listed_crops(lines: Ints, names: Texts, texts: Texts, file: str, role: Role = "truth") -> Labels:
+    count = len(lines)
+    pictures = Pictures.of(count, id=picture_ids(names), file_name=names, kind="word", file=file, line=lines)
+    return Labels(pictures, Regions.of(count, text=texts), np.arange(count + 1, dtype=np.int64), role)
+
+
+class PlainLine(NamedTuple):
+    """The form that nearly every line of a list has, and in which it means just what it says."""
+
+    pattern: str  # of the whole line, in the syntax of `Texts.matches`
+    separator: str  # the name ends at the first, and the text follows
+    closing: str = ""  # what stands after the text
+    unless: str = ""  # a pattern that the line must not hold
+
+    def found_in(self, lines: Texts) -> Mask:
+        plain = lines.matches(f"^{self.pattern}$")
+        return plain & ~lines.matches(self.unless) if self.unless else plain
+
+    def labels(self, lines: Lines, file: str, role: Role) -> Labels:
+        names, texts = lines.text.cut(self.separator)
+        if self.closing:
+            texts, _ = texts.cut(self.closing, from_end=True)
+        return listed_crops(lines.number, names, texts, file, role)
+
+
+def crop_batch(
+    lines: Lines, plain: PlainLine | None, crops_of: Callable[[Lines], Iterable[Crop]], file: str, role: Role = "truth"
+) -> Labels:
+    """The plain lines are cut all at once. `crops_of` takes the others one by one, and reports their faults."""
+    if plain is None:
+        return crop_labels(list(crops_of(lines)), file, role)
+    is_plain = plain.found_in(lines.text)
+    labels = plain.labels(lines.where(is_plain), file, role)
+    if is_plain.all():
+        return labels
+    both = Labels.concat([labels, crop_labels(list(crops_of(lines.where(~is_plain))), file, role)])
+    return both.take(np.argsort(both.pictures.line, kind="stable"))
 
 
 def are_scored(rows: Sequence[NamedRow], role: Role) -> bool:

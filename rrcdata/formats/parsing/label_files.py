@@ -4,7 +4,7 @@ import re
 from weakref import WeakKeyDictionary
 
 from rrcdata.core.findings import Log, Place, RrcdataError
-from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, stem
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, stem
 from rrcdata.files.source import Source, split_lines
 from rrcdata.formats.parsing import xml_files
 from rrcdata.formats.parsing.preview import FilePreview
@@ -40,16 +40,15 @@ def report_notes(source: Source, suffixes: tuple[str, ...], log: Log) -> None:
 
 def _notes_in(source: Source) -> frozenset[str]:
     if source not in _notes:
-        names = [] if source.is_file else [name for name in source.names if _is_named_like_a_note(name)]
-        pictured = {stem(base_name(name)) for name in source.picture_names()} if names else set()
+        names = [] if source.is_file else [name for name in source.other_names if _is_named_like_a_note(name)]
+        stems = {stem(base_name(name)) for name in names}
+        pictured = stems.intersection(map(stem, map(base_name, source.each_picture_name()))) if names else set()
         unpictured = (name for name in names if stem(base_name(name)) not in pictured)
         _notes[source] = frozenset(name for name in unpictured if not _holds_labels(source, name))
     return _notes[source]
 
 
 def _is_named_like_a_note(name: str) -> bool:
-    if name.endswith(PICTURE_SUFFIXES):  # most names are, and this spares them the pattern
-        return False
     if name.startswith(("gt_", "res_")) and not name.endswith(".manifest.json"):
         return False
     return _NOTE_NAME.fullmatch(base_name(name)) is not None

@@ -1,26 +1,47 @@
 """Files with a picture on each line, which may be too long to hold: the walk over their lines, and their batches."""
 
+import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from itertools import chain, takewhile
 from typing import TypeVar
 
 import msgspec
 import numpy as np
 
-from rrcdata.core.arrays import offsets_of
+from rrcdata.core import limits
+from rrcdata.core.ahead import made_ahead
+from rrcdata.core.arrays import Ints, Mask, offsets_of
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.labels import Labels, Role
+from rrcdata.core.rows import Rows
 from rrcdata.core.shapes import Shapes
+from rrcdata.files.progress import progress
 from rrcdata.files.spool import Spool
 from rrcdata.formats.parsing.json_files import Record, decode_record
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import is_blank
 
 SAMPLE_LINES = 10_000  # that decide for a file; the others are then held to what those showed
+_NEVER_BLANK = string.ascii_letters + string.digits + "./"  # a line that starts with one of these
 NumberedLine = tuple[int, str]
 Row = TypeVar("Row")
 Kind = TypeVar("Kind", bound=Record)
+
+
+@dataclass(frozen=True, eq=False)
+class Lines(Rows):
+    """Some lines of a file, as columns."""
+
+    number: Ints
+    text: Texts
+
+    def __iter__(self) -> Iterator[NumberedLine]:
+        return zip(self.number.tolist(), self.text, strict=True)
+
+    def where(self, mask: Mask) -> "Lines":
+        return self if mask.all() else self[np.flatnonzero(mask)]
 
 
 class DataLines:
@@ -39,25 +60,62 @@ class DataLines:
     ) -> None:
         self._file = file
         self._is_heading = is_heading
-        filled = sum(1 for _ in self._filled())
         # Where every line looks like a title, none is one, so that the faults of each are named.
-        self._titles = next((i for i, (_, line) in enumerate(self._filled()) if not is_title(line)), 0)
-        self._count = filled - self._titles
-        for number, line in islice(self._filled(), self._titles):
+        self._first = next((number for number, line in chain.from_iterable(self._filled()) if not is_title(line)), 0)
+        self._count, self._sample = _counted_sample(self._blocks())
+        for number, line in takewhile(lambda each: each[0] < self._first, chain.from_iterable(self._filled())):
             log.add("title-line", Place(file.where, number, detail=excerpt(line)))
 
     def __iter__(self) -> Iterator[NumberedLine]:
-        return islice(self._filled(), self._titles, None)
+        return chain.from_iterable(self.batches(limits.BATCH_PICTURES))
+
+    def batches(self, size: int) -> Iterator[Lines]:
+        """At least one, which may be empty."""
+        return iter(progress(made_ahead(self._batches(size)), self._count, "reading", size=len))
+
+    def _batches(self, size: int) -> Iterator[Lines]:
+        waiting = [_NO_LINES]
+        for block in self._blocks():
+            waiting.append(block)
+            if sum(map(len, waiting)) > size:
+                lines = Lines.concat(waiting)
+                *complete, rest = (lines[start : start + size] for start in range(0, len(lines), size))
+                yield from complete
+                waiting = [rest]
+        yield Lines.concat(waiting)
 
     def sample(self) -> Iterator[NumberedLine]:
         """Lines spread evenly over the file; all of a short one."""
-        return islice(self, 0, None, self._count // SAMPLE_LINES + 1)
+        return iter(self._sample)
 
-    def _filled(self) -> Iterator[NumberedLine]:
-        lines = enumerate(self._file.source.each_line(self._file.name), 1)
-        filled = ((number, line) for number, line in lines if line[:1].isalnum() or not is_blank(line))
-        is_heading = self._is_heading
-        return (numbered for numbered in filled if not is_heading(numbered[1])) if is_heading else filled
+    def _blocks(self) -> Iterator[Lines]:
+        return (lines.where(lines.number >= self._first) for lines in self._filled())
+
+    def _filled(self) -> Iterator[Lines]:
+        passed = 0
+        for texts in self._file.source.line_blocks(self._file.name):
+            unwanted = texts.where(is_blank, among=~texts.starts_with_one_of(_NEVER_BLANK))
+            if self._is_heading:
+                unwanted |= texts.where(self._is_heading)
+            yield Lines(np.arange(len(texts)) + passed + 1, texts).where(~unwanted)
+            passed += len(texts)
+
+
+_NO_LINES = Lines(np.zeros(0, np.int64), Texts.of([]))
+
+
+def _counted_sample(blocks: Iterable[Lines]) -> tuple[int, Lines]:
+    """How many lines there are, and every n-th. That step doubles whenever the sample has grown too long."""
+    sample = _NO_LINES
+    count = 0
+    step = 1
+    for lines in blocks:
+        sample = Lines.concat([sample, lines[np.arange(-count % step, len(lines), step)]])
+        count += len(lines)
+        while len(sample) > SAMPLE_LINES:
+            sample = sample[np.arange(0, len(sample), 2)]
+            step *= 2
+    return count, sample
 
 
 def json_records(file: FilePreview, kind: type[Kind], log: Log) -> Iterator[tuple[int, Kind]]:

@@ -28,11 +28,13 @@ _NOTE_SUFFIXES = (".txt", ".csv", ".tsv", ".json")
 
 
 def holds_only_pictures(source: Source) -> bool:
-    pictures = source.picture_names()
-    if not pictures:
+    if not source.picture_count:
         return False
     notes = set(source.select(_NOTE_SUFFIXES)) - set(label_files(source, _NOTE_SUFFIXES))
-    others = {*source.names, *source.broken_links}.difference(pictures, notes)
+    others = {*source.other_names, *source.broken_links} - notes
+    if not all(_is_harmless(base_name(name), set()) or _is_crop_corners(name, source) for name in others):
+        return False  # seen without a look at the pictures, of which there may be millions
+    pictures = source.picture_names()
     pictured = {stem(base_name(name)) for name in pictures} if others else set()
     harmless = all(_is_harmless(base_name(name), pictured) or _is_crop_corners(name, source) for name in others)
     return harmless and not _have_masks(pictures)
@@ -69,7 +71,7 @@ def lists_pictures(note: FilePreview) -> bool:
     if re.fullmatch(_CHECKSUMS, base_name(note.name), re.IGNORECASE) or _is_crop_corners(note.name, note.source):
         return False
     mentions = sum(re.search(PICTURE_SUFFIX, line) is not None for line in note.lines)
-    return 2 * mentions > min(len(note.source.picture_names()), _MANY_LINES)
+    return 2 * mentions > min(note.source.picture_count, _MANY_LINES)
 
 
 def _is_crop_corners(name: str, source: Source) -> bool:

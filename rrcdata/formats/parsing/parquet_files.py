@@ -79,8 +79,8 @@ def with_image_column(table: Any, pictures: Pictures, wanted: Mask) -> Any:
 
 
 @contextmanager
-def writer(out: Output, name: str, schema: Any) -> Iterator[Any]:
+def writer(out: Output, name: str, schema: Any, **options: Any) -> Iterator[Any]:
     import pyarrow.parquet as pq
 
-    with out.open(name) as file, pq.ParquetWriter(file, schema, compression="zstd") as parquet:
+    with out.open(name) as file, pq.ParquetWriter(file, schema, compression="zstd", **options) as parquet:
         yield parquet

@@ -13,8 +13,9 @@ from rrcdata.core import extra
 from rrcdata.core.arrays import offsets_of
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.ids import base_name, id_of, relative_name
+from rrcdata.core.ids import id_of, relative_name
 from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.core.name_columns import folders_and_bases, relative_names
 from rrcdata.core.profile import Profile
 from rrcdata.core.repeats import Repeats
 from rrcdata.core.transcriptions import DONT_CARE
@@ -146,8 +147,8 @@ def _flattened(batches: Spool, log: Log) -> Spool:
     return batches.map(lambda labels: _with_joined_names(labels, log))
 
 
-def _base_names(labels: Labels) -> list[str]:
-    return [base_name(relative_name(name)) for name in labels.pictures.names()]
+def _base_names(labels: Labels) -> Texts:
+    return folders_and_bases(relative_names(labels.pictures.name_column()))[1]
 
 
 def _with_joined_names(labels: Labels, log: Log) -> Labels:

@@ -6,21 +6,24 @@ from dataclasses import dataclass, replace
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, excerpt, refusal
+from rrcdata.core.ids import PICTURE_SUFFIX
 from rrcdata.core.labels import Labels
 from rrcdata.formats.contract import Format, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.icdar import words
 from rrcdata.formats.parsing.crop_lists import (
+    PLAIN_NAME,
     SHARE,
     Crop,
     NamedRow,
+    PlainLine,
     are_scored,
-    crop_labels,
+    crop_batch,
     split_confidence,
 )
 from rrcdata.formats.parsing.field_inference import report_inferred
 from rrcdata.formats.parsing.line_faults import JOINED, names_a_picture
-from rrcdata.formats.parsing.line_lists import DataLines, in_batches
+from rrcdata.formats.parsing.line_lists import DataLines, Lines
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line, csv_text, is_table
@@ -42,6 +45,9 @@ _SCORED = re.compile(rf"(.*)\t({SHARE})\s*")  # as PaddleOCR prints what it reco
 _WHOLE_NUMBER = re.compile(r"\t(?:[2-9]|[0-9]{2,})$")
 _PADDED_NAME = re.compile(r"[^\t]* \t")
 _DECIDING_ROWS = 1000
+_PLAIN_TEXT = r'(?:[^\t"][^\t]*)?'
+_TABBED = PlainLine(f"{PLAIN_NAME}\t{_PLAIN_TEXT}", "\t")
+_SPACED = PlainLine(f"{PLAIN_NAME} {_PLAIN_TEXT}", " ", unless=f" .*{PICTURE_SUFFIX} ")  # two records that ran together
 
 
 @dataclass(frozen=True)
@@ -74,9 +80,24 @@ def _read_list(file: FilePreview, request: ReadRequest[WordListOptions], log: Lo
     order = order_of(file)
     lines = list_lines(file, order, log)
     dialect = _decide(lines, file, order, request.options, log)
-    crops = _crops(named_rows(lines, file, order, log), dialect, file, log)
-    for batch in in_batches(crops, request.is_full):
-        yield with_marks(crop_labels(batch, file.where), log)
+    plain = _plain_line(file, dialect) if order == "name first" else None
+    widened = Log()
+
+    def crops_of(others: Lines) -> Iterator[Crop]:
+        return _crops(named_rows(others, file, order, log), dialect, file, log, widened)
+
+    rows = 0
+    for batch in lines.batches(request.batch_size):
+        labels = crop_batch(batch, plain, crops_of, file.where)
+        rows += len(labels.pictures)
+        yield with_marks(labels, log)
+    _report_columns(widened, rows, log)
+
+
+def _plain_line(file: FilePreview, dialect: _Dialect) -> PlainLine | None:
+    if dialect.column or dialect.scored or dialect.indented or dialect.padded:
+        return None
+    return _TABBED if file.mostly(lambda line: "\t" in line) else _SPACED
 
 
 def _decide(lines: DataLines, file: FilePreview, order: Order, options: WordListOptions, log: Log) -> _Dialect:
@@ -113,11 +134,9 @@ def _columns(row: NamedRow) -> int:
     return row.rest.count("\t") + 2
 
 
-def _crops(rows: Iterable[NamedRow], dialect: _Dialect, file: FilePreview, log: Log) -> Iterator[Crop]:
-    widened = Log()
-    count = 0
+def _crops(rows: Iterable[NamedRow], dialect: _Dialect, file: FilePreview, log: Log, widened: Log) -> Iterator[Crop]:
+    """Texts that have a tab go to `widened`."""
     for row in rows:
-        count += 1
         text, confidence = _text_and_confidence(row, dialect)
         kept = None
         if dialect.column:
@@ -130,7 +149,6 @@ def _crops(rows: Iterable[NamedRow], dialect: _Dialect, file: FilePreview, log: 
         if text.startswith('"') and is_table(file.name):
             text = csv_text(text, "\t", file.name) or text
         yield Crop(row.line, row.name, text, confidence, extra=kept)
-    _report_columns(widened, count, log)
 
 
 def _text_and_confidence(row: NamedRow, dialect: _Dialect) -> tuple[str, float | None]:

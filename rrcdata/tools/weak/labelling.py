@@ -107,7 +107,7 @@ class _Labelling:
             self.log.add("nothing-left", *map(Place, weak.sources[:1]), cause=cause, cure=cure)
 
     def _labelled(self, weak: Labels, found: Spool, rows: Ints) -> Iterator[Labels]:
-        predicted_files = not self.options.images and any(map(may_find, found)) and not may_find(weak)
+        predicted_files = not self.options.images and may_find(found) and not may_find(Spool([weak]))
         start = 0
         for run in found.taken(rows):
             for batch in run.batches(limits.BATCH_REGIONS):

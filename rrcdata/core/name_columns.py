@@ -1,0 +1,45 @@
+"""The rules of `core/ids.py` for whole columns of names, of which a list may have millions.
+
+Arrow takes the plain names. The others go through those rules one by one, so the results are the same.
+"""
+
+from rrcdata.core.arrays import Mask
+from rrcdata.core.columns import Texts
+from rrcdata.core.ids import PICTURE_SUFFIX, id_of, relative_name
+
+_ODD_PATH = r"^[./~]|[\\:]|/[./]|/$"
+_AFTER_A_DOT = r"^\./[^./~\\:][^\\:]*$"
+_PREFIXED = "(?:^|/)(?i:gt|res|poly_gt)_"
+
+
+def name_pictures(names: Texts) -> Mask:
+    """Where a name ends in the extension of a picture."""
+    return names.matches(f"{PICTURE_SUFFIX}$")
+
+
+def relative_names(names: Texts) -> Texts:
+    plain, odd = _plain_paths(names, _ODD_PATH)
+    return plain.changed(odd, map(relative_name, names[odd]))
+
+
+def picture_ids(names: Texts) -> Texts:
+    plain, odd = _plain_paths(names, f"{_ODD_PATH}|{_PREFIXED}")
+    odd |= ~name_pictures(names)
+    stems, _ = plain[~odd].cut(".", from_end=True)
+    return names.changed(~odd, stems).changed(odd, map(id_of, names[odd]))
+
+
+def _plain_paths(names: Texts, oddity: str) -> tuple[Texts, Mask]:
+    """The names without a leading `./`, and which of them are odd even so."""
+    odd = names.matches(oddity)
+    if not odd.any():
+        return names, odd
+    dotted = names.matches(_AFTER_A_DOT)
+    plain = names.changed(dotted, names[dotted].cut("/")[1])
+    return plain, plain.matches(oddity)
+
+
+def folders_and_bases(names: Texts) -> tuple[Texts, Texts]:
+    """What stands before each name's last slash, which is empty if it has none, and what stands after it."""
+    bare = names.present & ~names.contains("/")
+    return names.changed(bare, names[bare].between("/")).cut("/", from_end=True)
