@@ -5,11 +5,10 @@ from typing import Unpack
 from rrcdata.core.boundary import public
 from rrcdata.core.findings import Log
 from rrcdata.files.source import StrPath
-from rrcdata.files.spool import Spool
 from rrcdata.files.staging import origins, write_file
 from rrcdata.pipeline.gathering import with_given_pictures
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
-from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.reading import load_batches
 from rrcdata.pipeline.results import Input
 from rrcdata.tools.summary import Summary, summarise
 
@@ -21,10 +20,10 @@ def info(
     """Count what a dataset holds. `report` names an HTML file with plots."""
     log = Log()
     options = ReadOptions.of(reading, only_looking=True)
-    labels = with_given_pictures(Spool([load(source, options, log)]), options, log).whole()
-    summary = summarise(labels, log)
+    batches = with_given_pictures(load_batches(source, options, log), options, log)
+    summary = summarise(batches, log)
     if report is not None:
         from rrcdata.viewer.statistics import statistics_page
 
-        write_file(report, statistics_page(labels, summary), log, force=force, sources=origins([labels]))
+        write_file(report, statistics_page(batches, summary), log, force=force, sources=origins(batches))
     return summary

@@ -1,45 +1,69 @@
 """What can be wrong between labels and their pictures."""
 
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import compress
+
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask, Objects, present
+from rrcdata.core.arrays import Ints, Mask, Objects, distinct, present
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.labels import Labels
-from rrcdata.files.frames import flag_files, flag_unknown_frames, frames_of, sizes_in, with_slack
-from rrcdata.files.locating import find_pictures, pictures_meant_for
+from rrcdata.core.labels import Labels, Pictures
+from rrcdata.core.places import PictureFile
+from rrcdata.files.frames import flag_files, flag_unknown_frames, sizes_in, with_slack
+from rrcdata.files.locating import find_pictures, may_find, pictures_meant_for
 from rrcdata.files.pictures import BadPicture, Header, Headers, Job, job_of, opened, orientation_of
 from rrcdata.files.resizing import other_sizes, smaller_copies
+from rrcdata.files.spool import Spool
 from rrcdata.files.workers import spread
+from rrcdata.pipeline.gathering import frames_of_each, overshoot_lead
 from rrcdata.pipeline.options import ReadOptions
 
 
-def check_pictures(labels: Labels, options: ReadOptions, log: Log) -> Labels:
-    """Returns the labels with the sizes that their pictures really have, in the frame of the outlines."""
-    labels = find_pictures(labels, log)
+def check_pictures(batches: Spool, options: ReadOptions, log: Log) -> Iterator[Labels]:
+    """Yields the labels with the sizes that their pictures really have, in the frame of the outlines."""
+    if may_find(batches):
+        batches = batches.map(partial(find_pictures, log=log)).shown_as("checking")
     if options.images:
-        _report_unpaired(labels, options, log)
-    headers = _decode_all(labels, log)
-    frames = frames_of(labels, headers)
-    if headers.read.any():  # it goes through all the outlines several times
-        _report_sizes(labels, frames, headers, log)
-    _report_rotations(labels, frames, headers, log)
-    return labels.with_sizes(np.where(headers.read[:, None], sizes_in(frames, headers), labels.pictures.sizes))
+        _report_unpaired(batches, options, log)
+    headers = [_decode_all(batch, log) for batch in batches]
+    frames = frames_of_each(batches, headers)
+    lead = overshoot_lead(batches, headers, frames) if batches.profile.found else 0
+    for labels, own_headers, own_frames in zip(batches, headers, frames, strict=True):
+        if own_headers.read.any():  # it goes through all the outlines several times
+            _report_sizes(labels, own_frames, own_headers, lead, log)
+        _report_rotations(labels, own_frames, own_headers, log)
+        measured = sizes_in(own_frames, own_headers)
+        yield labels.with_sizes(np.where(own_headers.read[:, None], measured, labels.pictures.sizes))
 
 
-def _report_unpaired(labels: Labels, options: ReadOptions, log: Log) -> None:
-    pictures = labels.pictures
-    found = pictures.picture.present
-    labels.flag_pictures(log, "missing-picture", ~found, lambda i: pictures.file_name[i] or f"{pictures.id[i]}.*")
-    used = {picture.where for picture in pictures.picture[found & pictures.labelled]}
-    at_hand = {picture.where for picture in pictures_meant_for(labels, options.images, options.encoding)}
-    for where in sorted(at_hand - used):
+def _report_unpaired(batches: Spool, options: ReadOptions, log: Log) -> None:
+    used = []
+    label_files = set()
+    for labels in batches:
+        pictures = labels.pictures
+        labels.flag_pictures(log, "missing-picture", ~pictures.picture.present, partial(_sought_name, pictures))
+        used.append(_hashes(pictures.picture[pictures.picture.present & pictures.labelled]))
+        label_files.update(distinct(pictures.file))
+    at_hand = partial(pictures_meant_for, label_files, options.images, options.encoding)
+    unused = ~np.isin(_hashes(at_hand()), np.concatenate(used))
+    for where in sorted({file.where for file in compress(at_hand(), unused)} if unused.any() else ()):
         log.add("unlabelled-picture", Place(where))
+
+
+def _sought_name(pictures: Pictures, row: int) -> str:
+    return pictures.file_name[row] or f"{pictures.id[row]}.*"
+
+
+def _hashes(files: Iterable[PictureFile]) -> Ints:
+    """Millions of paths would fill the memory."""
+    return np.fromiter((hash(file.where) for file in files), np.int64)
 
 
 def _decode_all(labels: Labels, log: Log) -> Headers:
     pictures = labels.pictures
     index = np.flatnonzero(pictures.picture.present)
-    inspected = spread(_inspect, map(job_of, pictures.picture[index]), len(index), "checking")
+    inspected = spread(_inspect, map(job_of, pictures.picture[index]), len(index), "decoding")
     headers = {}
     for i, header in zip(index.tolist(), inspected, strict=True):
         if isinstance(header, str):
@@ -60,7 +84,7 @@ def _inspect(job: Job) -> Header | str:
         return str(error)
 
 
-def _report_sizes(labels: Labels, frames: Objects, headers: Headers, log: Log) -> None:
+def _report_sizes(labels: Labels, frames: Objects, headers: Headers, lead: int, log: Log) -> None:
     pictures = labels.pictures
     sizes = sizes_in(frames, headers)
     stated = pictures.sizes
@@ -75,7 +99,7 @@ def _report_sizes(labels: Labels, frames: Objects, headers: Headers, log: Log) -
     restated = other_sizes(labels, frames, headers)
     turned = restated & (stated == sizes[:, ::-1]).all(axis=1)
     turned |= headers.read & present(frames) & ~pictures.sized & _fit_only_when_turned(labels, sizes)
-    resized = (restated | smaller_copies(labels, frames, headers)) & ~turned
+    resized = (restated | smaller_copies(labels, frames, headers, lead)) & ~turned
     labels.flag_pictures(log, "size-mismatch", resized, both_sizes, severity="warning")
     cause = "the labels are for a picture with width and height swapped"
     cure = "If the picture was turned after labelling, or lost its EXIF rotation, use the original."

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Iterable
 from functools import cache
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff\ufb1d-\ufefc]")
@@ -25,13 +25,12 @@ def _ends_words(letter: str) -> bool:
     return letter in _LAST_LETTERS or unicodedata.decomposition(letter).startswith("<final>")
 
 
-def in_rarer_form(texts: Collection[str]) -> tuple[set[str], str]:
+def in_rarer_form(texts: Callable[[], Iterable[str]]) -> tuple[set[str], str]:
     """Where composed and decomposed letters both occur: the texts that have the rarer kind, and its name."""
-    accented = [text for text in texts if not text.isascii()]
-    decomposed = set(filter(_has_decomposed_letter, accented))
+    decomposed = set(filter(_has_decomposed_letter, texts()))
     if not decomposed:
         return decomposed, ""
-    composed = {text for text in accented if any(map(_is_composed, text))}
+    composed = {text for text in texts() if any(map(_is_composed, text))}
     if len(composed) < len(decomposed):
         return composed, "composed (NFC)"
     return decomposed, "decomposed (NFD)"

@@ -1,5 +1,6 @@
 """What can be wrong with outlines."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -77,24 +78,39 @@ def _possible_twins(labels: Labels) -> Ints:
     return np.union1d(order[1:][same], order[:-1][same])
 
 
-def check_shapes(labels: Labels, log: Log) -> None:
+def check_shapes(labels: Labels, log: Log, *, upright: bool) -> None:
+    """`upright` is what `mostly_upright` says of the whole dataset."""
     for part in labels.batches(1 << 17):
         _check_part(part, log)
-    labels.flag_regions(log, "upside-down", _upside_down(labels), partial(quoted_text, labels))
+    if upright:
+        labels.flag_regions(log, "upside-down", _upside_down(labels), partial(quoted_text, labels))
 
 
-def _upside_down(labels: Labels) -> Mask:
-    """Wide, clockwise quadrilaterals whose first edge runs leftwards, if that of most runs rightwards."""
+def mostly_upright(batches: Iterable[Labels]) -> bool:
+    """Whether the first edge of most clockwise quadrilaterals runs rightwards."""
+    lead = 0
+    for labels in batches:
+        index, along, _ = _first_edges(labels)
+        lead += 2 * int((along[:, 0] > np.abs(along[:, 1])).sum()) - len(index)
+    return lead > 0
+
+
+def _first_edges(labels: Labels) -> tuple[Ints, Floats, Floats]:
+    """The clockwise quadrilaterals that are cared for, with their first edges and their second."""
     shapes = labels.regions.shapes
     index = np.flatnonzero((shapes.counts == 4) & labels.regions.cared & (shapes.signed_areas() > 0))
     first, second, third = (shapes.xy[shapes.offsets[index] + corner] for corner in range(3))
-    along = second - first
-    level = np.abs(along[:, 0]) > np.abs(along[:, 1])
-    wide = np.hypot(*along.T) > np.hypot(*(third - second).T)
+    return index, second - first, third - second
+
+
+def _upside_down(labels: Labels) -> Mask:
+    """Wide, clockwise quadrilaterals whose first edge runs leftwards."""
+    shapes = labels.regions.shapes
+    index, along, down = _first_edges(labels)
+    leftwards = -along[:, 0] > np.abs(along[:, 1])
+    turned = index[leftwards & (np.hypot(*along.T) > np.hypot(*down.T))]
     mask = np.zeros(len(shapes), bool)
-    if 2 * np.count_nonzero(level & (along[:, 0] > 0)) > len(index):
-        turned = index[level & wide & (along[:, 0] < 0)]
-        mask[turned] = ~defects(shapes.take(turned)).crossing
+    mask[turned] = ~defects(shapes.take(turned)).crossing
     return mask
 
 

@@ -2,17 +2,22 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any, NamedTuple
 
 from rrcdata.checks.script_rules import in_rarer_form, is_reversed
+from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.files.source import Source, StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.formats.parsing.charset_files import characters_in
 
 _FILE_NAME = re.compile(r"[\w ./\\:~-]+\.[A-Za-z]{2,4}")
+_PLAIN = "^[!-~]+(?: +[!-~]+)*$"  # words of visible ASCII, in which most rules can find nothing
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufeff]")
 _CONTINUATION = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
 _GARBLED = re.compile(
@@ -23,6 +28,7 @@ _GARBLED = re.compile(
 # What PPOCRLabel writes for a new box and for an unreadable one. The English ones are also words.
 _FILLERS = ("待识别", "无法识别")
 _FILLERS_IF_REPEATED = ("TEMPORARY", "NULL")
+_REVERSED_CURE = "Store it in reading order. Texts that give no sign may be reversed too."
 
 
 def quoted_text(labels: Labels, region: int) -> str:
@@ -43,35 +49,81 @@ def _characters_of(charset: StrPath, encoding: str | None) -> frozenset[str]:
     return frozenset(characters_in(Source(charset, encoding)))
 
 
-def check_texts(labels: Labels, log: Log, charset: frozenset[str] | None, max_length: int | None) -> None:
-    regions = labels.regions
-    read = regions.text.present & ~regions.ignore
-    distinct = regions.text[read].distinct()
+class _Rule(NamedTuple):
+    code: str
+    test: Callable[[str], object]
+    wording: Mapping[str, Any] = {}
 
-    def flag(code: str, test: Callable[[str], object], **wording: str) -> None:
-        if faulty := set(filter(test, distinct)):
-            mask = read & regions.text.where(faulty.__contains__)
-            labels.flag_regions(log, code, mask, partial(quoted_text, labels), **wording)
 
-    flag("empty-text", lambda text: not text.strip())
-    flag("blank-ends", lambda text: text.strip() not in (text, ""))
-    flag("control-character", _CONTROL.search)
-    flag("mis-decoded", _GARBLED.search)
-    for filler in _fillers_among(regions.text[read]):
-        cause = f"{excerpt(filler)} is a labelling program's filler, and no transcription"
-        flag("filler-text", filler.__eq__, cause=cause)
-    flag("reversed-text", is_reversed, cure="Store it in reading order. Texts that give no sign may be reversed too.")
-    rarer, form = in_rarer_form(distinct)
-    flag("mixed-forms", rarer.__contains__, cause=f"its letters are {form}, unlike others here, so equal words differ")
-    if charset is not None:
-        foreign = excerpt("".join(sorted(set("".join(distinct)) - charset)))
-        flag("outside-charset", lambda text: set(text) - charset, cause=f"characters outside the charset: {foreign}")
-    if max_length is not None:
-        flag("too-long", lambda text: len(text) > max_length, cause=f"the text is longer than {max_length} characters")
-    if len(regions) and regions.ignore.all():
+_OF_UNUSUAL_TEXTS = [
+    _Rule("empty-text", lambda text: not text.strip()),
+    _Rule("blank-ends", lambda text: text.strip() not in (text, "")),
+    _Rule("control-character", _CONTROL.search),
+    _Rule("mis-decoded", _GARBLED.search),
+    _Rule(
+        "reversed-text",
+        is_reversed,
+        {"cure": _REVERSED_CURE},
+    ),
+]
+
+
+def check_texts(batches: Spool, log: Log, charset: frozenset[str] | None, max_length: int | None) -> None:
+    """Some rules take a first pass over all the texts, to see what is usual among them."""
+
+    def texts() -> Iterator[Texts]:
+        return map(_readable, batches)
+
+    rarer, form = in_rarer_form(lambda: (text for own in texts() for text in own[_unusual(own)].distinct()))
+    cause = f"its letters are {form}, unlike others here, so equal words differ"
+    rules = [*_OF_UNUSUAL_TEXTS, _Rule("mixed-forms", rarer.__contains__, {"cause": cause})]
+    fillers = _fillers_among(texts())
+    foreign = set() if charset is None else _characters_in(texts()) - charset
+    for labels in batches:
+        _check_unusual(labels, rules, log)
+        _check_all(labels, fillers, foreign, max_length, log)
+    if 0 < batches.profile.regions == batches.profile.ignored:
         log.add("all-dont-care")
 
 
-def _fillers_among(texts: Texts) -> list[str]:
-    present = [filler for filler in _FILLERS if (texts == filler).any()]
-    return present + [filler for filler in _FILLERS_IF_REPEATED if (texts == filler).sum() > 1]
+def _readable(labels: Labels) -> Texts:
+    """Each region's text, unless it is do-not-care."""
+    return labels.regions.text.replaced(labels.regions.ignore, None)
+
+
+def _unusual(texts: Texts) -> Mask:
+    return texts.present & ~texts.matches(_PLAIN)
+
+
+def _check_unusual(labels: Labels, rules: list[_Rule], log: Log) -> None:
+    texts = _readable(labels)
+    unusual = _unusual(texts)
+    distinct = texts[unusual].distinct()
+    for code, test, wording in rules:
+        if faulty := set(filter(test, distinct)):
+            mask = texts.where(faulty.__contains__, among=unusual)
+            labels.flag_regions(log, code, mask, partial(quoted_text, labels), **wording)
+
+
+def _check_all(labels: Labels, fillers: list[str], foreign: set[str], max_length: int | None, log: Log) -> None:
+    texts = _readable(labels)
+    flag = partial(labels.flag_regions, log, detail=partial(quoted_text, labels))
+    for filler in fillers:
+        cause = f"{excerpt(filler)} is a labelling program's filler, and no transcription"
+        flag("filler-text", texts == filler, cause=cause)
+    if foreign:
+        cause = f"characters outside the charset: {excerpt(''.join(sorted(foreign)))}"
+        flag("outside-charset", texts.where(foreign.intersection), cause=cause)
+    if max_length is not None:
+        flag("too-long", texts.lengths() > max_length, cause=f"the text is longer than {max_length} characters")
+
+
+def _characters_in(columns: Iterable[Texts]) -> set[str]:
+    return {character for texts in columns for character in set("".join(filter(None, texts.distinct())))}
+
+
+def _fillers_among(columns: Iterable[Texts]) -> list[str]:
+    uses: Counter[str] = Counter()
+    for texts in columns:
+        uses.update({filler: int((texts == filler).sum()) for filler in (*_FILLERS, *_FILLERS_IF_REPEATED)})
+    return [filler for filler, count in uses.items() if count > (1 if filler in _FILLERS_IF_REPEATED else 0)]

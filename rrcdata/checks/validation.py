@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from rrcdata.checks.picture_rules import check_pictures
-from rrcdata.checks.shape_rules import check_shapes
+from rrcdata.checks.shape_rules import check_shapes, mostly_upright
 from rrcdata.checks.text_rules import check_texts, read_charset
 from rrcdata.core.boundary import Count, public
 from rrcdata.core.findings import Log, as_errors
@@ -13,9 +13,9 @@ from rrcdata.core.tracks import flag_repeated_tracks
 from rrcdata.files.frames import with_fallback_size
 from rrcdata.files.source import StrPath
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
-from rrcdata.pipeline.reading import as_skipped, load_what_reads
+from rrcdata.pipeline.reading import as_skipped, batches_that_read
 from rrcdata.pipeline.results import Counts, Input, counts
-from rrcdata.releases.identifying import identify
+from rrcdata.releases.identifying import identify_batches
 from rrcdata.releases.status import ReleaseStatus
 
 
@@ -40,12 +40,14 @@ def validate(
     log = Log()
     options = ReadOptions.of(reading)
     allowed = None if charset is None else read_charset(charset, options.encoding)
-    labels = load_what_reads(source, options, log)
-    if options.skip_invalid and labels.has_content:
+    batches = batches_that_read(source, options, log).shown_as("checking")
+    if options.skip_invalid and batches.profile.has_content:
         log.extend(as_skipped(log.take()))
-    release = identify(labels, log)
-    labels = with_fallback_size(check_pictures(labels, options, log), options.image_size)
-    check_shapes(labels, log)
-    flag_repeated_tracks(labels, log)
-    check_texts(labels, log, allowed, max_length)
-    return Validation(findings=as_errors(log.findings) if strict else log.findings, **counts(labels), release=release)
+    release = identify_batches(batches, log)
+    upright = mostly_upright(batches)
+    for labels in check_pictures(batches, options, log):
+        check_shapes(with_fallback_size(labels, options.image_size), log, upright=upright)
+        flag_repeated_tracks(labels, log)
+    check_texts(batches, log, allowed, max_length)
+    findings = as_errors(log.findings) if strict else log.findings
+    return Validation(findings=findings, **counts(batches.profile), release=release)

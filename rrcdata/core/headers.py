@@ -37,9 +37,13 @@ def with_header(labels: Labels, owner: str, header: Mapping[str, Any]) -> Labels
     return labels.with_pictures(extra=column)
 
 
+def has_headers(pictures: Pictures) -> bool:
+    return bool(pictures.extra.contains(f'"{KEY}"').any())
+
+
 def with_headers_of(whole: Labels, parts: Sequence[Labels]) -> list[Labels]:
     """Choices of its pictures, each with a copy of every header that those need, even if none of them had one."""
-    if not whole.pictures.extra.contains(f'"{KEY}"').any() or not any(map(_may_lack_headers, parts)):
+    if not has_headers(whole.pictures) or not any(map(_may_lack_headers, parts)):
         return list(parts)
     column = whole.pictures.extra
     copies = column[column.contains(f'"{KEY}"') & ~column.contains(_COPY_OF)]

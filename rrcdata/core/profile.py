@@ -79,6 +79,11 @@ class Profile:
         return self.pictures > 0 and not self.labelled
 
     @property
+    def has_content(self) -> bool:
+        """Whether there is anything to go on with, once the faults are left out."""
+        return self.regions > 0 or self.unlabelled
+
+    @property
     def of_words(self) -> bool:
         """Whether it holds word crops and nothing else, for formats that have a layout for each kind."""
         return self.kinds == ("word",)

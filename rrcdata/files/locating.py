@@ -158,16 +158,19 @@ def pictures_in(path: StrPath, encoding: str | None = None) -> dict[str, Picture
     return {name: source.picture(name) for name in source.picture_names()}
 
 
-def pictures_meant_for(labels: Labels, folders: Sequence[StrPath], encoding: str | None) -> list[PictureFile]:
+def pictures_meant_for(
+    label_files: Iterable[str | None], folders: Sequence[StrPath], encoding: str | None
+) -> Iterable[PictureFile]:
     """The pictures in some folders or zips, without those of another set that lies beside the labels' own."""
-    files = [file for folder in folders for file in all_of(Source(folder, encoding), named=True)]
-    files = [file for file in files if not isinstance(file.store, BrokenLinks)]
-    names = set(map(set_of_labels, distinct(labels.pictures.file)))
+    listed = (file for folder in folders for file in all_of(Source(folder, encoding), named=True))
+    files = (file for file in listed if not isinstance(file.store, BrokenLinks))
+    names = set(map(set_of_labels, label_files))
     if not names or None in names:
         return files
-    index = PictureIndex(files)
+    held = list(files)
+    index = PictureIndex(held)
     judges = [NamedSet(name, index) for name in filter(None, names)]
-    return [file for file in files if any(judge("", file) != "foreign" for judge in judges)]
+    return [file for file in held if any(judge("", file) != "foreign" for judge in judges)]
 
 
 def only_examples(found: int, pictures: int) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 # Makes a bar like tqdm's from a total and a word.
 BAR: ContextVar[Callable[[int | None, str], Any] | None] = ContextVar("bar", default=None)
-_open: list[Any] = []
+_showing: set[str] = set()
 
 
 def progress(
@@ -15,21 +15,23 @@ def progress(
 ) -> Iterable[Item]:
     """`size` says how much of the total an item is, where that is more than one."""
     new_bar = BAR.get()
-    return _shown(items, lambda: new_bar(total, what), size) if new_bar else items
+    return _shown(items, what, lambda: new_bar(total, what), size) if new_bar else items
 
 
-def _shown(items: Iterable[Item], new_bar: Callable[[], Any], size: Callable[[Item], int] | None) -> Iterator[Item]:
-    """One bar shows at a time. Where one step feeds another, the first to have an item keeps the line."""
+def _shown(
+    items: Iterable[Item], what: str, new_bar: Callable[[], Any], size: Callable[[Item], int] | None
+) -> Iterator[Item]:
+    """Where one step feeds another that has the same word, only the first to have an item gets a bar."""
     bar = None
     try:
         for position, item in enumerate(items):
-            if position == 0 and not _open:
+            if position == 0 and what not in _showing:
                 bar = new_bar()
-                _open.append(bar)
+                _showing.add(what)
             yield item
             if bar is not None:
                 bar.update(size(item) if size else 1)
     finally:
         if bar is not None:
-            _open.clear()
+            _showing.remove(what)
             bar.close()

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from rrcdata.core import limits
 from rrcdata.core.arrays import Ints, Objects, distinct, is_filled, offsets_of
-from rrcdata.core.columns import Column
-from rrcdata.core.labels import Labels
+from rrcdata.core.columns import Blobs, Column
+from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.places import Store
 from rrcdata.core.profile import Profile
 from rrcdata.files.progress import progress
@@ -31,7 +32,7 @@ class Spool:
         self._batches: list[Labels] = []
         self._lengths: list[int] = []  # their numbers of pictures
         self._file: _Shelf | None = None
-        self._doing = "checking"
+        self._doing = "preparing"
         held = 0
         for batch in batches:
             self.profile: Profile = self.profile + Profile.of(batch) if self._batches else Profile.of(batch)
@@ -47,6 +48,8 @@ class Spool:
 
     def __iter__(self) -> Iterator[Labels]:
         batches = (_with_arrays(batch, _fetched) if self._file else batch for batch in self._batches)
+        if len(self._batches) == 1:
+            return batches
         return iter(progress(batches, self.profile.pictures, self._doing, size=pictures_in))
 
     def shown_as(self, doing: str) -> "Spool":
@@ -95,6 +98,15 @@ class Spool:
             )
             yield Labels.concat(list(parts)).take(np.searchsorted(ascending, run))
 
+    def without_regions(self) -> Labels:
+        """All the pictures in memory, for a job that needs an overview of their names."""
+        pictures = Pictures.concat([_without_bytes(batch.pictures) for batch in self])
+        return Labels.without_regions(pictures, self.profile.role)
+
+    def per_batch(self, values: NDArray[Any]) -> list[NDArray[Any]]:
+        """One value for each picture, cut as the batches are."""
+        return np.split(values, offsets_of(self._lengths)[1:-1])
+
     def whole(self) -> Labels:
         """All of it in memory, for a job that needs the overview."""
         return Labels.concat(list(self))
@@ -102,6 +114,10 @@ class Spool:
 
 def pictures_in(batch: Labels) -> int:
     return len(batch.pictures)
+
+
+def _without_bytes(pictures: Pictures) -> Pictures:
+    return replace(pictures, picture=replace(pictures.picture, content=Blobs.repeat(None, len(pictures))))
 
 
 def _with_arrays(value: Any, change: Callable[[Any], Any]) -> Any:

@@ -132,6 +132,8 @@ def wrap(labels: Labels, findings: Iterable[Finding] = ()) -> Dataset:
 
 def wrap_batches(batches: Spool, findings: Iterable[Finding] = ()) -> Dataset:
     """The same for labels that come into memory only if the user looks at them."""
+    for store in batches.stores:
+        store.release()
     dataset = Dataset.__new__(Dataset)
     dataset._batches = batches
     dataset._findings = tuple(findings)

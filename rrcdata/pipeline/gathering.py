@@ -40,7 +40,7 @@ def with_given_pictures(batches: Spool, options: ReadOptions, log: Log) -> Spool
     elif not options.image_size:
         return batches
     headers = [read_headers(batch, ~batch.pictures.sized, log) for batch in batches]
-    framed = map(_Framed, batches, headers, _frames(batches, headers))
+    framed = map(_Framed, batches, headers, frames_of_each(batches, headers))
     return Spool(with_measures(each.labels, each.headers, each.frames, log, options.image_size) for each in framed)
 
 
@@ -80,11 +80,18 @@ class _Framed(NamedTuple):
         return _Framed(self.labels.keep_pictures(keep), self.headers[keep], self.frames[keep])
 
 
-def _frames(batches: Spool, headers: list[Headers]) -> list[Objects]:
+def frames_of_each(batches: Spool, headers: list[Headers]) -> list[Objects]:
+    """For each batch. A picture's frame may be told by those of any other."""
     told: set[str] = set()
     if any(own.turned.any() for own in headers):
         told = told.union(*map(told_frames, batches, headers))
     return [frames_of(batch, own, told) for batch, own in zip(batches, headers, strict=True)]
+
+
+def overshoot_lead(batches: Spool, headers: list[Headers], frames: list[Objects]) -> int:
+    """`Overshoot.lead` for the whole dataset."""
+    framed = map(_Framed, batches, headers, frames)
+    return sum(Overshoot.of(each.labels, sizes_in(each.frames, each.headers)).lead for each in framed)
 
 
 @dataclass(frozen=True)
@@ -154,11 +161,8 @@ class _Gathering:
         if not any(own.read.any() for own in headers):
             noting = self.target.format.lossless and batches.profile.framed > 0
             return batches.map(with_noted_frames) if noting else batches
-        frames = _frames(batches, headers)
-        lead = 0
-        if self._pairs_pictures:
-            framed = map(_Framed, batches, headers, frames)
-            lead = sum(Overshoot.of(each.labels, sizes_in(each.frames, each.headers)).lead for each in framed)
+        frames = frames_of_each(batches, headers)
+        lead = overshoot_lead(batches, headers, frames) if self._pairs_pictures else 0
         return Spool(self._placed(self._of_right_size(each, lead)) for each in map(_Framed, batches, headers, frames))
 
     def _with_headers(self, batches: Spool) -> tuple[Spool, list[Headers]]:

@@ -64,8 +64,8 @@ def load(source: Input, options: ReadOptions, log: Log) -> Labels:
     faults = Log()
     labels = load_what_reads(source, options, faults)
     _settle(faults, log, skipping=options.skip_invalid and labels.has_content)
-    if labels.unlabelled and not (options.takes_unlabelled or options.only_looking):
-        raise no_labels(Profile.of(labels), predictions=options.role == "results")
+    if labels.unlabelled:
+        _refuse_unlabelled(Profile.of(labels), options)
     return labels
 
 
@@ -83,11 +83,29 @@ def load_what_reads(source: Input, options: ReadOptions, log: Log) -> Labels:
 def load_batches(source: Input, options: ReadOptions, log: Log) -> Spool:
     """Like `load`, in bounded memory. It takes pictures without labels too."""
     faults = Log()
-    opened = open_source(source, options, faults)
+    batches = batches_that_read(source, options, faults)
+    _settle(faults, log, skipping=options.skip_invalid and batches.profile.has_content)
+    return batches
+
+
+def labelled_batches(source: Input, options: ReadOptions, log: Log) -> Spool:
+    """Just like `load`, in bounded memory."""
+    batches = load_batches(source, options, log)
+    _refuse_unlabelled(batches.profile, options)
+    return batches
+
+
+def batches_that_read(source: Input, options: ReadOptions, log: Log) -> Spool:
+    """Like `load_what_reads`, in bounded memory."""
+    opened = open_source(source, options, log)
     batches = Spool(opened.batches)
-    _settle(faults, log, skipping=options.skip_invalid and any(batch.has_content for batch in batches))
     search = opened.search(options, lambda: (batch.pictures for batch in batches))
     return batches.with_search(search.given_to) if search else batches
+
+
+def _refuse_unlabelled(profile: Profile, options: ReadOptions) -> None:
+    if profile.unlabelled and not (options.takes_unlabelled or options.only_looking):
+        raise no_labels(profile, predictions=options.role == "results")
 
 
 def _settle(faults: Log, log: Log, *, skipping: bool) -> None:

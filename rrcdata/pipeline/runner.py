@@ -6,22 +6,21 @@ An operation is a function from datasets to a dataset. It knows nothing of files
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 from typing import Any, NamedTuple, TypeVar
 
 from rrcdata.core.findings import Finding, Log, gathering_faults, misuse, refusal, with_flag
 from rrcdata.core.labels import Labels
-from rrcdata.core.profile import Profile
 from rrcdata.core.splits import mixes_purposes
 from rrcdata.files.locating import places_of
 from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import EVERYTHING, Holds
 from rrcdata.formats.registry import suffixes_by_format
-from rrcdata.pipeline.dataset import wrap, wrap_batches
+from rrcdata.pipeline.dataset import wrap_batches
 from rrcdata.pipeline.gathering import with_given_pictures
 from rrcdata.pipeline.options import Destination, ReadOptions
-from rrcdata.pipeline.reading import SKIPPABLE, load, load_batches
+from rrcdata.pipeline.reading import SKIPPABLE, labelled_batches, load_batches
 from rrcdata.pipeline.results import Changed, Input, counts
 from rrcdata.pipeline.target import Target
 from rrcdata.pipeline.unlabelled import no_labels
@@ -34,9 +33,14 @@ Kind = TypeVar("Kind", bound=Changed)
 class Job:
     """What an operation gets."""
 
-    sources: list[Labels]
+    batches: list[Spool]  # of each source
     holds: Holds  # what can be stored of its result
     log: Log
+
+    @cached_property
+    def sources(self) -> list[Labels]:
+        """For an operation that needs all of each in memory."""
+        return [source.whole() for source in self.batches]
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class BatchOutcome(NamedTuple):
     details: dict[str, Any]
 
 
-Operation = Callable[[Job], Outcome]
+Operation = Callable[[Job], Outcome | BatchOutcome]
 
 
 def run(
@@ -65,32 +69,32 @@ def run(
     """`joins` says that the result is the sum of its sources. Of `protected`, the paths are inputs that must stay."""
     _check_destination(destination)
     log = Log()
-    loaded = [load(source, options, log) for source, options in sources]
+    loaded = [labelled_batches(source, options, log) for source, options in sources]
     skipped = _skipped(log)
     options = sources[0][1]
     if joins:
         options = replace(options, images=tuple(dict.fromkeys(folder for _, own in sources for folder in own.images)))
     target = None if destination.path is None else _target(destination, loaded)
     _refuse_mixed_roles(loaded, target)
-    holds = target.holds(reduce(add, map(Profile.of, loaded))) if target else EVERYTHING
+    holds = target.holds(reduce(add, (each.profile for each in loaded))) if target else EVERYTHING
 
     outcome = operation(Job(loaded, holds, log))
-    result = Spool([outcome.labels])
-    source = result if joins else Spool(loaded)
+    result = Spool([outcome.labels]) if isinstance(outcome, Outcome) else outcome.batches
+    source = result if joins else loaded[0]
     if target:
         paths = [os.fspath(path) for path in protected if isinstance(path, str | os.PathLike)]
         written = save(result, target, options, log, source=source, protected=paths)
-        return kind(**vars(written), dataset=wrap(outcome.labels, skipped), **outcome.details)
+        return kind(**vars(written), dataset=wrap_batches(result, skipped), **outcome.details)
     return kind(**_unwritten(result, source, options, log, skipped, strict=destination.strict), **outcome.details)
 
 
-def run_in_batches(
+def run_with_aids(
     kind: type[Kind],
     operation: Callable[[list[Spool], Log], BatchOutcome],
     sources: Mapping[str, tuple[Input, ReadOptions]],
     destination: Destination,
 ) -> Kind:
-    """Like `run`, for an operation that never holds all its data, and that makes scenes of its first source.
+    """Like `run`, for an operation that makes scenes of its first source with the aid of others.
 
     The sources come by the flag that names the format of each.
     """
@@ -135,67 +139,69 @@ def _load_each(sources: Mapping[str, tuple[Input, ReadOptions]], log: Log) -> li
 
 def _format_for_scenes(source: Spool) -> str | None:
     """A list of words has no place for outlines."""
-    return None if "word" in source.profile.kinds else _shared_format([next(iter(source))])
+    return None if "word" in source.profile.kinds else _shared_format([source])
 
 
 def _unwritten(
     result: Spool, source: Spool, options: ReadOptions, log: Log, skipped: list[Finding], *, strict: bool
 ) -> dict[str, Any]:
     """The fields of `Changed` where there is no destination."""
-    labels = with_given_pictures(result, options, log).whole()
+    result = with_given_pictures(result, options, log)
     log.check(strict=strict)
     return {
         "findings": log.findings,
         **counts(source.profile),
         "destination": None,
         "to_format": None,
-        "written_images": len(labels.pictures),
-        "written_regions": len(labels.regions),
-        "dataset": wrap(labels, skipped),
+        "written_images": result.profile.pictures,
+        "written_regions": result.profile.regions,
+        "dataset": wrap_batches(result, skipped),
     }
 
 
-def _target(destination: Destination, sources: list[Labels]) -> Target:
+def _target(destination: Destination, sources: list[Spool]) -> Target:
     """Unless the user names a format, a changed copy has its sources'."""
     target = Target.of(destination, _shared_format(sources))
-    target = replace(target, carries_pictures=all(_is_copied_whole(labels, target) for labels in sources))
-    if destination.format is None and all(_would_lose_its_names(labels, target) for labels in sources):
+    target = replace(target, carries_pictures=all(_is_copied_whole(source, target) for source in sources))
+    if destination.format is None and all(_would_lose_its_names(source, target) for source in sources):
         target = target.with_options(role="truth")
-    if any(mixes_purposes(labels.pictures.split.distinct()) for labels in sources):
+    if any(mixes_purposes(source.profile.splits) for source in sources):
         return target
     return target.with_options(splits="pool")  # to name each split as a source is to ask for that
 
 
-def _would_lose_its_names(labels: Labels, target: Target) -> bool:
+def _would_lose_its_names(source: Spool, target: Target) -> bool:
     """Predictions in a whole COCO dataset stay one, since a result list would only number their pictures."""
-    if labels.role == "truth" or target.options.role or target.options.files or labels.pictures.file_name.all_null:
+    profile = source.profile
+    if profile.role == "truth" or target.options.role or target.options.files:
         return False
-    profile = Profile.of(labels)
     as_dataset = target.with_options(role="truth").holds(profile)
-    return target.holds(profile).file_name == "no" and as_dataset.file_name != "no"
+    if target.holds(profile).file_name != "no" or as_dataset.file_name == "no":
+        return False
+    return not all(batch.pictures.file_name.all_null for batch in source)
 
 
-def _is_copied_whole(labels: Labels, target: Target) -> bool:
+def _is_copied_whole(source: Spool, target: Target) -> bool:
     """The copy of a folder with pictures is such a folder too, unless the destination is named like a file."""
-    if labels.format != target.format.name or target.path.suffix or not target.fits_one_file:
+    if source.profile.format != target.format.name or target.path.suffix or not target.fits_one_file:
         return False
-    if target.holds(Profile.of(labels)).pictures != "optional" or target.options.pictures == "none":
+    if target.holds(source.profile).pictures != "optional" or target.options.pictures == "none":
         return False
-    folders = (os.path.isdir(path) or path.lower().endswith(".zip") for path in labels.sources)
-    return all(folders) and bool(places_of(labels).present.all())
+    folders = (os.path.isdir(path) or path.lower().endswith(".zip") for path in next(iter(source)).sources)
+    return all(folders) and all(places_of(batch).present.all() for batch in source)
 
 
-def _shared_format(sources: list[Labels]) -> str | None:
+def _shared_format(sources: list[Spool]) -> str | None:
     """With the options that they were read with, so that the copy reads as they do."""
-    formats = {labels.format for labels in sources}
+    formats = {source.profile.format for source in sources}
     if len(formats) > 1 or not formats <= suffixes_by_format().keys():
         return None
-    named = {labels.named_as for labels in sources}
+    named = {next(iter(source)).named_as for source in sources}
     return (named.pop() if len(named) == 1 else None) or formats.pop()
 
 
-def _refuse_mixed_roles(sources: list[Labels], target: Target | None) -> None:
-    if len({labels.role for labels in sources}) == 1 or (target and target.options.role):
+def _refuse_mixed_roles(sources: list[Spool], target: Target | None) -> None:
+    if len({source.profile.role for source in sources}) == 1 or (target and target.options.role):
         return
     if target is None:
         raise refusal("mixed-roles", cure='Give them one role, as in Dataset(results, role="truth").')

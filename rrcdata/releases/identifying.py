@@ -4,10 +4,11 @@ import numpy as np
 
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
+from rrcdata.files.spool import Spool
 from rrcdata.releases.crops import compare_crops
 from rrcdata.releases.differences import Differences
 from rrcdata.releases.digests import comparable
-from rrcdata.releases.published import compare_counts
+from rrcdata.releases.published import PUBLISHED, compare_counts
 from rrcdata.releases.scenes import compare_scenes
 from rrcdata.releases.status import ReleaseStatus
 from rrcdata.releases.table import editions
@@ -16,6 +17,14 @@ from rrcdata.releases.table import editions
 MOST_PICTURES = 20_000
 MOST_REGIONS = 200_000
 _WORTH_TELLING = 3  # pictures of a release among the user's own
+
+
+def identify_batches(batches: Spool, log: Log) -> ReleaseStatus | None:
+    """The same as `identify`. They come into memory only if their size is that of some release."""
+    profile = batches.profile
+    is_small = profile.labelled <= MOST_PICTURES and profile.regions <= MOST_REGIONS
+    has_known_size = any(release.may_have(profile.labelled) and release.kind in profile.kinds for release in PUBLISHED)
+    return identify(batches.whole(), log) if is_small or has_known_size else None
 
 
 def identify(labels: Labels, log: Log) -> ReleaseStatus | None:

@@ -27,6 +27,11 @@ class Published:
     has_ignored: bool = True
     format: str | None = None  # where only the format sets it apart from other data with these names
 
+    def may_have(self, pictures: int) -> bool:
+        """Whether labels of this many pictures could be told to be this release."""
+        fewest = 1 if self.names == "unique" else _NEARLY_ALL * self.pictures
+        return fewest <= pictures <= self.pictures
+
     def picture_name(self, number: int) -> str:
         return f"{self.prefix}{number:0{self.digits}}"
 
@@ -52,9 +57,8 @@ def compare_counts(labels: Labels) -> Differences | None:
 def _may_be(labels: Labels, release: Published) -> bool:
     if release.has_ignored and len(labels.pictures) >= _MANY and not labels.regions.ignore.any():
         return False  # synthetic labels, or a method's
-    fewest = 1 if release.names == "unique" else _NEARLY_ALL * release.pictures
     return (
-        fewest <= len(labels.pictures) <= release.pictures
+        release.may_have(len(labels.pictures))
         and labels.pictures.kind[0] == release.kind
         and release.format in (None, labels.format)
         # A cut-off LSVT has ArT's names.

@@ -1,7 +1,7 @@
 """Keeping some of the pictures and regions."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, Unpack
 
@@ -13,13 +13,14 @@ from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.boundary import Confidence, Count, public
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
-from rrcdata.core.headers import with_headers_of
+from rrcdata.core.headers import has_headers, with_headers_of
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.options import regex
 from rrcdata.files.source import StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.results import Changed, Input
-from rrcdata.pipeline.runner import Outcome, run
+from rrcdata.pipeline.runner import BatchOutcome, run
 from rrcdata.tools.id_lists import IdList, as_lasting, files_of, listed_pictures
 
 Pixels = Annotated[float, Field(ge=0)]
@@ -108,7 +109,7 @@ def filter(
     )
     return run(
         Filtered,
-        lambda job: select(job.sources[0], conditions, job.log),
+        lambda job: select(job.batches[0], conditions, job.log),
         [(source, options)],
         Destination(destination, to_format, strict, force),
         protected=[*files_of(ids or ()), *files_of(exclude_ids or ()), *charsets],
@@ -141,30 +142,57 @@ def _text_tests(
         yield read_charset(charsets, options.encoding).issuperset
 
 
-def select(original: Labels, conditions: Conditions, log: Log) -> Outcome:
-    keep = _among(original.pictures.split, conditions.splits, "split")
-    for test in conditions.picture_tests:
-        keep &= test(original, log)
-    log.check()
-    labels = original.keep_pictures(keep)
+def select(source: Spool, conditions: Conditions, log: Log) -> BatchOutcome:
+    _require("split", conditions.splits, source.profile.splits)
+    keep = _listed(source, conditions, log)
+    _require("script", conditions.scripts, (each for batch in source for each in batch.regions.script.distinct()))
+    failures = []
 
+    def selected(labels: Labels, listed: Mask) -> Labels:
+        labels = labels.keep_pictures(listed & _among(labels.pictures.split, conditions.splits))
+        labels, failed = _with_passing_regions(labels, conditions, log)
+        failures.append(failed)
+        return _without_empty(labels, all_kinds=conditions.drop_empty)
+
+    result = Spool(map(selected, source.shown_as("filtering"), source.per_batch(keep)))
+    if source.profile.regions and result.profile.ignored == result.profile.regions:
+        log.add("nothing-left")
+    return BatchOutcome(_with_headers(result, source), {"failed_regions": sum(failures)})
+
+
+def _listed(source: Spool, conditions: Conditions, log: Log) -> Mask:
+    """A list of ids is paired with the names of all the pictures at once."""
+    keep = np.ones(source.profile.pictures, bool)
+    if conditions.picture_tests:
+        pictures = source.without_regions()
+        for test in conditions.picture_tests:
+            keep &= test(pictures, log)
+    log.check()
+    return keep
+
+
+def _with_headers(result: Spool, source: Spool) -> Spool:
+    """The pictures that carried a header may all have gone."""
+    if not source.profile.extras or not any(has_headers(batch.pictures) for batch in source):
+        return result
+    (completed,) = with_headers_of(source.without_regions(), [result.without_regions()])
+    columns = (completed.pictures.extra[rows] for rows in result.per_batch(np.arange(len(completed.pictures))))
+    return Spool(batch.with_pictures(extra=column) for batch, column in zip(result, columns, strict=True))
+
+
+def _with_passing_regions(labels: Labels, conditions: Conditions, log: Log) -> tuple[Labels, int]:
+    """And the number of those that failed."""
     regions = labels.regions
-    of_script = _among(original.regions.script, conditions.scripts, "script")[keep[original.owner]]
     confident = conditions.confidence.holds(regions.confidence.to_numpy(np.nan))
     tested = ~regions.ignore | (labels.role == "results")
-    failed = tested & ~(of_script & confident & _passing(regions, conditions))
+    failed = tested & ~(_among(regions.script, conditions.scripts) & confident & _passing(regions, conditions))
     if conditions.failing is None and labels.role == "truth" and not conditions.drop_dont_care:
         # The word is still in the picture. Unmarked, it would be learnt as background and scored as a false alarm.
         marked = failed & (labels.pictures.kind == "scene")[labels.owner] & (confident | ~regions.scored)
         labels = labels.with_regions(text=regions.text.replaced(marked, None))
     else:
         marked = failed & (conditions.failing == "dont-care")
-
-    labels = _without_failed(labels, failed, marked, log, drop_dont_care=conditions.drop_dont_care)
-    labels = _without_empty(labels, all_kinds=conditions.drop_empty)
-    if len(original.regions) and labels.regions.ignore.all():
-        log.add("nothing-left")
-    return Outcome(with_headers_of(original, [labels])[0], {"failed_regions": int(failed.sum())})
+    return _without_failed(labels, failed, marked, log, drop_dont_care=conditions.drop_dont_care), int(failed.sum())
 
 
 def _passing(regions: Regions, conditions: Conditions) -> Mask:
@@ -186,15 +214,18 @@ def _without_failed(labels: Labels, failed: Mask, marked: Mask, log: Log, *, dro
     return labels.with_regions(ignore=ignore | marked).keep_regions((~failed | marked) & ~(ignore & drop_dont_care))
 
 
-def _among(column: Texts, names: set[str], what: str) -> Mask:
+def _among(column: Texts, names: set[str]) -> Mask:
+    return column.where(lambda value: value.lower() in names) if names else np.ones(len(column), bool)
+
+
+def _require(what: str, names: set[str], values: Iterable[str | None]) -> None:
+    """Refuse if the source has none of the names that are asked for."""
     if not names:
-        return np.ones(len(column), bool)
-    mask = column.where(lambda value: value.lower() in names)
-    if not mask.any():
-        held = ", ".join(sorted(set(column.distinct()) - {None})) or "none"
+        return
+    held = sorted({value for value in values if value is not None})
+    if names.isdisjoint(map(str.lower, held)):
         cause = f"the source has no {what} {' or '.join(sorted(names))}"
-        raise refusal("nothing-left", cause=cause, cure=f"Its {what}s are: {held}.")
-    return mask
+        raise refusal("nothing-left", cause=cause, cure=f"Its {what}s are: {', '.join(held) or 'none'}.")
 
 
 def _without_empty(labels: Labels, *, all_kinds: bool) -> Labels:

@@ -14,6 +14,7 @@ from rrcdata.core.integrity import check_integrity
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import mixes_purposes, purpose, split_word
 from rrcdata.files.source import StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import Destination, ReadingKeywords, ReadOptions, one_for_each
 from rrcdata.pipeline.results import Changed, Input, listed
@@ -52,7 +53,7 @@ def merge(
         if destination is None and given.images:  # otherwise the writer tells
             for labels in pictured:
                 labels.flag_pictures(job.log, "missing-picture", ~labels.pictures.picture.present, severity="warning")
-        return join(replace(job, sources=pictured), names, folders)
+        return join(replace(job, batches=[Spool([part]) for part in pictured]), names, folders)
 
     return run(
         Changed,

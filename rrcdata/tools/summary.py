@@ -1,8 +1,9 @@
 """What a dataset holds."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -10,17 +11,11 @@ from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
+from rrcdata.files.spool import Spool
 from rrcdata.pipeline.results import Counts, counts
-from rrcdata.releases.identifying import identify
+from rrcdata.releases.identifying import identify_batches
 from rrcdata.releases.status import ReleaseStatus
-
-
-@dataclass(frozen=True)
-class Spread:
-    min: float
-    median: float
-    mean: float
-    max: float
+from rrcdata.tools.spreads import Spread, SpreadFinder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,45 +53,68 @@ def cared_text_column(labels: Labels) -> Texts:
 
 
 def character_counts(texts: Texts) -> Counter[str]:
-    return Counter(chain.from_iterable(texts))
+    """In the order of their first use."""
+    joined = "".join(texts)
+    codes, counts = np.unique(np.frombuffer(joined.encode("utf-32-le"), "<u4"), return_counts=True)
+    by_character = dict(zip(map(chr, codes.tolist()), counts.tolist(), strict=True))
+    return Counter({character: by_character[character] for character in dict.fromkeys(joined)})
 
 
-def summarise(labels: Labels, log: Log) -> Summary:
-    pictures = labels.pictures
-    regions = labels.regions
-    widths, heights = cared_sizes(labels).T
-    texts = cared_text_column(labels)
-    by_points = np.bincount(regions.shapes.counts).tolist()
-    release = identify(labels, log)
+def summarise(batches: Spool, log: Log) -> Summary:
+    profile = batches.profile
+    tallies: defaultdict[str, Counter[Any]] = defaultdict(Counter)
+    finders: defaultdict[str, SpreadFinder] = defaultdict(SpreadFinder)
+    empty = 0
+    for labels in batches.shown_as("counting"):
+        empty += int(((labels.counts == 0) & labels.pictures.labelled).sum())
+        for name, tally in _tallies(labels).items():
+            tallies[name].update(tally)
+        for name, values in _measures(labels).items():
+            finders[name].count(values)
+    for labels in batches.shown_as("measuring"):
+        for name, values in _measures(labels).items():
+            finders[name].look_closer(values)
+    release = identify_batches(batches, log)
     return Summary(
         findings=log.findings,
-        **counts(labels),
-        role=labels.role,
+        **counts(profile),
+        role=profile.role,
         release=release,
-        ignored_share=float(regions.ignore.mean()) if len(regions) else 0.0,
-        empty_images=int(((labels.counts == 0) & pictures.labelled).sum()),
-        unlabelled_images=int((~pictures.labelled).sum()),
-        sized_images=int(pictures.sized.sum()),
-        transcribed=int(regions.text.present.sum()),
-        with_confidence=int(regions.scored.sum()),
-        kinds=_tally(pictures.kind),
-        splits=_tally(pictures.split),
-        scripts=_tally(regions.script),
-        levels=_tally(regions.level),
-        points={str(points): count for points, count in enumerate(by_points) if count},
-        box_width=_spread(widths),
-        box_height=_spread(heights),
-        text_length=_spread(texts.lengths()),
-        characters=dict(character_counts(texts).most_common()),
+        ignored_share=profile.ignored / profile.regions if profile.regions else 0.0,
+        empty_images=empty,
+        unlabelled_images=profile.pictures - profile.labelled,
+        sized_images=profile.sized,
+        transcribed=profile.texts,
+        with_confidence=profile.scored,
+        kinds=dict(tallies["kinds"].most_common()),
+        splits=dict(tallies["splits"].most_common()),
+        scripts=dict(tallies["scripts"].most_common()),
+        levels=dict(tallies["levels"].most_common()),
+        points={str(points): count for points, count in sorted(tallies["points"].items())},
+        box_width=finders["width"].spread(),
+        box_height=finders["height"].spread(),
+        text_length=finders["length"].spread(),
+        characters=dict(tallies["characters"].most_common()),
     )
 
 
+def _tallies(labels: Labels) -> dict[str, Mapping[Any, int]]:
+    by_points = np.bincount(labels.regions.shapes.counts).tolist()
+    return {
+        "kinds": _tally(labels.pictures.kind),
+        "splits": _tally(labels.pictures.split),
+        "scripts": _tally(labels.regions.script),
+        "levels": _tally(labels.regions.level),
+        "points": {points: count for points, count in enumerate(by_points) if count},
+        "characters": character_counts(cared_text_column(labels)),
+    }
+
+
 def _tally(column: Texts) -> dict[str, int]:
-    """Commonest first."""
-    return dict(Counter(column[column.present]).most_common())
+    known = column[column.present]
+    return dict(zip(known.distinct(), np.bincount(known.numbered()).tolist(), strict=True))
 
 
-def _spread(values: Floats | Ints) -> Spread | None:
-    if not len(values):
-        return None
-    return Spread(float(values.min()), float(np.median(values)), float(values.mean()), float(values.max()))
+def _measures(labels: Labels) -> dict[str, Floats | Ints]:
+    widths, heights = cared_sizes(labels).T
+    return {"width": widths, "height": heights, "length": cared_text_column(labels).lengths()}

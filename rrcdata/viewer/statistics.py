@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints
-from rrcdata.core.labels import Labels
+from rrcdata.files.spool import Spool
 from rrcdata.tools.summary import Summary, cared_sizes, cared_text_column
 from rrcdata.viewer.pages import render, source_name
 
@@ -21,18 +21,19 @@ class Bar(NamedTuple):
     size: int
 
 
-def statistics_page(labels: Labels, summary: Summary) -> str:
-    sizes = cared_sizes(labels)
+def statistics_page(batches: Spool, summary: Summary) -> str:
+    sizes = np.concatenate(list(map(cared_sizes, batches)))
+    lengths = np.concatenate([cared_text_column(batch).lengths() for batch in batches])
     characters = [Bar(_visible(character), count) for character, count in summary.characters.items()]
     return render(
         "statistics.html",
-        source=source_name(labels),
+        source=source_name(next(iter(batches))),
         summary=summary,
         plots={
             "Box width, pixels": _histogram(sizes[:, 0]),
             "Box height, pixels": _histogram(sizes[:, 1]),
-            "Text length, characters": _histogram(cared_text_column(labels).lengths()),
-            "Regions per picture": _histogram(labels.counts),
+            "Text length, characters": _histogram(lengths),
+            "Regions per picture": _histogram(np.concatenate([batch.counts for batch in batches])),
         },
         commonest=characters[:COMMONEST],
         rarest=characters[COMMONEST:][-RAREST:],

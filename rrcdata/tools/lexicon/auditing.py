@@ -82,7 +82,7 @@ def audit(
         added=None if added is None else len(added),
     )
     if labels is not None:
-        result = _with_truth(result, audited, added, labels, rule_for(labels, rule, min_length))
+        result = _with_truth(result, audited, added, labels, rule_for([labels], rule, min_length))
     if result.added_answers and (against is not None or _look_planted(result.added_answers, result.added or 0)):
         log.add("test-answers", *(Place(detail=word) for word in result.added_answers))
     if not audited.by_picture:

@@ -10,19 +10,20 @@ from typing import Any, Literal, Unpack
 from rrcdata.core.boundary import Positive, public
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import prefixed
-from rrcdata.core.labels import Labels
 from rrcdata.files.progress import progress
 from rrcdata.files.source import StrPath, walk
+from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output, origins, staged, write_file
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
-from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.reading import labelled_batches, load
 from rrcdata.pipeline.results import Input, listed
-from rrcdata.releases.identifying import identify
+from rrcdata.releases.identifying import identify_batches
 from rrcdata.tools.lexicon.common_words import language_of, ranked_entries, words_of
 from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
 from rrcdata.tools.lexicon.spotter_layout import write_for_pictures, write_shared
 from rrcdata.tools.lexicon.truth_words import (
     Distractors,
+    all_true_words,
     joined_by_video,
     rule_for,
     true_words,
@@ -56,18 +57,18 @@ def weak(
     """
     options = ReadOptions.of(reading)
     log = Log()
-    labels = with_whole_words(load(truth, options, log))
-    chosen = rule_for(labels, rule, min_length)
-    words = safely_ordered(_sorted_entries(true_words(labels, chosen, log).distinct()))
-    sources = origins([labels])
+    batches = labelled_batches(truth, options, log)
+    chosen = rule_for(map(with_whole_words, batches), rule, min_length)
+    words = safely_ordered(sorted(all_true_words(map(with_whole_words, batches.shown_as("listing")), chosen, log)))
+    sources = origins(batches)
     if layout == "spotter" and destination is not None:
-        return _spotter_list(words, destination, _weak_stem(labels), log, force=force, sources=sources, rule=chosen)
+        return _spotter_list(words, destination, _weak_stem(batches), log, force=force, sources=sources, rule=chosen)
     return _word_list(words, destination, log, force=force, sources=sources, rule=chosen)
 
 
-def _weak_stem(labels: Labels) -> str:
+def _weak_stem(batches: Spool) -> str:
     """What the spotters call a dataset's weak list. They give that of IC13 the name of IC15's."""
-    release = identify(labels, Log())
+    release = identify_batches(batches, Log())
     return "ch4_test_vocabulary" if release and release.name in ("ic13-test", "ic15-test") else "weak_voc"
 
 
@@ -93,7 +94,7 @@ def strong(
     options = ReadOptions.of(reading)
     log = Log()
     labels = joined_by_video(with_whole_words(load(truth, options, log)))
-    chosen = rule_for(labels, rule, min_length)
+    chosen = rule_for([labels], rule, min_length)
     words = true_words(labels, chosen, log)
     if pool is None:
         pool_words = words.distinct()
@@ -206,15 +207,15 @@ def charset(
     """The characters of the readable texts, by code point. Trainers add the space themselves, unless `space`."""
     options = ReadOptions.of(reading)
     log = Log()
-    datasets = [load(source, options, log) for source in listed(sources)]
+    datasets = [labelled_batches(source, options, log).shown_as("counting") for source in listed(sources)]
     counts: Counter[str] = Counter()
-    for labels in datasets:
+    for labels in chain(*datasets):
         counts += character_counts(cared_text_column(labels))
     unwanted = "\r\n" if space else "\r\n "
     characters = sorted(each for each, count in counts.items() if count >= min_count and each not in unwanted)
     if not characters:
         raise refusal("no-words", cause="there are no characters to list", cure="Use labels that have texts.")
-    return _word_list(characters, destination, log, force=force, sources=origins(datasets))
+    return _word_list(characters, destination, log, force=force, sources=origins(chain(*datasets)))
 
 
 def _word_list(

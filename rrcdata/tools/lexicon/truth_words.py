@@ -1,7 +1,8 @@
 """The words of a dataset's truth, of which the weak and the strong lexicons are made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -34,8 +35,11 @@ def joined_by_video(labels: Labels) -> Labels:
     return replace(labels, pictures=labels.take(firsts).pictures, offsets=offsets)
 
 
-def rule_for(labels: Labels, name: str | None, min_length: int | None) -> Rule:
-    return word_rule(name, min_length, cared_text_column(labels).distinct())
+def rule_for(batches: Iterable[Labels], name: str | None, min_length: int | None) -> Rule:
+    """Only letters past ASCII can speak against the official rule."""
+    columns = map(cared_text_column, batches)
+    characters = (set("".join(texts[texts.matches("[^[:ascii:]]")].distinct())) for texts in columns)
+    return word_rule(name, min_length, map("".join, characters))
 
 
 def readable_texts(labels: Labels) -> Texts:
@@ -45,11 +49,24 @@ def readable_texts(labels: Labels) -> Texts:
 
 def true_words(labels: Labels, rule: Rule, log: Log) -> Texts:
     """Each region's lexicon entry, or null."""
+    words = _entries(labels, rule, log)
+    if words.all_null:
+        raise refusal("no-words")
+    return words
+
+
+def all_true_words(batches: Iterable[Labels], rule: Rule, log: Log) -> set[str]:
+    remembered = cache(rule)  # the words of a large set come again in every batch
+    words = {word for labels in batches for word in _entries(labels, remembered, log).distinct() if word}
+    if not words:
+        raise refusal("no-words")
+    return words
+
+
+def _entries(labels: Labels, rule: Callable[[str], str | None], log: Log) -> Texts:
     texts = readable_texts(labels)
     words = texts.map(rule)
     labels.flag_regions(log, "not-words", texts.present & ~words.present, texts.__getitem__)
-    if words.all_null:
-        raise refusal("no-words")
     return words
 
 

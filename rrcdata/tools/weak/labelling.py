@@ -20,7 +20,7 @@ from rrcdata.files.source import StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.pipeline.options import Destination, ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Changed, Input
-from rrcdata.pipeline.runner import BatchOutcome, run_in_batches
+from rrcdata.pipeline.runner import BatchOutcome, run_with_aids
 from rrcdata.scoring.mismatches import flag_other_sizes
 from rrcdata.tools.weak.pictures import check_sides, fully_labelled, joint_pictures, predicted_rows
 from rrcdata.tools.weak.placing import Unplaced
@@ -74,7 +74,7 @@ def pseudo_label(
         "--weak-from": (weak, replace(options, from_format=weak_format, level=None, of_keywords=True)),
         "--pred-from": (predictions, replace(options, from_format=pred_format, role="results")),
     }
-    return run_in_batches(PseudoLabelled, operation, sources, Destination(destination, to_format, strict, force))
+    return run_with_aids(PseudoLabelled, operation, sources, Destination(destination, to_format, strict, force))
 
 
 @dataclass
