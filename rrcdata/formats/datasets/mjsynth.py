@@ -36,7 +36,7 @@ def _list_name(file: FilePreview) -> str:
     return stem(base_name(file.name)).lower()
 
 
-def _fits(file: FilePreview) -> bool:
+def fits(file: FilePreview) -> bool:
     """The crops of a set of numbers may be named alike. But in MJSynth, a word always has the same number."""
     if not file.mostly(_match):
         return False
@@ -49,7 +49,7 @@ def _fits(file: FilePreview) -> bool:
 
 
 def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
-    files = list(documents(request, TEXT_SUFFIXES, _fits, log, quiet=("lexicon",)))
+    files = list(documents(request, TEXT_SUFFIXES, fits, log, quiet=("lexicon",)))
     return each_list(request, _without_whole_set(files, log), lambda file: _read_list(file, request, log), log)
 
 
@@ -65,8 +65,8 @@ def _without_whole_set(files: Sequence[FilePreview], log: Log) -> Iterator[FileP
             cause = "passed over, since it lists the same crops again"
             log.add("passed-over", Place(file.where), cause=cause, cure="", severity="info")
         else:
-            cause = f"passed over for the lists of the splits, of which there are only: {', '.join(sorted(splits))}"
-            log.add("passed-over", Place(file.where), cause=cause, cure="To read all the crops, name this file.")
+            cause = f"it lists the whole set, beside the lists of only some splits: {', '.join(sorted(splits))}"
+            log.add("ambiguous-format", Place(file.where), cause=cause, cure="Name the list that you want.")
 
 
 def _read_list(file: FilePreview, request: ReadRequest[FormatOptions], log: Log) -> Iterator[Labels]:
@@ -118,7 +118,7 @@ MJSYNTH = Format(
     options=FormatOptions,
     suffixes=TEXT_SUFFIXES,
     file="annotation.txt",
-    recognise=any_file(_fits, SPECIFIC_FIT),
+    recognise=any_file(fits, SPECIFIC_FIT),
     read=_read,
     nearest="word-list",
 )

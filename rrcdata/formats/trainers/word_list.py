@@ -9,6 +9,7 @@ from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX
 from rrcdata.core.labels import Labels
 from rrcdata.formats.contract import Format, Reading, ReadRequest, any_file
+from rrcdata.formats.datasets import mjsynth
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.icdar import words
 from rrcdata.formats.parsing.crop_lists import (
@@ -62,7 +63,7 @@ class _Dialect:
 
 def _fits(preview: FilePreview) -> bool:
     if has_names(preview):
-        return not _is_document(preview) and not words.fits(preview) and not paddle.fits(preview)
+        return not _is_document(preview) and not any(other.fits(preview) for other in (words, paddle, mjsynth))
     return has_labels_first(preview) or has_ids_of_pictures(preview)
 
 
