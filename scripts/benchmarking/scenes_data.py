@@ -1,6 +1,6 @@
 """Generate the benchmark's data, shaped like the IC15 test set and like LSVT.
 
-python scripts/benchmark_data.py FOLDER PICTURES [weak]
+python scripts/benchmarking/scenes_data.py FOLDER PICTURES [weak]
 """
 
 import json
@@ -129,12 +129,6 @@ def write_weak(folder, pictures):
             lines = (",".join(map(str, [*chain(*box), score, text])) + "\n" for box, score, text in found)
             packed.writestr(f"res_{i}.txt", "".join(lines))
         file.write("}")
-    (folder / "complete").touch()
-
-
-def write_word_list(path, lines):
-    with open(path, "w", encoding="utf-8") as file:
-        file.writelines(f"images/{i // 1000}/word_{i}.jpg\t{WORDS[i % len(WORDS)]}\n" for i in range(lines))
 
 
 def write_many_folders(folder, count):
@@ -158,9 +152,7 @@ def main(folder, pictures):
         weak = {f"gt_{i}": [{"transcription": HANZI[i % len(HANZI)]}] for i in range(400_000)}
         (folder / "weak.json").write_text(json.dumps(weak, ensure_ascii=False), "utf-8")
         write_many_folders(folder, 2000)
-    write_word_list(folder / "words.txt", 10 * pictures)
     write_lsvt(folder / "lsvt.json", pictures)
-    (folder / "complete").touch()
 
 
 if __name__ == "__main__":
