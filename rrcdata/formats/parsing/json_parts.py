@@ -1,4 +1,4 @@
-"""A long JSON object of lists, such as LSVT's, cut into shorter objects so that it is never held whole.
+"""A long JSON object, such as LSVT's or HierText's, cut into shorter objects so that it is never held whole.
 
 A cut is guessed from the bytes round it. The parser then proves it, since only a true cut leaves a valid object.
 """
@@ -6,15 +6,33 @@ A cut is guessed from the bytes round it. The parser then proves it, since only 
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from rrcdata.core import limits
 from rrcdata.files.disk import check_size
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.json_files import JsonFile
 
-_AFTER_A_LIST = re.compile(rb'\}\s*\]\s*,(?=\s*")')
 _GUESSES = 32  # all but one in a picture are wrong where its regions hold lists of objects themselves
 _MANY_MEMBERS = 100  # more than the sections of any document, such as COCO's `images` and `annotations`
+
+
+class Seam(NamedTuple):
+    """Where a file may be cut: between members, or between the items of the list under `key`."""
+
+    comma: re.Pattern[bytes]  # it ends with the comma
+    key: str | None = None
+
+    @property
+    def opening(self) -> bytes:
+        return f'{{"{self.key}":['.encode() if self.key else b"{"
+
+    @property
+    def closing(self) -> bytes:
+        return b"]}" if self.key else b"}"
+
+
+_AFTER_A_LIST = Seam(re.compile(rb'\}\s*\]\s*,(?=\s*")'))
 
 
 class _Part(JsonFile):
@@ -29,7 +47,7 @@ class _Part(JsonFile):
         super().check()
 
 
-def json_parts(source: Source, name: str) -> Iterator[JsonFile]:
+def json_parts(source: Source, name: str, seam: Seam = _AFTER_A_LIST) -> Iterator[JsonFile]:
     """Objects that together have the file's members. A file of any other shape comes as one part."""
     waiting = bytearray()
     lines = 0
@@ -38,12 +56,12 @@ def json_parts(source: Source, name: str) -> Iterator[JsonFile]:
         searched = len(waiting)
         waiting += block
         check_size(source.where(name), len(waiting))
-        if searched < enough or not _AFTER_A_LIST.search(waiting, searched):
+        if searched < enough or not seam.comma.search(waiting, searched):
             continue
-        if part := _cut(source, name, bytes(waiting), searched, lines):
+        if part := _cut(source, name, bytes(waiting), searched, lines, seam):
             yield part
             lines += part.data.count(b"\n")
-            waiting[: len(part.data)] = b"{"
+            waiting[: len(part.data) - len(seam.closing) + 1] = seam.opening
             enough = limits.JSON_PART_BYTES
         else:
             enough *= 2  # so that a file which cannot be cut is not parsed again for every block
@@ -55,14 +73,14 @@ def first_part(source: Source, name: str) -> JsonFile | None:
     data = source.start(name, 2 * limits.JSON_PART_BYTES)
     if len(data) < 2 * limits.JSON_PART_BYTES:
         return None
-    part = _cut(source, name, source.head(name, len(data)).encode(), limits.JSON_PART_BYTES, 0)
+    part = _cut(source, name, source.head(name, len(data)).encode(), limits.JSON_PART_BYTES, 0, _AFTER_A_LIST)
     return part if part and len(part.members) >= _MANY_MEMBERS else None
 
 
-def _cut(source: Source, name: str, data: bytes, start: int, lines_before: int) -> JsonFile | None:
-    """The members up to the first cut after `start`. A closing brace takes the place of the comma there."""
-    for guess in islice(_AFTER_A_LIST.finditer(data, start), _GUESSES):
-        part = _Part(source, name, data[: guess.end() - 1] + b"}", lines_before)
-        if part.is_valid:
+def _cut(source: Source, name: str, data: bytes, start: int, lines_before: int, seam: Seam) -> JsonFile | None:
+    """The members up to the first cut after `start`. The closing brackets take the place of the comma there."""
+    for guess in islice(seam.comma.finditer(data, start), _GUESSES):
+        part = _Part(source, name, data[: guess.end() - 1] + seam.closing, lines_before)
+        if part.is_valid and (seam.key is None or part.members[-1][0] == seam.key):
             return part
     return None
