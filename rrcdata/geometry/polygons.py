@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from rrcdata.core.arrays import Floats, Mask, Objects, batches, offsets_of, owners
+from rrcdata.core.hierarchy import Hierarchy
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.figures import box
 
@@ -63,6 +64,13 @@ def hulls(shapes: Shapes) -> Shapes:
     return shapes.replaced(doubtful[solid], closed.first_points(closed.counts - 1))
 
 
+def with_hulls_of_contents(shapes: Shapes, hierarchy: Hierarchy, holders: Mask) -> Shapes:
+    """With the outline of each of these lines and paragraphs drawn round all that it holds."""
+    index = np.flatnonzero(holders)
+    round_contents = hulls(hierarchy.points_within(shapes, index))
+    return shapes.replaced(index, round_contents.reversed(round_contents.signed_areas() < 0))
+
+
 def starting_near(ring: Floats, point: Floats) -> Floats:
     """The same outline, listed from the corner that is nearest to a point."""
     nearest = np.linalg.norm(ring - point, axis=1).argmin()
@@ -93,6 +101,14 @@ def even_odd(shapes: Shapes) -> Objects:
         faces = shapely.get_parts(shapely.polygonize([shapely.node(result[i].exterior)]))
         inside = contains(shapes.ring(i), shapely.get_coordinates(shapely.point_on_surface(faces)))
         result[i] = shapely.union_all(faces[inside]) if inside.any() else shapely.Polygon()
+    return result
+
+
+def made_valid(shapes: Shapes) -> Objects:
+    """Each outline as Shapely's `make_valid` mends it, which keeps both lobes of a bow tie."""
+    result = polygons(shapes)
+    invalid = ~shapely.is_valid(result)
+    result[invalid] = shapely.make_valid(result[invalid])
     return result
 
 

@@ -1,0 +1,57 @@
+"""Reading gzipped label files, within the limits that zips have."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+
+from rrcdata.core import limits
+from rrcdata.core.findings import Place, refusal
+from rrcdata.files.disk import check_size
+from rrcdata.files.source import BLOCK_BYTES, Source
+
+_MARK = b"\x1f\x8b"
+_WITH_GZIP_HEADER = 16 + zlib.MAX_WBITS
+_HEADER_BYTES = 1 << 12  # room for the name and the comment before the data
+
+
+def unpacked(source: Source, name: str) -> Source:
+    """A source in which this file reads as its content, whether it is gzipped or not. Its name plays no part."""
+    return _Gunzipping(source.path, source.encoding) if source.start(name, len(_MARK)) == _MARK else source
+
+
+class _Gunzipping(Source):
+    def start(self, name: str, size: int) -> bytes:
+        try:
+            return zlib.decompressobj(_WITH_GZIP_HEADER).decompress(super().start(name, size + _HEADER_BYTES), size)
+        except zlib.error:
+            return b""  # reading it will say what is wrong
+
+    def read(self, name: str) -> bytes:
+        content = io.BytesIO()
+        for block in self._byte_blocks(name):
+            content.write(block)
+            check_size(self.where(name), content.tell())
+        return content.getvalue()
+
+    def _byte_blocks(self, name: str, *, any_size: bool = False) -> Iterator[bytes]:
+        packed = io.BytesIO(super().read(name))
+        try:
+            with gzip.GzipFile(fileobj=packed) as file:
+                while block := file.read(BLOCK_BYTES):
+                    _check_growth(self.where(name), packed.tell(), file.tell())
+                    yield block
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            cause = "the gzipped file is damaged, or cut short"
+            raise refusal("bad-archive", Place(self.where(name), detail=str(error)), cause=cause) from None
+
+
+def _check_growth(where: str, packed: int, unpacked: int) -> None:
+    """A gzipped file does not reliably state its size, so it is judged as it unpacks."""
+    if unpacked > limits.UNPACKED_BYTES:
+        limit = f"{limits.UNPACKED_BYTES // limits.MIB} MiB of unpacked labels"
+    elif unpacked > max(limits.PACKING_GRACE, packed * limits.PACKING_RATIO):
+        limit = f"labels that unpack to {limits.PACKING_RATIO} times their size"
+    else:
+        return
+    raise refusal("limit", Place(where), cause=f"the gzipped file is past the limit of {limit}")
