@@ -1,0 +1,53 @@
+"""Choosing the regions of one level, for a protocol that makes lines and paragraphs out of their words."""
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.hierarchy import Hierarchy
+from rrcdata.core.labels import Labels, Level
+from rrcdata.geometry.polygons import with_hulls_of_contents
+from rrcdata.scoring.pairing import PairedLabels
+
+
+def of_level(paired: PairedLabels, level: Level, log: Log) -> PairedLabels:
+    """The regions to score. Their `all_levels` still has every region."""
+    whole = paired.all_levels or paired
+    truth = Hierarchy(whole.truth)
+    found = Hierarchy(whole.found)
+    if len(whole.truth.regions) and not truth.at(level).any():
+        held = ", ".join(whole.truth.regions.level.or_else("word").distinct())
+        cause = f"the truth has no region of the level {level}"
+        raise refusal("cannot-score", *map(Place, whole.truth.sources[:1]), cause=cause, cure=f"It has: {held}.")
+    predicted = found.at(level) | _standing_in(whole.found, found, level, log)
+    return PairedLabels(
+        _chosen(whole.truth, truth, truth.at(level)), _chosen(whole.found, found, predicted), whole.missing, whole
+    )
+
+
+def rows_among(chosen: Labels, whole: Labels) -> Ints:
+    """For each chosen region, its index in the labels that it was chosen from."""
+    positions = whole.positions()
+    room = positions.max(initial=0) + 1
+    return np.searchsorted(whole.owner * room + positions, chosen.owner * room + chosen.positions())
+
+
+def _standing_in(found: Labels, tree: Hierarchy, level: Level, log: Log) -> Mask:
+    """The predictions of other levels that count at this one, as they would once written as `hiertext`."""
+    if level == "word":
+        instead = tree.lines & ~tree.words.any()
+        cause = "there are no predicted words, so this line was scored as one"
+        found.flag_regions(log, "other-levels", instead, cause=cause, cure="Score lines with level=line.")
+        return instead
+    alone = tree.words & (tree.line < 0) if level == "line" else (tree.words | tree.lines) & (tree.parent < 0)
+    # Beside a line or a paragraph that holds nothing, they may be its contents without their link to it.
+    alone &= ~found.in_pictures_with(tree.at(level) & ~tree.holding(tree.words | tree.lines))
+    found.flag_regions(log, "other-levels", alone, cause=f"in no {level}, so it was scored as a {level} of its own")
+    return alone
+
+
+def _chosen(labels: Labels, tree: Hierarchy, keep: Mask) -> Labels:
+    """A predicted line has no outline, and gets one for the report to draw."""
+    shapes = labels.regions.shapes
+    bare = keep & ~tree.words & (shapes.counts == 0)
+    return labels.with_regions(shapes=with_hulls_of_contents(shapes, tree, bare)).keep_regions(keep)
