@@ -186,6 +186,8 @@ SCORING = {
         "Leave the video out of the truth to score the others alone."),
     "portal-differs": Code("warning", "line", "a blank beside the text was dropped here, but the portal keeps it and "
         "would count the word wrong", "`rrcdata submission pack` removes it."),
+    "script-refuses": Code("warning", "region", "the official script would stop here, but this was scored",
+        "`rrcdata convert --to hiertext` writes a file that the script takes."),
     "changed": Code("error", "record", "changed in the round trip", "Use a format that holds it; parquet holds all."),
 }
 
