@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Finding, Log, Place, misuse, refusal
-from rrcdata.core.options import spell
+from rrcdata.core.labels import Level
+from rrcdata.core.options import parse_options, signature, spell
 from rrcdata.pipeline.options import ReadOptions
-from rrcdata.scoring.conditions import Conditions, conditions_of
+from rrcdata.scoring.conditions import Conditions, conditions_of, without_level
 from rrcdata.scoring.confidence import confident
+from rrcdata.scoring.levels import of_level
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.registry import resolve_protocol
@@ -85,13 +87,27 @@ def measures_of(protocols: str | Sequence[str], given: Conditions, *, has_lexico
     if not specs:
         raise misuse("no protocol was named", "`rrcdata protocols` lists them.")
     resolved = list(map(resolve_protocol, specs))
+    # A protocol's own level holds for it alone, so that one run can score several.
+    shared = [
+        without_level(spec) if each.sees_all_levels else spec for spec, (each, _) in zip(specs, resolved, strict=True)
+    ]
     measures = []
-    for (protocol, options), conditions in zip(resolved, conditions_of(specs, given), strict=True):
+    for (protocol, options), conditions in zip(resolved, conditions_of(shared, given), strict=True):
         has_limits = conditions.max_distance is not None or conditions.unmatched == "drop"
         if has_limits and not has_lexicon and not conditions.lexicon:
             raise misuse("--max-distance and --unmatched belong to --lexicon", "Name the lexicon too.")
+        if protocol.sees_all_levels and conditions.level:
+            options = _at_given_level(protocol, options, conditions)
         measures.append(Measure(protocol, options, conditions))
     return measures
+
+
+def _at_given_level(protocol: Protocol[Any], options: Any, conditions: Conditions) -> Any:
+    """`--level` sets the protocol's own option. Refuses if that was given another value."""
+    if "level" in options.model_fields_set:
+        conditions.joined(Conditions(level=options.level))
+    spelled = signature(protocol.name, options.model_copy(update={"level": conditions.level}))
+    return parse_options(spelled, protocol.options)
 
 
 class Predictions:
@@ -99,7 +115,7 @@ class Predictions:
 
     def __init__(self, paired: PairedLabels) -> None:
         self.paired = paired
-        self._prepared: dict[tuple[Conditions, bool], PairedLabels] = {}
+        self._prepared: dict[tuple[Conditions, Level | None, bool], PairedLabels] = {}
         self._findings: dict[Finding, None] = {}  # said once, however many measures meet them
 
     @property
@@ -114,6 +130,8 @@ class Predictions:
         conditions = measure.conditions
         if not measure.reads_texts and conditions.unmatched != "drop":
             conditions = conditions.without_lexicon()
+        if measure.protocol.sees_all_levels:  # its options spell the level
+            conditions = conditions.model_copy(update={"level": None})
         log = Log()
         finished = run_under(paired, measure.protocol, measure.options, conditions, log)
         self._note(log)
@@ -122,17 +140,19 @@ class Predictions:
     def _prepare(self, measure: Measure) -> PairedLabels:
         conditions = measure.conditions
         bare = measure.protocol.bare_words and measure.correction is not None
-        if (conditions, bare) not in self._prepared:
+        level = measure.options.level if measure.protocol.sees_all_levels else None
+        if (conditions, level, bare) not in self._prepared:
             log = Log()
-            paired = confident(self.paired, conditions.min_confidence, log)
+            paired = of_level(self.paired, level, log) if level else self.paired
+            paired = confident(paired, conditions.min_confidence, log)
             if measure.correction:
                 named = paired.found.with_pictures(id=paired.truth.pictures.id)  # strong lexicons go by those names
                 corrected = measure.correction.apply(named, log, bare=bare, truth=paired.truth)
                 paired = replace(paired, found=corrected.labels)
-            if (conditions, not bare) not in self._prepared:  # or the same changes would be counted twice
+            if (conditions, level, not bare) not in self._prepared:  # or the same changes would be counted twice
                 self._note(log)
-            self._prepared[conditions, bare] = paired
-        return self._prepared[conditions, bare]
+            self._prepared[conditions, level, bare] = paired
+        return self._prepared[conditions, level, bare]
 
     def _note(self, log: Log) -> None:
         self._findings |= dict.fromkeys(log.findings)

@@ -1,7 +1,7 @@
 """What changes a score besides the protocol's own options. A signature spells it out after those."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -60,13 +60,20 @@ class Conditions(Options):
         return self.model_copy(update={"lexicon": None, "max_distance": None, "unmatched": None})
 
 
-_CONDITION = re.compile(
-    rf"(?<=[:,])\s*(?:{'|'.join(Conditions.model_fields).replace('_', '[_-]')})\s*=[^,]*,?", re.IGNORECASE
-)
+def _pattern(names: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<=[:,])\s*(?:{'|'.join(names).replace('_', '[_-]')})\s*=[^,]*,?", re.IGNORECASE)
 
 
-def without_conditions(spec: str) -> str:
-    return _CONDITION.sub("", spec)
+_CONDITION = _pattern(Conditions.model_fields)
+
+
+def without_conditions(spec: str, own: Collection[str] = ()) -> str:
+    """A condition that has the name of one of the protocol's `own` options is that option, and stays."""
+    return _pattern(name for name in Conditions.model_fields if name not in own).sub("", spec)
+
+
+def without_level(spec: str) -> str:
+    return _pattern(["level"]).sub("", spec)
 
 
 def conditions_of(specs: Sequence[str], given: Conditions) -> list[Conditions]:

@@ -24,13 +24,14 @@ from rrcdata.core.tracks import from_video
 from rrcdata.core.transcriptions import has_other_script
 from rrcdata.files.source import is_archive
 from rrcdata.formats.icdar.rects_results import read_rects_results
+from rrcdata.pipeline.levels import at_level
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.releases.identifying import identify
 from rrcdata.releases.status import ReleaseStatus
 from rrcdata.scoring.bitmaps import line_up_masks
-from rrcdata.scoring.mismatches import Side, check_sides, with_given_sizes
+from rrcdata.scoring.mismatches import Side, check_sides, with_given_sizes, with_told_sizes
 from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.per_image import per_image_rows
 from rrcdata.scoring.protocol import Protocol
@@ -86,7 +87,8 @@ def load_paired(
     """The first side is the truth. Each of the others is lined up against it."""
     of_masks = _score_masks(protocols)
     options = replace(options, track_texts=has_lexicon or not all(map(_only_tracks, protocols)))
-    truth, *found = _load_sides(sides, options, log, of_masks=of_masks)
+    all_levels = any(protocol.sees_all_levels for protocol in protocols)
+    truth, *found = _load_sides(sides, replace(options, level=None) if all_levels else options, log, of_masks=of_masks)
     for labels in (truth, *found):
         refuse_straightened(labels)
     for each in found:
@@ -97,11 +99,26 @@ def load_paired(
     all_tracked = all(from_video(labels).any() for labels in (truth, *found))
     if all_tracked or any(protocol.unit == "video" for protocol in protocols):
         found = [on_known_frames(truth, each, log) for each in found]
-    truth = with_given_sizes(truth, found, options)
+    truth = with_told_sizes(truth, options) if all_levels else with_given_sizes(truth, found, options)
     try:
+        if all_levels:
+            return Loaded([_with_all_levels(truth, each, protocols, options, log) for each in found], release)
         return Loaded([line_up(truth, each, log) for each in found], release)
     except RrcdataError as error:
         raise RrcdataError(with_flag(error.findings, "--pred-from")) from None
+
+
+def _with_all_levels(
+    truth: Labels, found: Labels, protocols: Sequence[Protocol[Any]], options: ReadOptions, log: Log
+) -> PairedLabels:
+    """The other protocols get the one level that they would get by themselves."""
+    if all(protocol.sees_all_levels for protocol in protocols):
+        return line_up(truth, found, log, all_levels=True)
+    whole = line_up(truth, found, Log(), all_levels=True)
+    if options.level:
+        (truth,) = at_level([truth], options.level, log, predictions=False, required=True)
+        (found,) = at_level([found], options.level, log, predictions=True, required=True)
+    return replace(line_up(truth, found, log), all_levels=whole)
 
 
 def _only_tracks(protocol: Protocol[Any]) -> bool:
@@ -138,7 +155,7 @@ def check_something_scored(finished: Run, given: Input, log: Log) -> None:
     cause = f"there is nothing to score: {why}"
     if not _is_one_of_many(finished.paired, given):
         raise refusal("cannot-score", *places, cause=cause, cure=cure)
-    cure = "Its ratios are 0. Add up the counts of all the pictures, or score them together."
+    cure = "Its ratios say nothing. Add up the counts of all the pictures, or score them together."
     log.add("cannot-score", *places, cause=cause, cure=cure, severity="warning")
 
 

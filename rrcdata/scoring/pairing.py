@@ -44,9 +44,11 @@ class PairedLabels:
     truth: Labels
     found: Labels
     missing: Mask  # the pictures that the predictions do not mention
+    all_levels: "PairedLabels | None" = None  # the same pictures with no level left out, if a protocol needs them
 
     def keep_pictures(self, keep: Mask) -> "PairedLabels":
-        return PairedLabels(self.truth.keep_pictures(keep), self.found.keep_pictures(keep), self.missing[keep])
+        whole = self.all_levels.keep_pictures(keep) if self.all_levels else None
+        return PairedLabels(self.truth.keep_pictures(keep), self.found.keep_pictures(keep), self.missing[keep], whole)
 
     def with_shapes(self, words: Shapes, detections: Shapes) -> "PairedLabels":
         return replace(
@@ -87,14 +89,15 @@ def _unquoted(labels: Labels) -> Texts:
     return texts.changed(quoted, map(portal_unquote, texts[quoted].tolist()))
 
 
-def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
+def line_up(truth: Labels, found: Labels, log: Log, *, all_levels: bool = False) -> PairedLabels:
     if (truth.pictures.kind == "word").all():  # ArT's answers for crops look just like LSVT's weak labels
         found = found.with_pictures(kind=found.pictures.kind.replaced(found.pictures.kind == "weak", "word"))
     for labels, whose in [(truth, "the truth has"), (found, "the predictions have")]:
         if len(labels.pictures) and (labels.pictures.kind == "weak").all():
             cause = f"{whose} only weak labels: keywords without places, which do not list all the text"
             raise refusal("cannot-score", cause=cause, cure="Score against full labels.")
-    truth = truth.keep_regions(~truth.flag_accompanying(log))
+    if not all_levels:
+        truth = truth.keep_regions(~truth.flag_accompanying(log))
     if not in_shares(truth).any():  # before pairing, which would take them for predictions that miss
         refuse_shares(found)
     positions = pair_pictures(truth, found, log)
@@ -110,7 +113,8 @@ def line_up(truth: Labels, found: Labels, log: Log) -> PairedLabels:
     if missing.any() and from_video(found).any():  # a video's results may leave out its empty frames
         videos = truth.pictures.id.map(video_of)
         missing &= ~videos.where(set(videos[~missing].distinct()).__contains__)
-    paired = PairedLabels(truth, _at_level_of(truth, found.take(row), log), missing)
+    found = found.take(row)
+    paired = PairedLabels(truth, found if all_levels else _at_level_of(truth, found, log), missing)
     scorable = truth.pictures.labelled & (truth.pictures.kind != "weak")
     truth.flag_pictures(log, "not-scored", ~scorable, cause="unlabelled or weakly labelled, so left out of the score")
     return paired.keep_pictures(scorable)

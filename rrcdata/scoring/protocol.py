@@ -81,6 +81,8 @@ class Protocol(Generic[Chosen]):
     bare_words: bool = False  # an answer must be the word without the punctuation round it
     reads_texts: Callable[[Chosen], bool] = lambda options: False  # those of the predictions
     in_any_unit: bool = False  # it takes only ratios of areas, so both sides may be in shares of the picture
+    sees_all_levels: bool = False  # it has its own option `level`, and needs the regions of the other levels too
+    mends_crossings: bool = False  # an outline that crosses itself is scored by all that it encloses
     lost: Callable[[Counts], Floats] = lost_credit  # from each picture's figures and counts
 
     def ranking_metric(self, options: Chosen) -> str:

@@ -28,6 +28,7 @@ _HOMES = {
     "cocotext": "iou:COCO_TEXT",
     "totaltext": "totaltext:DETEVAL",
     "totaltext-pascal": "totaltext:PASCAL",
+    "hiertext": "hiertext:HIERTEXT",
     "pixels": "pixels:PIXELS",
     "atoms": "atoms:ATOMS",
     "video-tracking": "video:TRACKING",
@@ -41,5 +42,5 @@ PROTOCOLS: Catalogue[Protocol[Any]] = Catalogue("rrcdata.scoring.protocols", _HO
 
 def resolve_protocol(spec: str) -> tuple[Protocol[Any], Any]:
     protocol = look_up(spec, PROTOCOLS, "protocol")
-    options = parse_options(without_conditions(spec), protocol.options)
+    options = parse_options(without_conditions(spec, protocol.options.model_fields), protocol.options)
     return PROTOCOLS["iou"] if protocol.name == "ic15" else protocol, options

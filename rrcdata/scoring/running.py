@@ -122,7 +122,7 @@ def run(paired: PairedLabels, protocol: Protocol[Any], options: Any, log: Log) -
     if protocol.outlines:
         paired = _with_own_outlines(paired, protocol.outlines)
     tally = protocol.score(paired, options, log)
-    if protocol.kind == "scene":
+    if protocol.kind == "scene" and not protocol.mends_crossings:
         _note_odd_shapes(paired.truth, tally.matches.word, log)
         _note_odd_shapes(paired.found, tally.matches.detection, log)
     return Run(protocol, options, paired, tally)

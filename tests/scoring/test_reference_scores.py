@@ -46,6 +46,30 @@ def test_videos_and_rctw_score_the_same_after_parquet_and_back(reference, case, 
         assert rrcdata.evaluate(copy["gt"], copy["pred"], protocol=case["protocol"]).metrics == expected
 
 
+HIERTEXT_CASES = [
+    case | {key: f"hiertext/{case[key]}" for key in ("gt", "pred", "per_image") if key in case}
+    for case in reference_json("scores/hiertext/cases.json")
+]
+
+
+@pytest.mark.parametrize("named", [True, False], ids=["named", "recognised"])
+@pytest.mark.parametrize("case", HIERTEXT_CASES, ids=lambda case: case["id"])
+def test_hiertext_equals_the_official_script(cli, reference, case, named):
+    formats = ["--gt-from", case["gt_format"], "--pred-from", case["pred_format"]] if named else []
+    sides = [reference / "scores" / case[side] for side in ("gt", "pred")]
+    ran = cli("evaluate", *sides, "--protocol", case["protocol"], *formats, "--json")
+    assert ran.json["metrics"] == pytest.approx(case["expected"], abs=1e-9, rel=0)
+
+
+@pytest.mark.parametrize("case", [case for case in HIERTEXT_CASES if "per_image" in case], ids=lambda case: case["id"])
+def test_hiertext_equals_the_official_script_on_each_picture(reference, case):
+    expected = json.loads((reference / "scores" / case["per_image"]).read_text())
+    rows = {row["id"]: row for row in evaluate(reference, case).results[0].per_image()}
+    assert rows.keys() == expected.keys()
+    for name, counts in expected.items():
+        assert {key: rows[name][key] for key in counts} == pytest.approx(counts, abs=1e-9, rel=0), name
+
+
 def test_every_reference_file_is_recognised_as_it_is_named(reference):
     named = {(case[side], case[f"{side}_format"]) for case in CASES for side in ("gt", "pred")}
     for path, format in sorted(named):
