@@ -105,7 +105,7 @@ def measures_of(protocols: str | Sequence[str], given: Conditions, *, has_lexico
 def _at_given_level(protocol: Protocol[Any], options: Any, conditions: Conditions) -> Any:
     """`--level` sets the protocol's own option. Refuses if that was given another value."""
     if "level" in options.model_fields_set:
-        conditions.joined(Conditions(level=options.level))
+        conditions.joined(Conditions.model_construct(level=options.level))
     spelled = signature(protocol.name, options.model_copy(update={"level": conditions.level}))
     return parse_options(spelled, protocol.options)
 

@@ -7,6 +7,14 @@ from rrcdata.core.labels import Labels, Level
 from rrcdata.core.shapes import Shapes
 
 
+def placed_by_contents(labels: Labels) -> Mask:
+    """The lines and paragraphs that have no points, and hold regions that do. HierText's results have such."""
+    placed = labels.regions.shapes.counts > 0
+    if placed.all() or labels.regions.parent.all_null:
+        return np.zeros(len(placed), bool)
+    return ~placed & Hierarchy(labels).holding(placed)
+
+
 class Hierarchy:
     """Regions go by their index in the whole table, and -1 is none. A region without a level is a word.
 

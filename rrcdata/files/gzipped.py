@@ -4,6 +4,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 from rrcdata.core import limits
 from rrcdata.core.findings import Place, refusal
@@ -11,7 +12,7 @@ from rrcdata.files.disk import check_size
 from rrcdata.files.source import BLOCK_BYTES, Source
 
 _MARK = b"\x1f\x8b"
-_WITH_GZIP_HEADER = 16 + zlib.MAX_WBITS
+_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error)
 _HEADER_BYTES = 1 << 12  # room for the name and the comment before the data
 
 
@@ -22,10 +23,12 @@ def unpacked(source: Source, name: str) -> Source:
 
 class _Gunzipping(Source):
     def start(self, name: str, size: int) -> bytes:
-        try:
-            return zlib.decompressobj(_WITH_GZIP_HEADER).decompress(super().start(name, size + _HEADER_BYTES), size)
-        except zlib.error:
-            return b""  # reading it will say what is wrong
+        content = b""
+        packed = io.BytesIO(super().start(name, size + _HEADER_BYTES))
+        with suppress(*_DAMAGE), gzip.GzipFile(fileobj=packed) as file:  # reading it all will say what is wrong
+            while block := file.read1(size - len(content)):
+                content += block
+        return content
 
     def read(self, name: str) -> bytes:
         content = io.BytesIO()
@@ -41,7 +44,7 @@ class _Gunzipping(Source):
                 while block := file.read(BLOCK_BYTES):
                     _check_growth(self.where(name), packed.tell(), file.tell())
                     yield block
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        except _DAMAGE as error:
             cause = "the gzipped file is damaged, or cut short"
             raise refusal("bad-archive", Place(self.where(name), detail=str(error)), cause=cause) from None
 

@@ -6,7 +6,6 @@ import numpy as np
 import shapely
 
 from rrcdata.core.arrays import Floats, Mask, Objects, batches, offsets_of, owners
-from rrcdata.core.hierarchy import Hierarchy
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.figures import box
 
@@ -62,13 +61,6 @@ def hulls(shapes: Shapes) -> Shapes:
     solid = shapely.area(convex) > 0
     closed = Shapes(shapely.get_coordinates(convex[solid]), offsets_of(shapely.get_num_coordinates(convex[solid])))
     return shapes.replaced(doubtful[solid], closed.first_points(closed.counts - 1))
-
-
-def with_hulls_of_contents(shapes: Shapes, hierarchy: Hierarchy, holders: Mask) -> Shapes:
-    """With the outline of each of these lines and paragraphs drawn round all that it holds."""
-    index = np.flatnonzero(holders)
-    round_contents = hulls(hierarchy.points_within(shapes, index))
-    return shapes.replaced(index, round_contents.reversed(round_contents.signed_areas() < 0))
 
 
 def starting_near(ring: Floats, point: Floats) -> Floats:

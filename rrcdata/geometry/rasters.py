@@ -65,7 +65,7 @@ def _clipped(edges: _Edges) -> _Edges:
     for axis in (_Y, _X):
         before = (edges.start < 0) & (edges.end < 0)
         beyond = (edges.start > edges.far) & (edges.end > edges.far)
-        edges = edges.where(~(before | beyond).any(axis=0))
+        edges = edges.where(~np.logical_or(*(before | beyond)))
         _move_inside(edges.start, edges, axis)
         _move_inside(edges.end, edges, axis)
     return edges

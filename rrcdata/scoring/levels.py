@@ -4,9 +4,9 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.findings import Log, Place, refusal
-from rrcdata.core.hierarchy import Hierarchy
+from rrcdata.core.hierarchy import Hierarchy, placed_by_contents
 from rrcdata.core.labels import Labels, Level
-from rrcdata.geometry.polygons import with_hulls_of_contents
+from rrcdata.geometry.enclosing import with_enclosing_outlines
 from rrcdata.scoring.pairing import PairedLabels
 
 
@@ -20,16 +20,15 @@ def of_level(paired: PairedLabels, level: Level, log: Log) -> PairedLabels:
         cause = f"the truth has no region of the level {level}"
         raise refusal("cannot-score", *map(Place, whole.truth.sources[:1]), cause=cause, cure=f"It has: {held}.")
     predicted = found.at(level) | _standing_in(whole.found, found, level, log)
-    return PairedLabels(
-        _chosen(whole.truth, truth, truth.at(level)), _chosen(whole.found, found, predicted), whole.missing, whole
-    )
+    return PairedLabels(_chosen(whole.truth, truth.at(level)), _chosen(whole.found, predicted), whole.missing, whole)
 
 
 def rows_among(chosen: Labels, whole: Labels) -> Ints:
     """For each chosen region, its index in the labels that it was chosen from."""
     positions = whole.positions()
     room = positions.max(initial=0) + 1
-    return np.searchsorted(whole.owner * room + positions, chosen.owner * room + chosen.positions())
+    rows: Ints = np.searchsorted(whole.owner * room + positions, chosen.owner * room + chosen.positions())
+    return rows
 
 
 def _standing_in(found: Labels, tree: Hierarchy, level: Level, log: Log) -> Mask:
@@ -46,8 +45,6 @@ def _standing_in(found: Labels, tree: Hierarchy, level: Level, log: Log) -> Mask
     return alone
 
 
-def _chosen(labels: Labels, tree: Hierarchy, keep: Mask) -> Labels:
+def _chosen(labels: Labels, keep: Mask) -> Labels:
     """A predicted line has no outline, and gets one for the report to draw."""
-    shapes = labels.regions.shapes
-    bare = keep & ~tree.words & (shapes.counts == 0)
-    return labels.with_regions(shapes=with_hulls_of_contents(shapes, tree, bare)).keep_regions(keep)
+    return with_enclosing_outlines(labels, keep & placed_by_contents(labels)).keep_regions(keep)

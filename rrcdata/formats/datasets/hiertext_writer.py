@@ -12,7 +12,7 @@ import numpy as np
 from rrcdata.core import extra
 from rrcdata.core.findings import Log
 from rrcdata.core.headers import Headers, without_header
-from rrcdata.core.hierarchy import Hierarchy
+from rrcdata.core.hierarchy import Hierarchy, placed_by_contents
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.files.spool import Spool
@@ -35,29 +35,28 @@ def holds(profile: Profile, options: FormatOptions) -> Holds:
 
 def _fit_truth(labels: Labels, log: Log) -> Labels:
     labels = _fit_tree(labels, log)
-    shapes = labels.regions.shapes
-    bare = shapes.counts == 0
+    bare = placed_by_contents(labels)
     if not bare.any():
         return labels
-    from rrcdata.geometry.polygons import with_hulls_of_contents  # on use, since it loads Shapely
+    from rrcdata.geometry.enclosing import with_enclosing_outlines  # on use, since it loads Shapely
 
     cause = "the format needs an outline, so one was drawn round its words"
     labels.flag_regions(log, "filled-in", bare, cause=cause, cure="")
-    return labels.with_regions(shapes=with_hulls_of_contents(shapes, Hierarchy(labels), bare))
+    shapes = with_enclosing_outlines(labels, bare).regions.shapes
+    return labels.with_regions(shapes=shapes.moved(np.rint(shapes.xy)))
 
 
 def _fit_results(labels: Labels, log: Log) -> Labels:
     labels = _fit_tree(labels, log)
     tree = Hierarchy(labels)
     empty = ~tree.words & ~tree.holding(tree.words | tree.lines)
-    cause = "the evaluator needs a word in every line and paragraph, so it got one of its own shape"
+    cause = "the evaluator needs a word in every line and paragraph, so it got one of the same shape"
     labels.flag_regions(log, "filled-in", empty, cause=cause, cure="")
     return labels
 
 
 def _fit_tree(labels: Labels, log: Log) -> Labels:
-    placed = labels.regions.shapes.counts > 0
-    placed |= Hierarchy(labels).holding(placed)
+    placed = (labels.regions.shapes.counts > 0) | placed_by_contents(labels)
     labels.flag_regions(log, "lost-regions", ~placed, cause="without points, so left out")
     labels = labels.keep_regions(placed)
 

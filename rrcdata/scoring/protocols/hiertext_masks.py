@@ -43,7 +43,8 @@ def mask_overlaps(paired: PairedLabels, level: Level, stride: int, log: Log) -> 
     pairs = pixel_overlaps(truth.masks, found.masks, sizes, stride)
     ours = truth.bounds[pairs.word]
     theirs = found.bounds[pairs.detection]
-    return pairs.where((np.minimum(ours[:, 2:], theirs[:, 2:]) > np.maximum(ours[:, :2], theirs[:, :2])).all(axis=1))
+    width, height = (np.minimum(ours[:, 2:], theirs[:, 2:]) - np.maximum(ours[:, :2], theirs[:, :2])).T
+    return pairs.where((width > 0) & (height > 0))
 
 
 def _sizes(truth: Labels, level: Level) -> Ints:
@@ -58,7 +59,7 @@ def _refuse_too_large(truth: Labels, rows_crossed: Ints) -> None:
     log = Log()
     cure = "Score it with level=word, or at a smaller size."
     cause = f"a picture is past the limit of {_LONGEST_SIDE} pixels a side for masks"
-    truth.flag_pictures(log, "limit", (truth.pictures.sizes > _LONGEST_SIDE).any(axis=1), cause=cause, cure=cure)
+    truth.flag_pictures(log, "limit", truth.pictures.sizes.max(axis=1) > _LONGEST_SIDE, cause=cause, cure=cure)
     cause = f"the edges of a picture's outlines are past the limit of {_MOST_ROWS} rows of pixels in all"
     truth.flag_pictures(log, "limit", rows_crossed > _MOST_ROWS, cause=cause, cure=cure)
     log.check()
