@@ -7,6 +7,7 @@ import numpy as np
 from rrcdata.checks.text_rules import quoted_text
 from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.findings import Log
+from rrcdata.core.hierarchy import placed_by_contents
 from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
@@ -16,7 +17,7 @@ from rrcdata.geometry.polygons import defects
 def too_few_points(labels: Labels) -> Mask:
     counts = labels.regions.shapes.counts
     few: Mask = (counts < 3) & ((counts > 0) | (labels.pictures.kind == "scene")[labels.owner])
-    return few
+    return few & ~placed_by_contents(labels)
 
 
 def placeholders(bounds: Floats) -> Mask:

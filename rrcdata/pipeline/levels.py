@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Log
+from rrcdata.core.hierarchy import placed_by_contents
 from rrcdata.core.labels import LEVELS, Labels, Level
 
 
@@ -25,8 +27,20 @@ def at_level(
         held.update(levels.distinct())
         others = levels != level
         batch.flag_regions(log, "other-levels", others)
-        yield batch.keep_regions(~others)
+        yield _outlined(batch, ~others, log).keep_regions(~others)
     if held and level not in held:
         cure = f"Its levels are: {', '.join(name for name in LEVELS if name in held)}."
         cause = f"the source has no region of the level {level}"
         log.add("nothing-left", cause=cause, cure=cure, severity="error" if required else "warning")
+
+
+def _outlined(batch: Labels, kept: Mask, log: Log) -> Labels:
+    """A line that only its words place would have no place without them."""
+    bare = kept & placed_by_contents(batch)
+    if not bare.any():
+        return batch
+    from rrcdata.geometry.enclosing import with_enclosing_outlines  # on use, since it loads Shapely
+
+    cause = "it has no points, so it got the smallest rotated rectangle round its words"
+    batch.flag_regions(log, "filled-in", bare, cause=cause, cure="", severity="info")
+    return with_enclosing_outlines(batch, bare)
