@@ -10,7 +10,7 @@ from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.boundary import public
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.ids import pair_ids
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import LEVELS, Labels
 from rrcdata.files.spool import Spool
 from rrcdata.formats.coco.numbering import guessed_numbers, only_numbered
 from rrcdata.geometry.overlaps import Overlaps
@@ -108,7 +108,8 @@ def _compare(original: Labels, copy: Labels, log: Log) -> dict[str, int]:
     lost = (rows < 0) & ((original.counts > 0) | (original.role == "truth"))  # no results is what an absent picture has
     original.flag_pictures(log, "changed", lost, cause="the picture did not come back")
 
-    twins = _twins(original, copy, rows)
+    is_tree = (copy.regions.level == "paragraph").any()
+    twins = _twins_by_level(original, copy, rows) if is_tree else _twins(original, copy, rows)
     came_back = twins >= 0
     before = original.regions
     after = copy.regions[np.maximum(twins, 0)] if len(copy.regions) else before
@@ -132,7 +133,7 @@ def _quoted(text: str | None) -> str:
 
 
 def _twins(original: Labels, copy: Labels, rows: Ints) -> Ints:
-    """For each region, the index of its copy or -1. Writers keep the order, and may leave regions out.
+    """For each region, the index of its copy or -1. Writers keep the order, and may leave regions out or add some.
 
     `rows` has each picture's position in the copy, or -1.
     """
@@ -143,10 +144,23 @@ def _twins(original: Labels, copy: Labels, rows: Ints) -> Ints:
         if row < 0:
             continue
         sent = np.arange(original.offsets[picture], original.offsets[picture + 1])
-        returned = np.arange(copy.offsets[row], copy.offsets[row + 1])[: len(sent)]
+        returned = np.arange(copy.offsets[row], copy.offsets[row + 1])
+        if len(returned) > len(sent):
+            returned = returned[_nearest_in_order(copy_bounds[returned], original_bounds[sent])]
         if len(returned) < len(sent):
             sent = sent[_nearest_in_order(original_bounds[sent], copy_bounds[returned])]
         twins[sent] = returned
+    return twins
+
+
+def _twins_by_level(original: Labels, copy: Labels, rows: Ints) -> Ints:
+    """The same for a format that keeps a tree. It puts each region after its parent, and adds the parents it lacks."""
+    twins = np.full(len(original.regions), -1)
+    for level in LEVELS:
+        sent = original.regions.level.or_else("word") == level
+        returned = copy.regions.level.or_else("word") == level
+        found = _twins(original.keep_regions(sent), copy.keep_regions(returned), rows)
+        twins[sent] = np.append(np.flatnonzero(returned), -1)[found]
     return twins
 
 
