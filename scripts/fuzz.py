@@ -5,6 +5,7 @@
 It needs the extra `test`. Each find belongs in tests/files/test_hostile_input.py.
 """
 
+import gzip
 import io
 import json
 import re
@@ -95,6 +96,10 @@ def unwritten():
 
     word = {"polygon": quad, "text": "a", "illegibility": False, "chars": [{"polygon": quad, "char": "a"}]}
     yield "dbnet", "train.json", {"data_root": "img", "data_list": [{"img_name": "img_1.png", "annotations": [word]}]}
+    line = {"text": "a", "words": [{"vertices": quad, "text": "a", "score": 0.5}]}
+    paragraphs = [{"lines": [line]}, {"vertices": quad}, {"legible": True, "lines": [{"vertices": quad, "words": []}]}]
+    page = {"paragraphs": paragraphs, "image_id": "img_1", "image_width": 20, "image_height": 20}
+    yield "hiertext", "train.jsonl", {"annotations": [page], "info": {"version": "v1.0"}}
     yield "pictures", "img_2.pgm", "P2\n2 2\n255\n0 90 255 0\n"
     yield "masks", "res_2.png", "P2\n2 2\n255\n0 90 255 0\n"
     yield "text-renderer", "labels.json", {"num-samples": 1, "labels": {"img_1": "a"}, "sizes": {"img_1": [20, 20]}}
@@ -136,6 +141,12 @@ def use_labels(format, source, out):
             dataset,
             protocol=["iou", "deteval", "totaltext", "cleval"],
             report=out / "report.html",
+        ),
+        *(
+            partial(
+                rrcdata.evaluate, dataset, dataset, protocol=f"hiertext:level={level}", report=out / f"{level}.html"
+            )
+            for level in (["word", "line", "paragraph"] if format == "hiertext" else [])
         ),
     ]:
         with suppress(rrcdata.RrcdataError):
@@ -184,6 +195,8 @@ def targets(folder):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(zipfile.ZipInfo("res_img_1.txt"), "1,1,9,1,9,5,1,5,a\n" * 9, zipfile.ZIP_DEFLATED)
+    labels = (folder / "out/hiertext0/labels.jsonl").read_bytes()
+    yield "hiertext", {Path("train.jsonl.gz"): gzip.compress(labels, mtime=0)}, partial(use_labels, "hiertext")
     yield "zip", {Path("gt.zip"): packed.getvalue()}, use_archive
 
 

@@ -21,6 +21,7 @@ from rrcdata.core.options import describe, spell
 from rrcdata.core.profile import Profile
 from rrcdata.formats.coco import cocotext
 from rrcdata.formats.coco import reader as coco_reader
+from rrcdata.formats.datasets import hiertext
 from rrcdata.formats.icdar import lsvt, rects
 from rrcdata.formats.labelling import labelme, labelstudio_tasks
 from rrcdata.formats.registry import BUILT_IN, GROUPS
@@ -59,6 +60,15 @@ def document(name, /, **members):
     return msgspec.defstruct(name, list(members.items()))
 
 
+def hiertext_picture():
+    """The reader leaves each inner list undecoded, so its records do not say what those hold."""
+    kind = hiertext.Word
+    for outer, key in [(hiertext.Line, "words"), (hiertext.Paragraph, "lines"), (hiertext.Picture, "paragraphs")]:
+        inner = (key, list[kind]) if outer is hiertext.Picture else (key, list[kind] | None, None)
+        kind = msgspec.defstruct(outer.__name__, [inner], bases=(outer,), kw_only=True)
+    return kind
+
+
 JSON_FORMATS = {
     "coco": msgspec.defstruct(
         "Dataset", [("images", list[coco_reader.Image]), ("annotations", list[coco_reader.Annotation], [])]
@@ -67,6 +77,7 @@ JSON_FORMATS = {
     "lsvt": dict[str, list[lsvt.Item] | None],
     "rects": document("Picture", lines=list[rects.Item], chars=list[rects.Item]),
     "cocotext": document("Dataset", imgs=dict[str, cocotext.Image], anns=dict[str, cocotext.Annotation]),
+    "hiertext": document("Dataset", annotations=list[hiertext_picture()]),
     "paddle-line": list[paddle.Item],
     "mmocr": document("Dataset", data_list=list[document("Entry", img_path=str, instances=list[mmocr.Instance])]),
     "doctr": dict[str, doctr.Page | str],

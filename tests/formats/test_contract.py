@@ -53,11 +53,29 @@ CHARACTERS = [
         ],
     )
 ]
+TREES = [
+    Sample(
+        "img_1",
+        [
+            box(8, 8, 192, 95, level="paragraph"),
+            box(9, 9, 191, 31, '"A" 出口', level="line", parent=0, script="Latin"),
+            box(10.5, 10, 90, 30, '"A"', level="word", parent=1, extra={"other": {"note": 1}}),
+            box(100, 10, 190, 30, "出口", parent=1),
+            box(9, 59, 141, 93, "25,000", level="line", parent=0),
+            Region(ARC, "25,000", level="word", parent=4),
+            box(150, 60, 190, 90, "faint", ignore=True, level="word", parent=4),
+        ],
+        split="train",
+    ),
+    Sample("img_2", [], split="test"),
+    Sample("img_11", None),
+]
 # The fixtures that each format is tried on. A format that is not named here takes the scenes.
 FIXTURES = {
     **{name: [WORDS] for name in ("words", "word-list", "lmdb", "sidecar", "file-names")},
     **{name: [SCENES, WORDS] for name in ("parquet", "ic03", "art", "mmocr", "doctr", "hf", "table")},
     "ic13-chars": [CHARACTERS],
+    "hiertext": [TREES],
 }
 CASES = [
     pytest.param(name, samples, role, id=f"{name}-{samples[0].kind}-{role}")

@@ -7,6 +7,7 @@ from tests.scoring.cases import (
     characters,
     crops,
     end_to_end,
+    hiertext,
     iou,
     multilingual,
     pixels,
@@ -16,7 +17,20 @@ from tests.scoring.cases import (
     video,
 )
 
-FAMILIES = [iou, end_to_end, rectangles, totaltext, multilingual, characters, crops, pixels, atoms, rctw, video]
+FAMILIES = [
+    iou,
+    end_to_end,
+    rectangles,
+    totaltext,
+    hiertext,
+    multilingual,
+    characters,
+    crops,
+    pixels,
+    atoms,
+    rctw,
+    video,
+]
 CASES = [case for family in FAMILIES for case in family.CASES]
 
 
