@@ -132,13 +132,14 @@ def test_the_files_of_a_folder_give_the_splits():
     assert [sample.split for sample in rrcdata.read("gt")] == ["train", "validation"]
 
 
-def test_a_long_file_reads_the_same_in_parts_and_a_fault_keeps_its_line():
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_long_file_reads_the_same_in_parts_and_a_fault_keeps_its_line(pack):
     long = document(*map(str, range(300)))
     long["annotations"][290]["paragraphs"][0]["lines"][0]["words"][0]["vertices"] = "wrong"
     text = json.dumps(long, indent=4, sort_keys=True)
-    path = saved(gzip.compress(text.encode(), 1))
+    path = saved(pack(text.encode()))
     whole = rrcdata.read(path, skip_invalid=True)
-    with mock.patch.multiple(limits, JSON_PART_BYTES=1000, BATCH_REGIONS=100):
+    with mock.patch.multiple(limits, JSON_PART_BYTES=20_000, BATCH_REGIONS=100):
         parted = rrcdata.read(path, skip_invalid=True)
     assert (list(parted), parted.findings) == (list(whole), whole.findings)
     (place,) = finding(parted, "bad-record").places

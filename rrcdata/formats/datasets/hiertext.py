@@ -22,14 +22,13 @@ from rrcdata.formats.datasets import hiertext_writer
 from rrcdata.formats.datasets.hiertext_writer import OWNER
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.parsing.json_files import NULL, Flag, JsonFile, Record, Size, Text, known, transcription
-from rrcdata.formats.parsing.json_parts import Seam, json_parts
+from rrcdata.formats.parsing.json_parts import BETWEEN_PAGES, json_parts
 from rrcdata.formats.parsing.preview import HEAD_BYTES, FilePreview
 from rrcdata.formats.picture_batches import built_batches
 
 _SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz")
 _PICTURES = re.compile(r'"annotations"\s*:\s*\[\s*\{')
 _PARAGRAPHS = re.compile(r'"paragraphs"\s*:\s*\[')
-_BETWEEN_PICTURES = Seam(re.compile(rb'\}\s*,(?=\s*\{\s*"(?:image_\w+|paragraphs)")'), "annotations")
 
 Vertices = list[tuple[float, float]]
 
@@ -82,7 +81,7 @@ def _read_file(request: ReadRequest[FormatOptions], log: Log, preview: FilePrevi
 
     def pictures() -> Iterator[tuple[JsonFile, Raw]]:
         source = unpacked(preview.source, preview.name)
-        for part in json_parts(source, preview.name, _BETWEEN_PICTURES):
+        for part in json_parts(source, preview.name, BETWEEN_PAGES):
             part.expect("one JSON object with a list of `annotations`", "annotations")
             header.update(part.others("annotations"))
             yield from ((part, raw) for raw in part.items("annotations"))

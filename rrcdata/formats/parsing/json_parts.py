@@ -33,6 +33,7 @@ class Seam(NamedTuple):
 
 
 _AFTER_A_LIST = Seam(re.compile(rb'\}\s*\]\s*,(?=\s*")'))
+BETWEEN_PAGES = Seam(re.compile(rb'\}\s*,(?=\s*\{\s*"(?:image_\w+|paragraphs)")'), "annotations")  # HierText's
 
 
 class _Part(JsonFile):
@@ -69,11 +70,15 @@ def json_parts(source: Source, name: str, seam: Seam = _AFTER_A_LIST) -> Iterato
 
 
 def first_part(source: Source, name: str) -> JsonFile | None:
-    """The start of a long file that has a member for each picture. None for any other file."""
+    """The start of a long file that has a member for each picture, or HierText's list. None for any other file."""
     data = source.start(name, 2 * limits.JSON_PART_BYTES)
     if len(data) < 2 * limits.JSON_PART_BYTES:
         return None
-    part = _cut(source, name, source.head(name, len(data)).encode(), limits.JSON_PART_BYTES, 0, _AFTER_A_LIST)
+    data = source.head(name, len(data)).encode()
+    pages = _cut(source, name, data, limits.JSON_PART_BYTES, 0, BETWEEN_PAGES) if b'"paragraphs"' in data else None
+    if pages and "paragraphs" in pages.sample(pages.keys["annotations"]):
+        return pages
+    part = _cut(source, name, data, limits.JSON_PART_BYTES, 0, _AFTER_A_LIST)
     return part if part and len(part.members) >= _MANY_MEMBERS else None
 
 
