@@ -8,6 +8,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.hierarchy import placed_by_contents
 from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import with_slack
@@ -72,7 +73,7 @@ def _leaning(labels: Labels) -> int:
     if _has_model_confidences(labels):
         return _SURELY_RESULTS
     source = os.path.basename(os.path.normpath(labels.sources[0])) if labels.sources else ""
-    if _RESULTS_NAME.match(source):
+    if _RESULTS_NAME.match(source) or placed_by_contents(labels).any():  # a truth outlines its lines
         return _LIKELY_RESULTS
     return _LIKELY_TRUTH if _TRUTH_NAME.search(source) or labels.regions.ignore.any() else _NO_SIGN
 

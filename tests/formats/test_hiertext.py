@@ -88,6 +88,11 @@ def test_three_hashes_are_a_word_to_its_protocol():
     assert (metrics["gt_care"], metrics["e2e_matched"]) == (2, 2)
 
 
+def test_results_given_as_the_truth_are_refused():
+    swapped = [saved(RESULTS, "one.jsonl"), saved(document("a"), "two.jsonl")]
+    assert codes(refused(rrcdata.evaluate, *swapped, protocol="hiertext")) == {"swapped-sides": 2}  # it names both
+
+
 def test_a_paragraph_with_only_an_outline_is_illegible():
     only_outlined = page("a") | {"paragraphs": [{"vertices": corners(1, 1, 9, 9)}]}
     assert [region.ignore for region in regions(rrcdata.read(saved({"annotations": [only_outlined]})))] == [True]
