@@ -55,6 +55,7 @@ GROUPS = {
         "td500": Listed("datasets.td500:TD500", (".gt", ".txt")),
         "ctw1500": Listed("datasets.ctw1500:CTW1500", (".txt", ".xml")),
         "mjsynth": Listed("datasets.mjsynth:MJSYNTH", TEXT_SUFFIXES),
+        "hiertext": Listed("datasets.hiertext:HIERTEXT", (".jsonl", ".json", ".jsonl.gz", ".json.gz")),
     },
     "Trainers and labelling programs": {
         "paddle": Listed("trainers.paddle:PADDLE", (".txt",)),

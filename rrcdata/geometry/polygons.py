@@ -96,6 +96,14 @@ def even_odd(shapes: Shapes) -> Objects:
     return result
 
 
+def made_valid(shapes: Shapes) -> Objects:
+    """Each outline as Shapely's `make_valid` mends it, which keeps both lobes of a bow tie."""
+    result = polygons(shapes)
+    invalid = ~shapely.is_valid(result)
+    result[invalid] = shapely.make_valid(result[invalid])
+    return result
+
+
 def enclosing_rectangles(shapes: Shapes) -> Shapes:
     """The smallest rotated rectangle round each outline: clockwise, from the corner nearest its first point."""
     corners = Shapes.rectangles(shapes.bounds()).xy.reshape(-1, 4, 2)
