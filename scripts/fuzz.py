@@ -91,6 +91,7 @@ def unwritten():
     yield "voc", "img_1.xml", f"<annotation><filename>img_1</filename><source><by>x</by></source>{item}</annotation>"
 
     yield "tesseract-box", "img_1.box", "a 1 1 9 5 0\n  1 1 9 5 0\n\t 1 1 9 5 0\nWordStr 1 7 9 9 0 #b c\n7 1 1 3 3 0\n"
+    yield "mjsynth", "annotation_val.txt", "./1/2/3_Quay_45.jpg 45\n./1/2/4_TIDE_67.jpg 67\n"
     for name in ("iam", "iam:pictures=forms"):
         yield name, "words.txt", "# header\nz01-001-00 ok 9 2 1 1 8 4 a|b\nz01-001-00-00 err 9 1 1 4 4 NN a\n"
 

@@ -21,7 +21,7 @@ from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, is_absolute, is_number
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles
 from rrcdata.files.picture_index import PictureIndex, best_spelled, key_of, may_be_called, with_like_keys
-from rrcdata.files.picture_listing import all_of, around, in_named_folders, linked_folders
+from rrcdata.files.picture_listing import all_of, around, in_named_folders, linked_folders, listed
 from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, plain_file_names, wanted_pictures
 from rrcdata.files.picture_paths import PicturePaths
 from rrcdata.files.picture_sets import Judge, NamedSet, narrowed, set_of_labels
@@ -150,7 +150,7 @@ def search_beside(source: Source, rows: Rows) -> PictureSearch:
     """Inside the source or, for a single label file, around it."""
     if source.is_file:
         return PictureSearch(partial(around, source.store, source.path.name, source.encoding, rows), rows)
-    return PictureSearch(partial(all_of, source, named=False), rows)
+    return PictureSearch(partial(listed, source.store, source.listing.pictures, source.broken_links), rows)
 
 
 def pictures_in(path: StrPath, encoding: str | None = None) -> dict[str, PictureFile]:
@@ -162,8 +162,8 @@ def pictures_meant_for(
     label_files: Iterable[str | None], folders: Sequence[StrPath], encoding: str | None
 ) -> Iterable[PictureFile]:
     """The pictures in some folders or zips, without those of another set that lies beside the labels' own."""
-    listed = (file for folder in folders for file in all_of(Source(folder, encoding), named=True))
-    files = (file for file in listed if not isinstance(file.store, BrokenLinks))
+    every = (file for folder in folders for file in all_of(Source(folder, encoding), named=True))
+    files = (file for file in every if not isinstance(file.store, BrokenLinks))
     names = set(map(set_of_labels, label_files))
     if not names or None in names:
         return files

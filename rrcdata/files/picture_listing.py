@@ -26,7 +26,7 @@ def in_named_folders(sources: list[Source]) -> Iterable[PictureFile]:
 
 
 def all_of(source: Source, *, named: bool) -> Iterator[PictureFile]:
-    return listed(replace(source.store, named=named), source.each_picture_name(), source.broken_links)
+    return listed(replace(source.store, named=named), source.listing.pictures, source.broken_links)
 
 
 def listed(store: PictureFolder, names: Iterable[str], broken_links: Iterable[str]) -> Iterator[PictureFile]:
@@ -65,7 +65,7 @@ def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Row
     for inner in dict.fromkeys([*PICTURE_FOLDERS, *of_set]):
         if (folder / inner).is_dir():
             below = Source(folder / inner)
-            yield from listed(home, unlisted(inner, below.each_picture_name()), unlisted(inner, below.broken_links))
+            yield from listed(home, unlisted(inner, below.listing.pictures), unlisted(inner, below.broken_links))
     for packed in of_set:
         path = folder / packed
         if "images" in packed and is_archive(path) and not path.with_suffix("").is_dir():

@@ -48,7 +48,7 @@ class Source:
         self._broken_links: list[str] = []
 
     @cached_property
-    def _listing(self) -> Listing:
+    def listing(self) -> Listing:
         if self._archive is None:
             return Listing(walk(self._prefix, self._broken_links) if self.is_folder else [self.path.name])
         names = [name for name in self._archive.names() if not _is_hidden(name)]
@@ -57,25 +57,13 @@ class Source:
 
     @cached_property
     def names(self) -> list[str]:
-        """A folder may have millions of pictures, so prefer `other_names` and `each_picture_name`."""
-        return [*self.other_names, *self.each_picture_name()]
-
-    @property
-    def other_names(self) -> list[str]:
-        """Of the files that are no pictures."""
-        return self._listing.others
-
-    @property
-    def picture_count(self) -> int:
-        return self._listing.picture_count
-
-    def each_picture_name(self) -> Iterator[str]:
-        return self._listing.pictures()
+        """A folder may have millions of pictures, so prefer the `listing`."""
+        return [*self.listing.others, *self.listing.pictures]
 
     @property
     def broken_links(self) -> list[str]:
         """The links that lead nowhere, which are not among the `names`."""
-        _ = self._listing  # one walk finds both
+        _ = self.listing  # one walk finds both
         return sorted(set(self._broken_links))
 
     @property
@@ -88,17 +76,17 @@ class Source:
 
     @cached_property
     def _picture_set(self) -> frozenset[str]:
-        return frozenset(self.each_picture_name())
+        return frozenset(self.listing.pictures)
 
     @cached_property
     def _other_set(self) -> frozenset[str]:
-        return frozenset(self.other_names)
+        return frozenset(self.listing.others)
 
     def select(self, suffixes: tuple[str, ...]) -> list[str]:
         """The files with these extensions, sorted. A single file counts whatever its name."""
         if self.is_file:
             return self.names
-        candidates = self.names if any(map(is_picture, suffixes)) else self.other_names
+        candidates = self.names if any(map(is_picture, suffixes)) else self.listing.others
         names = sorted(name for name in candidates if name.lower().endswith(suffixes))
         if self._archive:
             self._archive.check_sizes(names)
@@ -216,7 +204,7 @@ class Source:
         return self._archive.start(name, size) if self._archive else read_file(self.where(name), size)
 
     def picture_names(self) -> list[str]:
-        return list(self.each_picture_name())
+        return list(self.listing.pictures)
 
     def picture(self, name: str) -> PictureFile:
         return PictureFile(self.store, name)

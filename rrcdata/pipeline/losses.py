@@ -14,6 +14,7 @@ from rrcdata.core.classes import carried_keys
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Finding, Log, excerpt, refusal
 from rrcdata.core.ids import base_name, id_of
+from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.name_columns import picture_ids
 from rrcdata.core.profile import Profile
@@ -38,7 +39,9 @@ def adapt(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
 
 
 def adapt_batches(batches: Spool, holds: Holds, name: str, log: Log) -> Spool:
-    if holds == EVERYTHING:
+    if holds == EVERYTHING:  # nothing needs fitting, so no copy is made
+        for labels in batches if batches.profile.points else ():
+            labels.flag_pictures(log, "not-pixels", in_shares(labels))
         return batches
     _refuse_other_kinds(batches.profile, holds, name)
     fitter = _Fitter(holds, batches.profile, log)

@@ -91,7 +91,7 @@ def test_a_list_of_paths_with_blanks_has_no_labels(tmp_path):
         (numbered("54,310,7", "3,87,945,2,2"), "word-list"),
         (numbered("120,200,260,236", "180,150,215,184", separator=","), "words"),
         (numbered("120,200,260,236,AB 12", "80,150,215,184,XY 34", separator=","), "words"),
-        ("./1/2/41_Harbour_348.jpg 348\n./1/3/5_meadow_474.jpg 474\n", "word-list"),
+        ("./1/2/41_Harbour_348.jpg 348\n./1/3/5_Harbour_474.jpg 474\n", "word-list"),
         (numbered(*range(1, 9)), "word-list"),
         ("0,a.png,OPEN\n1,b.png,SHUT\n", "words"),
         (numbered("('OPEN', 0.96)", "('SHUT', 0.5)"), "word-list"),

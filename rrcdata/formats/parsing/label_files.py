@@ -40,9 +40,9 @@ def report_notes(source: Source, suffixes: tuple[str, ...], log: Log) -> None:
 
 def _notes_in(source: Source) -> frozenset[str]:
     if source not in _notes:
-        names = [] if source.is_file else [name for name in source.other_names if _is_named_like_a_note(name)]
+        names = [] if source.is_file else [name for name in source.listing.others if _is_named_like_a_note(name)]
         stems = {stem(base_name(name)) for name in names}
-        pictured = stems.intersection(map(stem, map(base_name, source.each_picture_name()))) if names else set()
+        pictured = stems.intersection(map(stem, map(base_name, source.listing.pictures))) if names else set()
         unpictured = (name for name in names if stem(base_name(name)) not in pictured)
         _notes[source] = frozenset(name for name in unpictured if not _holds_labels(source, name))
     return _notes[source]

@@ -28,10 +28,10 @@ _NOTE_SUFFIXES = (".txt", ".csv", ".tsv", ".json")
 
 
 def holds_only_pictures(source: Source) -> bool:
-    if not source.picture_count:
+    if not source.listing.pictures:
         return False
     notes = set(source.select(_NOTE_SUFFIXES)) - set(label_files(source, _NOTE_SUFFIXES))
-    others = {*source.other_names, *source.broken_links} - notes
+    others = {*source.listing.others, *source.broken_links} - notes
     if not all(_is_harmless(base_name(name), set()) or _is_crop_corners(name, source) for name in others):
         return False  # seen without a look at the pictures, of which there may be millions
     pictures = source.picture_names()
@@ -71,7 +71,7 @@ def lists_pictures(note: FilePreview) -> bool:
     if re.fullmatch(_CHECKSUMS, base_name(note.name), re.IGNORECASE) or _is_crop_corners(note.name, note.source):
         return False
     mentions = sum(re.search(PICTURE_SUFFIX, line) is not None for line in note.lines)
-    return 2 * mentions > min(note.source.picture_count, _MANY_LINES)
+    return 2 * mentions > min(len(note.source.listing.pictures), _MANY_LINES)
 
 
 def _is_crop_corners(name: str, source: Source) -> bool:
