@@ -13,6 +13,7 @@ PLACED = "placed_keyword"
 # Keys that say how a file was made, numbered, spelled or headed, not what is in a picture. Losing them loses no data.
 BOOKKEEPING = frozenset({"id", "spelling", "header", "exif_frame", PLACED})
 _SET_ASIDE = " (of the source)"
+_DECODER = msgspec.json.Decoder(dict[str, Any])
 
 
 def set_aside(values: dict[str, Any], *reserved: str) -> dict[str, Any]:
@@ -33,13 +34,13 @@ def pack(owner: str, values: Mapping[str, Any] | None) -> str | None:
 
 def encode(value: Mapping[str, Any]) -> str:
     text = msgspec.json.encode(value, enc_hook=_plain).decode()
-    if text.count("[") + text.count("{") > limits.NESTING and _too_deep(value):
+    if len(text) > 2 * limits.NESTING and text.count("[") + text.count("{") > limits.NESTING and _too_deep(value):
         raise refusal("limit", cause=f"JSON is nested past the limit of {limits.NESTING} levels")
     return text
 
 
 def decode(extra: str | None) -> dict[str, Any]:
-    return {} if extra is None else msgspec.json.decode(extra, type=dict[str, Any])
+    return {} if extra is None else _DECODER.decode(extra)
 
 
 def unpack(owner: str, extra: str | None) -> dict[str, Any]:
@@ -50,7 +51,12 @@ def unpack(owner: str, extra: str | None) -> dict[str, Any]:
 
 def amend(owner: str, extra: str | None, values: Mapping[str, Any]) -> str | None:
     """An `extra` value with more under one name."""
-    return encode(decode(extra) | {owner: unpack(owner, extra) | dict(values)}) if values else extra
+    if not values:
+        return extra
+    whole = decode(extra)
+    own = whole.get(owner)
+    whole[owner] = {**own, **values} if isinstance(own, dict) else dict(values)
+    return encode(whole)
 
 
 def as_placed(extra: str | None, owner: str = "lsvt") -> str | None:

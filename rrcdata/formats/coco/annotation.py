@@ -15,7 +15,7 @@ from rrcdata.formats.coco.texts import Said, take_text
 from rrcdata.formats.parsing.json_files import Flag, Record, Text, known, transcription
 from rrcdata.geometry.figures import box, turned
 
-_USUAL_ATTRIBUTES = {"text", "occluded", "rotation"}  # those of CVAT and of an export
+USUAL_ATTRIBUTES = {"text", "occluded", "rotation"}  # those of CVAT and of an export
 
 
 class Shape(Record):
@@ -117,7 +117,7 @@ def checksum(points: Sequence[float]) -> int:
 def _said(shape: Shape, text_key: str | None) -> Said:
     text = shape.text
     attributes = shape.attributes or {}
-    if not (text_key or shape.other or isinstance(text, dict)) and attributes.keys() <= _USUAL_ATTRIBUTES:
+    if not (text_key or shape.other or isinstance(text, dict)) and attributes.keys() <= USUAL_ATTRIBUTES:
         # Nearly all annotations are like this, and the general way takes several times as long.
         others = attributes.copy()
         inner = others.pop("text", text)

@@ -87,7 +87,7 @@ def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
         item = file.record(raw, Annotation, log)
         if item is None:
             continue
-        if str(item.image_id) in builder.numbers and item.outline and len(item.outline) % 2 == 0:
+        if str(item.image_id) in builder.rows and item.outline and len(item.outline) % 2 == 0:
             _add_region(builder, item)
         else:
             file.fault(log, raw, f"annotation {key} has no outline of x and y values, or its image is not in `imgs`")

@@ -1,26 +1,30 @@
 """Reading COCO datasets and result lists."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 import numpy as np
 from msgspec import Raw
 from pydantic import Field
 
-from rrcdata.core import extra
+from rrcdata.core import extra, limits
+from rrcdata.core.arrays import Floats, Ints, batches
 from rrcdata.core.findings import Log, Place, excerpt, misuse
 from rrcdata.core.headers import Header, with_header
 from rrcdata.core.ids import id_of
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Role
 from rrcdata.core.numbered_lists import Entry
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.source import Source
 from rrcdata.formats.coco.annotation import Annotation, Content, check_mask_size, interpret, mask_size
-from rrcdata.formats.coco.builder import NumberedBuilder
+from rrcdata.formats.coco.annotation_ids import AnnotationIds, warn_of_repeated_ids
+from rrcdata.formats.coco.builder import NumberedBuilder, Unsorted
+from rrcdata.formats.coco.columns import PictureRows, Usual, outlines_of, take_texts
 from rrcdata.formats.coco.header import NAME, TEXT_CATEGORY, USUAL_HEADER
 from rrcdata.formats.coco.texts import text_key
 from rrcdata.formats.contract import FormatOptions
-from rrcdata.formats.parsing.json_files import JsonFile, Record, Size
+from rrcdata.formats.parsing.json_files import JsonFile, Record, Size, known
+from rrcdata.formats.parsing.json_runs import list_runs
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 
@@ -62,26 +66,35 @@ def _is_bare(file: JsonFile) -> bool:
 def read_file(
     file: JsonFile, options: CocoOptions, log: Log, interpreter: Interpreter = interpret, own_keys: tuple[str, ...] = ()
 ) -> Labels:
+    return Labels.concat(list(read_batches(file, options, log, interpreter, own_keys)))
+
+
+def read_batches(
+    file: JsonFile, options: CocoOptions, log: Log, interpreter: Interpreter = interpret, own_keys: tuple[str, ...] = ()
+) -> Iterator[Labels]:
     """A dialect brings its `interpreter`, and the top-level keys that it reads itself."""
     file.check()
     if file.is_list and options.images is None:
-        return _read_numbered_results(file, options, interpreter, log)
+        yield _read_numbered_results(file, options, interpreter, log)
+        return
     dataset = images_file(options) if file.is_list else file
-    pictures = read_images(dataset, log)
+    labelled = file.is_list or "annotations" in file.keys  # COCO's lists of test pictures lack the key
+    role: Role = "results" if file.is_list else "truth"
+    reader = _AnnotationReader(file, read_images(dataset, log), interpreter, log)
     header = dataset.others("images", "annotations", *own_keys)
     categories = dataset.value("categories", list[Entry] | None) or []
-    labels = _AnnotationReader(file, pictures, interpreter, log).read(options, header, categories)
-    labelled = file.is_list or "annotations" in file.keys  # COCO's lists of test pictures lack the key
-    return _with_corner_boxes(labels, log).with_pictures(file=file.where, labelled=labelled)
+    unsorted = _with_corner_boxes(reader.read(options, header, categories), log)
+    for batch in unsorted.batches(role):
+        yield with_marks(batch, log).with_pictures(file=file.where, labelled=labelled)
 
 
 def _read_numbered_results(file: JsonFile, options: CocoOptions, interpreter: Interpreter, log: Log) -> Labels:
     """Without its dataset, a result list has only the pictures that its annotations mention."""
     pictures = NumberedBuilder()
-    labels = _AnnotationReader(file, pictures, interpreter, log, open_ended=True).read(options, {}, [])
-    if pictures.numbers and all(map(str.isdecimal, pictures.numbers)):
+    unsorted = _AnnotationReader(file, pictures, interpreter, log, open_ended=True).read(options, {}, [])
+    if pictures.rows and all(map(str.isdecimal, pictures.rows)):
         log.add("numbered-pictures", Place(file.where))
-    return labels.in_natural_order()
+    return with_marks(Labels.concat(list(unsorted.batches("results"))), log).in_natural_order()
 
 
 def images_file(options: CocoOptions) -> JsonFile:
@@ -95,24 +108,30 @@ def read_images(file: JsonFile, log: Log) -> NumberedBuilder:
     """The pictures of a dataset."""
     file.expect("a COCO dataset with `images`, or a list of results", "images")
     builder = NumberedBuilder()
-    for raw in file.items("images"):
-        image = file.record(raw, Image, log)
-        if image is None:
-            continue
-        if str(image.id) in builder.numbers:
-            log.add("repeated-id", Place(file.where, image=image.file_name, detail=f"image id {image.id}"))
-            continue
-        builder.picture(
-            str(image.id),
-            id_of(image.file_name),
-            file_name=image.file_name,
-            width=image.width,
-            height=image.height,
-            split=image.split,
-            extra=extra.pack(NAME, {"id": image.id} | extra.set_aside(image.other or {}, "header")),
-            file=file.where,
+    for run in list_runs(file, "images", Image):
+        images = _without_repeats(run.readable(Image, log), builder, file.where, log)
+        builder.many_pictures(
+            [str(image.id) for image in images],
+            [id_of(image.file_name) for image in images],
+            file_name=[image.file_name for image in images],
+            width=[image.width for image in images],
+            height=[image.height for image in images],
+            split=[image.split for image in images],
+            extra=[extra.pack(NAME, {"id": each.id} | extra.set_aside(each.other or {}, "header")) for each in images],
+            file=[file.where] * len(images),
         )
     return builder
+
+
+def _without_repeats(images: list[Image], earlier: NumberedBuilder, where: str, log: Log) -> list[Image]:
+    by_number: dict[str, Image] = {}
+    for image in images:
+        number = str(image.id)
+        if number in by_number or number in earlier.rows:
+            log.add("repeated-id", Place(where, image=image.file_name, detail=f"image id {image.id}"))
+        else:
+            by_number[number] = image
+    return list(by_number.values())
 
 
 class _AnnotationReader:
@@ -128,22 +147,35 @@ class _AnnotationReader:
         self._open_ended = open_ended
         self._categories: dict[str, Entry] = {}
         self._first_category: int | str | None = None  # stands for the list, where a file has none
-        self._used_ids: set[int | str] = set()
+        self._picture_rows = PictureRows(builder.rows)
+        self._ids = AnnotationIds()
+        self._is_dataset = not file.is_list
 
-    def read(self, options: CocoOptions, header: Header, categories: list[Entry]) -> Labels:
-        file = self._file
+    def read(self, options: CocoOptions, header: Header, categories: list[Entry]) -> Unsorted:
         self._categories = {str(category.get("id")): category for category in categories}
-        annotations = file.items(None if file.is_list else "annotations")
-        key = text_key(file, annotations, options.text, self._log)
-        for position, raw in enumerate(annotations):
-            if annotation := file.record(raw, Annotation, self._log, region=position):
-                self._add(annotation, key, raw, position)
+        self._add_all(options)
         self._note_only_category()
-        labels = self._builder.build("results" if file.is_list else "truth")
+        unsorted = self._builder.finish()
+        self._check_ids(unsorted)
         header = self._unusual(header)
-        if labels.pictures.extra.contains('"license"').any():  # the numbers are this file's, even if it lists none
+        if unsorted.pictures.extra.contains('"license"').any():  # the numbers are this file's, even if it lists none
             header.setdefault("licenses", [])
-        return with_marks(with_header(labels, NAME, header), self._log)
+        return unsorted._replace(pictures=with_header(Labels.without_regions(unsorted.pictures), NAME, header).pictures)
+
+    def _add_all(self, options: CocoOptions) -> None:
+        file = self._file
+        member = "annotations" if self._is_dataset else None
+        surveyed = (raw for run in list_runs(file, member, Raw) for raw in run.decoded)
+        key = text_key(file, surveyed, options.text, self._log)
+        may_be_usual = key is None and self._interpreter is interpret
+        position = 0
+        for run in list_runs(file, member, Usual if may_be_usual else Raw, last_use=True):
+            if may_be_usual and run.decoded and self._add_usual(run.decoded, position):
+                position += len(run.decoded)
+                continue
+            for raw in run.items():
+                self._add(run, raw, key, position)
+                position += 1
 
     def _unusual(self, header: Header) -> Header:
         """Without what an export would write anyway."""
@@ -151,22 +183,72 @@ class _AnnotationReader:
             header = header | {"categories": [{"id": self._first_category}]}
         return {key: value for key, value in header.items() if key not in USUAL_HEADER or value != USUAL_HEADER[key]}
 
-    def _add(self, annotation: Annotation, key: str | None, raw: Raw, position: int) -> None:
+    def _add_usual(self, annotations: list[Usual], first: int) -> bool:
+        """All of them at once, or none. `first` is the position of the first."""
+        texts = take_texts(annotations)
+        outlines = outlines_of(annotations)
+        if texts is None or outlines is None:
+            return False
+        rows = self._rows_of([each.image_id for each in annotations])
+        if rows is None:
+            return False
+        self._ids.extend([each.id for each in annotations], first)
+        self._builder.many_regions(
+            rows,
+            outlines,
+            text=texts,
+            ignore=[each.iscrowd or each.ignore or None for each in annotations],
+            confidence=[each.score for each in annotations],
+            script=[each.script for each in annotations],
+            extra=self._extras(annotations, first),
+        )
+        return True
+
+    def _rows_of(self, image_ids: list[int | str]) -> Ints | None:
+        """None if a picture is unknown."""
+        if (found := self._picture_rows.of(image_ids)) is not None:
+            return found
+        rows = self._builder.rows
+        for image_id in dict.fromkeys(image_ids):
+            if str(image_id) in rows:
+                continue
+            if not self._open_ended:
+                return None
+            self._add_picture(image_id)
+        return np.array([rows[str(image_id)] for image_id in image_ids], np.int64)
+
+    def _extras(self, annotations: list[Usual], first: int) -> list[str | None]:
+        categories = [self._category(each) for each in dict.fromkeys([each.category_id for each in annotations])]
+        if categories.count(None) == len(categories) and not any(each.attributes for each in annotations):
+            # Only ids are left, which a shuffled file keeps for all. Packing each would take several times as long.
+            return [
+                None if each.id is None or each.id == number else f'{{"{NAME}":{{"id":{each.id}}}}}'
+                for number, each in enumerate(annotations, first + 1)
+            ]
+        return [
+            extra.pack(NAME, known(attributes=each.attributes or None) | self._id_and_category(each, position))
+            for position, each in enumerate(annotations, first)
+        ]
+
+    def _add(self, run: JsonFile, raw: Raw, key: str | None, position: int) -> None:
+        annotation = run.record(raw, Annotation, self._log, region=position)
+        if annotation is None:
+            return
         number = str(annotation.image_id)
         try:
             content = self._interpreter(annotation, key)
-            if number not in self._builder.numbers:
-                self._add_picture(annotation)
+            if number not in self._builder.rows:
+                self._add_picture(annotation.image_id, annotation)
             if isinstance(annotation.segmentation, dict):
-                check_mask_size(annotation, *self._builder.sizes[number])
+                check_mask_size(annotation, *self._builder.size(number))
         except (ValueError, TypeError, OverflowError) as error:
-            self._file.fault(self._log, raw, str(error), number, position)
+            run.fault(self._log, raw, str(error), number, position)
             return
         for remark in content.remarks:
-            remark.report(self._log, self._place(annotation, position))
+            remark.report(self._log, Place(self._file.where, image=number, region=position))
         if not content.points:
             return
-        self._check_id(annotation, position)
+        self._ids.add(annotation.id, position)
         self._builder.region(
             number,
             content.points,
@@ -177,61 +259,70 @@ class _AnnotationReader:
             extra=extra.pack(NAME, content.kept | self._id_and_category(annotation, position)),
         )
 
-    def _add_picture(self, annotation: Annotation) -> None:
-        image_id = annotation.image_id
+    def _add_picture(self, image_id: int | str, annotation: Annotation | None = None) -> None:
         if not self._open_ended:
             raise ValueError(f"image_id {image_id} is not among the images")
         picture_id = id_of(image_id) if isinstance(image_id, str) else str(image_id)
-        height, width = mask_size(annotation) or (None, None)
+        height, width = (annotation and mask_size(annotation)) or (None, None)
         kept = extra.pack(NAME, {"id": image_id})
         self._builder.picture(str(image_id), picture_id, width=width, height=height, extra=kept, file=self._file.where)
 
-    def _check_id(self, annotation: Annotation, position: int) -> None:
-        if annotation.id is None or self._file.is_list:
+    def _check_ids(self, unsorted: Unsorted) -> None:
+        if not self._is_dataset or not len(repeating := self._ids.repeating()):
             return
-        if annotation.id in self._used_ids:
-            cause = "two annotations have the same id"
-            cure = "Trainers refuse that; an export numbers them anew."
-            self._log.add("repeated-id", self._place(annotation, position), cause=cause, cure=cure, severity="warning")
-        self._used_ids.add(annotation.id)
+        numbers = list(self._builder.rows)
+        places = (
+            Place(self._file.where, image=numbers[unsorted.owner[region]], region=self._ids.position(region))
+            for region in repeating.tolist()
+        )
+        warn_of_repeated_ids(self._log, places, len(repeating))
 
-    def _id_and_category(self, annotation: Annotation, position: int) -> dict[str, Any]:
+    def _id_and_category(self, annotation: Annotation | Usual, position: int) -> dict[str, Any]:
         """Each only where it is not what an export would write anyway."""
         kept: dict[str, Any] = {}
         if annotation.id not in (None, position + 1):
             kept["id"] = annotation.id
-        category_id = annotation.category_id
+        if (category := self._category(annotation.category_id)) is not None:
+            kept["category"] = category
+        return kept
+
+    def _category(self, category_id: int | str | None) -> Entry | None:
         if self._first_category is None:
             self._first_category = category_id
         is_second_kind = not self._categories and category_id not in (None, self._first_category)
         if len(self._categories) > 1 or is_second_kind:
-            kept["category"] = self._categories.get(str(category_id), {"id": category_id})
-        return kept
+            return self._categories.get(str(category_id), {"id": category_id})
+        return None
 
     def _note_only_category(self) -> None:
         names = [category.get("name", "text") for category in self._categories.values()]
-        if len(names) == 1 and names[0] != "text" and not self._file.is_list:
+        if len(names) == 1 and names[0] != "text" and self._is_dataset:
             cause = f"the only category, {excerpt(str(names[0]))}, was read as plain text regions"
             cure = "Only the formats that have classes keep that name."
             self._log.add("lost-extra", Place(self._file.where), cause=cause, cure=cure, severity="info")
 
-    def _place(self, annotation: Annotation, position: int) -> Place:
-        return Place(self._file.where, image=str(annotation.image_id), region=position)
 
-
-def _with_corner_boxes(labels: Labels, log: Log) -> Labels:
+def _with_corner_boxes(unsorted: Unsorted, log: Log) -> Unsorted:
     """Some programs put two corners in `bbox`. That shows where most boxes leave their picture, and as corners none."""
-    shapes = labels.regions.shapes
-    if len(shapes) < 2 or not shapes.is_rectangle().all():
-        return labels
-    sizes = labels.extents()
-    bounds = shapes.bounds()
-    first_pair = bounds[:, :2]
-    second_pair = bounds[:, 2:] - first_pair
-    leaving = (bounds[:, 2:] > 1.02 * sizes).any(axis=1)
-    fit_as_corners = (first_pair < second_pair) & (second_pair <= sizes)
-    if 2 * leaving.sum() < len(shapes) or not fit_as_corners.all():
-        return labels
+    shapes = unsorted.regions.shapes
+    sizes = np.where(unsorted.pictures.sized[:, None], unsorted.pictures.sizes, np.inf)
+    leaving = 0
+    for start, stop in batches(shapes.offsets, limits.BATCH_REGIONS):  # most files are cleared by their first boxes
+        part = shapes[start:stop]
+        own_sizes = sizes[unsorted.owner[start:stop]]
+        first_pair, second_pair = np.hsplit(_as_stated(part), 2)
+        if not part.is_rectangle().all() or not ((first_pair < second_pair) & (second_pair <= own_sizes)).all():
+            return unsorted
+        leaving += (part.bounds()[:, 2:] > 1.02 * own_sizes).any(axis=1).sum()
+    if len(shapes) < 2 or 2 * leaving < len(shapes):
+        return unsorted
     cause = "the boxes fit their pictures only as left, top, right, bottom, so `bbox` was read as that"
     log.add("fields-inferred", cause=cause, cure="COCO's own order is x, y, width, height.", severity="warning")
-    return labels.with_regions(shapes=Shapes.rectangles(np.hstack([first_pair, second_pair]).round(9)))
+    corners = Shapes.rectangles(_as_stated(shapes).round(9))
+    return unsorted._replace(regions=unsorted.regions.with_columns(shapes=corners))
+
+
+def _as_stated(boxes: Shapes) -> Floats:
+    """The four numbers of each `bbox`."""
+    bounds = boxes.bounds()
+    return np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]])

@@ -1,7 +1,7 @@
 """COCO has no place for a text, or for saying that it cannot be read. These are the places that programs have found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -134,18 +134,21 @@ def _without(values: dict[str, Any], fields: list[Field]) -> dict[str, Any]:
     return rest
 
 
-def text_key(file: JsonFile, annotations: list[Raw], named: str | None, log: Log) -> str | None:
+def text_key(file: JsonFile, annotations: Iterable[Raw], named: str | None, log: Log) -> str | None:
     """The key that has the texts of a whole file; None for the usual ones."""
     if named and named.lower() == NO_KEY:
         return None
     strings: Strings = defaultdict(Counter)
-    whole = named or b'"attributes"' in file.data
-    for field in _surveyed(file, annotations if whole else annotations[:_SURVEYED]):
-        if _settles(field, named):
-            return named
-        if _looks_like_text(field):
-            strings[".".join(field.path)][field.value] += 1
-    if named and annotations:
+    surveyed = 0
+    for surveyed, raw in enumerate(annotations, 1):
+        for field in _surveyed_fields(file, raw):
+            if _settles(field, named):
+                return named
+            if _looks_like_text(field):
+                strings[".".join(field.path)][field.value] += 1
+        if surveyed == _SURVEYED and not named and b'"attributes"' not in file.data:
+            break
+    if named and surveyed:
         cause = f"no annotation has the key {excerpt(named)}"
         raise refusal("bad-file", _place(file, strings), cause=cause, cure="Correct the option text=KEY.")
     return _guessed_key(file, strings, log) if strings else None
@@ -176,11 +179,10 @@ def _are_choices(values: Counter[str]) -> bool:
     return len(values) <= _MOST_CHOICES and values.total() >= _USES_OF_A_CHOICE * len(values)
 
 
-def _surveyed(file: JsonFile, annotations: list[Raw]) -> Iterator[Field]:
-    for raw in annotations:
-        values = file.sample(raw)
-        values.pop("segmentation", None)
-        yield from _fields(values)
+def _surveyed_fields(file: JsonFile, raw: Raw) -> Iterator[Field]:
+    values = file.sample(raw)
+    values.pop("segmentation", None)
+    return _fields(values)
 
 
 def _looks_like_text(field: Field) -> bool:

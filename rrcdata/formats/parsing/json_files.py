@@ -1,8 +1,10 @@
 """JSON files, decoded a record at a time: memory stays small, and one bad record does not hide the next."""
 
 import codecs
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Annotated, Any, BinaryIO, TypeVar
 
@@ -10,14 +12,16 @@ import msgspec
 import numpy as np
 from msgspec import Raw
 
+from rrcdata.core import limits
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, RrcdataError, refusal
-from rrcdata.files.source import Source, is_utf8
+from rrcdata.files.source import BLOCK_BYTES, Source, is_utf8
 
 Flag = bool | float | None  # true, 1 and 1.0 all occur
 Text = str | int | float | None
 Size = Annotated[int, msgspec.Meta(ge=0, lt=2**31)] | None
 NULL = Raw(b"null")
-_INVALID = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+INVALID = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_LONG_LIST = 1 << 16  # bytes; of a longer one, only the start is parsed for its first item
 
 
 class Record(msgspec.Struct, forbid_unknown_fields=True, gc=False, kw_only=True):
@@ -34,7 +38,7 @@ class Record(msgspec.Struct, forbid_unknown_fields=True, gc=False, kw_only=True)
 Kind = TypeVar("Kind", bound=Record)
 
 
-class _Key:
+class Key:
     """An object key that equals no other, since a dict would silently drop all but the last of a repeated key."""
 
     __slots__ = ("name",)
@@ -43,38 +47,38 @@ class _Key:
         self.name = name
 
 
-_TOP = msgspec.json.Decoder(dict[_Key, Raw] | list[Raw], dec_hook=_Key)
+_TOP = msgspec.json.Decoder(dict[Key, Raw] | list[Raw], dec_hook=Key)
 _ITEMS = msgspec.json.Decoder(list[Raw])
 
 
 def members_of(data: bytes) -> list[tuple[str, Any]]:
     """The members of a JSON object, repeated keys included."""
-    return [(key.name, value) for key, value in msgspec.json.decode(data, type=dict[_Key, Any], dec_hook=_Key).items()]
+    return [(key.name, value) for key, value in msgspec.json.decode(data, type=dict[Key, Any], dec_hook=Key).items()]
 
 
 class JsonFile:
     def __init__(self, source: Source, name: str) -> None:
-        self._source = source
-        self._name = name
+        self.source = source
+        self.name = name
         self.where = source.where(name)
         self.lines_before = 0  # where `data` is only a part of the file
         self._faults = 0
 
     @cached_property
     def data(self) -> bytes:
-        if self._source.encoding:
-            return self._source.text(self._name).encode()
-        return self._source.read(self._name).removeprefix(codecs.BOM_UTF8)  # msgspec decodes UTF-8 itself
+        if self.source.encoding:
+            return self.source.text(self.name).encode()
+        return self.source.read(self.name).removeprefix(codecs.BOM_UTF8)  # msgspec decodes UTF-8 itself
 
     @cached_property
-    def _top(self) -> dict[_Key, Raw] | list[Raw] | Exception:
+    def _top(self) -> dict[Key, Raw] | list[Raw] | Exception:
         try:
-            top: dict[_Key, Raw] | list[Raw] = _TOP.decode(self.data)
+            top: dict[Key, Raw] | list[Raw] = _TOP.decode(self.data)
         except RrcdataError as error:
             return error
         except RecursionError:
             return refusal("limit", Place(self.where), cause="JSON is nested past the parser's limit")
-        except _INVALID as error:
+        except INVALID as error:
             return error.with_traceback(None)  # which would keep this object, and so its bytes, alive
         return top
 
@@ -84,7 +88,7 @@ class JsonFile:
 
     def _syntax_fault(self, error: Exception) -> RrcdataError:
         try:
-            self._source.text(self._name)
+            self.source.text(self.name)
         except RrcdataError as undecodable:
             return undecodable
         at = re.search(r"\(byte (\d+)\)", str(error))
@@ -133,13 +137,35 @@ class JsonFile:
             return self._top if isinstance(self._top, list) else []
         return self.value(key, list[Raw] | None) or []
 
+    def span(self, key: str | None) -> range:
+        """Where in `data` the value of a key lies, or the top-level list."""
+        if key is None:
+            return range(self.data.index(b"["), self.data.rindex(b"]") + 1)
+        start = _address(self.keys[key]) - _address(self.data)
+        return range(start, start + len(self.keys[key]))
+
+    def blocks(self, span: range) -> Iterator[bytes]:
+        return (self.data[start : min(start + BLOCK_BYTES, span.stop)] for start in span[::BLOCK_BYTES])
+
+    def released(self, span: range) -> Iterator[bytes]:
+        """Like `blocks`, but read anew, so that a long file's bytes are not held beside all that is made of them."""
+        if self.source.encoding or len(self.data) <= limits.JSON_PART_BYTES:
+            yield from self.blocks(span)
+            return
+        for name in ("data", "_top", "members", "keys"):
+            vars(self).pop(name, None)
+        passed = 0
+        for block in self.source.utf8_blocks(self.name):
+            yield block[max(span.start - passed, 0) : max(span.stop - passed, 0)]
+            passed += len(block)
+
     def value(self, key: str, kind: Any) -> Any:
         return self.decode(self.keys.get(key, NULL), kind, key)
 
     def decode(self, raw: Raw, kind: Any, key: str) -> Any:
         try:
             return msgspec.json.decode(raw, type=kind, strict=False)
-        except _INVALID as error:
+        except INVALID as error:
             raise refusal("bad-file", Place(self.where, self._line_of(raw), detail=f"{key}: {error}")) from None
 
     def others(self, *read: str) -> dict[str, Any]:
@@ -152,9 +178,8 @@ class JsonFile:
         try:
             if raw is not None and start_of(raw) == b"{":
                 return dict(msgspec.json.decode(raw))
-            items = self.items() if raw is None else _ITEMS.decode(raw)
-            return dict(msgspec.json.decode(items[0]))
-        except (*_INVALID, IndexError, TypeError, ValueError):
+            return dict(msgspec.json.decode(self.items()[0] if raw is None else _first_item(raw)))
+        except (*INVALID, IndexError, TypeError, ValueError):
             return {}
 
     def record(
@@ -163,7 +188,7 @@ class JsonFile:
         """One record, or None after logging what is wrong with it."""
         try:
             return decode_record(raw, kind)
-        except _INVALID as error:
+        except INVALID as error:
             self.fault(log, raw, str(error), image, region)
             return None
 
@@ -172,7 +197,7 @@ class JsonFile:
         try:
             records: list[Kind] = _list_decoder(kind).decode(raw)
             return records
-        except _INVALID:
+        except INVALID:
             return self._records_one_by_one(raw, kind, log, image)
 
     def optional_records(self, raw: Raw, kind: type[Kind], log: Log, image: str) -> list[Kind] | None:
@@ -183,7 +208,7 @@ class JsonFile:
         """The slow way, for a list in which a record has a fault or an unknown key."""
         try:
             items = _ITEMS.decode(raw)
-        except _INVALID as error:
+        except INVALID as error:
             self.fault(log, raw, str(error), image)
             return []
         records = (self.record(item, kind, log, image, position) for position, item in enumerate(items))
@@ -191,19 +216,31 @@ class JsonFile:
 
     def fault(self, log: Log, raw: Raw, detail: str, image: str | None = None, region: int | None = None) -> None:
         if not self._faults and not is_utf8(self.data):
-            self._source.text(self._name)  # bytes that do not decode have their own message
+            self.source.text(self.name)  # bytes that do not decode have their own message
         line = self._line_of(raw) if self._faults < PLACES_KEPT else None  # counting is slow, and few are shown
         self._faults += 1
         log.add("bad-record", Place(self.where, line, image, region, detail))
+
+    @cached_property
+    def has_lines(self) -> bool:
+        return self.lines_before > 0 or self.data.find(b"\n", 0, len(self.data) - 1) >= 0
 
     def _line_of(self, raw: Raw) -> int | None:
         """None for a file that is all on one line, and for a value that is no part of it."""
         # A `Raw` is a view of the file's bytes. A search for its content could find an earlier record that is alike.
         position = _address(raw) - _address(self.data)
-        has_lines = self.lines_before or self.data.find(b"\n", 0, len(self.data) - 1) >= 0
-        if not 0 <= position < len(self.data) or not has_lines:
+        if not 0 <= position < len(self.data) or not self.has_lines:
             return None
         return self.lines_before + self.data.count(b"\n", 0, position) + 1
+
+
+def _first_item(raw: Raw) -> Raw | str:
+    if len(raw) > _LONG_LIST and start_of(raw) == b"[":
+        start = bytes(memoryview(raw)[1:_LONG_LIST]).decode(errors="replace").lstrip()
+        with suppress(ValueError):  # the item is longer than that
+            return start[: json.JSONDecoder().raw_decode(start)[1]]
+    first: Raw = _ITEMS.decode(raw)[0]
+    return first
 
 
 def _address(data: Any) -> int:

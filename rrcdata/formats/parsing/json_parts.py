@@ -25,7 +25,7 @@ class _Part(JsonFile):
 
     def check(self) -> None:
         if not self.is_valid:
-            JsonFile(self._source, self._name).check()  # so that the fault's position is counted from the file's start
+            JsonFile(self.source, self.name).check()  # so that the fault's position is counted from the file's start
         super().check()
 
 
