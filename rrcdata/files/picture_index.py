@@ -103,7 +103,10 @@ class PictureIndex:
         namesakes = self._namesakes_of(key)
         folders = telling_folders(name)
         shorter = (namesakes.exactly_in.get(folders[start:]) for start in range(1, len(folders)))
-        return namesakes.exactly_in.get(folders) or namesakes.ending_in.get(folders) or next(filter(None, shorter), [])
+        files = namesakes.exactly_in.get(folders) or namesakes.ending_in.get(folders) or next(filter(None, shorter), [])
+        if files or not folders:
+            return files
+        return namesakes.ending_in.get((*folders[:-1], f"{folders[-1]}_images"), [])  # as in TextOCR
 
     def _loose(self, name: str, key: str, is_shared: Callable[[], bool]) -> list[PictureFile]:
         """By base name alone, where one of the two paths names no folder."""

@@ -51,7 +51,8 @@ def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Row
     folder = Path(home.root)
     names: set[str] = set()
     links: set[str] = set()
-    for inner in {"", *named_folders(rows())}:
+    stated = named_folders(rows())
+    for inner in {"", *stated}:
         for entry in _entries(folder / inner):
             is_broken = entry.is_symlink() and not os.path.exists(entry.path)
             name = f"{inner}/{entry.name}".lstrip("/")
@@ -61,6 +62,7 @@ def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Row
                 names.add(name)
     own_set = set_of_labels(label_file)
     of_set = [entry.name for entry in _entries(folder) if is_of_set(entry.name, own_set)] if own_set else []
+    of_set += _named_after(folder, stated)
     for inner in [*PICTURE_FOLDERS, *of_set]:
         if not (folder / inner).is_dir():
             continue
@@ -68,10 +70,20 @@ def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Row
         names.update(f"{inner}/{name}" for name in below.names)
         links.update(f"{inner}/{name}" for name in below.broken_links)
     yield from listed(home, (name for name in names if name.lower().endswith(PICTURE_SUFFIXES)), links)
-    for packed in of_set:
+    for packed in dict.fromkeys(of_set):
         path = folder / packed
         if "images" in packed and is_archive(path) and not path.with_suffix("").is_dir():
             yield from all_of(Source(path, encoding), named=False)
+
+
+def _named_after(folder: Path, stated: set[str]) -> list[str]:
+    """TextOCR's labels say train/, and its pictures are in train_images/, which comes in train_val_images.zip."""
+    names = sorted(entry.name for entry in _entries(folder) if "_images" in entry.name)
+    found = []
+    for absent in (inner for inner in stated if names and inner and not (folder / inner).is_dir()):
+        plain = f"{absent}_images"
+        found += [plain] if plain in names else [name for name in names if is_of_set(name, absent)]
+    return found
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
