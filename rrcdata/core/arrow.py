@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 # `pyarrow.compute` offers the same, after 50 ms spent on writing docstrings for its 300 wrappers.
-from pyarrow._compute import CastOptions, MatchSubstringOptions, call_function
+from pyarrow._compute import CastOptions, MatchSubstringOptions, SetLookupOptions, call_function
 
 from rrcdata.core.arrays import Mask, offsets_of
 
@@ -30,6 +30,10 @@ def cast(array: Array, kind: Any) -> Array:
 
 def contains(texts: Array, part: str) -> Mask:
     return to_mask(call_function("match_substring", [texts], MatchSubstringOptions(part)))
+
+
+def index_in(values: Array, known: Array) -> Array:
+    return call_function("index_in", [values], SetLookupOptions(known))
 
 
 def bits(mask: Mask) -> Any:
