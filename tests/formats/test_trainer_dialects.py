@@ -112,10 +112,6 @@ def test_the_kind_reads_back_whatever_the_names(name, format, kind, points):
 @pytest.mark.parametrize(
     "content",
     [
-        {
-            "imgs": {"1": {"id": 1, "file_name": "a.jpg"}},
-            "anns": {"2": {"id": 2, "image_id": 1, "bbox": [1, 1, 9, 9], "points": FLAT, "utf8_string": "."}},
-        },
         {"lines": [{"points": FLAT, "text": "Pier"}]},
         {"data_list": [{"clip": "a.mp4"}]},
     ],

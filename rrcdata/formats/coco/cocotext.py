@@ -21,6 +21,7 @@ from rrcdata.formats.coco.annotation import Content, Shape, corners, interpret
 from rrcdata.formats.coco.builder import NumberedBuilder
 from rrcdata.formats.coco.header import Categories
 from rrcdata.formats.coco.numbering import picture_numbers
+from rrcdata.formats.coco.textocr import is_textocr
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import each_document
 from rrcdata.formats.parsing.json_files import JsonFile, Record, Size, Text, known, transcription, write_joined
@@ -30,7 +31,6 @@ from rrcdata.formats.parsing.preview import FilePreview
 NAME = "cocotext"
 _USUAL_HEADER: dict[str, Any] = {"info": {}, "cats": {}}
 _USUAL = {"language": "english", "class": "machine printed"}  # the API's filters fail without these keys
-_FIRST_RECORD = 1 << 14  # bytes that are sure to hold one
 
 
 class CocoTextOptions(coco_reader.CocoOptions):
@@ -65,23 +65,17 @@ def _fits(preview: FilePreview) -> bool:
     if not preview.is_json:
         return False
     first = preview.json.sample()
-    is_dataset = {"imgs", "anns"} <= preview.json.keys.keys() and not _is_textocr(preview.json)
+    is_dataset = {"imgs", "anns"} <= preview.json.keys.keys() and not is_textocr(preview.json)
     return is_dataset or ("utf8_string" in first and "segmentation" not in first)
-
-
-def _is_textocr(file: JsonFile) -> bool:
-    """It has the same collections, but its outlines under `points`, and a full stop for what is illegible."""
-    start = bytes(memoryview(file.keys["anns"])[:_FIRST_RECORD])
-    return b'"points"' in start and b'"legibility"' not in start
 
 
 def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
     if file.is_list:
         return coco_reader.read_file(file, options, log, _interpret_result)
     file.expect("COCO-Text, with `imgs` and `anns`", "imgs", "anns")
-    if _is_textocr(file):
-        cause = "the annotations have `points`, as TextOCR's do, and COCO-Text's have `mask` or `polygon`"
-        raise refusal("bad-file", Place(file.where), cause=cause, cure="rrcdata does not read TextOCR.")
+    if is_textocr(file):
+        cause = "this is TextOCR, which has texts for ids and its outlines under `points`"
+        raise refusal("bad-file", Place(file.where), cause=cause, cure="Read it with --from textocr.")
     builder = _read_images(file, log)
     for key, raw in file.value("anns", dict[str, Raw]).items():
         item = file.record(raw, Annotation, log)
