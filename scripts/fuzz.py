@@ -95,6 +95,10 @@ def unwritten():
 
     word = {"polygon": quad, "text": "a", "illegibility": False, "chars": [{"polygon": quad, "char": "a"}]}
     yield "dbnet", "train.json", {"data_root": "img", "data_list": [{"img_name": "img_1.png", "annotations": [word]}]}
+    images = {"a": {"id": "a", "filename": "img_1.png", "note": 1}}
+    words = {f"a_{n}": {"image_id": "a", "points": [1, 1, 9, 1, 9, 5], "utf8_string": "a", "note": 1} for n in (3, 1)}
+    yield "textocr", "val.json", {"imgs": images, "anns": words, "img2Anns": {"a": ["a_1", "a_3"]}}
+    yield "textocr", "test.json", {"imgs": images}
     yield "pictures", "img_2.pgm", "P2\n2 2\n255\n0 90 255 0\n"
     yield "masks", "res_2.png", "P2\n2 2\n255\n0 90 255 0\n"
     yield "text-renderer", "labels.json", {"num-samples": 1, "labels": {"img_1": "a"}, "sizes": {"img_1": [20, 20]}}

@@ -19,7 +19,7 @@ from rrcdata.core import schema as table
 from rrcdata.core.findings import Result
 from rrcdata.core.options import describe, spell
 from rrcdata.core.profile import Profile
-from rrcdata.formats.coco import cocotext
+from rrcdata.formats.coco import cocotext, textocr
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.icdar import lsvt, rects
 from rrcdata.formats.labelling import labelme, labelstudio_tasks
@@ -67,6 +67,9 @@ JSON_FORMATS = {
     "lsvt": dict[str, list[lsvt.Item] | None],
     "rects": document("Picture", lines=list[rects.Item], chars=list[rects.Item]),
     "cocotext": document("Dataset", imgs=dict[str, cocotext.Image], anns=dict[str, cocotext.Annotation]),
+    "textocr": msgspec.defstruct(
+        "Dataset", [("imgs", dict[str, textocr.Image]), ("anns", dict[str, textocr.Annotation], {})]
+    ),
     "paddle-line": list[paddle.Item],
     "mmocr": document("Dataset", data_list=list[document("Entry", img_path=str, instances=list[mmocr.Instance])]),
     "doctr": dict[str, doctr.Page | str],

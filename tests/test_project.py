@@ -107,7 +107,9 @@ def test_every_name_that_the_manual_shows_is_there():
         assert operator.attrgetter(f"lexicon{name}" if name.startswith(".") else name)(rrcdata)
 
 
-@pytest.mark.parametrize("name", ["coco", "lsvt", "rects", "cocotext", "mmocr", "doctr", "labelme", "labelstudio"])
+@pytest.mark.parametrize(
+    "name", ["coco", "lsvt", "rects", "cocotext", "textocr", "mmocr", "doctr", "labelme", "labelstudio"]
+)
 def test_exports_follow_their_schemas(sample, name):
     rrcdata.convert(sample / "gt", f"{sample}/out/", to_format=name, images=sample / "images")
     jsonschema.validate(json.loads(min(sample.glob("out/*.json")).read_text("utf-8")), schema(f"formats/{name}"))

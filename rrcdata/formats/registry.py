@@ -51,6 +51,7 @@ GROUPS = {
         "rects": Listed("icdar.rects:RECTS", (".json",)),
         "rctw": Listed("icdar.rctw:RCTW", TEXT_SUFFIXES),
         "cocotext": Listed("coco.cocotext:COCO_TEXT", (".json",)),
+        "textocr": Listed("coco.textocr:TEXT_OCR", (".json",)),
         "totaltext": Listed("datasets.totaltext:TOTAL_TEXT", (".txt", ".mat")),
         "td500": Listed("datasets.td500:TD500", (".gt", ".txt")),
         "ctw1500": Listed("datasets.ctw1500:CTW1500", (".txt", ".xml")),
