@@ -12,7 +12,7 @@ from rrcdata import Dataset, Sample
 from tests.helpers import QUAD, WRITABLE, archive, box, codes, files, finding, ids, noise, picture, refused, tree
 
 pytestmark = pytest.mark.usefixtures("here")
-LISTS = {"parquet", "labelstudio", "coco", "bezier", "mmocr"}
+LISTS = {"parquet", "labelstudio", "coco", "bezier", "mmocr", "textocr"}
 
 
 def pictures(*names, folder="test"):
