@@ -101,6 +101,10 @@ def unwritten():
     paragraphs = [{"lines": [line]}, {"vertices": quad}, {"legible": True, "lines": [{"vertices": quad, "words": []}]}]
     page = {"paragraphs": paragraphs, "image_id": "img_1", "image_width": 20, "image_height": 20}
     yield "hiertext", "train.jsonl", {"annotations": [page], "info": {"version": "v1.0"}}
+    images = {"a": {"id": "a", "filename": "img_1.png", "note": 1}}
+    words = {f"a_{n}": {"image_id": "a", "points": [1, 1, 9, 1, 9, 5], "utf8_string": "a", "note": 1} for n in (3, 1)}
+    yield "textocr", "val.json", {"imgs": images, "anns": words, "img2Anns": {"a": ["a_1", "a_3"]}}
+    yield "textocr", "test.json", {"imgs": images}
     yield "pictures", "img_2.pgm", "P2\n2 2\n255\n0 90 255 0\n"
     yield "masks", "res_2.png", "P2\n2 2\n255\n0 90 255 0\n"
     yield "text-renderer", "labels.json", {"num-samples": 1, "labels": {"img_1": "a"}, "sizes": {"img_1": [20, 20]}}

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 # `pyarrow.compute` offers the same, after 50 ms spent on writing docstrings for its 300 wrappers.
-from pyarrow._compute import CastOptions, MatchSubstringOptions, SplitPatternOptions, call_function
+from pyarrow._compute import CastOptions, MatchSubstringOptions, SetLookupOptions, SplitPatternOptions, call_function
 
 from rrcdata.core.arrays import Ints, Mask, offsets_of
 
@@ -87,6 +87,10 @@ def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
         values *= _ODD_NUMBER
         values ^= values >> np.uint64(32)
     return values
+
+
+def index_in(values: Array, known: Array) -> Array:
+    return call_function("index_in", [values], SetLookupOptions(known))
 
 
 def bits(mask: Mask) -> Any:

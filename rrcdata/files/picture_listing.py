@@ -62,14 +62,25 @@ def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Row
 
     own_set = set_of_labels(label_file)
     of_set = [entry.name for entry in _entries(folder) if is_of_set(entry.name, own_set)] if own_set else []
+    of_set += _named_after(folder, named)
     for inner in dict.fromkeys([*PICTURE_FOLDERS, *of_set]):
         if (folder / inner).is_dir():
             below = Source(folder / inner)
             yield from listed(home, unlisted(inner, below.listing.pictures), unlisted(inner, below.broken_links))
-    for packed in of_set:
+    for packed in dict.fromkeys(of_set):
         path = folder / packed
         if "images" in packed and is_archive(path) and not path.with_suffix("").is_dir():
             yield from all_of(Source(path, encoding), named=False)
+
+
+def _named_after(folder: Path, stated: set[str]) -> list[str]:
+    """TextOCR's labels say train/, and its pictures are in train_images/, which comes in train_val_images.zip."""
+    names = sorted(entry.name for entry in _entries(folder) if "_images" in entry.name)
+    found = []
+    for absent in (inner for inner in stated if names and inner and not (folder / inner).is_dir()):
+        plain = f"{absent}_images"
+        found += [plain] if plain in names else [name for name in names if is_of_set(name, absent)]
+    return found
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
