@@ -54,6 +54,13 @@ def from_texts(values: Sequence[str | None]) -> Array:
     return _from_pieces(pa.large_string(), values, np.fromiter(lengths, np.int64, len(texts)), joined.encode())
 
 
+def from_characters(text: str) -> Array:
+    data = text.encode()
+    starts = np.flatnonzero((np.frombuffer(data, np.uint8) & 0xC0) != 0x80)  # the other bytes continue a character
+    offsets = np.append(starts, len(data)).astype(np.int64, copy=False)
+    return pa.Array.from_buffers(pa.large_string(), len(text), [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+
+
 def from_bytes(values: Sequence[bytes | None]) -> Array:
     pieces = [value or b"" for value in values]
     return _from_pieces(pa.large_binary(), values, np.array(list(map(len, pieces)), np.int64), b"".join(pieces))

@@ -139,6 +139,10 @@ class Texts(Column[str]):
             return np.zeros(len(self), np.int64)
         return arrow.to_numbers(arrow.compute("utf8_length", self.array), 0)
 
+    def characters(self) -> "Texts":
+        """A row for each character of all the texts, one text after another."""
+        return Texts(arrow.from_characters("".join(filter(None, self.tolist()))))
+
     def contains(self, part: str) -> Mask:
         return self.present if self.all_null else arrow.contains(self.array, part)
 

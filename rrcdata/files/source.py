@@ -3,10 +3,13 @@
 import codecs
 import os
 import posixpath
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
 from rrcdata.core import limits
 from rrcdata.core.findings import Place, RrcdataError, excerpt, misuse, refusal
@@ -98,6 +101,19 @@ class Source:
 
     def read_all(self, names: Sequence[str]) -> Iterator[bytes]:
         return map(self._archive.read, names) if self._archive else read_files([self.where(name) for name in names])
+
+    @contextmanager
+    def opened(self, name: str) -> Iterator[IO[bytes]]:
+        """For a parser that jumps about in a file, and limits how much of it is held. A zip's entry is copied out."""
+        if self._archive is None:
+            with open(self.where(name), "rb") as file:
+                yield file
+            return
+        with tempfile.SpooledTemporaryFile(limits.SPOOL_BYTES, prefix="rrcdata-") as copy:
+            for block in self._byte_blocks(name):
+                copy.write(block)
+            copy.seek(0)
+            yield copy
 
     def text(self, name: str, data: bytes | None = None) -> str:
         """`data` is the file's content, if that has been read already."""
