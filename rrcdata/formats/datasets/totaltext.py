@@ -1,24 +1,23 @@
 """Total-Text: MATLAB cell arrays, and text files that Python 2 printed from them."""
 
-import io
 import re
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import prefixed
 from rrcdata.core.labels import Labels
-from rrcdata.core.optional import require
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import PictureDocuments
+from rrcdata.formats.parsing import mat_files
 from rrcdata.formats.parsing.marks import with_marks
+from rrcdata.formats.parsing.mat_elements import CELLS, Header
 from rrcdata.formats.parsing.picture_texts import label_stems
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines
@@ -41,8 +40,8 @@ class _Record(NamedTuple):
 
 
 def _fits(preview: FilePreview) -> bool:
-    if preview.name.lower().endswith(".mat"):
-        return True
+    if mat_files.is_matlab(preview):
+        return _cell_array(mat_files.first_variables(preview)) is not None
     return any(map(_START.match, preview.lines[:3])) or (not preview.lines and "poly_gt_" in preview.name)
 
 
@@ -108,16 +107,20 @@ def _read_matlab(preview: FilePreview, builder: Builder, log: Log) -> None:
 
 
 def _matlab_rows(preview: FilePreview) -> list[Any]:
-    loadmat = require("scipy.io", "mat").loadmat
-    data = preview.source.read(preview.name)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            variables = loadmat(io.BytesIO(data), variable_names=["polygt", "gt"])
-        return list(variables["polygt" if "polygt" in variables else "gt"])
-    except Exception as error:  # SciPy raises a dozen kinds for a damaged file
-        cause = "the file is not a MATLAB 5 file with the cell array polygt"
-        raise refusal("bad-file", Place(preview.where, detail=repr(error)), cause=cause) from None
+    with mat_files.opened(preview) as file:
+        name = _cell_array(file.variables)
+        if name is None:
+            raise file.refusal("bad-file", "the file lacks Total-Text's cell array polygt")
+        return list(file.load(name))
+
+
+def _cell_array(variables: dict[str, Header]) -> str | None:
+    """Its name. The first edition has gt, as many other files do. A picture without text may have [] instead."""
+    for name in ("polygt", "gt"):
+        header = variables.get(name)
+        if header and (0 in header.shape or (header.kind == CELLS and (name == "polygt" or header.shape[1:] == (6,)))):
+            return name
+    return None
 
 
 def _matlab_string(cell: Any) -> str | None:
@@ -126,7 +129,7 @@ def _matlab_string(cell: Any) -> str | None:
 
 def _read_picture(preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
     builder.picture(picture_id, file=preview.where)
-    if preview.name.lower().endswith(".mat"):
+    if mat_files.is_matlab(preview):
         _read_matlab(preview, builder, log)
     else:
         _read_text(preview, builder, log)

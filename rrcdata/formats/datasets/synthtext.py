@@ -1,0 +1,174 @@
+"""SynthText: one gt.mat, in which four cell arrays have a cell for each picture. They are read side by side."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from rrcdata.core.arrays import Ints, offsets_of, owners, ranges
+from rrcdata.core.columns import Integers, Texts
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.ids import id_of
+from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.core.shapes import Shapes
+from rrcdata.files.source import common_folder
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import documents, in_folder
+from rrcdata.formats.parsing import mat_files
+from rrcdata.formats.parsing.mat_elements import CELLS
+from rrcdata.formats.parsing.mat_files import Cell, MatFile
+from rrcdata.formats.parsing.preview import FilePreview
+
+_NEEDED = ("imnames", "txt", "wordBB")
+_NO_BOXES = np.zeros(0)
+_PER_BOX = 8  # numbers
+
+
+class SynthTextOptions(FormatOptions):
+    chars: bool = Field(True, description="Whether to read the characters too. Words alone are a fifth of the regions.")
+
+
+class _Picture(NamedTuple):
+    name: str
+    words: list[str]
+    word_boxes: NDArray[Any]  # flat: x and y of the four corners, box after box
+    char_boxes: NDArray[Any]  # likewise, for all its characters or for none
+
+
+def _fits(preview: FilePreview) -> bool:
+    return not mat_files.first_variables(preview).keys().isdisjoint((*_NEEDED, "charBB"))
+
+
+def _read(request: ReadRequest[SynthTextOptions], log: Log) -> Reading:
+    files = list(documents(request, (".mat",), _fits, log))
+    shared = common_folder([file.name for file in files])
+    batches = (
+        in_folder(batch, file.name.removeprefix(shared)) for file in files for batch in _batches(file, request, log)
+    )
+    return Reading([file.where for file in files], batches)
+
+
+def _batches(preview: FilePreview, request: ReadRequest[SynthTextOptions], log: Log) -> Iterator[Labels]:
+    pictures: list[_Picture] = []
+    regions = 0
+    with mat_files.opened(preview) as file:
+        for picture in _pictures(file, request.options, log):
+            pictures.append(picture)
+            regions += len(picture.words) + len(picture.char_boxes) // _PER_BOX
+            if request.is_full(len(pictures), regions):
+                yield _labels(pictures, file.where)
+                pictures = []
+                regions = 0
+    if pictures:
+        yield _labels(pictures, preview.where)
+
+
+def _pictures(file: MatFile, options: SynthTextOptions, log: Log) -> Iterator[_Picture]:
+    arrays = [*_NEEDED, "charBB"] if options.chars and "charBB" in file.variables else list(_NEEDED)
+    _check_arrays(file, arrays)
+    for number, cells in enumerate(zip(*map(file.cells, arrays), strict=True), 1):
+        name = None
+        try:
+            name = _text(cells[0], "imnames").strip()
+            yield _picture(name, cells, file.where, log)
+        except ValueError as error:
+            log.add("bad-record", Place(file.where, image=name and id_of(name), detail=f"cell {number}: {error}"))
+
+
+def _check_arrays(file: MatFile, names: list[str]) -> None:
+    lacking = [name for name in names if name not in file.variables or file.variables[name].kind != CELLS]
+    if lacking:
+        raise file.refusal("bad-file", f"the file lacks SynthText's cell array {lacking[0]}")
+    lengths = {name: math.prod(file.variables[name].shape) for name in names}
+    if len(set(lengths.values())) > 1:
+        counts = ", ".join(f"{length} in {name}" for name, length in lengths.items())
+        raise file.refusal("bad-file", f"each array needs a cell for each picture, but there are {counts}")
+
+
+def _picture(name: str, cells: tuple[Cell, ...], where: str, log: Log) -> _Picture:
+    words = _text(cells[1], "txt").split()
+    word_boxes = _boxes(cells[2], "wordBB")
+    if len(word_boxes) != _PER_BOX * len(words):
+        raise ValueError(f"txt has {len(words)} words, and wordBB {len(word_boxes) // _PER_BOX}")
+    if len(cells) == len(_NEEDED):
+        return _Picture(name, words, word_boxes, _NO_BOXES)
+    char_boxes = _boxes(cells[3], "charBB")
+    characters = len("".join(words))
+    if len(char_boxes) != _PER_BOX * characters:
+        detail = f"txt has {characters} characters, and charBB {len(char_boxes) // _PER_BOX}"
+        log.add("unmatched-characters", Place(where, image=id_of(name), detail=detail))
+        char_boxes = _NO_BOXES
+    return _Picture(name, words, word_boxes, char_boxes)
+
+
+def _text(cell: Cell, array: str) -> str:
+    """The rows of a character matrix, with a space between them."""
+    layout, data = cell
+    if not data and not math.prod(layout.shape):
+        return ""
+    if layout.codec is None:
+        raise ValueError(f"{array} holds no text")
+    text = data.decode(layout.codec).replace("\0", " ")
+    rows = layout.shape[0]
+    if rows == 1:
+        return text
+    if len(text) != rows * layout.shape[1]:
+        raise ValueError(f"the rows of {array} differ in length")
+    return " ".join([text[row::rows] for row in range(rows)])
+
+
+def _boxes(cell: Cell, array: str) -> NDArray[Any]:
+    """MATLAB stores 2 x 4 x N with the first index running fastest, which is the order of the table's points."""
+    layout, data = cell
+    if layout.dtype is None or (data and (layout.shape[:2] != (2, 4) or len(layout.shape) > 3)):
+        raise ValueError(f"{array} holds no 2 x 4 x N numbers")
+    return np.frombuffer(data, layout.dtype)
+
+
+def _labels(pictures: list[_Picture], where: str) -> Labels:
+    names, texts, word_boxes, char_boxes = zip(*pictures, strict=True)
+    words = Texts.of(chain.from_iterable(texts))
+    first_words = offsets_of(list(map(len, texts)))
+    picture_of_word = owners(first_words)
+    spelled = np.array(list(map(len, char_boxes)), bool)[picture_of_word]
+    children = np.where(spelled, words.lengths(), 0)
+
+    # All the words and then all the characters, to be put in order.
+    starts = offsets_of(children + 1)
+    order = _each_before_its_children(starts, children)
+    is_char = order >= len(words)
+    with np.errstate(invalid="ignore"):  # what is not finite is refused after reading
+        corners = np.concatenate(word_boxes + char_boxes, dtype=np.float64).reshape(-1, 4, 2)
+    offsets = starts[first_words]
+    regions = Regions.of(
+        len(order),
+        shapes=Shapes.uniform(corners.take(order, axis=0)),
+        text=Texts.concat([words, words[spelled].characters()])[order],
+        level=Texts.of(["word", "char"])[is_char.astype(np.int64)],
+        parent=Integers.masked(np.repeat(starts[:-1] - offsets[picture_of_word], children + 1), is_char),
+    )
+    rows = Pictures.of(len(names), id=list(map(id_of, names)), file_name=list(names), file=where)
+    return Labels(rows, regions, offsets)
+
+
+def _each_before_its_children(starts: Ints, children: Ints) -> Ints:
+    order = np.empty(starts[-1], np.int64)
+    order[starts[:-1]] = np.arange(len(children))
+    order[ranges(starts[:-1] + 1, children)] = np.arange(len(children), len(order))
+    return order
+
+
+SYNTH_TEXT = Format(
+    name="synthtext",
+    summary="SynthText's gt.mat, with words and characters",
+    verified="no real file; one rebuilt from printed values of the release",
+    options=SynthTextOptions,
+    suffixes=(".mat",),
+    file="gt.mat",
+    recognise=any_file(_fits, SPECIFIC_FIT),
+    read=_read,
+)
