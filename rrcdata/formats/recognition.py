@@ -12,6 +12,7 @@ from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.labels import Role
 from rrcdata.files.source import Source, StrPath
 from rrcdata.formats.contract import GENERAL_FIT, NO_FIT, SPECIFIC_FIT, Format
+from rrcdata.formats.parsing import mat_files
 from rrcdata.formats.parsing.label_files import label_files, syntax_fault
 from rrcdata.formats.parsing.only_pictures import format_of_pictures, holds_only_pictures, lists_pictures
 from rrcdata.formats.parsing.picture_texts import PictureTexts
@@ -150,6 +151,8 @@ def _unrecognised(source: Source, previews: list[FilePreview]) -> RrcdataError:
     if log.failed:
         return RrcdataError(log.findings)
     first = next(preview for preview in previews if not is_blank(preview.head))
+    if mat_files.is_matlab(first):
+        return mat_files.unknown_kind(first)
     cure = CODES["unrecognised"].cure
     if first.mostly(_ID_AND_TEXT.match):
         cure = f"If its lines start with the names of crops, name their folder with --images. Otherwise: {cure}"

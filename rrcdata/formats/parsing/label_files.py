@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, stem
 from rrcdata.files.source import Source, split_lines
-from rrcdata.formats.parsing import xml_files
+from rrcdata.formats.parsing import mat_files, xml_files
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import is_blank
 
@@ -88,6 +88,8 @@ def syntax_fault(preview: FilePreview) -> RrcdataError | None:
     try:
         if preview.xml_root or name.endswith(".xml"):
             xml_files.parse(preview)
+        elif mat_files.is_matlab(preview):
+            mat_files.check(preview)
         elif name.endswith(".json"):
             preview.source.text(preview.name)
             preview.json.check()
