@@ -83,6 +83,8 @@ READING = {
         "The official scripts score a ### with blanks as a word. `rrcdata repair` turns it into the plain mark."),
     "marks-disagree": Code("warning", "region", "the illegibility flag and the text ### disagree",
         "Either mark makes the region do-not-care. Correct the one that is wrong."),
+    "unmatched-characters": Code("warning", "picture", "the boxes of its characters are not as many as the characters, "
+        "so only its words were read", "Correct the text or the boxes to have the characters too."),
     "unsupported-shape": Code("warning", "region", "the shape is not a single outline",
         "Label it as one polygon or box."),
     "traced-mask": Code("info", "region", "a mask, which was traced to an outline within a pixel of it", ""),

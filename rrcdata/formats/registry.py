@@ -54,6 +54,7 @@ GROUPS = {
         "totaltext": Listed("datasets.totaltext:TOTAL_TEXT", (".txt", ".mat")),
         "td500": Listed("datasets.td500:TD500", (".gt", ".txt")),
         "ctw1500": Listed("datasets.ctw1500:CTW1500", (".txt", ".xml")),
+        "synthtext": Listed("datasets.synthtext:SYNTH_TEXT", (".mat",)),
     },
     "Trainers and labelling programs": {
         "paddle": Listed("trainers.paddle:PADDLE", (".txt",)),
