@@ -1,15 +1,14 @@
 """SynthText: one gt.mat, in which four cell arrays have a cell for each picture. They are read side by side."""
 
 import math
-from collections.abc import Iterator
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
-from rrcdata.core.arrays import Ints, offsets_of, owners, ranges
+from rrcdata.core.arrays import Floats, Ints, offsets_of, owners, ranges
 from rrcdata.core.columns import Integers, Texts
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import id_of
@@ -19,13 +18,11 @@ from rrcdata.files.source import common_folder
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, in_folder
 from rrcdata.formats.parsing import mat_files
-from rrcdata.formats.parsing.mat_elements import CELLS
-from rrcdata.formats.parsing.mat_files import Cell, MatFile
+from rrcdata.formats.parsing.mat_elements import CELLS, Cell
+from rrcdata.formats.parsing.mat_files import MatFile
 from rrcdata.formats.parsing.preview import FilePreview
 
 _NEEDED = ("imnames", "txt", "wordBB")
-_NO_BOXES = np.zeros(0)
-_PER_BOX = 8  # numbers
 
 
 class SynthTextOptions(FormatOptions):
@@ -35,8 +32,9 @@ class SynthTextOptions(FormatOptions):
 class _Picture(NamedTuple):
     name: str
     words: list[str]
-    word_boxes: NDArray[Any]  # flat: x and y of the four corners, box after box
-    char_boxes: NDArray[Any]  # likewise, for all its characters or for none
+    word_boxes: Cell
+    char_boxes: Cell | None
+    characters: int  # that have boxes: all of them, or none
 
 
 def _fits(preview: FilePreview) -> bool:
@@ -58,7 +56,7 @@ def _batches(preview: FilePreview, request: ReadRequest[SynthTextOptions], log: 
     with mat_files.opened(preview) as file:
         for picture in _pictures(file, request.options, log):
             pictures.append(picture)
-            regions += len(picture.words) + len(picture.char_boxes) // _PER_BOX
+            regions += len(picture.words) + picture.characters
             if request.is_full(len(pictures), regions):
                 yield _labels(pictures, file.where)
                 pictures = []
@@ -91,24 +89,23 @@ def _check_arrays(file: MatFile, names: list[str]) -> None:
 
 def _picture(name: str, cells: tuple[Cell, ...], where: str, log: Log) -> _Picture:
     words = _text(cells[1], "txt").split()
-    word_boxes = _boxes(cells[2], "wordBB")
-    if len(word_boxes) != _PER_BOX * len(words):
-        raise ValueError(f"txt has {len(words)} words, and wordBB {len(word_boxes) // _PER_BOX}")
-    if len(cells) == len(_NEEDED):
-        return _Picture(name, words, word_boxes, _NO_BOXES)
-    char_boxes = _boxes(cells[3], "charBB")
-    characters = len("".join(words))
-    if len(char_boxes) != _PER_BOX * characters:
-        detail = f"txt has {characters} characters, and charBB {len(char_boxes) // _PER_BOX}"
+    boxes = _count_boxes(cells[2], "wordBB")
+    if boxes != len(words):
+        raise ValueError(f"txt has {len(words)} words, and wordBB {boxes}")
+    if len(cells) > len(_NEEDED):
+        characters = len("".join(words))
+        boxes = _count_boxes(cells[3], "charBB")
+        if boxes == characters:
+            return _Picture(name, words, cells[2], cells[3], characters)
+        detail = f"txt has {characters} characters, and charBB {boxes}"
         log.add("unmatched-characters", Place(where, image=id_of(name), detail=detail))
-        char_boxes = _NO_BOXES
-    return _Picture(name, words, word_boxes, char_boxes)
+    return _Picture(name, words, cells[2], None, 0)
 
 
 def _text(cell: Cell, array: str) -> str:
     """The rows of a character matrix, with a space between them."""
     layout, data = cell
-    if not data and not math.prod(layout.shape):
+    if 0 in layout.shape:
         return ""
     if layout.codec is None:
         raise ValueError(f"{array} holds no text")
@@ -121,28 +118,36 @@ def _text(cell: Cell, array: str) -> str:
     return " ".join([text[row::rows] for row in range(rows)])
 
 
-def _boxes(cell: Cell, array: str) -> NDArray[Any]:
+def _count_boxes(cell: Cell, array: str) -> int:
+    shape = cell[0].shape
+    if cell[0].dtype is not None and shape[:2] == (2, 4) and len(shape) <= 3:
+        return shape[2] if len(shape) == 3 else 1  # MATLAB drops a last dimension of 1
+    if 0 in shape:
+        return 0
+    raise ValueError(f"{array} holds no 2 x 4 x N numbers")
+
+
+def _corners(cells: Iterable[Cell]) -> Floats:
     """MATLAB stores 2 x 4 x N with the first index running fastest, which is the order of the table's points."""
-    layout, data = cell
-    if layout.dtype is None or (data and (layout.shape[:2] != (2, 4) or len(layout.shape) > 3)):
-        raise ValueError(f"{array} holds no 2 x 4 x N numbers")
-    return np.frombuffer(data, layout.dtype)
+    runs = groupby((cell for cell in cells if cell[1]), key=lambda cell: cell[0].dtype)
+    numbers = [np.frombuffer(b"".join([data for _, data in run]), dtype) for dtype, run in runs]
+    with np.errstate(invalid="ignore"):  # what is not finite is refused after reading
+        return np.concatenate([np.zeros(0), *numbers]).reshape(-1, 4, 2)
 
 
 def _labels(pictures: list[_Picture], where: str) -> Labels:
-    names, texts, word_boxes, char_boxes = zip(*pictures, strict=True)
+    names, texts, word_boxes, char_boxes, characters = zip(*pictures, strict=True)
     words = Texts.of(chain.from_iterable(texts))
     first_words = offsets_of(list(map(len, texts)))
     picture_of_word = owners(first_words)
-    spelled = np.array(list(map(len, char_boxes)), bool)[picture_of_word]
+    spelled = np.array(characters, bool)[picture_of_word]
     children = np.where(spelled, words.lengths(), 0)
 
     # All the words and then all the characters, to be put in order.
     starts = offsets_of(children + 1)
     order = _each_before_its_children(starts, children)
     is_char = order >= len(words)
-    with np.errstate(invalid="ignore"):  # what is not finite is refused after reading
-        corners = np.concatenate(word_boxes + char_boxes, dtype=np.float64).reshape(-1, 4, 2)
+    corners = _corners(filter(None, word_boxes + char_boxes))
     offsets = starts[first_words]
     regions = Regions.of(
         len(order),

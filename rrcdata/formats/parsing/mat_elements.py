@@ -5,7 +5,6 @@ Damage is a `ValueError` or a `struct.error`.
 
 import math
 import struct
-from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,10 +12,12 @@ import numpy as np
 from rrcdata.core import limits
 
 Order = Literal["<", ">"]
-Data = bytes | memoryview
 TAG_BYTES = 8
+HEADER_BYTES = 1 << 14  # enough for the name and the fields of any matrix
 MATRIX, COMPRESSED = 14, 15  # types of elements
 CELLS, STRUCTS, CHARACTERS = 1, 2, 4  # classes of matrices
+UTF_ENDINGS = {"<": "-le", ">": "-be"}
+_LONGEST_SIDE = 1 << 16  # of a matrix without values, which could else stand for billions of empty rows
 _NUMERIC = range(6, 16)
 _COMPLEX = 0x800  # among a matrix's flags
 _NUMBERS = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
@@ -41,6 +42,7 @@ class Header(NamedTuple):
 class Layout(NamedTuple):
     """Where and how a matrix has its values, column by column. One of cells has neither a `dtype` nor a `codec`."""
 
+    size: int  # in bytes, with its tag
     shape: tuple[int, ...]
     start: int = 0
     stop: int = 0
@@ -48,7 +50,10 @@ class Layout(NamedTuple):
     codec: str | None = None
 
 
-def element_at(data: Data, at: int, order: Order) -> Element:
+Cell = tuple[Layout, bytes]  # and the bytes of its values
+
+
+def element_at(data: bytes, at: int, order: Order) -> Element:
     kind, size = struct.unpack_from(order + "II", data, at)
     if kind >> 16:  # up to four bytes lie inside the tag
         return Element(kind & 0xFFFF, at + 4, at + 4 + min(kind >> 16, 4), at + TAG_BYTES)
@@ -56,7 +61,7 @@ def element_at(data: Data, at: int, order: Order) -> Element:
     return Element(kind, start, start + size, start + size + -size % 8)
 
 
-def header_of(data: Data, order: Order) -> Header:
+def header_of(data: bytes, order: Order) -> Header:
     """`data` starts with the matrix's tag, and need not hold its values."""
     kind, size = struct.unpack_from(order + "II", data)
     if kind != MATRIX:
@@ -66,16 +71,20 @@ def header_of(data: Data, order: Order) -> Header:
     (flags,) = struct.unpack_from(order + "I", data, 2 * TAG_BYTES)
     sides = element_at(data, 3 * TAG_BYTES, order)
     name = element_at(data, sides.following, order)
-    shape = tuple(np.frombuffer(data[sides.start : sides.stop], order + "u4")[:64].tolist())
+    shape = tuple(np.frombuffer(data[sides.start : sides.stop], order + "u4").tolist())
+    if not 2 <= len(shape) <= 32 or (0 in shape and math.prod(filter(None, shape)) > _LONGEST_SIDE):
+        raise ValueError("a matrix has an impossible shape")
     kind = 0 if flags & _COMPLEX else flags & 0xFF
     header = Header(kind, shape, str(data[name.start : name.stop], "latin-1"), (), name.following)
     return _with_fields(header, data, order) if kind == STRUCTS else header
 
 
-def _with_fields(header: Header, data: Data, order: Order) -> Header:
+def _with_fields(header: Header, data: bytes, order: Order) -> Header:
     stated = element_at(data, header.content, order)
     (width,) = struct.unpack_from(order + "I", data, stated.start)
     names = element_at(data, stated.following, order)
+    if not width or names.stop > len(data):
+        raise ValueError("the fields of a struct cannot be read")
     padded = str(data[names.start : names.stop], "latin-1")
     fields = tuple(padded[at : at + width].partition("\0")[0] for at in range(0, len(padded) - width + 1, width))
     return header._replace(fields=fields, content=names.following)
@@ -88,55 +97,61 @@ class Matrices:
         self._order = order
         self._known: dict[bytes, Layout] = {}
 
-    def layout_of(self, matrix: Data) -> Layout:
-        known = self._known
-        start = bytes(matrix[:64])  # the header of a cell with three dimensions; with two it is shorter
-        layout = known.get(start[:56]) or known.get(start)
-        if layout is None:
-            layout = self._parsed(matrix)
-            if layout.start:
-                known[start[: layout.start]] = layout
+    def cells(self, data: bytes, at: int) -> tuple[list[Cell], int]:
+        """The matrices that follow one another from a position, and where the first that is not whole starts."""
+        cells = []
+        while (layout := self._layout_at(data, at)) and at + layout.size <= len(data):
+            cells.append((layout, data[at + layout.start : at + layout.stop]))
+            at += layout.size
+        return cells, at
+
+    def check(self, data: bytes, at: int, depth: int = 0) -> int:
+        """Go through a matrix and all that is inside it. Returns where it ends."""
+        layout = self._layout_at(data, at)
+        if layout is None or at + layout.size > len(data):
+            raise ValueError("a cell is cut short")
+        end = at + layout.size
+        if layout.dtype is not None or layout.codec:
+            return end
+        header = header_of(data[at : min(end, at + HEADER_BYTES)], self._order)
+        if not (header.kind == CELLS or header.fields) or depth > limits.NESTING:
+            raise ValueError("it holds more than numbers, texts, and a few levels of cells and structs")
+        at += header.content
+        for _ in range(math.prod(header.shape) * max(len(header.fields), 1)):
+            at = self.check(data, at, depth + 1)
+        if at != end:
+            raise ValueError("an array does not have the cells that it states")
+        return end
+
+    def _layout_at(self, data: bytes, at: int) -> Layout | None:
+        """None, or a size that reaches past the data, if the matrix is not whole."""
+        # These are the lengths of a cell's header, with two dimensions and with three.
+        layout = self._known.get(data[at : at + 56]) or self._known.get(data[at : at + 64])
+        if layout or at + TAG_BYTES > len(data):
+            return layout
+        size = TAG_BYTES + struct.unpack_from(self._order + "4xI", data, at)[0]
+        if at + size > len(data):
+            return Layout(size, ())
+        layout = _layout_of(data[at : at + min(size, HEADER_BYTES)], size, self._order)
+        if layout.start in (56, 64):
+            self._known[data[at : at + layout.start]] = layout
         return layout
 
-    def _parsed(self, matrix: Data) -> Layout:
-        header = header_of(matrix, self._order)
-        if len(matrix) == TAG_BYTES:
-            return Layout(header.shape, dtype=np.dtype(np.float64))
-        if header.kind != CHARACTERS and header.kind not in _NUMERIC:
-            return Layout(header.shape)
-        kind, start, stop, following = element_at(matrix, header.content, self._order)
-        count = math.prod(header.shape)
-        if following != len(matrix) or len(header.shape) < 2:
-            raise ValueError("a matrix does not have the size that it states")
-        if header.kind == CHARACTERS and kind in _CODECS and count <= max(stop - start, 1):
-            codec = _CODECS[kind].format("-le" if self._order == "<" else "-be")
-            return Layout(header.shape, start, stop, codec=codec)
-        if header.kind != CHARACTERS and kind in _NUMBERS:
-            dtype = np.dtype(self._order + _NUMBERS[kind])
-            if count * dtype.itemsize == stop - start:
-                return Layout(header.shape, start, stop, dtype)
-        raise ValueError("a matrix does not have the values that it states")
 
-    def check(self, matrix: memoryview, depth: int = 0) -> None:
-        """Go through a matrix and all that is inside it."""
-        layout = self.layout_of(matrix)
-        if layout.dtype is not None or layout.codec:
-            return
-        header = header_of(matrix, self._order)
-        if header.kind not in (CELLS, STRUCTS) or depth > limits.NESTING:
-            raise ValueError("it holds more than numbers, texts, and a few levels of cells and structs")
-        missing = math.prod(header.shape) * max(len(header.fields), 1)
-        for inner in self._inside(matrix, header.content):
-            self.check(inner, depth + 1)
-            missing -= 1
-        if missing:
-            raise ValueError("an array does not have the cells that it states")
-
-    def _inside(self, matrix: memoryview, at: int) -> Iterator[memoryview]:
-        size_at = struct.Struct(self._order + "4xI").unpack_from
-        while at < len(matrix):
-            stop = at + TAG_BYTES + size_at(matrix, at)[0]
-            if stop > len(matrix):
-                raise ValueError("a cell is cut short")
-            yield matrix[at:stop]
-            at = stop
+def _layout_of(data: bytes, size: int, order: Order) -> Layout:
+    header = header_of(data, order)
+    if size == TAG_BYTES:
+        return Layout(size, header.shape, dtype=np.dtype(np.float64))
+    if header.kind != CHARACTERS and header.kind not in _NUMERIC:
+        return Layout(size, header.shape)
+    kind, start, stop, following = element_at(data, header.content, order)
+    count = math.prod(header.shape)
+    if following != size:
+        raise ValueError("a matrix does not have the size that it states")
+    if header.kind == CHARACTERS and kind in _CODECS and count <= max(stop - start, 1):
+        return Layout(size, header.shape, start, stop, codec=_CODECS[kind].format(UTF_ENDINGS[order]))
+    if header.kind != CHARACTERS and kind in _NUMBERS:
+        dtype = np.dtype(order + _NUMBERS[kind])
+        if count * dtype.itemsize == stop - start:
+            return Layout(size, header.shape, start, stop, dtype)
+    raise ValueError("a matrix does not have the values that it states")

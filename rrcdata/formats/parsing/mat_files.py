@@ -6,25 +6,35 @@ SciPy trusts what a file states, so one wrong byte can end the process. It gets 
 import io
 import math
 import struct
+import threading
 import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import IO, Any, NamedTuple
 
 from rrcdata.core import limits
 from rrcdata.core.findings import Place, RrcdataError, refusal
 from rrcdata.core.optional import require
-from rrcdata.formats.parsing.mat_elements import COMPRESSED, TAG_BYTES, Header, Layout, Matrices, Order, header_of
+from rrcdata.formats.parsing.mat_elements import (
+    COMPRESSED,
+    HEADER_BYTES,
+    TAG_BYTES,
+    UTF_ENDINGS,
+    Cell,
+    Header,
+    Matrices,
+    Order,
+    header_of,
+)
 from rrcdata.formats.parsing.preview import HEAD_BYTES, FilePreview
 
-Cell = tuple[Layout, bytes]  # and the bytes of its values
-
-_HEADER_BYTES = 128
-_ORDERS: dict[bytes, Order] = {b"\0\1IM": "<", b"\1\0MI": ">"}  # how that header ends
-_BLOCK_BYTES = 1 << 20
-_START_BYTES = 1 << 14  # of a variable: enough for its name and its fields
+_PREAMBLE_BYTES = 128
+_ORDERS: dict[bytes, Order] = {b"\0\1IM": "<", b"\1\0MI": ">"}  # how the preamble ends
+_BLOCK_BYTES = 2 * limits.MIB
 _MOST_VARIABLES = 1000
+_LARGEST_CELL = 64 * limits.MIB  # a million boxes
 _DAMAGE = (ValueError, struct.error, zlib.error)
 _KNOWN = (
     "rrcdata reads the .mat files of Total-Text (polygt), SynthText (imnames, wordBB, txt) and IIIT 5K (ImgName with "
@@ -44,8 +54,9 @@ class MatFile:
     def __init__(self, file: IO[bytes], where: str) -> None:
         self.where = where
         self._file = file
-        self._start = file.read(_HEADER_BYTES)
-        self._order = _order_of(self._start, where)
+        self._lock = threading.Lock()
+        self._preamble = file.read(_PREAMBLE_BYTES)
+        self._order = _order_of(self._preamble, where)
         self._matrices = Matrices(self._order)
         self._spans: dict[str, _Span] = {}
         self.variables: dict[str, Header] = {}
@@ -53,7 +64,7 @@ class MatFile:
     def list_variables(self) -> None:
         """Fill `variables`. Those before a fault stay in it."""
         end = self._file.seek(0, io.SEEK_END)
-        at = _HEADER_BYTES
+        at = _PREAMBLE_BYTES
         with self._refusing_damage():
             for _ in range(_MOST_VARIABLES):
                 if at == end:
@@ -62,7 +73,7 @@ class MatFile:
                 kind, size = struct.unpack(self._order + "II", self._file.read(TAG_BYTES))
                 stop = at + TAG_BYTES + size
                 span = _Span(at + TAG_BYTES, stop, True) if kind == COMPRESSED else _Span(at, stop, False)
-                header = header_of(next(self._blocks(span, _START_BYTES), b""), self._order)
+                header = header_of(next(self._blocks(span, HEADER_BYTES), b""), self._order)
                 self.variables[header.name] = header
                 self._spans[header.name] = span
                 if stop > end:
@@ -79,32 +90,41 @@ class MatFile:
     def load(self, name: str) -> Any:
         """A variable, as SciPy gives it."""
         loadmat = require("scipy.io", "mat").loadmat
-        data = io.BytesIO()
-        data.write(self._start)
         with self._refusing_damage():
-            data.writelines(self._content(name, limits.FILE_BYTES))
-            self._matrices.check(data.getbuffer()[_HEADER_BYTES:])
+            data = b"".join([self._preamble, *self._content(name, limits.FILE_BYTES)])
+            self._matrices.check(data, _PREAMBLE_BYTES)
         with self._refusing_damage(Exception), warnings.catch_warnings():  # SciPy raises a dozen kinds
             warnings.simplefilter("ignore")
-            return loadmat(data, uint16_codec="utf-16-le" if self._order == "<" else "utf-16-be")[name]
+            return loadmat(io.BytesIO(data), uint16_codec="utf-16" + UTF_ENDINGS[self._order])[name]
 
     def cells(self, name: str) -> Iterator[Cell]:
         """The cells of a cell array. Several arrays may be gone through side by side."""
+        return chain.from_iterable(self._runs_of_cells(name))
+
+    def _runs_of_cells(self, name: str) -> Iterator[list[Cell]]:
         header = self.variables[name]
         missing = math.prod(header.shape)
-        layout_of = self._matrices.layout_of
+        at = header.content
+        data = b""
         with self._refusing_damage():
-            for cell in _cut(self._content(name), header.content, self._order):
-                layout = layout_of(cell)
-                yield layout, cell[layout.start : layout.stop]
-                missing -= 1
-            if missing:
+            for block in _one_ahead(self._content(name)):
+                if len(data) > _LARGEST_CELL:
+                    raise ValueError(f"a cell of {name} is past the limit of {_LARGEST_CELL // limits.MIB} MiB")
+                data += block
+                cells, at = self._matrices.cells(data, at)
+                missing -= len(cells)
+                if missing < 0:
+                    break
+                yield cells
+                data = data[at:]
+                at = 0
+            if missing or data:
                 raise ValueError(f"{name} does not have the cells that it states")
 
     def _content(self, name: str, limit: float = math.inf) -> Iterator[bytes]:
         """A variable's matrix in blocks, which are no more and no fewer than it states."""
         span = self._spans[name]
-        (size,) = struct.unpack_from(self._order + "4xI", next(self._blocks(span, _START_BYTES)))
+        (size,) = struct.unpack_from(self._order + "4xI", next(self._blocks(span, HEADER_BYTES)))
         limit = min(limit, max(limits.PACKING_GRACE, limits.PACKING_RATIO * (span.stop - span.start)))
         if size > limit:
             cause = f"a variable unpacks past the limit of {limit // limits.MIB} MiB for a file of this kind and size"
@@ -124,8 +144,10 @@ class MatFile:
 
     def _stored_blocks(self, span: _Span, size: int) -> Iterator[bytes]:
         for at in range(span.start, span.stop, size):
-            self._file.seek(at)
-            yield self._file.read(min(size, span.stop - at))
+            with self._lock:
+                self._file.seek(at)
+                block = self._file.read(min(size, span.stop - at))
+            yield block
 
     @contextmanager
     def _refusing_damage(self, *others: type[Exception]) -> Iterator[None]:
@@ -139,7 +161,7 @@ class MatFile:
 
 
 def _order_of(start: bytes, where: str) -> Order:
-    if order := _ORDERS.get(start[_HEADER_BYTES - 4 :]):
+    if order := _ORDERS.get(start[_PREAMBLE_BYTES - 4 :]):
         return order
     cause = "the file is not a MATLAB 5 file"
     cure = "If it is cut short, download it again. Otherwise load it in MATLAB or Octave, and save it with -v7."
@@ -160,25 +182,15 @@ def _inflated(blocks: Iterator[bytes], size: int) -> Iterator[bytes]:
     raise ValueError("it is cut short")
 
 
-def _cut(blocks: Iterator[bytes], at: int, order: Order) -> Iterator[bytes]:
-    """The matrices that follow one another in some blocks, from a position in the first."""
-    size_at = struct.Struct(order + "4xI").unpack_from
-    waiting = bytearray()
-    needed = at
-    for block in blocks:
-        waiting += block
-        if len(waiting) < needed:
-            continue
-        data = bytes(waiting)
-        end = len(data)
-        while (stop := at + TAG_BYTES) <= end and (stop := stop + size_at(data, at)[0]) <= end:
-            yield data[at:stop]
-            at = stop
-        del waiting[:at]
-        needed = stop - at
-        at = 0
-    if waiting:
-        raise ValueError("a cell is cut short")
+def _one_ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Inflating is a third of the work, and another core can do it."""
+    from concurrent.futures import ThreadPoolExecutor  # few commands need it
+
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = thread.submit(next, blocks, None)
+            yield block
 
 
 @contextmanager
