@@ -1,0 +1,136 @@
+"""IIIT 5K: MATLAB struct arrays with a record for each crop. One pair of files has characters, the other lexicons."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rrcdata.core import extra
+from rrcdata.core.arrays import Floats
+from rrcdata.core.builder import Builder
+from rrcdata.core.findings import Log, Place
+from rrcdata.core.ids import folder_prefix, id_of
+from rrcdata.core.labels import Labels
+from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
+from rrcdata.formats.documents import documents, each_list
+from rrcdata.formats.parsing import mat_files
+from rrcdata.formats.parsing.mat_elements import Header
+from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.picture_batches import built_batches
+from rrcdata.geometry.figures import box
+
+NAME = "iiit5k"
+_TEXT_FIELDS = ("chars", "GroundTruth")
+
+
+def _lists(variables: dict[str, Header]) -> list[Header]:
+    """The variables that list crops."""
+    named = (header for header in variables.values() if "ImgName" in header.fields)
+    return [header for header in named if not set(header.fields).isdisjoint(_TEXT_FIELDS)]
+
+
+def _fits(preview: FilePreview) -> bool:
+    return bool(_lists(mat_files.first_variables(preview)))
+
+
+def _split_of(header: Header) -> str | None:
+    return next((split for split in ("train", "test") if header.name.lower().startswith(split)), None)
+
+
+def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
+    files = _preferred(list(documents(request, (".mat",), _fits, log)), log)
+    return each_list(request, files, lambda preview: _batches(preview, request, log), log)
+
+
+def _preferred(files: list[FilePreview], log: Log) -> Iterator[FilePreview]:
+    """Two files label the crops of each split. The one with their characters has the true letter case too."""
+    spelled = {part for file in files for part, has_characters in _parts(file) if has_characters}
+    for file in files:
+        parts = _parts(file)
+        if parts and all(part in spelled and not has_characters for part, has_characters in parts):
+            cause = "passed over, since the CharBound file beside it labels the same crops"
+            cure = "To have its lexicons, read it alone."
+            log.add("passed-over", Place(file.where), cause=cause, cure=cure, severity="info")
+        else:
+            yield file
+
+
+def _parts(file: FilePreview) -> list[tuple[str, bool]]:
+    """For each of its lists, the folder with the split, and whether it has characters."""
+    headers = _lists(mat_files.first_variables(file))
+    folder = folder_prefix(file.name)
+    return [(folder + (_split_of(header) or header.name), "chars" in header.fields) for header in headers]
+
+
+def _batches(preview: FilePreview, request: ReadRequest[FormatOptions], log: Log) -> Iterator[Labels]:
+    with mat_files.opened(preview) as file:
+        headers = _lists(file.variables)
+        if not headers:
+            raise file.refusal("bad-file", "the file lacks IIIT 5K's struct array")
+        for header in headers:
+            records = enumerate(file.load(header.name).ravel(order="F"), 1)
+            yield from built_batches(request, records, partial(_add_crop, header, file.where, log))
+
+
+def _add_crop(header: Header, where: str, log: Log, numbered: tuple[int, Any], builder: Builder) -> None:
+    number, record = numbered
+    fields = dict(zip(header.fields, record, strict=True))
+    try:
+        name = _text(fields.pop("ImgName"))
+        text = _text(fields.pop("chars" if "chars" in fields else "GroundTruth"))
+        boxes = _boxes(fields.pop("charBB")) if "charBB" in fields else None
+    except ValueError as error:
+        log.add("bad-record", Place(where, detail=f"{header.name}({number}): {error}"))
+        return
+    kept = extra.pack(NAME, {key: _plain(value) for key, value in fields.items()})
+    builder.picture(id_of(name), file_name=name, kind="word", split=_split_of(header), extra=kept, file=where)
+    builder.region(text=text, level="word")
+    if boxes is not None:
+        _add_characters(text, boxes, builder, Place(where, image=id_of(name)), log)
+
+
+def _add_characters(text: str, boxes: Floats, builder: Builder, place: Place, log: Log) -> None:
+    characters = text if len(text) == len(boxes) else "".join(text.split())
+    if len(characters) != len(boxes):
+        detail = f"the text has {len(characters)} characters, and charBB {len(boxes)}"
+        log.add("unmatched-characters", Place(place.file, image=place.image, detail=detail))
+        return
+    for character, (x, y, width, height) in zip(characters, boxes.tolist(), strict=True):
+        builder.region(box(x, y, x + width, y + height), text=character, level="char", parent=0)
+
+
+def _text(value: Any) -> str:
+    if value.size and (value.dtype.kind != "U" or value.size > 1):
+        raise ValueError("the name or the text is not one row of characters")
+    return str(value.item()) if value.size else ""
+
+
+def _boxes(value: Any) -> Floats:
+    """In doubles, since a sum of two of the file's bytes could overflow."""
+    if value.size and (value.dtype.kind not in "iuf" or value.shape[1:] != (4,)):
+        raise ValueError("charBB is not a row of x, y, width and height for each character")
+    with np.errstate(invalid="ignore"):  # what is not finite is refused after reading
+        return np.array(value.ravel(), np.float64).reshape(-1, 4)
+
+
+def _plain(value: Any) -> Any:
+    """A further field, as JSON can hold it. A lexicon is a cell array of texts, and becomes a list of them."""
+    if value.dtype.names:
+        return [dict(zip(value.dtype.names, map(_plain, record), strict=True)) for record in value.ravel()]
+    if value.dtype.kind == "O":
+        return list(map(_plain, value.ravel()))
+    return value.item() if value.size == 1 else value.tolist()
+
+
+IIIT_5K = Format(
+    name=NAME,
+    summary="IIIT 5K's .mat files: crops, with characters or with lexicons (extra: mat)",
+    verified="the released CharBound files; the others from the release's description",
+    options=FormatOptions,
+    suffixes=(".mat",),
+    file="testCharBound.mat",
+    recognise=any_file(_fits, SPECIFIC_FIT),
+    read=_read,
+    nearest="word-list",
+)
