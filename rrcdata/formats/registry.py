@@ -55,6 +55,8 @@ GROUPS = {
         "td500": Listed("datasets.td500:TD500", (".gt", ".txt")),
         "ctw1500": Listed("datasets.ctw1500:CTW1500", (".txt", ".xml")),
         "synthtext": Listed("datasets.synthtext:SYNTH_TEXT", (".mat",)),
+        "iiit5k": Listed("datasets.iiit5k:IIIT_5K", (".mat",)),
+        "funsd": Listed("datasets.funsd:FUNSD", (".json",)),
     },
     "Trainers and labelling programs": {
         "paddle": Listed("trainers.paddle:PADDLE", (".txt",)),
