@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import folder_prefix, id_of
@@ -15,7 +13,8 @@ from rrcdata.core.labels import Labels
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.parsing import mat_files
-from rrcdata.formats.parsing.mat_elements import Header
+from rrcdata.formats.parsing.mat_elements import DAMAGE, Cell, Header, records, text_of
+from rrcdata.formats.parsing.mat_files import MatFile
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.picture_batches import built_batches
 from rrcdata.geometry.figures import box
@@ -69,63 +68,49 @@ def _batches(preview: FilePreview, request: ReadRequest[FormatOptions], log: Log
         if not headers:
             raise file.refusal("bad-file", "the file lacks IIIT 5K's struct array")
         for header in headers:
-            records = enumerate(file.load(header.name).ravel(order="F"), 1)
-            yield from built_batches(request, records, partial(_add_crop, header, file.where, log))
+            crops = enumerate(records(header.fields, file.cells(header.name)), 1)
+            yield from built_batches(request, crops, partial(_add_crop, file, header, log))
 
 
-def _add_crop(header: Header, where: str, log: Log, numbered: tuple[int, Any], builder: Builder) -> None:
-    number, record = numbered
-    fields = dict(zip(header.fields, record, strict=True))
+def _add_crop(file: MatFile, header: Header, log: Log, crop: tuple[int, dict[str, Cell]], builder: Builder) -> None:
+    number, fields = crop
     try:
-        name = _text(fields.pop("ImgName"))
-        text = _text(fields.pop("chars" if "chars" in fields else "GroundTruth"))
+        name = text_of(fields.pop("ImgName"))
+        text = text_of(fields.pop("chars" if "chars" in fields else "GroundTruth"))
         boxes = _boxes(fields.pop("charBB")) if "charBB" in fields else None
-    except ValueError as error:
-        log.add("bad-record", Place(where, detail=f"{header.name}({number}): {error}"))
+        kept = extra.pack(NAME, {key: file.matrices.plain(cell) for key, cell in fields.items()})
+    except DAMAGE as error:
+        log.add("bad-record", Place(file.where, detail=f"{header.name}({number}): {error}"))
         return
-    kept = extra.pack(NAME, {key: _plain(value) for key, value in fields.items()})
-    builder.picture(id_of(name), file_name=name, kind="word", split=_split_of(header), extra=kept, file=where)
+    builder.picture(id_of(name), file_name=name, kind="word", split=_split_of(header), extra=kept, file=file.where)
     builder.region(text=text, level="word")
     if boxes is not None:
-        _add_characters(text, boxes, builder, Place(where, image=id_of(name)), log)
+        _add_characters(text, boxes, builder, Place(file.where, image=id_of(name)), log)
 
 
-def _add_characters(text: str, boxes: Floats, builder: Builder, place: Place, log: Log) -> None:
+def _add_characters(text: str, boxes: list[list[float]], builder: Builder, place: Place, log: Log) -> None:
     characters = text if len(text) == len(boxes) else "".join(text.split())
     if len(characters) != len(boxes):
         detail = f"the text has {len(characters)} characters, and charBB {len(boxes)}"
         log.add("unmatched-characters", Place(place.file, image=place.image, detail=detail))
         return
-    for character, (x, y, width, height) in zip(characters, boxes.tolist(), strict=True):
+    for character, (x, y, width, height) in zip(characters, boxes, strict=True):
         builder.region(box(x, y, x + width, y + height), text=character, level="char", parent=0)
 
 
-def _text(value: Any) -> str:
-    if value.size and (value.dtype.kind != "U" or value.size > 1):
-        raise ValueError("the name or the text is not one row of characters")
-    return str(value.item()) if value.size else ""
-
-
-def _boxes(value: Any) -> Floats:
-    """In doubles, since a sum of two of the file's bytes could overflow."""
-    if value.size and (value.dtype.kind not in "iuf" or value.shape[1:] != (4,)):
+def _boxes(cell: Cell) -> list[list[float]]:
+    """As Python's numbers, since a sum of two of the file's bytes could overflow."""
+    layout, data = cell
+    if 0 in layout.shape:
+        return []
+    if layout.dtype is None or layout.shape[1:] != (4,):
         raise ValueError("charBB is not a row of x, y, width and height for each character")
-    with np.errstate(invalid="ignore"):  # what is not finite is refused after reading
-        return np.array(value.ravel(), np.float64).reshape(-1, 4)
-
-
-def _plain(value: Any) -> Any:
-    """A further field, as JSON can hold it. A lexicon is a cell array of texts, and becomes a list of them."""
-    if value.dtype.names:
-        return [dict(zip(value.dtype.names, map(_plain, record), strict=True)) for record in value.ravel()]
-    if value.dtype.kind == "O":
-        return list(map(_plain, value.ravel()))
-    return value.item() if value.size == 1 else value.tolist()
+    return list(np.frombuffer(data, layout.dtype).reshape(4, -1).T.tolist())
 
 
 IIIT_5K = Format(
     name=NAME,
-    summary="IIIT 5K's .mat files: crops, with characters or with lexicons (extra: mat)",
+    summary="IIIT 5K's .mat files: crops, with characters or with lexicons",
     verified="the released CharBound files; the others from the release's description",
     options=FormatOptions,
     suffixes=(".mat",),

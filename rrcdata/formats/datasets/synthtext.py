@@ -1,6 +1,5 @@
 """SynthText: one gt.mat, in which four cell arrays have a cell for each picture. They are read side by side."""
 
-import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import NamedTuple
@@ -18,7 +17,7 @@ from rrcdata.files.source import common_folder
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, in_folder
 from rrcdata.formats.parsing import mat_files
-from rrcdata.formats.parsing.mat_elements import CELLS, Cell
+from rrcdata.formats.parsing.mat_elements import CELLS, Cell, rows_of, text_of
 from rrcdata.formats.parsing.mat_files import MatFile
 from rrcdata.formats.parsing.preview import FilePreview
 
@@ -71,7 +70,7 @@ def _pictures(file: MatFile, options: SynthTextOptions, log: Log) -> Iterator[_P
     for number, cells in enumerate(zip(*map(file.cells, arrays), strict=True), 1):
         name = None
         try:
-            name = _text(cells[0], "imnames").strip()
+            name = text_of(cells[0]).strip()
             yield _picture(name, cells, file.where, log)
         except ValueError as error:
             log.add("bad-record", Place(file.where, image=name and id_of(name), detail=f"cell {number}: {error}"))
@@ -81,14 +80,14 @@ def _check_arrays(file: MatFile, names: list[str]) -> None:
     lacking = [name for name in names if name not in file.variables or file.variables[name].kind != CELLS]
     if lacking:
         raise file.refusal("bad-file", f"the file lacks SynthText's cell array {lacking[0]}")
-    lengths = {name: math.prod(file.variables[name].shape) for name in names}
+    lengths = {name: file.variables[name].cells for name in names}
     if len(set(lengths.values())) > 1:
         counts = ", ".join(f"{length} in {name}" for name, length in lengths.items())
         raise file.refusal("bad-file", f"each array needs a cell for each picture, but there are {counts}")
 
 
 def _picture(name: str, cells: tuple[Cell, ...], where: str, log: Log) -> _Picture:
-    words = _text(cells[1], "txt").split()
+    words = " ".join(rows_of(cells[1])).replace("\0", " ").split()
     boxes = _count_boxes(cells[2], "wordBB")
     if boxes != len(words):
         raise ValueError(f"txt has {len(words)} words, and wordBB {boxes}")
@@ -100,22 +99,6 @@ def _picture(name: str, cells: tuple[Cell, ...], where: str, log: Log) -> _Pictu
         detail = f"txt has {characters} characters, and charBB {boxes}"
         log.add("unmatched-characters", Place(where, image=id_of(name), detail=detail))
     return _Picture(name, words, cells[2], None, 0)
-
-
-def _text(cell: Cell, array: str) -> str:
-    """The rows of a character matrix, with a space between them."""
-    layout, data = cell
-    if 0 in layout.shape:
-        return ""
-    if layout.codec is None:
-        raise ValueError(f"{array} holds no text")
-    text = data.decode(layout.codec).replace("\0", " ")
-    rows = layout.shape[0]
-    if rows == 1:
-        return text
-    if len(text) != rows * layout.shape[1]:
-        raise ValueError(f"the rows of {array} differ in length")
-    return " ".join([text[row::rows] for row in range(rows)])
 
 
 def _count_boxes(cell: Cell, array: str) -> int:

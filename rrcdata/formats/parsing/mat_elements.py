@@ -1,23 +1,22 @@
-"""How a MATLAB 5 file frames a matrix: a row of elements, each a tag of type and size and then its bytes.
-
-Damage is a `ValueError` or a `struct.error`.
-"""
+"""How a MATLAB 5 file frames a matrix: a row of elements, each a tag of type and size and then its bytes."""
 
 import math
 import struct
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from rrcdata.core import limits
-
 Order = Literal["<", ">"]
+Value = TypeVar("Value")
+DAMAGE = (ValueError, struct.error)
 TAG_BYTES = 8
 HEADER_BYTES = 1 << 14  # enough for the name and the fields of any matrix
 MATRIX, COMPRESSED = 14, 15  # types of elements
 CELLS, STRUCTS, CHARACTERS = 1, 2, 4  # classes of matrices
 UTF_ENDINGS = {"<": "-le", ">": "-be"}
 _LONGEST_SIDE = 1 << 16  # of a matrix without values, which could else stand for billions of empty rows
+_DEEPEST = 4  # arrays within arrays
 _NUMERIC = range(6, 16)
 _COMPLEX = 0x800  # among a matrix's flags
 _NUMBERS = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
@@ -38,9 +37,14 @@ class Header(NamedTuple):
     fields: tuple[str, ...]  # of a struct
     content: int  # where its values or its cells start
 
+    @property
+    def cells(self) -> int:
+        """How many matrices are inside a cell array, or a struct array, which has one for each field of each record."""
+        return math.prod(self.shape) * max(len(self.fields), 1)
+
 
 class Layout(NamedTuple):
-    """Where and how a matrix has its values, column by column. One of cells has neither a `dtype` nor a `codec`."""
+    """Where and how a matrix has its values, column by column. They are numbers, characters or further matrices."""
 
     size: int  # in bytes, with its tag
     shape: tuple[int, ...]
@@ -48,6 +52,7 @@ class Layout(NamedTuple):
     stop: int = 0
     dtype: np.dtype[Any] | None = None
     codec: str | None = None
+    array: Header | None = None
 
 
 Cell = tuple[Layout, bytes]  # and the bytes of its values
@@ -90,6 +95,35 @@ def _with_fields(header: Header, data: bytes, order: Order) -> Header:
     return header._replace(fields=fields, content=names.following)
 
 
+def rows_of(cell: Cell) -> list[str]:
+    """The rows of a character matrix, with whatever pads them to one length."""
+    layout, data = cell
+    if 0 in layout.shape:
+        return [""]
+    if layout.codec is None:
+        raise ValueError("a text is expected, and there is something else")
+    text = data.decode(layout.codec)
+    rows = layout.shape[0]
+    if rows == 1:
+        return [text]
+    if len(text) != rows * layout.shape[1]:
+        raise ValueError("the rows of a text differ in length")
+    return [text[row::rows] for row in range(rows)]
+
+
+def text_of(cell: Cell) -> str:
+    text, *others = rows_of(cell)
+    if others:
+        raise ValueError("one text is expected, and there are several")
+    return text
+
+
+def records(fields: tuple[str, ...], values: Iterable[Value]) -> Iterator[dict[str, Value]]:
+    """A struct array has the fields of one record after those of another."""
+    for record in zip(*[iter(values)] * len(fields), strict=True):
+        yield dict(zip(fields, record, strict=True))
+
+
 class Matrices:
     """Looks into the matrices of one file. Millions of them share a few headers, so each header is parsed once."""
 
@@ -105,23 +139,25 @@ class Matrices:
             at += layout.size
         return cells, at
 
-    def check(self, data: bytes, at: int, depth: int = 0) -> int:
-        """Go through a matrix and all that is inside it. Returns where it ends."""
-        layout = self._layout_at(data, at)
-        if layout is None or at + layout.size > len(data):
-            raise ValueError("a cell is cut short")
-        end = at + layout.size
-        if layout.dtype is not None or layout.codec:
-            return end
-        header = header_of(data[at : min(end, at + HEADER_BYTES)], self._order)
-        if not (header.kind == CELLS or header.fields) or depth > limits.NESTING:
-            raise ValueError("it holds more than numbers, texts, and a few levels of cells and structs")
-        at += header.content
-        for _ in range(math.prod(header.shape) * max(len(header.fields), 1)):
-            at = self.check(data, at, depth + 1)
-        if at != end:
+    def _inside(self, array: Header, data: bytes) -> list[Cell]:
+        cells, end = self.cells(data, 0)
+        if end != len(data) or len(cells) != array.cells:
             raise ValueError("an array does not have the cells that it states")
-        return end
+        return cells
+
+    def plain(self, cell: Cell, depth: int = 0) -> Any:
+        """A matrix as JSON can hold it. Several values make a list, whatever their shape."""
+        layout, data = cell
+        if layout.codec:
+            rows = rows_of(cell)
+            return rows[0] if len(rows) == 1 else rows
+        if layout.dtype is not None:
+            numbers = np.frombuffer(data, layout.dtype)
+            return numbers.item() if len(numbers) == 1 else numbers.tolist()
+        if layout.array is None or depth > _DEEPEST:
+            raise ValueError("it holds more than numbers, texts, and a few levels of cells and structs")
+        values = [self.plain(inner, depth + 1) for inner in self._inside(layout.array, data)]
+        return list(records(layout.array.fields, values)) if layout.array.fields else values
 
     def _layout_at(self, data: bytes, at: int) -> Layout | None:
         """None, or a size that reaches past the data, if the matrix is not whole."""
@@ -142,6 +178,8 @@ def _layout_of(data: bytes, size: int, order: Order) -> Layout:
     header = header_of(data, order)
     if size == TAG_BYTES:
         return Layout(size, header.shape, dtype=np.dtype(np.float64))
+    if header.kind == CELLS or header.fields:
+        return Layout(size, header.shape, header.content, size, array=header)
     if header.kind != CHARACTERS and header.kind not in _NUMERIC:
         return Layout(size, header.shape)
     kind, start, stop, following = element_at(data, header.content, order)

@@ -19,6 +19,7 @@ from rrcdata.core.findings import Place, RrcdataError, refusal
 from rrcdata.core.optional import require
 from rrcdata.formats.parsing.mat_elements import (
     COMPRESSED,
+    DAMAGE,
     HEADER_BYTES,
     TAG_BYTES,
     UTF_ENDINGS,
@@ -34,8 +35,7 @@ _PREAMBLE_BYTES = 128
 _ORDERS: dict[bytes, Order] = {b"\0\1IM": "<", b"\1\0MI": ">"}  # how the preamble ends
 _BLOCK_BYTES = 2 * limits.MIB
 _MOST_VARIABLES = 1000
-_LARGEST_CELL = 64 * limits.MIB  # a million boxes
-_DAMAGE = (ValueError, struct.error, zlib.error)
+_LARGEST_WHOLE = 16 * limits.MIB  # of a cell, or a variable that is loaded at once: 250,000 boxes
 _KNOWN = (
     "rrcdata reads the .mat files of Total-Text (polygt), SynthText (imnames, wordBB, txt) and IIIT 5K (ImgName with "
     "chars or GroundTruth). Save other labels as a CSV file with a header."
@@ -57,7 +57,7 @@ class MatFile:
         self._lock = threading.Lock()
         self._preamble = file.read(_PREAMBLE_BYTES)
         self._order = _order_of(self._preamble, where)
-        self._matrices = Matrices(self._order)
+        self.matrices = Matrices(self._order)
         self._spans: dict[str, _Span] = {}
         self.variables: dict[str, Header] = {}
 
@@ -88,30 +88,31 @@ class MatFile:
         return refusal(code, Place(self.where, detail=detail), cause=cause, cure=_KNOWN)
 
     def load(self, name: str) -> Any:
-        """A variable, as SciPy gives it."""
+        """A small variable, as SciPy gives it."""
         loadmat = require("scipy.io", "mat").loadmat
         with self._refusing_damage():
-            data = b"".join([self._preamble, *self._content(name, limits.FILE_BYTES)])
-            self._matrices.check(data, _PREAMBLE_BYTES)
+            data = b"".join([self._preamble, *self._content(name, _LARGEST_WHOLE)])
+            (whole,), _ = self.matrices.cells(data, _PREAMBLE_BYTES)
+            self.matrices.plain(whole)  # which meets any fault inside it
         with self._refusing_damage(Exception), warnings.catch_warnings():  # SciPy raises a dozen kinds
             warnings.simplefilter("ignore")
             return loadmat(io.BytesIO(data), uint16_codec="utf-16" + UTF_ENDINGS[self._order])[name]
 
     def cells(self, name: str) -> Iterator[Cell]:
-        """The cells of a cell array. Several arrays may be gone through side by side."""
+        """The cells of a cell array or a struct array. Several arrays may be gone through side by side."""
         return chain.from_iterable(self._runs_of_cells(name))
 
     def _runs_of_cells(self, name: str) -> Iterator[list[Cell]]:
         header = self.variables[name]
-        missing = math.prod(header.shape)
+        missing = header.cells
         at = header.content
         data = b""
         with self._refusing_damage():
             for block in _one_ahead(self._content(name)):
-                if len(data) > _LARGEST_CELL:
-                    raise ValueError(f"a cell of {name} is past the limit of {_LARGEST_CELL // limits.MIB} MiB")
+                if len(data) > _LARGEST_WHOLE:
+                    raise ValueError(f"a cell of {name} is past the limit of {_LARGEST_WHOLE // limits.MIB} MiB")
                 data += block
-                cells, at = self._matrices.cells(data, at)
+                cells, at = self.matrices.cells(data, at)
                 missing -= len(cells)
                 if missing < 0:
                     break
@@ -153,7 +154,7 @@ class MatFile:
     def _refusing_damage(self, *others: type[Exception]) -> Iterator[None]:
         try:
             yield
-        except (*_DAMAGE, *others) as error:
+        except (*DAMAGE, zlib.error, *others) as error:
             detail = "it is cut short" if isinstance(error, struct.error) else str(error)
             place = Place(self.where, detail=detail)
             cure = "Download or save it again."
