@@ -152,9 +152,10 @@ class MatFile:
 
     @contextmanager
     def _refusing_damage(self, *others: type[Exception]) -> Iterator[None]:
+        kinds: tuple[type[Exception], ...] = (*DAMAGE, zlib.error, *others)
         try:
             yield
-        except (*DAMAGE, zlib.error, *others) as error:
+        except kinds as error:
             detail = "it is cut short" if isinstance(error, struct.error) else str(error)
             place = Place(self.where, detail=detail)
             cure = "Download or save it again."
