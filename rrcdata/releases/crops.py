@@ -1,12 +1,13 @@
 """Comparing word crops with an edition. They have no outlines, so they are known by their numbers and texts."""
 
+import re
 from collections.abc import Iterable
 from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rrcdata.core.ids import last_number
+from rrcdata.core.ids import base_name
 from rrcdata.core.labels import Labels
 from rrcdata.releases.differences import Differences, unpaired
 from rrcdata.releases.digests import Hashes, text_hashes
@@ -36,10 +37,15 @@ def compare_crops(labels: Labels, editions: Iterable[Edition]) -> list[Differenc
     """With each edition that has crops among ours."""
     if len(labels.pictures) < _FEWEST:
         return []
-    numbers = list(map(last_number, labels.pictures.id))
+    numbers = list(map(_numbers, labels.pictures.id))
     hashes = crop_hashes(labels)
     spellings = crop_digests(np.stack([hashes, *_in_other_cases(labels)]))
     return [differences for edition in editions if (differences := _compare(numbers, hashes, spellings, edition))]
+
+
+def _numbers(name: str) -> tuple[str, ...]:
+    """Those in a base name, without leading zeros."""
+    return tuple(re.findall("0*([0-9]+)", base_name(name)))
 
 
 def _in_other_cases(labels: Labels) -> list[Hashes]:
@@ -51,10 +57,13 @@ def _in_other_cases(labels: Labels) -> list[Hashes]:
     return [crop_hashes(labels.with_regions(text=texts.map(case))) for case in (str.lower, str.upper, str.title)]
 
 
-def _compare(numbers: list[str], hashes: Hashes, spellings: NDArray[np.uint8], edition: Edition) -> Differences | None:
+def _compare(
+    numbers: list[tuple[str, ...]], hashes: Hashes, spellings: NDArray[np.uint8], edition: Edition
+) -> Differences | None:
     """`spellings` has a row of digests for the texts as they are, and one for each other case."""
-    theirs = {last_number(name): index for index, name in enumerate(edition.names)}
-    partners = np.array([theirs.get(number, -1) for number in numbers])
+    theirs = {_numbers(name): index for index, name in enumerate(edition.names)}
+    telling = len(next(iter(theirs)))  # ICDAR's word_7 has one number, and IIIT 5K's 1009_2 has two
+    partners = np.array([theirs.get(own[-telling:], -1) for own in numbers])
     fits = (partners >= 0) & (spellings == edition.digests[partners])
     same = fits[0]
     alike = fits.any(axis=0)

@@ -321,6 +321,8 @@ def test_the_digests_stay_those_that_the_packaged_table_was_made_with():
         ("corpus/born_digital/train_gt", "born-digital-train", "part"),
         ("corpus/msra_td500/train", "td500-train", "part"),
         ("corpus/sroie/box", "sroie-train", "part"),
+        ("corpus/datasets/funsd/annotations", "funsd-test", "part"),
+        ("corpus/datasets/iiit5k/testCharBound.mat", "iiit5k-test", "whole"),
         ("corpus/ic03/SceneTrialTrain/words.xml", "ic03-train", "changed"),
     ],
 )
