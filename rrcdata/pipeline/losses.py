@@ -220,6 +220,8 @@ def _fit_regions(labels: Labels, holds: Holds, log: Log) -> Labels:
         if holds.ignore == "flag":
             textless &= ~labels.regions.ignore
         labels = _drop_regions(labels, textless, log, "without a text, so left out")
+        spelled = _of_kind(labels, "word") & (labels.regions.level == "char") & (labels.counts > 1)[labels.owner]
+        labels = _drop_regions(labels, spelled, log, "one of several characters, and not its crop's text, so left out")
         later = _of_kind(labels, "word") & (np.arange(len(labels.regions)) > labels.offsets[labels.owner])
         labels = _drop_regions(labels, later, log, "not the first text of its crop, so left out")
     return labels

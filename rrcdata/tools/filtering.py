@@ -153,6 +153,9 @@ def select(original: Labels, conditions: Conditions, log: Log) -> Outcome:
     confident = conditions.confidence.holds(regions.confidence.to_numpy(np.nan))
     tested = ~regions.ignore | (labels.role == "results")
     failed = tested & ~(of_script & confident & _passing(regions, conditions))
+    # Without its word, a crop's first character would pass for its text.
+    crop_words = (labels.pictures.kind == "word")[labels.owner] & (regions.level == "word")
+    failed |= labels.in_pictures_with(failed & crop_words) & (regions.level == "char")
     if conditions.failing is None and labels.role == "truth" and not conditions.drop_dont_care:
         # The word is still in the picture. Unmarked, it would be learnt as background and scored as a false alarm.
         marked = failed & (labels.pictures.kind == "scene")[labels.owner] & (confident | ~regions.scored)
