@@ -80,6 +80,8 @@ def crop(
     chosen = TRAINERS[trainer] if trainer else None
     export = Export(Destination(destination, to_format, strict, force), chosen, parts, seed)
     loaded = load(source, options, log).in_natural_order()
+    if Profile.of(loaded).of_words:  # the boxes of a crop's characters are no places to cut its word at
+        loaded = loaded.keep_regions(~loaded.flag_accompanying(log))
     if export.trainer and Profile.of(loaded).of_words and not len(loaded.regions.shapes.xy):
         return _export_crops(loaded, export, export.trainer, options, log)
 
