@@ -25,7 +25,7 @@ class Spread:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary(Counts):
-    """Sizes, lengths and characters are those of the regions that are not do-not-care."""
+    """Sizes, lengths and characters are those of the regions that are not do-not-care, of one level: words first."""
 
     role: str
     release: ReleaseStatus | None
@@ -64,8 +64,9 @@ def character_counts(texts: Texts) -> Counter[str]:
 def summarise(labels: Labels, log: Log) -> Summary:
     pictures = labels.pictures
     regions = labels.regions
-    widths, heights = cared_sizes(labels).T
-    texts = cared_text_column(labels)
+    one_level = labels.keep_regions(~labels.accompanying())
+    widths, heights = cared_sizes(one_level).T
+    texts = cared_text_column(one_level)
     by_points = np.bincount(regions.shapes.counts).tolist()
     release = identify(labels, log)
     return Summary(

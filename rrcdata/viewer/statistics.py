@@ -22,7 +22,8 @@ class Bar(NamedTuple):
 
 
 def statistics_page(labels: Labels, summary: Summary) -> str:
-    sizes = cared_sizes(labels)
+    one_level = labels.keep_regions(~labels.accompanying())
+    sizes = cared_sizes(one_level)
     characters = [Bar(_visible(character), count) for character, count in summary.characters.items()]
     return render(
         "statistics.html",
@@ -31,7 +32,7 @@ def statistics_page(labels: Labels, summary: Summary) -> str:
         plots={
             "Box width, pixels": _histogram(sizes[:, 0]),
             "Box height, pixels": _histogram(sizes[:, 1]),
-            "Text length, characters": _histogram(cared_text_column(labels).lengths()),
+            "Text length, characters": _histogram(cared_text_column(one_level).lengths()),
             "Regions per picture": _histogram(labels.counts),
         },
         commonest=characters[:COMMONEST],
