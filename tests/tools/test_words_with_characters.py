@@ -1,0 +1,41 @@
+"""A crop may have the boxes of its characters beside its word, as in IIIT 5K. The word is its text."""
+
+import pytest
+
+import rrcdata
+from rrcdata import Dataset, Region, Sample
+from tests.helpers import box, codes, noise, refused, texts
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+def crop(number, text):
+    characters = [box(9 * i, 0, 9 * i + 8, 20, each, level="char", parent=0) for i, each in enumerate(text)]
+    name = noise(f"images/{number}.png").name
+    return Sample(str(number), [Region(None, text, level="word"), *characters], kind="word", file_name=name)
+
+
+@pytest.fixture
+def crops(here):
+    return Dataset([crop(number, text) for number, text in enumerate(["Go", "Private", "I"])])
+
+
+def test_info_counts_each_text_once(crops):
+    summary = rrcdata.info(crops)
+    assert (summary.text_length.median, summary.characters["G"]) == (2, 1)
+    assert summary.levels == {"char": 10, "word": 3}
+
+
+def test_a_crop_whose_word_fails_the_filter_goes_with_its_characters(crops):
+    assert texts(rrcdata.filter(crops, max_length=2).dataset) == ["Go", "G", "o", "I", "I"]
+
+
+def test_a_first_character_is_not_written_as_the_text_of_its_crop(crops):
+    rrcdata.convert(crops, "list.txt", to_format="word-list", level="char")
+    assert texts(rrcdata.read("list.txt")) == ["I"]
+
+
+def test_they_go_to_a_trainer_as_they_are(crops):
+    rrcdata.crop(crops, "out", trainer="parseq", images="images", parts={"train": 0.67, "val": 0.33})
+    assert sorted(texts(rrcdata.read("out/train")) + texts(rrcdata.read("out/val"))) == ["Go", "I", "Private"]
+    assert codes(refused(rrcdata.crop, crops, "cut", style="upright", images="images")) == {"wrong-kind": 1}
