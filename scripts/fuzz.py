@@ -16,11 +16,14 @@ import warnings
 import zipfile
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 from PIL import Image
+from scipy.io import savemat
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
@@ -42,7 +45,20 @@ EDITS = st.lists(
 )
 
 
+def overwritten(data, edits):
+    """A MATLAB file states the size of each part, so only edits that keep its length get far."""
+    changed = bytearray(data)
+    for random, how in edits:
+        at = random.randrange(124, len(data))
+        changed[at] = random.choice([random.randrange(20), random.randrange(256), 255])
+        if how == "cut":
+            return bytes(changed[:at])
+    return bytes(changed)
+
+
 def damaged(data, edits):
+    if data.startswith(b"MATLAB"):
+        return overwritten(data, edits)
     tokens = TOKEN.findall(data)
     for random, how in edits:
         values = [i for i, token in enumerate(tokens) if len(token) > 1 or token.isalnum()]
@@ -95,6 +111,11 @@ def unwritten():
 
     word = {"polygon": quad, "text": "a", "illegibility": False, "chars": [{"polygon": quad, "char": "a"}]}
     yield "dbnet", "train.json", {"data_root": "img", "data_list": [{"img_name": "img_1.png", "annotations": [word]}]}
+    entity = {"id": 0, "label": "other", "text": "a", "box": [1, 1, 9, 5], "linking": [[0, 0]]}
+    entities = [entity | {"words": [{"text": "a", "box": [1, 1, 9, 5]}]}]
+    yield "funsd", "img_1.json", {"form": entities}
+    form = {"id": "img_1", "document": entities, "img": {"fname": "img_1.png", "width": 20, "height": 20}}
+    yield "funsd", "de.val.json", {"lang": "de", "split": "val", "documents": [form]}
     yield "pictures", "img_2.pgm", "P2\n2 2\n255\n0 90 255 0\n"
     yield "masks", "res_2.png", "P2\n2 2\n255\n0 90 255 0\n"
     yield "text-renderer", "labels.json", {"num-samples": 1, "labels": {"img_1": "a"}, "sizes": {"img_1": [20, 20]}}
@@ -105,6 +126,22 @@ def unwritten():
     yield "paddle-result", "img_1.json", [[[quad, ["a", 0.5]]], None]
     yield "paddle-result", "det_results.txt", f"img_1.png\t{[quad]}\nimg_2.png\t[]\n"
     yield "paddle-result", "system_results.txt", "img_1.png\t" + json.dumps([{"transcription": "a", "points": quad}])
+
+
+def matlab_files():
+    """A format's name, the file's name, and its variables."""
+
+    def cells(*values):
+        return np.fromiter(values, object)[None]
+
+    boxes = np.array([[[1, 1], [9, 1], [9, 5], [1, 5]]] * 3, float).T
+    arrays = {"charBB": boxes, "wordBB": boxes[..., :2], "imnames": "img_1.png", "txt": np.array(["a ", "bc"])}
+    yield "synthtext", "gt.mat", {name: cells(value) for name, value in arrays.items()}
+    crop = {"ImgName": "img_1.png", "chars": "ab", "charBB": np.array([[1, 1, 4, 4], [5, 1, 4, 4]], np.uint8)}
+    yield "iiit5k", "testCharBound.mat", {"testCharBound": crop}
+    crop = {"ImgName": "img_1.png", "GroundTruth": "AB", "smallLexi": cells("AB", "CD")}
+    yield "iiit5k", "testdata.mat", {"testdata": crop}
+    yield "totaltext", "poly_gt_img_1.mat", {"polygt": cells("x:", boxes[0, :, 0], "y:", boxes[1, :, 0], "a", "h")}
 
 
 def videos_and_masks(picture):
@@ -167,6 +204,10 @@ def targets(folder):
     for name, file, content in unwritten():
         text = content if isinstance(content, str) else json.dumps(content)
         yield name, {Path(file): text.encode(), **picture}, partial(use_labels, name)
+    for (name, file, variables), compressed in product(matlab_files(), (False, True)):
+        saved = io.BytesIO()
+        savemat(saved, variables, do_compression=compressed)
+        yield name, {Path(file): saved.getvalue(), **picture}, partial(use_labels, name)
     yield from videos_and_masks(*picture.values())
     for i, dataset in enumerate(datasets):
         for name in BUILT_IN:
