@@ -88,7 +88,7 @@ def examples(folder):
 
 
 def unwritten():
-    """Label files that no writer makes: a format's name, the file's name, and its text or its JSON value."""
+    """Label files that no writer makes: a format's name, the file's name, and its bytes, text or JSON value."""
     quad = [[1, 1], [9, 1], [9, 5], [1, 5]]
     rect = {"name": "rect", "x": 1, "y": 1, "width": 8, "height": 4}
     polygon = {"name": "polygon", "all_points_x": [1, 9, 5], "all_points_y": [1, 1, 5]}
@@ -116,6 +116,11 @@ def unwritten():
     yield "funsd", "img_1.json", {"form": entities}
     form = {"id": "img_1", "document": entities, "img": {"fname": "img_1.png", "width": 20, "height": 20}}
     yield "funsd", "de.val.json", {"lang": "de", "split": "val", "documents": [form]}
+    for (name, file, variables), compressed in product(matlab_files(), (False, True)):
+        saved = io.BytesIO()
+        savemat(saved, variables, do_compression=compressed)
+        yield name, file, saved.getvalue()
+
     yield "pictures", "img_2.pgm", "P2\n2 2\n255\n0 90 255 0\n"
     yield "masks", "res_2.png", "P2\n2 2\n255\n0 90 255 0\n"
     yield "text-renderer", "labels.json", {"num-samples": 1, "labels": {"img_1": "a"}, "sizes": {"img_1": [20, 20]}}
@@ -202,12 +207,9 @@ def targets(folder):
     datasets = examples(folder)
     picture = {Path("img_1.png"): (folder / "img_1.png").read_bytes()}
     for name, file, content in unwritten():
-        text = content if isinstance(content, str) else json.dumps(content)
-        yield name, {Path(file): text.encode(), **picture}, partial(use_labels, name)
-    for (name, file, variables), compressed in product(matlab_files(), (False, True)):
-        saved = io.BytesIO()
-        savemat(saved, variables, do_compression=compressed)
-        yield name, {Path(file): saved.getvalue(), **picture}, partial(use_labels, name)
+        text = content if isinstance(content, str | bytes) else json.dumps(content)
+        data = text.encode() if isinstance(text, str) else text
+        yield name, {Path(file): data, **picture}, partial(use_labels, name)
     yield from videos_and_masks(*picture.values())
     for i, dataset in enumerate(datasets):
         for name in BUILT_IN:
