@@ -95,13 +95,17 @@ def text_cells(counts: Counts) -> Iterator[bytes]:
 
 
 def write_variable(file: IO[bytes], name: str, pictures: int, cells: Iterator[bytes]) -> None:
-    content = bytearray(heading(CELL, (1, pictures), name))
-    for cell in cells:
-        content += cell
+    content = [heading(CELL, (1, pictures), name), *cells]
+    start = file.tell()
+    file.write(bytes(8))  # for the tag, once the packed size is known
     deflater = zlib.compressobj(1)
-    parts = [deflater.compress(struct.pack("<II", 14, len(content))), deflater.compress(content), deflater.flush()]
-    file.write(struct.pack("<II", 15, sum(map(len, parts))))
-    file.writelines(parts)
+    file.write(deflater.compress(struct.pack("<II", 14, sum(map(len, content)))))
+    file.writelines(map(deflater.compress, content))
+    file.write(deflater.flush())
+    end = file.tell()
+    file.seek(start)
+    file.write(struct.pack("<II", 15, end - start - 8))
+    file.seek(end)
 
 
 def main(folder: Path, pictures: int) -> None:
