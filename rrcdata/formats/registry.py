@@ -57,6 +57,9 @@ GROUPS = {
         "ctw1500": Listed("datasets.ctw1500:CTW1500", (".txt", ".xml")),
         "mjsynth": Listed("datasets.mjsynth:MJSYNTH", TEXT_SUFFIXES),
         "hiertext": Listed("datasets.hiertext:HIERTEXT", (".jsonl", ".json", ".jsonl.gz", ".json.gz")),
+        "synthtext": Listed("datasets.synthtext:SYNTH_TEXT", (".mat",)),
+        "iiit5k": Listed("datasets.iiit5k:IIIT_5K", (".mat",)),
+        "funsd": Listed("datasets.funsd:FUNSD", (".json",)),
     },
     "Trainers and labelling programs": {
         "paddle": Listed("trainers.paddle:PADDLE", (".txt",)),

@@ -20,7 +20,7 @@ from rrcdata.tools.spreads import Spread, SpreadFinder
 
 @dataclass(frozen=True, kw_only=True)
 class Summary(Counts):
-    """Sizes, lengths and characters are those of the regions that are not do-not-care."""
+    """Sizes, lengths and characters are those of the regions that are not do-not-care, of one level: words first."""
 
     role: str
     release: ReleaseStatus | None
@@ -42,14 +42,21 @@ class Summary(Counts):
 
 
 def cared_sizes(labels: Labels) -> Floats:
-    """Width and height of the bounding box of each placed region that is cared for."""
-    bounds = labels.regions.shapes.bounds()[~labels.regions.ignore & (labels.regions.shapes.counts > 0)]
+    """Width and height of the bounding box of each placed region that is cared for, of one level."""
+    shapes = labels.regions.shapes
+    bounds = shapes.take(np.flatnonzero(~labels.regions.ignore & ~labels.accompanying() & (shapes.counts > 0))).bounds()
     return bounds[:, 2:] - bounds[:, :2]
 
 
 def cared_text_column(labels: Labels) -> Texts:
     regions = labels.regions
     return regions.text[regions.text.present & regions.cared]
+
+
+def texts_of_one_level(labels: Labels) -> Texts:
+    """Where words have their characters or their lines beside them, each letter would count twice."""
+    regions = labels.regions
+    return regions.text[regions.text.present & regions.cared & ~labels.accompanying()]
 
 
 def character_counts(texts: Texts) -> Counter[str]:
@@ -106,7 +113,7 @@ def _tallies(labels: Labels) -> dict[str, Mapping[Any, int]]:
         "scripts": _tally(labels.regions.script),
         "levels": _tally(labels.regions.level),
         "points": {points: count for points, count in enumerate(by_points) if count},
-        "characters": character_counts(cared_text_column(labels)),
+        "characters": character_counts(texts_of_one_level(labels)),
     }
 
 
@@ -117,4 +124,4 @@ def _tally(column: Texts) -> dict[str, int]:
 
 def _measures(labels: Labels) -> dict[str, Floats | Ints]:
     widths, heights = cared_sizes(labels).T
-    return {"width": widths, "height": heights, "length": cared_text_column(labels).lengths()}
+    return {"width": widths, "height": heights, "length": texts_of_one_level(labels).lengths()}

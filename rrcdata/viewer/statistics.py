@@ -8,7 +8,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints
 from rrcdata.files.spool import Spool
-from rrcdata.tools.summary import Summary, cared_sizes, cared_text_column
+from rrcdata.tools.summary import Summary, cared_sizes, texts_of_one_level
 from rrcdata.viewer.pages import render, source_name
 
 BARS = 24
@@ -23,7 +23,7 @@ class Bar(NamedTuple):
 
 def statistics_page(batches: Spool, summary: Summary) -> str:
     sizes = np.concatenate(list(map(cared_sizes, batches)))
-    lengths = np.concatenate([cared_text_column(batch).lengths() for batch in batches])
+    lengths = np.concatenate([texts_of_one_level(batch).lengths() for batch in batches])
     characters = [Bar(_visible(character), count) for character, count in summary.characters.items()]
     return render(
         "statistics.html",
