@@ -124,7 +124,7 @@ class Column(Generic[Value]):
 
     def or_else(self, other: Self | Value) -> Self:
         """With a value, or another column's values, in place of the nulls."""
-        return self.replaced(~self.present, other)
+        return self.replaced(~self.present, other) if self.array.null_count else self
 
 
 class Texts(Column[str]):
@@ -157,6 +157,12 @@ class Texts(Column[str]):
         """A row for each character of all the texts, one text after another."""
         return Texts(arrow.from_characters("".join(filter(None, self.tolist()))))
 
+    def sizes(self) -> Ints:
+        """In bytes, which is quicker to tell; 0 for null."""
+        if self.all_null:
+            return np.zeros(len(self), np.int64)
+        return np.diff(arrow.byte_offsets(self.array)) * self.present
+
     def contains(self, part: str) -> Mask:
         return self.present if self.all_null else arrow.contains(self.array, part)
 
@@ -166,17 +172,20 @@ class Texts(Column[str]):
 
     def starts_with_one_of(self, characters: str) -> Mask:
         """They must be ASCII."""
-        return self.present if self.all_null else np.isin(arrow.first_bytes(self.array), list(characters.encode()))
+        wanted = np.bincount(list(characters.encode()), minlength=256) > 0
+        return self.present if self.all_null else wanted[arrow.first_bytes(self.array)]
 
     def split(self, separator: str) -> "Texts":
         """The pieces of all the texts, one after another."""
         return Texts(arrow.split(self.to_arrow(), separator)[0])
 
     def cut(self, separator: str, *, from_end: bool = False) -> tuple["Texts", "Texts"]:
-        """What stands before and after the first separator, or the last. There must be one in every text."""
-        pieces = Texts(arrow.split(self.to_arrow(), separator, 1, from_end=from_end)[0])
-        before = 2 * np.arange(len(self))
-        return pieces[before], pieces[before + 1]
+        """What stands before and after the first separator or the last, as in `str.partition` and `rpartition`."""
+        array, offsets = arrow.split(self.or_else("").to_arrow(), separator, 1, from_end=from_end)
+        before = Texts(array)[offsets[:-1]]
+        after = Texts(array)[offsets[1:] - 1]
+        whole = np.diff(offsets) == 1
+        return (before.replaced(whole, ""), after) if from_end else (before, after.replaced(whole, ""))
 
     def between(self, before: str, after: str = "") -> "Texts":
         """Each text with these two round it."""

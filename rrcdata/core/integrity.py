@@ -6,6 +6,7 @@ import numpy as np
 
 from rrcdata.core import limits
 from rrcdata.core.arrays import Ints, Mask, Objects, is_filled
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.labels import KINDS, LEVELS, Labels, Regions
 from rrcdata.core.repeats import Repeats
@@ -88,11 +89,7 @@ def _check_regions(labels: Labels, log: Log) -> Labels:
         ("bad-record", _stray_parents(labels), "the parent is no region of this picture"),
         ("bad-number", _wild_numbers(regions), f"a number is NaN, infinite or past the limit of {limits.COORDINATE:g}"),
         ("limit", regions.shapes.counts > limits.POINTS, f"a region is past the limit of {limits.POINTS} points"),
-        (
-            "limit",
-            regions.text.lengths() > limits.TEXT_LENGTH,
-            f"a text is past the limit of {limits.TEXT_LENGTH} characters",
-        ),
+        ("limit", _too_long(regions.text), f"a text is past the limit of {limits.TEXT_LENGTH} characters"),
         ("bad-record", regions.level.where(_is_no_level), f"the level is none of {', '.join(LEVELS)}"),
     ]
     keep = np.ones(len(regions), bool)
@@ -100,6 +97,11 @@ def _check_regions(labels: Labels, log: Log) -> Labels:
         labels.flag_regions(log, code, mask, cause=cause)
         keep &= ~mask
     return labels.with_regions(parent=regions.parent.replaced(~keep, None)).keep_regions(keep)
+
+
+def _too_long(texts: Texts) -> Mask:
+    in_bytes = texts.sizes() > limits.TEXT_LENGTH
+    return texts.lengths() > limits.TEXT_LENGTH if in_bytes.any() else in_bytes
 
 
 def _is_no_level(level: str) -> bool:
@@ -125,11 +127,12 @@ def _wild_numbers(regions: Regions) -> Mask:
 
 def _check_pictures(labels: Labels, log: Log) -> Labels:
     pictures = labels.pictures
-    sizes = pictures.sizes
+    width = pictures.width.to_numpy(0)
+    height = pictures.height.to_numpy(0)
     faults: dict[str, Mask] = {
-        "the picture has no name": pictures.id.lengths() == 0,
+        "the picture has no name": pictures.id.sizes() == 0,
         f"the kind is none of {', '.join(KINDS)}": ~pictures.kind.where(KINDS.__contains__),
-        "the size is negative or too large": np.logical_or(*((sizes < 0) | (sizes > MAX_SIZE)).T),
+        "the size is negative or too large": (np.minimum(width, height) < 0) | (np.maximum(width, height) > MAX_SIZE),
     }
     keep = np.ones(len(pictures), bool)
     for cause, mask in faults.items():

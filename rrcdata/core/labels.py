@@ -68,7 +68,7 @@ class Pictures(Rows):
         return self.name_column().tolist()
 
     def name_column(self) -> Texts:
-        unknown = self.file_name.lengths() == 0
+        unknown = self.file_name.sizes() == 0
         return self.file_name.changed(unknown, self.id[unknown].between("", ".jpg"))
 
 
@@ -203,7 +203,7 @@ class Labels:
         return self.take(np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64))
 
     def keep_pictures(self, keep: Mask) -> "Labels":
-        return self.take(np.flatnonzero(keep))
+        return self if keep.all() else self.take(np.flatnonzero(keep))
 
     def keep_regions(self, keep: Mask) -> "Labels":
         """Without the other regions. Links to a parent follow it, or end if it goes."""

@@ -5,16 +5,11 @@ Arrow takes the plain names. The others go through those rules one by one, so th
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.ids import PICTURE_SUFFIX, id_of, relative_name
+from rrcdata.core.ids import PICTURE_SUFFIXES, id_of, relative_name
 
 _ODD_PATH = r"^[./~]|[\\:]|/[./]|/$"
 _AFTER_A_DOT = r"^\./[^./~\\:][^\\:]*$"
 _PREFIXED = "(?:^|/)(?i:gt|res|poly_gt)_"
-
-
-def name_pictures(names: Texts) -> Mask:
-    """Where a name ends in the extension of a picture."""
-    return names.matches(f"{PICTURE_SUFFIX}$")
 
 
 def relative_names(names: Texts) -> Texts:
@@ -24,9 +19,9 @@ def relative_names(names: Texts) -> Texts:
 
 def picture_ids(names: Texts) -> Texts:
     plain, odd = _plain_paths(names, f"{_ODD_PATH}|{_PREFIXED}")
-    odd |= ~name_pictures(names)
-    stems, _ = plain[~odd].cut(".", from_end=True)
-    return names.changed(~odd, stems).changed(odd, map(id_of, names[odd]))
+    stems, extensions = plain.cut(".", from_end=True)
+    odd |= (stems.sizes() == 0) | ~extensions.where(lambda extension: f".{extension.lower()}" in PICTURE_SUFFIXES)
+    return stems.changed(odd, map(id_of, names[odd]))
 
 
 def _plain_paths(names: Texts, oddity: str) -> tuple[Texts, Mask]:
@@ -37,9 +32,3 @@ def _plain_paths(names: Texts, oddity: str) -> tuple[Texts, Mask]:
     dotted = names.matches(_AFTER_A_DOT)
     plain = names.changed(dotted, names[dotted].cut("/")[1])
     return plain, plain.matches(oddity)
-
-
-def folders_and_bases(names: Texts) -> tuple[Texts, Texts]:
-    """What stands before each name's last slash, which is empty if it has none, and what stands after it."""
-    bare = names.present & ~names.contains("/")
-    return names.changed(bare, names[bare].between("/")).cut("/", from_end=True)

@@ -54,7 +54,7 @@ class Profile:
             regions=len(regions),
             ignored=_count(regions.ignore),
             texts=_count(regions.text.present),
-            empty_texts=_count(regions.text == ""),
+            empty_texts=_count(regions.text.present & (regions.text.sizes() == 0)),
             scored=_count(regions.scored),
             scripts=_count(regions.script.present),
             levels=tuple(regions.level.distinct()),

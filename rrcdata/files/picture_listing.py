@@ -49,7 +49,8 @@ def linked_folders(index: PictureIndex) -> list[Place]:
 def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Rows) -> Iterator[PictureFile]:
     """A label file may lie in a home folder, so only the places that the labels or custom point to are searched."""
     folder = Path(home.root)
-    named = {"", *named_folders(rows())}
+    has_more = any(not entry.is_file() or entry.name.endswith(".zip") for entry in _entries(folder))
+    named = {"", *named_folders(rows())} if has_more else {""}  # that takes a pass over all the rows
     for inner in sorted(named):
         entries = {f"{inner}/{entry.name}".lstrip("/"): entry for entry in _entries(folder / inner)}
         links = {name for name, entry in entries.items() if entry.is_symlink() and not os.path.exists(entry.path)}

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, id_of, relative_name
 from rrcdata.core.labels import Pictures
-from rrcdata.core.name_columns import folders_and_bases
 from rrcdata.files.picture_index import PictureIndex, key_of
 from rrcdata.files.picture_sets import set_of_labels
 
@@ -117,10 +116,10 @@ def named_folders(rows: Iterable[Pictures]) -> set[str]:
     for names in map(_stated_names, rows):
         windows = names.contains("\\")
         names = names.changed(windows, (name.replace("\\", "/") for name in names[windows]))
-        stated.update(folders_and_bases(names)[0].distinct())
+        stated.update(names.cut("/", from_end=True)[0].distinct())
     # Each folder is made relative once, with a stand-in for the base name.
     return {relative_name(f"{folder}/_").rpartition("/")[0] for folder in stated}
 
 
 def _stated_names(pictures: Pictures) -> Texts:
-    return pictures.file_name.replaced(pictures.file_name.lengths() == 0, pictures.id)
+    return pictures.file_name.replaced(pictures.file_name.sizes() == 0, pictures.id)

@@ -23,7 +23,7 @@ from rrcdata.files.listing import Listing, is_picture
 from rrcdata.files.stores import Folder, PictureFolder, Zip
 
 StrPath = str | os.PathLike[str]
-BLOCK_BYTES = 1 << 18  # of a long file, decoded at once
+BLOCK_BYTES = 1 << 20  # of a long file, decoded at once
 _BOM = "\ufeff"
 
 

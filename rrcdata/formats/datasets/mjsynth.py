@@ -7,7 +7,7 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folder_prefix, stem
 from rrcdata.core.labels import Labels
-from rrcdata.core.name_columns import folders_and_bases, relative_names
+from rrcdata.core.name_columns import relative_names
 from rrcdata.core.splits import purpose, split_word
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
@@ -105,7 +105,7 @@ def _index_cells(paths: Texts) -> Texts:
 
 def _words_and_indices(names: Texts) -> tuple[Texts, Texts]:
     """The indices are spelled as JSON has numbers."""
-    numbered_words, endings = folders_and_bases(names)[1].cut("_", from_end=True)
+    numbered_words, endings = names.cut("/", from_end=True)[1].cut("_", from_end=True)
     indices = endings.cut(".")[0]
     padded = indices.starts_with_one_of("0")
     return numbered_words.cut("_")[1], indices.changed(padded, (str(int(index)) for index in indices[padded]))

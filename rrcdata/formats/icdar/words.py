@@ -31,7 +31,7 @@ from rrcdata.formats.parsing.crop_lists import (
     PlainLine,
     are_scored,
     confidence_cell,
-    crop_batch,
+    crop_batches,
     crop_names,
     split_confidence,
 )
@@ -117,9 +117,7 @@ def _read_list(file: FilePreview, request: ReadRequest[WordsOptions], log: Log) 
     def crops_of(others: Lines) -> Iterator[Crop]:
         return _crops(named_rows(others, file, log), dialect, file, log)
 
-    batches: Iterable[Labels] = (
-        crop_batch(batch, plain, crops_of, file.where, role) for batch in lines.batches(request.batch_size)
-    )
+    batches: Iterable[Labels] = crop_batches(lines.batches(request.batch_size), plain, crops_of, file.where, role)
     if role == "results":
         batches = _last_answers(Spool(batches), log)
     batches = (with_marks(labels, log) for labels in batches)

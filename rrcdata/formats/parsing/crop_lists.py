@@ -1,13 +1,14 @@
 """What the lists of word crops share: on each line a picture's name, its text, and perhaps a confidence."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.ahead import worked_ahead
+from rrcdata.core.arrays import Ints
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
@@ -110,29 +111,34 @@ class PlainLine(NamedTuple):
     closing: str = ""  # what stands after the text
     unless: str = ""  # a pattern that the line must not hold
 
-    def found_in(self, lines: Texts) -> Mask:
-        plain = lines.matches(f"^{self.pattern}$")
-        return plain & ~lines.matches(self.unless) if self.unless else plain
-
-    def labels(self, lines: Lines, file: str, role: Role) -> Labels:
-        names, texts = lines.text.cut(self.separator)
+    def taken_from(self, lines: Lines, file: str, role: Role) -> tuple[Labels, Lines]:
+        """The crops of the plain lines, and the other lines."""
+        plain = lines.text.matches(f"^{self.pattern}$")
+        if self.unless:
+            plain &= ~lines.text.matches(self.unless)
+        names, texts = lines.text[plain].cut(self.separator)
         if self.closing:
             texts, _ = texts.cut(self.closing, from_end=True)
-        return listed_crops(lines.number, names, texts, file, role)
+        return listed_crops(lines.number[plain], names, texts, file, role), lines.where(~plain)
 
 
-def crop_batch(
-    lines: Lines, plain: PlainLine | None, crops_of: Callable[[Lines], Iterable[Crop]], file: str, role: Role = "truth"
-) -> Labels:
+def crop_batches(
+    batches: Iterable[Lines],
+    plain: PlainLine | None,
+    crops_of: Callable[[Lines], Iterable[Crop]],
+    file: str,
+    role: Role = "truth",
+) -> Iterator[Labels]:
     """The plain lines are cut all at once. `crops_of` takes the others one by one, and reports their faults."""
     if plain is None:
-        return crop_labels(list(crops_of(lines)), file, role)
-    is_plain = plain.found_in(lines.text)
-    labels = plain.labels(lines.where(is_plain), file, role)
-    if is_plain.all():
-        return labels
-    both = Labels.concat([labels, crop_labels(list(crops_of(lines.where(~is_plain))), file, role)])
-    return both.take(np.argsort(both.pictures.line, kind="stable"))
+        yield from (crop_labels(list(crops_of(lines)), file, role) for lines in batches)
+        return
+    for labels, others in worked_ahead(lambda lines: plain.taken_from(lines, file, role), batches, threads=2):
+        if len(others):
+            both = Labels.concat([labels, crop_labels(list(crops_of(others)), file, role)])
+            yield both.take(np.argsort(both.pictures.line, kind="stable"))
+        else:
+            yield labels
 
 
 def are_scored(rows: Sequence[NamedRow], role: Role) -> bool:

@@ -71,7 +71,7 @@ class DataLines:
 
     def batches(self, size: int) -> Iterator[Lines]:
         """At least one, which may be empty."""
-        return iter(progress(made_ahead(self._batches(size)), self._count, "reading", size=len))
+        return iter(progress(self._batches(size), self._count, "reading", size=len))
 
     def _batches(self, size: int) -> Iterator[Lines]:
         waiting = [_NO_LINES]
@@ -93,7 +93,7 @@ class DataLines:
 
     def _filled(self) -> Iterator[Lines]:
         passed = 0
-        for texts in self._file.source.line_blocks(self._file.name):
+        for texts in made_ahead(self._file.source.line_blocks(self._file.name)):
             unwanted = texts.where(is_blank, among=~texts.starts_with_one_of(_NEVER_BLANK))
             if self._is_heading:
                 unwanted |= texts.where(self._is_heading)

@@ -15,7 +15,7 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import id_of, relative_name
 from rrcdata.core.labels import Labels, Pictures, Regions
-from rrcdata.core.name_columns import folders_and_bases, relative_names
+from rrcdata.core.name_columns import relative_names
 from rrcdata.core.profile import Profile
 from rrcdata.core.repeats import Repeats
 from rrcdata.core.transcriptions import DONT_CARE
@@ -148,7 +148,7 @@ def _flattened(batches: Spool, log: Log) -> Spool:
 
 
 def _base_names(labels: Labels) -> Texts:
-    return folders_and_bases(relative_names(labels.pictures.name_column()))[1]
+    return relative_names(labels.pictures.name_column()).cut("/", from_end=True)[1]
 
 
 def _with_joined_names(labels: Labels, log: Log) -> Labels:

@@ -19,7 +19,7 @@ from rrcdata.formats.parsing.crop_lists import (
     NamedRow,
     PlainLine,
     are_scored,
-    crop_batch,
+    crop_batches,
     split_confidence,
 )
 from rrcdata.formats.parsing.field_inference import report_inferred
@@ -88,8 +88,7 @@ def _read_list(file: FilePreview, request: ReadRequest[WordListOptions], log: Lo
         return _crops(named_rows(others, file, order, log), dialect, file, log, widened)
 
     rows = 0
-    for batch in lines.batches(request.batch_size):
-        labels = crop_batch(batch, plain, crops_of, file.where)
+    for labels in crop_batches(lines.batches(request.batch_size), plain, crops_of, file.where):
         rows += len(labels.pictures)
         yield with_marks(labels, log)
     _report_columns(widened, rows, log)
