@@ -99,14 +99,14 @@ def entries_of(path: Path, suffixes: tuple[str, ...], log: Log) -> list[Entry]:
         names = source.select(suffixes if path.is_dir() else ())
         return [Entry(name, f"{path}/{name}", partial(source.read, name)) for name in names]
     archive = Archive(path)
-    archive.check_unpacked(archive.entries)
+    archive.check_unpacked(range(len(archive.entries)))
     entries = []
-    for packed in archive.entries:
+    for row, packed in enumerate(archive.entries):
         if packed.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             cause = "compressed with bzip2 or LZMA, which the portal's older, Python 2 script cannot unpack"
             log.add("older-script", Place(f"{path}/{packed.filename}"), cause=cause)
         name = packed.orig_filename
-        entries.append(Entry(name, f"{path}/{name}", partial(archive.read_entry, packed)))
+        entries.append(Entry(name, f"{path}/{name}", partial(archive.read_row, row)))
     return entries
 
 
