@@ -64,13 +64,13 @@ def test_batches_are_what_reading_it_all_at_once_gives(tmp_path, monkeypatch, fo
 @pytest.fixture
 def files_read(monkeypatch):
     names = []
-    lines = Source.lines
+    text = Source.text
 
     def noting(source, name, data=None):
         names.append(name)
-        return lines(source, name, data)
+        return text(source, name, data)
 
-    monkeypatch.setattr(Source, "lines", noting)
+    monkeypatch.setattr(Source, "text", noting)
     return names
 
 

@@ -9,7 +9,7 @@ from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, refusal
 from rrcdata.formats.icdar.line_counters import first_column, stated_count, without_row_number
 from rrcdata.formats.icdar.line_headers import Header, find_header
 from rrcdata.formats.icdar.line_options import LineOptions
-from rrcdata.formats.parsing.picture_texts import PictureText
+from rrcdata.formats.parsing.picture_texts import PictureText, TextBlock
 from rrcdata.formats.parsing.rows import bad_line, is_blank
 
 # The start of Tesseract's TSV: its header, or a first row of level 1 or 5 on page 1.
@@ -22,6 +22,10 @@ _TESSERACT = re.compile(
 class Layout:
     header: Header | None
     numbered: bool
+
+    def bare_block(self, block: TextBlock, log: Log) -> TextBlock:
+        changes_plain = self.numbered or any(_meaning(self.header))
+        return block.prepared(lambda file: self.bare(file, log), changes_plain=changes_plain)
 
     def bare(self, file: PictureText, log: Log) -> PictureText:
         """The file with nothing before the points. Its lines keep their numbers."""

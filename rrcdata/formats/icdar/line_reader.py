@@ -1,6 +1,6 @@
 """Reading ic13, ic15, mlt and polygons: decide the dialect on a sample of the files, then read them in batches."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,12 +16,12 @@ from rrcdata.formats.icdar.line_layout import decide_layout
 from rrcdata.formats.icdar.line_manifest import Manifest, claims_on
 from rrcdata.formats.icdar.line_options import LineOptions, RectangleOptions
 from rrcdata.formats.icdar.line_rests import Divided, divide, finish
-from rrcdata.formats.icdar.line_scanner import Scanned, Scanner, scan_in_batches
+from rrcdata.formats.icdar.line_scanner import Scanned, Scanner
 from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.icdar.rctw_files import is_named_as_rctw_result
 from rrcdata.formats.parsing.field_inference import Origin
 from rrcdata.formats.parsing.line_grammar import shows_confidences
-from rrcdata.formats.parsing.picture_texts import PictureText, PictureTexts
+from rrcdata.formats.parsing.picture_texts import PictureText, PictureTexts, TextBlock
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
 SAMPLE_FILES = 1000
@@ -50,6 +50,9 @@ class SampledFiles:
 
     def __iter__(self) -> Iterator[PictureText]:
         return iter(self.sample if self.sample_is_whole else self.texts.read_all(self._log))
+
+    def blocks(self, most: int) -> Iterable[TextBlock]:
+        return [TextBlock.of(self.sample)] if self.sample_is_whole else self.texts.blocks(most, self._log)
 
 
 def read_lines(syntax: Syntax, request: ReadRequest[LineOptions], log: Log) -> Reading:
@@ -128,8 +131,8 @@ class LineReader:
     def batches(self) -> Iterator[Labels]:
         if self._files.sample_is_whole:
             return self._with_true_points([self._sample], self._log)
-        bare = (self._layout.bare(file, self._log) for file in self._files)
-        scanned = scan_in_batches(bare, lambda: self._scanner(self._log), self._request.is_full)
+        bare = (self._layout.bare_block(block, self._log) for block in self._files.blocks(self._request.batch_size))
+        scanned = self._scanner(self._log).batches(bare, self._request.is_full)
         batches = (self._labels(lines, self._log) for lines in scanned)
         return self._with_true_points(batches, self._log)
 
@@ -137,7 +140,7 @@ class LineReader:
         """The files that the dialect was decided on, as they then read."""
         return next(self._with_true_points([self._sample], self._log))
 
-    def read(self, files: Iterable[PictureText]) -> Labels:
+    def read(self, files: Sequence[PictureText]) -> Labels:
         """Some of the files, without a word on their faults."""
         log = Log()
         return next(self._with_true_points([self._labels(self._scan(files, log), log)], log))
@@ -176,11 +179,8 @@ class LineReader:
         syntax = replace(self._syntax, numbered=self._layout.numbered)
         return Scanner(syntax, log, guessing=guessing, expects_confidence=self._expects_confidence)
 
-    def _scan(self, files: Iterable[PictureText], log: Log) -> Scanned:
-        scanner = self._scanner(log)
-        for file in files:
-            scanner.add(self._layout.bare(file, log))
-        return scanner.build()
+    def _scan(self, files: Sequence[PictureText], log: Log) -> Scanned:
+        return self._scanner(log).whole(self._layout.bare_block(TextBlock.of(files), log))
 
     def _finish(self, divided: Divided, log: Log) -> Labels:
         labels = finish(divided, self._syntax, self._habits, log)

@@ -58,7 +58,7 @@ def finish(divided: Divided, syntax: Syntax, habits: Habits | None, log: Log) ->
     keep = np.ones(len(labels.regions), bool)
     for cause, cure, faulty in faults:
         labels.flag_regions(
-            log, "bad-line", faulty & keep, lambda i: excerpt(lines.rests[i] or ""), cause=cause, cure=cure
+            log, "bad-line", faulty & keep, lambda i: excerpt(lines.rest_column[i] or ""), cause=cause, cure=cure
         )
         keep &= ~faulty
     return labels.keep_regions(keep)
@@ -74,7 +74,8 @@ def _without_ending(lines: Scanned, ending: str, log: Log) -> Divided:
     # Without a text, or with the plain mark, a line means the same whether or not it has the ending.
     lacking = ~ended & (lines.rest_column.lengths() > 0) & (lines.rest_column != DONT_CARE)
     fault = Fault(f"the other lines end in a {name}, and this one does not", _ENDING_CURE, lacking)
-    return Divided(replace(lines, rests=[rest and rest.removesuffix(ending) for rest in lines.rests]), [fault])
+    rests = lines.rest_column.map(lambda rest: rest.removesuffix(ending))
+    return Divided(replace(lines, rest_column=rests), [fault])
 
 
 def _without_field_types(lines: Scanned, syntax: Syntax) -> Divided:
@@ -88,13 +89,13 @@ def _without_field_types(lines: Scanned, syntax: Syntax) -> Divided:
     labels = lines.labels.with_regions(extra=kept)
     cause = "the other lines end in a field type, and this one does not"
     fault = Fault(cause, _FIELDS_CURE, ~labels.regions.extra.present)
-    return Divided(replace(lines, labels=labels, rests=rests), [fault])
+    return Divided(replace(lines, labels=labels, rest_column=Texts.of(rests)), [fault])
 
 
 def _with_fields(lines: Scanned, syntax: Syntax, columns: Columns) -> Divided:
     if columns.fields == "text":
         return Divided(_with_texts(lines, lines.rest_column), [])
-    if columns.fields == "none" and not any(lines.rests):
+    if columns.fields == "none" and not lines.rest_column.lengths().any():
         return Divided(lines, [])
     tails = []
     faulty: dict[str, Mask] = defaultdict(lambda: np.zeros(len(lines.rests), bool))

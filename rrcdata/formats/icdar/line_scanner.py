@@ -1,32 +1,32 @@
 """The first step in reading ic13, ic15, mlt and polygons: each line becomes its points and the rest.
 
-This step looks at one file at a time. What the rests hold is for `line_dialect` to decide.
+Files of plain lines are parsed many at once, and the others one by one. What the rests hold is for `line_dialect` to
+decide.
 """
 
-from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from operator import itemgetter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats, offsets_of
+from rrcdata.core.arrays import Ints, offsets_of, ranges
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.shapes import Shapes
+from rrcdata.files.ahead import worked_ahead
 from rrcdata.formats.icdar.line_splitter import LineSplitter
 from rrcdata.formats.icdar.line_syntax import Syntax
-from rrcdata.formats.parsing.line_grammar import (
-    plain_file,
-)
-from rrcdata.formats.parsing.picture_texts import PictureText
+from rrcdata.formats.parsing.picture_texts import PictureText, TextBlock, picture_name_of
+from rrcdata.formats.parsing.plain_lines import PlainLines, plain_lines
+from rrcdata.formats.parsing.rows import Row
 
-# A line as `plain_file` finds it: its numbers with commas between them, and its rest with a comma before it.
-_Halves = tuple[str, str]
+IsFull = Callable[[int, int], bool]  # whether a batch of so many pictures and regions should end
 _PENDING_LINES = 1 << 11  # few enough to be in the processor's cache still when they are converted
 
 
@@ -43,7 +43,7 @@ class Scanned:
     """Pictures with their outlines, and for each region the rest of its line."""
 
     labels: Labels
-    rests: list[str | None]
+    rest_column: Texts
     spacings: dict[int, Spacing]  # of the regions that do not have bare commas
     marked: int  # how many lines have the marker before their text
     only_texts: int  # and nothing between the points and the marker
@@ -52,38 +52,87 @@ class Scanned:
         return self.spacings.get(region, BARE_COMMA)
 
     def separators(self) -> list[str]:
-        separators = [","] * len(self.rests)
+        separators = [","] * len(self.rest_column)
         for region, spacing in self.spacings.items():
             separators[region] = spacing.separator
         return separators
 
     @cached_property
-    def rest_column(self) -> Texts:
-        return Texts.of(self.rests)
+    def rests(self) -> list[str | None]:
+        return self.rest_column.tolist()
 
 
+class _PlainRun(NamedTuple):
+    """Files of a block that follow one another and are all plain."""
+
+    block: TextBlock
+    lines: PlainLines
+    files: range
+
+
+class _Lines(NamedTuple):
+    numbers: Ints  # of the lines, within their files
+    points: Shapes
+    rests: Texts
+
+
+@dataclass(frozen=True)
 class Scanner:
-    """Collects the files of one batch. It is not `guessing` where named fields settle where the points end."""
+    """It is not `guessing` where named fields settle where the points end."""
 
-    def __init__(self, syntax: Syntax, log: Log, *, guessing: bool, expects_confidence: bool) -> None:
-        self._syntax = syntax
-        self._guessing = guessing
-        self._expects_confidence = expects_confidence
+    syntax: Syntax
+    log: Log
+    guessing: bool
+    expects_confidence: bool
+
+    def whole(self, block: TextBlock) -> Scanned:
+        return next(self._batches([self._parsed(block)], lambda pictures, regions: False))
+
+    def batches(self, blocks: Iterable[TextBlock], is_full: IsFull) -> Iterator[Scanned]:
+        return self._batches(worked_ahead(self._parsed, blocks), is_full)
+
+    def _parsed(self, block: TextBlock) -> tuple[TextBlock, PlainLines]:
+        count = self.syntax.numbers
+        are_ends_unclear = count is None and self.expects_confidence
+        return block, plain_lines([None] * len(block.ids) if are_ends_unclear else block.texts, count)
+
+    def _batches(self, parsed: Iterable[tuple[TextBlock, PlainLines]], is_full: IsFull) -> Iterator[Scanned]:
+        batch = _Batch(self)
+        for part in (part for block, lines in parsed for part in _parts(block, lines)):
+            left: PictureText | _PlainRun | None = part
+            while left:
+                if is_full(batch.pictures, batch.regions):
+                    yield batch.build()
+                    batch = _Batch(self)
+                left = batch.add(left, is_full)
+        yield batch.build()
+
+
+def _parts(block: TextBlock, lines: PlainLines) -> Iterator[PictureText | _PlainRun]:
+    """The files in their order: those that are not plain one by one, and the runs between them."""
+    others = np.flatnonzero(~lines.is_plain).tolist()
+    for before, other in pairwise([-1, *others, len(block.ids)]):
+        if run := range(before + 1, other):
+            yield _PlainRun(block, lines, run)
+        if other < len(block.ids) and (file := block.file(other)):
+            yield file
+
+
+class _Batch:
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner = scanner
+        self._syntax = scanner.syntax
         self._marked = 0
         self._only_texts = 0
-        self._log = log
         # For each picture.
         self._ids: list[str] = []
-        self._names: list[str | None] = []
+        self._names: list[str] = []
         self._wheres: list[str] = []
         self._spellings: list[str | None] = []
         self._offsets = [0]
-        # For each region.
-        self._line_numbers = array("i")
-        self._pending: list[_Halves] = []
-        self._coordinates = array("d")
-        self._point_counts = array("i")
-        self._rests: list[str | None] = []
+        # For the regions.
+        self._lines: list[_Lines] = []
+        self._pending: list[tuple[int, Row]] = []  # they follow the `_lines`
         self._spacings: dict[int, Spacing] = {}
 
     @property
@@ -92,102 +141,79 @@ class Scanner:
 
     @property
     def regions(self) -> int:
-        return len(self._line_numbers)
+        return self._offsets[-1]
 
-    def add(self, file: PictureText) -> None:
-        plain = self._plain_lines(file.lines)
-        spelling = self._add_any(file) if plain is None else self._add_plain(plain)
-        self._ids.append(file.id)
-        self._names.append(file.picture_name)
-        self._wheres.append(file.where)
-        self._spellings.append(spelling)
-        self._offsets.append(len(self._line_numbers))
-        if len(self._pending) > _PENDING_LINES:
-            self._convert_pending()
-
-    def _plain_lines(self, lines: list[str]) -> list[_Halves] | None:
-        """The fast way, for a file whose every line is as in the released files."""
-        count = self._syntax.numbers
-        if count is None and self._expects_confidence:
+    def add(self, part: PictureText | _PlainRun, is_full: IsFull) -> _PlainRun | None:
+        """Returns the files that there was no room for."""
+        if isinstance(part, PictureText):
+            self._add_file(part)
             return None
-        text = "\n".join(lines)
-        due = len(lines) if lines[-1] else len(lines) - 1
-        for decimals in (False, True):
-            found = plain_file(count, decimals=decimals).findall(text)
-            if len(found) == due and (count or _all_or_none_have_texts(found)):
-                return found
-        return None
+        first = part.files.start
+        offsets = part.lines.offsets
 
-    def _add_plain(self, lines: list[_Halves]) -> str | None:
-        """Returns the file's spelling."""
-        self._line_numbers.extend(range(1, len(lines) + 1))
-        self._pending += lines
-        return "commas" if self._syntax.quoted and any(len(rest) > 1 for _, rest in lines) else None
+        def is_full_before(file: int) -> bool:
+            return is_full(self.pictures + file - first, self.regions + int(offsets[file] - offsets[first]))
 
-    def _add_any(self, file: PictureText) -> str | None:
-        """Returns the file's spelling."""
+        taken = bisect_left(part.files, True, lo=1, key=is_full_before)
+        self._add_run(part.block, part.lines, first, first + taken)
+        return part._replace(files=part.files[taken:]) if taken < len(part.files) else None
+
+    def _add_run(self, block: TextBlock, lines: PlainLines, start: int, stop: int) -> None:
+        offsets = lines.offsets[start : stop + 1]
+        counts = np.diff(offsets)
+        own = slice(offsets[0], offsets[-1])
+        rests = lines.rests[own]
+        if self._pending:
+            self._convert_pending()
+        self._lines.append(_Lines(ranges(np.ones_like(counts), counts), lines.points[own], rests))
+        self._ids += block.ids[start:stop]
+        self._names += block.names[start:stop]
+        self._wheres += block.wheres[start:stop]
+        self._spellings += self._plain_spellings(rests, offsets - offsets[0])
+        self._offsets += (offsets[1:] - offsets[0] + self.regions).tolist()
+
+    def _plain_spellings(self, rests: Texts, offsets: Ints) -> list[str | None]:
+        if not self._syntax.quoted:
+            return [None] * (len(offsets) - 1)
+        texts = np.diff(offsets_of(rests.lengths() > 0)[offsets])
+        return ["commas" if count else None for count in texts.tolist()]
+
+    def _add_file(self, file: PictureText) -> None:
+        scanner = self._scanner
         splitter = LineSplitter(
-            file, self._syntax, self._log, guessing=self._guessing, expects_confidence=self._expects_confidence
+            file, self._syntax, scanner.log, guessing=scanner.guessing, expects_confidence=scanner.expects_confidence
         )
         self._marked += splitter.marked_lines
         self._only_texts += splitter.only_texts
-        for number, row in splitter.rows.items():
+        for region, row in enumerate(splitter.rows.values(), self.regions):
             if row.spaced or row.separator != ",":
-                self._spacings[self.regions] = Spacing(row.separator, row.spaced)
-            self._line_numbers.append(number)
-            self._pending.append((",".join(row.numbers), "" if row.rest is None else "," + row.rest))
-        return splitter.spelling()
+                self._spacings[region] = Spacing(row.separator, row.spaced)
+        self._pending += splitter.rows.items()
+        self._ids.append(file.id)
+        self._names.append(file.name)
+        self._wheres.append(file.where)
+        self._spellings.append(splitter.spelling())
+        self._offsets.append(self.regions + len(splitter.rows))
+        if len(self._pending) > _PENDING_LINES:
+            self._convert_pending()
 
     def _convert_pending(self) -> None:
-        if not self._pending:
-            return
-        numbers = list(map(itemgetter(0), self._pending))
-        self._coordinates.frombytes(_to_floats(",".join(numbers)).tobytes())
-        if self._syntax.numbers is None:
-            self._point_counts.extend([own.count(",") // 2 + 1 for own in numbers])
-        self._rests += [rest[1:] if rest else None for _, rest in self._pending]
+        numbers = np.array([number for number, _ in self._pending], np.int64)
+        rows = [row for _, row in self._pending]
+        coordinates = np.array([float(cell) for row in rows for cell in row.numbers]) + 0.0  # so that -0 is 0
+        points = Shapes(coordinates.reshape(-1, 2), offsets_of([len(row.numbers) // 2 for row in rows]))
+        self._lines.append(_Lines(numbers, points, Texts.of([row.rest for row in rows])))
         self._pending.clear()
 
     def build(self) -> Scanned:
         self._convert_pending()
-        kept = Texts.of(self._spellings).map(lambda spelling: extra.pack(self._syntax.name, {"spelling": spelling}))
-        pictures = Pictures.of(self.pictures, id=self._ids, file_name=self._names, file=self._wheres, extra=kept)
-        regions = Regions.of(self.regions, shapes=self._shapes(), line=np.frombuffer(self._line_numbers, np.intc))
-        labels = Labels(pictures, regions, np.array(self._offsets))
-        return Scanned(labels, self._rests, self._spacings, self._marked, self._only_texts)
-
-    def _shapes(self) -> Shapes:
-        coordinates = np.frombuffer(self._coordinates)
+        numbers, points, rests = zip(*self._lines, strict=True)
+        shapes = Shapes.concat(points)
         if self._syntax.shape == "rectangle":
-            return Shapes.rectangles(coordinates.reshape(-1, 4))
-        if self._syntax.shape == "quad":
-            return Shapes.uniform(coordinates.reshape(-1, 4, 2))
-        return Shapes(coordinates.reshape(-1, 2), offsets_of(self._point_counts))
-
-
-def scan_in_batches(
-    files: Iterable[PictureText], new_scanner: Callable[[], Scanner], is_full: Callable[[int, int], bool]
-) -> Iterator[Scanned]:
-    """`is_full` is asked with the counts of pictures and regions."""
-    scanner = new_scanner()
-    for file in files:
-        if is_full(scanner.pictures, scanner.regions):
-            yield scanner.build()
-            scanner = new_scanner()
-        scanner.add(file)
-    yield scanner.build()
-
-
-def _all_or_none_have_texts(lines: list[_Halves]) -> bool:
-    """Where only some outlines have a text, the last numbers of the others may be one."""
-    return len({bool(rest) for _, rest in lines}) < 2
-
-
-def _to_floats(text: str) -> Floats:
-    """Numbers that the grammar has passed. NumPy reads integers several times faster than decimals."""
-    if text.isascii() and not any(mark in text for mark in ".eE"):
-        whole = np.fromstring(text, np.int64, sep=",")
-        if whole.min() > -(2**53) and whole.max() < 2**53:
-            return whole.astype(np.float64)
-    decimals: Floats = np.array(list(map(float, text.split(","))))
-    return decimals + 0.0  # so that -0 is 0 either way
+            shapes = Shapes.rectangles(shapes.xy.reshape(-1, 4))
+        kept = Texts.of(self._spellings).map(lambda spelling: extra.pack(self._syntax.name, {"spelling": spelling}))
+        names = list(map(picture_name_of, self._ids, self._names))
+        pictures = Pictures.of(self.pictures, id=self._ids, file_name=names, file=self._wheres, extra=kept)
+        regions = Regions.of(self.regions, shapes=shapes, line=np.concatenate(numbers).astype(np.intc))
+        labels = Labels(pictures, regions, np.array(self._offsets))
+        return Scanned(labels, Texts.concat(rests), self._spacings, self._marked, self._only_texts)

@@ -16,13 +16,13 @@ from rrcdata.formats.contract import Reading, ReadRequest
 from rrcdata.formats.icdar.line_layout import decide_layout
 from rrcdata.formats.icdar.line_options import LineOptions
 from rrcdata.formats.icdar.line_reader import SampledFiles
-from rrcdata.formats.icdar.line_scanner import Scanned, Scanner, scan_in_batches
+from rrcdata.formats.icdar.line_scanner import Scanned, Scanner
 from rrcdata.formats.icdar.line_syntax import QUADS
 from rrcdata.formats.icdar.rctw_files import IN_QUOTES, NAME, RctwOptions, Task, choose_files, without_prefix
 from rrcdata.formats.parsing import line_faults
 from rrcdata.formats.parsing.fields import FieldsError
 from rrcdata.formats.parsing.marks import UNQUOTED, with_marks
-from rrcdata.formats.parsing.picture_texts import PictureText
+from rrcdata.formats.parsing.picture_texts import PictureText, TextBlock
 from rrcdata.formats.parsing.rows import csv_text, is_blank, is_table, split_row, starts_with_points, unsaved
 
 SEPARATORS = (",", ";", "\t")
@@ -65,10 +65,10 @@ def read(request: ReadRequest[RctwOptions], log: Log) -> Reading:
         numbered = False
     layout = decide_layout(files.sample, LineOptions.model_construct(fields="text", numbered=numbered), log)
     ending = _common_ending(files.sample, log) if task == "2" else ""
-    bare = (_as_released(layout.bare(file, log), task, ending) for file in files)
-    scanner = partial(Scanner, QUADS, log, guessing=False, expects_confidence=False)
+    bare = (_released_block(layout.bare_block(block, log), task, ending) for block in files.blocks(request.batch_size))
+    scanner = Scanner(QUADS, log, guessing=False, expects_confidence=False)
     role = "results" if task else files.texts.role
-    batches = (_labels(lines, task, log) for lines in scan_in_batches(bare, scanner, request.is_full))
+    batches = (_labels(lines, task, log) for lines in scanner.batches(bare, request.is_full))
     return Reading(files.texts.wheres(), (replace(batch, role=role) for batch in batches))
 
 
@@ -89,6 +89,11 @@ def _common_ending(sample: Sequence[PictureText], log: Log) -> str:
         return ""
     log.add("line-ending", Place(sample[0].where), cause="every line ends in a separator, which was dropped", cure="")
     return endings.pop()
+
+
+def _released_block(block: TextBlock, task: Task | None, ending: str) -> TextBlock:
+    released = block.prepared(partial(_as_released, task=task, ending=ending), changes_plain=bool(ending))
+    return released._replace(ids=list(map(without_prefix, block.ids)))
 
 
 def _as_released(file: PictureText, task: Task | None, ending: str) -> PictureText:

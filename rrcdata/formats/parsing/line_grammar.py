@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,25 +24,12 @@ _BROKEN = r"(?:nan|inf|null|None|(?=[OolI]*\d)[\d.]*[OolI][\d.OolI]*)"
 # A text that is really the rest of an outline, after a number that was mistyped or left out.
 DAMAGED_OUTLINE = re.compile(rf"(?:{_BROKEN}|),{_PLAIN}(?:,|$)|{_PLAIN},(?:{_BROKEN}(?:,|$)|,)")
 MARKED = re.compile(rf" ?(?:(?:[01]|\d{{1,3}}\.\d+), ?)?{MARKER}")  # perhaps after a confidence
-_NO_DOUBT = rf"(?!{MARKER}|[^\S\n]*-?[\d.]+[^\S\n]*,[^\S\n]*-?\d)"
 
 
 class OutlineRow(NamedTuple):
     row: Row
     marked: bool  # the marker stood before its text
     only_text: bool = False  # and no confidence before the marker
-
-
-@cache
-def plain_file(count: int | None, *, decimals: bool) -> re.Pattern[str]:
-    """For `findall` on a whole file of plain lines. Groups: the numbers, and the rest with its comma."""
-    number = _PLAIN if decimals else "-?[0-9]++"
-    if count:
-        numbers = ",".join([number] * count)
-        return re.compile(rf"^({numbers})(,{_NO_DOUBT}.*)?$", re.MULTILINE)
-    point = f"{number},{number}"
-    text = rf"(?!{MARKER}|{re.escape(BARS)}|{DAMAGED_OUTLINE.pattern})[^-+.\d\s].*"
-    return re.compile(rf"^({point}(?:,{point}(?=,|$))*+)(,{text})?$", re.MULTILINE)
 
 
 def with_marker_for_bars(line: str) -> str:

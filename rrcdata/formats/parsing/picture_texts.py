@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from rrcdata.core import limits
 from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, ids_of, natural_key
 from rrcdata.core.labels import Labels, Role
@@ -14,6 +15,7 @@ from rrcdata.files.source import Source, common_folder
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.rows import is_blank, is_prose, split_row
 
+_BLOCK_BYTES = 1 << 19  # of files that are parsed at once
 _RESULT_NAME = re.compile(r"res_|task\d_", re.IGNORECASE)
 _PREFIXED = re.compile(r"(?:^|/)(?:gt|res|poly_gt)_[^/]*$", re.IGNORECASE)
 _MISNAMED = re.compile(r"(?:^|/)(?:gt|res)_[^/]*txt[^/]*$", re.IGNORECASE)
@@ -31,12 +33,42 @@ class PictureText(NamedTuple):
 
     @property
     def picture_name(self) -> str | None:
-        """Where the file is named after the whole of it, as img_1.png.txt is."""
-        inner = self.name.rpartition(".")[0]
-        if "." not in inner or not inner.lower().endswith(PICTURE_SUFFIXES):
-            return None
-        suffix = inner[inner.rfind(".") :]
-        return self.id.removesuffix(suffix) + suffix
+        return picture_name_of(self.id, self.name)
+
+
+def picture_name_of(picture_id: str, name: str) -> str | None:
+    """Where a label file is named after the whole of it, as img_1.png.txt is."""
+    inner = name.rpartition(".")[0]
+    if "." not in inner or not inner.lower().endswith(PICTURE_SUFFIXES):
+        return None
+    suffix = inner[inner.rfind(".") :]
+    return picture_id.removesuffix(suffix) + suffix
+
+
+class TextBlock(NamedTuple):
+    """A run of files as columns, for a parser that takes many at once."""
+
+    ids: list[str]
+    names: list[str]
+    wheres: list[str]
+    texts: Sequence[str | None]  # whole, with any line ends; None for a file that must be read by itself
+    file: Callable[[int], PictureText | None]  # one of them by itself; None if it went to the log instead
+
+    @staticmethod
+    def of(files: Sequence[PictureText]) -> "TextBlock":
+        ids = [file.id for file in files]
+        names = [file.name for file in files]
+        wheres = [file.where for file in files]
+        return TextBlock(ids, names, wheres, ["\n".join(file.lines) for file in files], files.__getitem__)
+
+    def prepared(self, prepare: Callable[[PictureText], PictureText], *, changes_plain: bool) -> "TextBlock":
+        """For a step before the parser. If it changes even plain lines of points, every file is read by itself."""
+
+        def file(position: int) -> PictureText | None:
+            found = self.file(position)
+            return found and prepare(found)
+
+        return self._replace(texts=[None] * len(self.ids) if changes_plain else self.texts, file=file)
 
 
 class PictureTexts:
@@ -80,19 +112,62 @@ class PictureTexts:
 
     def read(self, names: Sequence[str], log: Log) -> Iterator[PictureText]:
         """Notes, and files that cannot be decoded, go to the log instead."""
+        return filter(None, map(partial(self._file, log=log), names, self._source.read_all(names)))
+
+    def _file(self, name: str, data: bytes, log: Log) -> PictureText | None:
         source = self._source
-        for name, data in zip(names, source.read_all(names), strict=True):
-            try:
-                lines = source.lines(name, data)
-            except RrcdataError as error:
-                if error.findings[0].code != "bad-encoding":
-                    raise
-                log.extend(error.findings)
-                continue
-            if _NUMBERS.match(lines[0]) or source.is_file or _is_label_name(name) or not _is_note(lines):
-                yield PictureText(self._ids[name], name, source.where(name), lines)
-            else:
-                log.add("passed-over", Place(source.where(name)))
+        try:
+            lines = source.lines(name, data)
+        except RrcdataError as error:
+            if error.findings[0].code != "bad-encoding":
+                raise
+            log.extend(error.findings)
+            return None
+        if _NUMBERS.match(lines[0]) or source.is_file or _is_label_name(name) or not _is_note(lines):
+            return PictureText(self._ids[name], name, source.where(name), lines)
+        log.add("passed-over", Place(source.where(name)))
+        return None
+
+    def blocks(self, most: int, log: Log) -> Iterator[TextBlock]:
+        """All the files, no more than `most` at once."""
+        start = 0
+        for contents in _in_blocks(progress(self._source.read_all(self.names), len(self.names), "reading"), most):
+            yield self._block(self.names[start : start + len(contents)], contents, log)
+            start += len(contents)
+
+    def _block(self, names: list[str], contents: list[bytes], log: Log) -> TextBlock:
+        return TextBlock(
+            ids=[self._ids[name] for name in names],
+            names=names,
+            wheres=list(map(self._source.where, names)),
+            texts=list(map(self._text, names, contents)),
+            file=lambda position: self._file(names[position], contents[position], log),
+        )
+
+    def _text(self, name: str, data: bytes) -> str | None:
+        """None if `_file` may have something to say of it."""
+        try:
+            return self._source.text(name, data) if len(data) <= limits.LINE_LENGTH else None
+        except RrcdataError:
+            return None
+
+
+def _in_blocks(contents: Iterable[bytes], most: int) -> Iterator[list[bytes]]:
+    block = []
+    size = 0
+    try:
+        for data in contents:
+            block.append(data)
+            size += len(data)
+            if len(block) >= most or size >= _BLOCK_BYTES:
+                yield block
+                block = []
+                size = 0
+    except (RrcdataError, OSError):  # the refusal is to list the faults of the files before this one too
+        yield block
+        raise
+    if block:
+        yield block
 
 
 def label_stems(labels: Labels, format_name: str) -> list[str]:
