@@ -1,6 +1,8 @@
 """The areas that words and detections share, for a whole dataset at once."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +20,7 @@ Fill = Callable[[Shapes], Objects]  # the valid geometry that outlines stand for
 # Clipping and GEOS agree to about 1e-13; a ratio this near a threshold is left to GEOS.
 MARGIN = 1e-7
 _BLOCK = 4096  # pairs clipped at once: few enough to stay in the processor's cache
+_THREADS = min(os.cpu_count() or 1, 4)  # more would mostly wait for the lock
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 
 
@@ -91,12 +94,18 @@ def overlaps(
     """
     word_area = np.abs(words.signed_areas())
     detection_area = np.abs(detections.signed_areas())
-    found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
-    for start, stop in batches(word_offsets + detection_offsets, 1 << 16):
+
+    def within(run: tuple[int, int]) -> tuple[Ints, Ints, Floats]:
+        start, stop = run
         some_words = _Outlines.of(words, word_area, word_offsets[start : stop + 1])
         some_detections = _Outlines.of(detections, detection_area, detection_offsets[start : stop + 1])
         pairs = _measured_pairs(some_words, some_detections, thresholds, fill)
-        found.append((pairs.word + some_words.first, pairs.detection + some_detections.first, pairs.shared))
+        return pairs.word + some_words.first, pairs.detection + some_detections.first, pairs.shared
+
+    runs = list(batches(word_offsets + detection_offsets, 1 << 16))
+    found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
+    with ThreadPoolExecutor(_THREADS) as threads:  # NumPy and GEOS work without the interpreter lock
+        found += threads.map(within, runs) if len(runs) > 1 else map(within, runs)
     word, detection, shared = (np.concatenate(column) for column in zip(*found, strict=True))
     return Overlaps(word, detection, shared, word_area, detection_area)
 
