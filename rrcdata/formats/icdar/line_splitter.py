@@ -54,7 +54,10 @@ class LineSplitter:
         if not self._syntax.quoted:
             return None
         separators = [row.separator for row in self.rows.values() if not row.spaced]
-        return {" ": "spaces", ",": "commas"}.get(separators[-1]) if separators else None
+        last = separators[-1] if separators else None
+        if last == "," and any(row.rest for row in self.rows.values()):  # results have bare commas anyway
+            return "commas"
+        return "spaces" if last == " " else None
 
     def _split(self, number: int, line: str) -> Row | None:
         count = self._syntax.numbers
