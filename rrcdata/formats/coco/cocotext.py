@@ -156,7 +156,7 @@ def _write(batches: Spool, out: Output, options: CocoTextOptions) -> None:
 
 
 def _results(piece: coco_writer.Numbered, categories: Categories) -> list[dict[str, Any]]:
-    items = msgspec.to_builtins(coco_writer.annotations(piece, categories))
+    items = coco_writer.annotations(piece, categories)
     shared_keys = ("image_id", "category_id", "bbox", "score")
     rows = zip(items, piece.labels.regions.text, strict=True)
     return [{key: item[key] for key in shared_keys} | {"utf8_string": text} for item, text in rows]
