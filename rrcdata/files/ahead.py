@@ -8,14 +8,14 @@ Item = TypeVar("Item")
 Done = TypeVar("Done")
 
 
-def worked_ahead(work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
-    """Like `map`, but a thread works on each item while the caller uses the last result and makes the next item."""
+def worked_ahead(work: Callable[[Item], Done], items: Iterable[Item], threads: int = 1) -> Iterator[Done]:
+    """Like `map`, but threads do the work while the caller uses earlier results and makes further items."""
     waiting: list[Future[Done]] = []
-    with ThreadPoolExecutor(1) as thread:
+    with ThreadPoolExecutor(threads) as pool:
         try:
             for item in items:
-                waiting.append(thread.submit(work, item))
-                if len(waiting) > 1:
+                waiting.append(pool.submit(work, item))
+                if len(waiting) > threads:
                     yield waiting.pop(0).result()
         except Exception:  # as with `map`, what came before a fault still arrives
             yield from (future.result() for future in waiting)

@@ -1,9 +1,8 @@
 """Writing COCO datasets and result lists."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 import numpy as np
@@ -14,9 +13,10 @@ from rrcdata.core.headers import Header, Headers
 from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import KINDS, Labels, Pictures
 from rrcdata.core.profile import Profile
-from rrcdata.core.shapes import plain_numbers
+from rrcdata.files.ahead import worked_ahead
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats import json_columns as json
 from rrcdata.formats.coco.annotation import checksum
 from rrcdata.formats.coco.header import NAME, TEXT_CATEGORY, USUAL_HEADER, Categories, Licences
 from rrcdata.formats.coco.numbering import guessed_numbers, picture_numbers
@@ -26,29 +26,21 @@ from rrcdata.formats.contract import Holds
 from rrcdata.formats.parsing.json_files import known, write_joined
 from rrcdata.formats.pieces import pieces
 
-_LINE_REGIONS = 1 << 11  # about so many annotations stand on one line of the file
+_LINE_REGIONS = 1 << 13  # about so many annotations stand on one line of the file
 
 MoreKeys = Callable[[Labels], list[dict[str, Any]]]  # gives what a dialect adds to each region's annotation
 
 
-class Attributes(msgspec.Struct, gc=False):
-    text: str
+class Annotation(msgspec.Struct, gc=False):
+    """What a format that is akin to COCO takes of an annotation."""
 
-
-class Annotation(msgspec.Struct, omit_defaults=True, gc=False):
-    """Structs are made and encoded in half the time of dicts. Only those that gain other keys become dicts."""
-
-    id: int
-    image_id: int
-    category_id: int
-    bbox: list[float]
+    image_id: Any
+    id: Any
+    bbox: list[int | float]
     area: float
     iscrowd: int
-    segmentation: tuple[list[float]]
-    text: str | None = None  # MMOCR looks here
-    attributes: Attributes | None = None  # and Datumaro here
-    score: float | None = None
-    script: str | None = None
+    segmentation: tuple[list[int | float]]
+    text: str | None = None
 
 
 class Numbered(NamedTuple):
@@ -87,7 +79,7 @@ def write_file(
     if batches.profile.role == "results":
         numbers = result_numbers(batches, options, out.log)
         with out.open(out.main) as file:
-            write_joined(file, _annotation_lines(batches, numbers, categories, more_keys))
+            _write_annotations(file, numbered_pieces(batches, numbers), categories, more_keys)
             file.write(b"\n")
         return
 
@@ -100,7 +92,7 @@ def write_file(
         write_joined(file, _images(batches, numbers, licences), separator=b",")
         if not batches.profile.unlabelled:  # an empty list would say that there is no text
             file.write(b',\n"annotations":')
-            write_joined(file, _annotation_lines(batches, numbers, categories, more_keys))
+            _write_annotations(file, numbered_pieces(batches, numbers), categories, more_keys)
         file.write(b"}\n")
 
 
@@ -133,15 +125,21 @@ def _images(batches: Spool, numbers: list[int], licences: Licences) -> Iterator[
         ]
 
 
-def _annotation_lines(
-    batches: Spool, numbers: list[int], categories: Categories, more_keys: MoreKeys | None
-) -> Iterator[list[Any]]:
-    for piece in numbered_pieces(batches, numbers):
-        items = annotations(piece, categories)
-        if more_keys:
-            additions = more_keys(piece.labels)
-            items = [item | added for item, added in zip(msgspec.to_builtins(items), additions, strict=True)]
-        yield items
+def _write_annotations(
+    file: BinaryIO, pieces: Iterable[Numbered], categories: Categories, more_keys: MoreKeys | None
+) -> None:
+    """A line for each piece."""
+    filled = ((piece, categories.numbers(piece.labels)) for piece in pieces if len(piece.labels.regions))
+    file.write(b"[")
+    for position, (labels, line) in enumerate(worked_ahead(lambda job: (job[0].labels, _plain_json(*job)), filled, 2)):
+        if more_keys or not labels.regions.extra.all_null:
+            items = _with_extras(line, labels)
+            if more_keys:
+                items = [item | added for item, added in zip(items, more_keys(labels), strict=True)]
+            line = msgspec.json.encode(items)
+        file.write(b",\n" if position else b"")
+        file.write(memoryview(line)[1:-1])
+    file.write(b"]")
 
 
 def numbered_pieces(batches: Spool, image_ids: list[int]) -> Iterator[Numbered]:
@@ -166,39 +164,53 @@ def _kept_annotation_ids(batches: Spool) -> list[int] | None:
     return ids if usable and len(set(ids)) == len(ids) else None
 
 
-def plain_annotations(piece: Numbered, category_ids: list[Any] | None = None) -> list[Annotation]:
-    """From the table's own columns, with nothing from `extra`."""
+def _plain_json(piece: Numbered, category_ids: list[Any]) -> bytes:
+    """The list of annotations from the table's own columns, with nothing from `extra`."""
     regions = piece.labels.regions
-    bounds = regions.shapes.bounds()
-    boxes = np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]])
-    texts = regions.text.tolist()
-    columns = {  # in the order of the fields
-        "id": piece.annotation_ids,
-        "image_id": [piece.image_ids[picture] for picture in piece.labels.owner.tolist()],
-        "category_id": category_ids or repeat(TEXT_CATEGORY["id"]),
-        "bbox": plain_numbers(boxes.round(9)),
-        "area": np.abs(regions.shapes.signed_areas()).round(9).tolist(),
-        "iscrowd": regions.ignore.astype(int).tolist(),
-        "segmentation": [(polygon,) for polygon in regions.shapes.flat()],
-        "text": texts,
-        "attributes": [None if text is None else Attributes(text) for text in texts],
-        "score": regions.confidence.tolist(),
-        "script": regions.script.tolist(),
-    }
-    return list(map(Annotation, *columns.values()))
+    shapes = regions.shapes
+    each = np.arange(len(regions) + 1)
+    bounds = shapes.bounds()
+    boxes = np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]]).round(9)
+    polygons = json.lists(json.numbers(shapes.xy.ravel()), 2 * shapes.offsets)
+    texts = json.strings(regions.text)
+    items = json.objects(
+        id=json.values(list(piece.annotation_ids)),
+        image_id=json.values(piece.image_ids)[piece.labels.owner],
+        category_id=json.values(category_ids).or_else("null"),
+        bbox=json.lists(json.numbers(boxes.ravel()), 4 * each),
+        area=json.values(np.abs(shapes.signed_areas()).round(9).tolist()),
+        iscrowd=json.numbers(regions.ignore.astype(float)),
+        segmentation=json.lists(polygons, each),
+        text=texts,  # MMOCR looks here
+        attributes=json.objects(text=texts),  # and Datumaro here
+        score=json.values(regions.confidence.tolist()),
+        script=json.strings(regions.script),
+    )
+    return json.as_list(items)
 
 
-def annotations(piece: Numbered, categories: Categories) -> list[Any]:
-    """With what `extra` has kept of a COCO source."""
-    items: list[Any] = plain_annotations(piece, categories.numbers(piece.labels))
-    extras = piece.labels.regions.extra
+def plain_annotations(piece: Numbered) -> list[Annotation]:
+    category_ids = [TEXT_CATEGORY["id"]] * len(piece.labels.regions)
+    return msgspec.json.decode(_plain_json(piece, category_ids), type=list[Annotation])
+
+
+def annotations(piece: Numbered, categories: Categories) -> list[dict[str, Any]]:
+    return _with_extras(_plain_json(piece, categories.numbers(piece.labels)), piece.labels)
+
+
+def _with_extras(plain_json: bytes, labels: Labels) -> list[dict[str, Any]]:
+    """The annotations with what `extra` has kept of a COCO source."""
+    items: list[dict[str, Any]] = msgspec.json.decode(plain_json)
+    extras = labels.regions.extra
     for position, kept in zip(np.flatnonzero(extras.present).tolist(), extras[extras.present], strict=True):
-        items[position] = _restored(items[position], extra.unpack(NAME, kept))
+        _restore(items[position], extra.unpack(NAME, kept))
     return items
 
 
-def _restored(annotation: Annotation, kept: dict[str, Any]) -> dict[str, Any]:
-    item: dict[str, Any] = msgspec.to_builtins(annotation)
+def _restore(item: dict[str, Any], kept: dict[str, Any]) -> None:
+    outline = item["segmentation"][0]
+    text = item.get("text")
+    ignore = bool(item["iscrowd"])
     kept.pop("id", None)
     kept.pop("category", None)
     spelling = kept.pop("spelling", {})
@@ -206,7 +218,7 @@ def _restored(annotation: Annotation, kept: dict[str, Any]) -> dict[str, Any]:
     item["segmentation"] = [*item["segmentation"], *kept.pop("more_polygons", [])]
     if isinstance(kept.get("mask"), dict):
         item["segmentation"] = kept.pop("mask")
-    if "mask" in spelling and spelling["mask"]["outline"] == checksum(annotation.segmentation[0]):
+    if "mask" in spelling and spelling["mask"]["outline"] == checksum(outline):
         item |= spelling["mask"]["fields"]
     if "attributes" in kept:
         kept["attributes"] = item.get("attributes", {}) | kept["attributes"]
@@ -214,5 +226,4 @@ def _restored(annotation: Annotation, kept: dict[str, Any]) -> dict[str, Any]:
             item.setdefault("text", None)  # so that no reader takes an attribute for it
     item |= extra.as_named(kept)
     if spelling:
-        put_back(item, spelling, annotation.text, ignore=bool(annotation.iscrowd))
-    return item
+        put_back(item, spelling, text, ignore=ignore)
