@@ -50,16 +50,17 @@ def _boundary_within(a: Floats, b: Floats, reach: Floats, *, shared_edges: bool)
     ex = bx[_NEXT] - bx
     ey = by[_NEXT] - by
     start = ex * (ay - by) - ey * (ax - bx)  # positive inside
-    end = start[:, _NEXT]
+    end = start.take(_NEXT, axis=1)  # an index would give another memory layout, which slows all below
     with np.errstate(divide="ignore", invalid="ignore"):
         crossing = start / (start - end)
     enter = np.where((start < 0) & (end >= 0), crossing, 0).max(axis=0)
     leave = np.where((start >= 0) & (end < 0), crossing, 1).min(axis=0)
     outside = (start < 0) & (end < 0)
-    aligned = np.abs(start) + np.abs(end) <= 1e-6 * reach**2
-    if aligned.any():  # an edge that both have counts once, and not at all if they only touch along it
-        same_way = ex * (ax[_NEXT] - ax) + ey * (ay[_NEXT] - ay) > 0
-        outside |= (start == 0) & (end == 0) & ~(same_way & shared_edges)
+    aligned = (np.abs(start) + np.abs(end) <= 1e-6 * reach**2).any(axis=(0, 1))
+    # An edge that both have counts once, and not at all if they only touch along it.
+    few = np.flatnonzero(aligned)
+    same_way = ex[..., few] * (ax[_NEXT] - ax)[:, few] + ey[..., few] * (ay[_NEXT] - ay)[:, few] > 0
+    outside[..., few] |= (start[..., few] == 0) & (end[..., few] == 0) & ~(same_way & shared_edges)
     share = np.where(outside.any(axis=0), 0, np.maximum(leave - enter, 0))
     shoelace = (share * (ax * ay[_NEXT] - ay * ax[_NEXT])).sum(axis=0)
-    return _Boundary(shoelace, aligned.any(axis=(0, 1)))
+    return _Boundary(shoelace, aligned)
