@@ -38,7 +38,7 @@ class Tally:
     kept: Mask
     matches: Matches
     ranked: bool = False  # the confidences rank the detections, which gives an AP
-    per_picture: dict[str, Floats] = field(default_factory=dict)  # where the script's own figures are irregular
+    per_picture: Callable[[], dict[str, Floats]] = dict  # where the script's own figures are irregular; made on demand
     credit: Floats | None = None  # for each word, the share of the full credit that its match earned, if that varies
     totals: dict[str, float] = field(default_factory=dict)  # the metrics that do not follow from the counts
     causes: Objects | None = None  # for each word, its cause in the report where the matches cannot show it, or None

@@ -81,7 +81,7 @@ class Run:
             wordless = counts["gt_care"] == 0
             precision = np.where(wordless, counts["det_care"] == 0, figures["precision"])
             figures |= f_measure(precision, np.where(wordless, 1.0, figures["recall"]))
-        return figures | self.tally.per_picture | counts
+        return figures | self.tally.per_picture() | counts
 
     @cached_property
     def lost(self) -> Floats:

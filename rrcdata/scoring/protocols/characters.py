@@ -72,12 +72,19 @@ def set_up(paired: PairedLabels, log: Log) -> Scene:
     detection_quads = _quadrilaterals(paired.found, log)
     words = Side.of(word_quads)
     detections = Side.of(detection_quads)
-    # The truth against itself: `word` is the region that is cut, and `detection` the one that is cut out of it.
-    mutual = overlaps(word_quads, paired.truth.offsets, word_quads, paired.truth.offsets, thresholds=())
-    mutual = mutual.where(~paired.cared[mutual.word] & paired.cared[mutual.detection])
-    words.cut(mutual.word, words.filled[mutual.detection])
+    _cut_out_cared(words, word_quads, paired)
     pairs = overlaps(word_quads, paired.truth.offsets, detection_quads, paired.found.offsets)
     return Scene(words, detections, after_cuts(pairs, words, detections))
+
+
+def _cut_out_cared(words: Side, quads: Shapes, paired: PairedLabels) -> None:
+    """Each do-not-care region loses the cared-for words that lie on it."""
+    ignored = np.flatnonzero(~paired.cared)
+    cared = np.flatnonzero(paired.cared)
+    ignored_offsets = np.searchsorted(ignored, paired.truth.offsets)
+    cared_offsets = np.searchsorted(cared, paired.truth.offsets)
+    pairs = overlaps(quads.take(ignored), ignored_offsets, quads.take(cared), cared_offsets, thresholds=())
+    words.cut(ignored[pairs.word], words.filled[cared[pairs.detection]])
 
 
 def after_cuts(pairs: Overlaps, words: Side, detections: Side) -> Overlaps:

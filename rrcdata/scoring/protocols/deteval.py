@@ -1,6 +1,7 @@
 """Rectangles with inclusive pixels: the portal's ic13 and deteval, Wolf's program, and the 2003 measure."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -106,7 +107,7 @@ def _with_portal_figures(tally: Tally, paired: PairedLabels) -> Tally:
     no_detections = paired.found.counts == 0
     precision = np.where(has_words, usual["precision"], no_regions & no_detections)
     recall = np.where(has_words, usual["recall"], no_regions | ~no_detections)
-    return replace(tally, per_picture=f_measure(precision, recall))
+    return replace(tally, per_picture=partial(f_measure, precision, recall))
 
 
 def credit_wolf_splits(ledger: Ledger, links: list[Link], options: AreaOptions) -> None:
@@ -157,7 +158,7 @@ def _ic03(paired: PairedLabels, options: Options, log: Log) -> Tally:
     good = match > 0.5  # the measure has no matches, and reports need some
     shown = one_to_one(pairs.where(good), -match[good])
     matches = Matches(shown.word, shown.detection, np.ones(len(shown.word), bool))
-    return Tally(counts, cared, kept, matches, per_picture=figures)
+    return Tally(counts, cared, kept, matches, per_picture=figures.copy)
 
 
 def _mean_best(labels: Labels, region: Ints, match: Floats) -> Floats:

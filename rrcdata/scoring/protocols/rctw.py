@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -43,8 +44,12 @@ def _detection(paired: PairedLabels, options: Options, log: Log) -> Tally:
     counts |= {"matched": found.per_picture(hit), "duplicates": found.per_picture(duplicate)}
     tally = Tally(counts, cared, kept, matches, credit=np.ones(len(cared)))
     ranking = ranked_hits(paired, tally)
-    per_picture = {"ap": interpolated_ap_of_each(ranking, counts["gt_care"])}
+    per_picture = partial(_ap_of_each, ranking, counts["gt_care"])
     return replace(tally, totals=_at_best_rank(ranking, len(cared)), per_picture=per_picture)
+
+
+def _ap_of_each(ranking: Ranking, lines: Ints) -> dict[str, Floats]:
+    return {"ap": interpolated_ap_of_each(ranking, lines)}
 
 
 def _require_confidences(found: Labels, log: Log) -> None:
