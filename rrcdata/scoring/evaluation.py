@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from rrcdata.core.findings import (
     NOT_JSON,
     Finding,
@@ -165,6 +167,7 @@ def _load_sides(sides: Sequence[Side], options: ReadOptions, log: Log, *, of_mas
         with gathering_faults(log, "--pred-from" if position else "--gt-from"):
             loaded.append(_load_side(source, own, reading))
             _pass_on(reading.findings, role, log)
+        pa.default_memory_pool().release_unused()  # the batches leave gaps that are too small for what follows
     log.check()
     return loaded
 
