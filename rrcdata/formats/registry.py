@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rrcdata.core.catalogue import Catalogue
 from rrcdata.core.findings import Finding, Log, Place, UsageError, misuse
 from rrcdata.core.options import choose, parse_options
 from rrcdata.formats.contract import Format
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
-from rrcdata.formats.plugin import FormatPlugin, as_format
+
+if TYPE_CHECKING:
+    from rrcdata.formats.plugin import FormatPlugin
 
 
 class Listed(NamedTuple):
@@ -86,12 +88,18 @@ class _Installed(NamedTuple):
     findings: tuple[Finding, ...]
 
 
-def register(plugin: FormatPlugin) -> None:
+def register(plugin: "FormatPlugin") -> None:
     """Add a format to this process. Registering its name again replaces it, as when a notebook's cell runs twice."""
-    format = as_format(plugin, _COMMON_SUFFIXES)
+    format = _as_format(plugin)
     if format.name in LISTED:
         raise misuse(f"the format {format.name} is built in", "Give the plug-in another name.")
     _registered[format.name] = format
+
+
+def _as_format(plugin: "FormatPlugin") -> Format[Any]:
+    from rrcdata.formats.plugin import as_format  # on use, so that a command without plug-ins starts sooner
+
+    return as_format(plugin, _COMMON_SUFFIXES)
 
 
 @cache
@@ -100,7 +108,7 @@ def _installed() -> _Installed:
     log = Log()
     for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
         try:
-            format = as_format(entry.load(), _COMMON_SUFFIXES)
+            format = _as_format(entry.load())
             if format.name in LISTED or format.name in formats:
                 raise ValueError(f"there already is a format {format.name}")
             formats[format.name] = format
