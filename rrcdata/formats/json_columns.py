@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 import pyarrow as pa
-from pyarrow._compute import JoinOptions, SplitPatternOptions, call_function
+from pyarrow._compute import JoinOptions, call_function
 
 from rrcdata.core import arrow
 from rrcdata.core.arrays import Floats, Ints
@@ -22,7 +22,7 @@ def values(items: Sequence[Any]) -> Texts:
         return Texts.repeat(None, len(items))
     encoded = msgspec.json.encode(items).decode()[1:-1]
     if items and not any(sign in encoded for sign in '"[{n'):  # then every comma stands between two numbers
-        return Texts(call_function("split_pattern", [Texts.of([encoded]).array], SplitPatternOptions(",")).values)
+        return Texts.of([encoded]).split(",")
     return Texts.of([None if item is None else _encoded(item) for item in items])
 
 

@@ -8,12 +8,12 @@ import msgspec
 import numpy as np
 
 from rrcdata.core import extra
+from rrcdata.core.ahead import worked_ahead
 from rrcdata.core.findings import Log
 from rrcdata.core.headers import Header, Headers
 from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import KINDS, Labels, Pictures
 from rrcdata.core.profile import Profile
-from rrcdata.files.ahead import worked_ahead
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats import json_columns as json

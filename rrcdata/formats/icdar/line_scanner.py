@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rrcdata.core import extra
+from rrcdata.core.ahead import worked_ahead
 from rrcdata.core.arrays import Ints, offsets_of, ranges
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.shapes import Shapes
-from rrcdata.files.ahead import worked_ahead
 from rrcdata.formats.icdar.line_splitter import LineSplitter
 from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.parsing.picture_texts import PictureText, TextBlock, picture_name_of

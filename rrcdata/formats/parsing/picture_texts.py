@@ -213,9 +213,9 @@ def _is_stray(source: Source, name: str) -> bool:
 
 def _report_misnamed(source: Source, names: list[str], log: Log) -> None:
     """Files such as gt_img_1.txt.bak."""
-    if len(names) == len(source.names):
+    if len(names) == len(source.listing.others):
         return
-    left_out = {name for name in source.names if "txt" in name}.difference(names)
+    left_out = {name for name in source.listing.others if "txt" in name}.difference(names)
     for name in sorted(filter(_MISNAMED.search, left_out)):
         log.add("passed-over", Place(source.where(name)), cause="passed over for its extension")
 

@@ -47,7 +47,7 @@ def plain_lines(texts: Sequence[str | None], count: int | None) -> PlainLines:
     files = Texts.of(texts)
     by_file = call_function("split_pattern", [files.to_arrow()], SplitPatternOptions("\n"))
     all_offsets = arrow.to_numbers(by_file.offsets, 0)
-    fitting = _matches(by_file.values, _line_pattern(count))
+    fitting = arrow.matches(by_file.values, _line_pattern(count))
     unfit = ~fitting
     last = all_offsets[1:][files.present] - 1
     unfit[last] &= Texts(by_file.values)[last] != ""  # a final line end starts no line
@@ -59,7 +59,7 @@ def plain_lines(texts: Sequence[str | None], count: int | None) -> PlainLines:
     counts, rests, doubtful = _after_count(cells, count) if count else _after_outlines(lines)
 
     is_plain = files.present & (_sums(unfit, all_offsets) == 0) & (_sums(doubtful, offsets) == 0)
-    is_plain &= ~_matches(files.to_arrow(), _LIKE_TESSERACT)
+    is_plain &= ~arrow.matches(files.to_arrow(), _LIKE_TESSERACT)
     if count is None:  # where only some outlines have a text, the last numbers of the others may be one
         with_texts = _sums(rests.present, offsets)
         is_plain &= (with_texts == 0) | (with_texts == np.diff(offsets))
@@ -94,10 +94,6 @@ def _points(cells: arrow.Array, counts: Ints) -> Shapes:
     spelled = arrow.compute("take", cells.values, arrow.from_numbers(ranges(starts, counts)))
     numbers = arrow.to_numbers(arrow.cast(spelled, pa.float64()), 0) + 0.0  # so that -0 is 0
     return Shapes(numbers.reshape(-1, 2), offsets_of(counts // 2))
-
-
-def _matches(texts: arrow.Array, pattern: str) -> Mask:
-    return arrow.to_mask(call_function("match_substring_regex", [texts], MatchSubstringOptions(pattern)))
 
 
 def _commas(texts: arrow.Array) -> Ints:
