@@ -76,7 +76,7 @@ class PictureSearch:
 
     def at_stated_paths(self, pictures: Pictures) -> PictureFiles:
         """The pictures that need no search."""
-        return self.paths.found(plain_file_names(pictures))
+        return self.paths.found(plain_file_names(pictures, self.paths.only_extension))
 
     @property
     def is_judged(self) -> bool:
@@ -188,8 +188,10 @@ def find_pictures(labels: Labels, log: Log) -> Labels:
     labels = with_places(labels, log)
     pictures = labels.pictures
     differing = pictures.picture.present & ~pictures.embedded & (pictures.file_name != pictures.picture.name)
-    names = map(_true_name, pictures.file_name[differing].tolist(), pictures.picture.name[differing].tolist())
-    return labels.with_pictures(file_name=pictures.file_name.changed(differing, names))
+    stated = differing & pictures.file_name.present
+    names = map(_true_name, pictures.file_name[stated], pictures.picture.name[stated])
+    found = pictures.file_name.replaced(differing, pictures.picture.name)
+    return labels.with_pictures(file_name=found.changed(stated, names))
 
 
 def _true_name(stated: str | None, found: str) -> str:

@@ -41,10 +41,16 @@ def wanted_pictures(pictures: Pictures) -> Iterator[Wanted]:
             yield Wanted(name, name == picture_id or _is_named_after(base_name(name), file), file)
 
 
-def plain_file_names(pictures: Pictures) -> Texts:
-    """The file names that can mean nothing but the file of that path, if there is one. The others are null."""
-    doubtful = Texts.for_each(pictures.file, _why_names_are_doubtful).present | (pictures.file_name == pictures.id)
-    return pictures.file_name.replaced(doubtful, None)
+def plain_file_names(pictures: Pictures, extension: str | None) -> Texts:
+    """The file names that can mean nothing but the file of that path, if there is one. The others are null.
+
+    `extension` is that of all the files, if they have the same.
+    """
+    names = pictures.file_name.or_else(pictures.id.between("", extension)) if extension else pictures.file_name
+    if names.all_null:
+        return names
+    doubtful = Texts.for_each(pictures.file, _why_names_are_doubtful).present | (names == pictures.id)
+    return names.replaced(doubtful, None)
 
 
 def _why_names_are_doubtful(label_file: str | None) -> str | None:

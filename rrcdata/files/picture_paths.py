@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import numpy as np
+
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import folders_above
 from rrcdata.core.name_columns import relative_names
@@ -20,16 +22,25 @@ class PicturePaths:
     def __init__(self, files: Iterable[PictureFile]) -> None:
         self.count = 0
         self.stores: dict[Store, None] = {}
-        self._shared: list[str] = []  # the folder that all the files are in, once there are any
+        self._folders: set[str] = set()
+        self._extensions: set[str] = set()
         self._hashes = sorted_hashes(self._chunks(iter(files)))
+        self._above_all = folders_above(common_folder([folder and f"{folder}/" for folder in self._folders]))
 
     def _chunks(self, files: Iterator[PictureFile]) -> Iterator[Texts]:
         while chunk := list(islice(files, _CHUNK)):
             self.count += len(chunk)
             self.stores |= dict.fromkeys({id(file.store): file.store for file in chunk}.values())
-            names = [file.name for file in chunk if not isinstance(file.store, BrokenLinks)]
-            self._shared = [common_folder(self._shared + names)] if names else self._shared
-            yield Texts.of(name for name in names if name.isprintable())  # Arrow takes no bytes that are not UTF-8
+            # Arrow takes no name that is not UTF-8. Such a one gets a question mark here, and is left to the index.
+            paths = Texts.of(file.name.encode(errors="replace").decode() for file in chunk)
+            self._folders.update(paths.cut("/", from_end=True)[0].distinct())
+            self._extensions.update(paths.cut(".", from_end=True)[1].distinct())
+            yield paths[np.array([not isinstance(file.store, BrokenLinks) for file in chunk]) & ~paths.contains("?")]
+
+    @property
+    def only_extension(self) -> str | None:
+        """If the files lie in one folder and end alike, so that a name without its extension can mean just one."""
+        return f".{min(self._extensions)}" if len(self._folders) == len(self._extensions) == 1 else None
 
     def found(self, names: Texts) -> PictureFiles:
         """The files of exactly these paths, counted from the store or from a folder that all its pictures are in.
@@ -41,9 +52,9 @@ class PicturePaths:
         if len(homes) != 1 or names.all_null:
             return PictureFiles.within(None, found)
         relative = names.changed(names.present, relative_names(names[names.present]))
-        for folder in folders_above(self._shared[0]):
+        for folder in self._above_all:
             wanted = relative.present & ~found.present
-            if not wanted.any() or not folder.isprintable():
+            if not wanted.any():
                 break
             paths = relative.between(folder) if folder else relative
             found = found.replaced(wanted & among(paths, self._hashes), paths)
