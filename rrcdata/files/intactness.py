@@ -1,27 +1,37 @@
 """Whether a picture file is all there, at a fraction of the cost of decoding it."""
 
 import os
+from itertools import chain
 from pathlib import Path
 
-from rrcdata.core.arrays import Objects, objects
+import numpy as np
+
+from rrcdata.core.arrays import Objects
 from rrcdata.core.places import PictureFile, PictureFiles
 from rrcdata.files.pictures import BadPicture, Header, Job, header_of, job_of, opened
 from rrcdata.files.progress import progress
+from rrcdata.files.stores import Folder, contents_of
 
 _START_BYTES = 4096
 _END_BYTES = 12
 _JPEG = b"\xff\xd8\xff"
-# How a JPEG and a PNG begin, and how they end.
-_ENDS = {_JPEG: b"\xff\xd9", b"\x89PNG": b"IEND\xaeB`\x82"}
+_JPEG_END = b"\xff\xd9"
+_PNG = b"\x89PNG"
+_PNG_END = b"IEND\xaeB`\x82"
 
 
 def faults_of(places: PictureFiles) -> Objects:
     """What is wrong with each picture; None for one that is sound, or not at hand."""
-    return objects([file and _fault_of(file) for file in progress(places, len(places), "checking")])
+    files = places.in_stores([store for store in places.stores if isinstance(store, Folder)])
+    others = places.present & ~files
+    jobs = chain(map(job_of, places[files]), contents_of(places[others]))
+    rows = np.concatenate([np.flatnonzero(files), np.flatnonzero(others)])
+    faults = np.full(len(places), None, object)
+    faults[rows] = list(progress(map(_fault_of, jobs), len(rows), "checking"))
+    return faults
 
 
-def _fault_of(picture: PictureFile) -> str | None:
-    job = job_of(picture)
+def _fault_of(job: Job) -> str | None:
     try:
         _check_whole(job, *_both_ends(job))
     except FileNotFoundError:  # a dataset in memory may outlive its pictures
@@ -43,7 +53,7 @@ def _check_whole(job: Job, start: bytes, end: bytes) -> None:
     """Only a file that does not end as its kind does is decoded. Cameras may put more after a sound picture."""
     if not start:
         raise BadPicture("the file is empty")
-    if any(start.startswith(first) and end.endswith(last) for first, last in _ENDS.items()):
+    if (start.startswith(_JPEG) and end.endswith(_JPEG_END)) or (start.startswith(_PNG) and end.endswith(_PNG_END)):
         return
     if start.startswith(_JPEG) and not any(end):  # a download that stopped leaves zeros, which would decode as noise
         job = (job if isinstance(job, bytes) else Path(job).read_bytes()).rstrip(b"\0")

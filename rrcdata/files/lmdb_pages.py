@@ -7,9 +7,11 @@ package takes a record at a time, and fifteen times as long.
 
 import os
 import struct
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rrcdata.core.arrays import Ints, offsets_of, owners, ranges
 from rrcdata.core.findings import Place, refusal
@@ -24,7 +26,7 @@ _ELSEWHERE = 1  # flag of a record whose value is in overflow pages
 _SUBTREE = 2  # flag of a record that is another database
 _NODE_HEADER = 8
 _MOST_LEVELS = 32
-_BYTES_AT_ONCE = 1 << 21
+_BYTES_AT_ONCE = 1 << 22
 
 
 class _Layout(NamedTuple):
@@ -110,7 +112,11 @@ class _Tree:
     def __init__(self, path: str, meta: _Meta) -> None:
         self._meta = meta
         self._layout = _LAYOUTS[meta.version]
-        self._bytes = np.asarray(np.memmap(path, np.uint8, "r", shape=(meta.last_page + 1) * meta.page_size))
+        self._path = path
+        self._bytes = self._mapped()
+
+    def _mapped(self) -> NDArray[np.uint8]:
+        return np.asarray(np.memmap(self._path, np.uint8, "r", shape=(self._meta.last_page + 1) * self._meta.page_size))
 
     def check(self) -> None:
         meta = self._meta
@@ -126,9 +132,12 @@ class _Tree:
         records = sum(map(self._count_records, self._runs(pages)))
         _require(records == meta.entries, f"it has {records} of its {meta.entries} records")
 
-    def _runs(self, pages: Ints) -> list[Ints]:
+    def _runs(self, items: Ints) -> Iterator[Ints]:
+        """Each run gets a new map, since the pages that were read count as memory for as long as they are mapped."""
         length = _BYTES_AT_ONCE // self._meta.page_size
-        return [pages[start : start + length] for start in range(0, len(pages), length)]
+        for start in range(0, len(items), length):
+            self._bytes = self._mapped()
+            yield items[start : start + length]
 
     def _numbers(self, at: Ints, size: int) -> Ints:
         """The numbers of so many bytes that begin at these places, aligned or not."""
@@ -158,7 +167,9 @@ class _Tree:
         keys = _even(nodes.key) if self._layout.pads_keys else nodes.key
         lengths = keys + np.where(elsewhere, self._layout.reference, nodes.value)
         self._check_lengths(pages, nodes, counts, used, lengths)
-        self._check_overflow(self._numbers((nodes.at + _NODE_HEADER + keys)[elsewhere], 8), nodes.value[elsewhere])
+        first_pages = self._numbers((nodes.at + _NODE_HEADER + keys)[elsewhere], 8)
+        for run in self._runs(np.stack([first_pages, nodes.value[elsewhere]], axis=1)):
+            self._check_overflow(*run.T)
         return len(nodes.at)
 
     def _nodes(self, pages: Ints, kind: int, *, least: int) -> tuple[_Nodes, Ints, Ints]:

@@ -5,22 +5,26 @@ A store is a value that can be pickled and sent to a worker. What it has open be
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
-from rrcdata.core.places import Store
+from rrcdata.core.places import PictureFiles, Store
 from rrcdata.files.archive import Archive
 from rrcdata.files.links import link_place
 from rrcdata.files.lmdb_pages import check_pages
 
 _OPENING = threading.Lock()
+_READ_AT_ONCE = 128  # pictures of an LMDB
+_TRANSACTIONS_PER_MAP = 8
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ class Folder(PictureFolder):
         return os.path.join(self.root, "")
 
     def read(self, name: str) -> bytes:
-        return Path(self.path(name)).read_bytes()
+        with open(self.path(name), "rb", buffering=0) as file:
+            return file.readall()
 
     def may_have(self, name: str) -> bool:
         return os.path.lexists(self.path(name))
@@ -108,6 +113,27 @@ class _Environment:
     def __init__(self, lmdb: Any, path: str) -> None:
         self.handle = lmdb.open(path, subdir=False, readonly=True, lock=False, readahead=False)
         self.version = version_of(path)
+        self._open = 0  # transactions
+        self._ended = 0
+
+    @contextmanager
+    def transaction(self) -> Iterator[Any]:
+        with _OPENING:
+            self._open += 1
+        try:
+            with self.handle.begin(buffers=True) as transaction:
+                yield transaction
+        finally:
+            with _OPENING:
+                self._open -= 1
+                self._ended += 1
+                if not self._open and self._ended >= _TRANSACTIONS_PER_MAP:
+                    self._map_anew()
+
+    def _map_anew(self) -> None:
+        """Every page that was read counts as the process's memory for as long as it is mapped."""
+        self.handle.set_mapsize(self.handle.info()["map_size"])
+        self._ended = 0
 
 
 _ENVIRONMENTS: WeakValueDictionary[str, _Environment] = WeakValueDictionary()
@@ -137,7 +163,7 @@ class Database(OnDisk):
         """Values are buffers, which last as long as the block."""
         lmdb = require("lmdb", "lmdb")
         try:
-            with self._environment(lmdb).handle.begin(buffers=True) as transaction:
+            with self._environment(lmdb).transaction() as transaction:
                 yield transaction
         except lmdb.Error as error:
             raise refusal("bad-file", Place(self.shown, detail=str(error)), cause="the LMDB cannot be opened") from None
@@ -169,5 +195,22 @@ class Database(OnDisk):
         with self.transaction() as transaction:
             return bytes(transaction.get(name.encode()))
 
+    def read_each(self, names: Iterable[str]) -> Iterator[bytes]:
+        keys = map(str.encode, names)
+        while run := list(islice(keys, _READ_AT_ONCE)):
+            with self.transaction() as transaction:
+                values = list(map(bytes, map(transaction.cursor().get, run)))
+            yield from values
+
     def release(self) -> None:
         self._held.by_process.clear()
+
+
+def contents_of(places: PictureFiles) -> Iterator[bytes]:
+    """The bytes of each picture, for which all must have a place. An LMDB gives many in one transaction."""
+    rows = zip(places.store, places.name, places.content, strict=True)
+    for store, run in groupby(rows, itemgetter(0)):
+        if isinstance(store, Database):
+            yield from store.read_each(map(itemgetter(1), run))
+        else:
+            yield from (store.read(name) if content is None else content for _, name, content in run)

@@ -1,35 +1,39 @@
 """Recognition LMDB: `num-samples`, and `image-000000001` with `label-000000001` from 1 on."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rrcdata.core import limits
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.ids import base_name, folder_prefix, natural_key
 from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.optional import require
-from rrcdata.core.places import PictureFile, PictureFiles
+from rrcdata.core.places import PictureFiles
 from rrcdata.files.lmdb_pages import START_BYTES, is_database, is_lock
 from rrcdata.files.pictures import suffix_of
 from rrcdata.files.progress import progress
 from rrcdata.files.source import common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.files.stores import Database
+from rrcdata.files.stores import Database, contents_of
 from rrcdata.formats.contract import SPECIFIC_FIT, WORDS_ONLY, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import in_folder
-from rrcdata.formats.parsing.line_lists import in_batches
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 
-FIRST_MAP_SIZE = 1 << 22
 TRANSACTION_SAMPLES = 2000
+TRANSACTION_BYTES = 8 * limits.MIB  # a transaction's pages are in memory until it ends
+_IMAGE_KEY = b"image-%09d"
+_LABEL_KEY = b"label-%09d"
 _COUNT_KEY = b"num-samples"
+_Record = tuple[bytes, bytes]  # a key and its value
 
 
 class _Opened(NamedTuple):
@@ -38,18 +42,10 @@ class _Opened(NamedTuple):
     samples: int
 
 
-class _Sample(NamedTuple):
-    key: str
-    suffix: str  # that the picture's bytes call for
-    text: str
-
-
-def _image_key(number: int) -> str:
-    return f"image-{number:09}"
-
-
-def _label_key(number: int) -> str:
-    return f"label-{number:09}"
+class _Samples(NamedTuple):
+    keys: list[str]
+    suffixes: list[str]  # that the pictures' bytes call for
+    texts: list[str]
 
 
 def _fits(preview: FilePreview) -> bool:
@@ -82,7 +78,7 @@ def _open(file: FilePreview, log: Log) -> _Opened:
         count = bytes(transaction.get(_COUNT_KEY) or b"").strip()
         if not count.isdigit() or len(count) > 12 or int(count) > transaction.stat()["entries"]:
             raise refusal("bad-file", Place(path), cause="`num-samples` is missing, or is more than the database has")
-        if transaction.get(_label_key(int(count) + 1).encode()) is not None:
+        if transaction.get(_LABEL_KEY % (int(count) + 1)) is not None:
             cause = f"`num-samples` is {int(count)}, and the records after those were passed over, as trainers do"
             log.add("passed-over", Place(path), cause=cause, cure="Correct the count if they belong to the set.")
     return _Opened(file, database, int(count))
@@ -90,9 +86,8 @@ def _open(file: FilePreview, log: Log) -> _Opened:
 
 def _batches(readable: list[_Opened], request: ReadRequest[FormatOptions], log: Log) -> Iterator[Labels]:
     for opened, place in zip(readable, _places([opened.file.name for opened in readable]), strict=True):
-        samples = progress(_samples(opened, log), opened.samples, "reading")
-        for batch in in_batches(samples, request.is_full):
-            labels = with_marks(_labels(batch, opened), log)
+        for samples in _in_batches(opened, min(request.batch_size, limits.BATCH_REGIONS), log):
+            labels = with_marks(_labels(samples, opened), log)
             yield in_folder(labels, place)
 
 
@@ -104,46 +99,57 @@ def _places(names: list[str]) -> list[str]:
     return [place.removeprefix(shared) for place in places]
 
 
-def _samples(opened: _Opened, log: Log) -> Iterator[_Sample]:
-    """No transaction stays open while the caller works. Damage ends the samples."""
-    numbers = range(1, opened.samples + 1)
+def _in_batches(opened: _Opened, size: int, log: Log) -> Iterator[_Samples]:
+    """At least one batch. No transaction stays open while the caller works. Damage ends the samples."""
     try:
-        for start in range(0, len(numbers), TRANSACTION_SAMPLES):
-            run = numbers[start : start + TRANSACTION_SAMPLES]
-            with opened.database.transaction() as transaction:
-                samples = [_sample(transaction, number, opened.file, log) for number in run]
-            yield from filter(None, samples)
+        for numbers in _runs(range(1, opened.samples + 1), size) or [range(0)]:
+            samples = _Samples([], [], [])
+            for run in _runs(numbers, TRANSACTION_SAMPLES):
+                with opened.database.transaction() as transaction:
+                    _add_samples(samples, transaction, run, opened.file, log)
+            yield samples
     except RrcdataError as error:
         log.extend(error.findings)
 
 
-def _sample(transaction: Any, number: int, file: FilePreview, log: Log) -> _Sample | None:
-    key = _image_key(number)
-    image = transaction.get(key.encode())
-    label = transaction.get(_label_key(number).encode())
-    if image is None or label is None:
-        log.add("bad-record", Place(file.where, image=key), cause="the picture or its label is missing")
-        return None
-    try:
-        text = str(label, file.source.encoding or "utf-8")
-    except UnicodeError:
-        log.add("bad-encoding", Place(file.where, image=key))
-        return None
-    return _Sample(key, suffix_of(bytes(image[:12])), text)
+def _runs(numbers: range, length: int) -> list[range]:
+    return [numbers[start : start + length] for start in range(0, len(numbers), length)]
 
 
-def _labels(samples: list[_Sample], opened: _Opened) -> Labels:
-    keys = Texts.of([sample.key for sample in samples])
+def _add_samples(samples: _Samples, transaction: Any, numbers: range, file: FilePreview, log: Log) -> None:
+    encoding = file.source.encoding or "utf-8"
+    suffix_for = cache(suffix_of)
+    # A cursor finds a key sooner if that lies on the page of the last.
+    images = transaction.cursor()
+    labels = transaction.cursor()
+    for number in numbers:
+        key = _IMAGE_KEY % number
+        image = images.get(key)
+        label = labels.get(_LABEL_KEY % number)
+        if image is None or label is None:
+            log.add("bad-record", Place(file.where, image=key.decode()), cause="the picture or its label is missing")
+            continue
+        try:
+            samples.texts.append(str(label, encoding))
+        except UnicodeError:
+            log.add("bad-encoding", Place(file.where, image=key.decode()))
+            continue
+        samples.keys.append(key.decode())
+        samples.suffixes.append(suffix_for(image[:4].tobytes()))
+
+
+def _labels(samples: _Samples, opened: _Opened) -> Labels:
+    keys = Texts.of(samples.keys)
     pictures = Pictures.of(
-        len(samples),
+        len(keys),
         id=keys,
-        file_name=[sample.key + sample.suffix for sample in samples],
+        file_name=list(map(str.__add__, samples.keys, samples.suffixes)),
         kind="word",
         file=opened.file.where,
         picture=PictureFiles.within(opened.database, keys),
     )
-    regions = Regions.of(len(samples), text=[sample.text for sample in samples])
-    return Labels(pictures, regions, np.arange(len(samples) + 1, dtype=np.int64))
+    regions = Regions.of(len(keys), text=samples.texts)
+    return Labels(pictures, regions, np.arange(len(keys) + 1, dtype=np.int64))
 
 
 def _fit(batches: Spool, log: Log) -> Iterator[Labels]:
@@ -151,44 +157,58 @@ def _fit(batches: Spool, log: Log) -> Iterator[Labels]:
     first = 1
     for labels in batches:
         numbers = range(first, first + len(labels.pictures))
-        labels.flag_pictures(log, "lost-id", labels.pictures.id != Texts.of(map(_image_key, numbers)))
+        keys = Texts.of([(_IMAGE_KEY % number).decode() for number in numbers])
+        labels.flag_pictures(log, "lost-id", labels.pictures.id != keys)
         first = numbers.stop
         yield labels
 
 
 def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
     lmdb = require("lmdb", "lmdb")
-    count = batches.profile.pictures
-    crops = chain.from_iterable(zip(labels.pictures.picture, labels.regions.text, strict=True) for labels in batches)
-    numbered = enumerate(progress(crops, count, "writing"), 1)
     path = out.reserve(out.main)
     try:
-        with lmdb.open(path, subdir=False, lock=False, sync=False, map_size=FIRST_MAP_SIZE, mode=0o644) as database:
-            _put(lmdb, database, [(_COUNT_KEY, b"%d" % count)])
-            while run := list(islice(numbered, TRANSACTION_SAMPLES)):
-                _put(lmdb, database, _entries(run))
+        with lmdb.open(path, subdir=False, lock=False, sync=False, map_size=limits.MIB, mode=0o644) as database:
+            for records in _transactions(_records(batches)):
+                _append(database, records)
     except lmdb.Error as error:
         raise OSError(str(error)) from None
 
 
-def _entries(crops: list[tuple[int, tuple[PictureFile, str]]]) -> list[tuple[bytes, bytes]]:
-    """The keys and values of numbered crops, in the order of the keys."""
-    images = []
-    labels = []
-    for number, (picture, text) in crops:
-        images.append((_image_key(number).encode(), picture.read()))
-        labels.append((_label_key(number).encode(), text.encode()))
-    return images + labels
+def _records(batches: Spool) -> Iterator[_Record]:
+    """In the order of their keys, so that each is only appended, and every page gets full."""
+    count = batches.profile.pictures
+    numbers = range(1, count + 1)
+    images = chain.from_iterable(contents_of(labels.pictures.picture) for labels in batches)
+    texts = chain.from_iterable(labels.regions.text for labels in batches)
+    return chain(
+        zip(map(_IMAGE_KEY.__mod__, numbers), progress(images, count, "writing"), strict=True),
+        zip(map(_LABEL_KEY.__mod__, numbers), map(str.encode, texts), strict=True),
+        [(_COUNT_KEY, b"%d" % count)],
+    )
 
 
-def _put(lmdb: Any, database: Any, items: list[tuple[bytes, bytes]]) -> None:
-    while True:
-        try:
-            with database.begin(write=True) as transaction:
-                transaction.cursor().putmulti(items)
-            return
-        except lmdb.MapFullError:
-            database.set_mapsize(2 * database.info()["map_size"])
+def _transactions(records: Iterable[_Record]) -> Iterator[list[_Record]]:
+    run: list[_Record] = []
+    size = 0
+    for record in records:
+        if size >= TRANSACTION_BYTES or len(run) >= TRANSACTION_SAMPLES:
+            yield run
+            run = []
+            size = 0
+        run.append(record)
+        size += len(record[1])
+    yield run
+
+
+def _append(database: Any, records: list[_Record]) -> None:
+    """The map grows by what these may need. Mapping the file anew also lets go of the pages that were looked at."""
+    page_size = database.stat()["psize"]
+    spare_pages = 2 * len(records) + 256  # a value's last page may be nearly empty, and the tree needs some
+    pages = database.info()["last_pgno"] + sum(len(value) for _, value in records) // page_size + spare_pages
+    database.set_mapsize(pages * page_size)
+    with database.begin(write=True) as transaction:
+        _, added = transaction.cursor().putmulti(records, append=True)
+    assert added == len(records), "the keys are in order"
 
 
 LMDB = Format(
