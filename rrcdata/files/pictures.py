@@ -125,7 +125,8 @@ def flattened(image: "Image") -> "Image":
         return Image.fromarray(as_8_bits(np.asarray(image)))
     if image.has_transparency_data:
         return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
-    return image.convert("L" if image.mode == "L" else "RGB")
+    image.load()
+    return image if image.mode in ("L", "RGB") else image.convert("RGB")  # a copy would cost half as much as decoding
 
 
 def header_of(job: Job, start: bytes) -> Header:
