@@ -60,9 +60,13 @@ class Spool:
 
     def taken(self, rows: Ints) -> Iterator[Labels]:
         """The pictures at these positions, in that order. They come in runs, so that few are in memory at once."""
-        passes = min(math.ceil(self.profile.regions / (4 * limits.BATCH_REGIONS)), _MOST_PASSES)
         starts = offsets_of(self._lengths)
-        for run in filter(len, np.array_split(rows, max(passes, 1))):
+        homes = np.searchsorted(starts, rows, side="right")
+        runs = max(math.ceil(self.profile.regions / (4 * limits.BATCH_REGIONS)), 1)
+        # A run fetches only the batches that have its pictures, so an order that is not shuffled can have short ones.
+        while sum(len(np.unique(own)) for own in np.array_split(homes, runs)) > _MOST_PASSES * len(self._batches):
+            runs = max(runs // 2, _MOST_PASSES)
+        for run in filter(len, np.array_split(rows, runs)):
             ascending = np.sort(run)
             groups = np.split(ascending, np.searchsorted(ascending, starts[1:-1]))
             parts = (
