@@ -63,6 +63,15 @@ def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups
     return Groups(list(map(grouping.lead, members)), reasons)
 
 
+def may_relate_by_name(labels: Labels) -> bool:
+    """False if nothing but identical files can relate these pictures, to each other or to any of their kind."""
+    pictures = labels.pictures
+    crops = (pictures.kind == "word") | pictures.extra.contains('"crop"')
+    filmed = labels.format == "icdar-video" or labels.regions.extra.contains('"icdar-video"').any()
+    frames = pictures.id.where(_NAMED_FRAME.fullmatch, among=pictures.id.where(_MENTIONS_VIDEO.search))
+    return bool(filmed or (crops | frames | pictures.id.contains(".rf.")).any())
+
+
 def _join(grouping: Grouping[str], names: list[str], keys: Keys) -> None:
     first: dict[Hashable, str] = {}
     for name, key in zip(names, keys, strict=True):
