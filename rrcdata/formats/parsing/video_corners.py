@@ -4,6 +4,7 @@ They run top left, bottom left, top right, bottom right, and some words have the
 clockwise from the top left, and notes the file's order so that a copy has it again.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -49,16 +50,20 @@ def as_listed(points: list[list[float]], spelling: dict[str, Any]) -> list[list[
     return [points[order.index(corner)] for corner in _AS_LISTED]
 
 
-def start_anywhere(labels: Labels) -> bool:
+def start_anywhere(batches: Iterable[Labels]) -> bool:
     """Whether these videos' rings start at any corner, as in copies that fitted a rectangle to each word.
 
     That shows in wide words whose first edge is their left side.
     """
+    return sum(10 * np.count_nonzero(each) - len(each) for each in map(_start_from_below, batches)) > 0
+
+
+def _start_from_below(labels: Labels) -> Mask:
     rings = from_video(labels) & ~labels.regions.extra.contains('"corners"')
     edges = _edges(labels.regions.shapes.corners(_quadrilaterals(labels, rings & ~labels.regions.ignore)))
     upwards = -edges[:, 0, 1]
-    from_below = (upwards > np.abs(edges[:, 0, 0])) & (edges[:, 1, 0] > 2 * upwards)
-    return bool(10 * np.count_nonzero(from_below) > len(from_below))
+    from_below: Mask = (upwards > np.abs(edges[:, 0, 0])) & (edges[:, 1, 0] > 2 * upwards)
+    return from_below
 
 
 def _quadrilaterals(labels: Labels, among: Mask) -> Ints:
