@@ -41,6 +41,26 @@ def _fault_of(job: Job) -> str | None:
     return None
 
 
+def decoding_fault(job: Job) -> str | None:
+    """Why a picture does not decode, if so. This finds damage in the middle too, and costs much more."""
+    try:
+        _decode_roughly(job)
+    except BadPicture as error:
+        return str(error)
+    return None
+
+
+def without_padding(job: Job) -> Job:
+    """A download that stopped leaves zeros, which a JPEG would decode as noise. Without them, it is cut short."""
+    try:
+        start, end = _both_ends(job)
+    except OSError as error:
+        raise BadPicture(str(error)) from None
+    if start.startswith(_JPEG) and not any(end):
+        return (job if isinstance(job, bytes) else Path(job).read_bytes()).rstrip(b"\0")
+    return job
+
+
 def sound_header(picture: PictureFile) -> Header:
     """The header of a picture that is all there. Any other raises BadPicture."""
     job = job_of(picture)
@@ -55,9 +75,11 @@ def _check_whole(job: Job, start: bytes, end: bytes) -> None:
         raise BadPicture("the file is empty")
     if (start.startswith(_JPEG) and end.endswith(_JPEG_END)) or (start.startswith(_PNG) and end.endswith(_PNG_END)):
         return
-    if start.startswith(_JPEG) and not any(end):  # a download that stopped leaves zeros, which would decode as noise
-        job = (job if isinstance(job, bytes) else Path(job).read_bytes()).rstrip(b"\0")
-    with opened(job) as image:
+    _decode_roughly(job)
+
+
+def _decode_roughly(job: Job) -> None:
+    with opened(without_padding(job)) as image:
         image.draft("L", (64, 64))
         image.load()
 

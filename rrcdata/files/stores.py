@@ -1,4 +1,4 @@
-"""The stores that pictures lie in: folders, zips and LMDB databases.
+"""The stores that pictures lie in: folders, zips, LMDB databases and packs.
 
 A store is a value that can be pickled and sent to a worker. What it has open belongs to its process.
 """
@@ -12,12 +12,12 @@ from functools import cached_property
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 from weakref import WeakValueDictionary
 
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
-from rrcdata.core.places import PictureFiles, Store
+from rrcdata.core.places import PictureFile, PictureFiles, Store
 from rrcdata.files.archive import Archive
 from rrcdata.files.links import link_place
 from rrcdata.files.lmdb_pages import check_pages
@@ -72,6 +72,28 @@ class BrokenLinks(PictureFolder):
 
     def place(self, name: str) -> Place:
         return replace(link_place(os.path.join(self.root, name)), file=self.where(name))
+
+
+@dataclass(frozen=True)
+class Pack(OnDisk):
+    """A scratch file of pictures, one after another. A name is the position of one, and its length."""
+
+    def append(self, file: BinaryIO, content: bytes) -> PictureFile:
+        """`file` is this one, open for writing."""
+        name = f"{file.tell()}+{len(content)}"
+        file.write(content)
+        return PictureFile(self, name)
+
+    def read_each(self, names: Iterable[str]) -> Iterator[bytes]:
+        with open(self.root, "rb") as file:
+            for name in names:
+                start, length = map(int, name.split("+"))
+                file.seek(start)
+                yield file.read(length)
+
+    def read(self, name: str) -> bytes:
+        (content,) = self.read_each([name])
+        return content
 
 
 class _Held:
@@ -207,10 +229,10 @@ class Database(OnDisk):
 
 
 def contents_of(places: PictureFiles) -> Iterator[bytes]:
-    """The bytes of each picture, for which all must have a place. An LMDB gives many in one transaction."""
+    """The bytes of each picture, for which all must have a place. Some stores give many at less cost."""
     rows = zip(places.store, places.name, places.content, strict=True)
     for store, run in groupby(rows, itemgetter(0)):
-        if isinstance(store, Database):
+        if isinstance(store, Database | Pack):
             yield from store.read_each(map(itemgetter(1), run))
         else:
             yield from (store.read(name) if content is None else content for _, name, content in run)

@@ -3,7 +3,8 @@
 import json
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,10 @@ import msgspec
 import numpy as np
 
 from rrcdata.core import extra
+from rrcdata.core.arrays import Mask
+from rrcdata.core.columns import Texts
 from rrcdata.core.ids import base_name, ids_of, pair_ids, stem
+from rrcdata.core.labels import Pictures
 from rrcdata.core.splits import hub_folder
 from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
@@ -31,15 +35,36 @@ def manifest_of(label_file: str) -> str:
 def write_sources(batches: Spool, out: Output, *, by_split: bool) -> None:
     if not batches.profile.extras or not any(batch.pictures.extra.contains(f'"{OWNER}"').any() for batch in batches):
         return
-    manifests: dict[str, Sources] = {}
+    folders: dict[str, bool] = {}  # whether any crop there has a source
     for pictures in (batch.pictures for batch in batches):
-        for name, kept, split in zip(pictures.names(), pictures.extra, pictures.split, strict=True):
-            folder = f"{hub_folder(split)}/" if by_split and split else ""
-            manifests.setdefault(folder, {})[name] = extra.unpack(OWNER, kept)
-    for folder, sources in manifests.items():
-        if any(sources.values()):
-            name = manifest_of(out.main) if out.single_file else folder + MANIFEST
-            out.write(name, json.dumps(sources, ensure_ascii=False) + "\n")
+        own = _folders(pictures, by_split=by_split)
+        for folder in own.distinct():
+            sources = (extra.unpack(OWNER, kept) for kept in pictures.extra[own == folder])
+            folders[folder] = folders.get(folder) or any(sources)
+    for folder in filter(folders.get, folders):
+        parts = (
+            _sources_of(batch.pictures, _folders(batch.pictures, by_split=by_split) == folder) for batch in batches
+        )
+        _write_manifest(parts, out, manifest_of(out.main) if out.single_file else folder + MANIFEST)
+
+
+def _folders(pictures: Pictures, *, by_split: bool) -> Texts:
+    """The one whose manifest has each crop."""
+    return pictures.split.map(lambda split: f"{hub_folder(split)}/" if by_split and split else "").or_else("")
+
+
+def _sources_of(pictures: Pictures, chosen: Mask) -> Sources:
+    rows = compress(zip(pictures.names(), pictures.extra, strict=True), chosen.tolist())
+    return {name: extra.unpack(OWNER, kept) for name, kept in rows}
+
+
+def _write_manifest(parts: Iterable[Sources], out: Output, name: str) -> None:
+    """One object with the members of all the parts, of which at least one has any."""
+    with out.open(name) as file:
+        for i, part in enumerate(filter(None, parts)):
+            file.write(b", " if i else b"{")
+            file.write(json.dumps(part, ensure_ascii=False)[1:-1].encode())
+        file.write(b"}\n")
 
 
 def with_sources(reading: Reading, format: Format[Any], request: ReadRequest[Any]) -> Reading:

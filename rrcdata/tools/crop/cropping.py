@@ -3,12 +3,14 @@
 from collections import Counter
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Annotated, Literal, Unpack
+
+import numpy as np
 
 from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.findings import Log, misuse
 from rrcdata.core.labels import Labels
-from rrcdata.core.profile import Profile
 from rrcdata.files.frames import in_view
 from rrcdata.files.locating import find_pictures
 from rrcdata.files.source import StrPath
@@ -19,17 +21,21 @@ from rrcdata.formats.parsing.video_corners import start_anywhere
 from rrcdata.pipeline.gathering import gather
 from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.provenance import Provenance
-from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.reading import load_batches
 from rrcdata.pipeline.results import Counts, Input, counts
 from rrcdata.pipeline.target import Parts, Target
+from rrcdata.pipeline.unlabelled import no_labels
 from rrcdata.pipeline.writing import staged_for
-from rrcdata.tools.crop.collecting import Collected, collect_crops
+from rrcdata.tools.crop.batches import in_natural_order
+from rrcdata.tools.crop.collecting import Collector
 from rrcdata.tools.crop.cutting import Style
 from rrcdata.tools.crop.exporting import Export
-from rrcdata.tools.crop.labelling import crop_dataset
-from rrcdata.tools.crop.parts import PartSizes, check_part_names
-from rrcdata.tools.crop.planning import Plan, flag_dont_care, plan_crops
-from rrcdata.tools.crop.trainers import TRAINERS, Trainer, TrainerName, unlearnable
+from rrcdata.tools.crop.labelling import crop_batches, with_texts
+from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, with_splits
+from rrcdata.tools.crop.planning import flag_dont_care, plan_crops, to_cut
+from rrcdata.tools.crop.relations import groups_of, overview_of
+from rrcdata.tools.crop.saving import saving_in
+from rrcdata.tools.crop.trainers import TRAINERS, TrainerName, unlearnable
 
 USUAL_MARGINS = {"ic13": 4, "ic15": 0, "upright": 0}  # in pixels
 
@@ -71,98 +77,104 @@ def crop(
 
     With `trainer`, the destination gets all that this trainer needs, and the style is by default upright. `parts` are
     the sizes of train, val and perhaps test. A trainer otherwise gets the source's own, or validates on a tenth.
+    Words that are cut out already need no style, and keep their bytes.
     """
     options = ReadOptions.of(reading)
     log = Log()
-    how = _style(style, margin, for_trainer=trainer is not None)
+    if margin is not None and not 0 <= margin <= 1000:
+        raise misuse(f"the margin is {margin}", "Choose from 0 to 1000 pixels.")
     if parts is not None:
         check_part_names(parts)
     chosen = TRAINERS[trainer] if trainer else None
     export = Export(Destination(destination, to_format, strict, force), chosen, parts, seed)
-    loaded = load(source, options, log).in_natural_order()
-    if export.trainer and Profile.of(loaded).of_words and not len(loaded.regions.shapes.xy):
-        return _export_crops(loaded, export, export.trainer, options, log)
+    loaded = load_batches(source, options, log)
+    if loaded.profile.unlabelled:
+        raise no_labels(loaded.profile, predictions=options.role == "results")
+    if loaded.profile.of_words and not loaded.profile.points:
+        if margin:
+            raise misuse("the words are cut out already, so they can get no margin", "Leave out --margin.")
+        return _export_crops(loaded, export, options, log)
 
-    scenes = find_pictures(in_view(loaded) if apply_exif else loaded, log)
-    plan = plan_crops(scenes, export.trainer, log, skip_invalid=options.skip_invalid)
-    divided = export.divided(scenes, plan.wanted, log)
-    target = export.target(divided)
+    how = _style(style, margin, for_trainer=trainer is not None)
+    scenes = Spool(find_pictures(in_view(batch) if apply_exif else batch, log) for batch in in_natural_order(loaded))
+    trust_start = scenes.profile.role == "truth" and not start_anywhere(scenes)
+    how = replace(how, trust_start=trust_start, turns_vertical=vertical == "rotate")
+    planned, skipped = plan_crops(scenes, export.trainer, log, upright=how.upright, skip_invalid=options.skip_invalid)
+    overview = None
+    if export.divides and not log.failed:
+        overview = overview_of(scenes)
+        planned, overview = _divided(scenes, planned, overview, export, log)
+    target = export.target(planned)
     log.check(strict=strict)
 
-    how = replace(how, trust_start=scenes.role == "truth" and not start_anywhere(scenes))
-    with staged_for(target, log, origins([scenes])) as out, executor_for(executor, scheduler) as pool:
-        turn = vertical == "rotate"
-        collected = collect_crops(
-            scenes, plan, how, out.stage.scratch, pool, log, turn_vertical=turn, skip_invalid=options.skip_invalid
-        )
-        _refuse_nothing(len(collected.crops), scenes, log)
-        crops = crop_dataset(divided, plan, collected.crops, log, numbered=names == "numbered", corners=style == "ic15")
-        written = export.write(out, crops, target, Provenance(Spool([scenes]), options.images))
-    return _result(scenes, export, target, written, _skipped(plan, collected, export), log)
+    with staged_for(target, log, origins(scenes)) as out, executor_for(executor, scheduler) as pool:
+        collector = Collector(planned, pool, log, skip_invalid=options.skip_invalid)
+        collector.refuse_damage_early()
+        groups = groups_of(overview or overview_of(scenes))
+        packed = target.format.lossless or target.needs_pictures(target.holds(planned.profile))
+        with saving_in(out.stage.scratch, packed=packed) as save:
+            collected = collector.collect(how, save)
+            crops = Spool(crop_batches(collected, groups, numbered=names == "numbered", corners=style == "ic15"))
+        _refuse_nothing(crops, scenes, log)
+        written = export.write(out, with_texts(crops, log), target, Provenance(scenes, options.images))
+    return _result(scenes, export, target, written, skipped + collector.skipped, log)
 
 
-def _export_crops(source: Labels, export: Export, trainer: Trainer, options: ReadOptions, log: Log) -> Cropped:
-    """Words that are cut out already go to a trainer as they are."""
-    cared = source.regions.cared
-    flag_dont_care(source, log)
-    left_out = unlearnable(source, cared, trainer, log)
-    learnable = source.keep_regions(cared & ~left_out)
-    learnable = learnable.keep_pictures(learnable.counts > 0)
-    _refuse_nothing(len(learnable.pictures), source, log)
-    target = export.target(learnable)
-    found = gather(Spool([learnable]), target, options, log).whole()
-    crops = export.divided(found, found.regions.cared, log)
-    with staged_for(target, log, origins([source, found])) as out:
-        written = export.write(out, crops, target, Provenance(Spool([source]), options.images))
-    skipped = {
-        "dont_care": int((~cared).sum()),
-        "flat": 0,
-        "outside": 0,
-        "no_picture": len(learnable.regions) - len(found.regions),
-        "unlearnable": int(left_out.sum()),
-    }
+def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log) -> Cropped:
+    """Words that are cut out already are written as they are."""
+    skipped = Counter[str]()
+
+    def usable(batch: Labels) -> Labels:
+        cared = batch.regions.cared
+        flag_dont_care(batch, log)
+        left_out = unlearnable(batch, cared, export.trainer, log) if export.trainer else np.zeros_like(cared)
+        skipped.update(dont_care=int((~cared).sum()), unlearnable=int(left_out.sum()))
+        words = batch.keep_regions(cared & ~left_out)
+        return words.keep_pictures(words.counts > 0)
+
+    words = Spool(map(usable, in_natural_order(source) if export.divides else source))
+    _refuse_nothing(words, source, log)
+    target = export.target(words)
+    found = gather(words, target, options, log)
+    skipped["no_picture"] = words.profile.regions - found.profile.regions
+    crops = _divided(found, found, overview_of(found), export, log)[0] if export.divides else found
+    target = export.target(crops) if export.divides else target
+    with staged_for(target, log, chain(origins(source), origins(found))) as out:
+        written = export.write(out, crops, target, Provenance(source, options.images))
     return _result(source, export, target, written, skipped, log)
+
+
+def _divided(source: Spool, planned: Spool, overview: Spool, export: Export, log: Log) -> tuple[Spool, Spool]:
+    """The plan and the overview, with the splits that the crops will have."""
+    usable = np.concatenate(list(map(to_cut, planned)))
+    if not usable.any():
+        return planned, overview
+    splits = parts_of(source, overview.whole(), usable, export.sizes, export.seed, log)
+    return Spool(with_splits(planned, splits)), Spool(with_splits(overview, splits))
 
 
 def _style(name: str | None, margin: int | None, *, for_trainer: bool) -> Style:
     if name is None and not for_trainer:
         raise misuse("--style is needed unless a --trainer is named", "Choose from: ic13, ic15, upright")
     name = name or "upright"
-    if margin is None:
-        margin = USUAL_MARGINS[name]
-    if not 0 <= margin <= 1000:
-        raise misuse(f"the margin is {margin}", "Choose from 0 to 1000 pixels.")
-    return Style(upright=name == "upright", margin=margin, trust_start=False)
+    return Style(upright=name == "upright", margin=USUAL_MARGINS[name] if margin is None else margin)
 
 
-def _refuse_nothing(crops: int, source: Labels, log: Log) -> None:
-    if not crops and not log.failed:
-        log.add("not-cropped", cause="nothing could be cropped", count=len(source.regions), severity="error")
+def _refuse_nothing(crops: Spool, source: Spool, log: Log) -> None:
+    if not crops.profile.pictures and not log.failed:
+        log.add("not-cropped", cause="nothing could be cropped", count=source.profile.regions, severity="error")
     log.check()
 
 
-def _skipped(plan: Plan, collected: Collected, export: Export) -> dict[str, int]:
-    skipped = {
-        "dont_care": int(plan.dont_care.sum()),
-        "flat": int(plan.flat.sum()),
-        "outside": collected.outside,
-        "no_picture": int(plan.no_picture.sum()) + collected.damaged,
-    }
-    if export.trainer:
-        skipped["unlearnable"] = int(plan.unlearnable.sum())
-    return skipped
-
-
-def _result(
-    source: Labels, export: Export, target: Target, written: Parts, skipped: dict[str, int], log: Log
-) -> Cropped:
+def _result(source: Spool, export: Export, target: Target, written: Parts, skipped: Counter[str], log: Log) -> Cropped:
     splits = (name or split for name, part in written.items() for batch in part for split in batch.pictures.split)
     sizes = Counter(splits)
+    causes = ["dont_care", "flat", "outside", "no_picture", *(["unlearnable"] if export.trainer else [])]
     return Cropped(
         findings=log.findings,
-        **counts(source),
+        **counts(source.profile),
         crops=sizes.total(),
-        skipped=skipped,
+        skipped={cause: skipped[cause] for cause in causes},
         parts={name: size for name, size in sizes.items() if name},
         destination=target.shown,
         to_format=target.format.name,

@@ -1,11 +1,10 @@
 """Laying out crops: whole, in parts, or with everything that a trainer needs."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
-from rrcdata.core.arrays import Mask
-from rrcdata.core.findings import Log, Place, misuse
+from rrcdata.core.findings import Place, misuse
 from rrcdata.core.labels import Labels
-from rrcdata.core.profile import Profile
 from rrcdata.core.splits import purpose
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
@@ -15,7 +14,7 @@ from rrcdata.pipeline.options import Destination
 from rrcdata.pipeline.provenance import Provenance
 from rrcdata.pipeline.target import Parts, Target
 from rrcdata.pipeline.writing import fit_parts, write_parts
-from rrcdata.tools.crop.parts import PARTS, PartSizes, refuse_empty_parts, with_parts
+from rrcdata.tools.crop.parts import PARTS, PartSizes, refuse_empty_parts
 from rrcdata.tools.crop.trainers import TRAINERS, Trainer, is_set_up, write_set_up
 
 _HARMLESS_OPTIONS = {("pictures", "copy"), ("pictures", "link"), ("fields", "text")}
@@ -34,31 +33,25 @@ class Export:
     def divides(self) -> bool:
         return self.trainer is not None or self.sizes is not None
 
-    def divided(self, labels: Labels, wanted: Mask, log: Log) -> Labels:
-        """With the splits that the crops of the `wanted` regions will have."""
-        if not self.divides or log.failed or not wanted.any():
-            return labels
-        return with_parts(labels, labels.per_picture(wanted) > 0, self.sizes, self.seed, log)
-
-    def target(self, labels: Labels) -> Target:
+    def target(self, source: Spool) -> Target:
         """The crops will have the scenes' splits, so the layout can be settled before any is cut."""
         trainer = self.trainer
         target = replace(Target.of(self.destination, trainer.format if trainer else "words"), carries_pictures=True)
         if trainer is None:
-            return target.for_batches(Spool([labels.with_pictures(kind="word")]))
+            return target.for_batches(source.map(lambda batch: batch.with_pictures(kind="word")))
         chosen = target.options.model_dump(exclude_unset=True)
         if target.format.name != trainer.format or not chosen.items() <= _HARMLESS_OPTIONS:
             cause = f"--trainer {trainer.name} writes a folder of the format {trainer.format}, as that trainer reads it"
             raise misuse(cause, "Name a folder as the destination, and leave out --to.")
-        if target.holds(Profile.of(labels)).pictures == "optional" and "pictures" not in chosen:
+        if target.holds(source.profile).pictures == "optional" and "pictures" not in chosen:
             target = target.with_options(pictures="copy")
         return replace(target, layout="files" if trainer.lists_together else "folders")
 
-    def write(self, out: Output, crops: Labels, target: Target, provenance: Provenance) -> Parts:
+    def write(self, out: Output, crops: Spool, target: Target, provenance: Provenance) -> Parts:
         """Returns what was written."""
         if self.divides:
-            refuse_empty_parts(crops.pictures.split, out.log)  # cutting may have failed for all of one part
-        batches = clear_of_other_lists(Spool([_without_additions(crops, target)]), target)
+            refuse_empty_parts(crops.profile.splits, out.log)  # cutting may have failed for all of one part
+        batches = clear_of_other_lists(_without_additions(crops, target), target)
         parts = _trainers_parts(batches, target) if self.trainer else target.parts(batches)
         parts = fit_parts(parts, target, out.log)
         out.log.check(strict=self.destination.strict)
@@ -101,20 +94,20 @@ def _refuse_file(out: Output, name: str, cause: str) -> None:
     out.log.add("stale-files", Place(str(out.home / name)), cause=cause, cure="Write to a folder of its own.")
 
 
-def _without_additions(crops: Labels, target: Target) -> Labels:
+def _without_additions(crops: Spool, target: Target) -> Spool:
     """What only cropping added is no loss where the format cannot hold it."""
-    holds = target.holds(Profile.of(crops))
-    if holds.size == "no":
-        crops = crops.with_pictures(width=None, height=None)
-    if holds.shape == "none":
-        crops = crops.with_regions(shapes=None)
+    holds = target.holds(crops.profile)
+    if holds.size == "no" and crops.profile.sized:
+        crops = crops.map(lambda batch: batch.with_pictures(width=None, height=None))
+    if holds.shape == "none" and crops.profile.points:
+        crops = crops.map(lambda batch: batch.with_regions(shapes=None))
     return crops
 
 
 def _trainers_parts(batches: Spool, target: Target) -> Parts:
     """Under the names that the trainer is told, and with a folder for the crops of each."""
     in_folders = replace(target, layout="folders").parts(batches)
-    parts = {purpose(name) or name: part.whole() for name, part in in_folders.items()}
+    parts = {purpose(name) or name: part for name, part in in_folders.items()}
     if target.layout == "files":
-        parts = {name: part.within_folder(f"{name}/") for name, part in parts.items()}
-    return {name: Spool([parts[name]]) for name in PARTS if name in parts}
+        parts = {name: part.map(partial(Labels.within_folder, folder=f"{name}/")) for name, part in parts.items()}
+    return {name: parts[name] for name in PARTS if name in parts}

@@ -1,66 +1,74 @@
 """The saved crops as a dataset: their names, their labels, and where each came from."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Ints
-from rrcdata.core.builder import Builder
+from rrcdata.core.arrays import Ints, owners
 from rrcdata.core.findings import Log
-from rrcdata.core.labels import Labels
-from rrcdata.files.relatives import related_groups
+from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.files.spool import Spool
 from rrcdata.pipeline.crop_sources import OWNER
 from rrcdata.tools.crop.collecting import SavedCrop
-from rrcdata.tools.crop.planning import Plan
 
 
-def crop_dataset(
-    scenes: Labels, plan: Plan, crops: list[SavedCrop], log: Log, *, numbered: bool, corners: bool
-) -> Labels:
-    """With `corners`, each word keeps its outline, measured from the corner of its crop."""
-    index = np.array([crop.region for crop in crops], np.int64)
-    numbers = np.cumsum(plan.words)  # as in the official sets, every readable region has its number
-    builder = Builder()
-    for crop, source in zip(crops, _sources(scenes, index), strict=True):
-        name = f"word_{numbers[crop.region]}" if numbered else f"{source['image']}_{source['region']}"
-        width, height = crop.size
-        builder.picture(
-            name,
-            file_name=f"{name}.png",
-            width=width,
-            height=height,
-            kind="word",
-            extra=extra.pack(OWNER, source),
-            picture=crop.file,
-        )
-        builder.region((scenes.regions.shapes.ring(crop.region) - crop.origin).ravel() if corners else ())
-    return _with_labels(builder.build(scenes.role), scenes, index, log)
+def crop_batches(
+    collected: Iterable[tuple[Labels, list[SavedCrop]]], groups: Mapping[str, str], *, numbered: bool, corners: bool
+) -> Iterator[Labels]:
+    """`groups` has the scenes that are related to others. With `corners`, each word keeps its outline."""
+    first = 1  # as in the official sets, every readable region has its number
+    for scenes, crops in collected:
+        index = np.array([crop.region for crop in crops], np.int64)
+        sources = list(_sources(scenes, index, groups))
+        if numbered:
+            names = [f"word_{number}" for number in (first + index).tolist()]
+        else:
+            names = [f"{source['image']}_{source['region']}" for source in sources]
+        first += len(scenes.regions)
+        pictures = _pictures(crops, names, sources).with_columns(split=scenes.pictures.split[scenes.owner[index]])
+        regions = _regions(scenes.regions[index], crops, corners=corners)
+        yield Labels(pictures, regions, np.arange(len(crops) + 1, dtype=np.int64), scenes.role)
 
 
-def _sources(scenes: Labels, index: Ints) -> Iterator[dict[str, Any]]:
+def with_texts(crops: Spool, log: Log) -> Spool:
+    """Detections, cut out for a recogniser to read, have none."""
+    if crops.profile.texts:
+        return crops
+    cause = "no region has a text, so the crops' labels are empty"
+    log.add("filled-in", count=crops.profile.regions, cause=cause, cure="")
+    return crops.map(lambda batch: batch.with_regions(text=""))
+
+
+def _sources(scenes: Labels, index: Ints, groups: Mapping[str, str]) -> Iterator[dict[str, Any]]:
     """What each of these regions' crops remembers of its scene, so that a split can keep relatives together."""
-    ids = scenes.pictures.id.tolist()
-    groups = related_groups(scenes).names
-    group_sizes = Counter(groups)
-    pictures = scenes.owner[index]
-    as_read = scenes.regions.position[index]  # known if other regions were left out
-    positions = np.where(as_read < 0, index - scenes.offsets[pictures], as_read)
-    for picture, position in zip(pictures.tolist(), positions.tolist(), strict=True):
-        source = {"image": ids[picture], "region": position}
-        if group_sizes[groups[picture]] > 1:
-            source["group"] = groups[picture]
+    for scene, position in zip(
+        scenes.pictures.id[scenes.owner[index]], scenes.positions()[index].tolist(), strict=True
+    ):
+        source = {"image": scene, "region": position}
+        if scene in groups:
+            source["group"] = groups[scene]
         yield source
 
 
-def _with_labels(crops: Labels, scenes: Labels, index: Ints, log: Log) -> Labels:
-    regions = scenes.regions[index]
-    crops = crops.with_pictures(split=scenes.pictures.split[scenes.owner[index]])
-    marks = crops.regions.extra.replaced(regions.placed, extra.as_placed(None))
-    crops = crops.with_regions(text=regions.text, script=regions.script, confidence=regions.confidence, extra=marks)
-    if regions.text.all_null:  # detections, cut out for a recogniser to read
-        log.add("filled-in", count=len(index), cause="no region has a text, so the crops' labels are empty", cure="")
-        return crops.with_regions(text="")
-    return crops
+def _pictures(crops: list[SavedCrop], names: list[str], sources: list[dict[str, Any]]) -> Pictures:
+    return Pictures.of(
+        len(crops),
+        id=names,
+        file_name=[f"{name}.png" for name in names],
+        width=[crop.size[0] for crop in crops],
+        height=[crop.size[1] for crop in crops],
+        kind="word",
+        extra=[extra.pack(OWNER, source) for source in sources],
+        picture=[crop.file for crop in crops],
+    )
+
+
+def _regions(words: Regions, crops: list[SavedCrop], *, corners: bool) -> Regions:
+    regions = Regions.of(len(words), text=words.text, script=words.script, confidence=words.confidence)
+    regions = regions.with_columns(extra=regions.extra.replaced(words.placed, extra.as_placed(None)))
+    if not corners:
+        return regions
+    origins = np.array([crop.origin for crop in crops]).reshape(-1, 2)
+    return regions.with_columns(shapes=words.shapes.moved(words.shapes.xy - origins[owners(words.shapes.offsets)]))

@@ -1,7 +1,7 @@
 """Which scenes' words are for training, for validation and for testing."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import compress
 
 import numpy as np
@@ -12,7 +12,8 @@ from rrcdata.core.findings import Log, RrcdataError, excerpt, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.splits import Purpose, purpose
 from rrcdata.files.relatives import related_groups
-from rrcdata.releases.identifying import identify
+from rrcdata.files.spool import Spool
+from rrcdata.releases.identifying import MOST_PICTURES, MOST_REGIONS, identify
 from rrcdata.tools.split.dealing import Recipe, drawn_members
 from rrcdata.tools.split.part_sizes import Sizes
 
@@ -29,8 +30,8 @@ def check_part_names(sizes: PartSizes) -> None:
         raise misuse(cause, "For example: --parts train=0.9,val=0.1. `rrcdata split` makes any others.")
 
 
-def with_parts(labels: Labels, usable: Mask, sizes: PartSizes | None, seed: int, log: Log) -> Labels:
-    """With each split one of `PARTS`. Only the `usable` pictures give words, so only they fill a part."""
+def parts_of(source: Spool, labels: Labels, usable: Mask, sizes: PartSizes | None, seed: int, log: Log) -> Texts:
+    """One of `PARTS` for each `usable` picture, since only those give words. `labels` is the source's overview."""
     own = Texts.of(purpose(split) or "train" for split in labels.pictures.split)
     if sizes is None and {"train", "val"} <= set(own[usable].distinct()):
         splits = _without_leaks(labels, own, ("test", "val"), log)[usable]
@@ -38,15 +39,24 @@ def with_parts(labels: Labels, usable: Mask, sizes: PartSizes | None, seed: int,
         if own.distinct() != ["test"]:
             own = _without_leaks(labels, own, ("test",), log)
             _refuse_only_tests(own[usable], log)
-        if sizes is None and (own.distinct() == ["test"] or _is_standard_test_set(labels)):
+        if sizes is None and (own.distinct() == ["test"] or _is_standard_test_set(source)):
             _warn_of_training_on_tests(len(own), log)
         splits = _drawn(labels.with_pictures(split=own).keep_pictures(usable), sizes, seed, log)
-    refuse_empty_parts(splits, log)
-    return labels.with_pictures(split=Texts.repeat(None, len(usable)).changed(usable, splits))
+    refuse_empty_parts(splits.distinct(), log)
+    return Texts.repeat(None, len(usable)).changed(usable, splits)
 
 
-def refuse_empty_parts(splits: Texts, log: Log) -> None:
-    if empty := [name for name in ("train", "val") if name not in splits.distinct()]:
+def with_splits(batches: Spool, splits: Texts) -> Iterator[Labels]:
+    """`splits` has one for each picture of the whole."""
+    start = 0
+    for batch in batches:
+        stop = start + len(batch.pictures)
+        yield batch.with_pictures(split=splits[start:stop])
+        start = stop
+
+
+def refuse_empty_parts(splits: Collection[str | None], log: Log) -> None:
+    if empty := [name for name in ("train", "val") if name not in splits]:
         cause = f"no word is left for {' and '.join(empty)}, and a picture's words cannot be in two parts"
         cure = "Add the labels of other pictures, or choose the sizes, as in --parts train=rest,val=1."
         log.add("inexact-split", cause=cause, cure=cure, severity="error")
@@ -62,8 +72,10 @@ def _refuse_only_tests(splits: Texts, log: Log) -> None:
         log.check()
 
 
-def _is_standard_test_set(labels: Labels) -> bool:
-    release = identify(labels, Log())
+def _is_standard_test_set(source: Spool) -> bool:
+    if source.profile.pictures > MOST_PICTURES or source.profile.regions > MOST_REGIONS:
+        return False
+    release = identify(source.whole(), Log())
     return release is not None and release.name.endswith("-test")
 
 

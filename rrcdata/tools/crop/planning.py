@@ -1,74 +1,74 @@
 """Which regions can be cropped, as far as the labels and the pictures' headers tell."""
 
-from dataclasses import dataclass
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
 from rrcdata.checks.shape_rules import thin_words, too_few_points
 from rrcdata.core.arrays import Mask, Objects
-from rrcdata.core.findings import Log, refusal, unless_skipped
+from rrcdata.core.findings import Log, gathering_faults, refusal, unless_skipped
 from rrcdata.core.integrity import refuse_shares
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
+from rrcdata.core.shapes import Shapes
 from rrcdata.core.straightening import refuse_straightened
-from rrcdata.files.frames import flag_unknown_frames, frames_of
+from rrcdata.files.frames import flag_unknown_frames, frames_of, sizes_in, told_frames
 from rrcdata.files.locating import only_examples
 from rrcdata.files.pictures import Headers, read_headers
-from rrcdata.files.resizing import flag_other_sizes, other_sizes, smaller_copies
+from rrcdata.files.resizing import Overshoot, flag_other_sizes, other_sizes, smaller_copies
+from rrcdata.files.spool import Spool
 from rrcdata.geometry.polygons import defects
+from rrcdata.geometry.untangling import untangled
+from rrcdata.tools.crop.batches import watched
 from rrcdata.tools.crop.trainers import Trainer, unlearnable
 
 
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """The masks are over the regions."""
+class Plan(NamedTuple):
+    """The scenes have their pictures' own sizes and frames, and only the readable regions, since those are numbered.
 
-    dont_care: Mask
-    words: Mask  # the readable regions
-    flat: Mask  # words without an area
-    no_picture: Mask  # other words, whose picture is missing or is not the one that was labelled
-    thin: Mask  # boxes of one row or column, which do have pixels
-    unlearnable: Mask  # other words, whose text the trainer cannot learn
-    frames: Objects  # for each picture
+    The ones among them that cannot be cut are marked do-not-care.
+    """
 
-    @property
-    def wanted(self) -> Mask:
-        return self.words & ~self.flat & ~self.unlearnable & ~self.no_picture
+    scenes: Spool
+    skipped: Counter[str]  # regions, by the cause
 
 
-def plan_crops(labels: Labels, trainer: Trainer | None, log: Log, *, skip_invalid: bool) -> Plan:
-    regions = labels.regions
-    if len(regions) and not len(regions.shapes.xy):
-        cure = "Crop fully labelled scenes. Words that are cut out already go to a --trainer, or to `rrcdata split`."
-        raise refusal("wrong-kind", cause="the regions have no places to cut at", cure=cure)
-    refuse_shares(labels)
-    refuse_straightened(labels)
+def to_cut(planned: Labels) -> Mask:
+    """The scenes that have a word to cut."""
+    wanted: Mask = planned.per_picture(~planned.regions.ignore) > 0
+    return wanted
 
-    dont_care = ~regions.cared
-    flag_dont_care(labels, log)
-    words = ~dont_care & ~labels.flag_accompanying(log)
-    on_one_line, _ = defects(regions.shapes)
-    thin = thin_words(labels, on_one_line)
-    flat = words & (too_few_points(labels) | (on_one_line & ~thin) | (regions.shapes.counts == 0))
-    labels.flag_regions(log, "not-cropped", flat, cause="flat, so not cropped")
-    left_out = unlearnable(labels, words & ~flat, trainer, log) if trainer else np.zeros(len(regions), bool)
-    to_cut = words & ~flat & ~left_out
 
-    needed = labels.per_picture(to_cut) > 0
-    missing = _missing_pictures(labels, needed, log, skip_invalid=skip_invalid)
-    headers = read_headers(labels, needed, Log())  # a damaged picture is reported when it is cut
-    frames = frames_of(labels, headers)
-    flag_unknown_frames(labels, frames, log)
-    resized = _resized_pictures(labels, frames, headers, log, skip_invalid=skip_invalid)
-    no_picture = to_cut & (missing | resized)[labels.owner]
-    return Plan(
-        dont_care=dont_care,
-        words=words,
-        flat=flat,
-        no_picture=no_picture,
-        thin=thin,
-        unlearnable=left_out,
-        frames=frames,
-    )
+def plan_crops(scenes: Spool, trainer: Trainer | None, log: Log, *, upright: bool, skip_invalid: bool) -> Plan:
+    _refuse_unfit_outlines(scenes)
+    skipped = Counter[str]()
+    headers: list[Headers] = []
+    told: set[str] = set()
+
+    def measured(batch: Labels) -> Labels:
+        words = _words(batch, trainer, skipped, log, upright=upright)
+        needed = to_cut(words)
+        _flag_missing_pictures(batch, needed, scenes.profile, log, skip_invalid=skip_invalid)
+        headers.append(read_headers(batch, needed, Log()))  # a damaged picture is reported when it is decoded
+        told.update(told_frames(batch, headers[-1]))
+        return words
+
+    words = Spool(map(measured, watched(scenes, "measuring")))
+    # One picture's frame, and whether it is a smaller copy, may be told by all the others.
+    frames = [frames_of(batch, own, told) for batch, own in zip(scenes, headers, strict=True)]
+    lead = sum(overshoot.lead for overshoot in map(Overshoot.of, scenes, map(sizes_in, frames, headers)))
+
+    def with_pictures(batch: Labels, words: Labels, headers: Headers, frames: Objects) -> Labels:
+        flag_unknown_frames(batch, frames, log)
+        resized = other_sizes(batch, frames, headers) | smaller_copies(batch, frames, headers, lead)
+        flag_other_sizes(batch, resized, headers.sizes, log, **unless_skipped(skip_invalid, "size-mismatch"))
+        no_picture = ~words.regions.ignore & (resized | ~batch.pictures.picture.present)[words.owner]
+        skipped["no_picture"] += int(no_picture.sum())
+        words = words.with_regions(ignore=words.regions.ignore | no_picture)
+        return words.with_sizes(sizes_in(frames, headers)).with_pictures(frame=frames)
+
+    return Plan(Spool(map(with_pictures, scenes, words, headers, frames)), skipped)
 
 
 def flag_dont_care(labels: Labels, log: Log) -> None:
@@ -76,19 +76,46 @@ def flag_dont_care(labels: Labels, log: Log) -> None:
     labels.flag_regions(log, "not-cropped", ~labels.regions.cared, cause=cause, cure="", severity="info")
 
 
-def _missing_pictures(labels: Labels, needed: Mask, log: Log, *, skip_invalid: bool) -> Mask:
-    found = labels.pictures.picture.present
-    missing = needed & ~found
+def _refuse_unfit_outlines(scenes: Spool) -> None:
+    if scenes.profile.regions and not scenes.profile.points:
+        cure = "Crop fully labelled scenes, or words that are cut out already."
+        raise refusal("wrong-kind", cause="the regions have no places to cut at", cure=cure)
+    faults = Log()
+    for batch in scenes:
+        for refuse in (refuse_shares, refuse_straightened):
+            with gathering_faults(faults, "--from"):
+                refuse(batch)
+    faults.check()
+
+
+def _words(labels: Labels, trainer: Trainer | None, skipped: Counter[str], log: Log, *, upright: bool) -> Labels:
+    """The readable regions. Those that their labels keep from being cut are marked do-not-care."""
+    dont_care = ~labels.regions.cared
+    flag_dont_care(labels, log)
+    words = labels.keep_regions(~dont_care & ~labels.flag_accompanying(log))
+    shapes = words.regions.shapes
+    on_one_line, _ = defects(shapes)
+    thin = thin_words(words, on_one_line)  # boxes of one row or column, which do have pixels
+    flat = too_few_points(words) | (on_one_line & ~thin) | (shapes.counts == 0)
+    words.flag_regions(log, "not-cropped", flat, cause="flat, so not cropped")
+    left_out = unlearnable(words, ~flat, trainer, log) if trainer else np.zeros(len(flat), bool)
+    skipped.update(dont_care=int(dont_care.sum()), flat=int(flat.sum()), unlearnable=int(left_out.sum()))
+    return words.with_regions(ignore=flat | left_out, shapes=_fit_to_straighten(shapes, thin) if upright else shapes)
+
+
+def _fit_to_straighten(shapes: Shapes, thin: Mask) -> Shapes:
+    """No outline crosses itself, and a thin box reaches to the far side of its pixels."""
+    index = np.flatnonzero(thin)
+    boxes = Shapes.rectangles(shapes.bounds()[index] + [0, 0, 1, 1])
+    simple, _ = untangled(shapes)
+    return simple.replaced(index, boxes)
+
+
+def _flag_missing_pictures(labels: Labels, needed: Mask, whole: Profile, log: Log, *, skip_invalid: bool) -> None:
+    missing = needed & ~labels.pictures.picture.present
     cure = "Name the folder that holds it with --images."
-    if found.any():
-        skipping = skip_invalid or only_examples(int(found.sum()), len(found))
+    if whole.found:
+        skipping = skip_invalid or only_examples(whole.found, whole.pictures)
         labels.flag_pictures(log, "missing-picture", missing, **unless_skipped(skipping, "missing-picture", cure=cure))
     else:  # skipping would leave nothing
         labels.flag_pictures(log, "missing-picture", missing, cure=cure)
-    return missing
-
-
-def _resized_pictures(labels: Labels, frames: Objects, headers: Headers, log: Log, *, skip_invalid: bool) -> Mask:
-    resized = other_sizes(labels, frames, headers) | smaller_copies(labels, frames, headers)
-    flag_other_sizes(labels, resized, headers.sizes, log, **unless_skipped(skip_invalid, "size-mismatch"))
-    return resized

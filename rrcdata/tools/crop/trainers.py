@@ -107,8 +107,13 @@ def _columns(text: str) -> int:
 
 def write_set_up(out: Output, parts: Parts, trainer: Trainer) -> None:
     """The dictionary, and the file that starts the trainer. That file gets only numbers, and none of the texts."""
-    texts = {text for part in parts.values() for batch in part for text in batch.regions.text.distinct()}
-    characters = set().union(*texts)
+    characters: set[str] = set()
+    longest = 0
+    columns = 0
+    for texts in (batch.regions.text.distinct() for part in parts.values() for batch in part):
+        characters.update(*texts)
+        longest = max([longest, *map(len, texts)])
+        columns = max([columns, *map(_columns, texts)])
     if trainer.adds_space:
         characters.discard(" ")
     out.lines(DICTIONARY, sorted(characters))
@@ -118,8 +123,8 @@ def write_set_up(out: Output, parts: Parts, trainer: Trainer) -> None:
     content = _template(trainer.name).safe_substitute(
         batch_size=batch_size,
         batches=words // batch_size,
-        longest=max(map(len, texts)),
-        columns=max(map(_columns, texts)),
+        longest=longest,
+        columns=columns,
         test="test" if "test" in parts else "val",
     )
     if trainer.script:
