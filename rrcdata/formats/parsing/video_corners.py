@@ -55,7 +55,7 @@ def start_anywhere(batches: Iterable[Labels]) -> bool:
 
     That shows in wide words whose first edge is their left side.
     """
-    return sum(10 * np.count_nonzero(each) - len(each) for each in map(_start_from_below, batches)) > 0
+    return sum(10 * int(each.sum()) - len(each) for each in map(_start_from_below, batches)) > 0
 
 
 def _start_from_below(labels: Labels) -> Mask:
