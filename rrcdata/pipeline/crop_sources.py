@@ -3,20 +3,23 @@
 import json
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, compress, islice, repeat
+from operator import eq
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from rrcdata.core import extra
+from rrcdata.core import extra, limits
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.ids import base_name, ids_of, pair_ids, stem
-from rrcdata.core.labels import Pictures
+from rrcdata.core.ids import base_name, id_of, ids_of, pair_ids, stem
+from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.splits import hub_folder
+from rrcdata.files.disk import check_size
 from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
@@ -24,7 +27,8 @@ from rrcdata.formats.contract import Format, Reading, ReadRequest
 
 MANIFEST = "manifest.json"
 OWNER = "crop"  # of the values in `extra`
-Sources = dict[str, dict[str, Any]]
+Origin = dict[str, Any]
+Sources = dict[str, Origin]  # by the crop's name
 
 
 def manifest_of(label_file: str) -> str:
@@ -67,34 +71,115 @@ def _write_manifest(parts: Iterable[Sources], out: Output, name: str) -> None:
         file.write(b"}\n")
 
 
+class _Manifest:
+    """It may list millions of crops, so each pass over it reads it again, a part at a time."""
+
+    def __init__(self, source: Source, name: str) -> None:
+        self._source = source
+        self._name = name
+        self.crops = 0  # none in the manifest of a split, or of another program
+        for part in self._parts():
+            if part is None or not all(not origin or "image" in origin for origin in part.values()):
+                self.crops = 0
+                break
+            self.crops += len(part)
+
+    def names(self) -> Iterator[str]:
+        return chain.from_iterable(filter(None, self._parts()))
+
+    def origins(self) -> Iterator[Origin]:
+        return chain.from_iterable(part.values() for part in self._parts() if part)
+
+    def _parts(self) -> Iterator[Sources | None]:
+        """A cut is guessed, and only a true one leaves an object that parses. The last is None if the file does not."""
+        waiting = bytearray()
+        enough = limits.JSON_PART_BYTES
+        for block in self._blocks():
+            waiting += block
+            check_size(self._source.where(self._name), len(waiting))
+            if len(waiting) < enough:
+                continue
+            cut = waiting.rfind(b"},") + 1
+            if part := _decoded(waiting[:cut] + b"}"):
+                yield part
+                waiting[: cut + 1] = b"{"
+            enough = limits.JSON_PART_BYTES if part else 2 * enough
+        yield _decoded(waiting)
+
+    def _blocks(self) -> Iterable[bytes]:
+        """It is UTF-8, whatever the labels are."""
+        path = self._source.local_path(self._name)
+        return [self._source.read(self._name)] if path is None else Source(path).utf8_blocks(base_name(self._name))
+
+
+def _decoded(manifest: bytearray) -> Sources | None:
+    try:
+        return msgspec.json.decode(manifest, type=Sources)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+
+
+_Rows = Callable[[Pictures], Mask]  # chooses the crops that one manifest speaks for
+
+
 def with_sources(reading: Reading, format: Format[Any], request: ReadRequest[Any]) -> Reading:
-    """Put what the manifests say into `extra`. A manifest is one document, so its crops are then read at once too."""
-    if format.file is None:
-        manifests = _manifests_of_folders(request.source)
-    else:
-        manifests = {file: sources for file in reading.files if (sources := _read_manifest(request, file))}
+    """Put what the manifests say into `extra`."""
+    found = _manifests_of_folders(request.source) if format.file is None else _manifests_of(reading.files, request)
+    manifests = [(rows, manifest) for rows, manifest in found if manifest.crops]
     if not manifests:
         return reading
-    labels = Spool(reading.batches).whole()
-    kept = labels.pictures.extra.tolist()
-    files = labels.pictures.file
-    for place, sources in manifests.items():
-        if format.file is None:  # the place is a folder
-            rows = np.flatnonzero([(file or "").startswith(place) for file in files])
-        else:
-            rows = np.flatnonzero(files == place)
-        values = list(sources.values())
-        for row, position in zip(rows, _positions(labels.pictures.id[rows].tolist(), sources, format), strict=True):
-            if position >= 0:
-                kept[row] = extra.amend(OWNER, kept[row], values[position])
-    return reading._replace(batches=[labels.with_pictures(extra=kept)])
+    batches = Spool(reading.batches)
+    origins = [(rows, _origins(partial(_ids, batches, rows), manifest, format)) for rows, manifest in manifests]
+    return reading._replace(batches=(_with_origins(batch, origins) for batch in batches))
 
 
-def _positions(ids: list[str], sources: Sources, format: Format[Any]) -> Sequence[int]:
-    """Each crop's entry in a manifest, or -1. Where the format only numbers its crops, their order pairs them."""
-    if format.names_pictures:
-        return pair_ids(ids, ids_of(list(sources)))
-    return range(len(ids)) if len(ids) == len(sources) else [-1] * len(ids)
+def _ids(batches: Spool, rows: _Rows) -> Iterator[str]:
+    return chain.from_iterable(batch.pictures.id[rows(batch.pictures)] for batch in batches)
+
+
+def _origins(ids: Callable[[], Iterator[str]], manifest: _Manifest, format: Format[Any]) -> Iterator[Origin]:
+    """One for each crop, empty if it is not listed. Crops that their format only numbers pair by their order."""
+    count = sum(1 for _ in ids())
+    if count == manifest.crops and (not format.names_pictures or all(map(eq, ids(), map(id_of, manifest.names())))):
+        return manifest.origins()
+    if not format.names_pictures:
+        return repeat({}, count)
+    listed = list(manifest.origins())  # the list was changed, so any entry may be the next
+    positions = pair_ids(list(ids()), ids_of(list(manifest.names())))
+    return (listed[position] if position >= 0 else {} for position in positions)
+
+
+def _with_origins(batch: Labels, origins: list[tuple[_Rows, Iterator[Origin]]]) -> Labels:
+    kept = batch.pictures.extra.tolist()
+    for rows, remaining in origins:
+        chosen = np.flatnonzero(rows(batch.pictures)).tolist()
+        for row, origin in zip(chosen, islice(remaining, len(chosen)), strict=True):
+            kept[row] = extra.amend(OWNER, kept[row], origin)
+    return batch.with_pictures(extra=kept)
+
+
+def _manifests_of(files: Sequence[str], request: ReadRequest[Any]) -> Iterator[tuple[_Rows, _Manifest]]:
+    source = request.source
+    for file in files:
+        found = _manifests_near(source.path, request.images) if source.is_file else _manifests_within(source, file)
+        if manifest := next(found, None):
+            yield partial(_in_file, file), manifest
+
+
+def _in_file(file: str, pictures: Pictures) -> Mask:
+    listed: Mask = pictures.file == file
+    return listed
+
+
+def _manifests_of_folders(source: Source) -> Iterator[tuple[_Rows, _Manifest]]:
+    """Where each crop has a file of its own, a manifest speaks for all that lie in its folder or below."""
+    for name in source.names:
+        if name.endswith(MANIFEST) and base_name(name) == MANIFEST:
+            yield partial(_in_folder, source.where(name.removesuffix(MANIFEST))), _Manifest(source, name)
+
+
+def _in_folder(folder: str, pictures: Pictures) -> Mask:
+    return np.array([(file or "").startswith(folder) for file in pictures.file], bool)
 
 
 def _of_renamed_list(folder: Path) -> list[Path]:
@@ -105,35 +190,14 @@ def _of_renamed_list(folder: Path) -> list[Path]:
     return orphans if len(orphans) == 1 else []
 
 
-def _read_manifest(request: ReadRequest[Any], file: str) -> Sources:
-    source = request.source
-    contents = _manifests_near(source.path, request.images) if source.is_file else _manifests_within(source, file)
-    return _decoded(next(contents, b"{}"))
-
-
-def _manifests_of_folders(source: Source) -> dict[str, Sources]:
-    """Where each crop has a file of its own, a manifest speaks for all that lie in its folder or below."""
-    names = (name for name in source.names if name.endswith(MANIFEST) and base_name(name) == MANIFEST)
-    manifests = {source.where(name.removesuffix(MANIFEST)): _decoded(source.read(name)) for name in names}
-    return {folder: sources for folder, sources in manifests.items() if sources}
-
-
-def _decoded(manifest: bytes) -> Sources:
-    try:
-        sources = msgspec.json.decode(manifest, type=Sources)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        return {}  # the manifest of a split, or of another program
-    return sources if all(not known or "image" in known for known in sources.values()) else {}
-
-
-def _manifests_near(label_file: Path, images: Sequence[StrPath]) -> Iterator[bytes]:
+def _manifests_near(label_file: Path, images: Sequence[StrPath]) -> Iterator[_Manifest]:
     nearby = [label_file.with_name(name) for name in (manifest_of(label_file.name), MANIFEST)]
     nearby += _of_renamed_list(label_file.parent)
     nearby += [Path(folder, MANIFEST) for folder in images]
-    return (Source(path).read(path.name) for path in nearby if path.is_file())
+    return (_Manifest(Source(path), path.name) for path in nearby if path.is_file())
 
 
-def _manifests_within(source: Source, file: str) -> Iterator[bytes]:
+def _manifests_within(source: Source, file: str) -> Iterator[_Manifest]:
     name = file.removeprefix(source.where(""))
     candidates = [manifest_of(name), posixpath.join(posixpath.dirname(name), MANIFEST), MANIFEST]
-    return (source.read(each) for each in candidates if source.has(each))
+    return (_Manifest(source, each) for each in candidates if source.has(each))
