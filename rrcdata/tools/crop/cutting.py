@@ -1,7 +1,5 @@
 """Cutting words out of one picture. This runs in the workers."""
 
-import io
-import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +9,7 @@ from rrcdata.core import limits
 from rrcdata.core.arrays import Floats
 from rrcdata.files.intactness import without_padding
 from rrcdata.files.pictures import BadPicture, Job, decoded, opened
+from rrcdata.tools.crop.png import png_of
 from rrcdata.tools.crop.straightening import Warp, upright, warped
 
 
@@ -64,10 +63,7 @@ def _cut(image: Image.Image, word: Word, style: Style) -> Cut | None:
         return None
     else:
         crop = _upright(image, word, style)
-    buffer = io.BytesIO()
-    # Filtered rows of a photograph repeat nothing but runs, so to look only for those is quicker, and packs as well.
-    crop.save(buffer, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
-    return Cut(buffer.getvalue(), crop.size, origin)
+    return Cut(png_of(crop), crop.size, origin)
 
 
 def _is_nearly_all_outside(width: int, height: int, image: Image.Image) -> bool:

@@ -106,8 +106,8 @@ def _perspectives(sizes: Ints, corners: Floats) -> Floats:
     for_x = [u, v, one, zero, zero, zero, -u * x, -v * x]
     for_y = [zero, zero, zero, u, v, one, -u * y, -v * y]
     equations = np.stack(for_x + for_y, axis=-1).reshape(-1, 8, 8)
-    coefficients: Floats = np.linalg.solve(equations, corners.reshape(-1, 8, 1))[..., 0].round(12)
-    return coefficients
+    coefficients = np.linalg.solve(equations, corners.reshape(-1, 8, 1)).astype(np.float64)
+    return coefficients[..., 0].round(12)
 
 
 # The functions below take the sides of one word, or of many along a first axis.
