@@ -37,14 +37,14 @@ def adapt(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
 
 
 def adapt_batches(batches: Spool, holds: Holds, name: str, log: Log) -> Spool:
-    _refuse_other_kinds(batches.profile, holds, name)
+    refuse_other_kinds(batches.profile, holds, name)
     fitter = _Fitter(holds, batches.profile, log)
     fitted = batches.map(fitter.fit)
     fitter.finish()
     return Spool(holds.fit(fitted, log)) if holds.fit else fitted
 
 
-def _refuse_other_kinds(profile: Profile, holds: Holds, name: str) -> None:
+def refuse_other_kinds(profile: Profile, holds: Holds, name: str) -> None:
     if profile.kinds and set(profile.kinds).isdisjoint(holds.kinds):
         kind = profile.kinds[0]
         held = " and ".join(_KIND_NAMES[each] for each in holds.kinds)
