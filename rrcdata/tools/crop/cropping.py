@@ -108,6 +108,7 @@ def crop(
     log.check(strict=strict)
 
     with staged_for(target, log, origins(scenes)) as out, executor_for(executor, scheduler) as pool:
+        export.refuse_early(out, target, planned.profile)
         collector = Collector(planned, pool, log, skip_invalid=options.skip_invalid)
         collector.refuse_damage_early()
         groups = groups_of(overview or overview_of(scenes))
@@ -140,6 +141,7 @@ def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log)
     crops = _divided(found, found, overview_of(found), export, log)[0] if export.divides else found
     target = export.target(crops) if export.divides else target
     with staged_for(target, log, chain(origins(source), origins(found))) as out:
+        export.refuse_early(out, target, crops.profile)
         written = export.write(out, crops, target, Provenance(source, options.images))
     return _result(source, export, target, written, skipped, log)
 

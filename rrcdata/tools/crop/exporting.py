@@ -5,10 +5,13 @@ from functools import partial
 
 from rrcdata.core.findings import Place, misuse
 from rrcdata.core.labels import Labels
+from rrcdata.core.optional import require
+from rrcdata.core.profile import Profile
 from rrcdata.core.splits import purpose
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.registry import format_named
+from rrcdata.pipeline.losses import refuse_other_kinds
 from rrcdata.pipeline.neighbours import clear_of_other_lists, format_of
 from rrcdata.pipeline.options import Destination
 from rrcdata.pipeline.provenance import Provenance
@@ -47,6 +50,19 @@ class Export:
             target = target.with_options(pictures="copy")
         return replace(target, layout="files" if trainer.lists_together else "folders")
 
+    def refuse_early(self, out: Output, target: Target, source: Profile) -> None:
+        """What would stop the writing and can be told now, before hours have gone into the crops."""
+        if target.format.name == "lmdb":
+            require("lmdb", "lmdb")
+        words = replace(source, kinds=("word",))
+        refuse_other_kinds(words, target.holds(words), target.format.name)
+        if self.trainer:
+            _refuse_other_formats(out, self.trainer)
+            _refuse_foreign_script(out, self.trainer)
+        elif not out.single_file:
+            _refuse_old_set_up(out)
+        out.log.check()
+
     def write(self, out: Output, crops: Spool, target: Target, provenance: Provenance) -> Parts:
         """Returns what was written."""
         if self.divides:
@@ -57,10 +73,6 @@ class Export:
         out.log.check(strict=self.destination.strict)
         if self.trainer:
             write_set_up(out, parts, self.trainer)
-            _refuse_other_formats(out, self.trainer)
-            _refuse_foreign_script(out, self.trainer)
-        elif not out.single_file:
-            _refuse_old_set_up(out)
         write_parts(out, parts, target, provenance)
         return parts
 
