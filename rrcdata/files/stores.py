@@ -133,7 +133,7 @@ class _Environment:
     """An open LMDB. The library lets a process open each only once, so all the stores of one file share this."""
 
     def __init__(self, lmdb: Any, path: str) -> None:
-        self.handle = lmdb.open(path, subdir=False, readonly=True, lock=False, readahead=False)
+        self.handle = lmdb.open(path, subdir=False, readonly=True, lock=False)
         self.version = version_of(path)
         self._open = 0  # transactions
         self._ended = 0
