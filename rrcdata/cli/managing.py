@@ -132,7 +132,7 @@ def crop(
     destination: o.Dst,
     style: Annotated[
         Literal["ic13", "ic15", "upright"] | None,
-        typer.Option(help="As in those benchmarks, or rectified. Needed unless --trainer makes it upright."),
+        typer.Option(help="As in those benchmarks, or rectified. Scenes need it, unless --trainer is given."),
     ] = None,
     trainer: Annotated[
         Literal["clovaai", "parseq", "mmocr", "doctr", "paddleocr"] | None,
