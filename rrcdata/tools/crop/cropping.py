@@ -1,14 +1,18 @@
 """Making a dataset of word crops from a dataset of scenes."""
 
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import Annotated, Literal, Unpack
 
 import numpy as np
 
 from rrcdata.core.boundary import UNCHECKED, public
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, misuse
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import in_view
@@ -30,7 +34,7 @@ from rrcdata.tools.crop.batches import in_natural_order
 from rrcdata.tools.crop.collecting import Collector
 from rrcdata.tools.crop.cutting import Style
 from rrcdata.tools.crop.exporting import Export
-from rrcdata.tools.crop.labelling import crop_batches, with_texts
+from rrcdata.tools.crop.labelling import Labelling, crop_batches, with_texts
 from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, with_splits
 from rrcdata.tools.crop.planning import flag_dont_care, plan_crops, to_cut
 from rrcdata.tools.crop.relations import groups_of, overview_of
@@ -96,26 +100,40 @@ def crop(
         return _export_crops(loaded, export, options, log)
 
     how = _style(style, margin, for_trainer=trainer is not None)
+    how = replace(how, turns_vertical=vertical == "rotate")
     scenes = Spool(find_pictures(in_view(batch) if apply_exif else batch, log) for batch in in_natural_order(loaded))
-    trust_start = scenes.profile.role == "truth" and not start_anywhere(scenes)
-    how = replace(how, trust_start=trust_start, turns_vertical=vertical == "rotate")
+    labelling = Labelling(numbered=names == "numbered", corners=style == "ic15")
+    return _export_scenes(scenes, how, labelling, export, options, log, partial(executor_for, executor, scheduler))
+
+
+def _export_scenes(
+    scenes: Spool,
+    how: Style,
+    labelling: Labelling,
+    export: Export,
+    options: ReadOptions,
+    log: Log,
+    workers: Callable[[], AbstractContextManager[Executor | None]],
+) -> Cropped:
+    how = replace(how, trust_start=scenes.profile.role == "truth" and not start_anywhere(scenes))
     planned, skipped = plan_crops(scenes, export.trainer, log, upright=how.upright, skip_invalid=options.skip_invalid)
     overview = None
     if export.divides and not log.failed:
         overview = overview_of(scenes)
-        planned, overview = _divided(scenes, planned, overview, export, log)
+        if splits := _splits(scenes, planned, overview, export, log):
+            planned = Spool(with_splits(planned, splits))
+            overview = Spool(with_splits(overview, splits))
     target = export.target(planned)
-    log.check(strict=strict)
+    log.check(strict=export.destination.strict)
 
-    with staged_for(target, log, origins(scenes)) as out, executor_for(executor, scheduler) as pool:
+    with staged_for(target, log, origins(scenes)) as out, workers() as pool:
         export.refuse_early(out, target, planned.profile)
         collector = Collector(planned, pool, log, skip_invalid=options.skip_invalid)
         collector.refuse_damage_early()
         groups = groups_of(overview or overview_of(scenes))
         packed = target.format.lossless or target.needs_pictures(target.holds(planned.profile))
         with saving_in(out.stage.scratch, packed=packed) as save:
-            collected = collector.collect(how, save)
-            crops = Spool(crop_batches(collected, groups, numbered=names == "numbered", corners=style == "ic15"))
+            crops = Spool(crop_batches(collector.collect(how, save), groups, labelling))
         _refuse_nothing(crops, scenes, log)
         written = export.write(out, with_texts(crops, log), target, Provenance(scenes, options.images))
     return _result(scenes, export, target, written, skipped + collector.skipped, log)
@@ -136,23 +154,21 @@ def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log)
     words = Spool(map(usable, in_natural_order(source) if export.divides else source))
     _refuse_nothing(words, source, log)
     target = export.target(words)
-    found = gather(words, target, options, log)
-    skipped["no_picture"] = words.profile.regions - found.profile.regions
-    crops = _divided(found, found, overview_of(found), export, log)[0] if export.divides else found
-    target = export.target(crops) if export.divides else target
-    with staged_for(target, log, chain(origins(source), origins(found))) as out:
+    crops = gather(words, target, options, log)
+    skipped["no_picture"] = words.profile.regions - crops.profile.regions
+    if export.divides and (splits := _splits(crops, crops, overview_of(crops), export, log)):
+        crops = Spool(with_splits(crops, splits))
+        target = export.target(crops)
+    with staged_for(target, log, chain(origins(source), origins(crops))) as out:
         export.refuse_early(out, target, crops.profile)
         written = export.write(out, crops, target, Provenance(source, options.images))
     return _result(source, export, target, written, skipped, log)
 
 
-def _divided(source: Spool, planned: Spool, overview: Spool, export: Export, log: Log) -> tuple[Spool, Spool]:
-    """The plan and the overview, with the splits that the crops will have."""
+def _splits(source: Spool, planned: Spool, overview: Spool, export: Export, log: Log) -> Texts | None:
+    """The one that each picture's crops will have. None if there is nothing to divide."""
     usable = np.concatenate(list(map(to_cut, planned)))
-    if not usable.any():
-        return planned, overview
-    splits = parts_of(source, overview.whole(), usable, export.sizes, export.seed, log)
-    return Spool(with_splits(planned, splits)), Spool(with_splits(overview, splits))
+    return parts_of(source, overview.whole(), usable, export.sizes, export.seed, log) if usable.any() else None
 
 
 def _style(name: str | None, margin: int | None, *, for_trainer: bool) -> Style:

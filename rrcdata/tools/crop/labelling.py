@@ -1,7 +1,7 @@
 """The saved crops as a dataset: their names, their labels, and where each came from."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,21 +14,26 @@ from rrcdata.pipeline.crop_sources import OWNER
 from rrcdata.tools.crop.collecting import SavedCrop
 
 
+class Labelling(NamedTuple):
+    numbered: bool  # or named after their scene
+    corners: bool  # each word keeps its outline, measured from the corner of its crop
+
+
 def crop_batches(
-    collected: Iterable[tuple[Labels, list[SavedCrop]]], groups: Mapping[str, str], *, numbered: bool, corners: bool
+    collected: Iterable[tuple[Labels, list[SavedCrop]]], groups: Mapping[str, str], labelling: Labelling
 ) -> Iterator[Labels]:
-    """`groups` has the scenes that are related to others. With `corners`, each word keeps its outline."""
+    """`groups` has the scenes that are related to others."""
     first = 1  # as in the official sets, every readable region has its number
     for scenes, crops in collected:
         index = np.array([crop.region for crop in crops], np.int64)
         sources = list(_sources(scenes, index, groups))
-        if numbered:
+        if labelling.numbered:
             names = [f"word_{number}" for number in (first + index).tolist()]
         else:
             names = [f"{source['image']}_{source['region']}" for source in sources]
         first += len(scenes.regions)
         pictures = _pictures(crops, names, sources).with_columns(split=scenes.pictures.split[scenes.owner[index]])
-        regions = _regions(scenes.regions[index], crops, corners=corners)
+        regions = _regions(scenes.regions[index], crops, corners=labelling.corners)
         yield Labels(pictures, regions, np.arange(len(crops) + 1, dtype=np.int64), scenes.role)
 
 
