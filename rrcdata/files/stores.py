@@ -13,7 +13,7 @@ from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO, Self
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, finalize
 
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
@@ -134,6 +134,7 @@ class _Environment:
 
     def __init__(self, lmdb: Any, path: str) -> None:
         self.handle = lmdb.open(path, subdir=False, readonly=True, lock=False)
+        finalize(self, self.handle.close)  # or an ended transaction that someone still holds would keep it open
         self.version = version_of(path)
         self._open = 0  # transactions
         self._ended = 0

@@ -133,3 +133,10 @@ def test_records_beyond_the_count_are_told_of():
     with lmdb.open(str(path), subdir=False, lock=False) as opened, opened.begin(write=True) as change:
         change.put(b"num-samples", b"2")
     assert codes(rrcdata.read("db")) == {"passed-over": 1}
+
+
+def test_a_scan_opens_the_database_again_for_each_batch():
+    database("db/data.mdb", 4)
+    assert [texts(batch) for batch in rrcdata.scan("db", format="lmdb", batch_size=1)] == [
+        [f"word{n}"] for n in (1, 2, 3, 4)
+    ]
