@@ -25,6 +25,8 @@ from rrcdata.formats.contract import EVERYTHING, Holds, Need
 from rrcdata.pipeline.crop_sources import OWNER as CROP  # a manifest keeps these
 from rrcdata.pipeline.shape_losses import fit_shapes
 
+# Each of millions of crops may have such an `extra`. Nothing in it is a loss, so it need not be decoded.
+_NEVER_LOST = rf'^\{{"(?:{CROP}":\{{[^{{}}]*|mjsynth":\{{"lexicon_index":\d+)\}}\}}$'
 _KIND_NAMES = {"scene": "scenes", "weak": "weak labels", "word": "word crops"}
 _KIND_CURES = {
     "scene": "Cut the words out first: rrcdata crop SRC DST --images DIR --style upright --to FORMAT",
@@ -43,14 +45,14 @@ def adapt_batches(batches: Spool, holds: Holds, name: str, log: Log) -> Spool:
         for labels in batches if batches.profile.points else ():
             labels.flag_pictures(log, "not-pixels", in_shares(labels))
         return batches
-    _refuse_other_kinds(batches.profile, holds, name)
+    refuse_other_kinds(batches.profile, holds, name)
     fitter = _Fitter(holds, batches.profile, log)
     fitted = batches.map(fitter.fit)
     fitter.finish()
     return Spool(holds.fit(fitted, log)) if holds.fit else fitted
 
 
-def _refuse_other_kinds(profile: Profile, holds: Holds, name: str) -> None:
+def refuse_other_kinds(profile: Profile, holds: Holds, name: str) -> None:
     if profile.kinds and set(profile.kinds).isdisjoint(holds.kinds):
         kind = profile.kinds[0]
         held = " and ".join(_KIND_NAMES[each] for each in holds.kinds)
@@ -163,6 +165,7 @@ class _Fitter:
     def _count_extra(self, column: Texts, flag: Callable[..., None], tally: _Tally) -> None:
         if self._holds.extra is None:
             return
+        column = column.replaced(column.matches(_NEVER_LOST), None)
         lost = {value: _foreign_keys(value, self._holds.extra) for value in filter(None, column.distinct())}
         tally.values.update(*lost.values())
         flag(tally.log, "lost-extra", column.where(lost.get))
