@@ -18,9 +18,6 @@ from rrcdata.core.arrays import Ints, Mask, offsets_of
 
 Array = Any  # pyarrow has no type stubs
 _DTYPES = {pa.int32(): np.int32, pa.int64(): np.int64, pa.float64(): np.float64}
-_SALT = np.uint64(hash("salt") % 2**64)
-_ODD_NUMBER = np.uint64(0x9E3779B97F4A7C15)
-_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
 
 def compute(function: str, *arguments: Any) -> Array:
@@ -32,7 +29,7 @@ def cast(array: Array, kind: Any) -> Array:
 
 
 def contains(texts: Array, part: str) -> Mask:
-    if part.encode() not in _content(texts):  # the usual case, and ten times quicker to see
+    if part.encode() not in content(texts):  # the usual case, and ten times quicker to see
         return np.zeros(len(texts), bool)
     return to_mask(call_function("match_substring", [texts], MatchSubstringOptions(part)))
 
@@ -55,38 +52,14 @@ def byte_offsets(texts: Array) -> Ints:
 def first_bytes(texts: Array) -> NDArray[np.uint8]:
     """0 for an empty text."""
     offsets = byte_offsets(texts)
-    content = np.frombuffer(_content(texts) + bytes(1), np.uint8)
-    return np.where(np.diff(offsets) > 0, content[offsets[:-1] - offsets[0]], np.uint8(0))
+    padded = np.frombuffer(content(texts) + bytes(1), np.uint8)
+    return np.where(np.diff(offsets) > 0, padded[offsets[:-1] - offsets[0]], np.uint8(0))
 
 
-def _content(texts: Array) -> bytes:
+def content(texts: Array) -> bytes:
+    """The bytes of all the texts, one after another."""
     offsets = byte_offsets(texts)
     return bytes(texts.buffers()[2].slice(offsets[0], offsets[-1] - offsets[0]))
-
-
-def hashes(texts: Array) -> Ints:
-    """64 bits for each text, taken eight bytes at a time. They are salted anew in each process, as Python's are."""
-    offsets = byte_offsets(texts)
-    content = _content(texts) + bytes(8)
-    words = np.ndarray(len(content) - 7, "<u8", content, strides=1)  # the eight bytes at every position
-    position = offsets[:-1] - offsets[0]
-    left = np.diff(offsets)
-    sums = _mixed(left.astype(np.uint64) ^ _SALT)
-    rows = np.arange(len(texts))
-    while len(rows):
-        sums[rows] = _mixed(sums[rows] ^ (words[position] & _FIRST_BYTES[np.minimum(left, 8)]))
-        longer = np.flatnonzero(left > 8)
-        rows = rows[longer]
-        position = position[longer] + 8
-        left = left[longer] - 8
-    return sums.view(np.int64)
-
-
-def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    for _ in range(2):
-        values *= _ODD_NUMBER
-        values ^= values >> np.uint64(32)
-    return values
 
 
 def index_in(values: Array, known: Array) -> Array:

@@ -192,10 +192,6 @@ class Texts(Column[str]):
         head, tail, nothing = self._build([before, after, ""])
         return Texts(arrow.compute("binary_join_element_wise", head, self.to_arrow(), tail, nothing))
 
-    def hashes(self) -> Ints:
-        """A number for each text, which other texts are most unlikely to have. Null counts as empty."""
-        return arrow.hashes(self.or_else("").array) if len(self) else np.zeros(0, np.int64)
-
     def where(self, test: Callable[[str], object], among: Mask | None = None) -> Mask:
         """Where there is a text that passes the test. `among` spares the test for texts that cannot pass."""
         if self.all_null:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rrcdata.core.arrays import Ints, Mask
-from rrcdata.core.columns import Texts
+from rrcdata.core.columns import Blobs, Texts
+from rrcdata.core.hashing import hashes_of
 
 _LONGEST_RUN = 1 << 21  # joining longer ones would take much memory for little gain
 
@@ -17,7 +18,7 @@ def sorted_hashes(columns: Iterable[Texts]) -> Ints:
     """Of all the names. They are joined in place, since a copy of millions would be the job's peak of memory."""
     joined = array("q")
     for names in columns:
-        joined.frombytes(names.hashes().tobytes())
+        joined.frombytes(hashes_of(names).tobytes())
     hashes = np.frombuffer(joined, np.int64)
     hashes.sort()
     return hashes
@@ -34,7 +35,7 @@ def among(names: Texts, hashes: Ints) -> Mask:
     """Which names have one of these sorted hashes."""
     if not len(hashes):
         return np.zeros(len(names), bool)
-    own = names.hashes()
+    own = hashes_of(names)
     found: Mask = hashes[np.searchsorted(hashes, own).clip(max=len(hashes) - 1)] == own
     return found
 
@@ -55,9 +56,9 @@ class Repeats:
         self._runs: list[_Run] = []
         self._rows = 0
 
-    def earlier(self, names: Texts) -> Ints:
+    def earlier(self, names: Texts | Blobs) -> Ints:
         """For each name, the row at which it first came, counted over all the batches; -1 if this is that row."""
-        hashes = names.hashes()
+        hashes = hashes_of(names)
         rows = self._rows + np.arange(len(hashes))
         self._rows += len(hashes)
         distinct, first, which = np.unique(hashes, return_index=True, return_inverse=True)
