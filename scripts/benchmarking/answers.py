@@ -31,14 +31,14 @@ def coco(path):
 def word_list(path):
     table = duckdb.read_parquet(str(path))
     text = "regions[1].text" if "regions" in table.columns else "text"
-    return table.aggregate(f"count(*), bit_xor(hash(file_name, {text}))").fetchone()
+    return table.aggregate(f"count(*), bit_xor(hash(file_name, {text}))").fetchall()[0]
 
 
 def scenes(path):
     """The pictures, the regions, and the sum of all x to nine digits."""
     table = duckdb.read_parquet(str(path))
     sum_of_x = "sum(list_sum([list_sum([point.x for point in region.points]) for region in regions]))"
-    pictures, regions, total = table.aggregate(f"count(*), sum(len(regions)), {sum_of_x}").fetchone()
+    pictures, regions, total = table.aggregate(f"count(*), sum(len(regions)), {sum_of_x}").fetchall()[0]
     return scene_facts(pictures, regions, total)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from tests.helpers import box, codes, noise, refused, texts
+from tests.helpers import box, noise, texts
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -38,4 +38,5 @@ def test_a_first_character_is_not_written_as_the_text_of_its_crop(crops):
 def test_they_go_to_a_trainer_as_they_are(crops):
     rrcdata.crop(crops, "out", trainer="parseq", images="images", parts={"train": 0.67, "val": 0.33})
     assert sorted(texts(rrcdata.read("out/train")) + texts(rrcdata.read("out/val"))) == ["Go", "I", "Private"]
-    assert codes(refused(rrcdata.crop, crops, "cut", style="upright", images="images")) == {"wrong-kind": 1}
+    rrcdata.crop(crops, "cut", style="upright", images="images")
+    assert sorted(texts(rrcdata.read("cut"))) == ["Go", "I", "Private"]
