@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import compress, islice
 
 from rrcdata.core.ids import PICTURE_SUFFIXES
 
@@ -17,17 +18,19 @@ class PackedNames:
     """A list that can only grow and be gone through."""
 
     def __init__(self) -> None:
+        self._count = 0
         self._packed: list[bytes] = []
         self._latest: list[str] = []  # most sources have no more than these
 
-    def append(self, name: str) -> None:
-        self._latest.append(name)
-        if len(self._latest) == _PACKED_AT_ONCE:
+    def extend(self, names: list[str]) -> None:
+        self._count += len(names)
+        self._latest += names
+        if len(self._latest) >= _PACKED_AT_ONCE:
             self._packed.append(zlib.compress(_SEPARATOR.join(self._latest).encode(errors="surrogatepass"), 1))
             self._latest = []
 
     def __len__(self) -> int:
-        return len(self._packed) * _PACKED_AT_ONCE + len(self._latest)
+        return self._count
 
     def __iter__(self) -> Iterator[str]:
         for packed in self._packed:
@@ -39,8 +42,8 @@ class Listing:
     def __init__(self, names: Iterable[str]) -> None:
         self.pictures = PackedNames()
         self.others: list[str] = []
-        for name in names:
-            if is_picture(name):
-                self.pictures.append(name)
-            else:
-                self.others.append(name)
+        remaining = iter(names)
+        while chunk := list(islice(remaining, _PACKED_AT_ONCE)):
+            pictured = list(map(is_picture, chunk))
+            self.pictures.extend(list(compress(chunk, pictured)))
+            self.others += [name for name, picture in zip(chunk, pictured, strict=True) if not picture]

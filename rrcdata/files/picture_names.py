@@ -10,10 +10,10 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, id_of, relative_name
 from rrcdata.core.labels import Pictures
 from rrcdata.files.picture_index import PictureIndex, key_of
-from rrcdata.files.picture_sets import set_of_labels
 
 Rows = Callable[[], Iterable[Pictures]]
 _INNER_SUFFIX = re.compile(rf"({PICTURE_SUFFIX})\.\w+$")
+_TELLING_NAME = re.compile(rf"{_INNER_SUFFIX.pattern}|(?i:[-_]labels)")
 
 
 class Wanted(NamedTuple):
@@ -49,18 +49,14 @@ def plain_file_names(pictures: Pictures, extension: str | None) -> Texts:
     names = pictures.file_name.or_else(pictures.id.between("", extension)) if extension else pictures.file_name
     if names.all_null:
         return names
-    doubtful = Texts.for_each(pictures.file, _why_names_are_doubtful).present | (names == pictures.id)
+    doubtful = Texts.for_each(pictures.file, _doubtful_part).present | (names == pictures.id)
     return names.replaced(doubtful, None)
 
 
-def _why_names_are_doubtful(label_file: str | None) -> str | None:
-    """Its own name tells of its picture, or of its set."""
-    return _inner_suffix_of(label_file) or set_of_labels(label_file)
-
-
-def _inner_suffix_of(label_file: str | None) -> str:
-    inner = _INNER_SUFFIX.search(label_file[-12:]) if label_file else None
-    return inner[1] if inner else ""
+def _doubtful_part(label_file: str | None) -> str | None:
+    """Of a label file's own name, where that tells of its picture or of its set."""
+    match = _TELLING_NAME.search(base_name(label_file or ""))
+    return match and match[0]
 
 
 def _is_named_after(base: str, label_file: str | None) -> bool:
@@ -70,8 +66,10 @@ def _is_named_after(base: str, label_file: str | None) -> bool:
 
 def _inner_suffix(picture_id: str, label_file: str | None) -> str:
     """The id of a.jpg.txt is `a`, but its picture may be a.jpg.jpg."""
-    inner = _inner_suffix_of(label_file)
-    return inner if inner and base_name(id_of(label_file or "")) == base_name(picture_id) else ""
+    inner = _INNER_SUFFIX.search(label_file[-12:]) if label_file else None
+    if label_file and inner and base_name(id_of(label_file)) == base_name(picture_id):
+        return inner[1]
+    return ""
 
 
 class LabelledNames:

@@ -27,7 +27,8 @@ def values(items: Sequence[Any]) -> Texts:
 
 
 def strings(texts: Texts) -> Texts:
-    return texts.map(_encoded)
+    escaped = texts.matches(r'["\\\x00-\x1f]')
+    return texts.between('"', '"').changed(escaped, map(_encoded, texts[escaped]))
 
 
 def _encoded(value: Any) -> str:
@@ -49,7 +50,12 @@ def lists(items: Texts, offsets: Ints) -> Texts:
 def objects(**members: Texts) -> Texts:
     """A member that is null is left out. Where the first one is, so is the whole object."""
     (first_key, first), *others = members.items()
-    parts = [_glued(f',"{key}":', column) for key, column in others if not column.all_null]
+    parts: list[Texts | str] = []
+    for key, column in others:
+        if column.present.all():  # gluing copies, so it is done once where that will do
+            parts += [f',"{key}":', column]
+        elif not column.all_null:
+            parts.append(_glued(f',"{key}":', column))
     return _glued(f'{{"{first_key}":', first, *parts, "}", nulls="replace").replaced(~first.present, None)
 
 

@@ -72,7 +72,7 @@ def write_folder(folder):
     with zipfile.ZipFile(folder / "large_gt.zip") as truth:
         truth.extractall(labels)
         for i in range(len(truth.namelist())):
-            original = folder / f"picture_{i // 30_000}.jpg"
+            original = folder / f"originals/picture_{i // 30_000}.jpg"
             if not original.exists():
                 Image.new("RGB", (1280, 720), "grey").save(original)
             os.link(original, labels / f"images/img_{i + 1}.jpg")
@@ -134,15 +134,16 @@ def write_weak(folder, pictures):
 def write_many_folders(folder, count):
     """A list of crops whose folders all use the same few names, as those of videos and documents do."""
     names = [f"{number}/{i}.png" for number in range(count) for i in range(5)]
-    Image.new("RGB", (100, 32), "grey").save(folder / "crop.png")
+    Image.new("RGB", (100, 32), "grey").save(folder / "originals/crop.png")
     for name in names:
         (folder / "crops" / name).parent.mkdir(parents=True, exist_ok=True)
-        os.link(folder / "crop.png", folder / "crops" / name)
+        os.link(folder / "originals/crop.png", folder / "crops" / name)
     (folder / "crops.txt").write_text("".join(f"data/{name}\tword\n" for name in names), "utf-8")
 
 
 def main(folder, pictures):
     folder.mkdir(parents=True)
+    (folder / "originals").mkdir()  # of the pictures, where no search for them looks
     write_zips(folder, "large", scenes(pictures))
     write_folder(folder)
     if pictures <= 30_000:
