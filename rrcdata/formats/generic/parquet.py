@@ -27,9 +27,13 @@ from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.video_corners import with_rings
 
 ROW_GROUP_REGIONS = 1 << 17
+_REPEATING = ("script", "level", "points.list.element.x", "points.list.element.y")  # of a region
 # A dictionary and statistics for every column would make writing half as slow again, and the file no smaller.
-_SEARCHED = ["id", "width", "height", "split", "kind"]
-_REPEATING = ["width", "height", "split", "kind", *(f"regions.list.element.{name}" for name in ("script", "level"))]
+_ENCODING = {
+    "write_statistics": ["id", "width", "height", "split", "kind"],
+    "use_dictionary": ["width", "height", "split", "kind", *(f"regions.list.element.{name}" for name in _REPEATING)],
+    "dictionary_pagesize_limit": 1 << 16,  # whole coordinates fit, and decimal ones are given up on soon
+}
 
 
 class ParquetOptions(FormatOptions):
@@ -107,7 +111,7 @@ def _write(batches: Spool, out: Output, options: ParquetOptions) -> None:
 
 
 def _write_labels(batches: Iterable[Labels], out: Output, name: str, schema: Any) -> None:
-    with parquet_files.writer(out, name, schema, use_dictionary=_REPEATING, write_statistics=_SEARCHED) as writer:
+    with parquet_files.writer(out, name, schema, **_ENCODING) as writer:
         for table in made_ahead(map(to_arrow, regrouped(batches, ROW_GROUP_REGIONS))):
             writer.write_table(table)
 
