@@ -25,12 +25,18 @@ def worked_ahead(work: Callable[[Item], Done], items: Iterable[Item], threads: i
     """Like `map`, but threads do the work while the caller uses earlier results and makes further items."""
     waiting: list[Future[Done]] = []
     with ThreadPoolExecutor(threads) as pool:
-        try:
-            for item in items:
-                waiting.append(pool.submit(work, item))
-                if len(waiting) > threads:
-                    yield waiting.pop(0).result()
-        except Exception:  # as with `map`, what came before a fault still arrives
-            yield from (future.result() for future in waiting)
-            raise
+        for future in _submitted(pool, work, items):
+            waiting.append(future)
+            if len(waiting) > threads:
+                yield waiting.pop(0).result()
         yield from (future.result() for future in waiting)
+
+
+def _submitted(pool: ThreadPoolExecutor, work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Future[Done]]:
+    """A fault in making an item takes its turn too, so that what came before it still arrives."""
+    try:
+        yield from (pool.submit(work, item) for item in items)
+    except Exception as error:
+        failed: Future[Done] = Future()
+        failed.set_exception(error)
+        yield failed

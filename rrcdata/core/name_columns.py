@@ -5,7 +5,7 @@ Arrow takes the plain names. The others go through those rules one by one, so th
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.ids import PICTURE_SUFFIXES, id_of, relative_name
+from rrcdata.core.ids import PICTURE_SUFFIXES, id_of, relative_name, telling_folders
 
 _ODD_PATH = r"^[./~]|[\\:]|/[./]|/$"
 _AFTER_A_DOT = r"^\./[^./~\\:][^\\:]*$"
@@ -22,6 +22,12 @@ def picture_ids(names: Texts) -> Texts:
     stems, extensions = plain.cut(".", from_end=True)
     odd |= (stems.sizes() == 0) | ~extensions.where(lambda extension: f".{extension.lower()}" in PICTURE_SUFFIXES)
     return stems.changed(odd, map(id_of, names[odd]))
+
+
+def in_telling_folders(names: Texts) -> Mask:
+    """Where a name has a folder that says more than what kind of file lies there."""
+    folders, _ = names.cut("/", from_end=True)
+    return folders.where(lambda folder: folder and telling_folders(f"{folder}/"))
 
 
 def _plain_paths(names: Texts, oddity: str) -> tuple[Texts, Mask]:

@@ -16,13 +16,14 @@ from rrcdata.core import limits
 from rrcdata.core.arrays import Ints, Objects, distinct, filled
 from rrcdata.core.boundary import guarded
 from rrcdata.core.codes import Severity
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, is_absolute, is_number, relative_name, telling_folders
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles
 from rrcdata.files.picture_index import PictureIndex, best_spelled, key_of, may_be_called, with_like_keys
 from rrcdata.files.picture_listing import all_of, around, in_named_folders, linked_folders, listed
-from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, plain_file_names, wanted_pictures
+from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, named_folders, plain_file_names, wanted_pictures
 from rrcdata.files.picture_paths import PicturePaths
 from rrcdata.files.picture_sets import Judge, NamedSet, narrowed, set_of_labels
 from rrcdata.files.remembered import with_remembered_places
@@ -67,20 +68,29 @@ class PictureSearch:
 
     @cached_property
     def index(self) -> PictureIndex:
-        """Of a large set, it has only the files that a row may mean whose picture is not at its stated path."""
-        if self.paths.count <= limits.INDEXED_PICTURES:
-            return PictureIndex(self._all_files)
+        is_kept = self.paths.count <= limits.INDEXED_PICTURES
+        return PictureIndex(self._all_files if is_kept else self._files())
+
+    @cached_property
+    def for_the_astray(self) -> "PictureSearch":
+        """For the rows whose picture is not at its stated path. Of a large set, it has only the files they may mean."""
+        if self._judges or self.paths.count <= limits.INDEXED_PICTURES:
+            return self
         astray = (pictures[np.flatnonzero(~self.at_stated_paths(pictures).present)] for pictures in self._rows())
         keys = (key for pictures in astray for wanted in wanted_pictures(pictures) for key in wanted.likely_keys())
-        return PictureIndex(with_like_keys(self._files(), keys), self.paths.stores)
+        return PictureSearch(list(with_like_keys(self._files(), keys)).copy, self._rows)
 
     def at_stated_paths(self, pictures: Pictures) -> PictureFiles:
-        """The pictures that need no search."""
-        return self.paths.found(plain_file_names(pictures, self.paths.only_extension))
+        """The pictures that need no look-up, because it could find nothing else."""
+        paths = self.paths
+        names = plain_file_names(pictures, paths.only_extension, in_one_folder=paths.in_one_folder)
+        if self._judges:
+            names = Texts.repeat(None, len(names))
+        return paths.found(names, lambda: self._names_one_folder)
 
-    @property
-    def is_judged(self) -> bool:
-        return bool(self._judges)
+    @cached_property
+    def _names_one_folder(self) -> bool:
+        return len(named_folders(self._rows())) < 2
 
     @cached_property
     def _names(self) -> LabelledNames:
@@ -90,6 +100,7 @@ class PictureSearch:
         """The same search, in folders that hold other labels' pictures too."""
         other = copy(self)
         other._judges = [*self._judges, judge]
+        vars(other).pop("for_the_astray", None)
         return other
 
     def _judges_for(self, label_file: str | None) -> list[Judge]:
@@ -221,12 +232,18 @@ def with_places(labels: Labels, log: Log) -> Labels:
 def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
     pictures = labels.pictures
     asking = (pictures.search == search) & (search.overrules | ~pictures.picture.present)
-    if not search.is_judged:
-        stated = search.at_stated_paths(pictures)
-        settled = asking & stated.present & ~pictures.embedded
-        labels = labels.with_pictures(picture=pictures.picture.replaced(settled, stated))
-        asking &= ~settled
-    return _looked_up(labels, np.flatnonzero(asking), search, log) if asking.any() else labels
+    stated = search.at_stated_paths(pictures)
+    settled = asking & stated.present & ~pictures.embedded
+    labels = labels.with_pictures(picture=pictures.picture.replaced(settled, stated))
+    asking &= ~settled
+    if not asking.any():
+        return labels
+    narrowed_search = search if (asking & stated.present).any() else search.for_the_astray
+    labels = _looked_up(labels, np.flatnonzero(asking), narrowed_search, log)
+    missing = asking & ~labels.pictures.picture.present
+    if missing.any():
+        _tell_of_hidden_pictures(search, narrowed_search.index, pictures.id[missing].tolist(), log)
+    return labels
 
 
 def _looked_up(labels: Labels, rows: Ints, search: PictureSearch, log: Log) -> Labels:
@@ -245,8 +262,6 @@ def _looked_up(labels: Labels, rows: Ints, search: PictureSearch, log: Log) -> L
     for code, details in remarks.items():
         concerned = np.isin(np.arange(len(pictures)), list(details))
         labels.flag_pictures(log, code, concerned, details.__getitem__, **_WORDINGS[code])
-    if missing := [row for row in rows.tolist() if not places[row]]:
-        _tell_of_hidden_pictures(search, pictures.id[np.array(missing)].tolist(), log)
     return labels.with_pictures(picture=places) if any(places) else labels
 
 
@@ -262,10 +277,10 @@ def _remark(wanted: Wanted, fitting: list[PictureFile]) -> tuple[str, str] | Non
     return ("paired-by-number", file.where) if _is_paired_by_number(wanted.name, file.name) else None
 
 
-def _tell_of_hidden_pictures(search: PictureSearch, missing: list[str], log: Log) -> None:
+def _tell_of_hidden_pictures(search: PictureSearch, index: PictureIndex, missing: list[str], log: Log) -> None:
     """What may be why these were not found. It is told once, however many batches there are."""
     told = {place for finding in log.findings for place in finding.places}
-    for place in linked_folders(search.index):
+    for place in linked_folders(index):
         if place in told:
             continue
         cause = "a link that leads to no folder, and the missing pictures may have been there"

@@ -54,9 +54,7 @@ def with_like_keys(files: Iterable[PictureFile], keys: Iterable[str]) -> Iterato
 class PictureIndex:
     """A look-up costs the same however many folders have a picture of that name."""
 
-    def __init__(self, files: Iterable[PictureFile], stores: Iterable[Store] = ()) -> None:
-        """`stores` are all that were searched, where these files are only a choice of theirs."""
-        self._stores = list(stores)
+    def __init__(self, files: Iterable[PictureFile]) -> None:
         self._by_key: dict[str, list[PictureFile]] = {}
         for file in files:
             self._by_key.setdefault(key_of(file.name), []).append(file)
@@ -123,7 +121,7 @@ class PictureIndex:
     @cached_property
     def _named_folders(self) -> set[str]:
         """What the folders that the user named are called."""
-        return set(map(_folder_name, self._stores or {file.store for files in self._by_key.values() for file in files}))
+        return set(map(_folder_name, {file.store for files in self._by_key.values() for file in files}))
 
     def _namesakes_of(self, key: str) -> "_Namesakes":
         files = self.with_key(key)

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, id_of, relative_name
 from rrcdata.core.labels import Pictures
+from rrcdata.core.name_columns import in_telling_folders
 from rrcdata.files.picture_index import PictureIndex, key_of
+from rrcdata.files.picture_sets import may_have_rivals
 
 Rows = Callable[[], Iterable[Pictures]]
 _INNER_SUFFIX = re.compile(rf"({PICTURE_SUFFIX})\.\w+$")
@@ -41,22 +43,26 @@ def wanted_pictures(pictures: Pictures) -> Iterator[Wanted]:
             yield Wanted(name, name == picture_id or _is_named_after(base_name(name), file), file)
 
 
-def plain_file_names(pictures: Pictures, extension: str | None) -> Texts:
+def plain_file_names(pictures: Pictures, extension: str | None, *, in_one_folder: bool) -> Texts:
     """The file names that can mean nothing but the file of that path, if there is one. The others are null.
 
-    `extension` is that of all the files, if they have the same.
+    `extension` is that of all the files, if they have the same, and `in_one_folder` says that they lie together.
     """
     names = pictures.file_name.or_else(pictures.id.between("", extension)) if extension else pictures.file_name
     if names.all_null:
         return names
-    doubtful = Texts.for_each(pictures.file, _doubtful_part).present | (names == pictures.id)
+    telling = Texts.for_each(pictures.file, _telling_name)
+    doubtful = (names == pictures.id) | telling.where(_INNER_SUFFIX.search)
+    contested = telling.where(lambda name: may_have_rivals(name, in_one_folder=in_one_folder))
+    if contested.any():
+        doubtful |= contested & ~in_telling_folders(names)
     return names.replaced(doubtful, None)
 
 
-def _doubtful_part(label_file: str | None) -> str | None:
-    """Of a label file's own name, where that tells of its picture or of its set."""
-    match = _TELLING_NAME.search(base_name(label_file or ""))
-    return match and match[0]
+def _telling_name(label_file: str | None) -> str | None:
+    """A label file's base name, if that may tell of its picture or of its set."""
+    name = base_name(label_file or "")
+    return name.encode(errors="replace").decode() if _TELLING_NAME.search(name) else None
 
 
 def _is_named_after(base: str, label_file: str | None) -> bool:

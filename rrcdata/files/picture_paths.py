@@ -1,13 +1,13 @@
 """The pictures that lie just where the labels say. That is the rule in large sets, and needs no index of names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 import numpy as np
 
 from rrcdata.core.columns import Texts
-from rrcdata.core.ids import folders_above
-from rrcdata.core.name_columns import relative_names
+from rrcdata.core.ids import folders_above, telling_folders
+from rrcdata.core.name_columns import in_telling_folders, relative_names
 from rrcdata.core.places import PictureFile, PictureFiles, Store
 from rrcdata.core.repeats import among, sorted_hashes
 from rrcdata.files.source import common_folder
@@ -38,13 +38,18 @@ class PicturePaths:
             yield paths[np.array([not isinstance(file.store, BrokenLinks) for file in chunk]) & ~paths.contains("?")]
 
     @property
+    def in_one_folder(self) -> bool:
+        return len(self._folders) == 1
+
+    @property
     def only_extension(self) -> str | None:
         """If the files lie in one folder and end alike, so that a name without its extension can mean just one."""
-        return f".{min(self._extensions)}" if len(self._folders) == len(self._extensions) == 1 else None
+        return f".{min(self._extensions)}" if self.in_one_folder and len(self._extensions) == 1 else None
 
-    def found(self, names: Texts) -> PictureFiles:
+    def found(self, names: Texts, are_of_one_folder: Callable[[], bool]) -> PictureFiles:
         """The files of exactly these paths, counted from the store or from a folder that all its pictures are in.
 
+        `1.png` is `val/1.png` only if all the labels' names `are_of_one_folder`, since another row may have that one.
         Among several stores, a path alone settles nothing.
         """
         found = Texts.repeat(None, len(names))
@@ -57,5 +62,9 @@ class PicturePaths:
             if not wanted.any():
                 break
             paths = relative.between(folder) if folder else relative
-            found = found.replaced(wanted & among(paths, self._hashes), paths)
+            wanted &= among(paths, self._hashes)
+            bare = wanted & ~in_telling_folders(relative) if telling_folders(folder) else np.zeros_like(wanted)
+            if bare.any() and not are_of_one_folder():
+                wanted &= ~bare
+            found = found.replaced(wanted, paths)
         return PictureFiles.within(None if found.all_null else homes[0], found)

@@ -32,6 +32,12 @@ def set_of_labels(label_file: str | None) -> str | None:
     return match[1] if match else None
 
 
+def may_have_rivals(label_file: str, *, in_one_folder: bool) -> bool:
+    """Whether a `NamedSet` could turn a file down. Where all lie in one folder, only that of LSVT can."""
+    name = set_of_labels(label_file)
+    return name in _LSVT_SETS if in_one_folder else name is not None
+
+
 def is_of_set(folder: str, name: str) -> bool:
     """Whether a folder's name begins with the set's. `set10` does not begin with `set1`."""
     folder = folder.casefold()

@@ -87,7 +87,8 @@ def filter(
 
     `ids` and `exclude_ids` take a file, or a list of ids and files. Several charsets add up.
     `text` is a regular expression to search for. Sizes are those of the bounding box. A region that lacks what a
-    condition tests fails it. In the truth, do-not-care regions are not tested. Without `failing`, a word of the
+    condition tests fails it. A character goes with its word.
+    In the truth, do-not-care regions are not tested. Without `failing`, a word of the
     truth that fails becomes do-not-care and loses its text; a prediction, a crop or a keyword is dropped.
     """
     options = ReadOptions.of(reading, takes_unlabelled=not drop_empty)
@@ -146,6 +147,7 @@ def select(source: Spool, conditions: Conditions, log: Log) -> BatchOutcome:
     _require("split", conditions.splits, source.profile.splits)
     keep = _listed(source, conditions, log)
     _require("script", conditions.scripts, (each for batch in source for each in batch.regions.script.distinct()))
+    _require_outlines(source, conditions)
     failures = []
 
     def selected(labels: Labels, listed: Mask) -> Labels:
@@ -183,19 +185,26 @@ def _with_headers(result: Spool, source: Spool) -> Spool:
 def _with_passing_regions(labels: Labels, conditions: Conditions, log: Log) -> tuple[Labels, int]:
     """And the number of those that failed."""
     regions = labels.regions
+    leaders = _leaders(labels)
     confident = conditions.confidence.holds(regions.confidence.to_numpy(np.nan))
     tested = ~regions.ignore | (labels.role == "results")
     failed = tested & ~(_among(regions.script, conditions.scripts) & confident & _passing(regions, conditions))
-    # Without its word, a crop's first character would pass for its text.
-    crop_words = (labels.pictures.kind == "word")[labels.owner] & (regions.level == "word")
-    failed |= labels.in_pictures_with(failed & crop_words) & (regions.level == "char")
+    failed = failed[leaders]
     if conditions.failing is None and labels.role == "truth" and not conditions.drop_dont_care:
         # The word is still in the picture. Unmarked, it would be learnt as background and scored as a false alarm.
-        marked = failed & (labels.pictures.kind == "scene")[labels.owner] & (confident | ~regions.scored)
+        marked = failed & (labels.pictures.kind == "scene")[labels.owner] & (confident | ~regions.scored)[leaders]
         labels = labels.with_regions(text=regions.text.replaced(marked, None))
     else:
         marked = failed & (conditions.failing == "dont-care")
-    return _without_failed(labels, failed, marked, log, drop_dont_care=conditions.drop_dont_care), int(failed.sum())
+    unwanted = (regions.ignore | regions.ignore[leaders]) & conditions.drop_dont_care
+    return _without_failed(labels, failed, marked, unwanted, log), int(failed.sum())
+
+
+def _leaders(labels: Labels) -> Ints:
+    """For each region, the one whose fate it shares. A character goes with its word, or it would pass for a word."""
+    regions = labels.regions
+    following = (regions.level == "char") & regions.parent.present
+    return np.where(following, labels.offsets[labels.owner] + regions.parent.to_numpy(0), np.arange(len(regions)))
 
 
 def _passing(regions: Regions, conditions: Conditions) -> Mask:
@@ -208,13 +217,12 @@ def _passing(regions: Regions, conditions: Conditions) -> Mask:
     return passes
 
 
-def _without_failed(labels: Labels, failed: Mask, marked: Mask, log: Log, *, drop_dont_care: bool) -> Labels:
-    ignore = labels.regions.ignore
+def _without_failed(labels: Labels, failed: Mask, marked: Mask, unwanted: Mask, log: Log) -> Labels:
     cure = "--failing drop removes such regions instead."
     labels.flag_regions(log, "filtered", marked, cause="did not pass, and became do-not-care", cure=cure)
     labels.flag_regions(log, "filtered", failed & ~marked, cause="did not pass, and was dropped")
-    labels.flag_regions(log, "filtered", ignore & drop_dont_care, cause="do-not-care, and was dropped")
-    return labels.with_regions(ignore=ignore | marked).keep_regions((~failed | marked) & ~(ignore & drop_dont_care))
+    labels.flag_regions(log, "filtered", unwanted, cause="do-not-care, and was dropped")
+    return labels.with_regions(ignore=labels.regions.ignore | marked).keep_regions((~failed | marked) & ~unwanted)
 
 
 def _among(column: Texts, names: set[str]) -> Mask:
@@ -229,6 +237,13 @@ def _require(what: str, names: set[str], values: Iterable[str | None]) -> None:
     if names.isdisjoint(map(str.lower, held)):
         cause = f"the source has no {what} {' or '.join(sorted(names))}"
         raise refusal("nothing-left", cause=cause, cure=f"Its {what}s are: {', '.join(held) or 'none'}.")
+
+
+def _require_outlines(source: Spool, conditions: Conditions) -> None:
+    has_sizes = any(bound is not None for bound in (*conditions.width, *conditions.height))
+    if has_sizes and source.profile.regions and not source.profile.points:
+        cause = "the source has no outlines, and it is their size that is tested, not the pictures'"
+        raise refusal("nothing-left", cause=cause, cure="Leave out the width and the height.")
 
 
 def _without_empty(labels: Labels, *, all_kinds: bool) -> Labels:

@@ -83,9 +83,10 @@ def test_a_folder_gives_each_crop_once_and_with_its_split(tmp_path):
     assert [(each.code, each.severity, each.count) for each in dataset.findings] == [("passed-over", "info", 2)]
 
 
-def test_the_whole_list_beside_only_some_splits_is_refused(tmp_path):
-    files(tmp_path, {"annotation.txt": TRAIN + VAL + TEST, "annotation_val.txt": VAL})
-    assert "only some splits: val" in str(refused(rrcdata.read, tmp_path))
+@pytest.mark.parametrize("split_list", [VAL, "./4/1/2_gull_33900.jpg gull\n"])
+def test_the_whole_list_beside_only_some_splits_or_rewritten_ones_is_refused(tmp_path, split_list):
+    files(tmp_path, {"annotation.txt": TRAIN + VAL + TEST, "annotation_val.txt": split_list})
+    assert "pools the whole set" in str(refused(rrcdata.read, tmp_path))
 
 
 @pytest.mark.parametrize("packed", [False, True])

@@ -14,7 +14,7 @@ from rrcdata import Dataset, Region, Sample, lexicon
 from rrcdata.core import limits
 from rrcdata.core.ids import id_of
 from rrcdata.files.progress import BAR
-from tests.helpers import ARC, CORNERS, box, codes, files, ids, noise, picture, texts
+from tests.helpers import ARC, CORNERS, box, codes, files, ids, noise, picture, refused, texts
 
 UPSIDE_DOWN = CORNERS[2:] + CORNERS[:2]
 regions = st.builds(
@@ -106,6 +106,44 @@ def test_pictures_that_are_not_at_their_paths_are_found_among_many(tmp_path, mon
         dataset = rrcdata.read(tmp_path / "list.txt", images=tmp_path / "crops")
         assert codes(rrcdata.validate(tmp_path / "list.txt", images=tmp_path / "crops"))["unlabelled-picture"] == 1
     assert [sample.width for sample in dataset] == [10, 11, 12, 13, None]
+
+
+@pytest.mark.parametrize("extension", [".png", ""])
+def test_a_bare_name_does_not_take_the_picture_of_a_row_in_a_folder(tmp_path, extension):
+    picture(tmp_path / "crops/val/1.png")
+    samples = [Sample(name, [], file_name=name + extension if extension else None) for name in ("1", "val/1")]
+    assert [sample.width for sample in rrcdata.read(Dataset(samples), images=tmp_path / "crops")] == [None, 200]
+
+
+def test_every_kind_of_search_works_among_many_pictures(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "INDEXED_PICTURES", 0)
+    for number in range(4):
+        noise(tmp_path / f"images/w{number}.png")
+    files(tmp_path, {"a.txt": "w0.png\tA\nw1.png\tB\n", "b.txt": "w2.png\tC\n", "ids.txt": "w0\tA\nw3\tD\n"})
+    merged = rrcdata.merge([tmp_path / "a.txt", tmp_path / "b.txt"], tmp_path / "out", to_format="lmdb")
+    assert merged.written_images == 3
+    assert [sample.width for sample in rrcdata.read(tmp_path / "ids.txt", images=tmp_path / "images")] == [200, 200]
+    rrcdata.convert(tmp_path / "a.txt", tmp_path / "out.parquet", to_format="parquet:pictures=embed")
+    assert codes(rrcdata.validate(tmp_path / "out.parquet", images=tmp_path / "images")) == {"unlabelled-picture": 2}
+
+
+@pytest.mark.parametrize(
+    ("conditions", "kept"),
+    [
+        ({"min_length": 2}, ["Go", "G", "o", None, None]),
+        ({"max_length": 1, "failing": "drop"}, ["I", "I"]),
+        ({"text": "o"}, ["Go", "G", "o", None, None]),
+    ],
+)
+def test_a_filter_lets_characters_go_with_their_word(conditions, kept):
+    spelled = [("Go", "word", None), ("G", "char", 0), ("o", "char", 0), ("I", "word", None), ("I", "char", 3)]
+    held = [Region(CORNERS, text, level=level, parent=parent) for text, level, parent in spelled]
+    assert texts(rrcdata.filter(Dataset([Sample("a", held)]), **conditions).dataset) == kept
+
+
+def test_sizes_are_not_tested_where_there_are_no_outlines():
+    crops = Dataset([Sample("a", [Region(text="A")], kind="word")])
+    assert "no outlines" in str(refused(rrcdata.filter, crops, min_height=10))
 
 
 def test_a_filter_keeps_a_header_that_only_some_pictures_carry(tmp_path):

@@ -25,10 +25,16 @@ def test_a_character_follows_its_word_to_the_new_position(tmp_path):
     assert links == [("A", None), ("a", 0), ("B", None), ("b", 2)]
 
 
-def test_a_character_whose_word_is_dropped_has_no_parent(tmp_path):
+def test_a_character_is_dropped_with_its_word(tmp_path):
     regions = [word("low", 5), word("B", 20), character("l", parent=0)]
     (links,) = links_without_low_regions([Sample("img_1", regions)], tmp_path)
-    assert links == [("B", None), ("l", None)]
+    assert links == [("B", None)]
+
+
+def test_a_word_whose_line_is_dropped_has_no_parent(tmp_path):
+    regions = [box(0, 0, 50, 5, "low", level="line"), word("B", 20), box(0, 0, 50, 20, "C", level="word", parent=0)]
+    (links,) = links_without_low_regions([Sample("img_1", regions)], tmp_path)
+    assert links == [("B", None), ("C", None)]
 
 
 def test_what_one_picture_loses_does_not_move_the_links_of_the_next(tmp_path):

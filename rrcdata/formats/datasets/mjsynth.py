@@ -22,6 +22,7 @@ _LINE = re.compile(
     r'(?:[\s,;|]+"?(?P<listed>[0-9]{1,9})(?:\.0+)?"?)?[\s,;|]*'
 )
 _AS_RELEASED = r"^(?:[\w.-]+/)*[0-9]+_[^\s/\\]+_(?:0|[1-9][0-9]{0,8})\.jpg [0-9]+$"
+_RELEASED_FOLDERS = re.compile(r"^\./[0-9]+/[1-7]/[^/]+\.jpg$")  # which tell a list of paths alone
 _PATHS_ALONE = "imlist"
 _WHOLE_SET = ("annotation", _PATHS_ALONE)
 
@@ -32,8 +33,12 @@ def _match(line: str) -> re.Match[str] | None:
     return match if match and int(match["listed"] or match["index"]) == int(match["index"]) else None
 
 
-def _list_name(file: FilePreview) -> str:
-    return stem(base_name(file.name)).lower()
+def _list_name(name: str) -> str:
+    return stem(base_name(name)).lower()
+
+
+def _lists_beside(file: FilePreview, names: Sequence[str]) -> set[str]:
+    return {_list_name(name) for name in names if folder_prefix(name) == folder_prefix(file.name)}
 
 
 def fits(file: FilePreview) -> bool:
@@ -41,7 +46,8 @@ def fits(file: FilePreview) -> bool:
     if not file.mostly(_match):
         return False
     matches = list(filter(None, map(_match, file.lines[:200])))
-    if _list_name(file) != _PATHS_ALONE and 2 * sum(bool(match["listed"]) for match in matches) < len(matches):
+    marked = sum(bool(match["listed"] or _RELEASED_FOLDERS.search(match["path"])) for match in matches)
+    if 2 * marked < len(matches):
         return False
     entries = {(match["word"].lower(), int(match["index"])) for match in matches}
     words = {word for word, _ in entries}
@@ -56,16 +62,17 @@ def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
 def _without_whole_set(files: Sequence[FilePreview], log: Log) -> Iterator[FilePreview]:
     """annotation.txt lists the crops of all three splits once more, and so does imlist.txt."""
     for file in files:
-        beside = {_list_name(other) for other in files if folder_prefix(other.name) == folder_prefix(file.name)}
+        beside = _lists_beside(file, [other.name for other in files])
         splits = set(filter(None, map(purpose, beside)))
-        repeats_annotation = _list_name(file) == _PATHS_ALONE and "annotation" in beside
-        if _list_name(file) not in _WHOLE_SET or not (splits or repeats_annotation):
+        has_splits = any(map(purpose, _lists_beside(file, file.source.select(TEXT_SUFFIXES))))  # in any format
+        repeats_annotation = _list_name(file.name) == _PATHS_ALONE and "annotation" in beside
+        if _list_name(file.name) not in _WHOLE_SET or not (has_splits or repeats_annotation):
             yield file
-        elif len(splits) in (0, 3):
+        elif len(splits) == 3 or not has_splits:
             cause = "passed over, since it lists the same crops again"
             log.add("passed-over", Place(file.where), cause=cause, cure="", severity="info")
         else:
-            cause = f"it lists the whole set, beside the lists of only some splits: {', '.join(sorted(splits))}"
+            cause = "it pools the whole set, beside lists of splits that are not all there or not all MJSynth's"
             log.add("ambiguous-format", Place(file.where), cause=cause, cure="Name the list that you want.")
 
 
