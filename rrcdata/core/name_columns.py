@@ -9,7 +9,7 @@ from rrcdata.core.ids import PICTURE_SUFFIXES, id_of, relative_name, telling_fol
 
 _ODD_PATH = r"^[./~]|[\\:]|/[./]|/$"
 _AFTER_A_DOT = r"^\./[^./~\\:][^\\:]*$"
-_PREFIXED = "(?:^|/)(?i:gt|res|poly_gt)_"
+PREFIXED = "(?:^|/)(?i:gt|res|poly_gt)_"
 
 
 def relative_names(names: Texts) -> Texts:
@@ -18,7 +18,7 @@ def relative_names(names: Texts) -> Texts:
 
 
 def picture_ids(names: Texts) -> Texts:
-    plain, odd = _plain_paths(names, f"{_ODD_PATH}|{_PREFIXED}")
+    plain, odd = _plain_paths(names, f"{_ODD_PATH}|{PREFIXED}")
     stems, extensions = plain.cut(".", from_end=True)
     odd |= (stems.sizes() == 0) | ~extensions.where(lambda extension: f".{extension.lower()}" in PICTURE_SUFFIXES)
     return stems.changed(odd, map(id_of, names[odd]))

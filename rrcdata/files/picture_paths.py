@@ -7,7 +7,7 @@ import numpy as np
 
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import folders_above, telling_folders
-from rrcdata.core.name_columns import in_telling_folders, relative_names
+from rrcdata.core.name_columns import PREFIXED, in_telling_folders, relative_names
 from rrcdata.core.places import PictureFile, PictureFiles, Store
 from rrcdata.core.repeats import among, sorted_hashes
 from rrcdata.files.source import common_folder
@@ -24,6 +24,7 @@ class PicturePaths:
         self.stores: dict[Store, None] = {}
         self._folders: set[str] = set()
         self._extensions: set[str] = set()
+        self._prefixed = False  # an id has lost its `gt_`, so it may mean a file that has one
         self._hashes = sorted_hashes(self._chunks(iter(files)))
         self._above_all = folders_above(common_folder([folder and f"{folder}/" for folder in self._folders]))
 
@@ -35,6 +36,7 @@ class PicturePaths:
             paths = Texts.of(file.name.encode(errors="replace").decode() for file in chunk)
             self._folders.update(paths.cut("/", from_end=True)[0].distinct())
             self._extensions.update(paths.cut(".", from_end=True)[1].distinct())
+            self._prefixed |= bool(paths.matches(PREFIXED).any())
             yield paths[np.array([not isinstance(file.store, BrokenLinks) for file in chunk]) & ~paths.contains("?")]
 
     @property
@@ -44,7 +46,8 @@ class PicturePaths:
     @property
     def only_extension(self) -> str | None:
         """If the files lie in one folder and end alike, so that a name without its extension can mean just one."""
-        return f".{min(self._extensions)}" if self.in_one_folder and len(self._extensions) == 1 else None
+        alike = self.in_one_folder and len(self._extensions) == 1 and not self._prefixed
+        return f".{min(self._extensions)}" if alike else None
 
     def found(self, names: Texts, are_of_one_folder: Callable[[], bool]) -> PictureFiles:
         """The files of exactly these paths, counted from the store or from a folder that all its pictures are in.

@@ -115,6 +115,12 @@ def test_a_bare_name_does_not_take_the_picture_of_a_row_in_a_folder(tmp_path, ex
     assert [sample.width for sample in rrcdata.read(Dataset(samples), images=tmp_path / "crops")] == [None, 200]
 
 
+def test_an_id_that_two_files_fit_takes_neither(tmp_path):
+    picture(tmp_path / "1.png")
+    picture(tmp_path / "gt_1.png")
+    assert codes(rrcdata.read(Dataset([Sample("1", [])]), images=tmp_path)) == {"ambiguous-picture": 1}
+
+
 def test_every_kind_of_search_works_among_many_pictures(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "INDEXED_PICTURES", 0)
     for number in range(4):
