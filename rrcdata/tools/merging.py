@@ -12,7 +12,7 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, misuse
 from rrcdata.core.integrity import check_integrity
 from rrcdata.core.labels import Labels
-from rrcdata.core.splits import mixes_purposes, purpose, split_word
+from rrcdata.core.splits import mixes_purposes, split_word
 from rrcdata.files.source import StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.pipeline.dataset import Dataset
@@ -74,7 +74,7 @@ def join(job: Job, names: list[str], folders: list[str]) -> Outcome:
     job.log.check()
     _tell_of_new_numbers(merged, parts, names, job.log)
     merged = with_common_classes(merged)
-    return Outcome(_with_test_split(merged, parts, names) if job.holds.split else merged)
+    return Outcome(_with_named_splits(merged, parts, names) if job.holds.split else merged)
 
 
 def _tell_of_new_numbers(merged: Labels, parts: list[Labels], names: list[str], log: Log) -> None:
@@ -89,10 +89,10 @@ def _tell_of_new_numbers(merged: Labels, parts: list[Labels], names: list[str], 
             log.add("assumed-reading", Place(name, detail=changes), cause=cause, cure=cure, severity="warning")
 
 
-def _with_test_split(merged: Labels, parts: list[Labels], names: list[str]) -> Labels:
-    """A source that is named as a test set stays one, so that a later `split` does not train on it."""
+def _with_named_splits(merged: Labels, parts: list[Labels], names: list[str]) -> Labels:
+    """A source that is named as a test or validation set stays one, so that nothing trains on it unasked."""
     splits = list(map(split_word, names))
-    if "test" not in map(purpose, splits) or not mixes_purposes(splits):
+    if not mixes_purposes(splits):
         return merged
     named = Texts.concat([Texts.repeat(split, len(part.pictures)) for split, part in zip(splits, parts, strict=True)])
     return merged.with_pictures(split=merged.pictures.split.or_else(named))

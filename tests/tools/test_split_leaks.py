@@ -8,7 +8,7 @@ import yaml
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from tests.helpers import CORNERS, QUAD, codes, files, finding, ids, paddle_lines, refused, street, texts
+from tests.helpers import CORNERS, QUAD, codes, files, finding, ids, noise, paddle_lines, refused, street, texts
 
 pytestmark = pytest.mark.usefixtures("here")
 HALVES = "train=0.5,val=0.5"
@@ -200,3 +200,13 @@ def test_a_merged_test_set_stays_one():
     files(".", {"train.txt": paddle_lines("a.png", "b.png"), "test.txt": paddle_lines("c.png")})
     rrcdata.merge(["train.txt", "test.txt"], "all.parquet")
     assert ids(rrcdata.split("all.parquet", parts=HALVES).datasets["test"]) == ["c"]
+
+
+def test_a_merged_validation_set_is_not_trained_on():
+    files(".", {"train.txt": paddle_lines("a.png", "b.png"), "validation.txt": paddle_lines("c.png", "d.png")})
+    for name in "abcd":
+        noise(f"images/{name}.png")
+    rrcdata.merge(["train.txt", "validation.txt"], "all.parquet", images="images")
+    assert by_split("all.parquet") == {"a": "trai", "b": "trai", "c": "vali", "d": "vali"}
+    rrcdata.crop("all.parquet", "out", trainer="parseq")
+    assert sorted(texts(rrcdata.read("out/val"))) == ["c.png", "d.png"]
