@@ -11,6 +11,7 @@ import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.arrays import Mask
+from rrcdata.core.columns import Texts
 from rrcdata.core.grouping import Grouping
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
@@ -20,6 +21,8 @@ from rrcdata.files.progress import progress
 Keys = Sequence[Hashable | None]  # one for each picture; pictures with the same key are related
 # As PPOCRLabel, ArT and `crop --names source` name them.
 _NAMED_CROP = re.compile(r"(.+)_crop_\d+\.\w+|(?:.*/)?gt_(\d+)_\d+\.\w+|((?:.*/)?(?:img|image)_\d+)_\d+\.\w+")
+_IIIT_CROP = re.compile(r"((?:.*/)?(?:train|test)/\d+)_\d+\.png")  # the scene's number, and the word's
+_RENDERING = re.compile(r"(?:.*/)?\d+/([^/]+_\d+)_\d+")  # as SynthText's 8/ballet_106_0 is one of ballet_106
 _VERSION = re.compile(r"_(?i:jpe?g|png|bmp|webp)\.rf\.\w+$")  # Roboflow's ending, which differs for each augmentation
 _FILM = r"[._](?:mp4|avi|mov|mkv|webm)"
 _MENTIONS_VIDEO = re.compile(rf"(?i)vid|clip|frame|{_FILM}")
@@ -46,6 +49,7 @@ def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups
     relations: dict[str, Keys] = {
         "crops of one picture": scenes if any(origins) else [],
         "versions of one picture": originals if originals != scenes else [],
+        "renderings on one background": backgrounds(labels).tolist(),
         "crops of related pictures": groups,
         "frames of one video": _videos(labels, originals),
         "identical files": _contents(labels, origins),
@@ -64,12 +68,32 @@ def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups
 
 
 def may_relate_by_name(labels: Labels) -> bool:
-    """False if nothing but identical files can relate these pictures, to each other or to any of their kind."""
+    """False if nothing but identical files and `backgrounds` can relate these pictures, or any of their kind."""
     pictures = labels.pictures
     crops = (pictures.kind == "word") | pictures.extra.contains('"crop"')
     filmed = labels.format == "icdar-video" or labels.regions.extra.contains('"icdar-video"').any()
     frames = pictures.id.where(_NAMED_FRAME.fullmatch, among=pictures.id.where(_MENTIONS_VIDEO.search))
     return bool(filmed or (crops | frames | pictures.id.contains(".rf.")).any())
+
+
+def backgrounds(labels: Labels) -> Texts:
+    """For each of SynthText's pictures, the photograph that its words were rendered on."""
+    marked = (labels.per_picture(as_released(labels)) > 0) & (labels.pictures.kind == "scene")
+    if not marked.any():
+        return Texts.repeat(None, len(marked))
+    named = labels.pictures.id.map(lambda name: _captured(_RENDERING, name))
+    known = set(named[marked].distinct())  # a rendering may have lost all its words to a filter
+    return named.replaced(~named.where(known.__contains__), None)
+
+
+def as_released(labels: Labels) -> Mask:
+    """The regions that are as SynthText and IIIT 5K give them, whose names alone could be anybody's.
+
+    Other formats state no level, or put their words in lines, or keep notes on them.
+    """
+    regions = labels.regions
+    stated = (regions.level == "word") | (regions.level == "char")
+    return stated & ~regions.parent.present & ~regions.extra.present
 
 
 def _join(grouping: Grouping[str], names: list[str], keys: Keys) -> None:
@@ -85,8 +109,9 @@ def _origins(labels: Labels) -> list[dict[str, object]]:
     nothing: dict[str, object] = {}
     origins = [nothing] * len(pictures)
     crops = np.flatnonzero(pictures.kind == "word")
-    for i, file_name in zip(crops.tolist(), pictures.file_name[crops], strict=True):
-        if scene := _captured(_NAMED_CROP, file_name or ""):
+    released = labels.per_picture(as_released(labels)) > 0
+    for i, file_name in zip(crops.tolist(), pictures.file_name[crops].or_else(""), strict=True):
+        if scene := _captured(_NAMED_CROP, file_name) or (released[i] and _captured(_IIIT_CROP, file_name)):
             origins[i] = {"image": scene}
     noted = np.flatnonzero(pictures.extra.contains('"crop"'))
     for i, note in zip(noted.tolist(), pictures.extra[noted], strict=True):

@@ -9,6 +9,7 @@ from rrcdata.core import extra
 from rrcdata.core.arrays import Ints, owners
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.files.relatives import backgrounds
 from rrcdata.files.spool import Spool
 from rrcdata.pipeline.crop_sources import OWNER
 from rrcdata.tools.crop.collecting import SavedCrop
@@ -22,7 +23,7 @@ class Labelling(NamedTuple):
 def crop_batches(
     collected: Iterable[tuple[Labels, list[SavedCrop]]], groups: Mapping[str, str], labelling: Labelling
 ) -> Iterator[Labels]:
-    """`groups` has the scenes that are related to others."""
+    """`groups` has the scenes and backgrounds that are related to others."""
     first = 1  # as in the official sets, every readable region has its number
     for scenes, crops in collected:
         index = np.array([crop.region for crop in crops], np.int64)
@@ -48,12 +49,14 @@ def with_texts(crops: Spool, log: Log) -> Spool:
 
 def _sources(scenes: Labels, index: Ints, groups: Mapping[str, str]) -> Iterator[dict[str, Any]]:
     """What each of these regions' crops remembers of its scene, so that a split can keep relatives together."""
-    for scene, position in zip(
-        scenes.pictures.id[scenes.owner[index]], scenes.positions()[index].tolist(), strict=True
+    owner = scenes.owner[index]
+    positions = scenes.positions()[index].tolist()
+    for scene, background, position in zip(
+        scenes.pictures.id[owner], backgrounds(scenes)[owner], positions, strict=True
     ):
         source = {"image": scene, "region": position}
-        if scene in groups:
-            source["group"] = groups[scene]
+        if group := groups.get(background or scene, background):
+            source["group"] = group
         yield source
 
 

@@ -12,7 +12,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFiles
 from rrcdata.core.repeats import Repeats
 from rrcdata.core.tracks import from_video
-from rrcdata.files.relatives import may_relate_by_name, related_groups
+from rrcdata.files.relatives import as_released, backgrounds, may_relate_by_name, related_groups
 from rrcdata.files.spool import Spool
 from rrcdata.files.stores import contents_of
 
@@ -32,12 +32,13 @@ def overview_of(batches: Spool) -> Spool:
 
 
 def groups_of(overview: Spool) -> dict[str, str]:
-    """The name of each picture's group, by its id. Pictures that are related to no other are not in it."""
+    """The name of each picture's group, by its background or else its id. Those that join no other are not in it."""
     # In most sets only identical files can be related, and the others need not be held.
     candidates = overview.whole() if any(map(may_relate_by_name, overview)) else _identical_files(overview)
-    names = related_groups(candidates).names
+    members = backgrounds(candidates).or_else(candidates.pictures.id).tolist()
+    names = related_groups(candidates, members).names
     sizes = Counter(names)
-    return {own: name for own, name in zip(candidates.pictures.id, names, strict=True) if sizes[name] > 1}
+    return {own: name for own, name in zip(members, names, strict=True) if sizes[name] > 1}
 
 
 def _file_sizes(places: PictureFiles) -> Ints:
@@ -57,11 +58,12 @@ def _shared_sizes(batches: Spool) -> Ints | None:
 
 
 def _telling_regions(batch: Labels) -> Mask:
-    """A crop's text tells its twins from chance, and one word with a track shows a frame of a video."""
+    """A crop's text tells its twins from chance, and one word shows a frame of a video, or a rendering."""
     crops = (batch.pictures.kind == "word") | batch.pictures.extra.contains('"crop"')
     telling: Mask = crops[batch.owner]
-    tracked = np.flatnonzero(from_video(batch))
-    telling[tracked[np.diff(batch.owner[tracked], prepend=-1) > 0]] = True
+    rendered = as_released(batch) & backgrounds(batch).present[batch.owner]
+    for signs in map(np.flatnonzero, (from_video(batch), rendered)):
+        telling[signs[np.diff(batch.owner[signs], prepend=-1) > 0]] = True
     return telling
 
 
