@@ -27,14 +27,14 @@ def at_level(
         held.update(levels.distinct())
         others = levels != level
         batch.flag_regions(log, "other-levels", others)
-        yield _outlined(batch, ~others, log).keep_regions(~others)
+        yield outlined(batch, ~others, log).keep_regions(~others)
     if held and level not in held:
         cure = f"Its levels are: {', '.join(name for name in LEVELS if name in held)}."
         cause = f"the source has no region of the level {level}"
         log.add("nothing-left", cause=cause, cure=cure, severity="error" if required else "warning")
 
 
-def _outlined(batch: Labels, kept: Mask, log: Log) -> Labels:
+def outlined(batch: Labels, kept: Mask, log: Log) -> Labels:
     """A line that only its words place would have no place without them."""
     bare = kept & placed_by_contents(batch)
     if not bare.any():
