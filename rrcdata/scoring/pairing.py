@@ -30,6 +30,7 @@ from rrcdata.core.transcriptions import DONT_CARE, portal_unquote
 from rrcdata.formats.coco.numbering import kept_numbers, named_numbers, only_numbered, picture_numbers
 from rrcdata.formats.parsing.marks import UNQUOTED
 from rrcdata.geometry.overlaps import Overlaps, overlaps
+from rrcdata.pipeline.levels import outlined
 from rrcdata.scoring.inferred import agreement, refuse_if_astray
 from rrcdata.scoring.mismatches import flag_other_sizes
 
@@ -97,7 +98,7 @@ def line_up(truth: Labels, found: Labels, log: Log, *, all_levels: bool = False)
             cause = f"{whose} only weak labels: keywords without places, which do not list all the text"
             raise refusal("cannot-score", cause=cause, cure="Score against full labels.")
     if not all_levels:
-        truth = truth.keep_regions(~truth.flag_accompanying(log))
+        truth = _at_one_level(truth, log)
     if not in_shares(truth).any():  # before pairing, which would take them for predictions that miss
         refuse_shares(found)
     positions = pair_pictures(truth, found, log)
@@ -120,19 +121,39 @@ def line_up(truth: Labels, found: Labels, log: Log, *, all_levels: bool = False)
     return paired.keep_pictures(scorable)
 
 
+def _at_one_level(truth: Labels, log: Log) -> Labels:
+    """Pictures with paragraphs are all scored at one level. One with lines alone may come from a set of lines."""
+    in_levels = truth.per_picture(truth.regions.level == "paragraph") > 0
+    truth = truth.keep_regions(~truth.flag_accompanying(log))
+    if not in_levels.any():
+        return truth
+    scored = truth.regions.cared & in_levels[truth.owner]  # a do-not-care region goes on hiding its place
+    level = truth.regions.level.or_else("word")
+    held = level[scored].distinct()
+    wanted = next((name for name in ("word", "line") if name in held), "paragraph")
+    others = scored & (level != wanted)
+    cause = f"left out, since the truth's {wanted}s are scored, and its picture has none"
+    cure = "Choose another level with --level."
+    truth.flag_regions(log, "other-levels", others, cause=cause, cure=cure, severity="warning")
+    return truth.keep_regions(~others)
+
+
 def _at_level_of(truth: Labels, found: Labels, log: Log) -> Labels:
     """Of a picture's predictions at several levels, those of its truth's. The two have the same rows of pictures."""
     if found.regions.level.all_null:
         return found
     level = found.regions.level.replaced(found.stated_words(), "word")
     others = np.zeros(len(level), bool)
-    for wanted in filter(None, truth.regions.level.distinct()):
-        at_level = truth.per_picture(truth.regions.cared & (truth.regions.level == wanted))
-        only_level = (at_level > 0) & (at_level == truth.per_picture(truth.regions.cared))
+    cared = truth.regions.cared
+    held = truth.regions.level[cared].distinct()
+    for wanted in filter(None, held):
+        at_level = truth.per_picture(cared & (truth.regions.level == wanted))
+        # A picture with nothing to find is at the level of all the others.
+        only_level = ((at_level > 0) | (len(held) == 1)) & (at_level == truth.per_picture(cared))
         offered = only_level[found.owner] & found.in_pictures_with(level == wanted)
         others |= offered & level.present & (level != wanted)
     found.flag_regions(log, "other-levels", others, cause="of another level than the truth, so left out")
-    found = found.keep_regions(~others)
+    found = outlined(found, ~others & found.in_pictures_with(others), log).keep_regions(~others)
     return found.keep_regions(~found.flag_accompanying(log))
 
 
