@@ -4,7 +4,7 @@ import pytest
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from tests.helpers import box, noise, texts
+from tests.helpers import box, codes, noise, texts
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -40,3 +40,13 @@ def test_they_go_to_a_trainer_as_they_are(crops):
     assert sorted(texts(rrcdata.read("out/train")) + texts(rrcdata.read("out/val"))) == ["Go", "I", "Private"]
     rrcdata.crop(crops, "cut", style="upright", images="images")
     assert sorted(texts(rrcdata.read("cut"))) == ["Go", "I", "Private"]
+
+
+def test_a_do_not_care_word_is_counted_without_its_line_and_paragraph():
+    noise("images/a.png")
+    levels = [("paragraph", None), ("line", 0), ("word", 1)]
+    hidden = [box(0, 0, 40, 20, level=level, parent=parent, ignore=True) for level, parent in levels]
+    source = Dataset([Sample("a", [*hidden, box(0, 30, 40, 50, "Go", level="word")])])
+    result = rrcdata.crop(source, "cut", style="upright", images="images")
+    assert (result.crops, result.skipped["dont_care"]) == (1, 1)
+    assert codes(result) == {"other-levels": 2, "not-cropped": 1}

@@ -89,9 +89,10 @@ def _refuse_unfit_outlines(scenes: Spool) -> None:
 
 def _words(labels: Labels, trainer: Trainer | None, skipped: Counter[str], log: Log, *, upright: bool) -> Labels:
     """The readable regions. Those that their labels keep from being cut are marked do-not-care."""
+    labels = labels.keep_regions(~labels.flag_accompanying(log))
     dont_care = ~labels.regions.cared
     flag_dont_care(labels, log)
-    words = labels.keep_regions(~dont_care & ~labels.flag_accompanying(log))
+    words = labels.keep_regions(~dont_care)
     shapes = words.regions.shapes
     on_one_line, _ = defects(shapes)
     thin = thin_words(words, on_one_line)  # boxes of one row or column, which do have pixels
