@@ -19,7 +19,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.name_columns import picture_ids
 from rrcdata.core.profile import Profile
 from rrcdata.core.repeats import Repeats
-from rrcdata.core.transcriptions import typed_marks
+from rrcdata.core.transcriptions import DONT_CARE, padded_marks, typed_marks
 from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import EVERYTHING, Holds, Need
 from rrcdata.pipeline.crop_sources import OWNER as CROP  # a manifest keeps these
@@ -193,8 +193,8 @@ def _fit_marks(labels: Labels, holds: Holds, log: Log) -> Labels:
     for mark in holds.marks if holds.text != "no" else ():
         taken |= regions.text == mark
     if holds.marks and labels.role == "truth":
-        taken |= typed_marks(regions.text)
-    cause = "the text is the format's do-not-care mark, so the region became do-not-care"
+        taken |= typed_marks(regions.text) if DONT_CARE in holds.marks else padded_marks(regions.text)
+    cause = "the text is a do-not-care mark, so the region became do-not-care"
     labels.flag_regions(log, "lost-text", taken & ~regions.ignore, cause=cause)
     labels = labels.with_regions(text=regions.text.replaced(taken, None), ignore=regions.ignore | taken)
     if holds.ignore != "no":

@@ -181,3 +181,14 @@ def test_pictures_are_found_in_the_zip_of_the_release(unpacked):
     jpeg = picture("data/train_images/0a1b.jpg" if unpacked else "0a1b.jpg").read_bytes()
     archive("data/train_val_images.zip", {"train_images/0a1b.jpg": jpeg})
     assert codes(rrcdata.convert("data/val.json", "out.parquet", to_format="parquet:pictures=embed")) == {}
+
+
+def test_three_hashes_stay_a_text_in_a_copy():
+    content, result = exported(read(document()))
+    assert (content, codes(result)) == (document(), {})
+
+
+def test_the_marks_of_another_format_become_its_own():
+    files("gt", {"gt_a.txt": "1,1,9,1,9,5,1,5,###\n1,11,9,11,9,15,1,15,### \n"})
+    rrcdata.convert("gt", "out.json", to_format="textocr", images=picture("images/a.jpg").parent)
+    assert [region.ignore for region in rrcdata.read("out.json")["a"].regions] == [True, True]
