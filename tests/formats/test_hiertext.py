@@ -231,3 +231,22 @@ def test_the_sample_agrees_with_its_facts(reference):
     assert Counter(region.level for region in regions(dataset)) == facts["regions_by_level"]
     assert sum(region.ignore for region in regions(dataset)) == facts["ignored"]
     assert set(facts["texts"]) <= set(texts(dataset))
+
+
+@pytest.mark.parametrize(("start", "between"), [("", "\n"), ("\ufeff", "\r\n\r\n")])
+def test_a_picture_on_each_line_is_named_as_the_fault(start, between):
+    files(".", {"lines.jsonl": start + between.join(json.dumps(page(name)) for name in "ab")})
+    error = finding(refused(rrcdata.read, "lines.jsonl", format="hiertext"), "bad-file")
+    assert "on each line" in error.cause
+    assert '{"annotations": [' in error.cure
+
+
+def test_a_missing_comma_is_not_taken_for_a_picture_on_each_line():
+    files(".", {"labels.jsonl": f'{{"annotations": [{json.dumps(page("a"))}\n{json.dumps(page("b"))}]}}'})
+    assert finding(refused(rrcdata.read, "labels.jsonl"), "bad-file").cause == "the file is not valid JSON"
+
+
+def test_three_hashes_stay_a_word_in_a_copy():
+    rrcdata.convert(saved(TRUTH), "copy.jsonl", to_format="hiertext", strict=True)
+    word = rrcdata.read("copy.jsonl")[0].regions[4]
+    assert (word.text, word.ignore) == ("###", False)

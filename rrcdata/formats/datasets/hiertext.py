@@ -7,11 +7,12 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import Any
 
+import msgspec
 from msgspec import Raw
 
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
-from rrcdata.core.findings import Log
+from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.headers import with_header
 from rrcdata.core.ids import PICTURE_SUFFIXES
 from rrcdata.core.labels import Labels, Level, Role
@@ -21,7 +22,7 @@ from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Readin
 from rrcdata.formats.datasets import hiertext_writer
 from rrcdata.formats.datasets.hiertext_writer import OWNER
 from rrcdata.formats.documents import documents, each_list
-from rrcdata.formats.parsing.json_files import NULL, Flag, JsonFile, Record, Size, Text, known, transcription
+from rrcdata.formats.parsing.json_files import INVALID, NULL, Flag, JsonFile, Record, Size, Text, known, transcription
 from rrcdata.formats.parsing.json_parts import BETWEEN_PAGES, json_parts
 from rrcdata.formats.parsing.preview import HEAD_BYTES, FilePreview
 from rrcdata.formats.picture_batches import built_batches
@@ -29,6 +30,7 @@ from rrcdata.formats.picture_batches import built_batches
 _SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz")
 _PICTURES = re.compile(r'"annotations"\s*:\s*\[\s*\{')
 _PARAGRAPHS = re.compile(r'"paragraphs"\s*:\s*\[')
+_OBJECT_ON_A_LINE = re.compile(rb"\s*+(\{[^\n]*+)\n\s*+\{")  # and the start of another
 
 Vertices = list[tuple[float, float]]
 
@@ -82,6 +84,10 @@ def _read_file(request: ReadRequest[FormatOptions], log: Log, preview: FilePrevi
     def pictures() -> Iterator[tuple[JsonFile, Raw]]:
         source = unpacked(preview.source, preview.name)
         for part in json_parts(source, preview.name, BETWEEN_PAGES):
+            if not part.is_valid and _is_json_lines(part.data):
+                cause = "the file has a JSON object on each line, and HierText is one object, despite the name .jsonl"
+                cure = 'Put the pictures in one list, with commas between them: {"annotations": [PICTURE, PICTURE]}.'
+                raise refusal("bad-file", Place(part.where), cause=cause, cure=cure)
             part.expect("one JSON object with a list of `annotations`", "annotations")
             header.update(part.others("annotations"))
             yield from ((part, raw) for raw in part.items("annotations"))
@@ -90,6 +96,14 @@ def _read_file(request: ReadRequest[FormatOptions], log: Log, preview: FilePrevi
     role: Role = "truth" if batches.profile.sized else "results"
     for batch in batches:
         yield replace(with_header(batch, OWNER, header), role=role)
+
+
+def _is_json_lines(data: bytes) -> bool:
+    first = _OBJECT_ON_A_LINE.match(data)
+    try:
+        return bool(first and msgspec.json.decode(first[1], type=Raw))
+    except INVALID:
+        return False
 
 
 def _add_picture(file: JsonFile, raw: Raw, builder: Builder, log: Log) -> None:
