@@ -143,6 +143,38 @@ class TestSynthText:
     def test_arrays_that_are_missing_or_of_another_length(self, changes, cause):
         assert cause in str(refused(rrcdata.read, files(".", {"gt.mat": synthtext(**changes)})))
 
+    def test_other_variables_are_passed_over(self):
+        files(".", {"gt.mat": synthtext(font=cells("a", "b"), lineBB=np.eye(2))})
+        assert finding(rrcdata.read("gt.mat"), "passed-over").places[0].detail == "font, lineBB"
+        assert "passed-over" in codes(refused(rrcdata.convert, "gt.mat", "out.parquet", strict=True))
+
+    @pytest.mark.parametrize(
+        "changes",
+        [
+            {"imnames": ["7/sea_3_0.jpg", "8/ant+hill_1_0.jpg"]},
+            {"txt": ["Tea at 4 café", "I"]},
+            {"txt": [["Tea at\n4", "café"], ["I", " "]]},
+            {"txt": cells(cells("Tea at\n4", "café"), cells("I"))},
+        ],
+    )
+    def test_lists_of_texts_as_scipy_saves_them(self, changes):
+        clean = rrcdata.read(files(".", {"gt.mat": synthtext()}))
+        found = rrcdata.read(files(".", {"gt.mat": synthtext(**changes)}))
+        assert (found, found.findings) == (clean, ())
+
+    @pytest.mark.parametrize("count", [1, 2, 4])
+    def test_boxes_that_scipy_has_stacked(self, count):
+        stacked = [boxes(count, top, np.float32) for top in (5, 50)]
+        files(".", {"gt.mat": synthtext(wordBB=stacked, charBB=None, txt=cells("a " * count, "b " * count))})
+        found = [region.points for region in regions(rrcdata.read("gt.mat"))]
+        assert found == [outline(number, top) for top in (5, 50) for number in range(count)]
+
+    def test_boxes_that_are_not_divided_among_the_pictures(self):
+        files(".", {"gt.mat": synthtext(wordBB=boxes(5, 5, np.float32))})
+        error = finding(refused(rrcdata.read, "gt.mat"), "bad-file")
+        assert error.cause.startswith("wordBB is no cell array")
+        assert (error.places[0].detail, "dtype=object" in error.cure) == ("its shape is 2 x 4 x 5", True)
+
     def test_a_file_of_many_blocks_and_batches_reads_as_scipy_reads_it(self):
         runpy.run_path(str(GENERATOR))["main"](Path(), 2500)
         loaded = loadmat("gt.mat")
@@ -187,6 +219,30 @@ class TestIiit5k:
         rows = struct_array(["ImgName", "chars", "charBB"], ("a.png", "Go", np.ones((3, 4))))
         dataset = rrcdata.read(files("own", {"own.mat": matlab({"own": rows})}))
         assert (texts(dataset), codes(dataset)) == (["Go"], {"unmatched-characters": 1})
+
+    def test_other_variables_are_passed_over(self):
+        rows = struct_array(["ImgName", "GroundTruth"], ("a.png", "Go"))
+        dataset = rrcdata.read(files("own", {"own.mat": matlab({"own": rows, "font": "serif"})}))
+        assert finding(dataset, "passed-over").places[0].detail == "font"
+
+    def test_a_list_of_dicts(self):
+        row = {"ImgName": "test/7_1.png", "GroundTruth": "GO", "smallLexi": ["GO", "STOP"], "mediumLexi": cells("GO")}
+        files("own", {"own.mat": matlab({"testdata": [row, {"ImgName": "b.png"}, "c.png"]})})
+        assert codes(refused(rrcdata.read, "own")) == {"bad-record": 2}
+        assert list(rrcdata.read("own", skip_invalid=True)) == list(rrcdata.read("IIIT5K/testdata.mat"))
+
+    @pytest.mark.parametrize(("choice", "answer"), [("smallLexi", "STOP"), ("mediumLexi", "GO")])
+    def test_one_of_its_lexicons_is_chosen(self, choice, answer):
+        files(".", {"found.txt": "test/7_1.png\tSTOB\n"})
+        applied = rrcdata.lexicon.apply("found.txt", lexicon=f"IIIT5K/testdata.mat:{choice}")
+        assert texts(applied.dataset) == [answer]
+
+    @pytest.mark.parametrize(
+        ("given", "cure"), [("IIIT5K/testdata.mat", ":smallLexi"), ("IIIT5K:smallLexi", "testdata.mat")]
+    )
+    def test_a_lexicon_that_is_not_chosen_or_not_there(self, given, cure):
+        files(".", {"found.txt": "test/7_1.png\tSTOB\n"})
+        assert cure in finding(refused(rrcdata.lexicon.apply, "found.txt", lexicon=given), "usage").cure
 
     def test_a_faulty_record_is_named(self):
         rows = struct_array(["ImgName", "GroundTruth"], ("a.png", "Go"), ("b.png", 7))

@@ -1,6 +1,6 @@
 """IIIT 5K: MATLAB struct arrays with a record for each crop. One pair of files has characters, the other lexicons."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 
 import numpy as np
@@ -21,12 +21,20 @@ from rrcdata.geometry.figures import box
 
 NAME = "iiit5k"
 _TEXT_FIELDS = ("chars", "GroundTruth")
+_Record = dict[str, Cell] | Cell  # of a struct array, or a cell that holds a struct
+
+
+def _fields(header: Header) -> tuple[str, ...]:
+    return header.fields or header.cell_fields
+
+
+def _are_of_a_crop(fields: Collection[str]) -> bool:
+    return "ImgName" in fields and any(name in fields for name in _TEXT_FIELDS)
 
 
 def _lists(variables: dict[str, Header]) -> list[Header]:
     """The variables that list crops."""
-    named = (header for header in variables.values() if "ImgName" in header.fields)
-    return [header for header in named if not set(header.fields).isdisjoint(_TEXT_FIELDS)]
+    return [header for header in variables.values() if _are_of_a_crop(_fields(header))]
 
 
 def _fits(preview: FilePreview) -> bool:
@@ -49,7 +57,7 @@ def _preferred(files: list[FilePreview], log: Log) -> Iterator[FilePreview]:
         parts = _parts(file)
         if parts and all(part in spelled and not has_characters for part, has_characters in parts):
             cause = "passed over, since the CharBound file beside it labels the same crops"
-            cure = "To have its lexicons, read it alone."
+            cure = "To score with its lexicons, name it as --lexicon FILE:smallLexi or --lexicon FILE:mediumLexi."
             log.add("passed-over", Place(file.where), cause=cause, cure=cure, severity="info")
         else:
             yield file
@@ -59,7 +67,7 @@ def _parts(file: FilePreview) -> list[tuple[str, bool]]:
     """For each of its lists, the folder with the split, and whether it has characters."""
     headers = _lists(mat_files.first_variables(file))
     folder = folder_prefix(file.name)
-    return [(folder + (_split_of(header) or header.name), "chars" in header.fields) for header in headers]
+    return [(folder + (_split_of(header) or header.name), "chars" in _fields(header)) for header in headers]
 
 
 def _batches(preview: FilePreview, request: ReadRequest[FormatOptions], log: Log) -> Iterator[Labels]:
@@ -67,14 +75,19 @@ def _batches(preview: FilePreview, request: ReadRequest[FormatOptions], log: Log
         headers = _lists(file.variables)
         if not headers:
             raise file.refusal("bad-file", "the file lacks IIIT 5K's struct array")
+        file.pass_over_others([header.name for header in headers], log)
         for header in headers:
-            crops = enumerate(records(header.fields, file.cells(header.name)), 1)
+            cells = file.cells(header.name)
+            crops = enumerate(records(header.fields, cells) if header.fields else cells, 1)
             yield from built_batches(request, crops, partial(_add_crop, file, header, log))
 
 
-def _add_crop(file: MatFile, header: Header, log: Log, crop: tuple[int, dict[str, Cell]], builder: Builder) -> None:
-    number, fields = crop
+def _add_crop(file: MatFile, header: Header, log: Log, crop: tuple[int, _Record], builder: Builder) -> None:
+    number, record = crop
     try:
+        fields = record if isinstance(record, dict) else file.matrices.record(record)
+        if not _are_of_a_crop(fields):
+            raise ValueError("ImgName is needed, with chars or GroundTruth")
         name = text_of(fields.pop("ImgName"))
         text = text_of(fields.pop("chars" if "chars" in fields else "GroundTruth"))
         boxes = _boxes(fields.pop("charBB")) if "charBB" in fields else None

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from rrcdata.core.arrays import Floats, Ints, offsets_of, owners, ranges
 from rrcdata.core.columns import Integers, Texts
-from rrcdata.core.findings import Log, Place
+from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.core.shapes import Shapes
@@ -17,7 +17,7 @@ from rrcdata.files.source import common_folder
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, in_folder
 from rrcdata.formats.parsing import mat_files
-from rrcdata.formats.parsing.mat_elements import CELLS, Cell, rows_of, text_of
+from rrcdata.formats.parsing.mat_elements import CELLS, CHARACTERS, NUMERIC, Cell, text_of
 from rrcdata.formats.parsing.mat_files import MatFile
 from rrcdata.formats.parsing.preview import FilePreview
 
@@ -67,27 +67,43 @@ def _batches(preview: FilePreview, request: ReadRequest[SynthTextOptions], log: 
 def _pictures(file: MatFile, options: SynthTextOptions, log: Log) -> Iterator[_Picture]:
     arrays = [*_NEEDED, "charBB"] if options.chars and "charBB" in file.variables else list(_NEEDED)
     _check_arrays(file, arrays)
-    for number, cells in enumerate(zip(*map(file.cells, arrays), strict=True), 1):
+    file.pass_over_others((*_NEEDED, "charBB"), log)
+    columns = [file.cells(name) if file.variables[name].kind == CELLS else file.slices(name) for name in arrays]
+    for number, cells in enumerate(zip(*columns, strict=True), 1):
         name = None
         try:
             name = text_of(cells[0]).strip()
-            yield _picture(name, cells, file.where, log)
+            yield _picture(name, cells, file, log)
         except ValueError as error:
             log.add("bad-record", Place(file.where, image=name and id_of(name), detail=f"cell {number}: {error}"))
 
 
 def _check_arrays(file: MatFile, names: list[str]) -> None:
-    lacking = [name for name in names if name not in file.variables or file.variables[name].kind != CELLS]
+    lacking = [name for name in names if name not in file.variables]
     if lacking:
         raise file.refusal("bad-file", f"the file lacks SynthText's cell array {lacking[0]}")
-    lengths = {name: file.variables[name].cells for name in names}
+    lengths = {name: _count_pictures(file, name) for name in names}
     if len(set(lengths.values())) > 1:
         counts = ", ".join(f"{length} in {name}" for name, length in lengths.items())
         raise file.refusal("bad-file", f"each array needs a cell for each picture, but there are {counts}")
 
 
-def _picture(name: str, cells: tuple[Cell, ...], where: str, log: Log) -> _Picture:
-    words = " ".join(rows_of(cells[1])).replace("\0", " ").split()
+def _count_pictures(file: MatFile, name: str) -> int:
+    header = file.variables[name]
+    if header.kind == CELLS:
+        return header.cells
+    stacks_boxes = header.kind in NUMERIC and header.shape[1:3] == (2, 4)
+    stacks_texts = header.kind == CHARACTERS and len(header.shape) <= 3
+    if stacks_boxes if name.endswith("BB") else stacks_texts:
+        return header.shape[0]
+    place = Place(file.where, detail=f"its shape is {' x '.join(map(str, header.shape))}")
+    cause = f"{name} is no cell array, and does not show what belongs to each picture"
+    cure = "Save it with a cell for each picture. SciPy makes cells of a NumPy array with dtype=object."
+    raise refusal("bad-file", place, cause=cause, cure=cure)
+
+
+def _picture(name: str, cells: tuple[Cell, ...], file: MatFile, log: Log) -> _Picture:
+    words = " ".join(file.matrices.texts(cells[1])).replace("\0", " ").split()
     boxes = _count_boxes(cells[2], "wordBB")
     if boxes != len(words):
         raise ValueError(f"txt has {len(words)} words, and wordBB {boxes}")
@@ -97,7 +113,7 @@ def _picture(name: str, cells: tuple[Cell, ...], where: str, log: Log) -> _Pictu
         if boxes == characters:
             return _Picture(name, words, cells[2], cells[3], characters)
         detail = f"txt has {characters} characters, and charBB {boxes}"
-        log.add("unmatched-characters", Place(where, image=id_of(name), detail=detail))
+        log.add("unmatched-characters", Place(file.where, image=id_of(name), detail=detail))
     return _Picture(name, words, cells[2], None, 0)
 
 

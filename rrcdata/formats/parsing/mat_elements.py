@@ -3,6 +3,7 @@
 import math
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,10 +15,10 @@ TAG_BYTES = 8
 HEADER_BYTES = 1 << 14  # enough for the name and the fields of any matrix
 MATRIX, COMPRESSED = 14, 15  # types of elements
 CELLS, STRUCTS, CHARACTERS = 1, 2, 4  # classes of matrices
+NUMERIC = range(6, 16)
 UTF_ENDINGS = {"<": "-le", ">": "-be"}
 _LONGEST_SIDE = 1 << 16  # of a matrix without values, which could else stand for billions of empty rows
 _DEEPEST = 4  # arrays within arrays
-_NUMERIC = range(6, 16)
 _COMPLEX = 0x800  # among a matrix's flags
 _NUMBERS = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
 _CODECS = {1: "latin-1", 2: "latin-1", 4: "utf-16{}", 16: "utf-8", 17: "utf-16{}", 18: "utf-32{}"}
@@ -36,6 +37,7 @@ class Header(NamedTuple):
     name: str
     fields: tuple[str, ...]  # of a struct
     content: int  # where its values or its cells start
+    cell_fields: tuple[str, ...] = ()  # of the struct in the first cell of a variable
 
     @property
     def cells(self) -> int:
@@ -72,7 +74,7 @@ def header_of(data: bytes, order: Order) -> Header:
     if kind != MATRIX:
         raise ValueError("a matrix is missing")
     if not size:
-        return Header(_NUMERIC[0], (0, 0), "", (), TAG_BYTES)
+        return Header(NUMERIC[0], (0, 0), "", (), TAG_BYTES)
     (flags,) = struct.unpack_from(order + "I", data, 2 * TAG_BYTES)
     sides = element_at(data, 3 * TAG_BYTES, order)
     name = element_at(data, sides.following, order)
@@ -82,6 +84,15 @@ def header_of(data: bytes, order: Order) -> Header:
     kind = 0 if flags & _COMPLEX else flags & 0xFF
     header = Header(kind, shape, str(data[name.start : name.stop], "latin-1"), (), name.following)
     return _with_fields(header, data, order) if kind == STRUCTS else header
+
+
+def variable_header(data: bytes, order: Order) -> Header:
+    """With a look into the first cell, since SciPy saves a list of dicts as cells that each hold a struct."""
+    header = header_of(data, order)
+    if header.kind == CELLS:
+        with suppress(*DAMAGE):  # which reading the cells will meet
+            return header._replace(cell_fields=header_of(data[header.content :], order).fields)
+    return header
 
 
 def _with_fields(header: Header, data: bytes, order: Order) -> Header:
@@ -118,6 +129,21 @@ def text_of(cell: Cell) -> str:
     return text
 
 
+def unstacked(cell: Cell) -> Iterator[Cell]:
+    """The slices of a matrix along its first dimension. SciPy stacks a list of texts, or of arrays of one shape."""
+    layout, data = cell
+    count, *sides = layout.shape
+    part = Layout(0, (1, *sides) if len(sides) == 1 else tuple(sides), dtype=layout.dtype)
+    if layout.dtype is not None:
+        numbers = np.frombuffer(data, layout.dtype)
+        return ((part, numbers[row::count].tobytes()) for row in range(count))
+    text = data.decode(layout.codec) if layout.codec else ""
+    if len(text) != math.prod(layout.shape):
+        raise ValueError("a matrix does not have the values that it states")
+    part = part._replace(codec="utf-8")
+    return ((part, text[row::count].encode()) for row in range(count))
+
+
 def records(fields: tuple[str, ...], values: Iterable[Value]) -> Iterator[dict[str, Value]]:
     """A struct array has the fields of one record after those of another."""
     for record in zip(*[iter(values)] * len(fields), strict=True):
@@ -145,12 +171,26 @@ class Matrices:
             raise ValueError("an array does not have the cells that it states")
         return cells
 
+    def texts(self, cell: Cell) -> list[str]:
+        """The rows of a character matrix, or those of each one in a cell array."""
+        array = cell[0].array
+        if array is None or array.fields:
+            return rows_of(cell)
+        return [row for inner in self._inside(array, cell[1]) for row in rows_of(inner)]
+
+    def record(self, cell: Cell) -> dict[str, Cell]:
+        """The fields of a single struct."""
+        array = cell[0].array
+        if array is None or array.cells != len(array.fields) or not array.fields:
+            raise ValueError("one struct is expected, and there is something else")
+        return dict(zip(array.fields, self._inside(array, cell[1]), strict=True))
+
     def plain(self, cell: Cell, depth: int = 0) -> Any:
         """A matrix as JSON can hold it. Several values make a list, whatever their shape."""
         layout, data = cell
         if layout.codec:
             rows = rows_of(cell)
-            return rows[0] if len(rows) == 1 else rows
+            return rows[0] if len(rows) == 1 else [row.rstrip(" \0") for row in rows]
         if layout.dtype is not None:
             numbers = np.frombuffer(data, layout.dtype)
             return numbers.item() if len(numbers) == 1 else numbers.tolist()
@@ -180,7 +220,7 @@ def _layout_of(data: bytes, size: int, order: Order) -> Layout:
         return Layout(size, header.shape, dtype=np.dtype(np.float64))
     if header.kind == CELLS or header.fields:
         return Layout(size, header.shape, header.content, size, array=header)
-    if header.kind != CHARACTERS and header.kind not in _NUMERIC:
+    if header.kind != CHARACTERS and header.kind not in NUMERIC:
         return Layout(size, header.shape)
     kind, start, stop, following = element_at(data, header.content, order)
     count = math.prod(header.shape)

@@ -9,14 +9,14 @@ import struct
 import threading
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
 from rrcdata.core import limits
 from rrcdata.core.ahead import made_ahead
-from rrcdata.core.findings import Place, RrcdataError, refusal
+from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.optional import require
 from rrcdata.formats.parsing.mat_elements import (
     COMPRESSED,
@@ -28,7 +28,8 @@ from rrcdata.formats.parsing.mat_elements import (
     Header,
     Matrices,
     Order,
-    header_of,
+    unstacked,
+    variable_header,
 )
 from rrcdata.formats.parsing.preview import HEAD_BYTES, FilePreview
 
@@ -37,6 +38,7 @@ _ORDERS: dict[bytes, Order] = {b"\0\1IM": "<", b"\1\0MI": ">"}  # how the preamb
 _BLOCK_BYTES = 2 * limits.MIB
 _MOST_VARIABLES = 1000
 _LARGEST_WHOLE = 16 * limits.MIB  # of a cell, or a variable that is loaded at once: 250,000 boxes
+_LARGEST_STACK = 256 * limits.MIB  # several times the names of all SynthText's pictures
 _KNOWN = (
     "rrcdata reads the .mat files of Total-Text (polygt), SynthText (imnames, wordBB, txt) and IIIT 5K (ImgName with "
     "chars or GroundTruth). Save other labels as a CSV file with a header."
@@ -74,7 +76,7 @@ class MatFile:
                 kind, size = struct.unpack(self._order + "II", self._file.read(TAG_BYTES))
                 stop = at + TAG_BYTES + size
                 span = _Span(at + TAG_BYTES, stop, True) if kind == COMPRESSED else _Span(at, stop, False)
-                header = header_of(next(self._blocks(span, HEADER_BYTES), b""), self._order)
+                header = variable_header(next(self._blocks(span, HEADER_BYTES), b""), self._order)
                 self.variables[header.name] = header
                 self._spans[header.name] = span
                 if stop > end:
@@ -84,9 +86,22 @@ class MatFile:
 
     def refusal(self, code: str, cause: str) -> RrcdataError:
         """For a sound file with other variables than are wanted."""
-        held = [f"{name} ({', '.join(each.fields)})" if each.fields else name for name, each in self.variables.items()]
+        fields = {name: ", ".join(each.fields or each.cell_fields) for name, each in self.variables.items()}
+        held = [f"{name} ({own})" if own else name for name, own in fields.items()]
         detail = f"it holds {', '.join(held)[:200] or 'nothing'}"
         return refusal(code, Place(self.where, detail=detail), cause=cause, cure=_KNOWN)
+
+    def pass_over_others(self, known: Collection[str], log: Log) -> None:
+        if others := [name for name in self.variables if name not in known]:
+            cause = "variables that the format does not have were passed over"
+            cure = "Keep this file if you need them, since no copy will have them."
+            log.add("passed-over", Place(self.where, detail=", ".join(others)[:200]), cause=cause, cure=cure)
+
+    def slices(self, name: str) -> Iterator[Cell]:
+        """Of a matrix of numbers or characters. Each is spread over all its bytes, so it is held whole."""
+        with self._refusing_damage():
+            (whole,), _ = self.matrices.cells(b"".join(self._content(name, _LARGEST_STACK)), 0)
+            return unstacked(whole)
 
     def load(self, name: str) -> Any:
         """A small variable, as SciPy gives it."""

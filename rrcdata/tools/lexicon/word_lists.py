@@ -4,13 +4,14 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, misuse, refusal
 from rrcdata.core.ids import base_name, ids_of, pair_ids
+from rrcdata.core.labels import Labels
 from rrcdata.core.splits import purpose
 from rrcdata.core.tracks import video_of
 from rrcdata.files.source import Source, StrPath, common_folder
@@ -30,6 +31,7 @@ from rrcdata.tools.summary import cared_text_column
 
 _PER_PICTURE = re.compile(r"(?:new_|pair_)?voc_", re.IGNORECASE)
 _PER_VIDEO = re.compile(r"_GT_voc(?=\.txt$)", re.IGNORECASE)
+_CROP_LISTS = ("smallLexi", "mediumLexi")  # IIIT 5K has both for each crop
 
 
 def is_picture_list(name: str) -> bool:
@@ -93,7 +95,10 @@ def _or_their_videos(paired: list[int], ids: list[str], listed_ids: list[str]) -
 
 def read_lexicon(given: LexiconInput, encoding: str | None) -> Lexicon:
     given = _held_by(given)
-    if isinstance(given, Mapping):
+    path, _, choice = os.fspath(given).rpartition(":") if isinstance(given, str | os.PathLike) else ("", "", "")
+    if path and choice in _CROP_LISTS:
+        lexicon = _from_crop_lists(path, choice, encoding)
+    elif isinstance(given, Mapping):
         lexicon = Lexicon("given per picture", by_picture={key: Listed.of(words) for key, words in given.items()})
     elif not isinstance(given, Dataset | str | os.PathLike):
         lexicon = Lexicon("given as words", Listed.of(given))
@@ -135,8 +140,33 @@ def _from_labels(source: StrPath | Dataset, encoding: str | None) -> Lexicon:
             by_picture[picture_id] = Listed.of(filter(None, str(words).split(",")))
     if by_picture:
         return Lexicon(name, by_picture=by_picture, paths=paths)
+    if any(any(_crop_lists(labels, choice)) for choice in _CROP_LISTS):
+        cause = f"{name} has IIIT 5K's own lexicons for each crop, and none was chosen"
+        cure = (
+            "Add :smallLexi to the file's name for the lists of 50 words, or :mediumLexi for those of 1,000. "
+            "For one list of all the true words, make it with `rrcdata lexicon weak`."
+        )
+        raise misuse(cause, cure)
     texts = map(str.strip, cared_text_column(with_whole_words(labels)).distinct())
     return Lexicon(name, Listed.of(filter(None, texts)), paths=paths)
+
+
+def _from_crop_lists(path: str, choice: str, encoding: str | None) -> Lexicon:
+    labels = load(path, ReadOptions(encoding), Log())
+    by_picture = {picture_id: Listed.of(words) for picture_id, words in _crop_lists(labels, choice)}
+    if not by_picture:
+        cure = "Name IIIT 5K's testdata.mat or traindata.mat itself."
+        raise misuse(f"{path} has no {choice}", cure)
+    return Lexicon(f"{path}:{choice}", by_picture=by_picture, paths=tuple(origins([labels])))
+
+
+def _crop_lists(labels: Labels, choice: str) -> Iterator[tuple[str, list[str]]]:
+    """The id and the words of each crop that has this list."""
+    for picture_id, kept in zip(labels.pictures.id, labels.pictures.extra, strict=True):
+        held = extra.unpack("iiit5k", kept).get(choice)
+        listed = held if isinstance(held, list) else [held]  # MATLAB does not tell a text from a list of one
+        if words := [word for word in listed if word and isinstance(word, str)]:
+            yield picture_id, words
 
 
 def _read_files(source: Source, encoding: str | None) -> Lexicon:
