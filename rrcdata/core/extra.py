@@ -12,6 +12,7 @@ from rrcdata.core.findings import misuse, refusal
 PLACED = "placed_keyword"
 # Keys that say how a file was made, numbered, spelled or headed, not what is in a picture. Losing them loses no data.
 BOOKKEEPING = frozenset({"id", "spelling", "header", "exif_frame", "lexicon_index", PLACED})
+NO_MARK = "no mark"  # the `spelling` of a ### that its format takes for an ordinary text
 _SET_ASIDE = " (of the source)"
 _DECODER = msgspec.json.Decoder(dict[str, Any])
 

@@ -187,8 +187,12 @@ def carried_pictures(cells: arrow.Array, file: str | None) -> PictureFiles | Non
 
 
 def with_typed_marks(regions: Regions) -> Regions:
-    """Nobody may train on a ### that was typed into a table or a `Region`. Only ReCTS has it as readable text."""
+    """Nobody may train on a ### that was typed into a table or a `Region`. Only some formats have it as a text.
+
+    Their regions have a level, or a note that says so.
+    """
     marked = (regions.text == DONT_CARE) & ~regions.level.present
+    marked &= ~regions.extra.contains(f'"spelling":"{extra.NO_MARK}"')
     if not marked.any():
         return regions
     return replace(regions, text=regions.text.replaced(marked, None), ignore=regions.ignore | marked)

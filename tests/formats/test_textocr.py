@@ -188,6 +188,12 @@ def test_three_hashes_stay_a_text_in_a_copy():
     assert (content, codes(result)) == (document(), {})
 
 
+def test_three_hashes_stay_a_text_through_parquet():
+    rrcdata.write(read(document()), "copy.parquet")
+    content, result = exported(rrcdata.read("copy.parquet"))
+    assert (content, codes(result)) == (document(), {})
+
+
 def test_the_marks_of_another_format_become_its_own():
     files("gt", {"gt_a.txt": "1,1,9,1,9,5,1,5,###\n1,11,9,11,9,15,1,15,### \n"})
     rrcdata.convert("gt", "out.json", to_format="textocr", images=picture("images/a.jpg").parent)

@@ -13,6 +13,7 @@ from rrcdata.core.findings import Log, Place
 from rrcdata.core.headers import with_header
 from rrcdata.core.labels import KINDS, Labels
 from rrcdata.core.profile import Profile
+from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.formats.coco.builder import NumberedBuilder
 from rrcdata.formats.coco.textocr_ids import LIST_KEYS, NAME, Lists
 from rrcdata.formats.coco.textocr_writer import MARK, USUAL_HEADER, write
@@ -87,7 +88,15 @@ def _read_file(file: JsonFile, log: Log) -> Iterator[Labels]:
     pictures = with_header(Labels.without_regions(unsorted.pictures), NAME, header).pictures
     unsorted = unsorted._replace(pictures=pictures.with_columns(file=file.where, labelled=labelled))
     for batch in lists.batches(unsorted, Texts.concat(keys), faulty, log):
-        yield with_marks(batch, log, (MARK,))
+        yield _with_noted_hashes(with_marks(batch, log, (MARK,)))
+
+
+def _with_noted_hashes(labels: Labels) -> Labels:
+    """Or a copy in Parquet would take the text ### for do-not-care."""
+    kept = labels.regions.extra
+    hashes = labels.regions.text == DONT_CARE
+    noted = (extra.amend(NAME, own, {"spelling": extra.NO_MARK}) for own in kept[hashes])
+    return labels.with_regions(extra=kept.changed(hashes, noted))
 
 
 def _add_pictures(run: Run, builder: NumberedBuilder, log: Log) -> None:

@@ -83,7 +83,14 @@ def _annotations(labels: Labels, ids: list[str]) -> dict[str, Any]:
         "area": sizes.prod(axis=1).round(9).tolist(),
     }
     rows = zip(ids, regions.extra, zip(*columns.values(), strict=True), strict=True)
-    return {own: extra.unpack(NAME, kept) | dict(zip(columns, values, strict=True)) for own, kept, values in rows}
+    return {own: _kept_fields(kept) | dict(zip(columns, values, strict=True)) for own, kept, values in rows}
+
+
+def _kept_fields(kept: str | None) -> dict[str, Any]:
+    fields = extra.unpack(NAME, kept)
+    if fields.get("spelling") == extra.NO_MARK:
+        del fields["spelling"]
+    return fields
 
 
 def _lists(labels: Labels, ids: list[str]) -> dict[str, Any]:
