@@ -20,10 +20,9 @@ from rrcdata.formats.registry import suffixes_by_format
 from rrcdata.pipeline.dataset import wrap_batches
 from rrcdata.pipeline.gathering import with_given_pictures
 from rrcdata.pipeline.options import Destination, ReadOptions
-from rrcdata.pipeline.reading import SKIPPABLE, labelled_batches, load_batches
+from rrcdata.pipeline.reading import SKIPPABLE, labelled_batches
 from rrcdata.pipeline.results import Changed, Input, counts
 from rrcdata.pipeline.target import Target
-from rrcdata.pipeline.unlabelled import no_labels
 from rrcdata.pipeline.writing import save
 
 Kind = TypeVar("Kind", bound=Changed)
@@ -129,9 +128,7 @@ def _load_each(sources: Mapping[str, tuple[Input, ReadOptions]], log: Log) -> li
     for flag, (source, options) in sources.items():
         reading = Log()
         with gathering_faults(log, flag):
-            loaded.append(load_batches(source, options, reading))
-            if loaded[-1].profile.unlabelled:
-                raise no_labels(loaded[-1].profile, predictions=options.role == "results")
+            loaded.append(labelled_batches(source, options, reading))
             log.extend(with_flag(reading.findings, flag))
     log.check()
     return loaded

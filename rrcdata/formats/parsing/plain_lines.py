@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyarrow._compute import MatchSubstringOptions, SplitPatternOptions, TrimOptions, call_function
+from pyarrow._compute import MatchSubstringOptions, TrimOptions, call_function
 
 from rrcdata.core import arrow
 from rrcdata.core.arrays import Ints, Mask, offsets_of, ranges
@@ -45,25 +45,24 @@ class _Divided(NamedTuple):
 def plain_lines(texts: Sequence[str | None], count: int | None) -> PlainLines:
     """Of the files with these texts. `count` is how many numbers a line has, or None for any even count."""
     files = Texts.of(texts)
-    by_file = call_function("split_pattern", [files.to_arrow()], SplitPatternOptions("\n"))
-    all_offsets = arrow.to_numbers(by_file.offsets, 0)
-    fitting = arrow.matches(by_file.values, _line_pattern(count))
+    all_lines, all_offsets = arrow.split(files.to_arrow(), "\n")
+    fitting = arrow.matches(all_lines, _line_pattern(count))
     unfit = ~fitting
     last = all_offsets[1:][files.present] - 1
-    unfit[last] &= Texts(by_file.values)[last] != ""  # a final line end starts no line
+    unfit[last] &= Texts(all_lines)[last] != ""  # a final line end starts no line
 
-    lines = arrow.compute("filter", by_file.values, arrow.from_mask(fitting))
+    lines = arrow.compute("filter", all_lines, arrow.from_mask(fitting))
     lines = call_function("ascii_rtrim", [lines], TrimOptions("\r"))
     offsets = offsets_of(fitting)[all_offsets]
-    cells = call_function("split_pattern", [lines], SplitPatternOptions(",", max_splits=count))
-    counts, rests, doubtful = _after_count(cells, count) if count else _after_outlines(lines)
+    cells, cell_offsets = arrow.split(lines, ",", count)
+    counts, rests, doubtful = _after_count(cells, cell_offsets, count) if count else _after_outlines(lines)
 
     is_plain = files.present & (_sums(unfit, all_offsets) == 0) & (_sums(doubtful, offsets) == 0)
     is_plain &= ~arrow.matches(files.to_arrow(), _LIKE_TESSERACT)
     if count is None:  # where only some outlines have a text, the last numbers of the others may be one
         with_texts = _sums(rests.present, offsets)
         is_plain &= (with_texts == 0) | (with_texts == np.diff(offsets))
-    return PlainLines(is_plain, offsets, _points(cells, counts), rests)
+    return PlainLines(is_plain, offsets, _points(cells, cell_offsets[:-1], counts), rests)
 
 
 def _line_pattern(count: int | None) -> str:
@@ -72,13 +71,12 @@ def _line_pattern(count: int | None) -> str:
     return rf"^{_POINT}(?:,{_POINT})*(?:,[^\r\x1a{_NUMBER_SIGNS}]{_REST})?{_LINE_END}"
 
 
-def _after_count(cells: arrow.Array, count: int) -> _Divided:
+def _after_count(cells: arrow.Array, offsets: Ints, count: int) -> _Divided:
     """The lines were cut no more than `count` times, so one cell holds all the rest."""
-    offsets = arrow.to_numbers(cells.offsets, 0)
     last_cells = arrow.from_numbers(offsets[1:] - 1, valid=np.diff(offsets) > count)
-    rests = Texts(arrow.compute("take", cells.values, last_cells))
+    rests = Texts(arrow.compute("take", cells, last_cells))
     doubtful = rests.where(MAY_GO_ON.match, among=rests.contains(",") | rests.contains(MARKER))
-    return _Divided(np.full(len(cells), count), rests, doubtful)
+    return _Divided(np.full(len(rests), count), rests, doubtful)
 
 
 def _after_outlines(lines: arrow.Array) -> _Divided:
@@ -89,9 +87,8 @@ def _after_outlines(lines: arrow.Array) -> _Divided:
     return _Divided(commas + ~has_rest, texts, texts.where(_DOUBT_AFTER_OUTLINE.match))
 
 
-def _points(cells: arrow.Array, counts: Ints) -> Shapes:
-    starts = arrow.to_numbers(cells.offsets, 0)[:-1]
-    spelled = arrow.compute("take", cells.values, arrow.from_numbers(ranges(starts, counts)))
+def _points(cells: arrow.Array, starts: Ints, counts: Ints) -> Shapes:
+    spelled = arrow.compute("take", cells, arrow.from_numbers(ranges(starts, counts)))
     numbers = arrow.to_numbers(arrow.cast(spelled, pa.float64()), 0) + 0.0  # so that -0 is 0
     return Shapes(numbers.reshape(-1, 2), offsets_of(counts // 2))
 
