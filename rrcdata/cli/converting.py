@@ -42,6 +42,7 @@ def _summary(result: "rrcdata.Summary") -> list[str]:
         "scripts": _tally(result.scripts),
         "levels": _tally(result.levels),
         "splits": _tally(result.splits),
+        "sources": _tally(result.sources),
     }
     return columns([(name, text) for name, text in rows.items() if text])
 

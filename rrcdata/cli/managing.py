@@ -87,10 +87,14 @@ def merge(
     sources: o.Sources,
     output: Annotated[str, o.option("--output", "DST", "Where to write.")],
     prefix: Annotated[bool, o.flag("--prefix", "Put each source's ids in a folder of its name.")] = False,
+    name: Annotated[
+        list[str] | None, o.option("--name", "NAMES", "One for each source. By default, they are those of the paths.")
+    ] = None,
     **shared: Any,
 ) -> "rrcdata.Changed":
-    """Join datasets; colliding ids are refused or prefixed."""
-    return rrcdata.merge(sources, output, prefix=prefix, **shared)
+    """Join datasets, and record where each picture came from."""
+    names = ",".join(name).split(",") if name else None
+    return rrcdata.merge(sources, output, prefix=prefix, names=names, **shared)
 
 
 @o.command(written, CONDITIONS | o.SOURCE | o.WRITING)

@@ -145,6 +145,8 @@ WRITING = {
     "lost-parent": Code("warning", "region", "the link to the enclosing region was dropped", _HOLDS_ALL),
     "lost-split": Code("warning", "picture", "the split was dropped",
         "Keep a Parquet copy, or write each split by itself with `rrcdata filter --split`."),
+    "lost-source": Code("info", "picture", "the name of the dataset that it came from was dropped",
+        "Parquet and COCO keep it. For other formats, `rrcdata merge --prefix` puts it into the ids."),
     "lost-extra": Code("warning", "record", "fields that only the source format knows were dropped", _HOLDS_ALL),
     "lost-size": Code("info", "picture", "the format does not store the size", "--images finds it again."),
     "lost-file-name": Code("info", "picture", "the format does not store the file name", "--images finds it again."),

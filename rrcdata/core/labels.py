@@ -39,6 +39,8 @@ class Pictures(Rows):
     labelled: Mask = field(metadata=column(rows.plain(bool), True))
     extra: Texts = field(metadata=column(rows.texts))
     # The columns below are not part of the schema.
+    # The name of the dataset that `merge` took it from. Files keep it among the fields of `extra`.
+    source: Texts = field(metadata=column(rows.texts))
     # The label file and the line that it came from. Lines count from 1, and 0 is none.
     file: Objects = field(metadata=column(rows.plain(object)))
     line: Ints = field(metadata=column(rows.plain(np.int64), 0))
@@ -66,6 +68,12 @@ class Pictures(Rows):
     def names(self) -> list[str]:
         """File names, with the id plus `.jpg` where none is known."""
         return self.name_column().tolist()
+
+    def sources_or_folders(self) -> Texts:
+        """Where no source is recorded, the first folder of the id. In any format, `merge --prefix` names it so."""
+        if self.source.present.all():
+            return self.source
+        return self.source.or_else(self.id.cut("/")[0].replaced(~self.id.contains("/"), None))
 
     def name_column(self) -> Texts:
         unknown = self.file_name.sizes() == 0

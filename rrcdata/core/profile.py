@@ -24,6 +24,7 @@ class Profile:
     framed: int  # pictures whose frame the user has named
     kinds: tuple[str, ...]
     splits: tuple[str | None, ...]
+    sources: tuple[str | None, ...]
     regions: int
     ignored: int
     texts: int
@@ -51,6 +52,7 @@ class Profile:
             framed=_count(present(pictures.frame)),
             kinds=tuple(pictures.kind.distinct()),
             splits=tuple(pictures.split.distinct()),
+            sources=tuple(pictures.source.distinct()),
             regions=len(regions),
             ignored=_count(regions.ignore),
             texts=_count(regions.text.present),

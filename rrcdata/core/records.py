@@ -244,6 +244,7 @@ class Sample:
     split: StrictStr | None = None
     kind: Annotated[Kind, PlainValidator(str)] = "scene"  # a Dataset refuses an unknown one, and names the picture
     extra: Mapping[Any, Any] | None = field(default=None, hash=False)
+    source: StrictStr | None = field(default=None, compare=False)  # the dataset that `merge` took it from
     # No field, so that `==` and `asdict` see only the labels, though `replace` passes it on.
     origin: InitVar[Any] = None
 

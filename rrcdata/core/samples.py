@@ -42,6 +42,7 @@ def _add_sample(builder: Builder, sample: Sample, origin: Origin | None) -> None
         kind=sample.kind,
         labelled=sample.regions is not None,
         extra=extra.encode(sample.extra) if sample.extra else None,
+        source=sample.source or None,
         picture=origin and origin.picture,
         frame=origin and origin.frame,
         usual_frame=origin and origin.usual_frame,
@@ -75,6 +76,7 @@ def samples_of(labels: Labels, locate: Callable[[Labels], PictureFiles]) -> Iter
             split=pictures.split,
             kind=pictures.kind,
             extra=_decoded(pictures.extra),
+            source=pictures.source,
         )
         for row, sample in enumerate(samples):
             yield _with_origin(sample, Origin(places, row, pictures.frame[row], pictures.usual_frame[row], sample))

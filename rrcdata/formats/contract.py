@@ -72,6 +72,7 @@ class Holds:
     ids: bool = False  # stored by themselves, besides the file names
     split: bool = False
     usual_split: str | None = None  # likewise
+    source_under: str | None = None  # the name in a picture's `extra` under which its source is stored
     empty: bool = True  # pictures without regions
     unlabelled: bool = False
     unplaced: bool = False  # regions of a scene that have no points
@@ -93,6 +94,7 @@ EVERYTHING = Holds(
     file_name="optional",
     ids=True,
     split=True,
+    source_under="merge",
     unlabelled=True,
     unplaced=True,
     extra=None,

@@ -22,7 +22,8 @@ def data_frame(labels: Labels, *, keep_empty: bool) -> Any:
         regions = regions.astype({"ignore": "boolean"}).set_axis(np.flatnonzero(labels.counts[owner]))
         regions = regions.reindex(range(len(owner)))
     pictures = labels.pictures[owner]
-    columns = {name: getattr(pictures, name) for name in ("id", "file_name", "width", "height", "split", "kind")}
+    names = ("id", "file_name", "width", "height", "split", "source", "kind")
+    columns = {name: getattr(pictures, name) for name in names}
     frame = _frame(columns | {"picture_extra": pictures.extra}, pandas)
     if keep_empty:
         frame["labelled"] = pictures.labelled

@@ -18,6 +18,8 @@ from rrcdata.core.schema import from_arrow, metadata_of, to_arrow
 from rrcdata.files.locating import places_of, with_places
 from rrcdata.files.spool import Spool
 from rrcdata.files.viewing import picture_of, told_by_all
+from rrcdata.formats.contract import EVERYTHING
+from rrcdata.pipeline.source_notes import with_noted_sources, with_source_notes
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -64,7 +66,7 @@ class Dataset:
     @cached_property
     def table(self) -> Any:
         """The `pyarrow.Table`, in schema 1."""
-        return to_arrow(self._labels)
+        return to_arrow(with_source_notes(self._labels, EVERYTHING))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Lets pyarrow, DuckDB and Polars take a Dataset as it is."""
@@ -130,7 +132,7 @@ class Dataset:
         return {picture_id: i for i, picture_id in enumerate(self._labels.pictures.id)}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Dataset) and bool(self.table.equals(other.table))
+        return isinstance(other, Dataset) and bool(to_arrow(self._labels).equals(to_arrow(other._labels)))
 
     def __repr__(self) -> str:
         return f"<{self._overview().title}>"
@@ -180,4 +182,5 @@ def unwrap(dataset: Dataset) -> Labels:
 def _from_table(table: Any) -> Labels:
     role = metadata_of(table.schema, None).role or "truth"
     labels = Labels.concat([from_arrow(batch, role) for batch in table.to_batches()] or [Labels.empty(role)])
+    labels = with_noted_sources(labels)
     return with_remembered(labels, folders=[])  # a table does not know which file its folders are relative to

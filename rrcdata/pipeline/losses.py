@@ -24,6 +24,7 @@ from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import EVERYTHING, Holds, Need
 from rrcdata.pipeline.crop_sources import OWNER as CROP  # a manifest keeps these
 from rrcdata.pipeline.shape_losses import fit_shapes
+from rrcdata.pipeline.source_notes import storable_sources
 
 # Each of millions of crops may have such an `extra`. Nothing in it is a loss, so it need not be decoded.
 _NEVER_LOST = rf'^\{{"(?:{CROP}":\{{[^{{}}]*|mjsynth":\{{"lexicon_index":\d+)\}}\}}$'
@@ -99,6 +100,7 @@ class _Fitter:
         for step in (_fit_texts, _fit_confidences, _fit_scripts, _fit_parents, _fit_sizes):
             labels = step(labels, self._holds, self._log)
         labels = self._fit_names(self._fit_splits(self._fit_levels(labels)))
+        _count_lost_sources(labels, self._holds, self._log)
         self._count_extra(labels.pictures.extra, labels.flag_pictures, self._picture_keys)
         self._count_extra(labels.regions.extra, labels.flag_regions, self._region_keys)
         return labels
@@ -313,6 +315,14 @@ def _fit_sizes(labels: Labels, holds: Holds, log: Log) -> Labels:
         labels.flag_pictures(log, "lost-size", labels.pictures.sized)
         return labels.with_pictures(width=None, height=None)
     return labels
+
+
+def _count_lost_sources(labels: Labels, holds: Holds, log: Log) -> None:
+    pictures = labels.pictures
+    lost = pictures.source.present & ~storable_sources(pictures, holds)
+    if lost.any():
+        in_ids = pictures.id.cut("/")[0] == pictures.source  # as `merge --prefix` leaves it
+        labels.flag_pictures(log, "lost-source", lost & ~in_ids)
 
 
 def _foreign_keys(value: str, owners: tuple[str, ...]) -> set[str]:

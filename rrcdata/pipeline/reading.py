@@ -32,6 +32,7 @@ from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input, dataset_or_path
 from rrcdata.pipeline.rivals import beside_rivals
 from rrcdata.pipeline.source_faults import with_source_faults
+from rrcdata.pipeline.source_notes import with_noted_sources
 from rrcdata.pipeline.unlabelled import no_labels
 
 SKIPPABLE = frozenset(
@@ -180,7 +181,7 @@ def read_as(format: Format[Any], request: ReadRequest[Any], log: Log) -> Reading
     """What the format's reader gives, and what the files round the labels say of them."""
     reading = format.read(request, log)
     reading = with_named_splits(reading, request.source, lists=format.file is not None)
-    batches = iter(with_sources(reading, format, request).batches)
+    batches = map(with_noted_sources, with_sources(reading, format, request).batches)
     at_least_one = chain([next(batches, None) or Labels.empty()], batches)
     framed = (batch.with_pictures(frame=request.options.frame, usual_frame=format.frame) for batch in at_least_one)
     return reading._replace(batches=framed)

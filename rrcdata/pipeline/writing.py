@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -22,6 +23,7 @@ from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.provenance import Provenance
 from rrcdata.pipeline.replacing import replace_old_result
 from rrcdata.pipeline.results import Written, counts
+from rrcdata.pipeline.source_notes import with_source_notes
 from rrcdata.pipeline.target import Parts, Target
 
 
@@ -105,6 +107,8 @@ def write_parts(out: Output, parts: Parts, target: Target, provenance: Provenanc
 def _write_into(out: Output, batches: Spool, target: Target) -> None:
     format = target.format
     assert format.write, "a Target is never read-only"
+    if any(batches.profile.sources):
+        batches = batches.map(partial(with_source_notes, holds=target.holds(batches.profile)))
     try:
         format.write(batches.shown_as("writing"), out, target.options)
     except (TypeError, KeyError, AttributeError, ValueError) as error:

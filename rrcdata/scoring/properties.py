@@ -21,7 +21,7 @@ from rrcdata.geometry.heights import HEIGHTS, text_heights
 LENGTHS = [1, 2, 3, 5, 8, 12, 26]  # in characters, where each range starts
 WHY_UNKNOWN = {
     "split": "Splits come from the truth's format, or from names such as train.txt beside test.txt.",
-    "source": "The source is the first folder of a picture's id. `rrcdata merge --prefix` puts it there.",
+    "source": "`rrcdata merge` records each picture's source in Parquet and COCO, and with --prefix in any format.",
     "script": "A region needs a stated script or a text to have one.",
     "height": "A region needs an outline in pixels to have one, and a crop its picture, which --images names.",
     "length": "A region needs a text to have one.",
@@ -33,11 +33,6 @@ def _folders(labels: Labels) -> Texts:
     paths = pictures.id.replaced(~pictures.id.contains("/"), pictures.file_name)
     folders, _ = paths.cut("/", from_end=True)
     return folders.replaced(folders == "", ".")
-
-
-def _sources(labels: Labels) -> Texts:
-    ids = labels.pictures.id
-    return ids.cut("/")[0].replaced(~ids.contains("/"), None)
 
 
 def _scripts(labels: Labels, texts: Texts) -> Texts:
@@ -89,7 +84,7 @@ def in_order(value: str | None) -> Any:
 OF_PICTURES: dict[str, Callable[[Labels], Texts]] = {
     "split": lambda labels: labels.pictures.split,
     "folder": _folders,
-    "source": _sources,
+    "source": lambda labels: labels.pictures.sources_or_folders(),
 }
 # Each also takes the regions' texts, without any quotes of their format.
 OF_REGIONS: dict[str, Callable[[Labels, Texts], Texts]] = {"script": _scripts, "height": _heights, "length": _lengths}

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
-from typing import Annotated, Unpack
+from typing import Annotated, NamedTuple, Unpack
 
 from rrcdata.core.arrays import objects
 from rrcdata.core.boundary import UNCHECKED, public
@@ -19,7 +18,18 @@ from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import Destination, ReadingKeywords, ReadOptions, one_for_each
 from rrcdata.pipeline.results import Changed, Input, listed
 from rrcdata.pipeline.runner import Job, Outcome, run
-from rrcdata.tools.merged_pictures import path_parts, with_own_pictures
+from rrcdata.tools.merged_pictures import with_own_pictures
+from rrcdata.tools.source_names import given_names, names_of_inputs, names_of_origins
+
+Prefix = bool | str | Sequence[str]
+
+
+class Naming(NamedTuple):
+    """Each list has a name for each source, or is empty."""
+
+    by_path: list[str]
+    chosen: list[str]  # by the user
+    folders: list[str]  # to put before the ids
 
 
 @public
@@ -27,33 +37,33 @@ def merge(
     sources: Annotated[Sequence[Input], UNCHECKED],
     destination: StrPath | None = None,
     *,
-    prefix: bool | str | Sequence[str] = False,
+    prefix: Prefix = False,
+    names: str | Sequence[str] | None = None,
     from_format: str | Sequence[str] | None = None,
     to_format: str | None = None,
     strict: bool = False,
     force: bool = False,
     **reading: Unpack[ReadingKeywords],
 ) -> Changed:
-    """Join datasets. Ids that collide are refused, unless `prefix` puts each source's in a folder of its own.
+    """Join datasets, and record each picture's source. A picture from an earlier merge keeps the one that it has.
 
-    The folders are named after the sources, or by the list. `from_format` and `images` may be one for each source.
+    The sources are named after their paths, unless `names` has one for each. Ids that collide are refused, unless
+    `prefix` puts each source's in a folder of its name, or of the name in that list. `from_format` and `images` may be
+    one for each source.
     """
     inputs = listed(sources)
     if not inputs:
         raise misuse("there is nothing to merge", "Name the sources.")
     given = ReadOptions.of(reading, takes_unlabelled=True)
     options = given.for_each(len(inputs), from_format)
-    names = source_names(inputs)
-    folders = names if prefix is True else []
-    if prefix and prefix is not True:
-        folders = one_for_each(prefix, len(inputs), "the prefixes")
+    naming = _naming(inputs, names, prefix)
 
     def operation(job: Job) -> Outcome:
-        pictured = with_own_pictures(job.sources, folders, given.images, job.log)
+        pictured = with_own_pictures(job.sources, naming.folders, given.images, job.log)
         if destination is None and given.images:  # otherwise the writer tells
             for labels in pictured:
                 labels.flag_pictures(job.log, "missing-picture", ~labels.pictures.picture.present, severity="warning")
-        return join(replace(job, batches=[Spool([part]) for part in pictured]), names, folders)
+        return join(replace(job, batches=[Spool([part]) for part in pictured]), naming)
 
     return run(
         Changed,
@@ -64,17 +74,29 @@ def merge(
     )
 
 
-def join(job: Job, names: list[str], folders: list[str]) -> Outcome:
-    parts = list(map(_prefixed, job.sources, folders)) if folders else job.sources
+def _naming(inputs: list[Dataset | StrPath], names: str | Sequence[str] | None, prefix: Prefix) -> Naming:
+    by_path = names_of_inputs(inputs)
+    chosen = given_names(names, len(inputs)) if names else []
+    if isinstance(prefix, bool):
+        return Naming(by_path, chosen, (chosen or by_path) if prefix else [])
+    folders = one_for_each(prefix, len(inputs), "the prefixes") if prefix else []
+    tell_apart = len(set(folders)) == len(inputs)
+    return Naming(by_path, chosen or (folders if tell_apart else []), folders)
+
+
+def join(job: Job, naming: Naming) -> Outcome:
+    parts = list(map(_with_source, job.sources, naming.chosen or names_of_origins(job.sources)))
+    if naming.folders:
+        parts = list(map(_prefixed, parts, naming.folders))
     formats = dict.fromkeys(part.format or "memory" for part in parts)
     collisions = Log()
     merged = check_integrity(replace(Labels.concat(parts), format="+".join(formats)), collisions)
-    for finding in collisions.findings:
-        job.log.extend([replace(finding, cause="the id is in two sources", cure="Keep both with --prefix.")])
+    cure = "Give each source a name of its own." if naming.folders else "Keep both with --prefix."
+    job.log.extend(replace(finding, cause="the id is in two sources", cure=cure) for finding in collisions.findings)
     job.log.check()
-    _tell_of_new_numbers(merged, parts, names, job.log)
+    _tell_of_new_numbers(merged, parts, naming.by_path, job.log)
     merged = with_common_classes(merged)
-    return Outcome(_with_named_splits(merged, parts, names) if job.holds.split else merged)
+    return Outcome(_with_named_splits(merged, parts, naming) if job.holds.split else merged)
 
 
 def _tell_of_new_numbers(merged: Labels, parts: list[Labels], names: list[str], log: Log) -> None:
@@ -89,38 +111,18 @@ def _tell_of_new_numbers(merged: Labels, parts: list[Labels], names: list[str], 
             log.add("assumed-reading", Place(name, detail=changes), cause=cause, cure=cure, severity="warning")
 
 
-def _with_named_splits(merged: Labels, parts: list[Labels], names: list[str]) -> Labels:
+def _with_named_splits(merged: Labels, parts: list[Labels], naming: Naming) -> Labels:
     """A source that is named as a test or validation set stays one, so that nothing trains on it unasked."""
-    splits = list(map(split_word, names))
+    names = zip(naming.chosen or naming.by_path, naming.by_path, strict=True)
+    splits = [split_word(chosen) or split_word(by_path) for chosen, by_path in names]
     if not mixes_purposes(splits):
         return merged
     named = Texts.concat([Texts.repeat(split, len(part.pictures)) for split, part in zip(splits, parts, strict=True)])
     return merged.with_pictures(split=merged.pictures.split.or_else(named))
 
 
-def source_names(inputs: Sequence[Dataset | StrPath]) -> list[str]:
-    """A distinct name for each source: its own, with as many of its folders as tell it from its namesakes."""
-    paths = [("dataset",) if isinstance(each, Dataset) else path_parts(each) for each in inputs]
-    names = [_shortest_name(path, paths[:i] + paths[i + 1 :]) for i, path in enumerate(paths)]
-    taken = set(map(str.casefold, filter(None, names)))
-    return [name or _numbered_name(path[-1], taken) for name, path in zip(names, paths, strict=True)]
-
-
-def _shortest_name(path: tuple[str, ...], others: list[tuple[str, ...]]) -> str | None:
-    """None if another source has the very same path, but for its extension."""
-    for depth in range(1, len(path) + 1):
-        name = "_".join(path[-depth:])
-        # A folder that is called ic15_train keeps that name, and ic15/train must go on to a longer one.
-        rivals = ("_".join(other[-length:]) for other in others for length in range(1, depth + 1))
-        if name.casefold() not in map(str.casefold, rivals):
-            return name
-    return None
-
-
-def _numbered_name(name: str, taken: set[str]) -> str:
-    numbered = next(f"{name}_{number}" for number in count(1) if f"{name}_{number}".casefold() not in taken)
-    taken.add(numbered.casefold())
-    return numbered
+def _with_source(labels: Labels, name: str) -> Labels:
+    return labels.with_pictures(source=labels.pictures.source.or_else(name))
 
 
 def _prefixed(labels: Labels, folder: str) -> Labels:

@@ -32,6 +32,7 @@ class Summary(Counts):
     with_confidence: int
     kinds: dict[str, int]
     splits: dict[str, int]
+    sources: dict[str, int]  # pictures, by the dataset that `merge` took them from
     scripts: dict[str, int]
     levels: dict[str, int]
     points: dict[str, int]  # regions, by their number of points
@@ -95,6 +96,7 @@ def summarise(batches: Spool, log: Log) -> Summary:
         with_confidence=profile.scored,
         kinds=dict(tallies["kinds"].most_common()),
         splits=dict(tallies["splits"].most_common()),
+        sources=dict(tallies["sources"].most_common()),
         scripts=dict(tallies["scripts"].most_common()),
         levels=dict(tallies["levels"].most_common()),
         points={str(points): count for points, count in sorted(tallies["points"].items())},
@@ -110,6 +112,7 @@ def _tallies(labels: Labels) -> dict[str, Mapping[Any, int]]:
     return {
         "kinds": _tally(labels.pictures.kind),
         "splits": _tally(labels.pictures.split),
+        "sources": _tally(labels.pictures.source),
         "scripts": _tally(labels.regions.script),
         "levels": _tally(labels.regions.level),
         "points": {points: count for points, count in enumerate(by_points) if count},

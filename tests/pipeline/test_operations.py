@@ -265,6 +265,7 @@ def test_a_sample_is_plain_data():
         "split",
         "kind",
         "extra",
+        "source",
     ]
 
 

@@ -60,12 +60,13 @@ def holds(profile: Profile, options: CocoOptions) -> Holds:
         size="required",
         file_name="required",
         split=True,
+        source_under=NAME,
         extra=(NAME,),
     )
     if profile.role == "truth":
         # Beside labelled pictures, a trainer would learn the others as background.
         return replace(dataset, kinds=KINDS, unlabelled=True) if profile.unlabelled else dataset
-    return replace(dataset, confidence="required", size="no", file_name="no", split=False)
+    return replace(dataset, confidence="required", size="no", file_name="no", split=False, source_under=None)
 
 
 def write_file(

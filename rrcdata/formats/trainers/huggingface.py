@@ -268,7 +268,7 @@ def _region_columns(items: list[Item]) -> Regions:
 
 
 def _holds(profile: Profile, options: HubOptions) -> Holds:
-    holds = replace(WORDS_ONLY, size="optional", split=True, extra=("hf",))
+    holds = replace(WORDS_ONLY, size="optional", split=True, source_under="hf", extra=("hf",))
     scenes = replace(holds, kinds=("scene",), shape="any", text="optional", ignore="flag", empty=True)
     return holds if profile.of_words else replace(scenes, confidence="optional", script="optional")
 

@@ -33,7 +33,9 @@ def crop_batches(
         else:
             names = [f"{source['image']}_{source['region']}" for source in sources]
         first += len(scenes.regions)
-        pictures = _pictures(crops, names, sources).with_columns(split=scenes.pictures.split[scenes.owner[index]])
+        owner = scenes.owner[index]
+        inherited = {"split": scenes.pictures.split[owner], "source": scenes.pictures.source[owner]}
+        pictures = _pictures(crops, names, sources).with_columns(**inherited)
         regions = _regions(scenes.regions[index], crops, corners=labelling.corners)
         yield Labels(pictures, regions, np.arange(len(crops) + 1, dtype=np.int64), scenes.role)
 
