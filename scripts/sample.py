@@ -191,6 +191,7 @@ def main(folder):
     competition(folder, scenes)
     segmentation(folder)
     runpy.run_path(str(Path(__file__).with_name("sample_video.py")))["write_videos"](folder)
+    runpy.run_path(str(Path(__file__).with_name("sample_sets.py")))["write_sets"](folder, scenes, draw_word)
 
 
 if __name__ == "__main__":

@@ -35,9 +35,16 @@ def schema(name):
     return json.loads((ROOT / f"schemas/{name}.json").read_text("utf-8"))
 
 
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sample")
+    runpy.run_path(str(ROOT / "scripts/sample.py"))["main"](folder)
+    return folder
+
+
 @pytest.fixture
-def sample(tmp_path):
-    runpy.run_path(str(ROOT / "scripts/sample.py"))["main"](tmp_path)
+def sample(drawn, tmp_path):
+    shutil.copytree(drawn, tmp_path, dirs_exist_ok=True)
     shutil.copytree(ROOT / "tests/engine_runs", tmp_path, dirs_exist_ok=True)  # as docs/engines.md makes them
     return tmp_path
 
