@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from rrcdata.submissions import submission
     from rrcdata.submissions.submission import Packed, Verdict
     from rrcdata.tools.crop.cropping import Cropped, crop
+    from rrcdata.tools.filter.leaks import Leak
     from rrcdata.tools.filtering import Filtered, filter
     from rrcdata.tools.lexicon import public as lexicon
     from rrcdata.tools.lexicon.applying import Applied
@@ -57,6 +58,7 @@ __all__ = [
     "Filtered",
     "Finding",
     "Group",
+    "Leak",
     "Method",
     "Packed",
     "Place",
@@ -124,6 +126,7 @@ _HOMES = {
     "scoring.roundtrip": ("roundtrip", "RoundTrip"),
     "submissions.submission": ("Packed", "Verdict"),
     "tools.crop.cropping": ("crop", "Cropped"),
+    "tools.filter.leaks": ("Leak",),
     "tools.filtering": ("filter", "Filtered"),
     "tools.lexicon.applying": ("Applied",),
     "tools.lexicon.auditing": ("Audit",),
