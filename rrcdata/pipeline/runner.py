@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from rrcdata.core.findings import Finding, Log, gathering_faults, misuse, refusal, with_flag
 from rrcdata.core.labels import Labels
+from rrcdata.core.profile import Profile
 from rrcdata.core.splits import mixes_purposes
 from rrcdata.files.locating import places_of
 from rrcdata.files.spool import Spool
@@ -64,8 +65,12 @@ def run(
     *,
     joins: bool = False,
     protected: Iterable[object] = (),
+    aids: tuple[Profile, ...] = (),
 ) -> Kind:
-    """`joins` says that the result is the sum of its sources. Of `protected`, the paths are inputs that must stay."""
+    """`joins` says that the result is the sum of its sources. Of `protected`, the paths are inputs that must stay.
+
+    `aids` are of datasets that the operation reads by itself, and that the result must not be mixed into.
+    """
     _check_destination(destination)
     log = Log()
     loaded = [labelled_batches(source, options, log) for source, options in sources]
@@ -82,7 +87,7 @@ def run(
     source = result if joins else loaded[0]
     if target:
         paths = [os.fspath(path) for path in protected if isinstance(path, str | os.PathLike)]
-        written = save(result, target, options, log, source=source, protected=paths)
+        written = save(result, target, options, log, source=source, aids=aids, protected=paths)
         return kind(**vars(written), dataset=wrap_batches(result, skipped), **outcome.details)
     return kind(**_unwritten(result, source, options, log, skipped, strict=destination.strict), **outcome.details)
 

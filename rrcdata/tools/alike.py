@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.tools.fingerprints import Fingerprint, near_pairs
@@ -36,9 +37,11 @@ class _Likeness:
                 with_hash[each.looks].append(position)
         self._with_hash = with_hash
         self._near: dict[int, set[int]] = defaultdict(set)
-        for first, second in near_pairs(np.array(sorted(with_hash), np.uint64), distance):
-            self._near[first].add(second)
-            self._near[second].add(first)
+        hashes = np.array(sorted(with_hash), np.uint64)
+        for ours, theirs in near_pairs(hashes, hashes, distance):
+            apart = ours != theirs
+            for first, second in zip(hashes[ours[apart]].tolist(), hashes[theirs[apart]].tolist(), strict=True):
+                self._near[first].add(second)
         self._is_crop = np.array([each.strokes is not None for each in prints], bool)
         self._lengths = np.array([each.length for each in prints])
 
@@ -61,18 +64,24 @@ class _Likeness:
 
     def _same_strokes(self, position: int, others: Ints) -> Mask:
         joined = b"".join([self._prints[i].strokes or b"" for i in [position, *others.tolist()]])
-        strokes = np.frombuffer(joined, np.uint8).reshape(len(others) + 1, -1).astype(np.int16)
-        contrast = np.ptp(strokes, axis=1)
-        allowed = np.maximum(self._shares(position, others) * np.maximum(contrast[1:], contrast[0]), _LEAST_DIFFERENCE)
-        # Half the spread, since a copy that is lighter all over is still a copy.
-        same: Mask = np.ptp(strokes[1:] - strokes[0], axis=1) / 2 <= allowed
-        return same
+        strokes = np.frombuffer(joined, np.uint8).reshape(len(others) + 1, -1)
+        return same_strokes(strokes[:1], strokes[1:], self._lengths[[position]], self._lengths[others])
 
-    def _shares(self, position: int, others: Ints) -> Floats:
-        shorter = np.minimum(self._lengths[others], self._lengths[position])
-        shrunk = shorter < 0.8 * np.maximum(self._lengths[others], self._lengths[position])
-        blurred = np.clip(_SHARE_OF_CONTRAST * _SHARP_LENGTH / shorter, _SHARE_OF_CONTRAST, _SHARE_IF_BLURRED)
-        return np.where(shrunk, blurred, _SHARE_OF_CONTRAST)
+
+def same_strokes(ours: NDArray[np.uint8], theirs: NDArray[np.uint8], our_lengths: Ints, their_lengths: Ints) -> Mask:
+    """For pairs of crops, with a row for each. One side may be a single crop."""
+    contrast = np.maximum(np.ptp(ours, axis=1), np.ptp(theirs, axis=1))
+    allowed = np.maximum(_shares(our_lengths, their_lengths) * contrast, _LEAST_DIFFERENCE)
+    # Half the spread, since a copy that is lighter all over is still a copy.
+    same: Mask = np.ptp(theirs.astype(np.int16) - ours, axis=1) / 2 <= allowed
+    return same
+
+
+def _shares(our_lengths: Ints, their_lengths: Ints) -> Floats:
+    shorter = np.minimum(our_lengths, their_lengths)
+    shrunk = shorter < 0.8 * np.maximum(our_lengths, their_lengths)
+    blurred = np.clip(_SHARE_OF_CONTRAST * _SHARP_LENGTH / shorter, _SHARE_OF_CONTRAST, _SHARE_IF_BLURRED)
+    return np.where(shrunk, blurred, _SHARE_OF_CONTRAST)
 
 
 def _identical_blanks(prints: list[Fingerprint]) -> list[list[int]]:

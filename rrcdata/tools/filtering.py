@@ -1,61 +1,41 @@
 """Keeping some of the pictures and regions."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple, Unpack
+from itertools import chain
+from typing import Annotated, Unpack
 
 import numpy as np
 from pydantic import Field
 
 from rrcdata.checks.text_rules import read_charset
-from rrcdata.core.arrays import Floats, Ints, Mask
-from rrcdata.core.boundary import Confidence, Count, public
-from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, refusal
+from rrcdata.core.arrays import Mask
+from rrcdata.core.boundary import UNCHECKED, Confidence, Count, Positive, public
+from rrcdata.core.findings import Log, misuse
 from rrcdata.core.headers import has_headers, with_headers_of
-from rrcdata.core.holding import by_confidence
-from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.labels import Labels
 from rrcdata.core.options import as_list, regex
 from rrcdata.files.source import StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.results import Changed, Input
 from rrcdata.pipeline.runner import BatchOutcome, run
+from rrcdata.tools.filter.conditions import Conditions, Fate, Span, chosen_pictures, with_passing_regions, worth_keeping
+from rrcdata.tools.filter.leaks import Leak, LeakSearch
+from rrcdata.tools.filter.other_sets import read_others
+from rrcdata.tools.filter.sampling import Draw
+from rrcdata.tools.fingerprints import USUAL_DISTANCE, check_distance
 from rrcdata.tools.id_lists import IdList, as_lasting, files_of, listed_pictures
 
 Pixels = Annotated[float, Field(ge=0)]
-Fate = Literal["drop", "dont-care"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Filtered(Changed):
     failed_regions: int
-
-
-class Span(NamedTuple):
-    least: float | None
-    most: float | None = None
-
-    def holds(self, values: Floats | Ints) -> Mask:
-        """NaN, for a value that is lacking, is within no bound."""
-        passes = np.ones(len(values), bool) if self.least is None else values >= self.least
-        return passes if self.most is None else passes & (values <= self.most)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Conditions:
-    splits: set[str]
-    picture_tests: list[Callable[[Labels, Log], Mask]]
-    scripts: set[str]
-    text_tests: list[Callable[[str], object]]
-    length: Span
-    width: Span
-    height: Span
-    min_confidence: float | None
-    failing: Fate | None
-    drop_dont_care: bool
-    drop_empty: bool
+    leaks: tuple[Leak, ...]  # the pictures that `not_in` left out
 
 
 @public
@@ -79,9 +59,17 @@ def filter(
     failing: Fate | None = None,
     drop_dont_care: bool = False,
     drop_empty: bool = False,
+    not_in: Annotated[Input | Sequence[Input], UNCHECKED] | None = None,
+    not_in_images: StrPath | Sequence[StrPath] | None = None,
+    not_in_format: str | Sequence[str] | None = None,
+    distance: int | None = None,
+    sample: Positive | None = None,
+    seed: int | None = None,
     to_format: str | None = None,
     strict: bool = False,
     force: bool = False,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
     **reading: Unpack[SourceKeywords],
 ) -> Filtered:
     """Keep what meets every condition. A destination gets it in the source's format, unless another is named.
@@ -91,7 +79,16 @@ def filter(
     condition tests fails it. A character goes with its word, and a line without a confidence goes by its words.
     In the truth, do-not-care regions are not tested. Without `failing`, a word of the
     truth that fails becomes do-not-care and loses its text; a prediction, a crop or a keyword is dropped.
+
+    `not_in` drops the pictures that are like any picture of these other sets, as `duplicates` judges with the same
+    `distance`. `not_in_images` and `not_in_format` are those sets' pictures and formats, once for all or once for each.
+    `sample` then keeps so many of the pictures that are left, chosen by `seed` and their ids.
     """
+    _require_flag("--sample", sample, {"--seed": seed})
+    comparing = {"--not-in-images": not_in_images, "--not-in-from": not_in_format, "--distance": distance}
+    _require_flag("--not-in", not_in, comparing | {"--scheduler": scheduler})
+    distance = USUAL_DISTANCE if distance is None else distance
+    check_distance(distance)
     options = ReadOptions.of(reading, takes_unlabelled=not drop_empty)
     ids = None if ids is None else as_lasting(ids)
     exclude_ids = None if exclude_ids is None else as_lasting(exclude_ids)
@@ -109,13 +106,23 @@ def filter(
         drop_dont_care=drop_dont_care,
         drop_empty=drop_empty,
     )
+    options, others = read_others(not_in, not_in_images, not_in_format, options)
+    search = LeakSearch(others, distance, options.skip_invalid, executor, scheduler) if others else None
+    draw = None if sample is None else Draw(sample, seed or 0)
     return run(
         Filtered,
-        lambda job: select(job.batches[0], conditions, job.log),
+        lambda job: _select(job.batches[0], conditions, search, draw, job.log),
         [(source, options)],
         Destination(destination, to_format, strict, force),
-        protected=[*files_of(ids or ()), *files_of(exclude_ids or ()), *charsets],
+        protected=chain(files_of(ids or ()), files_of(exclude_ids or ()), charsets, *(each.paths() for each in others)),
+        aids=tuple(each.profile for each in others),
     )
+
+
+def _require_flag(flag: str, value: object, dependants: dict[str, object]) -> None:
+    for dependant, given in dependants.items():
+        if value is None and given is not None:
+            raise misuse(f"{dependant} has no effect without {flag}", f"Add {flag}, or leave {dependant} out.")
 
 
 def _names(given: str | Sequence[str]) -> set[str]:
@@ -143,34 +150,37 @@ def _text_tests(
         yield read_charset(charsets, options.encoding).issuperset
 
 
-def select(source: Spool, conditions: Conditions, log: Log) -> BatchOutcome:
-    _require("split", conditions.splits, source.profile.splits)
-    keep = _listed(source, conditions, log)
-    _require("script", conditions.scripts, (each for batch in source for each in batch.regions.script.distinct()))
-    _require_outlines(source, conditions)
+def _select(
+    source: Spool, conditions: Conditions, search: LeakSearch | None, draw: Draw | None, log: Log
+) -> BatchOutcome:
+    keep = chosen_pictures(source, conditions, log)
+    leaks: list[Leak] = []
+    if search or draw:
+        left = keep & np.concatenate([_survivors(batch, conditions) for batch in source])
+        if search:
+            gone, leaks = search.run(source, left, log)
+            keep &= ~gone
+            left &= ~gone
+        if draw:
+            keep = draw.among(source, left, log)
     failures = []
 
-    def selected(labels: Labels, listed: Mask) -> Labels:
-        labels = labels.keep_pictures(listed & _among(labels.pictures.split, conditions.splits))
-        labels, failed = _with_passing_regions(labels, conditions, log)
+    def selected(labels: Labels, chosen: Mask) -> Labels:
+        labels, failed = with_passing_regions(labels.keep_pictures(chosen), conditions, log)
         failures.append(failed)
-        return _without_empty(labels, all_kinds=conditions.drop_empty)
+        return labels.keep_pictures(worth_keeping(labels, conditions))
 
     result = Spool(map(selected, source.shown_as("filtering"), source.per_batch(keep)))
-    if source.profile.regions and result.profile.ignored == result.profile.regions:
+    emptied = source.profile.pictures and not result.profile.pictures
+    if emptied or (source.profile.regions and result.profile.ignored == result.profile.regions):
         log.add("nothing-left")
-    return BatchOutcome(_with_headers(result, source), {"failed_regions": sum(failures)})
+    return BatchOutcome(_with_headers(result, source), {"failed_regions": sum(failures), "leaks": tuple(leaks)})
 
 
-def _listed(source: Spool, conditions: Conditions, log: Log) -> Mask:
-    """A list of ids is paired with the names of all the pictures at once."""
-    keep = np.ones(source.profile.pictures, bool)
-    if conditions.picture_tests:
-        pictures = source.without_regions()
-        for test in conditions.picture_tests:
-            keep &= test(pictures, log)
-    log.check()
-    return keep
+def _survivors(labels: Labels, conditions: Conditions) -> Mask:
+    """A trial, which tells nothing: the regions that fail are counted once it is known which pictures stay."""
+    passing, _ = with_passing_regions(labels, conditions, Log())
+    return worth_keeping(passing, conditions)
 
 
 def _with_headers(result: Spool, source: Spool) -> Spool:
@@ -180,78 +190,3 @@ def _with_headers(result: Spool, source: Spool) -> Spool:
     (completed,) = with_headers_of(source.without_regions(), [result.without_regions()])
     columns = (completed.pictures.extra[rows] for rows in result.per_batch(np.arange(len(completed.pictures))))
     return Spool(batch.with_pictures(extra=column) for batch, column in zip(result, columns, strict=True))
-
-
-def _with_passing_regions(labels: Labels, conditions: Conditions, log: Log) -> tuple[Labels, int]:
-    """And the number of those that failed."""
-    regions = labels.regions
-    leaders = _leaders(labels)
-    confident = np.ones(len(regions), bool)
-    if conditions.min_confidence is not None:
-        _, confident, texts = by_confidence(labels, conditions.min_confidence)
-        labels = labels if conditions.failing == "dont-care" else labels.with_regions(text=texts)
-        regions = labels.regions
-    tested = ~regions.ignore | (labels.role == "results")
-    failed = tested & ~(_among(regions.script, conditions.scripts) & confident & _passing(regions, conditions))
-    failed = failed[leaders]
-    if conditions.failing is None and labels.role == "truth" and not conditions.drop_dont_care:
-        # The word is still in the picture. Unmarked, it would be learnt as background and scored as a false alarm.
-        marked = failed & (labels.pictures.kind == "scene")[labels.owner] & (confident | ~regions.scored)[leaders]
-        labels = labels.with_regions(text=regions.text.replaced(marked, None))
-    else:
-        marked = failed & (conditions.failing == "dont-care")
-    unwanted = (regions.ignore | regions.ignore[leaders]) & conditions.drop_dont_care
-    return _without_failed(labels, failed, marked, unwanted, log), int(failed.sum())
-
-
-def _leaders(labels: Labels) -> Ints:
-    """For each region, the one whose fate it shares. A character goes with its word, or it would pass for a word."""
-    regions = labels.regions
-    following = (regions.level == "char") & regions.parent.present
-    return np.where(following, labels.parent_rows(), np.arange(len(regions)))
-
-
-def _passing(regions: Regions, conditions: Conditions) -> Mask:
-    left, top, right, bottom = regions.shapes.bounds().T
-    lengths = np.where(regions.text.present, regions.text.lengths(), np.nan)
-    passes = conditions.width.holds(right - left) & conditions.height.holds(bottom - top)
-    passes &= conditions.length.holds(lengths)
-    for test in conditions.text_tests:
-        passes &= regions.text.where(test)
-    return passes
-
-
-def _without_failed(labels: Labels, failed: Mask, marked: Mask, unwanted: Mask, log: Log) -> Labels:
-    cure = "--failing drop removes such regions instead."
-    labels.flag_regions(log, "filtered", marked, cause="did not pass, and became do-not-care", cure=cure)
-    labels.flag_regions(log, "filtered", failed & ~marked, cause="did not pass, and was dropped")
-    labels.flag_regions(log, "filtered", unwanted, cause="do-not-care, and was dropped")
-    return labels.with_regions(ignore=labels.regions.ignore | marked).keep_regions((~failed | marked) & ~unwanted)
-
-
-def _among(column: Texts, names: set[str]) -> Mask:
-    return column.where(lambda value: value.lower() in names) if names else np.ones(len(column), bool)
-
-
-def _require(what: str, names: set[str], values: Iterable[str | None]) -> None:
-    """Refuse if the source has none of the names that are asked for."""
-    if not names:
-        return
-    held = sorted({value for value in values if value is not None})
-    if names.isdisjoint(map(str.lower, held)):
-        cause = f"the source has no {what} {' or '.join(sorted(names))}"
-        raise refusal("nothing-left", cause=cause, cure=f"Its {what}s are: {', '.join(held) or 'none'}.")
-
-
-def _require_outlines(source: Spool, conditions: Conditions) -> None:
-    has_sizes = any(bound is not None for bound in (*conditions.width, *conditions.height))
-    if has_sizes and source.profile.regions and not source.profile.points:
-        cause = "the source has no outlines, and it is their size that is tested, not the pictures'"
-        raise refusal("nothing-left", cause=cause, cure="Leave out the width and the height.")
-
-
-def _without_empty(labels: Labels, *, all_kinds: bool) -> Labels:
-    """A crop without its word is nothing. With `all_kinds`, a scene with only do-not-care goes too."""
-    if all_kinds:
-        return labels.keep_pictures(labels.per_picture(~labels.regions.ignore) > 0)
-    return labels.keep_pictures((labels.counts > 0) | (labels.pictures.kind != "word") | ~labels.pictures.labelled)

@@ -10,15 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rrcdata.core.arrays import Floats, Ints, batches, offsets_of, ranges
+from rrcdata.core.findings import misuse
 from rrcdata.files.pictures import BadPicture, Job, decoded, opened
 
 Hashes = NDArray[np.uint64]
 
+USUAL_DISTANCE = 6
+MAX_DISTANCE = 11
+
 _SIDE = 32
 _COSINES = np.cos(np.pi * np.arange(8)[:, None] * (np.arange(_SIDE) + 0.5) / _SIDE)
-_SET_BITS = np.array([value.bit_count() for value in range(256)], np.uint8)
+_BYTE_BITS = np.array([value.bit_count() for value in range(256)], np.uint8)
+_SET_BITS = np.add.outer(_BYTE_BITS, _BYTE_BITS).ravel()  # of each 16-bit number
 _PAIRS_AT_ONCE = 1 << 21
 _STROKE_SIZE = (48, 8)
+STROKE_BYTES = _STROKE_SIZE[0] * _STROKE_SIZE[1]
 _CROP_SIDE = 100  # a picture with no shorter side than this is a crop only if it is long
 _CROP_LENGTH = 2.5
 
@@ -56,19 +62,28 @@ def _perceptual_hash(grey: Floats) -> int | None:
     return int.from_bytes(np.packbits(waves > np.median(waves)).tobytes())
 
 
-def near_pairs(hashes: Hashes, distance: int) -> Iterator[tuple[int, int]]:
-    """Hashes within the distance have a 16-bit quarter within a quarter of it, so only those are looked up.
+def check_distance(distance: int) -> None:
+    if not 0 <= distance <= MAX_DISTANCE:
+        raise misuse(f"the distance is {distance}", f"Choose from 0 to {MAX_DISTANCE}.")
 
-    A pair may come several times.
+
+def near_pairs(ours: Hashes, theirs: Hashes, distance: int) -> Iterator[tuple[Ints, Ints]]:
+    """The positions of the hashes on each side that are within the distance, in batches. Each pair comes once.
+
+    Such hashes have a 16-bit quarter within a quarter of the distance, so only those are looked up.
     """
     flips = list(_bit_masks(distance // 4))
-    for quarters in hashes.view(np.uint16).reshape(-1, 4).T.astype(np.int64):
-        for ours, theirs in _candidates(hashes, quarters, flips):
-            once = ours < theirs  # each pair comes in both orders
-            smaller = ours[once]
-            larger = theirs[once]
-            near = _count_bits(smaller ^ larger) <= distance
-            yield from zip(smaller[near].tolist(), larger[near].tolist(), strict=True)
+    for quarter in range(4):
+        for own, other in _candidates(_quarters(ours)[:, quarter], _quarters(theirs)[:, quarter], flips):
+            differences = ours[own] ^ theirs[other]
+            near = np.flatnonzero(count_bits(differences) <= distance)
+            first_close = (_SET_BITS[_quarters(differences[near])] <= distance // 4).argmax(axis=1)
+            once = near[first_close == quarter]
+            yield own[once], other[once]
+
+
+def _quarters(hashes: Hashes) -> NDArray[np.uint16]:
+    return hashes.view(np.uint16).reshape(-1, 4)
 
 
 def _bit_masks(most: int) -> Iterator[int]:
@@ -78,20 +93,20 @@ def _bit_masks(most: int) -> Iterator[int]:
             yield sum(1 << bit for bit in bits)
 
 
-def _candidates(hashes: Hashes, quarters: Ints, flips: list[int]) -> Iterator[tuple[Hashes, Hashes]]:
-    """Each hash beside each other whose quarter differs from its own by one of the flips, in batches."""
-    by_quarter = hashes[np.argsort(quarters)]
-    bucket_sizes = np.bincount(quarters, minlength=1 << 16)
+def _candidates(ours: NDArray[np.uint16], theirs: NDArray[np.uint16], flips: list[int]) -> Iterator[tuple[Ints, Ints]]:
+    """The position of each of our quarters beside each of theirs that differs by one of the flips, in batches."""
+    by_quarter = np.argsort(theirs)
+    bucket_sizes = np.bincount(theirs, minlength=1 << 16)
     bucket_starts = offsets_of(bucket_sizes)
     for flip in flips:
-        buckets = quarters ^ flip
+        buckets = ours ^ np.uint16(flip)
         starts = bucket_starts[buckets]
         sizes = bucket_sizes[buckets]
         for start, stop in batches(offsets_of(sizes), _PAIRS_AT_ONCE):
             batch = slice(start, stop)
-            yield np.repeat(hashes[batch], sizes[batch]), by_quarter[ranges(starts[batch], sizes[batch])]
+            yield np.repeat(np.arange(start, stop), sizes[batch]), by_quarter[ranges(starts[batch], sizes[batch])]
 
 
-def _count_bits(hashes: Hashes) -> Ints:
-    counts: Ints = _SET_BITS[hashes.view(np.uint8)].reshape(-1, 8).sum(axis=1)
+def count_bits(hashes: Hashes) -> Ints:
+    counts: Ints = _SET_BITS[_quarters(hashes)].sum(axis=1, dtype=np.int64)
     return counts

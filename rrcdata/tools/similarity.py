@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from rrcdata.core.boundary import public
-from rrcdata.core.findings import Log, Place, Result, as_errors, misuse, refusal, unless_skipped
+from rrcdata.core.findings import Log, Place, Result, as_errors, refusal, unless_skipped
 from rrcdata.core.ids import PICTURE_SUFFIXES, natural_key
 from rrcdata.core.places import PictureFile
 from rrcdata.files.links import link_place, may_be_folder
@@ -21,9 +21,7 @@ from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, listed
 from rrcdata.tools.alike import alike_groups
-from rrcdata.tools.fingerprints import Fingerprint, fingerprint
-
-MAX_DISTANCE = 11
+from rrcdata.tools.fingerprints import USUAL_DISTANCE, Fingerprint, check_distance, fingerprint
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ class _Hashed(NamedTuple):
 def duplicates(
     sources: Input | Sequence[Input],
     *,
-    distance: int = 6,
+    distance: int = USUAL_DISTANCE,
     across: bool = False,
     from_format: str | Sequence[str] | None = None,
     strict: bool = False,
@@ -69,8 +67,7 @@ def duplicates(
     With `level`, the sources are read as labels, and only the pictures that have a region of that level are compared.
     """
     options = ReadOptions.of(reading, takes_unlabelled=True)
-    if not 0 <= distance <= MAX_DISTANCE:
-        raise misuse(f"the distance is {distance}", f"Choose from 0 to {MAX_DISTANCE}.")
+    check_distance(distance)
     log = Log()
     inputs = listed(sources)
     pictures = []
@@ -92,13 +89,8 @@ def duplicates(
 
 
 def _pictures(source: Dataset | StrPath, position: int, options: ReadOptions, log: Log) -> list[_Picture]:
-    """All the pictures of a folder or zip, unless it has none or the options speak of its labels."""
-    if not isinstance(source, Dataset) and not _is_about_labels(source, options):
-        folder = Source(source, options.encoding)
-        _flag_broken_links(folder, options, log)
-        if names := sorted(folder.picture_names(), key=natural_key):
-            return [_Picture(position, folder.picture(name).where, folder.picture(name)) for name in names]
-        log.check()
+    if files := folder_pictures(source, options, log):
+        return [_Picture(position, file.where, file) for file in files]
 
     labels = find_pictures(load(source, options, log), log)
     if options.level is not None:
@@ -110,11 +102,25 @@ def _pictures(source: Dataset | StrPath, position: int, options: ReadOptions, lo
     if not found.any():
         raise refusal("missing-picture", *map(Place, labels.sources), cause="none of the dataset's pictures was found")
     labels.flag_pictures(log, "missing-picture", ~found, severity="warning")
-    pictures = []
-    for file, picture_id in zip(labels.pictures.picture[found], labels.pictures.id[found], strict=True):
-        where = f"{file.where}/{picture_id}" if file.embedded else file.where
-        pictures.append(_Picture(position, where, file))
-    return pictures
+    named = zip(labels.pictures.picture[found], labels.pictures.id[found], strict=True)
+    return [_Picture(position, shown(file, picture_id), file) for file, picture_id in named]
+
+
+def folder_pictures(source: Dataset | StrPath, options: ReadOptions, log: Log) -> list[PictureFile]:
+    """All the pictures of a folder or zip. It gives none if the options speak of its labels."""
+    if isinstance(source, Dataset) or _is_about_labels(source, options):
+        return []
+    folder = Source(source, options.encoding)
+    _flag_broken_links(folder, options, log)
+    names = sorted(folder.picture_names(), key=natural_key)
+    if not names:
+        log.check()
+    return list(map(folder.picture, names))
+
+
+def shown(file: PictureFile, picture_id: str) -> str:
+    """How a message names a dataset's picture."""
+    return f"{file.where}/{picture_id}" if file.embedded else file.where
 
 
 def _flag_broken_links(folder: Source, options: ReadOptions, log: Log) -> None:

@@ -1,0 +1,1 @@
+"""What `filter` is made of."""

@@ -1,0 +1,109 @@
+"""Refusing a comparison of two sets whose answer would mean nothing."""
+
+import os
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from rrcdata.core.findings import PLACES_KEPT, Log, Place, refusal
+from rrcdata.core.ids import base_name
+from rrcdata.core.labels import Labels
+from rrcdata.core.places import PictureFile
+from rrcdata.files.pictures import BadPicture, job_of, opened
+from rrcdata.files.spool import Spool
+from rrcdata.files.stores import OnDisk
+from rrcdata.tools.filter.other_sets import OtherSet, is_guessed
+
+_MEASURED = 200  # pictures, where no labels say whether they are crops
+# In pixels, of the shorter side. Between the two, and for a small picture that is not long, the size tells nothing.
+_TALLEST_CROP = 100
+_SMALLEST_SCENE = 200
+_LONGEST_THUMBNAIL = 2  # times its shorter side
+
+
+def refuse_other_kinds(source: Spool, other: OtherSet) -> None:
+    """A crop is like no scene, not even its own. What it remembers of that scene is a name, which proves nothing."""
+    if source.profile.labelled and other.profile.labelled:
+        ours = {kind == "word" for kind in source.profile.kinds}
+        theirs = {kind == "word" for kind in other.profile.kinds}
+    else:
+        ours = _crops_by_size(file for batch in source for file in batch.pictures.picture)
+        theirs = _crops_by_size(file for _, file in other.pictures)
+    if not theirs or ours <= theirs:
+        return
+    if True in theirs:
+        cause = f"the source has whole scenes and {other.name} has word crops, which cannot be compared by content"
+        cure = "Give --not-in the scenes that those were cut from, or crop the source first and filter its crops."
+    else:
+        cause = f"the source has word crops and {other.name} has whole scenes, which cannot be compared by content"
+        cure = "Filter the scenes before cropping. If they are not at hand, crop the other set too and name its crops."
+    raise refusal("not-comparable", cause=cause, cure=cure)
+
+
+def _crops_by_size(files: Iterable[PictureFile]) -> set[bool]:
+    """True for crops and False for scenes, if most of the pictures are plainly the one or the other."""
+    sizes = np.sort(np.array(list(_sizes(islice(files, _MEASURED)))).reshape(-1, 2))
+    shorter, longer = sizes.T
+    looks = {
+        True: (shorter < _TALLEST_CROP) & (longer > _LONGEST_THUMBNAIL * shorter),
+        False: shorter >= _SMALLEST_SCENE,
+    }
+    return {is_crop for is_crop, mask in looks.items() if 2 * mask.sum() > len(sizes)}
+
+
+def _sizes(files: Iterable[PictureFile]) -> Iterator[tuple[int, int]]:
+    for file in files:
+        with suppress(BadPicture), opened(job_of(file)) as image:  # hashing reports it
+            yield image.size
+
+
+def refuse_namesakes(source: Spool, other: OtherSet, log: Log) -> None:
+    """Two sets that number their pictures alike find the same files by name, and those belong to only one of them."""
+    if not other.guessed and not any(map(is_guessed, source)):
+        return
+    verdicts = Counter[bool | None]()
+    places: list[Place] = []
+    for labels, row, other_row in _shared_files(source, other):
+        verdicts[None if other_row is None else _agree(labels, row, other.labels, other_row)] += 1
+        if len(places) < PLACES_KEPT:
+            places.append(Place(labels.pictures.picture[row].where, image=labels.pictures.id[row]))
+    shared = verdicts.total()
+    # A folder of pictures claims nothing by name, so it may well hold some of the source's.
+    is_shown = verdicts[True] > verdicts[False] or not (verdicts[False] or other.guessed)
+    if shared and (other.borrowed or shared == source.profile.found or not is_shown):
+        cause = f"the source and {other.name} both get this file by its name, though it may belong to only one of them"
+        cure = "Name the pictures of each, with --images and --not-in-images. If they do share a folder, name it twice."
+        log.add("ambiguous-picture", *places, count=shared, cause=cause, cure=cure, severity="error")
+        log.check()
+
+
+def _shared_files(source: Spool, other: OtherSet) -> Iterator[tuple[Labels, int, int | None]]:
+    """The source's batch and row, and the other set's row if it has labels for that file."""
+    theirs: dict[str, int | None] = dict.fromkeys(map(_real_place, other.loose))
+    theirs |= {_real_place(file): row for row, file in enumerate(other.labels.pictures.picture) if not file.embedded}
+    names = {base_name(file.name) for _, file in other.pictures}
+    for batch in source:
+        for row, file in enumerate(batch.pictures.picture):
+            if file and not file.embedded and base_name(file.name) in names and _real_place(file) in theirs:
+                yield batch, row, theirs[_real_place(file)]
+
+
+def _real_place(file: PictureFile) -> str:
+    root = file.store.root if isinstance(file.store, OnDisk) else file.store.shown
+    return os.path.realpath(os.path.join(root, file.name))
+
+
+def _agree(ours: Labels, row: int, theirs: Labels, other_row: int) -> bool | None:
+    """Whether two pictures have most of their words in common or, lacking those, of their outlines. None if unknown."""
+    both = zip(_marks(ours.part(row, row + 1)), _marks(theirs.part(other_row, other_row + 1)), strict=True)
+    return next((2 * len(own & other) > min(len(own), len(other)) for own, other in both if own and other), None)
+
+
+def _marks(picture: Labels) -> tuple[set[Hashable], set[Hashable]]:
+    regions = picture.regions
+    words = " ".join(filter(None, regions.text[regions.cared])).casefold().split()
+    boxes = regions.shapes.bounds()[regions.shapes.counts > 0].round()
+    return set(words), set(map(tuple, boxes.tolist()))
