@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from rrcdata.core.grouping import Grouping
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.core.splits import purpose
+from rrcdata.core.tracks import from_video
 from rrcdata.files.progress import progress
 
 Keys = Sequence[Hashable | None]  # one for each picture; pictures with the same key are related
@@ -32,6 +33,8 @@ _NAMED_FRAME = re.compile(
     r"|(.*(?:video|(?<![a-z])vid|clip)[-_ ]?\d+(?:_\d+){0,3})[-_/]\d+"
     rf"|(.+{_FILM})[-_/#]\d+"
 )
+_FOR_EVERYTHING = ("images", "imgs", "img", "image", "frames", "data")  # folders that are no video
+FRAMES = "frames of one video"
 
 
 class Groups(NamedTuple):
@@ -42,29 +45,78 @@ class Groups(NamedTuple):
 def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups:
     """Join the groups in `names`, or else single pictures, by every relation. A group takes its smallest name."""
     members = labels.pictures.id.tolist() if names is None else list(names)
+    grouping = Grouping[str]()
+    reasons = {}
+    for reason, keys in relations_of(labels).items():
+        uses = Counter(filter(None, keys))
+        if max(uses.values(), default=0) > 1:
+            reasons[reason] = np.array([uses[key] > 1 for key in keys], bool)
+            _join(grouping, members, keys)
+    return Groups(list(map(grouping.lead, members)), reasons)
+
+
+def relations_of(labels: Labels) -> dict[str, Keys]:
+    """By their names. One that plainly joins nothing may have no keys."""
     origins = _origins(labels)
-    scenes = [str(origin.get("image", name)) for origin, name in zip(origins, labels.pictures.id, strict=True)]
-    originals = [_VERSION.sub("", scene) if ".rf." in scene else scene for scene in scenes]
+    scenes = _scenes(labels, origins)
+    originals = list(map(_original, scenes))
     groups = [origin.get("group") and str(origin["group"]) for origin in origins]
     relations: dict[str, Keys] = {
         "crops of one picture": scenes if any(origins) else [],
         "versions of one picture": originals if originals != scenes else [],
         "renderings on one background": backgrounds(labels).tolist(),
         "crops of related pictures": groups,
-        "frames of one video": _videos(labels, originals),
+        FRAMES: _videos(labels, originals),
         "identical files": _contents(labels, origins),
     }
     if _splits_reuse_names(labels, origins):
         relations["crops of one picture"] = _within_splits(labels, scenes)
         relations["crops of related pictures"] = _within_splits(labels, groups)
-    grouping = Grouping[str]()
-    reasons = {}
-    for reason, keys in relations.items():
-        uses = Counter(filter(None, keys))
-        if max(uses.values(), default=0) > 1:
-            reasons[reason] = np.array([uses[key] > 1 for key in keys], bool)
-            _join(grouping, members, keys)
-    return Groups(list(map(grouping.lead, members)), reasons)
+    return relations
+
+
+class Lineage(NamedTuple):
+    """What a picture tells of itself, whichever others are there. Stable splits rest on it, so it must never change."""
+
+    name: str  # its id or, since crops are numbered anew, a crop's scene and region
+    family: str  # the video, background or original that it is of; for most pictures their id
+    filmed: bool
+
+
+def lineages(labels: Labels) -> Iterator[Lineage]:
+    """Names count by themselves here. A test that looks at the whole set would turn when pictures are added."""
+    origins = _origins(labels, by_name_alone=True)
+    scenes = _scenes(labels, origins)
+    tracked = tracked_videos(labels, scenes)
+    for name, origin, scene, kind in zip(labels.pictures.id, origins, scenes, labels.pictures.kind, strict=True):
+        original = _original(scene)
+        video = _folder(scene) if origin.get("filmed") or _folder(scene) in tracked else _named_video(original)
+        background = _captured(_RENDERING, original) if kind == "scene" or origin else None
+        own = f"{scene}\0{origin['region']}" if "region" in origin else name
+        yield Lineage(own, video or background or original, filmed=bool(video))
+
+
+def tracked_videos(labels: Labels, scenes: list[str]) -> set[str]:
+    """The folders that the format of video labels shows to be videos."""
+    filmed = (labels.per_picture(from_video(labels)) > 0) | (labels.format == "icdar-video")
+    return {_folder(scenes[i]) for i in np.flatnonzero(filmed).tolist()} - {""}
+
+
+def _named_video(scene: str) -> str | None:
+    name = _captured(_NAMED_FRAME, scene) if _MENTIONS_VIDEO.search(scene) else None
+    return None if not name or _is_split(name) or name.lower() in _FOR_EVERYTHING else name
+
+
+def _is_split(name: str) -> bool:
+    return purpose(name) is not None and name.isalpha()
+
+
+def _scenes(labels: Labels, origins: list[dict[str, object]]) -> list[str]:
+    return [str(origin.get("image", name)) for origin, name in zip(origins, labels.pictures.id, strict=True)]
+
+
+def _original(scene: str) -> str:
+    return _VERSION.sub("", scene) if ".rf." in scene else scene
 
 
 def may_relate_by_name(labels: Labels) -> bool:
@@ -103,13 +155,13 @@ def _join(grouping: Grouping[str], names: list[str], keys: Keys) -> None:
             grouping.join(name, first.setdefault(key, name))
 
 
-def _origins(labels: Labels) -> list[dict[str, object]]:
+def _origins(labels: Labels, *, by_name_alone: bool = False) -> list[dict[str, object]]:
     """For each crop, what is known of the picture that it was cut from."""
     pictures = labels.pictures
     nothing: dict[str, object] = {}
     origins = [nothing] * len(pictures)
     crops = np.flatnonzero(pictures.kind == "word")
-    released = labels.per_picture(as_released(labels)) > 0
+    released = (labels.per_picture(as_released(labels)) > 0) | by_name_alone
     for i, file_name in zip(crops.tolist(), pictures.file_name[crops].or_else(""), strict=True):
         if scene := _captured(_NAMED_CROP, file_name) or (released[i] and _captured(_IIIT_CROP, file_name)):
             origins[i] = {"image": scene}
@@ -149,9 +201,7 @@ def _captured(pattern: re.Pattern[str], name: str) -> str | None:
 
 def _videos(labels: Labels, scenes: list[str]) -> Keys:
     """The format of video labels says so. In any other, the names must."""
-    tracked = labels.regions.extra.contains('"icdar-video"')
-    filmed = (labels.per_picture(tracked) > 0) | (labels.format == "icdar-video")
-    videos = {_folder(scenes[i]) for i in np.flatnonzero(filmed).tolist()} - {""}
+    videos = tracked_videos(labels, scenes)
     if not videos and not _MENTIONS_VIDEO.search("\n".join(scenes)):
         return []
     guesses = zip(map(_folder, scenes), _videos_by_name(scenes), strict=True)
@@ -165,7 +215,7 @@ def _folder(scene: str) -> str:
 def _videos_by_name(scenes: list[str]) -> list[str | None]:
     named = [_captured(_NAMED_FRAME, scene) for scene in scenes]
     # The `images` of images/frame_1 is a folder for everything, and no video.
-    videos = {name for name in set(named) if name and not (purpose(name) and name.isalpha())}
+    videos = {name for name in set(named) if name and not _is_split(name)}
     if len(videos) == 1:
         videos = {name for name in videos if "video" in name.lower()}
     return [name if name in videos else None for name in named]
