@@ -12,6 +12,7 @@ from rrcdata.cli.printing import amount, columns, written
 from rrcdata.core.findings import plural
 
 Scheduler = Annotated[str | None, o.option("--scheduler", "ADDRESS", "Do the work on this Dask cluster.")]
+Stable = Annotated[bool, o.flag("--stable", "Added data never moves a picture, but the sizes are not exact.")]
 Length = Annotated[int | None, typer.Option(min=0, metavar="N", help="Of the text, in characters.")]
 Pixels = Annotated[float | None, typer.Option(min=0, metavar="PIXELS", help="Of the bounding box.")]
 CONDITIONS: o.Shared = {
@@ -37,6 +38,24 @@ CONDITIONS: o.Shared = {
     "drop_dont_care": Annotated[bool, o.flag("--drop-dont-care", "Drop the source's do-not-care.")],
     "drop_empty": Annotated[bool, o.flag("--drop-empty", "Drop pictures left with nothing to read.")],
 }
+OTHER_SETS: o.Shared = {
+    "not_in": Annotated[
+        list[Path] | None, o.path_option("--not-in", "OTHER", "Drop the pictures that look like one of this set's.")
+    ],
+    "not_in_images": Annotated[
+        list[Path] | None, o.path_option("--not-in-images", "DIR", "A folder or zip of OTHER's pictures.")
+    ],
+    "not_in_format": Annotated[
+        list[str] | None, o.option("--not-in-from", "FORMAT", "OTHER's format: once for all, or once for each.")
+    ],
+    "distance": Annotated[int | None, o.option("--distance", "BITS", "As in duplicates: 0 to 11, and 6 by default.")],
+    "scheduler": Scheduler,
+}
+SAMPLING: o.Shared = {
+    "sample": Annotated[int | None, typer.Option(min=1, metavar="N", help="Keep N of the pictures that are left.")],
+    "seed": Annotated[int | None, o.option("--seed", "N", "The same seed gives the same sample; 0 by default.")],
+}
+LEAKS_SHOWN = 10
 
 
 def _parts(result: "rrcdata.Split") -> Iterator[str]:
@@ -64,9 +83,10 @@ def split(
         bool, typer.Option(help="Keep crops of one picture, frames of one video and identical files together.")
     ] = True,
     keep_test: Annotated[bool, typer.Option(help="Keep the source's test split out of the draw.")] = True,
+    stable: Stable = False,
     **shared: Any,
 ) -> "rrcdata.Split":
-    """Divide a dataset into parts of exact sizes."""
+    """Divide a dataset into parts of exact sizes, or into stable ones."""
     return rrcdata.split(
         source,
         destination,
@@ -78,6 +98,7 @@ def split(
         group=group,
         keep_related=keep_related,
         keep_test=keep_test,
+        stable=stable,
         **shared,
     )
 
@@ -93,7 +114,18 @@ def merge(
     return rrcdata.merge(sources, output, prefix=prefix, **shared)
 
 
-@o.command(written, CONDITIONS | o.SOURCE | o.WRITING)
+def _filtered(result: "rrcdata.Filtered") -> Iterator[str]:
+    yield from written(result)
+    if result.leaks:
+        yield f"Left out {plural(len(result.leaks), 'picture')} that another set has too:"
+        shown = result.leaks[:LEAKS_SHOWN]
+        rows = [(each.image, "identical to" if each.identical else "like", each.like) for each in shown]
+        yield from columns(rows, "  ")
+        if len(result.leaks) > len(shown):
+            yield f"  and {len(result.leaks) - len(shown)} more, which --json lists"
+
+
+@o.command(_filtered, CONDITIONS | OTHER_SETS | SAMPLING | o.SOURCE | o.WRITING)
 def filter(source: o.Src, destination: o.Dst, **shared: Any) -> "rrcdata.Filtered":
     """Keep the pictures and regions that meet conditions."""
     return rrcdata.filter(source, destination, **shared)
@@ -142,6 +174,7 @@ def crop(
         list[str] | None, o.option("--parts", "NAME=SIZE,...", "Divide the pictures first: train=0.9,val=0.1.")
     ] = None,
     seed: o.Seed = 0,
+    stable: Stable = False,
     margin: Annotated[int | None, o.option("--margin", "PIXELS", "On each side: 4 for ic13, else 0.")] = None,
     vertical: Annotated[
         Literal["rotate", "keep"], typer.Option(help="Turn tall upright crops on their side.")
@@ -164,6 +197,7 @@ def crop(
         trainer=trainer,
         parts=",".join(parts) if parts else None,
         seed=seed,
+        stable=stable,
         apply_exif=apply_exif,
         scheduler=scheduler,
         **shared,

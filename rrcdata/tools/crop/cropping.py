@@ -34,7 +34,7 @@ from rrcdata.tools.crop.cutting import Style
 from rrcdata.tools.crop.exporting import Export
 from rrcdata.tools.crop.labelling import Labelling, crop_batches, with_texts
 from rrcdata.tools.crop.ordering import in_natural_order
-from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, with_splits
+from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, stable_parts_of, with_splits
 from rrcdata.tools.crop.planning import flag_dont_care, plan_crops, to_cut
 from rrcdata.tools.crop.relations import groups_of, overview_of
 from rrcdata.tools.crop.saving import saving_in
@@ -65,6 +65,7 @@ def crop(
     trainer: TrainerName | None = None,
     parts: Annotated[PartSizes, UNCHECKED] | None = None,
     seed: int = 0,
+    stable: bool = False,
     apply_exif: bool = False,
     to_format: str | None = None,
     strict: bool = False,
@@ -80,7 +81,7 @@ def crop(
 
     With `trainer`, the destination gets all that this trainer needs, and the style is by default upright. `parts` are
     the sizes of train, val and perhaps test. A trainer otherwise gets the source's own, or validates on a tenth.
-    Words that are cut out already need no style, and keep their bytes.
+    `stable` divides as in `split`. Words that are cut out already need no style, and keep their bytes.
     """
     options = ReadOptions.of(reading)
     log = Log()
@@ -88,8 +89,10 @@ def crop(
         raise misuse(f"the margin is {margin}", "Choose from 0 to 1000 pixels.")
     if parts is not None:
         check_part_names(parts)
+    elif stable:
+        raise misuse("--stable needs the shares of the parts", "For example: --parts train=0.9,val=0.1")
     chosen = TRAINERS[trainer] if trainer else None
-    export = Export(Destination(destination, to_format, strict, force), chosen, parts, seed)
+    export = Export(Destination(destination, to_format, strict, force), chosen, parts, seed, stable)
     loaded = labelled_batches(source, options, log)
     if loaded.profile.of_words and len(loaded.profile.levels) > 1:  # a crop's characters are no places to cut it at
         loaded = loaded.map(lambda batch: batch.keep_regions(~batch.flag_accompanying(log)))
@@ -167,7 +170,11 @@ def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log)
 def _splits(source: Spool, planned: Spool, overview: Spool, export: Export, log: Log) -> Texts | None:
     """The one that each picture's crops will have. None if there is nothing to divide."""
     usable = np.concatenate(list(map(to_cut, planned)))
-    return parts_of(source, overview.whole(), usable, export.sizes, export.seed, log) if usable.any() else None
+    if not usable.any():
+        return None
+    if export.stable and export.sizes:
+        return stable_parts_of(overview.whole(), usable, export.sizes, export.seed, log)
+    return parts_of(source, overview.whole(), usable, export.sizes, export.seed, log)
 
 
 def _style(name: str | None, margin: int | None, *, for_trainer: bool) -> Style:

@@ -31,6 +31,7 @@ class Export:
     trainer: Trainer | None
     sizes: PartSizes | None
     seed: int
+    stable: bool
 
     @property
     def divides(self) -> bool:

@@ -9,7 +9,7 @@ from rrcdata.core import extra
 from rrcdata.core.arrays import Ints, owners
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Pictures, Regions
-from rrcdata.files.relatives import backgrounds
+from rrcdata.files.relatives import backgrounds, tracked_videos
 from rrcdata.files.spool import Spool
 from rrcdata.pipeline.crop_sources import OWNER
 from rrcdata.tools.crop.collecting import SavedCrop
@@ -51,12 +51,15 @@ def _sources(scenes: Labels, index: Ints, groups: Mapping[str, str]) -> Iterator
     """What each of these regions' crops remembers of its scene, so that a split can keep relatives together."""
     owner = scenes.owner[index]
     positions = scenes.positions()[index].tolist()
+    videos = tracked_videos(scenes, scenes.pictures.id.tolist())
     for scene, background, position in zip(
         scenes.pictures.id[owner], backgrounds(scenes)[owner], positions, strict=True
     ):
         source = {"image": scene, "region": position}
         if group := groups.get(background or scene, background):
             source["group"] = group
+        if scene.rpartition("/")[0] in videos:  # the group's name depends on which other frames there are
+            source["filmed"] = True
         yield source
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -14,12 +15,14 @@ from rrcdata.core.splits import Purpose, purpose
 from rrcdata.files.relatives import related_groups
 from rrcdata.files.spool import Spool
 from rrcdata.releases.identifying import MOST_PICTURES, MOST_REGIONS, identify
-from rrcdata.tools.split.dealing import Recipe, drawn_members
+from rrcdata.tools.split.dealing import Members, Recipe, drawn_members
 from rrcdata.tools.split.part_sizes import Sizes
+from rrcdata.tools.split.stable import stable_members
 
 PartSizes = str | Mapping[str, float | str]
 PARTS: tuple[Purpose, ...] = ("train", "val", "test")
 _HELD_OUT_SHARE = 0.1
+_CHOOSE_SIZES = "Add the labels of other pictures, or choose the sizes, as in --parts train=rest,val=1."
 
 
 def check_part_names(sizes: PartSizes) -> None:
@@ -46,6 +49,21 @@ def parts_of(source: Spool, labels: Labels, usable: Mask, sizes: PartSizes | Non
     return Texts.repeat(None, len(usable)).changed(usable, splits)
 
 
+def stable_parts_of(labels: Labels, usable: Mask, sizes: PartSizes, seed: int, log: Log) -> Texts:
+    """Like `parts_of`, as `split --stable` divides the scenes."""
+    recipe = Recipe(sizes, None, seed, None, None, keep_related=True, keep_test=True, stable=True)
+    notes = Log()
+    members = stable_members(labels, recipe, notes, skip_invalid=False)
+    cure = "Divide the scenes with `rrcdata split --stable`, which has options for this, and crop each part."
+    log.extend(replace(each, cure=cure if each.severity == "error" else "") for each in notes.findings)
+    log.check()
+    splits = _purposes(members, len(usable)).replaced(~usable, None)
+    refuse_empty_parts(
+        splits.distinct(), log, "Add the labels of other pictures, or choose other shares or another seed."
+    )
+    return splits
+
+
 def with_splits(batches: Spool, splits: Texts) -> Iterator[Labels]:
     """`splits` has one for each picture of the whole."""
     start = 0
@@ -55,10 +73,9 @@ def with_splits(batches: Spool, splits: Texts) -> Iterator[Labels]:
         start = stop
 
 
-def refuse_empty_parts(splits: Collection[str | None], log: Log) -> None:
+def refuse_empty_parts(splits: Collection[str | None], log: Log, cure: str = _CHOOSE_SIZES) -> None:
     if empty := [name for name in ("train", "val") if name not in splits]:
         cause = f"no word is left for {' and '.join(empty)}, and a picture's words cannot be in two parts"
-        cure = "Add the labels of other pictures, or choose the sizes, as in --parts train=rest,val=1."
         log.add("inexact-split", cause=cause, cure=cure, severity="error")
         log.check()
 
@@ -116,7 +133,11 @@ def _drawn(labels: Labels, sizes: PartSizes | None, seed: int, log: Log) -> Text
             log.add(finding.code, *finding.places, count=finding.count, cause=finding.cause, cure="")
         elif sizes:
             log.extend([finding])
-    splits = np.empty(len(labels.pictures), object)
+    return _purposes(members, len(labels.pictures))
+
+
+def _purposes(members: Members, pictures: int) -> Texts:
+    splits = np.empty(pictures, object)
     for name, index in members.items():
         splits[index] = purpose(name)
     return Texts.of(splits)

@@ -33,6 +33,7 @@ class Recipe:
     group: str | None
     keep_related: bool
     keep_test: bool
+    stable: bool = False
 
 
 class _Quotas(NamedTuple):
@@ -62,7 +63,7 @@ def drawn_members(labels: Labels, recipe: Recipe, log: Log) -> Members:
 
 def _groups(labels: Labels, recipe: Recipe, log: Log) -> list[str]:
     """For each picture, the name of the group that it is drawn with."""
-    names = labels.pictures.id.tolist() if recipe.group is None else _matches(labels, recipe.group, log)
+    names = labels.pictures.id.tolist() if recipe.group is None else matched_groups(labels, recipe.group, log)
     if not recipe.keep_related:
         return names
     groups = related_groups(labels, names)
@@ -72,7 +73,8 @@ def _groups(labels: Labels, recipe: Recipe, log: Log) -> list[str]:
     return groups.names
 
 
-def _matches(labels: Labels, pattern: str, log: Log) -> list[str]:
+def matched_groups(labels: Labels, pattern: str, log: Log) -> list[str]:
+    """For each picture, what `--group` finds in its id, or else the id."""
     ids: list[str] = labels.pictures.id.tolist()
     matches = list(map(regex(pattern, "--group").search, ids))
     if ids and not any(matches):
@@ -90,7 +92,7 @@ def _name_of(match: re.Match[str]) -> str:
 
 def _held_out(labels: Labels, groups: list[str], log: Log) -> Mask:
     """The source's test pictures and those related to them. A test set that is split by itself has none."""
-    tests = labels.pictures.split.where(_is_test)
+    tests = labels.pictures.split.where(is_test)
     if tests.all():
         return np.zeros(len(groups), bool)
     test_groups = set(compress(groups, tests))
@@ -100,7 +102,7 @@ def _held_out(labels: Labels, groups: list[str], log: Log) -> Mask:
     return held
 
 
-def _is_test(split: str | None) -> bool:
+def is_test(split: str | None) -> bool:
     return purpose(split) == "test"
 
 
@@ -126,12 +128,12 @@ def _commonest_scripts(labels: Labels) -> list[str]:
 def _quotas(labels: Labels, sizes: Sizes, held: Mask) -> _Quotas:
     """The held-out pictures count towards a test part that the user asks for. Otherwise they are a part apart."""
     held_count = int(held.sum())
-    test = next(filter(_is_test, sizes.names), None)
+    test = next(filter(is_test, sizes.names), None)
     if test is not None:
         asked = sizes.of(len(held))
         return _Quotas(asked, sizes.after(asked, test, held_count), test)
     asked = sizes.of(len(held) - held_count)
-    name_in_source = next(filter(_is_test, labels.pictures.split[held].distinct()), "test")
+    name_in_source = next(filter(is_test, labels.pictures.split[held].distinct()), "test")
     return _Quotas(asked, asked, name_in_source)
 
 

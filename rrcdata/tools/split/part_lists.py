@@ -92,11 +92,13 @@ def manifest_text(labels: Labels, members: Members, recipe: Recipe | None) -> st
 
 
 def _noted_options(recipe: Recipe) -> dict[str, Any]:
-    """The switches are noted only if they were turned off."""
+    """The switches are noted only if they were changed."""
     options = dict(vars(recipe))
     for switch in ("keep_related", "keep_test"):
         if options[switch]:
             del options[switch]
+    if not recipe.stable:
+        del options["stable"]
     return options
 
 

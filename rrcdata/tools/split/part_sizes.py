@@ -31,14 +31,16 @@ class Sizes:
         self.names = list(self._given)
 
     def of(self, total: int) -> dict[str, int]:
-        if self._folds is None:
-            shares = self._shares(total)
-        elif 2 <= self._folds <= total:
-            shares = {f"fold_{i + 1}": Fraction(1) for i in range(self._folds)}
-        else:
-            cure = "There must be at least 2, with a picture for each."
-            raise misuse(f"{total} pictures cannot make {self._folds} folds", cure)
-        return _in_proportion(shares, total)
+        return _in_proportion(self._shares(total), total)
+
+    def lasting_shares(self, total: int) -> dict[str, Fraction]:
+        """They add up to 1, and are the same for any number of pictures."""
+        if counted := [f"{name}={size}" for name, size in self._given.items() if size.isdecimal()]:
+            cause = f"--stable cannot give a part a number of pictures, as {counted[0]} asks"
+            raise misuse(cause, "Give shares or percentages, as in train=rest,val=10%.")
+        shares = self._shares(max(total, 1))
+        whole = sum(shares.values())
+        return {name: share / whole for name, share in shares.items()}
 
     @staticmethod
     def after(sizes: dict[str, int], part: str, held: int) -> dict[str, int]:
@@ -49,6 +51,14 @@ class Sizes:
         return _in_proportion(left, sum(sizes.values()) - held)
 
     def _shares(self, total: int) -> dict[str, Fraction]:
+        if self._folds is None:
+            return self._given_shares(total)
+        if not 2 <= self._folds <= total:
+            cure = "There must be at least 2, with a picture for each."
+            raise misuse(f"{total} pictures cannot make {self._folds} folds", cure)
+        return {f"fold_{i + 1}": Fraction(1) for i in range(self._folds)}
+
+    def _given_shares(self, total: int) -> dict[str, Fraction]:
         shares = {name: _share(name, value, total) for name, value in self._given.items() if value != "rest"}
         rest = self._given.keys() - shares.keys()
         used = sum(shares.values(), Fraction())

@@ -33,6 +33,7 @@ from rrcdata.tools.split.part_lists import (
     manifest_text,
     part_lists,
 )
+from rrcdata.tools.split.stable import flag_moves, stable_members
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,7 @@ def split(
     group: str | None = None,
     keep_related: bool = True,
     keep_test: bool = True,
+    stable: bool = False,
     to_format: str | None = "parquet",
     strict: bool = False,
     force: bool = False,
@@ -65,11 +67,17 @@ def split(
     `stratify` is "script", "regions" or "kind". Pictures whose ids give the same match of `group` stay together.
     With `keep_related`, so do the crops of one picture, the frames of one video and identical files. With
     `keep_test`, a test split that the source has beside others stays the test split.
+
+    With `stable`, a picture's part depends only on its id or group, the shares and the seed, so that other data never
+    moves it. The sizes are then only near the shares.
     """
     options = ReadOptions.of(reading, takes_unlabelled=True)
     if sum(choice is not None for choice in (parts, folds, lists)) != 1:
         raise misuse("name exactly one of --parts, --folds and --lists", "For example: --parts train=0.8,val=0.2")
-    recipe = Recipe(parts, folds, seed, stratify, group, keep_related, keep_test)
+    if stable and (stratify or lists is not None):
+        flag = "--stratify" if stratify else "--lists"
+        raise misuse(f"--stable goes by each picture's id alone, so it cannot follow {flag}", "Leave one of them out.")
+    recipe = Recipe(parts, folds, seed, stratify, group, keep_related, keep_test, stable)
     log = Log()
     target = Target.of(Destination(destination, to_format, strict, force), "parquet")
     original = load(source, options, log).in_natural_order()
@@ -79,19 +87,23 @@ def split(
         target = _with_layout(target, original, options)
         prepared = _for_writing(original, target, options, log, find=keep_related)
 
-    if lists is None:
+    earlier = {} if destination is None else earlier_parts(destination)
+    list_paths = []
+    if stable:
+        members = stable_members(prepared.pictured, recipe, log, skip_invalid=options.skip_invalid)
+        flag_moves(prepared.labels, members, earlier, log)
+    elif lists is None:
         members = drawn_members(prepared.pictured, recipe, log)
-        list_paths = []
     else:
         given = part_lists(lists)
         members = listed_members(prepared.labels, given, options.encoding, log)
         list_paths = given.paths
-    _check_parts(members, log)
+    _check_parts(members, log, stable=stable)
     log.check(strict=strict)
 
     if destination is not None:
         manifest = manifest_text(prepared.labels, members, None if lists else recipe)
-        provenance = Provenance(Spool([original]), options.images, earlier_parts(destination))
+        provenance = Provenance(Spool([original]), options.images, earlier)
         protected = chain(origins([original, prepared.pictured]), list_paths)
         _write(_pieces(prepared.pictured, members), manifest, target, provenance, protected, log)
     return Split(
@@ -138,12 +150,17 @@ def _with_layout(target: Target, labels: Labels, options: ReadOptions) -> Target
     return replace(target, layout="files")
 
 
-def _check_parts(members: Members, log: Log) -> None:
+def _check_parts(members: Members, log: Log, *, stable: bool) -> None:
     for name in members:
         if not re.fullmatch(r"\w[\w.-]*", name) or name == "manifest":
             raise misuse(f"{excerpt(name)} cannot be a part's name", "Use letters, digits, hyphens and underscores.")
     if empty := [name for name, index in members.items() if not len(index)]:
-        log.add("inexact-split", cause=f"no picture is left for {', '.join(empty)}", cure="Give it a larger share.")
+        cure = (
+            "It fills as pictures are added. Without --stable, sizes are exact."
+            if stable
+            else "Give it a larger share."
+        )
+        log.add("inexact-split", cause=f"no picture is left for {', '.join(empty)}", cure=cure)
 
 
 def _pieces(labels: Labels, members: Members) -> dict[str, Labels]:

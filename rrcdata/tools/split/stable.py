@@ -1,0 +1,146 @@
+"""The stable draw: each picture's part follows from what it says of itself, so no other picture can move it.
+
+Users count on the parts staying the same from release to release. Change nothing here that decides one.
+"""
+
+import math
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Hashable
+from fractions import Fraction
+from itertools import accumulate, compress
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.columns import Texts
+from rrcdata.core.findings import Log, plural, unless_skipped
+from rrcdata.core.ids import pair_ids
+from rrcdata.core.labels import Labels
+from rrcdata.core.seeded import lot
+from rrcdata.core.splits import purpose
+from rrcdata.files.relatives import FRAMES, Keys, Lineage, lineages, relations_of
+from rrcdata.formats.registry import BUILT_IN
+from rrcdata.tools.split.dealing import Members, Recipe, is_test, matched_groups
+from rrcdata.tools.split.part_sizes import Sizes
+
+_LOTS = 1 << 64
+_RANKS = {"test": 0, "val": 1, None: 2, "train": 3}
+
+
+def stable_members(labels: Labels, recipe: Recipe, log: Log, *, skip_invalid: bool) -> Members:
+    """With `skip_invalid`, a picture whose relative is in a more guarded part is in none."""
+    shares = Sizes(recipe.parts, recipe.folds).lasting_shares(len(labels.pictures))
+    held = _held_out(labels, log) if recipe.keep_test else np.zeros(len(labels.pictures), bool)
+    test = _test_part(labels, shares, held)
+    if held.any():
+        shares.setdefault(test, Fraction(0))
+    # With the test part first, a larger share for it keeps all that it had.
+    order = sorted(shares, key=lambda name: (_RANKS[purpose(name)], name))
+    own = list(lineages(labels))
+    matches = matched_groups(labels, recipe.group, log) if recipe.group else labels.pictures.id.tolist()
+    groups = _groups(labels, own, matches, recipe, log)
+    parts = _drawn(groups, [shares[name] for name in order], recipe.seed)
+    if held.any():
+        parts[held] = order.index(test)
+
+    relations: dict[str, Keys] = {"one match of --group": matches} if recipe.group else {}
+    if recipe.keep_related:
+        relations |= relations_of(labels) | {FRAMES: [each.family if each.filmed else None for each in own]}
+    apart = _flag_apart(labels, relations, parts, order, log, skip_invalid=skip_invalid)
+    members = {name: np.flatnonzero((parts == order.index(name)) & ~apart) for name in shares}
+    _flag_positions(labels, groups, log)
+    _note_sizes(members, shares, log)
+    return members
+
+
+def _held_out(labels: Labels, log: Log) -> Mask:
+    tests = labels.pictures.split.where(is_test)
+    if len(tests) and tests.all():  # to divide them now would move them all when other pictures come
+        cause = "every picture is in the source's test split, which --stable keeps as it is"
+        log.add("held-out", count=len(tests), cause=cause, severity="error")
+    else:
+        labels.flag_pictures(log, "held-out", tests)
+    return tests
+
+
+def _test_part(labels: Labels, shares: dict[str, Fraction], held: Mask) -> str:
+    """The name of the part that takes the source's test split."""
+    return min(filter(is_test, shares), default=None) or min(labels.pictures.split[held].distinct(), default="test")
+
+
+def _groups(labels: Labels, own: list[Lineage], matches: list[str], recipe: Recipe, log: Log) -> list[str]:
+    """For each picture, the name that it is drawn by."""
+    names = [each.family if recipe.keep_related else each.name for each in own]
+    rows = zip(labels.pictures.id, matches, names, strict=True)
+    groups = [name if match == picture_id else match for picture_id, match, name in rows]
+    uses = Counter(groups)
+    joined = np.array([uses[name] > 1 for name in groups], bool) & (labels.pictures.id == Texts.of(matches))
+    count = len(set(compress(groups, joined)))
+    labels.flag_pictures(log, "grouped", joined, cause=f"related ones were kept together, in {plural(count, 'group')}")
+    return groups
+
+
+def _drawn(groups: list[str], shares: list[Fraction], seed: int) -> Ints:
+    """Each part owns a stretch of the lots."""
+    ends = [math.ceil(end * _LOTS) for end in accumulate(shares)]
+    return np.array([bisect_right(ends, lot(seed, f"stable:{name}")) for name in groups], np.int64)
+
+
+def _flag_apart(
+    labels: Labels, relations: dict[str, Keys], parts: Ints, order: list[str], log: Log, *, skip_invalid: bool
+) -> Mask:
+    """The pictures with a relative in an earlier part. To join the two would move one, perhaps out of a test."""
+    apart = np.zeros(len(parts), bool)
+    for reason, keys in relations.items():
+        leaders = _leaders(keys, parts)
+        astray = (parts[leaders] != parts) & ~apart
+
+        def detail(row: int, leaders: Ints = leaders) -> str:
+            return f"in {order[parts[row]]}, and {labels.pictures.id[leaders[row]]} is in {order[parts[leaders[row]]]}"
+
+        cause = f"{reason} fall into different parts, and --stable moves neither"
+        labels.flag_pictures(
+            log, "related-apart", astray, detail, **unless_skipped(skip_invalid, "related-apart", cause)
+        )
+        apart |= astray
+    return apart
+
+
+def _leaders(keys: Keys, parts: Ints) -> Ints:
+    """For each picture, the one with its key that is in the earliest part."""
+    leaders = np.arange(len(parts))
+    first: dict[Hashable, int] = {}
+    for row in np.argsort(parts, kind="stable").tolist() if keys else ():
+        if keys[row] is not None:
+            leaders[row] = first.setdefault(keys[row], row)
+    return leaders
+
+
+def _flag_positions(labels: Labels, groups: list[str], log: Log) -> None:
+    format = BUILT_IN.get(labels.format or "")
+    if format and not format.names_pictures:
+        labels.flag_pictures(log, "unstable-ids", labels.pictures.id == Texts.of(groups))
+
+
+def _note_sizes(members: Members, shares: dict[str, Fraction], log: Log) -> None:
+    total = max(sum(map(len, members.values())), 1)
+    sizes = (
+        f"{name} has {len(members[name]) / total:.1%} for {float(share):.1%}" for name, share in shares.items() if share
+    )
+    log.add(
+        "inexact-split", cause=f"stable parts are only near their shares: {', '.join(sizes)}", cure="", severity="info"
+    )
+
+
+def flag_moves(labels: Labels, members: Members, earlier: dict[str, list[str]], log: Log) -> None:
+    """Another seed moves pictures, and so do ids that have gained or lost a folder."""
+    old_parts = [name for name, ids in earlier.items() for _ in ids]
+    old_ids = [picture_id for ids in earlier.values() for picture_id in ids]
+    was = [old_parts[row] if row >= 0 else None for row in pair_ids(labels.pictures.id.tolist(), old_ids)]
+    moved = np.zeros(len(was), bool)
+    for name, index in members.items():
+        moved[index] = [was[row] not in (None, name) for row in index.tolist()]
+    # The ids of crops are given anew by each `crop`, so they say nothing of what was where.
+    moved &= ~labels.pictures.extra.contains('"crop"')
+    labels.flag_pictures(log, "changed-part", moved, lambda row: f"was in {was[row]}")

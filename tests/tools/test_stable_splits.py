@@ -1,0 +1,194 @@
+"""Under `--stable`, no picture's part depends on which others are there."""
+
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+import rrcdata
+from rrcdata import Dataset, Region, Sample
+from tests.helpers import CORNERS, codes, files, finding, ids, noise, refused, street, texts
+
+pytestmark = pytest.mark.usefixtures("here")
+THIRDS = "train=0.4,val=0.3,test=0.3"
+
+
+def scenes(names, **fields):
+    return [Sample(name, [Region(CORNERS, name)], **fields) for name in names]
+
+
+def numbered(count, **fields):
+    return scenes((f"img_{n}" for n in range(1, count + 1)), **fields)
+
+
+def parts_by(key, source, **options):
+    source = Dataset(source) if isinstance(source, list) else source
+    result = rrcdata.split(source, stable=True, **{"parts": THIRDS, **options})
+    return {each: name for name, part in result.datasets.items() for each in key(part)}
+
+
+def parts(source, **options):
+    return parts_by(ids, source, **options)
+
+
+def test_the_parts_are_the_same_in_every_release():
+    def in_order(samples, **options):
+        found = parts(samples, **options)
+        return " ".join(found[sample.id] for sample in samples)
+
+    related = scenes(["walk_frame_3", "clip1/0012", "a_jpg.rf.1f3c", "8/ballet_106_0", "街/1"])
+    assert in_order(numbered(8)) == "train val train train test train test val"
+    assert in_order(numbered(5), parts=None, folds=3, seed=5) == "fold_1 fold_3 fold_2 fold_2 fold_3"
+    assert in_order(related) == "val test val val val"
+    assert in_order(related, group="^(.)") == "test test train val train"
+
+
+@pytest.mark.parametrize(
+    "name", ["walk{}_frame_{}", "clip{}/{}", "w{}.mp4_{}", "a{}_jpg.rf.{}", "8/ballet_{}_{}", "img_{}_crop_{}"]
+)
+def test_relatives_stay_together_and_none_moves_another(name):
+    samples = scenes(name.format(group, n) for group in range(10) for n in range(3))
+    if "crop" in name:
+        samples = [Sample(each.id, [Region(text="a")], kind="word", file_name=f"{each.id}.jpg") for each in samples]
+    whole = parts(samples)
+    assert len(set(whole.values())) == 3
+    assert all(whole[name.format(group, n)] == whole[name.format(group, 0)] for group in range(10) for n in (1, 2))
+    chance = random.Random(1)
+    for some in [samples[1:2], samples[3:6], *(chance.sample(samples, size) for size in (2, 7, 20))]:
+        assert parts(some).items() <= whole.items()
+
+
+def test_a_folder_of_frames_is_no_video():
+    assert len(set(parts(scenes([*(f"images/frame_{n}" for n in range(20)), "walk/frame_1"])).values())) == 3
+
+
+def test_the_order_of_the_parts_does_not_matter_and_a_test_part_can_grow():
+    samples = numbered(100)
+    whole = parts(samples)
+    assert parts(samples, parts="test=30%,val=0.3,train=rest") == whole != parts(samples, seed=1)
+    grown = parts(samples, parts="train=0.5,test=0.5")
+    assert all(grown[name] == "test" for name, part in whole.items() if part == "test")
+
+
+def test_the_sizes_are_near_the_shares_and_are_told():
+    result = rrcdata.split(Dataset(numbered(2000)), parts="train=0.9,val=0.1", stable=True, strict=True)
+    assert 160 < result.parts["val"] < 240  # three standard deviations
+    assert f"val has {result.parts['val'] / 2000:.1%} for 10.0%" in finding(result, "inexact-split").cause
+
+
+def test_crops_go_where_their_scene_goes_however_they_are_numbered():
+    street(9)
+    of_scenes = parts_by(texts, "gt")
+    rrcdata.crop("gt", "all", images="images", style="upright")
+    rrcdata.crop(
+        rrcdata.filter("gt", exclude_ids=["img_1"]), "fewer", images="images", style="upright", to_format="lmdb"
+    )
+    assert parts_by(texts, "fewer").items() < parts_by(texts, "all").items() == of_scenes.items()
+    assert parts_by(texts, "fewer", keep_related=False).items() < parts_by(texts, "all", keep_related=False).items()
+    rrcdata.crop("gt", "parts", images="images", style="upright", parts=THIRDS, stable=True)
+    assert {
+        text: name for name in ("train", "val", "test") for text in texts(rrcdata.read(f"parts/{name}"))
+    } == of_scenes
+
+
+def test_crops_of_a_video_go_where_the_video_goes():
+    points = "".join(f'<Point x="{x}" y="{y}"/>' for x, y in CORNERS)
+    for name in "abcdef":
+        frames = (
+            f'<frame ID="{i}"><object ID="{i}" Transcription="{name}{i}">{points}</object></frame>' for i in (1, 2)
+        )
+        files("gt", {f"{name}_GT.xml": f"<Frames>{''.join(frames)}</Frames>"})
+        for i in (1, 2):
+            shutil.copy(noise(f"{name}{i}.png"), noise(f"images/{name}/{i}.png"))
+    whole = parts_by(texts, "gt")
+    assert all(whole[f"{name}1"] == whole[f"{name}2"] for name in "abcdef")
+    rrcdata.crop(
+        rrcdata.filter("gt", text="2", failing="drop", drop_empty=True), "late", images="images", style="upright"
+    )
+    assert parts_by(texts, "late").items() < whole.items()
+
+
+def test_a_copy_in_another_part_is_refused_or_left_out_and_the_test_picture_stays():
+    street(12)
+    before = parts("gt", images="images")
+    tested, trained = (next(name for name in before if before[name] == part) for part in ("test", "train"))
+    shutil.copy(f"images/{tested}.png", f"images/{trained}.png")
+    (place,) = finding(refused(parts, "gt", images="images"), "related-apart").places
+    assert (place.image, place.detail) == (trained, f"in train, and {tested} is in test")
+    del before[trained]
+    assert parts("gt", images="images", skip_invalid=True) == before
+    error = refused(rrcdata.crop, "gt", "crops", images="images", style="upright", parts=THIRDS, stable=True)
+    assert "related-apart" in codes(error)
+
+
+def test_a_pattern_that_would_part_relatives_is_refused():
+    assert "related-apart" in codes(refused(parts, scenes(f"walk_frame_{n}" for n in range(9)), group=r"\d+"))
+
+
+@pytest.mark.parametrize("sizes", [THIRDS, "train=0.5,val=0.5"])
+def test_the_sources_test_split_stays_and_moves_nothing(sizes):
+    tests = scenes("abc", split="test")
+    assert parts(numbered(30) + tests, parts=sizes) == parts(numbered(30), parts=sizes) | dict.fromkeys("abc", "test")
+    assert "--no-keep-test" in finding(refused(parts, tests), "held-out").cure
+    assert parts(tests, keep_test=False) == parts(scenes("abc"))
+
+
+def test_a_relative_of_the_sources_test_split_is_not_trained_on():
+    samples = scenes(["video1_1"], split="test") + scenes(["video1_2"], split="train")
+    assert "related-apart" in codes(refused(parts, samples, parts="train=0.5,val=0.5"))
+
+
+def test_an_lmdbs_ids_are_only_positions():
+    street(3)
+    rrcdata.crop("gt", "db", images="images", style="upright", to_format="lmdb")
+    assert "unstable-ids" not in codes(rrcdata.split("db", folds=2, stable=True))
+    Path("db/manifest.json").unlink()
+    assert codes(rrcdata.split("db", folds=2, stable=True))["unstable-ids"] == 9
+
+
+@pytest.mark.parametrize("format", ["parquet", "ic15", "paddle", "yolo", "coco", "hf"])
+def test_a_growing_set_is_split_into_the_same_folder(cli, format):
+    command = [
+        "split",
+        "gt",
+        "out",
+        "--images",
+        "images",
+        "--parts",
+        THIRDS,
+        "--stable",
+        "--to",
+        format,
+        "--force",
+        "--json",
+    ]
+    street(1)
+    first = cli(*command)
+    assert first.status == 0 and sorted(first.json["parts"].values()) == [0, 0, 1]
+    assert "no picture is left for" in first.err
+    for count in (6, 12):
+        street(count)
+        ran = cli(*command)
+        assert ran.status == 0 and "changed-part" not in ran.codes
+    manifest = json.loads(Path("out/manifest.json").read_text("utf-8"))
+    assert manifest["options"]["stable"] is True
+    assert {name: part for part, names in manifest["ids"].items() for name in names} == parts("gt")
+    assert rrcdata.split("gt", lists="out/manifest.json").parts == ran.json["parts"]
+    assert "changed-part" in cli(*command, "--seed", 1).codes
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "split gt out --parts train=rest,val=1",
+        "split gt out --parts train=0.5,val=0.5 --stratify regions",
+        "split gt out --lists gt",
+        "crop gt out --trainer parseq",
+    ],
+)
+def test_what_cannot_be_stable_is_wrong_usage(cli, command):
+    street(3)
+    ran = cli(*command.split(), "--stable")
+    assert ran.status == 2 and "--stable" in ran.err
