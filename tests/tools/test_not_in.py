@@ -179,6 +179,19 @@ def test_crops_and_scenes_cannot_be_compared():
     assert "not-comparable" in codes(refused(filtered, "crops"))
 
 
+@pytest.mark.parametrize(("name", "size"), [("word_1.png", (80, 60)), ("a.png", (40, 25)), ("sign.png", (400, 120))])
+def test_crops_without_labels_are_known_by_their_names_or_their_shape(name, size):
+    picture(f"crops/{name}", size)
+    assert "not-comparable" in codes(refused(filtered, "crops"))
+    assert "not-comparable" in codes(refused(rrcdata.filter, "crops", not_in="test_images"))
+
+
+def test_thumbnails_are_no_crops():
+    Path("small").mkdir()
+    photograph("inn").resize((80, 60)).save("small/inn.png")
+    assert [leak.image for leak in filtered("small").leaks] == ["img_3"]
+
+
 def test_crops_in_databases_are_compared_stroke_by_stroke(monkeypatch):
     for folder, numbers in {"a": range(5200, 5240), "b": range(5236, 5270)}.items():
         files(folder, {"gt.txt": "".join(f'word_{number}.png, "{number}"\n' for number in numbers)})

@@ -12,26 +12,27 @@ from rrcdata.core.findings import PLACES_KEPT, Log, Place, refusal
 from rrcdata.core.ids import base_name
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
+from rrcdata.core.profile import Profile
 from rrcdata.files.pictures import BadPicture, job_of, opened
 from rrcdata.files.spool import Spool
 from rrcdata.files.stores import OnDisk
 from rrcdata.tools.filter.other_sets import OtherSet, is_guessed
 
 _MEASURED = 200  # pictures, where no labels say whether they are crops
-# In pixels, of the shorter side. Between the two, and for a small picture that is not long, the size tells nothing.
-_TALLEST_CROP = 100
-_SMALLEST_SCENE = 200
-_LONGEST_THUMBNAIL = 2  # times its shorter side
+# Of the shorter side, in pixels. Between the first two, a picture that is not long may be a crop or a thumbnail.
+_SMALLEST_THUMBNAIL = 40
+_SMALLEST_SCENE = 100
+_TALLEST_CROP = 200
+_LONG = 2  # times its shorter side
 
 
 def refuse_other_kinds(source: Spool, other: OtherSet) -> None:
     """A crop is like no scene, not even its own. What it remembers of that scene is a name, which proves nothing."""
-    if source.profile.labelled and other.profile.labelled:
-        ours = {kind == "word" for kind in source.profile.kinds}
-        theirs = {kind == "word" for kind in other.profile.kinds}
-    else:
-        ours = _crops_by_size(file for batch in source for file in batch.pictures.picture)
-        theirs = _crops_by_size(file for _, file in other.pictures)
+    ours = _crops_by_labels(source.profile)
+    theirs = _crops_by_labels(other.profile)
+    if not ours or not theirs:
+        ours = _crops_by_size(file for batch in source for file in batch.pictures.picture) or ours
+        theirs = _crops_by_size(file for _, file in other.pictures) or theirs
     if not theirs or ours <= theirs:
         return
     if True in theirs:
@@ -43,14 +44,17 @@ def refuse_other_kinds(source: Spool, other: OtherSet) -> None:
     raise refusal("not-comparable", cause=cause, cure=cure)
 
 
+def _crops_by_labels(profile: Profile) -> set[bool]:
+    """True if there are crops, and False if there are scenes. Pictures without labels are scenes only by default."""
+    return {kind == "word" for kind in profile.kinds if profile.labelled or kind == "word"}
+
+
 def _crops_by_size(files: Iterable[PictureFile]) -> set[bool]:
-    """True for crops and False for scenes, if most of the pictures are plainly the one or the other."""
+    """Likewise, if most of the pictures are plainly the one or the other."""
     sizes = np.sort(np.array(list(_sizes(islice(files, _MEASURED)))).reshape(-1, 2))
     shorter, longer = sizes.T
-    looks = {
-        True: (shorter < _TALLEST_CROP) & (longer > _LONGEST_THUMBNAIL * shorter),
-        False: shorter >= _SMALLEST_SCENE,
-    }
+    crops = (shorter < _SMALLEST_THUMBNAIL) | ((shorter < _TALLEST_CROP) & (longer > _LONG * shorter))
+    looks = {True: crops, False: ~crops & (shorter >= _SMALLEST_SCENE)}
     return {is_crop for is_crop, mask in looks.items() if 2 * mask.sum() > len(sizes)}
 
 

@@ -14,6 +14,7 @@ from rrcdata.core.profile import Profile
 from rrcdata.files.locating import pictures_in, with_places
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins
+from rrcdata.formats.parsing.only_pictures import are_named_as_crops
 from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.neighbours import format_of, read_leniently
 from rrcdata.pipeline.options import ReadOptions, one_for_each
@@ -47,7 +48,9 @@ class OtherSet:
 
     @property
     def profile(self) -> Profile:
-        return Profile.of(self.labels)
+        profile = Profile.of(self.labels)
+        is_of_crops = not profile.pictures and are_named_as_crops([file.name for file in self.loose])
+        return replace(profile, kinds=("word",)) if is_of_crops else profile
 
     @cached_property
     def pictures(self) -> list[tuple[str, PictureFile]]:
