@@ -12,11 +12,12 @@ from rrcdata.cli.printing import amount, columns, written
 from rrcdata.core.findings import plural
 
 Scheduler = Annotated[str | None, o.option("--scheduler", "ADDRESS", "Do the work on this Dask cluster.")]
-Stable = Annotated[bool, o.flag("--stable", "Added data never moves a picture, but the sizes are not exact.")]
+Stable = Annotated[bool, o.flag("--stable", "Added data never moves a test picture, but sizes are not exact.")]
 Length = Annotated[int | None, typer.Option(min=0, metavar="N", help="Of the text, in characters.")]
 Pixels = Annotated[float | None, typer.Option(min=0, metavar="PIXELS", help="Of the bounding box.")]
 CONDITIONS: o.Shared = {
     "split": Annotated[list[str] | None, o.option("--split", "NAMES", "Keep the pictures of these splits.")],
+    "sources": Annotated[list[str] | None, o.option("--source", "NAMES", "Keep the pictures merged from these sets.")],
     "ids": Annotated[list[Path] | None, o.path_option("--ids", "FILE", "Keep the listed pictures.")],
     "exclude_ids": Annotated[
         list[Path] | None, o.path_option("--exclude-ids", "FILE", "Leave the listed pictures out.")

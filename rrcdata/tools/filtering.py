@@ -22,7 +22,15 @@ from rrcdata.files.spool import Spool
 from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.results import Changed, Input
 from rrcdata.pipeline.runner import BatchOutcome, run
-from rrcdata.tools.filter.conditions import Conditions, Fate, Span, chosen_pictures, with_passing_regions, worth_keeping
+from rrcdata.tools.filter.conditions import (
+    Conditions,
+    Fate,
+    Span,
+    chosen_pictures,
+    listed_names,
+    with_passing_regions,
+    worth_keeping,
+)
 from rrcdata.tools.filter.leaks import Leak, LeakSearch
 from rrcdata.tools.filter.other_sets import read_others
 from rrcdata.tools.filter.sampling import Draw
@@ -44,6 +52,7 @@ def filter(
     destination: StrPath | None = None,
     *,
     split: str | Sequence[str] = (),
+    sources: str | Sequence[str] = (),
     ids: IdList | None = None,
     exclude_ids: IdList | None = None,
     text: str | None = None,
@@ -74,11 +83,11 @@ def filter(
 ) -> Filtered:
     """Keep what meets every condition. A destination gets it in the source's format, unless another is named.
 
-    `ids` and `exclude_ids` take a file, or a list of ids and files. Several charsets add up.
-    `text` is a regular expression to search for. Sizes are those of the bounding box. A region that lacks what a
-    condition tests fails it. A character goes with its word, and a line without a confidence goes by its words.
-    In the truth, do-not-care regions are not tested. Without `failing`, a word of the
-    truth that fails becomes do-not-care and loses its text; a prediction, a crop or a keyword is dropped.
+    `sources` are names that `merge` recorded. `ids` and `exclude_ids` take a file, or a list of ids and files.
+    Several charsets add up. `text` is a regular expression to search for. Sizes are those of the bounding box. A region
+    that lacks what a condition tests fails it. A character goes with its word, and a line without a confidence goes by
+    its words. In the truth, do-not-care regions are not tested. Without `failing`, a word of the truth that fails
+    becomes do-not-care and loses its text; a prediction, a crop or a keyword is dropped.
 
     `not_in` drops the pictures that are like any picture of these other sets, as `duplicates` judges with the same
     `distance`. `not_in_images` and `not_in_format` are those sets' pictures and formats, once for all or once for each.
@@ -94,9 +103,10 @@ def filter(
     exclude_ids = None if exclude_ids is None else as_lasting(exclude_ids)
     charsets = [charset] if isinstance(charset, str | os.PathLike) else list(charset or ())
     conditions = Conditions(
-        splits=_names(split),
+        splits=listed_names(split),
+        sources=as_list(sources),
         picture_tests=list(_picture_tests(ids, exclude_ids, options)),
-        scripts=_names(script),
+        scripts=listed_names(script),
         text_tests=list(_text_tests(text, charsets, options)),
         length=Span(min_length, max_length),
         width=Span(min_width, max_width),
@@ -123,10 +133,6 @@ def _require_flag(flag: str, value: object, dependants: dict[str, object]) -> No
     for dependant, given in dependants.items():
         if value is None and given is not None:
             raise misuse(f"{dependant} has no effect without {flag}", f"Add {flag}, or leave {dependant} out.")
-
-
-def _names(given: str | Sequence[str]) -> set[str]:
-    return {name.strip().lower() for group in as_list(given) for name in group.split(",")}
 
 
 def _picture_tests(

@@ -110,21 +110,29 @@ def test_crops_of_a_video_go_where_the_video_goes():
     assert parts_by(texts, "late").items() < whole.items()
 
 
-def test_a_copy_in_another_part_is_refused_or_left_out_and_the_test_picture_stays():
+def test_a_copy_of_a_test_picture_joins_it_and_nothing_else_moves():
     street(12)
     before = parts("gt", images="images")
     tested, trained = (next(name for name in before if before[name] == part) for part in ("test", "train"))
     shutil.copy(f"images/{tested}.png", f"images/{trained}.png")
-    (place,) = finding(refused(parts, "gt", images="images"), "related-apart").places
-    assert (place.image, place.detail) == (trained, f"in train, and {tested} is in test")
-    del before[trained]
-    assert parts("gt", images="images", skip_invalid=True) == before
-    error = refused(rrcdata.crop, "gt", "crops", images="images", style="upright", parts=THIRDS, stable=True)
-    assert "related-apart" in codes(error)
+    assert parts("gt", images="images") == before | {trained: "test"}
+    cropped = rrcdata.crop("gt", "crops", images="images", style="upright", parts=THIRDS, stable=True)
+    (place,) = finding(cropped, "joined-relative").places
+    assert (place.image, place.detail) == (trained, f"from train to test, where {tested} is")
 
 
-def test_a_pattern_that_would_part_relatives_is_refused():
-    assert "related-apart" in codes(refused(parts, scenes(f"walk_frame_{n}" for n in range(9)), group=r"\d+"))
+def test_a_copy_takes_its_whole_group_along():
+    street(30)
+    options = {"images": "images", "group": r"(\d)$"}
+    before = parts("gt", **options)
+    tested, trained = (next(name for name in before if before[name] == part) for part in ("test", "train"))
+    shutil.copy(f"images/{tested}.png", f"images/{trained}.png")
+    assert parts("gt", **options) == before | {name: "test" for name in before if name[-1] == trained[-1]}
+
+
+def test_relatives_that_would_empty_a_part_are_refused():
+    error = refused(parts, scenes(f"walk_frame_{n}" for n in range(9)), group=r"\d+")
+    assert "--no-keep-related" in finding(error, "joined-relative").cure
 
 
 @pytest.mark.parametrize("sizes", [THIRDS, "train=0.5,val=0.5"])
@@ -137,7 +145,7 @@ def test_the_sources_test_split_stays_and_moves_nothing(sizes):
 
 def test_a_relative_of_the_sources_test_split_is_not_trained_on():
     samples = scenes(["video1_1"], split="test") + scenes(["video1_2"], split="train")
-    assert "related-apart" in codes(refused(parts, samples, parts="train=0.5,val=0.5"))
+    assert parts(samples + numbered(9), parts="train=0.5,val=0.5")["video1_2"] == "test"
 
 
 def test_an_lmdbs_ids_are_only_positions():

@@ -1,6 +1,6 @@
 """The conditions that labels must meet, and what becomes of the regions that fail."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,12 +8,14 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, refusal
+from rrcdata.core.findings import Log, excerpt, refusal
 from rrcdata.core.holding import by_confidence
 from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.options import as_list
 from rrcdata.files.spool import Spool
 
 Fate = Literal["drop", "dont-care"]
+_NAMES_SHOWN = 30
 
 
 class Span(NamedTuple):
@@ -29,6 +31,7 @@ class Span(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Conditions:
     splits: set[str]
+    sources: Sequence[str]
     picture_tests: list[Callable[[Labels, Log], Mask]]
     scripts: set[str]
     text_tests: list[Callable[[str], object]]
@@ -49,7 +52,27 @@ def chosen_pictures(source: Spool, conditions: Conditions, log: Log) -> Mask:
     _require_outlines(source, conditions)
     if conditions.splits:
         keep &= np.concatenate([_among(batch.pictures.split, conditions.splits) for batch in source])
+    if conditions.sources:
+        keep &= _of_sources(source, conditions.sources)
     return keep
+
+
+def _of_sources(source: Spool, asked: Sequence[str]) -> Mask:
+    """Every name must be known, since a slip in one would cost a whole dataset."""
+    held = {name.lower(): name for batch in source for name in batch.pictures.sources_or_folders().distinct() if name}
+    names = {name for group in asked for name in ({group.lower()} & held.keys() or listed_names(group))}
+    if unknown := sorted(names - held.keys()):
+        known = sorted(held.values())
+        listing = ", ".join(known[:_NAMES_SHOWN]) + (", ..." if len(known) > _NAMES_SHOWN else "")
+        cure = f"Choose from {listing}." if held else "`rrcdata merge` records where each picture came from."
+        raise refusal(
+            "nothing-left", cause=f"no picture has the source {' or '.join(map(excerpt, unknown))}", cure=cure
+        )
+    return np.concatenate([_among(batch.pictures.sources_or_folders(), names) for batch in source])
+
+
+def listed_names(given: str | Sequence[str]) -> set[str]:
+    return {name.strip().lower() for group in as_list(given) for name in group.split(",")}
 
 
 def _listed(source: Spool, conditions: Conditions, log: Log) -> Mask:

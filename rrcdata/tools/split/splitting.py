@@ -68,8 +68,8 @@ def split(
     With `keep_related`, so do the crops of one picture, the frames of one video and identical files. With
     `keep_test`, a test split that the source has beside others stays the test split.
 
-    With `stable`, a picture's part depends only on its id or group, the shares and the seed, so that other data never
-    moves it. The sizes are then only near the shares.
+    With `stable`, a picture's part depends only on its id or group, the shares and the seed, so that added data never
+    moves a test picture. The sizes are then only near the shares.
     """
     options = ReadOptions.of(reading, takes_unlabelled=True)
     if sum(choice is not None for choice in (parts, folds, lists)) != 1:
@@ -90,7 +90,7 @@ def split(
     earlier = {} if destination is None else earlier_parts(destination)
     list_paths = []
     if stable:
-        members = stable_members(prepared.pictured, recipe, log, skip_invalid=options.skip_invalid)
+        members = stable_members(prepared.pictured, recipe, log)
         flag_moves(prepared.labels, members, earlier, log)
     elif lists is None:
         members = drawn_members(prepared.pictured, recipe, log)

@@ -1,4 +1,4 @@
-"""The stable draw: each picture's part follows from what it says of itself, so no other picture can move it.
+"""The stable draw: each picture's part follows from what it says of itself, and only a relative can move it.
 
 Users count on the parts staying the same from release to release. Change nothing here that decides one.
 """
@@ -14,7 +14,8 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, plural, unless_skipped
+from rrcdata.core.findings import Log, plural
+from rrcdata.core.grouping import Grouping
 from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import Labels
 from rrcdata.core.seeded import lot
@@ -28,8 +29,7 @@ _LOTS = 1 << 64
 _RANKS = {"test": 0, "val": 1, None: 2, "train": 3}
 
 
-def stable_members(labels: Labels, recipe: Recipe, log: Log, *, skip_invalid: bool) -> Members:
-    """With `skip_invalid`, a picture whose relative is in a more guarded part is in none."""
+def stable_members(labels: Labels, recipe: Recipe, log: Log) -> Members:
     shares = Sizes(recipe.parts, recipe.folds).lasting_shares(len(labels.pictures))
     held = _held_out(labels, log) if recipe.keep_test else np.zeros(len(labels.pictures), bool)
     test = _test_part(labels, shares, held)
@@ -44,11 +44,13 @@ def stable_members(labels: Labels, recipe: Recipe, log: Log, *, skip_invalid: bo
     if held.any():
         parts[held] = order.index(test)
 
-    relations: dict[str, Keys] = {"one match of --group": matches} if recipe.group else {}
+    relations: list[Keys] = [groups, matches]
     if recipe.keep_related:
-        relations |= relations_of(labels) | {FRAMES: [each.family if each.filmed else None for each in own]}
-    apart = _flag_apart(labels, relations, parts, order, log, skip_invalid=skip_invalid)
-    members = {name: np.flatnonzero((parts == order.index(name)) & ~apart) for name in shares}
+        # What a whole set suggests of its videos may change as it grows. So each frame must tell its own.
+        relations += [keys for reason, keys in relations_of(labels).items() if reason != FRAMES]
+        relations.append([each.family if each.filmed else None for each in own])
+    parts = _with_relatives_joined(labels, relations, parts, order, log)
+    members = {name: np.flatnonzero(parts == order.index(name)) for name in shares}
     _flag_positions(labels, groups, log)
     _note_sizes(members, shares, log)
     return members
@@ -87,33 +89,34 @@ def _drawn(groups: list[str], shares: list[Fraction], seed: int) -> Ints:
     return np.array([bisect_right(ends, lot(seed, f"stable:{name}")) for name in groups], np.int64)
 
 
-def _flag_apart(
-    labels: Labels, relations: dict[str, Keys], parts: Ints, order: list[str], log: Log, *, skip_invalid: bool
-) -> Mask:
-    """The pictures with a relative in an earlier part. To join the two would move one, perhaps out of a test."""
-    apart = np.zeros(len(parts), bool)
-    for reason, keys in relations.items():
-        leaders = _leaders(keys, parts)
-        astray = (parts[leaders] != parts) & ~apart
+def _with_relatives_joined(labels: Labels, relations: list[Keys], parts: Ints, order: list[str], log: Log) -> Ints:
+    """Relatives that drew different parts all go to the earliest, so that no picture ever leaves a test."""
+    leaders = _leaders(relations, parts)
+    joined: Ints = parts[leaders]
 
-        def detail(row: int, leaders: Ints = leaders) -> str:
-            return f"in {order[parts[row]]}, and {labels.pictures.id[leaders[row]]} is in {order[parts[leaders[row]]]}"
+    def detail(row: int) -> str:
+        return f"from {order[parts[row]]} to {order[joined[row]]}, where {labels.pictures.id[leaders[row]]} is"
 
-        cause = f"{reason} fall into different parts, and --stable moves neither"
-        labels.flag_pictures(
-            log, "related-apart", astray, detail, **unless_skipped(skip_invalid, "related-apart", cause)
-        )
-        apart |= astray
-    return apart
+    if emptied := [order[part] for part in np.setdiff1d(parts, joined).tolist()]:
+        cause = f"related to a picture of another part, which leaves none for {', '.join(emptied)}"
+        cure = "`rrcdata duplicates` lists identical files. --no-keep-related draws each picture by itself."
+        labels.flag_pictures(log, "joined-relative", joined != parts, detail, cause=cause, cure=cure, severity="error")
+    else:
+        labels.flag_pictures(log, "joined-relative", joined != parts, detail)
+    return joined
 
 
-def _leaders(keys: Keys, parts: Ints) -> Ints:
-    """For each picture, the one with its key that is in the earliest part."""
-    leaders = np.arange(len(parts))
-    first: dict[Hashable, int] = {}
-    for row in np.argsort(parts, kind="stable").tolist() if keys else ():
-        if keys[row] is not None:
-            leaders[row] = first.setdefault(keys[row], row)
+def _leaders(relations: list[Keys], parts: Ints) -> Ints:
+    """For each picture, the one in the earliest part among all that a chain of relations ties it to."""
+    rows = np.argsort(parts, kind="stable")
+    grouping = Grouping[int]()  # of positions in that order, so that the smallest leads
+    for keys in filter(None, relations):
+        first: dict[Hashable, int] = {}
+        for position, key in enumerate(map(keys.__getitem__, rows.tolist())):
+            if key is not None and first.setdefault(key, position) != position:
+                grouping.join(position, first[key])
+    leaders = np.empty_like(rows)
+    leaders[rows] = rows[[grouping.lead(position) for position in range(len(rows))]]
     return leaders
 
 
