@@ -159,7 +159,7 @@ def select(source: Spool, conditions: Conditions, log: Log) -> BatchOutcome:
     result = Spool(map(selected, source.shown_as("filtering"), source.per_batch(keep)))
     if source.profile.regions and result.profile.ignored == result.profile.regions:
         log.add("nothing-left")
-    return BatchOutcome(_with_headers(result, source), {"failed_regions": sum(failures)})
+    return BatchOutcome(with_headers(result, source), {"failed_regions": sum(failures)})
 
 
 def _listed(source: Spool, conditions: Conditions, log: Log) -> Mask:
@@ -173,7 +173,7 @@ def _listed(source: Spool, conditions: Conditions, log: Log) -> Mask:
     return keep
 
 
-def _with_headers(result: Spool, source: Spool) -> Spool:
+def with_headers(result: Spool, source: Spool) -> Spool:
     """The pictures that carried a header may all have gone."""
     if not source.profile.extras or not any(has_headers(batch.pictures) for batch in source):
         return result
