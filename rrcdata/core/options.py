@@ -36,7 +36,7 @@ def look_up(spec: str, table: Mapping[str, Item], kind: str) -> Item:
 
 def choose(value: str, choices: Iterable[str], kind: str) -> str:
     """The value, if it is one of the choices."""
-    return look_up(value, {choice: choice for choice in choices}, kind)
+    return look_up(value, {choice.lower(): choice for choice in choices}, kind)
 
 
 def regex(pattern: str, flag: str) -> re.Pattern[str]:
