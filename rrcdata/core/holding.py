@@ -47,11 +47,11 @@ def passed_upwards(labels: Labels, texts: Texts) -> Texts:
         edits = defaultdict(list)
         for holder, before, after in zip(tree.parent[inside].tolist(), old[inside], texts[inside], strict=True):
             edits[holder].append((before or "", after or ""))
-        texts = texts.changed(stale, map(_edited, old[stale], map(edits.__getitem__, np.flatnonzero(stale).tolist())))
+        texts = texts.changed(stale, map(edited, old[stale], map(edits.__getitem__, np.flatnonzero(stale).tolist())))
     return texts
 
 
-def _edited(whole: str, edits: Iterable[tuple[str, str]]) -> str:
+def edited(whole: str, edits: Iterable[tuple[str, str]]) -> str:
     """What lies between the parts stays. So does all of a text that is not made of these parts."""
     pieces = []
     position = 0

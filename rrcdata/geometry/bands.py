@@ -1,0 +1,199 @@
+"""A text's outline as a band that runs the way the text does: pieces of one, and the outline round several.
+
+Points and directions are complex numbers here, so that turning is one multiplication.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from rrcdata.core.arrays import Floats, Mask
+from rrcdata.core.shapes import Shapes
+from rrcdata.geometry.polygons import convex_quads, defects, starting_near
+from rrcdata.geometry.reading_order import from_the_top_left, sides
+from rrcdata.geometry.untangling import untangled
+
+_STEEP = 2.5  # rise over run, past which a text of unknown direction is read downwards
+_STRAIGHT = 1.5  # the height of a rectangle over that of its highest word, up to which it is their outline
+_COVERED = 0.995
+
+
+class Band(NamedTuple):
+    """Facing points along the top and the bottom, from the left of the text to its right, or down a column."""
+
+    top: list[complex]
+    bottom: list[complex]
+    is_column: bool = False  # its characters stand upright, so `top` is the side to their right
+
+    @property
+    def middle(self) -> list[complex]:
+        return [(upper + lower) / 2 for upper, lower in zip(self.top, self.bottom, strict=True)]
+
+    @property
+    def length(self) -> float:
+        return sum(abs(stop - start) for start, stop in pairwise(self.middle))
+
+    @property
+    def height(self) -> float:
+        """Square to the way that it runs, so that italics are no higher."""
+        ring = self.top + self.bottom[::-1]
+        area = sum((start.conjugate() * stop).imag for start, stop in pairwise([*ring, ring[0]])) / 2
+        return abs(area) / (self.length or 1)
+
+    def reversed(self) -> "Band":
+        return Band(self.bottom[::-1], self.top[::-1])
+
+    def downwards(self) -> "Band":
+        """The same four corners, read as a column."""
+        return Band([self.top[-1], self.bottom[-1]], [self.top[0], self.bottom[0]], is_column=True)
+
+    def ring(self) -> Floats:
+        """Clockwise from the top left of the text."""
+        points = self.top + self.bottom[::-1]
+        if self.is_column and len(points) == 4:
+            points = [points[-1], *points[:-1]]
+        return as_xy(points)
+
+
+def as_xy(points: Sequence[complex]) -> Floats:
+    return np.array([(point.real, point.imag) for point in points])
+
+
+def _as_points(xy: Floats) -> list[complex]:
+    return [complex(x, y) for x, y in xy.tolist()]
+
+
+def solid(shapes: Shapes) -> Mask:
+    """The outlines that have an area."""
+    mask: Mask = (shapes.counts >= 3) & ~defects(shapes).flat
+    return mask
+
+
+def bands_of(shapes: Shapes, tallest: Floats, *, predicted: bool) -> list[Band]:
+    """For solid outlines. `tallest` has the height over the length from which each text must run the other way.
+
+    As for upright crops, a clockwise outline of the truth starts at its text's top left, and others run rightwards.
+    """
+    shapes = untangled(shapes).shapes
+    if predicted:
+        shapes = from_the_top_left(shapes)
+    trusted = (shapes.signed_areas() > 0) & ((shapes.counts == 4) | (not predicted))
+    plain = trusted & convex_quads(shapes)
+    rows = zip(plain.tolist(), trusted.tolist(), tallest.tolist(), strict=True)
+    return [_band(shapes.ring(i), *row) for i, row in enumerate(rows)]
+
+
+def _band(ring: Floats, plain: bool, trusted: bool, tallest: float) -> Band:
+    top, bottom = (ring[:2], ring[:1:-1]) if plain else sides(ring, trust_start=trusted)
+    band = Band(_as_points(top), _as_points(bottom))
+    if len(top) == 2 and band.height >= tallest * band.length:
+        return _in_usual_direction(band.downwards())
+    if trusted and band.top[0] == complex(*ring[0]):
+        return band
+    return _in_usual_direction(band)
+
+
+def _in_usual_direction(band: Band) -> Band:
+    middle = band.middle
+    way = middle[-1] - middle[0]
+    is_steep = abs(way.imag) > _STEEP * abs(way.real)
+    progress = way.imag if is_steep else way.real
+    return (band if progress >= 0 else band.reversed())._replace(is_column=is_steep)
+
+
+def pieces(band: Band, spans: Sequence[tuple[float, float]]) -> Iterator[Band]:
+    """The parts between these shares of the text's length."""
+    along = [0.0, *accumulate(abs(stop - start) for start, stop in pairwise(band.middle))]
+    for span in spans:
+        start, stop = (along[-1] * _in_perspective(band, share) for share in span)
+        margin = 0.05 * (stop - start)  # a corner nearer to the cut would only make a tiny edge
+        stops = [start, *(each for each in along if start + margin < each < stop - margin), stop]
+        top, bottom = (np.interp(stops, along, side).tolist() for side in (band.top, band.bottom))
+        yield Band(top, bottom, band.is_column)
+
+
+def _in_perspective(band: Band, share: float) -> float:
+    """The higher end of a quadrilateral is nearer to the camera, so its characters take more room."""
+    first = abs(band.top[0] - band.bottom[0])
+    last = abs(band.top[-1] - band.bottom[-1])
+    if len(band.top) > 2 or not first or not last:
+        return share
+    return share * first / (share * first + (1 - share) * last)
+
+
+def rounded_like(ring: Floats, model: Floats) -> Floats:
+    """In whole numbers if the model is, and if that leaves a valid outline."""
+    whole: Floats = np.rint(ring) + 0.0  # no minus zero
+    if _is_whole(model) and shapely.Polygon(whole).is_valid:
+        return whole
+    return np.round(ring, 6) + 0.0
+
+
+def _is_whole(xy: Floats) -> bool:
+    return bool((xy == np.rint(xy)).all())
+
+
+def outline_round(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
+    """For the outlines of one line, in the order in which they lie: a rectangle, unless they bend."""
+    xy = np.concatenate(rings)
+    rectangle = _rectangle_along(bands, xy[:, 0] + 1j * xy[:, 1])
+    if rectangle.height > _STRAIGHT * max(band.height for band in bands):
+        return _bent_outline(bands, rings)
+    ring = np.round(rectangle.ring(), 6) + 0.0
+    if _is_whole(ring) or not _is_whole(xy):
+        return ring
+    return np.rint(_grown(rectangle, 0.71).ring()) + 0.0  # rounding moves a corner by less than that
+
+
+def _rectangle_along(bands: Sequence[Band], points: np.ndarray) -> Band:
+    """It lies the way that the words do, unless their row gives a much smaller one."""
+    middles = [band.middle for band in bands]
+    own_way = sum(middle[-1] - middle[0] for middle in middles)
+    row = middles[-1][-1] - middles[0][0]
+    own, along_row = (_rectangle(points, way or 1) for way in (own_way, row))
+    best = along_row if along_row.height < 0.85 * own.height else own
+    return best._replace(is_column=bands[0].is_column)
+
+
+def _rectangle(points: np.ndarray, way: complex) -> Band:
+    way /= abs(way)
+    turned = points / way
+    ends = (float(turned.real.min()), float(turned.real.max()))
+    top, bottom = ([complex(x, y) * way for x in ends] for y in (turned.imag.min(), turned.imag.max()))
+    return Band(top, bottom)
+
+
+def _grown(rectangle: Band, margin: float) -> Band:
+    (top_left, top_right), (bottom_left, bottom_right) = rectangle.top, rectangle.bottom
+    right = margin * (top_right - top_left) / abs(top_right - top_left)
+    down = right * 1j
+    top = [top_left - right - down, top_right + right - down]
+    return rectangle._replace(top=top, bottom=[bottom_left - right + down, bottom_right + right + down])
+
+
+def _bent_outline(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
+    """With facing points along the top and the bottom, as benchmarks have them, wherever that covers the words."""
+    words = shapely.union_all(shapely.make_valid([shapely.Polygon(ring) for ring in rings]))
+    joined = Band([point for band in bands for point in band.top], [point for band in bands for point in band.bottom])
+    ring = rounded_like(joined.ring(), np.concatenate(rings))
+    outline = shapely.Polygon(ring)
+    if outline.is_valid and outline.exterior.is_ccw and outline.intersection(words).area >= _COVERED * words.area:
+        return ring
+    bridges = (
+        shapely.MultiPoint(as_xy([last.top[-1], last.bottom[-1], band.top[0], band.bottom[0]])).convex_hull
+        for last, band in pairwise(bands)
+    )
+    whole = shapely.union_all([words, *bridges])
+    ring = _exterior(whole if isinstance(whole, shapely.Polygon) else whole.convex_hull)
+    if not shapely.Polygon(ring).is_valid:
+        ring = _exterior(whole.convex_hull)
+    return starting_near(ring, as_xy(bands[0].top)[0])
+
+
+def _exterior(polygon: shapely.Geometry) -> Floats:
+    exterior = shapely.get_exterior_ring(polygon)
+    ring = np.round(shapely.get_coordinates(exterior)[:-1], 6) + 0.0
+    return ring if shapely.is_ccw(exterior) else ring[::-1]  # y runs downwards, so the names are swapped

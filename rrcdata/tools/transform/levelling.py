@@ -1,0 +1,84 @@
+"""What joining words and cutting lines have in common."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints, Mask, offsets_of
+from rrcdata.core.findings import Log
+from rrcdata.core.labels import Labels, Level, Regions
+from rrcdata.core.tracks import from_video, track_ids
+from rrcdata.geometry.bands import Band, bands_of, solid
+from rrcdata.tools.transform.family import CHAR, PARAGRAPH, Family
+from rrcdata.tools.transform.retexting import given_up
+from rrcdata.tools.transform.typesetting import tallest
+
+
+class Levelled(NamedTuple):
+    labels: Labels
+    used: int  # regions that were joined or cut
+    made: int  # the regions that they became
+    failed: int
+
+
+def with_marks_flagged(labels: Labels) -> Labels:
+    """Once a region has a level, Parquet would give a typed ### back as a word."""
+    regions = labels.regions
+    typed = ~regions.cared & ~regions.ignore
+    return labels.with_regions(text=regions.text.replaced(typed, None), ignore=regions.ignore | typed)
+
+
+def bands_at(labels: Labels, chosen: Mask) -> dict[int, Band]:
+    """By their rows, for those of the chosen regions whose outlines have an area."""
+    rows = np.flatnonzero(chosen)
+    rows = rows[solid(labels.regions.shapes.take(rows))]
+    limits = np.array(list(map(tallest, labels.regions.text[rows])), np.float64)
+    bands = bands_of(labels.regions.shapes.take(rows), limits, predicted=labels.role == "results")
+    return dict(zip(rows.tolist(), bands, strict=True))
+
+
+def superfluous(labels: Labels, family: Family, log: Log) -> Mask:
+    """The characters, and the paragraphs that hold anything else. A do-not-care that alone hides its place stays."""
+    chars = family.depth == CHAR
+    ignore = labels.regions.ignore
+    alone = chars & ~ignore & ~labels.in_pictures_with(~chars)
+    cause = "the picture has only single characters, which do not show where its words end"
+    cure = "Use labels that have words or lines, or leave out --to-level."
+    labels.flag_pictures(log, "cannot-relevel", labels.per_picture(alone) > 0, cause=cause, cure=cure)
+    mask: Mask = (chars & (family.holder >= 0)) | ((family.depth == PARAGRAPH) & family.holding(~chars))
+    return mask
+
+
+def without_blocks(labels: Labels, family: Family, kept: Mask, log: Log) -> tuple[Labels, Mask, int]:
+    """Gives up what is neither a word nor one line. Returns the regions that are still kept, and their number."""
+    regions = labels.regions
+    text = regions.text
+    has_rows = text.where(lambda own: len(own.strip().splitlines()) > 1, among=text.matches(r"[\n\r]"))
+    is_one_word = text.where(lambda own: len(own.split()) == 1, among=family.depth == PARAGRAPH)
+    blocks = (has_rows | ((family.depth == PARAGRAPH) & ~is_one_word)) & ~family.holding(family.depth != CHAR)
+    blocks &= kept & ~regions.ignore & (regions.shapes.counts > 0)
+    cause = "it may have several rows, and nothing shows where they lie"
+    labels, dropped = given_up(labels, blocks, log, cause, "Label its lines or its words.", text)
+    strays = kept & ~regions.ignore & (family.depth == CHAR)
+    labels, astray = given_up(labels, strays, log, "it is a character of no word or line", "", text)
+    return labels, kept & ~dropped & ~astray, int(blocks.sum() + strays.sum())
+
+
+def refuse_tracked(labels: Labels, changing: Mask, log: Log) -> None:
+    """A track is one text in many frames, and nothing tells which line or word of the next frame is the same."""
+    if (changing & from_video(labels)).any():
+        cause = "it belongs to a track of a video, and what it would be joined or cut into has none"
+        cure = "To use the frames as single pictures, write a format without tracks, as with --to ic15."
+        labels.flag_regions(log, "cannot-relevel", changing & track_ids(labels).present, cause=cause, cure=cure)
+
+
+def rebuilt(labels: Labels, parts: Sequence[tuple[Ints, Regions]], level: Level) -> tuple[Labels, Ints]:
+    """With these regions alone, each at the place of a row of the old ones. Returns those rows too."""
+    rows = np.concatenate([own for own, _ in parts])
+    order = np.argsort(rows, kind="stable")
+    regions = Regions.concat([own for _, own in parts])[order]
+    regions = regions.with_columns(level=level, parent=None, position=-1)
+    counts = np.bincount(labels.owner[rows], minlength=len(labels.pictures))
+    return replace(labels, regions=regions, offsets=offsets_of(counts)), rows[order]
