@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from rrcdata.tools.split.splitting import Split, split
     from rrcdata.tools.spreads import Spread
     from rrcdata.tools.summary import Summary
+    from rrcdata.tools.transform.transforming import Transformed, transform
     from rrcdata.tools.weak.labelling import PseudoLabelled, pseudo_label
     from rrcdata.viewer.drawing import Shown, show
 
@@ -78,6 +79,7 @@ __all__ = [
     "Spread",
     "StrongLexicons",
     "Summary",
+    "Transformed",
     "Validation",
     "Verdict",
     "WordList",
@@ -100,6 +102,7 @@ __all__ = [
     "show",
     "split",
     "submission",
+    "transform",
     "validate",
     "write",
 ]
@@ -133,6 +136,7 @@ _HOMES = {
     "tools.split.splitting": ("split", "Split"),
     "tools.spreads": ("Spread",),
     "tools.summary": ("Summary",),
+    "tools.transform.transforming": ("transform", "Transformed"),
     "tools.weak.labelling": ("pseudo_label", "PseudoLabelled"),
     "viewer.drawing": ("show", "Shown"),
 }

@@ -50,6 +50,7 @@ OUTPUTS = {
     "lexicon-apply": rrcdata.Applied,
     "split": rrcdata.Split,
     "filter": rrcdata.Filtered,
+    "transform": rrcdata.Transformed,
     "duplicates": rrcdata.Duplicates,
     "crop": rrcdata.Cropped,
     "pseudo-label": rrcdata.PseudoLabelled,

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from rrcdata.cli import checking, comparing, converting, lexicons, listing, managing, scoring
+from rrcdata.cli import checking, comparing, converting, lexicons, listing, managing, scoring, transforming
 from rrcdata.cli.printing import say, say_findings, say_json
 from rrcdata.core.findings import Result, RrcdataError, UsageError, misuse
 from rrcdata.core.version import __version__
@@ -32,6 +32,7 @@ COMMANDS: list[Command] = [
     managing.split,
     managing.merge,
     managing.filter,
+    transforming.transform,
     managing.duplicates,
     managing.crop,
     managing.pseudo_label,
@@ -49,6 +50,13 @@ GROUPS: dict[str, tuple[str, list[Command]]] = {
 
 
 class _Command(TyperCommand):
+    def make_parser(self, context: Any) -> Any:
+        """Typer has no annotation for a repeatable option with several values, so their names tell how many."""
+        for option in self.params:
+            if isinstance(option, TyperOption) and option.multiple and option.metavar:
+                option.nargs = len(option.metavar.split())
+        return super().make_parser(context)
+
     def parse_args(self, context: Any, args: list[str]) -> list[str]:
         """Of an option that is given twice, typer would forget the first value."""
         _, _, given = self.make_parser(context).parse_args(list(args))
