@@ -33,6 +33,11 @@ class Band(NamedTuple):
         return [(upper + lower) / 2 for upper, lower in zip(self.top, self.bottom, strict=True)]
 
     @property
+    def way(self) -> complex:
+        """From its start to its end."""
+        return (self.top[-1] + self.bottom[-1] - self.top[0] - self.bottom[0]) / 2
+
+    @property
     def length(self) -> float:
         return sum(abs(stop - start) for start, stop in pairwise(self.middle))
 
@@ -86,6 +91,11 @@ def bands_of(shapes: Shapes, tallest: Floats, *, predicted: bool) -> list[Band]:
     return [_band(shapes.ring(i), *row) for i, row in enumerate(rows)]
 
 
+def usual_band(ring: Floats, tallest: float) -> Band:
+    """For a simple outline whose first point says nothing."""
+    return _band(ring, False, False, tallest)
+
+
 def _band(ring: Floats, plain: bool, trusted: bool, tallest: float) -> Band:
     top, bottom = (ring[:2], ring[:1:-1]) if plain else sides(ring, trust_start=trusted)
     band = Band(_as_points(top), _as_points(bottom))
@@ -97,8 +107,7 @@ def _band(ring: Floats, plain: bool, trusted: bool, tallest: float) -> Band:
 
 
 def _in_usual_direction(band: Band) -> Band:
-    middle = band.middle
-    way = middle[-1] - middle[0]
+    way = band.way
     is_steep = abs(way.imag) > _STEEP * abs(way.real)
     progress = way.imag if is_steep else way.real
     return (band if progress >= 0 else band.reversed())._replace(is_column=is_steep)
@@ -150,9 +159,8 @@ def outline_round(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
 
 def _rectangle_along(bands: Sequence[Band], points: np.ndarray) -> Band:
     """It lies the way that the words do, unless their row gives a much smaller one."""
-    middles = [band.middle for band in bands]
-    own_way = sum(middle[-1] - middle[0] for middle in middles)
-    row = middles[-1][-1] - middles[0][0]
+    own_way = sum(band.way for band in bands)
+    row = bands[-1].middle[-1] - bands[0].middle[0]
     own, along_row = (_rectangle(points, way or 1) for way in (own_way, row))
     best = along_row if along_row.height < 0.85 * own.height else own
     return best._replace(is_column=bands[0].is_column)

@@ -4,6 +4,8 @@ Lengths are in heights of the words. Points and directions are complex numbers.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +16,9 @@ from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.grouping import Grouping
 from rrcdata.geometry.bands import Band
 
-GAP = 1.5  # the widest between two words of a line
+GAP = 1.75  # the widest between two words of a line
+_PLAIN_GAP = 0.55  # the share of that up to which a gap is never too wide
+_STRETCH = 3.5  # a wider gap ends a line if it is so many times the line's usual one, as between two columns
 _SIZE_RATIO = 2.0  # "a" is about half as high as "Jay"
 _TURN = np.radians(35)  # from the end of one word to the start of the next
 _LEVEL = 0.5  # the share of the lower word's height that must lie beside the other
@@ -74,7 +78,21 @@ def chains(ways: Sequence[Way]) -> Iterator[list[Way]]:
             chain = [index]
             while chain[-1] in following:
                 chain.append(following[chain[-1]])
-            yield [ways[each] for each in chain]
+            yield from _without_gutters([ways[each] for each in chain])
+
+
+def _without_gutters(line: list[Way]) -> Iterator[list[Way]]:
+    """A line with tight spaces ends at a gap that a loosely set one would span."""
+    gaps = [abs(way.band.middle[0] - last.band.middle[-1]) for last, way in pairwise(line)]
+    start = 0
+    if len(gaps) > 1:
+        heights = [way.band.height for way in line]
+        usual = median_low(gaps)
+        for stop, gap in enumerate(gaps, 1):
+            if gap > max(_PLAIN_GAP * line[stop].gap * max(heights[stop - 1 : stop + 1]), _STRETCH * usual):
+                yield line[start:stop]
+                start = stop
+    yield line[start:]
 
 
 def _links(ways: Sequence[Way]) -> Iterator[tuple[int, int]]:

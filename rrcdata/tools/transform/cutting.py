@@ -105,8 +105,7 @@ def _characters_by_word(words: list[str], chars: dict[int, str]) -> list[list[in
 
 def _round_characters(rows: list[int], bands: dict[int, Band], shapes: Shapes, line: Band | None) -> Floats:
     own = [bands[row].downwards() if line and line.is_column else bands[row] for row in rows]
-    way = own[0].middle[-1] - own[0].middle[0]
-    if ((own[-1].middle[0] - own[0].middle[0]) * way.conjugate()).real < 0:  # a script that runs leftwards
+    if ((own[-1].middle[0] - own[0].middle[0]) * own[0].way.conjugate()).real < 0:  # a script that runs leftwards
         own.reverse()
     return outline_round(own, list(map(shapes.ring, rows)))
 

@@ -15,7 +15,7 @@ from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.scripts import common_script
 from rrcdata.core.shapes import Shapes
-from rrcdata.geometry.bands import outline_round
+from rrcdata.geometry.bands import Band, outline_round
 from rrcdata.geometry.chains import GAP, Way, chains
 from rrcdata.geometry.polygons import made_valid
 from rrcdata.geometry.reading_order import from_the_top_left, rewound_from_the_start
@@ -25,6 +25,7 @@ from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform import levelling
 from rrcdata.tools.transform.extras import for_new_outlines, shared
 from rrcdata.tools.transform.family import LINE, WORD, Family
+from rrcdata.tools.transform.starts import with_plausible_starts
 from rrcdata.tools.transform.stated_lines import completed_lines, mean_confidence
 from rrcdata.tools.transform.typesetting import as_line, is_punctuation, is_wide, other_order
 
@@ -52,7 +53,9 @@ def to_lines(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Level
     labels, incomplete = completed_lines(labels, family, in_line, log)
 
     loose = kept & (family.depth == WORD)
-    lines = list(_found_lines(labels, family, loose, kept))
+    bands = levelling.bands_at(labels, loose & (labels.per_picture(loose) > 1)[labels.owner])
+    labels, bands = with_plausible_starts(labels, bands)
+    lines = list(_found_lines(labels, family, bands, kept))
     joined = marked(np.array([row for line in lines for row in line.rows], np.int64), len(kept))
     if keeps_tracks:
         levelling.refuse_tracked(labels, joined, log)
@@ -68,10 +71,9 @@ def to_lines(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Level
     return levelling.Levelled(result, int(joined.sum() + in_line.sum()), made, blocks + incomplete)
 
 
-def _found_lines(labels: Labels, family: Family, loose: Mask, kept: Mask) -> Iterator[_Line]:
+def _found_lines(labels: Labels, family: Family, bands: dict[int, Band], kept: Mask) -> Iterator[_Line]:
     """Those of two words or more. An unreadable word takes its place in a line, and so ends it."""
     regions = labels.regions
-    bands = levelling.bands_at(labels, loose & (labels.per_picture(loose) > 1)[labels.owner])
     texts = regions.text.tolist()
     ignore = regions.ignore.tolist()
     classes = regions.extra.map(lambda packed: str(class_of(packed))).or_else(str(None)).numbered()
