@@ -5,6 +5,7 @@ python scripts/measure_levels.py LABELS...
 For lines, the words lose their parents and their order, and are joined by their places. A line is right if it has the
 text of a stated line, blanks apart, and overlaps it. For words, the stated lines are cut, and each estimate is held
 against the stated word. A FUNSD entity on one row counts as a line, and characters count as words where there are none.
+Labels that have words alone are joined and then cut again.
 """
 
 import argparse
@@ -82,6 +83,27 @@ def measure_words(source):
     return list(map(iou, truth, (area_of(region) for sample in cut for region in sample.regions)))
 
 
+def is_alone(word, sample):
+    return any(line.text == word.text and set(line.points) == set(word.points) for line in sample.regions)
+
+
+def measure_there_and_back(source):
+    """For labels with words alone: the IoU of each after it was joined into a line and cut out again."""
+    lines = rrcdata.transform(source, to_level="line").dataset
+    ious = []
+    for truth, cut in zip(source, rrcdata.transform(lines, to_level="word").dataset, strict=True):
+        joined = {word for line in lines[truth.id].regions if " " in (line.text or "") for word in line.text.split()}
+        for word in truth.regions:
+            estimates = [area_of(each) for each in cut.regions if each.text == word.text]
+            if word.text in joined and not is_alone(word, lines[truth.id]):
+                ious.append(max(iou(area_of(word), each) for each in estimates))
+    return ious
+
+
+def share(part, whole):
+    return f"{part / whole:.2f}" if whole else ""
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("labels", nargs="+")
@@ -89,10 +111,9 @@ def main():
     for path in parser.parse_args().labels:
         source = rrcdata.read(path, skip_invalid=True)
         stated, found, right = measure_lines(source)
-        cells = [Path(path).name, stated, f"{right / max(stated, 1):.2f}", f"{right / max(found, 1):.2f}"]
-        ious = measure_words(source)
-        cells.append(len(ious))
-        cells += [f"{sum(values) / max(len(ious), 1):.2f}" for values in (ious, [each > 0.5 for each in ious])]
+        ious = measure_words(source) if stated else measure_there_and_back(source)
+        cells = [Path(path).name, stated, share(right, stated), share(right, found), len(ious)]
+        cells += [share(sum(ious), len(ious)), share(sum(each > 0.5 for each in ious), len(ious))]
         print(f"| {' | '.join(map(str, cells))} |")
 
 

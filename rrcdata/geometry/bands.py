@@ -88,7 +88,16 @@ def bands_of(shapes: Shapes, tallest: Floats, *, predicted: bool) -> list[Band]:
     trusted = (shapes.signed_areas() > 0) & ((shapes.counts == 4) | (not predicted))
     plain = trusted & convex_quads(shapes)
     rows = zip(plain.tolist(), trusted.tolist(), tallest.tolist(), strict=True)
-    return [_band(shapes.ring(i), *row) for i, row in enumerate(rows)]
+    bands = [_band(shapes.ring(i), *row) for i, row in enumerate(rows)]
+    for i in np.flatnonzero(~trusted & (shapes.counts > 4) & (not predicted)).tolist():
+        bands[i] = _upwards_if_listed_so(bands[i], complex(*shapes.ring(i)[0]))
+    return bands
+
+
+def _upwards_if_listed_so(band: Band, first: complex) -> Band:
+    """The spotters' copies of CTW1500 and Total-Text list outlines backwards, but still from where the text starts."""
+    starts_below = band.is_column and first == band.top[-1]
+    return band.reversed() if starts_below else band
 
 
 def usual_band(ring: Floats, tallest: float) -> Band:
@@ -136,9 +145,15 @@ def _in_perspective(band: Band, share: float) -> float:
 def rounded_like(ring: Floats, model: Floats) -> Floats:
     """In whole numbers if the model is, and if that leaves a valid outline."""
     whole: Floats = np.rint(ring) + 0.0  # no minus zero
-    if _is_whole(model) and shapely.Polygon(whole).is_valid:
+    if _is_whole(model) and is_sound(whole):
         return whole
     return np.round(ring, 6) + 0.0
+
+
+def is_sound(ring: Floats) -> bool:
+    """Whether it is simple and clockwise. Since y runs downwards, Shapely's names are swapped."""
+    outline = shapely.linearrings(ring)
+    return bool(shapely.is_valid(outline) and shapely.is_ccw(outline))
 
 
 def _is_whole(xy: Floats) -> bool:
@@ -148,7 +163,7 @@ def _is_whole(xy: Floats) -> bool:
 def outline_round(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
     """For the outlines of one line, in the order in which they lie: a rectangle, unless they bend."""
     xy = np.concatenate(rings)
-    rectangle = _rectangle_along(bands, xy[:, 0] + 1j * xy[:, 1])
+    rectangle = rectangle_along(bands, xy)
     if rectangle.height > _STRAIGHT * max(band.height for band in bands):
         return _bent_outline(bands, rings)
     ring = np.round(rectangle.ring(), 6) + 0.0
@@ -157,25 +172,26 @@ def outline_round(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
     return np.rint(_grown(rectangle, 0.71).ring()) + 0.0  # rounding moves a corner by less than that
 
 
-def _rectangle_along(bands: Sequence[Band], points: np.ndarray) -> Band:
-    """It lies the way that the words do, unless their row gives a much smaller one."""
+def rectangle_along(bands: Sequence[Band], xy: Floats) -> Band:
+    """Round these points. It lies the way that the words do, unless their row gives a much smaller one."""
     own_way = sum(band.way for band in bands)
     row = bands[-1].middle[-1] - bands[0].middle[0]
-    own, along_row = (_rectangle(points, way or 1) for way in (own_way, row))
+    own, along_row = (_rectangle(xy, way or 1) for way in (own_way, row))
     best = along_row if along_row.height < 0.85 * own.height else own
     return best._replace(is_column=bands[0].is_column)
 
 
-def _rectangle(points: np.ndarray, way: complex) -> Band:
+def _rectangle(xy: Floats, way: complex) -> Band:
     way /= abs(way)
-    turned = points / way
+    turned = (xy[:, 0] + 1j * xy[:, 1]) / way
     ends = (float(turned.real.min()), float(turned.real.max()))
     top, bottom = ([complex(x, y) * way for x in ends] for y in (turned.imag.min(), turned.imag.max()))
     return Band(top, bottom)
 
 
 def _grown(rectangle: Band, margin: float) -> Band:
-    (top_left, top_right), (bottom_left, bottom_right) = rectangle.top, rectangle.bottom
+    top_left, top_right = rectangle.top
+    bottom_left, bottom_right = rectangle.bottom
     right = margin * (top_right - top_left) / abs(top_right - top_left)
     down = right * 1j
     top = [top_left - right - down, top_right + right - down]
@@ -187,8 +203,7 @@ def _bent_outline(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
     words = shapely.union_all(shapely.make_valid([shapely.Polygon(ring) for ring in rings]))
     joined = Band([point for band in bands for point in band.top], [point for band in bands for point in band.bottom])
     ring = rounded_like(joined.ring(), np.concatenate(rings))
-    outline = shapely.Polygon(ring)
-    if outline.is_valid and outline.exterior.is_ccw and outline.intersection(words).area >= _COVERED * words.area:
+    if is_sound(ring) and shapely.Polygon(ring).intersection(words).area >= _COVERED * words.area:
         return ring
     bridges = (
         shapely.MultiPoint(as_xy([last.top[-1], last.bottom[-1], band.top[0], band.bottom[0]])).convex_hull
@@ -196,7 +211,7 @@ def _bent_outline(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
     )
     whole = shapely.union_all([words, *bridges])
     ring = _exterior(whole if isinstance(whole, shapely.Polygon) else whole.convex_hull)
-    if not shapely.Polygon(ring).is_valid:
+    if not is_sound(ring):
         ring = _exterior(whole.convex_hull)
     return starting_near(ring, as_xy(bands[0].top)[0])
 
@@ -204,4 +219,4 @@ def _bent_outline(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
 def _exterior(polygon: shapely.Geometry) -> Floats:
     exterior = shapely.get_exterior_ring(polygon)
     ring = np.round(shapely.get_coordinates(exterior)[:-1], 6) + 0.0
-    return ring if shapely.is_ccw(exterior) else ring[::-1]  # y runs downwards, so the names are swapped
+    return ring if shapely.is_ccw(exterior) else ring[::-1]

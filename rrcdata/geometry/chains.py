@@ -20,7 +20,7 @@ GAP = 1.75  # the widest between two words of a line
 _PLAIN_GAP = 0.55  # the share of that up to which a gap is never too wide
 _STRETCH = 3.5  # a wider gap ends a line if it is so many times the line's usual one, as between two columns
 _SIZE_RATIO = 2.0  # "a" is about half as high as "Jay"
-_TURN = np.radians(35)  # from the end of one word to the start of the next
+_TURN = np.radians(35)  # from the end of one word to the start of the next; up to twice that for bent words
 _LEVEL = 0.5  # the share of the lower word's height that must lie beside the other
 _OVERLAP = 0.5  # the share of the shorter word that may lie on the other
 _BLOCK = 256  # words whose neighbours are looked up at once, which bounds the memory where many lie in a heap
@@ -149,8 +149,10 @@ def _costs(first: _Ends, second: _Ends) -> Floats:
     gap = step.real
     shift = np.abs(step.imag)
     small = np.where(first.height < second.height, first.is_small, second.is_small)
+    bend = sum(np.angle(each.leaving / each.entering) for each in (first, second)) * np.sign(turn)
 
-    fits = (first.group == second.group) & (first.word != second.word) & (np.abs(turn) <= _TURN)
+    fits = (first.group == second.group) & (first.word != second.word)
+    fits &= np.abs(turn) <= _TURN + np.clip(bend, 0, _TURN)
     fits &= small | (higher <= _SIZE_RATIO * lower)
     fits &= (higher + lower) / 2 - shift >= np.where(small, 0, _LEVEL) * lower
     fits &= (gap > -_OVERLAP * np.minimum(first.length, second.length)) & (gap <= first.gap * higher)

@@ -1,6 +1,5 @@
 """From lines to words."""
 
-from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -11,7 +10,7 @@ from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.scripts import script_of_text
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import is_mark
-from rrcdata.geometry.bands import Band, outline_round, pieces, rounded_like
+from rrcdata.geometry.bands import Band, is_sound, outline_round, pieces, rectangle_along, rounded_like
 from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform import levelling
 from rrcdata.tools.transform.extras import for_new_outlines
@@ -23,13 +22,17 @@ from rrcdata.tools.transform.typesetting import word_spans
 def to_words(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Levelled:
     labels = levelling.with_marks_flagged(labels)
     family = Family(labels)
-    others = levelling.superfluous(labels, family, log) | _has_its_words(labels, family)
+    with_words = _has_its_words(labels, family)
+    stated = _partly_stated(labels, family, with_words)
+    with_words[list(stated)] = False
+    others = levelling.superfluous(labels, family, log) | with_words
     labels.flag_regions(log, "other-levels", others, cause="left out, since the result has words alone")
     _refuse_crops(labels, ~others, log)
-    labels, kept, blocks = levelling.without_blocks(labels, family, ~others, log)
+    labels, kept, blocks = levelling.without_blocks(labels, family, ~others, "word", log)
 
     regions = labels.regions
     textless = kept & (family.depth == LINE) & ~regions.ignore & ~regions.text.present
+    textless &= (labels.pictures.kind == "scene")[labels.owner]
     cause = "the line has no text that would show where its words end"
     labels, dropped = given_up(labels, textless, log, cause, "Label its text or its words.", regions.text)
     kept &= ~dropped
@@ -42,8 +45,10 @@ def to_words(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Level
     whole = np.flatnonzero(kept & ~cut)
     lines = np.repeat(np.flatnonzero(cut), [len(own) for own in rings]).astype(np.int64)
     words = _as_words(labels.regions[lines], labels.regions.text[cut].tolist(), rings)
-    result, _ = levelling.rebuilt(labels, [(whole, labels.regions[whole]), (lines, words)], "word")
-    return levelling.Levelled(result, int(cut.sum()), len(words), blocks + int(textless.sum()))
+    positions = (position for own in rings for position in range(len(own)))
+    new = np.flatnonzero([own not in stated.get(line, ()) for line, own in zip(lines.tolist(), positions, strict=True)])
+    result, _ = levelling.rebuilt(labels, [(whole, labels.regions[whole]), (lines[new], words[new])], "word")
+    return levelling.Levelled(result, int(cut.sum()), len(new), blocks + int(textless.sum()))
 
 
 def _has_its_words(labels: Labels, family: Family) -> Mask:
@@ -52,6 +57,21 @@ def _has_its_words(labels: Labels, family: Family) -> Mask:
     words = (family.depth == WORD) & (regions.parent.present | ~regions.ignore)
     lines: Mask = (family.depth == LINE) & family.holding(words)
     return lines
+
+
+def _partly_stated(labels: Labels, family: Family, lines: Mask) -> dict[int, set[int]]:
+    """The lines of which only some words are stated, with the positions of those. The rest must not be lost."""
+    regions = labels.regions
+    lines = lines & _spaced(labels) & ~family.holding(regions.ignore)
+    texts = regions.text.or_else("").tolist() if lines.any() else []
+    stated = {}
+    for line, rows in family.parts((family.depth == WORD) & family.within(lines)).each():
+        words = texts[line].split()
+        remaining = enumerate(words)
+        found = [next((i for i, word in remaining if word == texts[row].strip()), -1) for row in rows]
+        if len(rows) < len(words) and -1 not in found:
+            stated[line] = set(found)
+    return stated
 
 
 def _spaced(labels: Labels) -> Mask:
@@ -85,7 +105,7 @@ def _outlines_of_words(labels: Labels, family: Family, cut: Mask, log: Log) -> l
         if groups:
             outlines.append([_round_characters(group, bands, shapes, bands.get(row)) for group in groups])
         elif row in bands:
-            outlines.append(list(_estimates(bands[row], text, shapes.ring(row))))
+            outlines.append(_estimates(bands[row], text, shapes.ring(row)))
             estimated.append(row)
         else:
             outlines.append([shapes.ring(row)] * len(words))
@@ -110,9 +130,13 @@ def _round_characters(rows: list[int], bands: dict[int, Band], shapes: Shapes, l
     return outline_round(own, list(map(shapes.ring, rows)))
 
 
-def _estimates(band: Band, text: str, ring: Floats) -> Iterator[Floats]:
-    for piece in pieces(band, word_spans(text)):
-        yield rounded_like(piece.ring(), ring)
+def _estimates(band: Band, text: str, ring: Floats) -> list[Floats]:
+    """An outline too ragged to have a top and a bottom is cut like the rectangle round it."""
+    spans = word_spans(text)
+    rings = [rounded_like(piece.ring(), ring) for piece in pieces(band, spans)]
+    if all(map(is_sound, rings)):
+        return rings
+    return [rounded_like(piece.ring(), ring) for piece in pieces(rectangle_along([band], ring), spans)]
 
 
 def _as_words(lines: Regions, texts: list[str], rings: list[list[Floats]]) -> Regions:

@@ -56,7 +56,7 @@ class Family:
         whole = np.flatnonzero(holders)[pairs.detection]
         cared = regions.cared
         fits = np.array(list(map(_may_be_part, regions.text[part], regions.text[whole])), bool)
-        fits = ~cared[part] | (fits & (cared[whole] | (self.depth[part] == CHAR)))
+        fits = (fits & cared[whole]) | ~cared[part] | (self.depth[part] == CHAR)
         self.holder[part[fits]] = whole[fits]
 
     def within(self, holders: Mask) -> Mask:

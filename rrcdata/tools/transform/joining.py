@@ -49,7 +49,7 @@ def to_lines(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Level
     in_line = (family.depth == WORD) & family.within(family.depth == LINE)
     others = levelling.superfluous(labels, family, log) | in_line
     labels.flag_regions(log, "other-levels", others, cause="left out, since the result has lines alone")
-    labels, kept, blocks = levelling.without_blocks(labels, family, ~others, log)
+    labels, kept, blocks = levelling.without_blocks(labels, family, ~others, "line", log)
     labels, incomplete = completed_lines(labels, family, in_line, log)
 
     loose = kept & (family.depth == WORD)

@@ -11,7 +11,7 @@ from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Level, Regions
 from rrcdata.core.tracks import from_video, track_ids
 from rrcdata.geometry.bands import Band, bands_of, solid
-from rrcdata.tools.transform.family import CHAR, PARAGRAPH, Family
+from rrcdata.tools.transform.family import CHAR, LINE, PARAGRAPH, Family
 from rrcdata.tools.transform.retexting import given_up
 from rrcdata.tools.transform.typesetting import tallest
 
@@ -51,13 +51,14 @@ def superfluous(labels: Labels, family: Family, log: Log) -> Mask:
     return mask
 
 
-def without_blocks(labels: Labels, family: Family, kept: Mask, log: Log) -> tuple[Labels, Mask, int]:
-    """Gives up what is neither a word nor one line. Returns the regions that are still kept, and their number."""
+def without_blocks(labels: Labels, family: Family, kept: Mask, level: Level, log: Log) -> tuple[Labels, Mask, int]:
+    """Gives up what is neither a word nor one line. Returns the regions that are still kept, and how many failed."""
     regions = labels.regions
     text = regions.text
     has_rows = text.where(lambda own: len(own.strip().splitlines()) > 1, among=text.matches(r"[\n\r]"))
     is_one_word = text.where(lambda own: len(own.split()) == 1, among=family.depth == PARAGRAPH)
-    blocks = (has_rows | ((family.depth == PARAGRAPH) & ~is_one_word)) & ~family.holding(family.depth != CHAR)
+    has_rows &= (family.depth != LINE) | (level == "word")  # a stated line is taken at its word
+    blocks = has_rows | ((family.depth == PARAGRAPH) & ~is_one_word)
     blocks &= kept & ~regions.ignore & (regions.shapes.counts > 0)
     cause = "it may have several rows, and nothing shows where they lie"
     labels, dropped = given_up(labels, blocks, log, cause, "Label its lines or its words.", text)

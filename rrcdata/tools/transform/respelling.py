@@ -9,6 +9,7 @@ from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.holding import edited
 from rrcdata.core.labels import Labels
+from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform.family import CHAR, LINE, PARAGRAPH, Family, Parts
 from rrcdata.tools.transform.steps import MARK, Places, Step
 
@@ -35,18 +36,20 @@ class Respelling:
         self.texts = step.column(old)
         if (self.family.holder >= 0).any() and (self.texts != old).any():
             depth = self.family.depth
+            direct = self.texts
+            # A word that goes takes a space along, in its line and then in its paragraph.
+            emptied = (direct.sizes() == 0) & (old.sizes() > 0) & (depth != CHAR)
             for holders in (LINE, PARAGRAPH):
-                self._settle(step, old, (depth != CHAR) & self.family.within(depth == holders))
-            self._settle(step, old, depth == CHAR)
+                untidy = self.family.holding(emptied | (self.texts != direct)) & direct.matches(r"\s")
+                self._settle(step, old, (depth != CHAR) & self.family.within(depth == holders), untidy)
+            self._settle(step, old, depth == CHAR, np.zeros(len(old), bool))
         return int(np.count_nonzero(self.texts != old))
 
-    def _settle(self, step: Step, old: Texts, chosen: Mask) -> None:
+    def _settle(self, step: Step, old: Texts, chosen: Mask, untidy: Mask) -> None:
         parts = self.family.parts(chosen & ~self.gone)
         if not len(parts.holders):
             return
-        emptied = (self.texts.sizes() == 0) & (old.sizes() > 0) & (self.family.depth != CHAR)
-        has_spare_blanks = self.family.holding(emptied)[parts.holders] & self.texts[parts.holders].matches(r"\s")
-        doubtful = _spell(old, parts) & (~_spell(self.texts, parts) | has_spare_blanks)
+        doubtful = _spell(old, parts) & (~_spell(self.texts, parts) | untidy[parts.holders])
         if not doubtful.any():
             return
         before = old.or_else("").tolist()
@@ -57,6 +60,8 @@ class Respelling:
             else:
                 self._pass_down(step, holder, rows, before, after)
         self.texts = Texts.of(after)
+        merged = self.gone | marked(np.fromiter(self.absorbed, np.int64), len(old))
+        self.gone |= self.family.within(merged)
 
     def _parts_decide(self, step: Step, whole: str, rows: list[int], changed: list[bool]) -> bool:
         """Characters never do, and lines always. Words do, unless the change is one that spans several."""
@@ -82,8 +87,6 @@ class Respelling:
             for other in others:
                 self.absorbed.setdefault(first, []).extend([other, *self.absorbed.pop(other, [])])
                 self.gone[other] = True
-            if others:
-                self.gone |= self.family.within(np.isin(np.arange(len(before)), [first, *others]))
 
 
 def _spell(texts: Texts, parts: Parts) -> Mask:
