@@ -31,6 +31,7 @@ COMMANDS = {
     "weak": lexicon.weak,
     "charset": lexicon.charset,
     "filter": lambda source: rrcdata.filter(source, min_length=3, split="train", exclude_ids=["img_2"]),
+    "transform": lambda source: rrcdata.transform(source, case="lower", replace=[("to", "")], to_level="line"),
     "filter by script": lambda source: rrcdata.filter(source, script="latin", drop_empty=True),
 }
 

@@ -14,6 +14,7 @@ SCENES = ["cvat", "doctr", "hf", "labelme", "labelstudio", "mmocr", "paddle", "p
 CROPS = ["art", "doctr", "hf", "ic03", "lmdb", "mmocr", "sidecar", "table", "word-list", "words"]
 OPERATIONS = {
     "filter": lambda format: rrcdata.filter("a", "copy/"),
+    "transform": lambda format: rrcdata.transform("a", "copy/", case="upper"),
     "repair": lambda format: rrcdata.repair("a", "copy/"),
     "merge": lambda format: rrcdata.merge(["a", "b"], "copy/", prefix=True),
     "split": lambda format: [
