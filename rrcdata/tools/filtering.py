@@ -180,7 +180,7 @@ def _select(
     emptied = source.profile.pictures and not result.profile.pictures
     if emptied or (source.profile.regions and result.profile.ignored == result.profile.regions):
         log.add("nothing-left")
-    return BatchOutcome(_with_headers(result, source), {"failed_regions": sum(failures), "leaks": tuple(leaks)})
+    return BatchOutcome(with_headers(result, source), {"failed_regions": sum(failures), "leaks": tuple(leaks)})
 
 
 def _survivors(labels: Labels, conditions: Conditions) -> Mask:
@@ -189,7 +189,7 @@ def _survivors(labels: Labels, conditions: Conditions) -> Mask:
     return worth_keeping(passing, conditions)
 
 
-def _with_headers(result: Spool, source: Spool) -> Spool:
+def with_headers(result: Spool, source: Spool) -> Spool:
     """The pictures that carried a header may all have gone."""
     if not source.profile.extras or not any(has_headers(batch.pictures) for batch in source):
         return result
