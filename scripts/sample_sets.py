@@ -1,8 +1,7 @@
-"""Three small training sets in three formats, for docs/corpus.md. Each has an img_1, and two hide a test picture."""
+"""Three small training sets in three formats, for docs/corpus.md. Each has an img_1, and two hide copies."""
 
 import json
 import random
-from pathlib import Path
 
 from PIL import Image, ImageDraw
 
@@ -32,9 +31,9 @@ def scene(rng, draw_word, *, whole_lines):
     return image, regions
 
 
-def copy_of(folder, number, labelled, scale):
-    """A test picture as it turns up on the web: in another size, and compressed again."""
-    with Image.open(folder / f"images/img_{number}.jpg") as image:
+def copy_of(path, labelled, scale):
+    """A picture as it turns up on the web: in another size, and compressed again."""
+    with Image.open(path) as image:
         resized = image.resize((round(image.width * scale), round(image.height * scale)))
     regions = [([(round(x * scale), round(y * scale)) for x, y in points], text) for points, text in labelled]
     return resized, regions
@@ -64,15 +63,24 @@ def write_labelme(folder, scenes):
         (folder / f"images/{name}.json").write_text(json.dumps(document))
 
 
-def write_sets(folder: Path, test_scenes, draw_word):
+def write_set(folder, scenes, write_labels):
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    for name, (image, _) in scenes.items():
+        image.save(folder / f"images/{name}.jpg", quality=80)
+    write_labels(folder, scenes)
+
+
+def write_sets(folder, test_scenes, draw_word):
     rng = random.Random(11)
-    leaks = {"streets": copy_of(folder, 2, test_scenes[1], 1), "signs": copy_of(folder, 4, test_scenes[3], 0.75)}
-    for name, write in {"streets": write_icdar, "shops": write_paddle, "signs": write_labelme}.items():
-        numbers = range(1, PICTURES + 1)
-        scenes = {f"img_{number}": scene(rng, draw_word, whole_lines=name == "shops") for number in numbers}
-        if name in leaks:
-            scenes["img_7"] = leaks[name]
-        (folder / f"sets/{name}/images").mkdir(parents=True, exist_ok=True)
-        for picture, (image, _) in scenes.items():
-            image.save(folder / f"sets/{name}/images/{picture}.jpg", quality=80)
-        write(folder / f"sets/{name}", scenes)
+
+    def scenes(*, whole_lines=False):
+        return {f"img_{i + 1}": scene(rng, draw_word, whole_lines=whole_lines) for i in range(PICTURES)}
+
+    streets = scenes() | {"img_7": copy_of(folder / "images/img_2.jpg", test_scenes[1], 1)}
+    write_set(folder / "sets/streets", streets, write_icdar)
+    write_set(folder / "sets/shops", scenes(whole_lines=True), write_paddle)
+    copies = {
+        "img_4": copy_of(folder / "sets/streets/images/img_3.jpg", streets["img_3"][1], 0.75),
+        "img_7": copy_of(folder / "images/img_4.jpg", test_scenes[3], 0.75),
+    }
+    write_set(folder / "sets/signs", scenes() | copies, write_labelme)

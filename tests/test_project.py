@@ -16,6 +16,7 @@ import pytest
 import rrcdata
 from rrcdata.core.codes import CODES
 from rrcdata.scoring.registry import PROTOCOLS, resolve_protocol
+from tests.helpers import ids, texts
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -80,6 +81,21 @@ def test_the_table_of_engines_is_what_their_runs_give(cli, sample):
     page = ROOT / "docs/engines.md"
     assert cli(*commands(page)[0]).status == 0
     assert Path("engines.md").read_text("utf-8").partition("\n\n")[0] in page.read_text("utf-8")
+
+
+def test_the_training_corpus_is_free_of_leaks(cli, sample):
+    for arguments in commands(ROOT / "docs/corpus.md"):
+        assert cli(*arguments).status == 0, arguments
+    everything = {each.id for each in rrcdata.read("corpus/all.parquet")}
+    parts = {part: rrcdata.read(f"corpus/final/{part}.parquet") for part in ("train", "val")}
+    assert everything - {*ids(parts["train"]), *ids(parts["val"])} == {"streets/img_3", "streets/img_7", "signs/img_7"}
+    assert ids(parts["val"]) == ["shops/images/img_8", "signs/img_4"]
+    for part, scenes in parts.items():
+        words = sorted(texts(scenes))
+        assert len(words) == 4 * len(scenes) and all(re.fullmatch(r"[A-Za-z0-9']+", word) for word in words)
+        for written in (f"lmdb/{part}", f"paddle_det/{part}", f"paddle_rec/{part}.txt"):
+            assert sorted(texts(rrcdata.read(f"corpus/{written}"))) == words, written
+    assert rrcdata.info("corpus/lmdb/train").sources == {"shops": 28, "signs": 24, "streets": 24}
 
 
 def test_the_demo_commands_print_their_results(cli, sample):

@@ -141,11 +141,11 @@ def backgrounds(labels: Labels) -> Texts:
 def as_released(labels: Labels) -> Mask:
     """The regions that are as SynthText and IIIT 5K give them, whose names alone could be anybody's.
 
-    Other formats state no level, or put their words in lines, or keep notes on them.
+    Other formats state no level, or put their words in lines, or keep notes on them. The level may be any, since
+    `transform` joins words into lines.
     """
     regions = labels.regions
-    stated = (regions.level == "word") | (regions.level == "char")
-    return stated & ~regions.parent.present & ~regions.extra.present
+    return regions.level.present & ~regions.parent.present & ~regions.extra.present
 
 
 def _join(grouping: Grouping[str], names: list[str], keys: Keys) -> None:

@@ -14,11 +14,11 @@ from rrcdata.checks.text_rules import read_charset
 from rrcdata.core.arrays import Mask
 from rrcdata.core.boundary import UNCHECKED, Confidence, Count, Positive, public
 from rrcdata.core.findings import Log, misuse
-from rrcdata.core.headers import has_headers, with_headers_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import as_list, regex
 from rrcdata.files.source import StrPath
 from rrcdata.files.spool import Spool
+from rrcdata.pipeline.lasting_headers import with_headers
 from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.results import Changed, Input
 from rrcdata.pipeline.runner import BatchOutcome, run
@@ -187,12 +187,3 @@ def _survivors(labels: Labels, conditions: Conditions) -> Mask:
     """A trial, which tells nothing: the regions that fail are counted once it is known which pictures stay."""
     passing, _ = with_passing_regions(labels, conditions, Log())
     return worth_keeping(passing, conditions)
-
-
-def with_headers(result: Spool, source: Spool) -> Spool:
-    """The pictures that carried a header may all have gone."""
-    if not source.profile.extras or not any(has_headers(batch.pictures) for batch in source):
-        return result
-    (completed,) = with_headers_of(source.without_regions(), [result.without_regions()])
-    columns = (completed.pictures.extra[rows] for rows in result.per_batch(np.arange(len(completed.pictures))))
-    return Spool(batch.with_pictures(extra=column) for batch, column in zip(result, columns, strict=True))

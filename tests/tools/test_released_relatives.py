@@ -45,6 +45,10 @@ def test_renderings_stay_with_their_background(synthtext, level):
     assert_every_division_is_clean("all.parquet")
 
 
+def test_renderings_stay_together_once_their_words_are_lines(synthtext):
+    assert_every_division_is_clean(rrcdata.transform("st", to_level="line"))
+
+
 def test_crops_remember_their_background(synthtext):
     rrcdata.crop("st", "crops", style="upright")
     assert_every_division_is_clean("crops")

@@ -11,10 +11,10 @@ from rrcdata.core.findings import Place, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.files.source import StrPath
+from rrcdata.pipeline.lasting_headers import with_headers
 from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.results import Changed, Input
 from rrcdata.pipeline.runner import BatchOutcome, Job, run
-from rrcdata.tools.filtering import with_headers
 from rrcdata.tools.transform.cutting import to_words
 from rrcdata.tools.transform.joining import to_lines
 from rrcdata.tools.transform.retexting import retexted
