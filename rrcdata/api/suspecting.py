@@ -1,0 +1,144 @@
+"""`suspects`: the labels that are most likely to be wrong."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+
+from rrcdata.api.comparing import Methods
+from rrcdata.api.naming import named_methods
+from rrcdata.core.boundary import Count, public
+from rrcdata.core.findings import Log, Place, Result, RrcdataError, with_flag
+from rrcdata.core.labels import Labels
+from rrcdata.core.straightening import refuse_straightened
+from rrcdata.core.tracks import from_video
+from rrcdata.files.source import StrPath
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions, one_for_each
+from rrcdata.pipeline.results import Input
+from rrcdata.scoring.evaluation import load_sides
+from rrcdata.scoring.mismatches import Side, check_sides, flag_other_units, with_given_sizes
+from rrcdata.scoring.pairing import PairedLabels, line_up
+from rrcdata.scoring.unknown_frames import on_known_frames
+from rrcdata.tools.differences.matching import match
+from rrcdata.tools.differences.ranking import Ranking, Suspect
+from rrcdata.tools.differences.tables import check_name, write_list
+from rrcdata.tools.differences.witnesses import Witness, hear, judged_labels
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suspects(Result):
+    """`kinds` counts all the suspects, even where `top` has cut the list short."""
+
+    images: int
+    regions: int  # the labels that were judged
+    methods: tuple[str, ...]  # without those that repeat another
+    kinds: dict[str, int]
+    destination: str | None
+    suspects: tuple[Suspect, ...]
+
+
+@public
+def suspects(
+    truth: Input,
+    *predictions: Methods,
+    top: Count | None = None,
+    output: StrPath | None = None,
+    gt_format: str | None = None,
+    pred_format: str | Sequence[str] | None = None,
+    strict: bool = False,
+    force: bool = False,
+    **reading: Unpack[ReadingKeywords],
+) -> Suspects:
+    """Rank the labels by how firmly the methods agree with each other against them. Nothing is changed.
+
+    Methods are given as to `compare`. `top` keeps only the likeliest, and `output` names a .csv file for the list.
+    """
+    check_name(output)
+    sources, _ = named_methods(predictions)
+    formats = one_for_each(pred_format, len(sources), "--pred-from")
+    options = ReadOptions.of(reading)
+    log = Log()
+    sides = [(truth, gt_format), *zip(sources.values(), formats, strict=True)]
+    read = load_sides(sides, options, log, of_masks=False)
+    methods = _distinct(dict(zip(sources, _lined_up(read, sides[0], options, log), strict=True)), log)
+
+    labels = next(iter(methods.values())).truth
+    judged = judged_labels(labels)
+    witnesses = [hear(name, judged, paired) for name, paired in methods.items()]
+    _tell_of(witnesses, judged, log)
+    log.check(strict=strict)
+    ranking = Ranking.of(judged, witnesses)
+    listed = ranking.suspects(labels, top)
+    if output is not None:
+        write_list(output, Suspect, listed, read, log, force=force)
+    return Suspects(
+        findings=log.findings,
+        images=len(judged.pictures),
+        regions=int((~judged.regions.ignore).sum()),
+        methods=tuple(methods),
+        kinds=ranking.counts(),
+        destination=None if output is None else str(output),
+        suspects=listed,
+    )
+
+
+def _lined_up(read: list[Labels], side: Side, options: ReadOptions, log: Log) -> list[PairedLabels]:
+    """With the checks of `evaluate`, since results that do not belong to the truth would accuse every label."""
+    truth, *methods = read
+    for labels in read if (truth.pictures.kind == "scene").any() else ():
+        refuse_straightened(labels)
+    for found in methods:
+        check_sides(truth, found, side, log)
+    if all(from_video(labels).any() for labels in read):
+        methods = [on_known_frames(truth, found, log) for found in methods]
+    truth = with_given_sizes(truth, methods, options)
+    logs = [Log() for _ in methods]
+    try:
+        lined_up = [line_up(truth, found, own) for found, own in zip(methods, logs, strict=True)]
+    except RrcdataError as error:
+        raise RrcdataError(with_flag(error.findings, "--pred-from")) from None
+    log.extend(dict.fromkeys(finding for own in logs for finding in own.findings))  # the truth's come with each
+    for paired in lined_up:
+        flag_other_units(paired.truth, paired.found, log)
+    log.check()
+    return lined_up
+
+
+def _distinct(methods: dict[str, PairedLabels], log: Log) -> dict[str, PairedLabels]:
+    kept: dict[str, PairedLabels] = {}
+    for name, paired in methods.items():
+        twin = next((other for other in kept if _same_results(kept[other].found, paired.found)), None)
+        if twin is None:
+            kept[name] = paired
+        else:
+            log.add("same-method", Place(detail=f"{name} repeats {twin}"))
+    return kept
+
+
+def _same_results(first: Labels, second: Labels) -> bool:
+    """In any order and any format, even one that has rounded the outlines or dropped the confidences."""
+    if not np.array_equal(first.counts, second.counts) or set(first.regions.text) != set(second.regions.text):
+        return False
+    table = match(first, second)
+    ours = first.regions
+    theirs = table.partners
+    gaps = np.abs(ours.confidence.to_numpy(np.nan) - theirs.confidence.to_numpy(np.nan))
+    shifts = np.abs(ours.shapes.bounds() - theirs.shapes.bounds())
+    return not (table.removed.any() or (ours.text != theirs.text).any() or (gaps > 1e-3).any() or (shifts > 0.5).any())
+
+
+def _tell_of(witnesses: list[Witness], truth: Labels, log: Log) -> None:
+    """What each method has no say in. If none has a say in anything, an empty list would look like a clean result."""
+    for witness in witnesses:
+        cause = f"{witness.name} has no result for it, and so no say in its labels"
+        truth.flag_pictures(log, "not-predicted", ~witness.answered, cause=cause, cure="")
+        if witness.habits.own:
+            ignored = " and ".join(habit.name for habit in witness.habits.own)
+            cause = f"{witness.name} differs from the labels in {ignored} throughout, so it has no say in that"
+            log.add("not-compared", cause=cause, cure="", severity="info")
+    heard = (each.text.present.any() or len(each.strays.regions) or (each.iou >= 0).any() for each in witnesses)
+    if (~truth.regions.ignore).any() and not any(heard):
+        cause = "the predictions have no text or outline that can be held against any label"
+        cure = "Check that they are for these pictures, and that they have texts if the labels are of crops."
+        log.add("not-compared", cause=cause, cure=cure)

@@ -1,0 +1,1 @@
+"""What differs between two sets of labels, and which labels several methods contradict."""

@@ -1,0 +1,121 @@
+"""The list of changes, in the order of the pictures."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.ids import natural_key
+from rrcdata.core.labels import Labels, Pictures, Regions
+from rrcdata.tools.differences.changes import MAIN, Changes
+from rrcdata.tools.differences.tables import Points, points_of
+
+_VALUES: dict[str, Callable[[Any, int], object]] = {
+    "size": lambda pictures, i: "{}x{}".format(*pictures[i : i + 1].sizes[0]) if pictures.width[i] else None,
+    "labelled": lambda pictures, i: bool(pictures.labelled[i]),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """A region or a picture that changed. `changes` has the keys that it is counted under.
+
+    Regions go by their index in their picture, in each side's own file.
+    """
+
+    image: str
+    changes: tuple[str, ...]
+    old_region: int | None = None
+    new_region: int | None = None
+    old_text: str | None = None
+    new_text: str | None = None
+    old_points: Points | None = None
+    new_points: Points | None = None
+    iou: float | None = None
+    detail: str | None = None  # what the other fields do not show
+
+
+def listed(changes: Changes) -> tuple[Difference, ...]:
+    rows = [*_of_pictures(changes), *_of_old_regions(changes), *_of_added_regions(changes)]
+    return tuple(sorted(rows, key=lambda row: natural_key(row.image)))
+
+
+def _of_pictures(changes: Changes) -> Iterator[Difference]:
+    versions = changes.versions
+    masks = {"pictures_added": ~versions.in_old, "pictures_removed": ~versions.in_new} | changes.of_pictures
+    index, names = _changed(masks)
+    for i, image, own in zip(index.tolist(), versions.old.pictures.id[index], names, strict=True):
+        others = [name for name in own if name in changes.of_pictures]
+        details = [_before_and_after(name, versions.old.pictures, i, versions.new.pictures, i) for name in others]
+        yield Difference(image, own, detail="; ".join(details) or None)
+
+
+def _of_old_regions(changes: Changes) -> Iterator[Difference]:
+    old = changes.versions.old
+    new = changes.versions.new
+    table = changes.table
+    index, names = _changed({"removed": table.removed} | changes.of_regions)
+    partner = table.partner[index]
+    after = _described(new, partner[partner >= 0])
+    images = old.pictures.id[old.owner[index]]
+    rows = zip(index.tolist(), partner.tolist(), images, names, _described(old, index), table.iou(index), strict=True)
+    for i, j, image, own, (position, text, points), iou in rows:
+        new_position, new_text, new_points = next(after) if j >= 0 else (None, None, None)
+        others = [name for name in own if name not in ("removed", *MAIN)]
+        details = [_before_and_after(name, old.regions, i, new.regions, j) for name in others]
+        if "retexted" in own and text is not None and new_text is not None and _look_alike(text, new_text):
+            details.insert(0, f"text {text!a} became {new_text!a}")
+        overlap = None if np.isnan(iou) else round(float(iou), 4)
+        detail = "; ".join(details) or None
+        yield Difference(image, own, position, new_position, text, new_text, points, new_points, overlap, detail)
+
+
+def _of_added_regions(changes: Changes) -> Iterator[Difference]:
+    new = changes.versions.new
+    index = np.flatnonzero(changes.table.added)
+    images = changes.versions.old.pictures.id[new.owner[index]]
+    for image, (position, text, points) in zip(images, _described(new, index), strict=True):
+        yield Difference(image, ("added",), new_region=position, new_text=text, new_points=points)
+
+
+def _changed(masks: dict[str, Mask]) -> tuple[Ints, list[tuple[str, ...]]]:
+    """The rows where any mask holds, and for each the names of those that do."""
+    bits = np.sum([mask.astype(np.int16) << bit for bit, mask in enumerate(masks.values())], axis=0)
+    index = np.flatnonzero(bits)
+    codes = bits[index].tolist()
+    names = {code: tuple(name for bit, name in enumerate(masks) if code >> bit & 1) for code in set(codes)}
+    return index, [names[code] for code in codes]
+
+
+def _described(labels: Labels, index: Ints) -> Iterator[tuple[int, str | None, Points | None]]:
+    regions = labels.regions[index]
+    return zip(labels.positions()[index].tolist(), regions.marked_texts(), points_of(regions.shapes), strict=True)
+
+
+def _before_and_after(name: str, old: Pictures | Regions, i: int, new: Pictures | Regions, j: int) -> str:
+    value = _VALUES.get(name, lambda rows, row: getattr(rows, name)[row])
+    before, after = ("none" if each is None else each for each in (value(old, i), value(new, j)))
+    return f"{name} {before} became {after}"
+
+
+def _look_alike(first: str, second: str) -> bool:
+    """Whether they differ only by blanks, by their Unicode form, or by letters of another script among Latin ones."""
+    ours = _visible(first)
+    theirs = _visible(second)
+    if len(ours) != len(theirs):
+        return False
+    return all(a == b or a.isascii() != b.isascii() for a, b in zip(ours, theirs, strict=True))
+
+
+def _visible(text: str) -> str:
+    if text.isascii() and text.isalnum():
+        return text
+    signs = unicodedata.normalize("NFKC", text)
+    return "".join(sign for sign in signs if unicodedata.category(sign)[0] not in "CZ" and not _is_selector(sign))
+
+
+def _is_selector(sign: str) -> bool:
+    return "\ufe00" <= sign <= "\ufe0f"

@@ -1,0 +1,108 @@
+"""The list of suspects: one for each fault, the likeliest first."""
+
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Literal
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.labels import Labels, Regions
+from rrcdata.scoring.matching import marked
+from rrcdata.tools.differences.matching import SIMILAR_PLACE
+from rrcdata.tools.differences.measures import overlaps_of
+from rrcdata.tools.differences.tables import Points, points_of
+from rrcdata.tools.differences.weighing import Proposals, displaced_outlines, unlabelled_texts, wrong_texts
+from rrcdata.tools.differences.witnesses import Witness
+
+Kind = Literal["text", "outline", "unlabelled"]
+KINDS: tuple[Kind, ...] = ("text", "outline", "unlabelled")
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    """`region` is the index in its picture, and `label` and `points` are that region's. `score` is from 0 to 1."""
+
+    image: str
+    region: int | None
+    kind: Kind
+    score: float
+    label: str | None
+    proposed: str | None  # the methods' text; None for an outline
+    points: Points | None
+    proposed_points: Points | None  # the methods' outline; None for a text
+    agreeing: tuple[str, ...]  # the methods that have what is proposed
+    confirming: tuple[str, ...]  # and those that have what the truth has
+
+
+@dataclass(frozen=True)
+class Ranking:
+    proposals: Proposals
+    kinds: Ints
+    methods: list[str]
+
+    @staticmethod
+    def of(truth: Labels, witnesses: list[Witness]) -> "Ranking":
+        """The best method comes first wherever one must be chosen, so the order in which they were named is nothing."""
+        witnesses = sorted(witnesses, key=lambda witness: (witness.disagreement, witness.name))
+        parts = [wrong_texts(truth, witnesses), displaced_outlines(truth, witnesses), unlabelled_texts(witnesses)]
+        kinds = np.repeat(np.arange(len(parts)), [len(part.odds) for part in parts])
+        proposals = Proposals.concat(parts)
+        left, top, _, _ = np.nan_to_num(proposals.shapes.bounds()).T
+        picture = _places_in_order(truth, proposals.picture)
+        order = np.lexsort((left, top, kinds, proposals.label, picture, -np.round(proposals.odds, 9)))
+        order = order[~_repeats(truth, proposals.take(order))]
+        return Ranking(proposals.take(order), kinds[order], [witness.name for witness in witnesses])
+
+    def counts(self) -> dict[str, int]:
+        return dict(zip(KINDS, np.bincount(self.kinds, minlength=len(KINDS)).tolist(), strict=True))
+
+    def suspects(self, truth: Labels, top: int | None) -> tuple[Suspect, ...]:
+        """`truth` has the same regions as they stand in the file."""
+        proposals = self.proposals.take(np.arange(len(self.kinds))[:top])
+        kinds = self.kinds[:top]
+        index = np.where(proposals.label < 0, len(truth.regions), proposals.label)
+        labels = Regions.concat([truth.regions, Regions.of(1)])[index]
+        columns = (
+            truth.pictures.id[proposals.picture],
+            np.append(truth.positions(), -1)[index].tolist(),
+            kinds.tolist(),
+            np.round(np.exp(-np.logaddexp(0, -proposals.odds)), 6).tolist(),
+            labels.text,
+            proposals.text.replaced(kinds == KINDS.index("outline"), None),
+            points_of(labels.shapes),
+            points_of(proposals.shapes),
+            self._named(proposals.agreeing),
+            self._named(proposals.confirming),
+        )
+        rows = zip(*columns, strict=True)
+        return tuple(Suspect(image, None if i < 0 else i, KINDS[kind], *rest) for image, i, kind, *rest in rows)
+
+    def _named(self, methods: Mask) -> list[tuple[str, ...]]:
+        rows = list(map(tuple, methods.tolist()))
+        names = {row: tuple(sorted(compress(self.methods, row))) for row in set(rows)}
+        return [names[row] for row in rows]
+
+
+def _places_in_order(truth: Labels, pictures: Ints) -> Ints:
+    used, position = np.unique(pictures, return_inverse=True)
+    places: Ints = np.argsort(Labels.without_regions(truth.pictures[used]).natural_order())[position]
+    return places
+
+
+def _repeats(truth: Labels, ranked: Proposals) -> Mask:
+    """Those that are about the label or the place of a likelier one."""
+    first = marked(np.unique(ranked.label, return_index=True)[1], len(ranked.label))
+    repeats: Mask = ~first & (ranked.label >= 0)
+    placed = np.flatnonzero(~repeats & (ranked.shapes.counts > 0))
+    placed = placed[np.argsort(ranked.picture[placed], kind="stable")]
+    regions = Regions.of(len(placed)).with_columns(shapes=ranked.shapes.take(placed))
+    places = replace(
+        truth, regions=regions, offsets=np.searchsorted(ranked.picture[placed], np.arange(len(truth.offsets)))
+    )
+    pairs = overlaps_of(places, places)
+    later = placed[pairs.word]
+    earlier = placed[pairs.detection]
+    one_is_stray = (ranked.label[later] < 0) | (ranked.label[earlier] < 0)
+    repeats[later[(later > earlier) & (pairs.iou >= SIMILAR_PLACE) & one_is_stray]] = True
+    return repeats

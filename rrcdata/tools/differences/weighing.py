@@ -1,0 +1,188 @@
+"""Weighing the methods' evidence against each label.
+
+Whatever a method has in a label's place is a proposal. Its odds start low, since most labels are right. Each method
+that agrees raises them by how seldom it errs, and each that confirms the label lowers them likewise.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.columns import Texts
+from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.shapes import Shapes
+from rrcdata.scoring.matching import marked
+from rrcdata.tools.differences.matching import SAME_PLACE, match
+from rrcdata.tools.differences.measures import iou_of, likeness, overlaps_of
+from rrcdata.tools.differences.witnesses import Witness
+
+# All are logarithms of odds.
+_WRONG_LABEL = float(np.log(0.02))
+_SAME_SLIP = float(np.log(3))  # that two methods which both err do not make the same error
+_NEARER = 1.5  # that a third reading is nearer to the right text than to the wrong one
+_HARD = 0.5  # against a proposal for each third reading, since methods share their errors on hard words
+
+
+class Proposals(NamedTuple):
+    """One row for each suspicion."""
+
+    picture: Ints
+    label: Ints  # its index in the truth, or -1
+    odds: Floats
+    text: Texts
+    shapes: Shapes
+    agreeing: Mask  # with a column for each method
+    confirming: Mask
+
+    @staticmethod
+    def concat(parts: Sequence["Proposals"]) -> "Proposals":
+        picture, label, odds, text, shapes, agreeing, confirming = zip(*parts, strict=True)
+        return Proposals(
+            np.concatenate(picture),
+            np.concatenate(label),
+            np.concatenate(odds),
+            Texts.concat(text),
+            Shapes.concat(shapes),
+            np.concatenate(agreeing),
+            np.concatenate(confirming),
+        )
+
+    def take(self, index: Ints) -> "Proposals":
+        return Proposals._make(column[index] for column in self)
+
+
+class _Vote(NamedTuple):
+    """One method's, on some proposals."""
+
+    agrees: Mask
+    confirms: Mask
+    errors: Floats
+    leaning: Floats | float = 0.0  # where it does neither
+
+
+def _tally(votes: list[_Vote]) -> tuple[Floats, Mask, Mask]:
+    """The odds of each proposal, and who is for it and against it."""
+    agreeing = np.stack([vote.agrees for vote in votes], axis=1)
+    confirming = np.stack([vote.confirms for vote in votes], axis=1)
+    odds = np.full(len(agreeing), _WRONG_LABEL - _SAME_SLIP)  # the first to agree shares its error with nobody
+    for vote in votes:
+        weight = np.maximum(np.log((1 - vote.errors) / vote.errors) + _SAME_SLIP, 0.1)
+        odds += np.select([vote.agrees, vote.confirms], [weight, -weight], vote.leaning)
+    return odds, agreeing, confirming
+
+
+def _best_for_each_label(parts: list[Proposals]) -> Proposals:
+    """Without the proposals that more methods contradict than make."""
+    proposals = Proposals.concat(parts)
+    index = np.flatnonzero(proposals.agreeing.sum(axis=1) >= np.maximum(proposals.confirming.sum(axis=1), 1))
+    index = index[np.argsort(-np.round(proposals.odds[index], 9), kind="stable")]
+    return proposals.take(index[np.unique(proposals.label[index], return_index=True)[1]])
+
+
+def wrong_texts(truth: Labels, witnesses: list[Witness]) -> Proposals:
+    parts = []
+    # Of spellings that are equally likely, the one with its case and its punctuation is proposed.
+    for proposer in sorted(witnesses, key=lambda witness: len(witness.habits.own)):
+        index = np.flatnonzero(proposer.text.present & ~proposer.confirms_text)
+        texts = proposer.text[index]
+        votes = [_vote_on_texts(witness, index, truth.regions.text[index], texts) for witness in witnesses]
+        odds, agreeing, confirming = _tally(votes)
+        parts.append(Proposals(truth.owner[index], index, odds, texts, Shapes.empty(len(index)), agreeing, confirming))
+    return _best_for_each_label(parts)
+
+
+def _vote_on_texts(witness: Witness, index: Ints, labels: Texts, proposed: Texts) -> _Vote:
+    """A method to which the label and the proposal are the same has no vote."""
+    read, labels, proposed = map(witness.habits.folded, (witness.text[index], labels, proposed))
+    heard = read.present & (labels != proposed)
+    agrees = heard & (read == proposed)
+    confirms = heard & witness.confirms_text[index]
+    third = heard & ~agrees & ~confirms
+    leaning = np.zeros(len(index))
+    nearer = likeness(read[third], proposed[third]) - likeness(read[third], labels[third])
+    leaning[third] = _NEARER * np.sign(nearer) - _HARD
+    return _Vote(agrees, confirms, witness.text_errors[index], leaning)
+
+
+def displaced_outlines(truth: Labels, witnesses: list[Witness]) -> Proposals:
+    parts = []
+    for proposer in witnesses:
+        index = np.flatnonzero(proposer.iou < proposer.fits_from)
+        shapes = proposer.shapes.take(index)
+        odds, agreeing, confirming = _tally([_vote_on_outlines(witness, index, shapes) for witness in witnesses])
+        parts.append(Proposals(truth.owner[index], index, odds, proposer.text[index], shapes, agreeing, confirming))
+    return _best_for_each_label(parts)
+
+
+def _vote_on_outlines(witness: Witness, index: Ints, proposed: Shapes) -> _Vote:
+    on_label = witness.iou[index]
+    on_proposal = iou_of(witness.shapes.take(index), proposed)
+    agrees = (on_proposal >= SAME_PLACE) & (on_proposal > on_label + 0.1)
+    return _Vote(agrees, ~agrees & (on_label >= witness.fits_from), witness.outline_errors[index])
+
+
+def unlabelled_texts(witnesses: list[Witness]) -> Proposals:
+    """Each place where some methods find a text, with the outline of the first of them."""
+    places, members = _gathered([witness.strays for witness in witnesses])
+    votes = []
+    readings = []
+    for witness, own in zip(witnesses, members, strict=True):
+        errors = np.append(witness.stray_errors, np.nan)[own]
+        silent = (own < 0) & witness.answered[places.owner]
+        votes.append(_Vote(own >= 0, silent, np.where(own >= 0, errors, np.nan), silent * np.log(witness.misses)))
+        texts = Texts.concat([witness.strays.regions.text, Texts.of([None])])
+        readings.append(texts[np.where(own >= 0, own, len(texts) - 1)])
+    silent = np.stack([vote.confirms for vote in votes], axis=1)
+    # To find nothing says less than to confirm a label: it is as likely as the method's misses.
+    odds, agreeing, _ = _tally([vote._replace(confirms=np.zeros(len(silent), bool)) for vote in votes])
+    text, concord = _likeliest_readings(witnesses, readings)
+    label = np.full(len(odds), -1)
+    proposals = Proposals(places.owner, label, odds + concord, text, places.regions.shapes, agreeing, silent)
+    return proposals.take(np.flatnonzero(2 * agreeing.sum(axis=1) >= silent.sum(axis=1)))
+
+
+def _gathered(strays: list[Labels]) -> tuple[Labels, list[Ints]]:
+    """The distinct places, and for each method its region at each of them, or -1."""
+    places = strays[0].keep_regions(np.zeros(len(strays[0].regions), bool))
+    members: list[Ints] = []
+    for own in map(_without_repeats, strays):
+        table = match(places, own.labels)
+        added = np.flatnonzero(table.added)
+        owner = np.concatenate([places.owner, own.labels.owner[added]])
+        order = np.argsort(owner, kind="stable")
+        members = [np.append(earlier, np.full(len(added), -1))[order] for earlier in members]
+        members.append(np.append(own.index, -1)[np.concatenate([table.partner, added])[order]])
+        regions = Regions.concat([places.regions, own.labels.regions[added]])[order]
+        places = replace(places, regions=regions, offsets=np.searchsorted(owner[order], np.arange(len(places.offsets))))
+    return places, members
+
+
+class _Distinct(NamedTuple):
+    labels: Labels
+    index: Ints  # among all
+
+
+def _without_repeats(strays: Labels) -> _Distinct:
+    """A method that finds one place twice has found it once."""
+    pairs = overlaps_of(strays, strays)
+    again = marked(pairs.word[(pairs.word > pairs.detection) & (pairs.iou >= SAME_PLACE)], len(strays.regions))
+    return _Distinct(strays.keep_regions(~again), np.flatnonzero(~again))
+
+
+def _likeliest_readings(witnesses: list[Witness], readings: list[Texts]) -> tuple[Texts, Floats]:
+    """The text that is most like the others, and what their likeness adds to the odds that it is text at all."""
+    best = Texts.repeat(None, len(readings[0]))
+    most = np.full(len(best), -np.inf)
+    for i in sorted(range(len(readings)), key=lambda i: len(witnesses[i].habits.own)):
+        concord = np.zeros(len(best))
+        for witness, other in zip(witnesses, readings, strict=True):
+            if other is not readings[i]:
+                alike = likeness(witness.habits.folded(readings[i]), witness.habits.folded(other))
+                concord += np.nan_to_num(_NEARER * (2 * alike - 1.5))
+        better = readings[i].present & (concord > most + 1e-9)
+        best = best.replaced(better, readings[i])
+        most[better] = concord[better]
+    return best, np.where(best.present, most, 0.0)
