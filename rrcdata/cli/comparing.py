@@ -9,7 +9,8 @@ from rrcdata.cli.printing import columns
 from rrcdata.cli.scoring import SCORING, Protocols, for_each_side
 from rrcdata.core.findings import plural
 
-_FORMAT_OF_EACH: o.Shared = {
+Methods = Annotated[list[str], o.argument("PRED...", "Each method's predictions, as PATH or NAME=PATH.")]
+FORMAT_OF_EACH: o.Shared = {
     "pred_format": Annotated[
         list[str] | None, o.option("--pred-from", "FORMAT", "The predictions' format: once for all, or once for each.")
     ]
@@ -116,10 +117,10 @@ def _comparison(result: "rrcdata.Comparison") -> Iterator[str]:
         yield from ("", f"Wrote the table to {', '.join(result.destinations)}.")
 
 
-@o.command(_comparison, SCORING | _FORMAT_OF_EACH)
+@o.command(_comparison, SCORING | FORMAT_OF_EACH)
 def compare(
     truth: o.Gt,
-    predictions: Annotated[list[str], o.argument("PRED...", "Each method's predictions, as PATH or NAME=PATH.")],
+    predictions: Methods,
     protocol: Protocols,
     lexicon: Annotated[
         list[str] | None,
