@@ -11,9 +11,11 @@ from rrcdata.core.version import __version__ as __version__
 if TYPE_CHECKING:
     from rrcdata import plugins
     from rrcdata.api.comparing import compare
+    from rrcdata.api.diffing import Agreement, Diff, diff
     from rrcdata.api.evaluating import evaluate
     from rrcdata.api.scorer import Scorer
     from rrcdata.api.summarising import info
+    from rrcdata.api.suspecting import Suspects, suspects
     from rrcdata.checks.repairing import Repaired, repair
     from rrcdata.checks.validation import Validation, validate
     from rrcdata.core.findings import Finding, Place, Result, RrcdataError
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from rrcdata.submissions import submission
     from rrcdata.submissions.submission import Packed, Verdict
     from rrcdata.tools.crop.cropping import Cropped, crop
+    from rrcdata.tools.differences.listing import Difference
+    from rrcdata.tools.differences.ranking import Suspect
     from rrcdata.tools.filtering import Filtered, filter
     from rrcdata.tools.lexicon import public as lexicon
     from rrcdata.tools.lexicon.applying import Applied
@@ -43,6 +47,7 @@ if TYPE_CHECKING:
     from rrcdata.viewer.drawing import Shown, show
 
 __all__ = [
+    "Agreement",
     "Applied",
     "Audit",
     "Changed",
@@ -52,6 +57,8 @@ __all__ = [
     "Counts",
     "Cropped",
     "Dataset",
+    "Diff",
+    "Difference",
     "Duplicates",
     "Evaluation",
     "Filtered",
@@ -78,6 +85,8 @@ __all__ = [
     "Spread",
     "StrongLexicons",
     "Summary",
+    "Suspect",
+    "Suspects",
     "Validation",
     "Verdict",
     "WordList",
@@ -85,6 +94,7 @@ __all__ = [
     "compare",
     "convert",
     "crop",
+    "diff",
     "duplicates",
     "evaluate",
     "filter",
@@ -100,6 +110,7 @@ __all__ = [
     "show",
     "split",
     "submission",
+    "suspects",
     "validate",
     "write",
 ]
@@ -107,9 +118,11 @@ __all__ = [
 _GROUPS = {"lexicon": "tools.lexicon.public", "plugins": "plugins", "submission": "submissions.submission"}
 _HOMES = {
     "api.comparing": ("compare",),
+    "api.diffing": ("diff", "Diff", "Agreement"),
     "api.evaluating": ("evaluate",),
     "api.scorer": ("Scorer",),
     "api.summarising": ("info",),
+    "api.suspecting": ("suspects", "Suspects"),
     "checks.repairing": ("repair", "Repaired"),
     "checks.validation": ("validate", "Validation"),
     "core.findings": ("Finding", "Place", "Result", "RrcdataError"),
@@ -124,6 +137,8 @@ _HOMES = {
     "scoring.roundtrip": ("roundtrip", "RoundTrip"),
     "submissions.submission": ("Packed", "Verdict"),
     "tools.crop.cropping": ("crop", "Cropped"),
+    "tools.differences.listing": ("Difference",),
+    "tools.differences.ranking": ("Suspect",),
     "tools.filtering": ("filter", "Filtered"),
     "tools.lexicon.applying": ("Applied",),
     "tools.lexicon.auditing": ("Audit",),

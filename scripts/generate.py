@@ -40,6 +40,8 @@ OUTPUTS = {
     "roundtrip": rrcdata.RoundTrip,
     "evaluate": rrcdata.Evaluation,
     "compare": rrcdata.Comparison,
+    "diff": rrcdata.Diff,
+    "suspects": rrcdata.Suspects,
     "validate": rrcdata.Validation,
     "repair": rrcdata.Repaired,
     "submission-check": rrcdata.Verdict,

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from rrcdata.cli import checking, comparing, converting, lexicons, listing, managing, scoring
+from rrcdata.cli import checking, comparing, converting, lexicons, listing, managing, reviewing, scoring
 from rrcdata.cli.printing import say, say_findings, say_json
 from rrcdata.core.findings import Result, RrcdataError, UsageError, misuse
 from rrcdata.core.version import __version__
@@ -27,6 +27,8 @@ COMMANDS: list[Command] = [
     scoring.roundtrip,
     scoring.evaluate,
     comparing.compare,
+    reviewing.diff,
+    reviewing.suspects,
     checking.validate,
     checking.repair,
     managing.split,

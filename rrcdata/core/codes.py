@@ -203,6 +203,12 @@ SCORING = {
         "would count the word wrong", "`rrcdata submission pack` removes it."),
     "script-refuses": Code("warning", "region", "the official script would stop here, but this was scored",
         "`rrcdata convert --to hiertext` writes a file that the script takes."),
+    "labels-differ": Code("error", "difference", "the two versions are not the same",
+        "This is an error only because of --strict."),
+    "not-compared": Code("warning", "", "a field that only one side has was not compared",
+        "To count its absence as a change, convert both sides to Parquet."),
+    "same-method": Code("warning", "method", "its results are those of another, so the two count as one",
+        "Give the results of different models."),
     "changed": Code("error", "record", "changed in the round trip", "Use a format that holds it; parquet holds all."),
 }
 
