@@ -96,7 +96,7 @@ def _described(labels: Labels, index: Ints) -> Iterator[tuple[int, str | None, P
 
 
 def _before_and_after(name: str, old: Pictures | Regions, i: int, new: Pictures | Regions, j: int) -> str:
-    value = _VALUES.get(name, lambda rows, row: getattr(rows, name)[row])
+    value: Callable[[Any, int], object] = _VALUES.get(name) or (lambda rows, row: getattr(rows, name)[row])
     before, after = ("none" if each is None else each for each in (value(old, i), value(new, j)))
     return f"{name} {before} became {after}"
 

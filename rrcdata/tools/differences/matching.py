@@ -63,18 +63,18 @@ def match(old: Labels, new: Labels, *, far: bool = False) -> Differences:
     for pair in rounds:
         left = _Free.of(old, partner < 0)
         right = _Free.of(new, ~taken)
-        if not len(left.index) or not len(right.index):
+        if not len(left.rows) or not len(right.rows):
             break
         i, j = pair(left, right)
-        partner[left.index[i]] = right.index[j]
-        taken[right.index[j]] = True
+        partner[left.rows[i]] = right.rows[j]
+        taken[right.rows[j]] = True
     return Differences(old, new, partner)
 
 
 class _Free(NamedTuple):
     """The regions of one side that have no partner yet."""
 
-    index: Ints
+    rows: Ints  # their indices among all
     regions: Regions
     picture: Ints
     offsets: Ints
@@ -194,7 +194,7 @@ def _best(left: _Free, right: _Free, i: Ints, j: Ints, weight: Floats) -> Pairs:
     content = _Content.of(left, right)
     rank = np.argsort(np.lexsort([*content.rest, content.level, content.text, *content.place]))
     offered = Overlaps(i, j, weight, np.zeros(0), np.zeros(0))
-    chosen = one_to_one(offered, -weight, rank[i], rank[len(left.index) + j])
+    chosen = one_to_one(offered, -weight, rank[i], rank[len(left.rows) + j])
     return chosen.word, chosen.detection
 
 
@@ -230,7 +230,7 @@ def _place_keys(shapes: Shapes) -> Keys:
 def _with_equal_keys(left: _Free, right: _Free, keys: Keys, order: Keys) -> Pairs:
     """Among a picture's regions with the same keys, the first of one side pairs with the first of the other."""
     keys = [np.concatenate([left.picture, right.picture]), *keys]
-    on_right = np.arange(len(keys[0])) >= len(left.index)
+    on_right = np.arange(len(keys[0])) >= len(left.rows)
     varying = [key for key in [*keys, on_right, *order] if (key != key[0]).any()]
     rows = np.lexsort(varying[::-1])
     starts = np.zeros(len(rows), bool)
@@ -241,4 +241,4 @@ def _with_equal_keys(left: _Free, right: _Free, keys: Keys, order: Keys) -> Pair
     lefts = np.bincount(group[~on_right[rows]], minlength=len(sizes))
     counts = np.minimum(lefts, sizes - lefts)
     first = offsets_of(sizes)[:-1]
-    return rows[ranges(first, counts)], rows[ranges(first + lefts, counts)] - len(left.index)
+    return rows[ranges(first, counts)], rows[ranges(first + lefts, counts)] - len(left.rows)

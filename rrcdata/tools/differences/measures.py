@@ -18,14 +18,19 @@ _BLOCK = 1 << 16  # texts or points at once
 
 def likeness(first: Texts, second: Texts) -> Floats:
     """For each pair, from 1 for equal texts down to 0. It is NaN where either has none."""
+    return 1 - edits(first, second) / np.maximum(np.maximum(first.lengths(), second.lengths()), 1)
+
+
+def edits(first: Texts, second: Texts) -> Floats:
+    """For each pair, the characters that must change. It is NaN where either has no text."""
     both = first.present & second.present
-    alike = np.where(both, 1.0, np.nan)
+    distances = np.where(both, 0.0, np.nan)
     differing = np.flatnonzero(both & (first != second))
     for start in range(0, len(differing), _BLOCK):
         index = differing[start : start + _BLOCK]
         texts = first[index].tolist(), second[index].tolist()
-        alike[index] = cpdist(*texts, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
-    return alike
+        distances[index] = cpdist(*texts, scorer=Levenshtein.distance)
+    return distances
 
 
 def with_areas(shapes: Shapes) -> Shapes:

@@ -16,14 +16,15 @@ from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.scoring.matching import marked
 from rrcdata.tools.differences.matching import SAME_PLACE, match
-from rrcdata.tools.differences.measures import iou_of, likeness, overlaps_of
+from rrcdata.tools.differences.measures import edits, iou_of, likeness, overlaps_of
 from rrcdata.tools.differences.witnesses import Witness
 
 # All are logarithms of odds.
 _WRONG_LABEL = float(np.log(0.02))
-_SAME_SLIP = float(np.log(3))  # that two methods which both err do not make the same error
-_NEARER = 1.5  # that a third reading is nearer to the right text than to the wrong one
-_HARD = 0.5  # against a proposal for each third reading, since methods share their errors on hard words
+_SAME_TEXT_SLIP = float(np.log(3))  # that two methods which both err do not make the same error
+_SAME_PLACE_SLIP = float(np.log(20))  # the same for outlines, which have more ways to be wrong than texts
+_NEARER = 2.0  # that a third reading is nearer to the right text than to the wrong one
+_HARD = 0.5  # against a proposal for each third reading or miss, since methods share their errors on hard words
 
 
 class Proposals(NamedTuple):
@@ -60,16 +61,16 @@ class _Vote(NamedTuple):
     agrees: Mask
     confirms: Mask
     errors: Floats
-    leaning: Floats | float = 0.0  # where it does neither
+    leaning: Floats  # where it does neither
 
 
-def _tally(votes: list[_Vote]) -> tuple[Floats, Mask, Mask]:
+def _tally(votes: list[_Vote], same_slip: float) -> tuple[Floats, Mask, Mask]:
     """The odds of each proposal, and who is for it and against it."""
     agreeing = np.stack([vote.agrees for vote in votes], axis=1)
     confirming = np.stack([vote.confirms for vote in votes], axis=1)
-    odds = np.full(len(agreeing), _WRONG_LABEL - _SAME_SLIP)  # the first to agree shares its error with nobody
+    odds = np.full(len(agreeing), _WRONG_LABEL - same_slip)  # the first to agree shares its error with nobody
     for vote in votes:
-        weight = np.maximum(np.log((1 - vote.errors) / vote.errors) + _SAME_SLIP, 0.1)
+        weight = np.maximum(np.log((1 - vote.errors) / vote.errors) + same_slip, 0.1)
         odds += np.select([vote.agrees, vote.confirms], [weight, -weight], vote.leaning)
     return odds, agreeing, confirming
 
@@ -89,7 +90,7 @@ def wrong_texts(truth: Labels, witnesses: list[Witness]) -> Proposals:
         index = np.flatnonzero(proposer.text.present & ~proposer.confirms_text)
         texts = proposer.text[index]
         votes = [_vote_on_texts(witness, index, truth.regions.text[index], texts) for witness in witnesses]
-        odds, agreeing, confirming = _tally(votes)
+        odds, agreeing, confirming = _tally(votes, _SAME_TEXT_SLIP)
         parts.append(Proposals(truth.owner[index], index, odds, texts, Shapes.empty(len(index)), agreeing, confirming))
     return _best_for_each_label(parts)
 
@@ -101,8 +102,8 @@ def _vote_on_texts(witness: Witness, index: Ints, labels: Texts, proposed: Texts
     agrees = heard & (read == proposed)
     confirms = heard & witness.confirms_text[index]
     third = heard & ~agrees & ~confirms
-    leaning = np.zeros(len(index))
-    nearer = likeness(read[third], proposed[third]) - likeness(read[third], labels[third])
+    leaning = -_HARD * witness.missed[index]
+    nearer = edits(read[third], labels[third]) - edits(read[third], proposed[third])
     leaning[third] = _NEARER * np.sign(nearer) - _HARD
     return _Vote(agrees, confirms, witness.text_errors[index], leaning)
 
@@ -112,7 +113,8 @@ def displaced_outlines(truth: Labels, witnesses: list[Witness]) -> Proposals:
     for proposer in witnesses:
         index = np.flatnonzero(proposer.iou < proposer.fits_from)
         shapes = proposer.shapes.take(index)
-        odds, agreeing, confirming = _tally([_vote_on_outlines(witness, index, shapes) for witness in witnesses])
+        votes = [_vote_on_outlines(witness, index, shapes) for witness in witnesses]
+        odds, agreeing, confirming = _tally(votes, _SAME_PLACE_SLIP)
         parts.append(Proposals(truth.owner[index], index, odds, proposer.text[index], shapes, agreeing, confirming))
     return _best_for_each_label(parts)
 
@@ -121,23 +123,25 @@ def _vote_on_outlines(witness: Witness, index: Ints, proposed: Shapes) -> _Vote:
     on_label = witness.iou[index]
     on_proposal = iou_of(witness.shapes.take(index), proposed)
     agrees = (on_proposal >= SAME_PLACE) & (on_proposal > on_label + 0.1)
-    return _Vote(agrees, ~agrees & (on_label >= witness.fits_from), witness.outline_errors[index])
+    leaning = _NEARER * np.nan_to_num(np.sign(on_proposal - on_label)) - _HARD * witness.missed[index]
+    return _Vote(agrees, ~agrees & (on_label >= witness.fits_from), witness.outline_errors[index], leaning)
 
 
 def unlabelled_texts(witnesses: list[Witness]) -> Proposals:
     """Each place where some methods find a text, with the outline of the first of them."""
     places, members = _gathered([witness.strays for witness in witnesses])
     votes = []
+    silences = []
     readings = []
     for witness, own in zip(witnesses, members, strict=True):
         errors = np.append(witness.stray_errors, np.nan)[own]
-        silent = (own < 0) & witness.answered[places.owner]
-        votes.append(_Vote(own >= 0, silent, np.where(own >= 0, errors, np.nan), silent * np.log(witness.misses)))
+        silences.append((own < 0) & witness.answered[places.owner])
+        # To find nothing says less than to confirm a label: it is as likely as the method's misses.
+        votes.append(_Vote(own >= 0, np.zeros(len(own), bool), errors, silences[-1] * np.log(witness.misses)))
         texts = Texts.concat([witness.strays.regions.text, Texts.of([None])])
         readings.append(texts[np.where(own >= 0, own, len(texts) - 1)])
-    silent = np.stack([vote.confirms for vote in votes], axis=1)
-    # To find nothing says less than to confirm a label: it is as likely as the method's misses.
-    odds, agreeing, _ = _tally([vote._replace(confirms=np.zeros(len(silent), bool)) for vote in votes])
+    silent = np.stack(silences, axis=1)
+    odds, agreeing, _ = _tally(votes, _SAME_PLACE_SLIP)
     text, concord = _likeliest_readings(witnesses, readings)
     label = np.full(len(odds), -1)
     proposals = Proposals(places.owner, label, odds + concord, text, places.regions.shapes, agreeing, silent)
@@ -154,7 +158,7 @@ def _gathered(strays: list[Labels]) -> tuple[Labels, list[Ints]]:
         owner = np.concatenate([places.owner, own.labels.owner[added]])
         order = np.argsort(owner, kind="stable")
         members = [np.append(earlier, np.full(len(added), -1))[order] for earlier in members]
-        members.append(np.append(own.index, -1)[np.concatenate([table.partner, added])[order]])
+        members.append(np.append(own.rows, -1)[np.concatenate([table.partner, added])[order]])
         regions = Regions.concat([places.regions, own.labels.regions[added]])[order]
         places = replace(places, regions=regions, offsets=np.searchsorted(owner[order], np.arange(len(places.offsets))))
     return places, members
@@ -162,7 +166,7 @@ def _gathered(strays: list[Labels]) -> tuple[Labels, list[Ints]]:
 
 class _Distinct(NamedTuple):
     labels: Labels
-    index: Ints  # among all
+    rows: Ints  # their indices among all
 
 
 def _without_repeats(strays: Labels) -> _Distinct:
@@ -181,7 +185,7 @@ def _likeliest_readings(witnesses: list[Witness], readings: list[Texts]) -> tupl
         for witness, other in zip(witnesses, readings, strict=True):
             if other is not readings[i]:
                 alike = likeness(witness.habits.folded(readings[i]), witness.habits.folded(other))
-                concord += np.nan_to_num(_NEARER * (2 * alike - 1.5))
+                concord += np.nan_to_num(_NEARER * (1.5 * alike - 1.2))
         better = readings[i].present & (concord > most + 1e-9)
         best = best.replaced(better, readings[i])
         most[better] = concord[better]

@@ -39,6 +39,7 @@ class Witness:
     iou: Floats  # of those and the labels' outlines; NaN where it has nothing to say of one
     strays: Labels  # what it found where nothing is labelled
     stray_errors: Floats  # for each of those, the chance that it is no text
+    missed: Mask  # the labels of its pictures where it found nothing
     misses: float  # the share of the labels that it does not find
 
     @cached_property
@@ -52,7 +53,7 @@ class Witness:
         """The chance that it is so far off by itself: the share of its outlines that fit their labels no better."""
         known = np.sort(self.iou[~np.isnan(self.iou)])
         as_bad = np.searchsorted(known, np.minimum(self.iou, self.fits_from), side="left")
-        errors: Floats = (as_bad + 1 + 0.005 * len(known)) / (len(known) + 2 * _PRIOR_WEIGHT)
+        errors: Floats = (as_bad + 1 + 0.01 * len(known)) / (len(known) + 2 * _PRIOR_WEIGHT)
         return np.minimum(errors, 0.9)
 
     @property
@@ -93,6 +94,7 @@ def hear(name: str, truth: Labels, paired: PairedLabels) -> Witness:
 
     stray = table.added & (found.regions.shapes.counts > 0) & ~_on_labels(truth, found, table.removed, estimated)
     asked = cared & ~paired.missing[truth.owner]
+    missed = asked & table.removed & ~held
     return Witness(
         name=name,
         answered=~paired.missing,
@@ -104,7 +106,8 @@ def hear(name: str, truth: Labels, paired: PairedLabels) -> Witness:
         iou=iou,
         strays=found.keep_regions(stray),
         stray_errors=_error_rates(stray, found.regions.confidence)[stray],
-        misses=_smoothed(table.removed[asked]),
+        missed=missed,
+        misses=_smoothed(missed[asked]),
     )
 
 
