@@ -1,5 +1,6 @@
 """Two versions of a dataset, lined up picture by picture, and rid of what only their formats make different."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,7 @@ import numpy as np
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place, RrcdataError
-from rrcdata.core.ids import pair_ids
+from rrcdata.core.ids import id_of, last_number, pair_ids
 from rrcdata.core.labels import LEVELS, Labels, Pictures
 from rrcdata.core.transcriptions import typed_marks
 from rrcdata.formats.coco.numbering import only_numbered
@@ -38,7 +39,7 @@ class Versions:
     in_old: Mask
     in_new: Mask
     across_formats: bool  # then a difference may be the doing of a format
-    not_compared: tuple[str, ...]  # the fields that one of two formats says nothing of
+    not_compared: tuple[str, ...]  # the fields that one side says nothing of
 
     @property
     def shared(self) -> Mask:
@@ -62,11 +63,10 @@ class Versions:
 
 def lined_up(old: Labels, new: Labels, log: Log) -> Versions:
     across = old.format != new.format and not {old.format, new.format} <= set(_HOLDING_ALL)
-    not_compared: tuple[str, ...] = ()
     if across and len(old.regions) and len(new.regions):
         old, new = _at_shared_levels(old, new, log), _at_shared_levels(new, old, log)
-    if across:
-        not_compared = tuple(name for name in _STATED if _only_one_states(name, old, new, log))
+    # Sizes come from the pictures wherever those are at hand, so they may be lacking in any format.
+    not_compared = tuple(name for name in (_STATED if across else ["size"]) if _only_one_states(name, old, new, log))
 
     rows = rows_in_old(old, new, log)
     added = np.flatnonzero(rows < 0)
@@ -86,6 +86,13 @@ def rows_in_old(old: Labels, new: Labels, log: Log) -> Ints:
     wanted = new.pictures.id.tolist()
     if wanted == known:
         return np.arange(len(known))
+    if len(known) == len(wanted) == 1 and _is_named_after_its_file(old) and _is_named_after_its_file(new):
+        return np.zeros(1, np.int64)  # one picture's two files, such as v1.txt and v2.txt
+    named = np.array(pair_ids(wanted, known), np.int64)
+    # Pairing by number is slow, and `evaluate` would take any lone name without a number for the lone picture's.
+    is_other_name = len(wanted) == 1 and not last_number(wanted[0]) and not _is_named_after_its_file(new)
+    if is_other_name or (named >= 0).sum() == min(len(known), len(wanted)):
+        return named
     pairing = Log()
     try:
         if only_numbered(old) and not only_numbered(new):
@@ -94,9 +101,14 @@ def rows_in_old(old: Labels, new: Labels, log: Log) -> Ints:
             rows = pair_pictures(old, new, pairing)
     except RrcdataError as error:  # their numbers fit, and their outlines do not
         log.extend(replace(finding, severity="warning") for finding in error.findings)
-        return np.array(pair_ids(wanted, known), np.int64)
+        return named
     log.extend(finding for finding in pairing.findings if finding.code != "unknown-picture")
     return rows
+
+
+def _is_named_after_its_file(labels: Labels) -> bool:
+    source = next(iter(labels.sources), "")
+    return os.path.isfile(source) and labels.pictures.id[0] == id_of(os.path.basename(source))
 
 
 def _inverse(rows: Ints, length: int) -> Ints:
@@ -133,9 +145,10 @@ def _only_one_states(name: str, old: Labels, new: Labels, log: Log) -> bool:
     lacking = new if stating[0] is old else old
     if name in ("outline", "text") and not lacking.regions.cared.any():  # it has no region that could lack them
         return False
-    cause = f"only {'OLD' if lacking is new else 'NEW'} has {name}s, and the formats differ, so they were not compared"
+    cause = f"only {'OLD' if lacking is new else 'NEW'} has {name}s, so they were not compared"
     severity: Severity = "warning" if name in ("outline", "text") else "info"
-    log.add("not-compared", *map(Place, lacking.sources[:1]), cause=cause, severity=severity)
+    cure = "" if severity == "info" else None
+    log.add("not-compared", *map(Place, lacking.sources[:1]), cause=cause, cure=cure, severity=severity)
     return True
 
 
