@@ -88,10 +88,9 @@ def rows_in_old(old: Labels, new: Labels, log: Log) -> Ints:
         return np.arange(len(known))
     if len(known) == len(wanted) == 1 and _is_named_after_its_file(old) and _is_named_after_its_file(new):
         return np.zeros(1, np.int64)  # one picture's two files, such as v1.txt and v2.txt
-    named = np.array(pair_ids(wanted, known), np.int64)
-    # Pairing by number is slow, and `evaluate` would take any lone name without a number for the lone picture's.
-    is_other_name = len(wanted) == 1 and not last_number(wanted[0]) and not _is_named_after_its_file(new)
-    if is_other_name or (named >= 0).sum() == min(len(known), len(wanted)):
+    index = {name: row for row, name in enumerate(known)}
+    named = np.array([index.get(name, -1) for name in wanted], np.int64)
+    if not _may_pair_loosely(old.keep_pictures(~marked(named[named >= 0], len(known))), new.keep_pictures(named < 0)):
         return named
     pairing = Log()
     try:
@@ -101,9 +100,21 @@ def rows_in_old(old: Labels, new: Labels, log: Log) -> Ints:
             rows = pair_pictures(old, new, pairing)
     except RrcdataError as error:  # their numbers fit, and their outlines do not
         log.extend(replace(finding, severity="warning") for finding in error.findings)
-        return named
+        return np.array(pair_ids(wanted, known), np.int64)
     log.extend(finding for finding in pairing.findings if finding.code != "unknown-picture")
     return rows
+
+
+def _may_pair_loosely(old: Labels, new: Labels) -> bool:
+    """Of the pictures that equal ids have left over. The looser rules go through all the ids, which is slow."""
+    known = old.pictures.id.tolist()
+    wanted = new.pictures.id.tolist()
+    if not known or not wanted:
+        return False
+    if only_numbered(old) or only_numbered(new) or _is_named_after_its_file(new):
+        return True
+    numbers = set(map(last_number, known)) & set(map(last_number, wanted))
+    return bool(numbers - {""}) or max(pair_ids(wanted, known)) >= 0
 
 
 def _is_named_after_its_file(labels: Labels) -> bool:

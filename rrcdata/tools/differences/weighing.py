@@ -25,6 +25,8 @@ _SAME_TEXT_SLIP = float(np.log(3))  # that two methods which both err do not mak
 _SAME_PLACE_SLIP = float(np.log(20))  # the same for outlines, which have more ways to be wrong than texts
 _NEARER = 2.0  # that a third reading is nearer to the right text than to the wrong one
 _HARD = 0.5  # against a proposal for each third reading or miss, since methods share their errors on hard words
+_NESTED = 1.5  # against an outline that is only larger or smaller, as a method's margins may be
+_CHANCE_ECHOES = 3  # a count: so many shared errors show nothing
 
 
 class Proposals(NamedTuple):
@@ -62,17 +64,26 @@ class _Vote(NamedTuple):
     confirms: Mask
     errors: Floats
     leaning: Floats  # where it does neither
+    backs_label: Mask  # it confirms the label, or comes close to that
 
 
-def _tally(votes: list[_Vote], same_slip: float) -> tuple[Floats, Mask, Mask]:
+def _tally(votes: list[_Vote], same_slip: float, proposer: int | None = None) -> tuple[Floats, Mask, Mask]:
     """The odds of each proposal, and who is for it and against it."""
     agreeing = np.stack([vote.agrees for vote in votes], axis=1)
     confirming = np.stack([vote.confirms for vote in votes], axis=1)
     odds = np.full(len(agreeing), _WRONG_LABEL - same_slip)  # the first to agree shares its error with nobody
-    for vote in votes:
+    for i, vote in enumerate(votes):
         weight = np.maximum(np.log((1 - vote.errors) / vote.errors) + same_slip, 0.1)
-        odds += np.select([vote.agrees, vote.confirms], [weight, -weight], vote.leaning)
+        support = weight if proposer in (None, i) else np.minimum(weight, _independence(vote, votes))
+        odds += np.select([vote.agrees, vote.confirms], [support, -weight], vote.leaning)
     return odds, agreeing, confirming
+
+
+def _independence(vote: _Vote, votes: list[_Vote]) -> float:
+    """The most that a method's agreement is worth. Relatives agree even on proposals that a third method refutes."""
+    refuted = np.any([other.backs_label for other in votes if other is not vote], axis=0)
+    echoes = np.count_nonzero(vote.agrees & refuted) - _CHANCE_ECHOES
+    return float(np.log(np.count_nonzero(refuted) / echoes)) if echoes > 0 else np.inf
 
 
 def _best_for_each_label(parts: list[Proposals]) -> Proposals:
@@ -86,11 +97,11 @@ def _best_for_each_label(parts: list[Proposals]) -> Proposals:
 def wrong_texts(truth: Labels, witnesses: list[Witness]) -> Proposals:
     parts = []
     # Of spellings that are equally likely, the one with its case and its punctuation is proposed.
-    for proposer in sorted(witnesses, key=lambda witness: len(witness.habits.own)):
+    for own, proposer in sorted(enumerate(witnesses), key=lambda entry: len(entry[1].habits.own)):
         index = np.flatnonzero(proposer.text.present & ~proposer.confirms_text)
         texts = proposer.text[index]
         votes = [_vote_on_texts(witness, index, truth.regions.text[index], texts) for witness in witnesses]
-        odds, agreeing, confirming = _tally(votes, _SAME_TEXT_SLIP)
+        odds, agreeing, confirming = _tally(votes, _SAME_TEXT_SLIP, own)
         parts.append(Proposals(truth.owner[index], index, odds, texts, Shapes.empty(len(index)), agreeing, confirming))
     return _best_for_each_label(parts)
 
@@ -105,16 +116,18 @@ def _vote_on_texts(witness: Witness, index: Ints, labels: Texts, proposed: Texts
     leaning = -_HARD * witness.missed[index]
     nearer = edits(read[third], labels[third]) - edits(read[third], proposed[third])
     leaning[third] = _NEARER * np.sign(nearer) - _HARD
-    return _Vote(agrees, confirms, witness.text_errors[index], leaning)
+    return _Vote(agrees, confirms, witness.text_errors[index], leaning, confirms)
 
 
 def displaced_outlines(truth: Labels, witnesses: list[Witness]) -> Proposals:
     parts = []
-    for proposer in witnesses:
+    for own, proposer in enumerate(witnesses):
         index = np.flatnonzero(proposer.iou < proposer.fits_from)
         shapes = proposer.shapes.take(index)
         votes = [_vote_on_outlines(witness, index, shapes) for witness in witnesses]
-        odds, agreeing, confirming = _tally(votes, _SAME_PLACE_SLIP)
+        odds, agreeing, confirming = _tally(votes, _SAME_PLACE_SLIP, own)
+        areas = np.abs([shapes.signed_areas(), truth.regions.shapes.take(index).signed_areas()])
+        odds -= _NESTED * (proposer.iou[index] * areas.max(axis=0) >= 0.9 * areas.min(axis=0))
         parts.append(Proposals(truth.owner[index], index, odds, proposer.text[index], shapes, agreeing, confirming))
     return _best_for_each_label(parts)
 
@@ -124,7 +137,9 @@ def _vote_on_outlines(witness: Witness, index: Ints, proposed: Shapes) -> _Vote:
     on_proposal = iou_of(witness.shapes.take(index), proposed)
     agrees = (on_proposal >= SAME_PLACE) & (on_proposal > on_label + 0.1)
     leaning = _NEARER * np.nan_to_num(np.sign(on_proposal - on_label)) - _HARD * witness.missed[index]
-    return _Vote(agrees, ~agrees & (on_label >= witness.fits_from), witness.outline_errors[index], leaning)
+    confirms = ~agrees & (on_label >= witness.fits_from)
+    encloses = witness.encloses[index]
+    return _Vote(agrees, confirms, witness.outline_errors[index], leaning - _HARD * encloses, confirms | encloses)
 
 
 def unlabelled_texts(witnesses: list[Witness]) -> Proposals:
@@ -137,7 +152,8 @@ def unlabelled_texts(witnesses: list[Witness]) -> Proposals:
         errors = np.append(witness.stray_errors, np.nan)[own]
         silences.append((own < 0) & witness.answered[places.owner])
         # To find nothing says less than to confirm a label: it is as likely as the method's misses.
-        votes.append(_Vote(own >= 0, np.zeros(len(own), bool), errors, silences[-1] * np.log(witness.misses)))
+        never = np.zeros(len(own), bool)
+        votes.append(_Vote(own >= 0, never, errors, silences[-1] * np.log(witness.misses), never))
         texts = Texts.concat([witness.strays.regions.text, Texts.of([None])])
         readings.append(texts[np.where(own >= 0, own, len(texts) - 1)])
     silent = np.stack(silences, axis=1)

@@ -37,6 +37,7 @@ class Witness:
     text_errors: Floats  # the chance that it misread
     shapes: Shapes
     iou: Floats  # of those and the labels' outlines; NaN where it has nothing to say of one
+    encloses: Mask  # the labels that lie in one of its lines, which says only roughly where they are
     strays: Labels  # what it found where nothing is labelled
     stray_errors: Floats  # for each of those, the chance that it is no text
     missed: Mask  # the labels of its pictures where it found nothing
@@ -104,6 +105,7 @@ def hear(name: str, truth: Labels, paired: PairedLabels) -> Witness:
         text_errors=text_errors,
         shapes=theirs.shapes,
         iou=iou,
+        encloses=held & np.isnan(iou),
         strays=found.keep_regions(stray),
         stray_errors=_error_rates(stray, found.regions.confidence)[stray],
         missed=missed,
