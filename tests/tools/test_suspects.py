@@ -167,3 +167,22 @@ def test_three_imperfect_methods_find_nine_in_ten_planted_errors(made_up, count)
     samples = script[made_up](count, random.Random(0))
     (precision,) = script["measure"](samples, script["METHODS"]["15% misread"], seed=0, counts=[3])
     assert precision >= 0.9
+
+
+def test_a_label_with_others_inside_it_confirms_itself():
+    truth = scene(LINES[0], *WORDS[:2])
+    assert listed(truth, truth) == []
+
+
+def test_relatives_weigh_less_than_strangers():
+    labels = [f"w{number}" for number in range(100)]
+
+    def method(wrong, confidence):
+        return crops([label + "x" * (i == 99 or i in wrong) for i, label in enumerate(labels)], [confidence] * 100)
+
+    third = crops([*labels[:99], None])
+    scores = [
+        rrcdata.suspects(crops(labels), method(range(20), 0.5), method(wrong, 0.6), third).suspects[0].score
+        for wrong in (range(20), range(20, 40))
+    ]
+    assert scores[0] < scores[1] / 2

@@ -38,11 +38,10 @@ def recut(truth: Labels, found: Labels) -> Recut:
     return _with_parts_joined(truth, cut, pairs if cut is given else overlaps_of(truth, cut.found))
 
 
-def _settled(truth: Labels, found: Labels, pairs: Overlaps) -> Mask:
-    """The pairs in which the method's region is plainly the label's."""
-    same_text = found.regions.text.present[pairs.detection]
-    same_text &= truth.regions.text[pairs.word] == found.regions.text[pairs.detection]
-    return (pairs.iou >= _CLOSE) | ((pairs.iou >= SAME_PLACE) & same_text)
+def _read_as_labelled(truth: Labels, found: Labels, pairs: Overlaps) -> Mask:
+    """The pairs in which the method has the label's text in the label's place."""
+    texts = found.regions.text[pairs.detection]
+    return (pairs.iou >= SAME_PLACE) & texts.present & (texts == truth.regions.text[pairs.word])
 
 
 def _with_lines_cut(truth: Labels, given: Recut, pairs: Overlaps) -> Recut:
@@ -58,8 +57,7 @@ def _with_lines_cut(truth: Labels, given: Recut, pairs: Overlaps) -> Recut:
     texts = zip(truth.regions.text[near.word], regions.text[near.detection], strict=True)
     whole = np.array([label is None or label.count(" ") >= text.count(" ") for label, text in texts], bool)
     spaced &= several | ~marked(near.detection[whole], count)
-    settled = _settled(truth, given.found, pairs) & ~(several & spaced)[pairs.detection]
-    settled &= (pairs.iou < _CLOSE) | ~several[pairs.detection]
+    settled = _read_as_labelled(truth, given.found, pairs) | ((pairs.iou >= _CLOSE) & ~spaced[pairs.detection])
     lines = (several | (spaced & marked(pairs.detection, count))) & ~marked(pairs.detection[settled], count)
     if not lines.any():
         return given
@@ -135,7 +133,7 @@ def _centres(shapes: Shapes) -> Floats:
 def _with_parts_joined(truth: Labels, given: Recut, pairs: Overlaps) -> Recut:
     """Several regions side by side in one label become one."""
     regions = given.found.regions
-    settled = pairs.where(_settled(truth, given.found, pairs))
+    settled = pairs.where(_read_as_labelled(truth, given.found, pairs) | (pairs.iou >= _CLOSE))
     free = (
         ~marked(settled.word, len(truth.regions))[pairs.word]
         & ~marked(settled.detection, len(regions))[pairs.detection]

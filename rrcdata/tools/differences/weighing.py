@@ -25,7 +25,7 @@ _SAME_TEXT_SLIP = float(np.log(3))  # that two methods which both err do not mak
 _SAME_PLACE_SLIP = float(np.log(20))  # the same for outlines, which have more ways to be wrong than texts
 _NEARER = 2.0  # that a third reading is nearer to the right text than to the wrong one
 _HARD = 0.5  # against a proposal for each third reading or miss, since methods share their errors on hard words
-_NESTED = 1.5  # against an outline that is only larger or smaller, as a method's margins may be
+_NESTED = 2.5  # against an outline that is only larger or smaller, as a method's margins may be
 _CHANCE_ECHOES = 3  # a count: so many shared errors show nothing
 
 

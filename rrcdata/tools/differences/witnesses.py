@@ -146,7 +146,10 @@ def _on_labels(truth: Labels, found: Labels, unfound: Mask, estimated: Mask) -> 
     ignore = truth.regions.ignore[pairs.word]
     on_labels = np.bincount(pairs.detection, pairs.precision, count) >= _ON_LABELS
     on_dont_care = np.bincount(pairs.detection[ignore], pairs.precision[ignore], count) >= _ON_DONT_CARE
-    return on_labels | on_dont_care | marked(pairs.detection[pairs.recall >= _ON_LABELS], count)
+    # Tesseract gives the pieces of a word boxes that are far too tall.
+    sides = found.regions.shapes.bounds()[pairs.detection] - truth.regions.shapes.bounds()[pairs.word]
+    across = (sides * [1, -1, -1, 1] >= 0).all(axis=1) & (pairs.precision >= _ON_DONT_CARE)
+    return on_labels | on_dont_care | marked(pairs.detection[across | (pairs.recall >= _ON_LABELS)], count)
 
 
 def _smoothed(wrong: Mask) -> float:
