@@ -23,7 +23,7 @@ from rrcdata.tools.differences.witnesses import Witness
 _WRONG_LABEL = float(np.log(0.02))
 _SAME_TEXT_SLIP = float(np.log(3))  # that two methods which both err do not make the same error
 _SAME_PLACE_SLIP = float(np.log(20))  # the same for outlines, which have more ways to be wrong than texts
-_NEARER = 2.0  # that a third reading is nearer to the right text than to the wrong one
+_NEARER = 3.0  # that a third reading is nearer to the right text than to the wrong one
 _HARD = 0.5  # against a proposal for each third reading or miss, since methods share their errors on hard words
 _NESTED = 2.5  # against an outline that is only larger or smaller, as a method's margins may be
 _CHANCE_ECHOES = 3  # a count: so many shared errors show nothing
@@ -75,7 +75,8 @@ def _tally(votes: list[_Vote], same_slip: float, proposer: int | None = None) ->
     for i, vote in enumerate(votes):
         weight = np.maximum(np.log((1 - vote.errors) / vote.errors) + same_slip, 0.1)
         support = weight if proposer in (None, i) else np.minimum(weight, _independence(vote, votes))
-        odds += np.select([vote.agrees, vote.confirms], [support, -weight], vote.leaning)
+        leaning = np.fmin(vote.leaning, 0.9 * support)  # to come near is worth less than to agree
+        odds += np.select([vote.agrees, vote.confirms], [support, -weight], leaning)
     return odds, agreeing, confirming
 
 
