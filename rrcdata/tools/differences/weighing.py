@@ -114,7 +114,7 @@ def _vote_on_texts(witness: Witness, index: Ints, labels: Texts, proposed: Texts
     agrees = heard & (read == proposed)
     confirms = heard & witness.confirms_text[index]
     third = heard & ~agrees & ~confirms
-    leaning = -_HARD * witness.missed[index]
+    leaning = np.where(witness.missed[index], -_HARD, 0.0)
     nearer = edits(read[third], labels[third]) - edits(read[third], proposed[third])
     leaning[third] = _NEARER * np.sign(nearer) - _HARD
     return _Vote(agrees, confirms, witness.text_errors[index], leaning, confirms)
