@@ -11,9 +11,11 @@ from rrcdata.core.version import __version__ as __version__
 if TYPE_CHECKING:
     from rrcdata import plugins
     from rrcdata.api.comparing import compare
+    from rrcdata.api.diffing import Agreement, Diff, diff
     from rrcdata.api.evaluating import evaluate
     from rrcdata.api.scorer import Scorer
     from rrcdata.api.summarising import info
+    from rrcdata.api.suspecting import Suspects, suspects
     from rrcdata.checks.repairing import Repaired, repair
     from rrcdata.checks.validation import Validation, validate
     from rrcdata.core.findings import Finding, Place, Result, RrcdataError
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from rrcdata.submissions import submission
     from rrcdata.submissions.submission import Packed, Verdict
     from rrcdata.tools.crop.cropping import Cropped, crop
+    from rrcdata.tools.differences.listing import Difference
+    from rrcdata.tools.differences.ranking import Suspect
     from rrcdata.tools.filter.leaks import Leak
     from rrcdata.tools.filtering import Filtered, filter
     from rrcdata.tools.lexicon import public as lexicon
@@ -45,6 +49,7 @@ if TYPE_CHECKING:
     from rrcdata.viewer.drawing import Shown, show
 
 __all__ = [
+    "Agreement",
     "Applied",
     "Audit",
     "Changed",
@@ -54,6 +59,8 @@ __all__ = [
     "Counts",
     "Cropped",
     "Dataset",
+    "Diff",
+    "Difference",
     "Duplicates",
     "Evaluation",
     "Filtered",
@@ -81,6 +88,8 @@ __all__ = [
     "Spread",
     "StrongLexicons",
     "Summary",
+    "Suspect",
+    "Suspects",
     "Transformed",
     "Validation",
     "Verdict",
@@ -89,6 +98,7 @@ __all__ = [
     "compare",
     "convert",
     "crop",
+    "diff",
     "duplicates",
     "evaluate",
     "filter",
@@ -104,6 +114,7 @@ __all__ = [
     "show",
     "split",
     "submission",
+    "suspects",
     "transform",
     "validate",
     "write",
@@ -112,9 +123,11 @@ __all__ = [
 _GROUPS = {"lexicon": "tools.lexicon.public", "plugins": "plugins", "submission": "submissions.submission"}
 _HOMES = {
     "api.comparing": ("compare",),
+    "api.diffing": ("diff", "Diff", "Agreement"),
     "api.evaluating": ("evaluate",),
     "api.scorer": ("Scorer",),
     "api.summarising": ("info",),
+    "api.suspecting": ("suspects", "Suspects"),
     "checks.repairing": ("repair", "Repaired"),
     "checks.validation": ("validate", "Validation"),
     "core.findings": ("Finding", "Place", "Result", "RrcdataError"),
@@ -129,6 +142,8 @@ _HOMES = {
     "scoring.roundtrip": ("roundtrip", "RoundTrip"),
     "submissions.submission": ("Packed", "Verdict"),
     "tools.crop.cropping": ("crop", "Cropped"),
+    "tools.differences.listing": ("Difference",),
+    "tools.differences.ranking": ("Suspect",),
     "tools.filter.leaks": ("Leak",),
     "tools.filtering": ("filter", "Filtered"),
     "tools.lexicon.applying": ("Applied",),
