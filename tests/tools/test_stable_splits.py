@@ -42,7 +42,7 @@ def test_the_parts_are_the_same_in_every_release():
     assert in_order(numbered(8)) == "train val train train test train test val"
     assert in_order(numbered(5), parts=None, folds=3, seed=5) == "fold_1 fold_3 fold_2 fold_2 fold_3"
     assert in_order(related) == "val test val val val"
-    assert in_order(related, group="^(.)") == "test test train val train"
+    assert in_order(related, group="^(.)") == in_order(scenes("wca8街")) == "train test val val train"
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_copy_of_a_test_picture_joins_it_and_nothing_else_moves():
 
 def test_a_copy_takes_its_whole_group_along():
     street(30)
-    options = {"images": "images", "group": r"(\d)$"}
+    options = {"images": "images", "group": r"(\d)$", "seed": 1}
     before = parts("gt", **options)
     tested, trained = (next(name for name in before if before[name] == part) for part in ("test", "train"))
     shutil.copy(f"images/{tested}.png", f"images/{trained}.png")
@@ -184,7 +184,39 @@ def test_a_growing_set_is_split_into_the_same_folder(cli, format):
     assert manifest["options"]["stable"] is True
     assert {name: part for part, names in manifest["ids"].items() for name in names} == parts("gt")
     assert rrcdata.split("gt", lists="out/manifest.json").parts == ran.json["parts"]
-    assert "changed-part" in cli(*command, "--seed", 1).codes
+    another_draw = cli(*command, "--seed", 1)
+    assert another_draw.status == 0 and "changed-part" in another_draw.codes
+
+
+def test_a_folder_that_changes_the_ids_does_not_release_test_pictures():
+    street(12, "set/first")
+    options = {"parts": THIRDS, "stable": True, "keep_related": False, "force": True}
+    before = rrcdata.split("set", "out", **options)
+    street(12, "set/second")
+    assert "--group" in finding(refused(rrcdata.split, "set", "out", **options), "changed-part").cure
+    after = rrcdata.split("set", "out", group="[^/]+$", **options)
+    tested = {name.rpartition("/")[2] for name in ids(after.datasets["test"]) if name.startswith("first/")}
+    assert tested == set(ids(before.datasets["test"]))
+
+
+def test_a_source_that_gets_a_longer_prefix_does_not_release_test_pictures():
+    for folder in ("ic15/train", "shops", "mlt/train"):
+        street(12, folder)
+    options = {"parts": THIRDS, "stable": True, "keep_related": False, "force": True}
+    before = rrcdata.split(rrcdata.merge(["ic15/train", "shops"], prefix=True), "out", **options)
+    sets = ["ic15/train", "shops", "mlt/train"]
+    error = refused(rrcdata.split, rrcdata.merge(sets, prefix=True), "out", **options)
+    assert "--name" in finding(error, "changed-part").cure
+    after = rrcdata.split(rrcdata.merge(sets, prefix=True, names=["train", "shops", "mlt"]), "out", **options)
+    assert "changed-part" not in codes(after)
+    assert set(ids(before.datasets["test"])) < set(ids(after.datasets["test"]))
+
+
+def test_a_set_may_be_removed_and_a_namesake_added_later():
+    options = {"parts": THIRDS, "stable": True, "force": True}
+    for folders in ("ab", "a", "ac"):
+        samples = scenes(f"{folder}/img_{number}" for folder in folders for number in range(12))
+        assert "changed-part" not in codes(rrcdata.split(Dataset(samples), "out", **options))
 
 
 @pytest.mark.parametrize(

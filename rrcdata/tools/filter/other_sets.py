@@ -152,13 +152,15 @@ def _with_named_folders(others: list[_Given], folders: tuple[StrPath, ...]) -> l
     """A folder for each set, for each that lacks its pictures, or for all of those."""
     if len(others) == 1:
         return [others[0].read(*folders)]
-    takers = others if len(folders) == len(others) else _in_need(others, len(folders)) or others
+    takers = _takers(others, len(folders)) or others
     homes = dict(zip(takers, one_for_each(folders, len(takers), "--not-in-images"), strict=True))
     return [other.read(homes[other]) if other in homes else other.alone or other.read() for other in others]
 
 
-def _in_need(others: list[_Given], folders: int) -> list[_Given]:
-    """Those without pictures. If there are folders enough, also those whose pictures are only a guess."""
+def _takers(others: list[_Given], folders: int) -> list[_Given]:
+    """Whom so many folders are meant for: all, those whose pictures are lacking or a guess, or those that lack them."""
+    if folders == len(others):
+        return others
     unsure = [other for other in others if not other.alone or other.alone.guessed]
     lacking = [other for other in others if not other.alone]
     return unsure if len(unsure) == folders or not lacking else lacking
@@ -167,7 +169,7 @@ def _in_need(others: list[_Given], folders: int) -> list[_Given]:
 def _sharing_out(others: list[_Given], images: tuple[StrPath, ...]) -> tuple[tuple[StrPath, ...], list[OtherSet]]:
     """`--images` may be given once for the source and once for each other set. Returns the source's, and the sets."""
     further = images[1:]
-    takers = others if len(further) == len(others) else _in_need(others, len(further))
+    takers = _takers(others, len(further))
     homes = dict(zip(takers, further, strict=True)) if len(takers) == len(further) else {}
     kept = list(images[:1] if homes else images)
     sets = []

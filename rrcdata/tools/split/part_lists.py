@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -102,12 +103,26 @@ def _noted_options(recipe: Recipe) -> dict[str, Any]:
     return options
 
 
-def earlier_parts(destination: StrPath) -> dict[str, list[str]]:
-    """The ids of the split that was last written to this folder, if any."""
-    try:
-        return _manifest_ids(Path(destination, MANIFEST))
-    except RrcdataError:
-        return {}
+class EarlierSplit(NamedTuple):
+    parts: dict[str, list[str]]  # the ids
+    options: dict[str, Any]
+
+
+def earlier_split(destination: StrPath | None) -> EarlierSplit:
+    """What the manifest says of the split that was last written to this folder. Both are empty if there is none."""
+    if destination is not None:
+        path = Path(destination, MANIFEST)
+        with suppress(RrcdataError):
+            return EarlierSplit(_manifest_ids(path), _manifest_options(path))
+    return EarlierSplit({}, {})
+
+
+def _manifest_options(path: Path) -> dict[str, Any]:
+    """A manifest that the user wrote has none."""
+    with suppress(RrcdataError):
+        options: dict[str, Any] = JsonFile(Source(path), path.name).value("options", dict[str, Any])
+        return options or {}
+    return {}
 
 
 def _manifest_ids(path: Path) -> dict[str, list[str]]:

@@ -25,15 +25,16 @@ from rrcdata.pipeline.results import Counts, Input, counts
 from rrcdata.pipeline.target import Target
 from rrcdata.pipeline.writing import fit_parts, staged_for, write_parts
 from rrcdata.tools.split.dealing import Members, Recipe, Stratification, drawn_members
+from rrcdata.tools.split.moves import flag_moves
 from rrcdata.tools.split.part_lists import (
     MANIFEST,
     GivenLists,
-    earlier_parts,
+    earlier_split,
     listed_members,
     manifest_text,
     part_lists,
 )
-from rrcdata.tools.split.stable import flag_moves, stable_members
+from rrcdata.tools.split.stable import stable_members
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,11 +88,11 @@ def split(
         target = _with_layout(target, original, options)
         prepared = _for_writing(original, target, options, log, find=keep_related)
 
-    earlier = {} if destination is None else earlier_parts(destination)
+    earlier = earlier_split(destination)
     list_paths = []
     if stable:
         members = stable_members(prepared.pictured, recipe, log)
-        flag_moves(prepared.labels, members, earlier, log)
+        flag_moves(prepared.labels, members, recipe, earlier, log)
     elif lists is None:
         members = drawn_members(prepared.pictured, recipe, log)
     else:
@@ -103,7 +104,7 @@ def split(
 
     if destination is not None:
         manifest = manifest_text(prepared.labels, members, None if lists else recipe)
-        provenance = Provenance(Spool([original]), options.images, earlier)
+        provenance = Provenance(Spool([original]), options.images, earlier.parts)
         protected = chain(origins([original, prepared.pictured]), list_paths)
         _write(_pieces(prepared.pictured, members), manifest, target, provenance, protected, log)
     return Split(

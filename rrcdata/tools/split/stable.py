@@ -16,7 +16,6 @@ from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, plural
 from rrcdata.core.grouping import Grouping
-from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import Labels
 from rrcdata.core.seeded import lot
 from rrcdata.core.splits import purpose
@@ -36,7 +35,7 @@ def stable_members(labels: Labels, recipe: Recipe, log: Log) -> Members:
     if held.any():
         shares.setdefault(test, Fraction(0))
     # With the test part first, a larger share for it keeps all that it had.
-    order = sorted(shares, key=lambda name: (_RANKS[purpose(name)], name))
+    order = sorted(shares, key=guard_order)
     own = list(lineages(labels))
     matches = matched_groups(labels, recipe.group, log) if recipe.group else labels.pictures.id.tolist()
     groups = _groups(labels, own, matches, recipe, log)
@@ -54,6 +53,11 @@ def stable_members(labels: Labels, recipe: Recipe, log: Log) -> Members:
     _flag_positions(labels, groups, log)
     _note_sizes(members, shares, log)
     return members
+
+
+def guard_order(part: str) -> tuple[int, str]:
+    """Sorts the parts from the one that no model may see to the one that it trains on."""
+    return _RANKS[purpose(part)], part
 
 
 def _held_out(labels: Labels, log: Log) -> Mask:
@@ -79,14 +83,17 @@ def _groups(labels: Labels, own: list[Lineage], matches: list[str], recipe: Reci
     uses = Counter(groups)
     joined = np.array([uses[name] > 1 for name in groups], bool) & (labels.pictures.id == Texts.of(matches))
     count = len(set(compress(groups, joined)))
-    labels.flag_pictures(log, "grouped", joined, cause=f"related ones were kept together, in {plural(count, 'group')}")
+    cause = f"of one scene, video or original, to judge by their names, so kept together in {plural(count, 'group')}"
+    labels.flag_pictures(log, "grouped", joined, lambda row: f"of {groups[row]}", cause=cause)
     return groups
 
 
 def _drawn(groups: list[str], shares: list[Fraction], seed: int) -> Ints:
     """Each part owns a stretch of the lots."""
     ends = [math.ceil(end * _LOTS) for end in accumulate(shares)]
-    return np.array([bisect_right(ends, lot(seed, f"stable:{name}")) for name in groups], np.int64)
+    # A match of --group, which starts with NUL, draws like the id that it spells. So it can stand in for an old id.
+    names = (name.removeprefix("\0") for name in groups)
+    return np.array([bisect_right(ends, lot(seed, f"stable:{name}")) for name in names], np.int64)
 
 
 def _with_relatives_joined(labels: Labels, relations: list[Keys], parts: Ints, order: list[str], log: Log) -> Ints:
@@ -134,16 +141,3 @@ def _note_sizes(members: Members, shares: dict[str, Fraction], log: Log) -> None
     log.add(
         "inexact-split", cause=f"stable parts are only near their shares: {', '.join(sizes)}", cure="", severity="info"
     )
-
-
-def flag_moves(labels: Labels, members: Members, earlier: dict[str, list[str]], log: Log) -> None:
-    """Another seed moves pictures, and so do ids that have gained or lost a folder."""
-    old_parts = [name for name, ids in earlier.items() for _ in ids]
-    old_ids = [picture_id for ids in earlier.values() for picture_id in ids]
-    was = [old_parts[row] if row >= 0 else None for row in pair_ids(labels.pictures.id.tolist(), old_ids)]
-    moved = np.zeros(len(was), bool)
-    for name, index in members.items():
-        moved[index] = [was[row] not in (None, name) for row in index.tolist()]
-    # The ids of crops are given anew by each `crop`, so they say nothing of what was where.
-    moved &= ~labels.pictures.extra.contains('"crop"')
-    labels.flag_pictures(log, "changed-part", moved, lambda row: f"was in {was[row]}")
