@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -10,6 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from rrcdata.core.findings import excerpt, misuse
 
 Item = TypeVar("Item")
+_POSIX_CLASS = r"\[:\^?(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]"
+_ESCAPE_OR_SET = rf"\\.|\[\^?\]?(?:\\.|({_POSIX_CLASS})|[^\]])*"
 
 
 def as_list(given: str | Iterable[str] | None) -> list[str]:
@@ -40,8 +43,13 @@ def choose(value: str, choices: Iterable[str], kind: str) -> str:
 
 
 def regex(pattern: str, flag: str) -> re.Pattern[str]:
+    if posix := next(filter(None, re.findall(_ESCAPE_OR_SET, pattern)), None):
+        cure = r"Use \d for a digit, \s for a blank, [^\W\d_] for a letter or [^\w\s] for punctuation."
+        raise misuse(f"{flag} {excerpt(pattern)} has {posix}, but Python has no POSIX classes", cure)
     try:
-        return re.compile(pattern)
+        # Python warns that a set such as [[(] may one day mean something else. Today it means what it says.
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            return re.compile(pattern)
     except (re.error, OverflowError) as error:
         raise misuse(f"{flag} {excerpt(pattern)} is not a regular expression", f"Python says: {error}.") from None
 
