@@ -339,7 +339,7 @@ TOOLS = {
     "transformed": Code("info", "region", "it is now part of another region", ""),
     "unusable-text": Code("warning", "region", "it has no text left to learn, so it became do-not-care or was dropped",
         "Check the patterns, or label it again."),
-    "estimated-outline": Code("warning", "region", "cut at its spaces, so the outlines of its words are estimates",
+    "estimated-outline": Code("warning", "region", "cut at the spaces, so the outlines of the words are estimates",
         "Look at them with `rrcdata show`, and do not score a detector against them."),
     "cannot-relevel": Code("error", "", "nothing in the labels shows where the lines or the words lie",
         "Leave out --to-level."),
