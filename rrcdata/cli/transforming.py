@@ -39,15 +39,20 @@ CHANGES: o.Shared = {
 def _changes(result: "rrcdata.Transformed") -> Iterator[str]:
     read, wrote = written(result)
     yield read
-    if result.changed_texts or not (result.joined_words or result.cut_lines):
+    if result.steps:
         yield f"Changed {plural(result.changed_texts, 'text')}."
-    steps = [("--normalize", result.normalized), ("--case", result.recased), ("--chinese", result.converted)]
-    replacements = [(f"--replace {number}", count) for number, count in enumerate(result.replaced, 1)]
-    yield from columns([step for step in steps if step[1]] + replacements, "  ")
-    if result.joined_words:
+        counts = {"normalize": result.normalized, "case": result.recased, "chinese": result.converted}
+        rows = [(f"--{name}", count) for name, count in counts.items() if name in result.steps]
+        rows += [(f"--replace {number}", count) for number, count in enumerate(result.replaced, 1)]
+        yield from columns(rows, "  ")
+    if result.to_level == "line":
         yield f"Joined {plural(result.joined_words, 'word')} into {plural(result.joined_lines, 'line')}."
-    if result.cut_lines:
+    if result.to_level == "word":
         yield f"Cut {plural(result.cut_lines, 'line')} into {plural(result.cut_words, 'word')}."
+    if result.left_out_regions:
+        yield f"Left out {plural(result.left_out_regions, 'region')} of other levels."
+    if result.failed_regions:
+        yield f"Gave up the text of {plural(result.failed_regions, 'region')}, as the warnings say."
     yield wrote
 
 

@@ -116,10 +116,17 @@ def _band(ring: Floats, plain: bool, trusted: bool, tallest: float) -> Band:
 
 
 def _in_usual_direction(band: Band) -> Band:
-    way = band.way
-    is_steep = abs(way.imag) > _STEEP * abs(way.real)
-    progress = way.imag if is_steep else way.real
-    return (band if progress >= 0 else band.reversed())._replace(is_column=is_steep)
+    usual = band if is_usual(band.way) else band.reversed()
+    return usual._replace(is_column=_is_steep(band.way))
+
+
+def is_usual(way: complex) -> bool:
+    """Whether a text of unknown direction is read this way, and not the opposite."""
+    return (way.imag if _is_steep(way) else way.real) >= 0
+
+
+def _is_steep(way: complex) -> bool:
+    return abs(way.imag) > _STEEP * abs(way.real)
 
 
 def pieces(band: Band, spans: Sequence[tuple[float, float]]) -> Iterator[Band]:
@@ -210,13 +217,14 @@ def _bent_outline(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
         for last, band in pairwise(bands)
     )
     whole = shapely.union_all([words, *bridges])
-    ring = _exterior(whole if isinstance(whole, shapely.Polygon) else whole.convex_hull)
+    ring = exterior_of(whole if isinstance(whole, shapely.Polygon) else whole.convex_hull)
     if not is_sound(ring):
-        ring = _exterior(whole.convex_hull)
+        ring = exterior_of(whole.convex_hull)
     return starting_near(ring, as_xy(bands[0].top)[0])
 
 
-def _exterior(polygon: shapely.Geometry) -> Floats:
+def exterior_of(polygon: shapely.Geometry) -> Floats:
+    """Clockwise."""
     exterior = shapely.get_exterior_ring(polygon)
     ring = np.round(shapely.get_coordinates(exterior)[:-1], 6) + 0.0
     return ring if shapely.is_ccw(exterior) else ring[::-1]

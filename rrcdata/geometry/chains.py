@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.grouping import Grouping
-from rrcdata.geometry.bands import Band
+from rrcdata.geometry.bands import Band, is_usual
 
 GAP = 1.75  # the widest between two words of a line
 _PLAIN_GAP = 0.55  # the share of that up to which a gap is never too wide
@@ -23,6 +23,7 @@ _SIZE_RATIO = 2.0  # "a" is about half as high as "Jay"
 _TURN = np.radians(35)  # from the end of one word to the start of the next; up to twice that for bent words
 _LEVEL = 0.5  # the share of the lower word's height that must lie beside the other
 _OVERLAP = 0.5  # the share of the shorter word that may lie on the other
+_ALONG = 0.37  # the cosine between words and their row up to which they are stacked, and do not show its direction
 _BLOCK = 256  # words whose neighbours are looked up at once, which bounds the memory where many lie in a heap
 _NEAREST = 8  # successors that are kept for each word
 
@@ -79,6 +80,22 @@ def chains(ways: Sequence[Way]) -> Iterator[list[Way]]:
             while chain[-1] in following:
                 chain.append(following[chain[-1]])
             yield from _without_gutters([ways[each] for each in chain])
+
+
+def in_line(ways: Sequence[Way]) -> list[int]:
+    """Words that are known to be one line, in the order in which they lie."""
+    lines = list(chains(ways))
+    if len(lines) == 1:  # only this follows a bend of more than half a circle
+        return [way.word for way in lines[0]]
+    bands = {way.word: way.band for way in ways if not way.is_second}
+    centres = {word: (band.middle[0] + band.middle[-1]) / 2 for word, band in bands.items()}
+    first = max(centres.values(), key=lambda centre: abs(centre - centres[ways[0].word]))
+    last = max(centres.values(), key=lambda centre: abs(centre - first))
+    row = (last - first) or 1
+    progress = sum(band.way / row for band in bands.values()).real * abs(row)
+    is_shown = abs(progress) > _ALONG * sum(band.length for band in bands.values())
+    is_forwards = progress > 0 if is_shown else is_usual(row)
+    return sorted(centres, key=lambda word: (centres[word] / row).real, reverse=not is_forwards)
 
 
 def _without_gutters(line: list[Way]) -> Iterator[list[Way]]:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample, transform
-from tests.helpers import box, codes, picture, rect, refused, regions, scene, texts
+from tests.helpers import box, codes, finding, picture, rect, refused, regions, scene, texts
 
 
 def lines(*found, role="truth"):
@@ -62,6 +62,65 @@ def test_a_stated_line_takes_what_it_lacks_from_its_words():
     first, second = row("a", "b", parent=0)
     found = lines(Region(level="line"), replace(first, confidence=0.5), replace(second, confidence=1), role="results")
     assert found == [box(0, 0, 130, 20, "a b", level="line", confidence=0.75)]
+
+
+@pytest.mark.parametrize("text", [None, "", " "])
+@pytest.mark.parametrize("parent", [0, None])
+def test_a_line_without_a_text_reads_its_words(text, parent):
+    found = row("hello", "world", level="word", parent=parent)
+    assert spelled(lines(box(0, 0, 130, 20, text, level="line"), *found[::-1])) == ["hello world"]
+
+
+@given(st.integers(0, 359), st.permutations(range(3)), st.sampled_from([70, 300]))
+def test_the_words_of_a_stated_line_are_read_at_any_angle(degrees, order, pitch):
+    found = [Region(turned(rect(pitch * i, 0, pitch * i + 60, 20), degrees), "ABC"[i], parent=0) for i in order]
+    assert spelled(lines(Region(level="line"), *found)) == ["A B C"]
+
+
+@pytest.mark.parametrize(
+    ("found", "text"),
+    [
+        (row("עולם", "שלום"), "שלום עולם"),
+        ([box(0, 200, 20, 220, "店"), box(1, 0, 21, 20, "书")], "书店"),
+        ([box(0, 30, 60, 50, "DOWN"), box(2, 0, 58, 20, "TOP")], "TOP DOWN"),
+        ([box(70, 0, 130, 40, "hill"), box(0, 40, 60, 80, "up")], "up hill"),
+        ([Region(arc(60 * i - 150, 60 * i - 100), "ABCDE"[i]) for i in (3, 0, 4, 2, 1)], "A B C D E"),
+        ([Region(text="as"), Region(text="listed")], "as listed"),
+    ],
+)
+def test_the_words_of_a_stated_line_are_read_as_their_script_runs(found, text):
+    assert spelled(lines(Region(level="line"), *(replace(word, parent=0) for word in found))) == [text]
+
+
+@pytest.mark.parametrize("role", ["truth", "results"])
+@pytest.mark.parametrize(
+    "found",
+    [
+        [box(0, 0, 200, 20, "hello world!", level="line"), *row("hello", "world", "!", parent=0)],
+        [box(0, 0, 200, 20, "hello world!", level="line"), *row("hello", "world", "!")],
+        [box(0, 0, 200, 20, level="line"), *row("hello", "!", "world", parent=0)],
+        [box(0, 0, 200, 20, level="line"), *row("!", "!", parent=0), *row("stays", y=50)],
+        [box(0, 0, 60, 20, "hello"), box(62, 16, 66, 20, "!"), box(70, 0, 130, 20, "world")],
+        [*row("!", "hello"), *row("!", "!", y=50), *row("!", y=100)],
+        [box(0, 0, 20, 60, "hello"), box(0, 65, 20, 125, "!!!!!!!"), box(0, 130, 20, 190, "world")],
+        row("a", "!", None, "b"),
+    ],
+)
+def test_an_emptied_word_is_still_part_of_its_line(found, role):
+    source = Dataset(scene(*found), role=role)
+    result = transform(source, replace=[("!", "")], to_level="line")
+    afterwards = transform(transform(source, to_level="line"), replace=[("^[! ]+| *!+", "")])
+    assert result.dataset == afterwards.dataset and result.failed_regions == afterwards.failed_regions
+
+
+def test_a_word_that_becomes_the_mark_is_unreadable():
+    result = transform(scene(*row("a", "!", "b")), replace=[("!", "###")], to_level="line")
+    assert texts(result.dataset) == ["a", None, "b"]
+
+
+def test_a_book_keeps_its_lines_without_its_punctuation(corpus):
+    result = transform(corpus / "engines/page/kant_0017_truth.xml", replace=[("[.,;:]+$", "")], to_level="line")
+    assert [line.ignore for line in regions(result.dataset)] == [False] * 24
 
 
 @given(st.integers(0, 359), st.permutations(range(6)))
@@ -192,6 +251,77 @@ def test_stated_words_and_characters_are_used():
 def test_the_words_that_a_line_does_not_state_are_estimated():
     first, second = words(box(0, 0, 141, 20, "aa bb", level="line"), box(70, 0, 141, 20, "bb", level="word"))
     assert (first.text, first.box, second.text, second.box) == ("aa", (0, 0, 61, 20), "bb", (70, 0, 141, 20))
+
+
+def test_a_stated_word_may_differ_from_its_line_in_case_and_punctuation():
+    found = words(box(0, 0, 200, 20, "hello, big world", level="line"), box(0, 0, 60, 20, "Hello", level="word"))
+    assert spelled(found) == ["Hello", "big", "world"] and found[0].box == (0, 0, 60, 20)
+
+
+@pytest.mark.parametrize("text", ["hellp big world", "hello oh hello", "hellobigworld", "hello\nworld"])
+def test_what_the_stated_words_leave_out_is_hidden(text):
+    source = scene(box(0, 0, 200, 20, text, level="line"), *row("hello", level="word", parent=0))
+    result = transform(source, to_level="word")
+    assert regions(result.dataset) == [*row("hello", level="word"), box(60, 0, 200, 20, ignore=True, level="word")]
+    assert result.failed_regions == codes(result)["unusable-text"] == 1
+    predicted = transform(Dataset(source, role="results"), to_level="word")
+    assert (texts(predicted.dataset), codes(predicted)["unusable-text"]) == (["hello"], 1)
+
+
+def test_text_that_has_no_place_left_is_not_lost_silently():
+    source = scene(box(0, 0, 60, 20, "hellos", level="line"), *row("hello", level="word", parent=0))
+    assert "was dropped" in finding(transform(source, to_level="word"), "unusable-text").cause
+
+
+@pytest.mark.parametrize("parent", [0, None])
+def test_a_hidden_line_stays_hidden_beside_its_words(parent):
+    found = row("a", "b", level="word", parent=parent)
+    assert words(box(0, -2, 132, 23, ignore=True, level="line"), *found) == row("a", "b", level="word")
+    *_, rest = words(box(0, 0, 300, 20, ignore=True, level="line"), *found)
+    assert rest == box(130, 0, 300, 20, ignore=True, level="word")
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [(turned(rect(0, 0, 300, 20), 50), turned(rect(100, 0, 160, 20), 50)), (arc(-60, 60, 12), arc(-20, 20))],
+)
+def test_the_rest_of_a_slanted_or_curved_line_is_hidden(line, word):
+    _, *rest = words(Region(line, ignore=True, level="line"), Region(word, "word", level="word", parent=0))
+    for piece in rest:
+        check_outline(piece, [])
+    hidden = shapely.union_all([shapely.Polygon(piece.points) for piece in rest])
+    expected = shapely.Polygon(line).difference(shapely.Polygon(word))
+    assert hidden.symmetric_difference(expected).area < 0.1 * expected.area
+
+
+@pytest.mark.parametrize("level", ["line", "word"])
+@pytest.mark.parametrize("text", ["one two\nthree a b four\nfive", None])
+def test_what_a_paragraph_has_beside_its_words_is_hidden(level, text):
+    paragraph = box(0, 0, 300, 80, text, ignore=not text, level="paragraph")
+    found = [box(70, 30, 120, 50, "a", level="word"), box(170, 30, 220, 50, "b", level="word")]
+    result = regions(transform(scene(paragraph, *found), to_level=level).dataset)
+    assert [each.text for each in result if not each.ignore] == ["a", "b"]
+    hidden = [(0, 0, 300, 30), (0, 30, 70, 50), (0, 50, 300, 80), (120, 30, 170, 50), (220, 30, 300, 50)]
+    assert sorted(each.box for each in result if each.ignore) == hidden
+
+
+def test_a_paragraph_that_its_words_spell_leaves_nothing():
+    holders = [box(0, 0, 300, 80, "A, b.", level="paragraph"), box(0, 0, 130, 20, level="line", parent=0)]
+    assert spelled(lines(*holders, *row("a", "b", parent=1))) == ["a b"]
+
+
+def test_the_summary_tells_of_what_was_asked_for(cli):
+    rrcdata.convert(scene(box(0, 0, 130, 20, "a b", level="line"), *row("a", "b", parent=0)), "both.parquet")
+    said = cli("transform", "both.parquet", "words.parquet", "--to-level", "word").out.splitlines()
+    assert said[1:-1] == ["Cut 0 lines into 0 words.", "Left out 1 region of other levels."]
+    said = cli("transform", "both.parquet", "lower.parquet", "--case", "lower").out.splitlines()
+    assert [line.split() for line in said[1:-1]] == [["Changed", "0", "texts."], ["--case", "0"]]
+
+
+def test_only_a_level_that_the_source_had_can_be_lost(here):
+    result = transform(scene(*row("a", "b")), "new", to_level="line", to_format="ic15")
+    assert "lost-level" not in codes(result)
+    assert "lost-level" in codes(transform(result, "again", to_level="line", to_format="ic15"))
 
 
 def test_a_line_is_cut_by_the_widths_of_its_characters():

@@ -137,6 +137,55 @@ def test_lines_and_paragraphs_agree_with_their_words():
     assert regions(spanned)[3].box == (50, 0, 140, 20)
 
 
+@pytest.mark.parametrize(
+    ("pattern", "text", "expected"),
+    [
+        ("[- ]", "_", ["a_b_c._d."] * 3),
+        ("-|b c", "+", ["a++. d.", "a++. d.", "a++.", "d."]),
+        (r"\.$|b c", "", ["a- d", "a- d", "a-", None, "d"]),
+        (r"-|(?<= )d", "X", ["aXb c. X.", "aXb c. X.", "aXb", "c.", "X."]),
+    ],
+)
+def test_a_match_in_a_word_does_not_hide_those_of_its_line(pattern, text, expected):
+    assert texts(transform(paragraph("a-b", "c.", "d."), replace=[(pattern, text)]).dataset) == expected
+
+
+@given(
+    st.lists(st.text("ab-", min_size=1, max_size=3), min_size=1, max_size=4),
+    st.sampled_from(["[- ]", "a b|-", r"\s*-\s*", "[^a]", "b+ ?", " "]),
+    st.sampled_from(["_", "", " ", " x ", "xy"]),
+)
+def test_a_line_with_words_gets_every_replacement(spelled, pattern, text):
+    found = texts(transform(paragraph(*spelled), replace=[(pattern, text)]).dataset)
+    whole, line, *parts = ((each or "").split() for each in found)
+    assert whole == line == re.sub(pattern, text, " ".join(spelled)).split()
+    assert "".join(line) == "".join(word for part in parts for word in part)
+
+
+def test_a_match_across_two_lines_is_replaced_in_their_paragraph():
+    rows = [box(0, 0, 90, 20, "a.b-", level="line", parent=0), box(0, 30, 90, 50, "c", level="line", parent=0)]
+    source = scene(box(0, 0, 90, 50, "a.b-\nc", level="paragraph"), *rows)
+    assert texts(transform(source, replace=[(r"\.|-\n", "")]).dataset) == ["abc", "ab-", "c"]
+
+
+@pytest.mark.parametrize("pattern", ["[[:punct:]]", "[^[:alpha:]]", r"a[\]_[:digit:]]+"])
+def test_no_option_takes_a_posix_class(cli, pattern):
+    files("gt", {"gt_img_1.txt": f"{QUAD},a\n", "gt_img_2.txt": f"{QUAD},b\n"})
+    for command, *options in [
+        ("transform", "--replace", pattern, ""),
+        ("filter", "--text", pattern),
+        ("split", "--folds", "2", "--group", pattern),
+    ]:
+        ran = cli(command, "gt", "out", *options)
+        assert ran.status == 2 and "Python has no POSIX classes" in ran.err
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("pattern", ["[[(]", "[[:]", "[a&&[]", r"\[(?:[:alpha:])?", r"[\[:alpha:]]?"])
+def test_a_set_that_only_looks_like_one_keeps_its_meaning(pattern):
+    assert texts(transform(crops("x[y"), replace=[(pattern, "")]).dataset) == ["xy"]
+
+
 def test_characters_without_a_parent_follow_the_line_that_they_lie_in():
     chars = [box(0, 0, 20, 20, "头", level="char"), box(20, 0, 40, 20, "发", level="char")]
     result = transform(scene(box(0, 0, 40, 20, "头发", level="line"), *chars), chinese="traditional")

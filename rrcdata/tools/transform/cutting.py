@@ -1,10 +1,10 @@
 """From lines to words."""
 
-from itertools import accumulate, pairwise
+from collections import Counter, defaultdict
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.scripts import script_of_text
@@ -13,25 +13,32 @@ from rrcdata.core.transcriptions import is_mark
 from rrcdata.geometry.bands import Band, is_sound, outline_round, pieces, rectangle_along, rounded_like
 from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform import levelling
-from rrcdata.tools.transform.extras import for_new_outlines
-from rrcdata.tools.transform.family import CHAR, LINE, WORD, Family
-from rrcdata.tools.transform.retexting import given_up
+from rrcdata.tools.transform.family import CHAR, LINE, PARAGRAPH, WORD, Family
+from rrcdata.tools.transform.remainders import letters, remainders, with_hidden
+from rrcdata.tools.transform.retexting import given_up, has_text
+from rrcdata.tools.transform.stale_fields import for_new_outlines
 from rrcdata.tools.transform.typesetting import word_spans
+
+Stated = dict[int, dict[int, int]]  # for the row of a line, the rows of its stated words by their positions in its text
 
 
 def to_words(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Levelled:
     labels = levelling.with_marks_flagged(labels)
-    family = Family(labels)
-    with_words = _has_its_words(labels, family)
-    stated = _partly_stated(labels, family, with_words)
-    with_words[list(stated)] = False
-    others = levelling.superfluous(labels, family, log) | with_words
+    family = Family(labels, WORD)
+    stated = _partly_stated(labels, family)
+    rest = remainders(labels, family, _giving_way(labels, family, stated) | (family.depth == PARAGRAPH), log)
+    if rest.rings:
+        labels, _ = with_hidden(labels, rest.rings)
+        family = Family(labels, WORD)
+        stated = _partly_stated(labels, family)
+
+    others = levelling.superfluous(labels, family, log) | _giving_way(labels, family, stated)
     labels.flag_regions(log, "other-levels", others, cause="left out, since the result has words alone")
     _refuse_crops(labels, ~others, log)
     labels, kept, blocks = levelling.without_blocks(labels, family, ~others, "word", log)
 
     regions = labels.regions
-    textless = kept & (family.depth == LINE) & ~regions.ignore & ~regions.text.present
+    textless = kept & (family.depth == LINE) & ~regions.ignore & ~has_text(regions.text)
     textless &= (labels.pictures.kind == "scene")[labels.owner]
     cause = "the line has no text that would show where its words end"
     labels, dropped = given_up(labels, textless, log, cause, "Label its text or its words.", regions.text)
@@ -40,38 +47,53 @@ def to_words(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Level
     cut = kept & _spaced(labels)
     if keeps_tracks:
         levelling.refuse_tracked(labels, cut, log)
-    rings = _outlines_of_words(labels, family, cut, log)
+    outlines = _outlines_of_words(labels, family, cut, log)
     labels = for_new_outlines(labels, cut, log)
-    whole = np.flatnonzero(kept & ~cut)
-    lines = np.repeat(np.flatnonzero(cut), [len(own) for own in rings]).astype(np.int64)
-    words = _as_words(labels.regions[lines], labels.regions.text[cut].tolist(), rings)
-    positions = (position for own in rings for position in range(len(own)))
-    new = np.flatnonzero([own not in stated.get(line, ()) for line, own in zip(lines.tolist(), positions, strict=True)])
-    result, _ = levelling.rebuilt(labels, [(whole, labels.regions[whole]), (lines[new], words[new])], "word")
-    return levelling.Levelled(result, int(cut.sum()), len(new), blocks + int(textless.sum()))
+    lines, words = _words_of(labels.regions, outlines, stated)
+    in_cut_line = (family.depth == WORD) & family.within(marked(np.fromiter(stated, np.int64), len(cut)))
+    whole = np.flatnonzero(kept & ~cut & ~in_cut_line)
+    return levelling.Levelled(
+        levelling.rebuilt(labels, [(whole, labels.regions[whole]), (lines, words)], "word"),
+        used=int(cut.sum()),
+        made=len(words) - int(in_cut_line.sum()),
+        left_out=int(others.sum()),
+        failed=rest.failed + blocks + int(textless.sum()),
+    )
 
 
-def _has_its_words(labels: Labels, family: Family) -> Mask:
-    """A do-not-care region that merely lies on a line is not the line's word."""
+def _giving_way(labels: Labels, family: Family, stated: Stated) -> Mask:
+    """The lines that have words and are not cut. A do-not-care region that merely lies on one is no word of it."""
     regions = labels.regions
     words = (family.depth == WORD) & (regions.parent.present | ~regions.ignore)
     lines: Mask = (family.depth == LINE) & family.holding(words)
+    lines[list(stated)] = False
     return lines
 
 
-def _partly_stated(labels: Labels, family: Family, lines: Mask) -> dict[int, set[int]]:
-    """The lines of which only some words are stated, with the positions of those. The rest must not be lost."""
-    regions = labels.regions
-    lines = lines & _spaced(labels) & ~family.holding(regions.ignore)
-    texts = regions.text.or_else("").tolist() if lines.any() else []
+def _partly_stated(labels: Labels, family: Family) -> Stated:
+    """The lines of which only some words are stated, where it is plain which."""
+    text = labels.regions.text
+    spaced = _spaced(labels)
+    lines = (family.depth == LINE) & spaced & ~family.holding(spaced) & ~levelling.has_rows(text)
+    parts = family.parts((family.depth == WORD) & family.within(lines))
+    if not len(parts.holders):
+        return {}
+    texts = text.or_else("").tolist()
     stated = {}
-    for line, rows in family.parts((family.depth == WORD) & family.within(lines)).each():
-        words = texts[line].split()
-        remaining = enumerate(words)
-        found = [next((i for i, word in remaining if word == texts[row].strip()), -1) for row in rows]
-        if len(rows) < len(words) and -1 not in found:
-            stated[line] = set(found)
+    for line, rows in parts.each(~parts.spell_their_holder(text)):
+        words = list(map(_loosely, texts[line].split()))
+        rows_of = defaultdict(list)
+        for row in rows:
+            rows_of[_loosely(texts[row])].append(row)
+        counts = Counter(words)
+        if len(rows) < len(words) and all(counts[word] == len(own) for word, own in rows_of.items()):
+            stated[line] = {position: rows_of[word].pop(0) for position, word in enumerate(words) if word in rows_of}
     return stated
+
+
+def _loosely(word: str) -> str:
+    """A stated word may differ from its line in case and punctuation."""
+    return letters(word) or word.strip()
 
 
 def _spaced(labels: Labels) -> Mask:
@@ -88,44 +110,50 @@ def _refuse_crops(labels: Labels, kept: Mask, log: Log) -> None:
     labels.flag_regions(log, "cannot-relevel", crops, lambda row: excerpt(text[row]), cause=cause, cure=cure)
 
 
-def _outlines_of_words(labels: Labels, family: Family, cut: Mask, log: Log) -> list[list[Floats]]:
+def _outlines_of_words(labels: Labels, family: Family, cut: Mask, log: Log) -> dict[int, list[Floats]]:
     """For each region that is cut. Where it has no outline with an area, each word gets the same."""
     regions = labels.regions
     shapes = regions.shapes
-    chars = (family.depth == CHAR) & family.within(cut)
+    chars = (family.depth == CHAR) & family.within(cut) & has_text(regions.text)
     bands = levelling.bands_at(labels, cut | chars)
     chars_of = dict(family.parts(chars).each())
-    spellings = dict(zip(np.flatnonzero(chars).tolist(), regions.text[chars].or_else(""), strict=True))
-    outlines = []
-    estimated = []
-    for row, text in zip(np.flatnonzero(cut).tolist(), regions.text[cut], strict=True):
-        words = text.split()
-        own = {char: spellings[char].strip() for char in chars_of.get(row, ()) if spellings[char].strip()}
-        groups = _characters_by_word(words, own) if own.keys() <= bands.keys() else None
-        if groups:
-            outlines.append([_round_characters(group, bands, shapes, bands.get(row)) for group in groups])
+    texts = regions.text.tolist()
+    outlines = {}
+    estimated = np.zeros(len(cut), bool)
+    for row in np.flatnonzero(cut).tolist():
+        words = texts[row].split()
+        placed = {char: texts[char].strip() for char in chars_of.get(row, ()) if char in bands}
+        if groups := _characters_by_word(words, placed):
+            outlines[row] = [_round_characters(group, bands, shapes, bands.get(row)) for group in groups]
         elif row in bands:
-            outlines.append(_estimates(bands[row], text, shapes.ring(row)))
-            estimated.append(row)
+            outlines[row] = _estimates(bands[row], texts[row], shapes.ring(row))
+            estimated[row] = True
         else:
-            outlines.append([shapes.ring(row)] * len(words))
-    labels.flag_regions(log, "estimated-outline", marked(np.array(estimated, np.int64), len(cut)))
+            outlines[row] = [shapes.ring(row)] * len(words)
+    labels.flag_regions(log, "estimated-outline", estimated)
     return outlines
 
 
 def _characters_by_word(words: list[str], chars: dict[int, str]) -> list[list[int]] | None:
     """None unless the characters spell the words."""
-    counts = {length: count for count, length in enumerate(accumulate(map(len, chars.values())), 1)}
-    ends = list(accumulate(map(len, words)))
-    if "".join(chars.values()) != "".join(words) or not all(end in counts for end in ends):
-        return None
-    rows = list(chars)
-    return [rows[start:stop] for start, stop in pairwise([0, *map(counts.__getitem__, ends)])]
+    remaining = iter(chars)
+    groups = []
+    for word in words:
+        group = []
+        spelled = ""
+        while len(spelled) < len(word) and (row := next(remaining, None)) is not None:
+            group.append(row)
+            spelled += chars[row]
+        if spelled != word:
+            return None
+        groups.append(group)
+    return groups if next(remaining, None) is None else None
 
 
 def _round_characters(rows: list[int], bands: dict[int, Band], shapes: Shapes, line: Band | None) -> Floats:
     own = [bands[row].downwards() if line and line.is_column else bands[row] for row in rows]
-    if ((own[-1].middle[0] - own[0].middle[0]) * own[0].way.conjugate()).real < 0:  # a script that runs leftwards
+    onwards = own[-1].middle[0] - own[0].middle[0]
+    if (onwards * own[0].way.conjugate()).real < 0:  # a script that runs leftwards
         own.reverse()
     return outline_round(own, list(map(shapes.ring, rows)))
 
@@ -139,11 +167,17 @@ def _estimates(band: Band, text: str, ring: Floats) -> list[Floats]:
     return [rounded_like(piece.ring(), ring) for piece in pieces(rectangle_along([band], ring), spans)]
 
 
-def _as_words(lines: Regions, texts: list[str], rings: list[list[Floats]]) -> Regions:
-    """`lines` has each line once for each of its words."""
-    words = [word for text in texts for word in text.split()]
-    marks = np.array(list(map(is_mark, words)), bool)
-    lines = lines.with_columns(shapes=Shapes.of([ring for own in rings for ring in own]), text=words, ignore=marks)
-    mixed = lines.script == "Mixed"
-    scripts = lines.script.changed(mixed, lines.text[mixed].map(script_of_text))
-    return lines.with_columns(text=lines.text.replaced(marks, None), script=scripts)
+def _words_of(regions: Regions, outlines: dict[int, list[Floats]], stated: Stated) -> tuple[Ints, Regions]:
+    """The words of the regions that are cut, in the order of their texts, after the row of each one's line."""
+    lines = np.repeat(list(outlines), list(map(len, outlines.values()))).astype(np.int64)
+    texts = [None if is_mark(word) else word for text in regions.text[list(outlines)] for word in text.split()]
+    shapes = Shapes.of([ring for rings in outlines.values() for ring in rings])
+    words = regions[lines].with_columns(shapes=shapes, text=texts)
+    mixed = words.script == "Mixed"
+    scripts = words.script.changed(mixed, words.text[mixed].map(script_of_text))
+    words = words.with_columns(ignore=~words.text.present, script=scripts)
+
+    # A stated word takes the place of its estimate.
+    places = [np.searchsorted(lines, line) + position for line, own in stated.items() for position in own]
+    rows = [row for own in stated.values() for row in own.values()]
+    return lines, levelling.with_rows(words, np.array(places, np.int64), regions[np.array(rows, np.int64)])

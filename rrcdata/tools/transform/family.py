@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask, offsets_of
+from rrcdata.core.columns import Texts
 from rrcdata.core.labels import LEVELS, Labels
 from rrcdata.geometry.overlaps import overlaps
 
@@ -24,20 +25,35 @@ class Parts(NamedTuple):
         for i in range(len(self.holders)) if chosen is None else np.flatnonzero(chosen).tolist():
             yield int(self.holders[i]), self.rows[self.offsets[i] : self.offsets[i + 1]].tolist()
 
+    def spelling(self, texts: Texts) -> Texts:
+        """For each holder, the texts of its parts with nothing between them."""
+        return texts[self.rows].or_else("").joined(self.offsets, "")
+
+    def spell_their_holder(self, texts: Texts) -> Mask:
+        """For each holder, whether they do, blanks apart."""
+        spelled = self.spelling(texts)
+        whole = texts[self.holders]
+        agree = spelled == whole
+        others = ~agree & whole.present
+        agree[others] = spelled[others].map(without_blanks) == whole[others].map(without_blanks)
+        return agree
+
 
 class Family:
     """Regions go by their row in the batch, and -1 is none."""
 
-    def __init__(self, labels: Labels) -> None:
+    def __init__(self, labels: Labels, wanted: int = PARAGRAPH) -> None:
+        """A do-not-care region takes in the readable ones that lie in it only if it is above the `wanted` depth."""
         self.depth = _depths(labels)
         self.holder = np.full(len(self.depth), -1)
         if not labels.regions.parent.all_null:
             parent = labels.parent_rows()
-            self.holder = np.where(labels.regions.parent.present & (self.depth[parent] < self.depth), parent, -1)
+            is_below_parent = labels.regions.parent.present & (self.depth[parent] < self.depth)
+            self.holder = np.where(is_below_parent, parent, -1)
         for depth in (WORD, LINE, PARAGRAPH):
-            self._adopt(labels, depth)
+            self._adopt(labels, depth, into_hidden=depth < wanted)
 
-    def _adopt(self, labels: Labels, depth: int) -> None:
+    def _adopt(self, labels: Labels, depth: int, *, into_hidden: bool) -> None:
         """ReCTS, for one, lists characters and lines side by side."""
         regions = labels.regions
         holders = self.depth == depth
@@ -51,12 +67,14 @@ class Family:
         outer = labels.keep_regions(holders)
         pairs = overlaps(inner.regions.shapes, inner.offsets, outer.regions.shapes, outer.offsets, thresholds=[_INSIDE])
         pairs = pairs.where(pairs.recall > _INSIDE)
-        pairs = pairs.where(np.lexsort((pairs.iou, pairs.recall.round(1))))  # the best comes last, and so stays
+        # The best comes last, and so stays.
+        pairs = pairs.where(np.lexsort((pairs.iou, pairs.recall.round(1))))
         part = np.flatnonzero(orphans)[pairs.word]
         whole = np.flatnonzero(holders)[pairs.detection]
         cared = regions.cared
         fits = np.array(list(map(_may_be_part, regions.text[part], regions.text[whole])), bool)
-        fits = (fits & cared[whole]) | ~cared[part] | (self.depth[part] == CHAR)
+        fits = np.where(cared[whole], fits, into_hidden)
+        fits |= ~cared[part] | (self.depth[part] == CHAR)
         self.holder[part[fits]] = whole[fits]
 
     def within(self, holders: Mask) -> Mask:
@@ -89,4 +107,9 @@ def _depths(labels: Labels) -> Ints:
 
 
 def _may_be_part(part: str | None, whole: str | None) -> bool:
+    whole = (whole or "").strip()
     return not part or not whole or part.strip().casefold() in whole.casefold()
+
+
+def without_blanks(text: str) -> str:
+    return "".join(text.split())

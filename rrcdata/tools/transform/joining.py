@@ -10,7 +10,7 @@ import shapely
 
 from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.classes import class_of
-from rrcdata.core.columns import Column
+from rrcdata.core.columns import Column, Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.scripts import common_script
@@ -23,11 +23,14 @@ from rrcdata.geometry.rows import in_rows
 from rrcdata.geometry.untangling import untangled
 from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform import levelling
-from rrcdata.tools.transform.extras import for_new_outlines, shared
-from rrcdata.tools.transform.family import LINE, WORD, Family
+from rrcdata.tools.transform.extras import shared
+from rrcdata.tools.transform.family import LINE, PARAGRAPH, WORD, Family
+from rrcdata.tools.transform.remainders import remainders, with_hidden
+from rrcdata.tools.transform.retexting import has_text, used_up
+from rrcdata.tools.transform.stale_fields import for_new_outlines
 from rrcdata.tools.transform.starts import with_plausible_starts
 from rrcdata.tools.transform.stated_lines import completed_lines, mean_confidence
-from rrcdata.tools.transform.typesetting import as_line, is_punctuation, is_wide, other_order
+from rrcdata.tools.transform.typesetting import as_read
 
 _GAP_IN_A_PARAGRAPH = 2 * GAP  # the labels say that those words belong together
 _INSIDE = 0.3  # the share of an unreadable region that no line may enclose between its words
@@ -38,37 +41,63 @@ class _Line(NamedTuple):
     ring: Floats
 
 
-def to_lines(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Levelled:
+def to_lines(labels: Labels, erased: Texts, log: Log, *, keeps_tracks: bool) -> levelling.Levelled:
+    """`erased` has the old texts of the words that a replacement has emptied. They are still part of their lines."""
     cause = "crops and keywords have no places, so nothing shows which are on one line"
     cure = "Join the words of the scenes, before they are cut out or lose their outlines."
     labels.flag_pictures(log, "cannot-relevel", labels.pictures.kind != "scene", cause=cause, cure=cure)
     if log.failed:
-        return levelling.Levelled(labels, 0, 0, 0)
+        return levelling.Levelled(labels)
     labels = levelling.with_marks_flagged(labels)
-    family = Family(labels)
-    in_line = (family.depth == WORD) & family.within(family.depth == LINE)
-    others = levelling.superfluous(labels, family, log) | in_line
-    labels.flag_regions(log, "other-levels", others, cause="left out, since the result has lines alone")
-    labels, kept, blocks = levelling.without_blocks(labels, family, ~others, "line", log)
-    labels, incomplete = completed_lines(labels, family, in_line, log)
+    family = Family(labels, LINE)
+    rest = remainders(labels, family, family.depth == PARAGRAPH, log)
+    if rest.rings:
+        labels, rows = with_hidden(labels, rest.rings)
+        erased = erased[rows]
+        family = Family(labels, LINE)
 
-    loose = kept & (family.depth == WORD)
-    bands = levelling.bands_at(labels, loose & (labels.per_picture(loose) > 1)[labels.owner])
-    labels, bands = with_plausible_starts(labels, bands)
-    lines = list(_found_lines(labels, family, bands, kept))
+    in_line = (family.depth == WORD) & family.within(family.depth == LINE)
+    others = levelling.superfluous(labels, family, log)
+    labels.flag_regions(log, "other-levels", others | in_line, cause="left out, since the result has lines alone")
+    labels, kept, blocks = levelling.without_blocks(labels, family, ~others & ~in_line, "line", log)
+    labels, incomplete = completed_lines(labels, family, in_line, erased, log)
+
+    labels, lines = _with_lines(labels, family, kept, erased)
     joined = marked(np.array([row for line in lines for row in line.rows], np.int64), len(kept))
     if keeps_tracks:
         levelling.refuse_tracked(labels, joined, log)
-    labels.flag_regions(log, "transformed", joined, cause="joined with its neighbours into a line, by their places")
-    labels = _with_plain_outlines(for_new_outlines(labels, joined, log), loose & ~joined & ~labels.regions.ignore)
+    labels.flag_regions(log, "transformed", joined, cause="joined into lines by their places")
+    labels = for_new_outlines(labels, joined, log)
+    labels = _with_plain_outlines(labels, kept & (family.depth == WORD) & ~joined & ~labels.regions.ignore)
 
-    unjoined = np.flatnonzero(kept & ~joined)
+    # From here on, a new line has the row of its first word.
     first_words = np.array([min(line.rows) for line in lines], np.int64)
-    parts = [(unjoined, labels.regions[unjoined]), (first_words, _regions_of(lines, labels.regions, first_words))]
-    result, rows = levelling.rebuilt(labels, parts, "line")
-    result = _in_reading_order(result, ~labels.in_pictures_with(family.depth < WORD)[rows])
-    made = len(lines) + int(family.holding(in_line).sum())
-    return levelling.Levelled(result, int(joined.sum() + in_line.sum()), made, blocks + incomplete)
+    new = _regions_of(lines, labels.regions, first_words)
+    labels = replace(labels, regions=levelling.with_rows(labels.regions, first_words, new))
+    kept = (kept & ~joined) | marked(first_words, len(kept))
+    emptied = kept & (erased.present | family.holding(erased.present))
+    emptied &= ~has_text(labels.regions.text) & ~labels.regions.ignore
+    labels, dropped = used_up(labels, emptied, log, erased)
+
+    rows = np.flatnonzero(kept & ~dropped)
+    result = levelling.rebuilt(labels, [(rows, labels.regions[rows])], "line")
+    return levelling.Levelled(
+        _in_reading_order(result, ~labels.in_pictures_with(family.depth < WORD)[rows]),
+        used=int((joined | in_line).sum()),
+        made=len(lines) + int(family.holding(in_line).sum()),
+        left_out=int(others.sum()),
+        failed=rest.failed + blocks + incomplete + int(emptied.sum()),
+    )
+
+
+def _with_lines(labels: Labels, family: Family, kept: Mask, erased: Texts) -> tuple[Labels, list[_Line]]:
+    """The lines of the loose words, whose outlines may get other starts on the way."""
+    as_pictured = labels.with_regions(text=erased.or_else(labels.regions.text))
+    loose = kept & (family.depth == WORD)
+    bands = levelling.bands_at(as_pictured, loose & (labels.per_picture(loose) > 1)[labels.owner])
+    as_pictured, bands = with_plausible_starts(as_pictured, bands)
+    lines = list(_found_lines(as_pictured, family, bands, kept))
+    return labels.with_regions(shapes=as_pictured.regions.shapes), lines
 
 
 def _found_lines(labels: Labels, family: Family, bands: dict[int, Band], kept: Mask) -> Iterator[_Line]:
@@ -77,6 +106,7 @@ def _found_lines(labels: Labels, family: Family, bands: dict[int, Band], kept: M
     texts = regions.text.tolist()
     ignore = regions.ignore.tolist()
     classes = regions.extra.map(lambda packed: str(class_of(packed))).or_else(str(None)).numbered()
+    # One number for each pair of a paragraph and a class.
     groups = ((family.holder + 1) * (classes.max(initial=0) + 1) + classes).tolist()
     gaps = np.where(family.holder >= 0, _GAP_IN_A_PARAGRAPH, GAP).tolist()
     has_texts = labels.per_picture(regions.text.present & ~regions.ignore) > 0
@@ -84,21 +114,15 @@ def _found_lines(labels: Labels, family: Family, bands: dict[int, Band], kept: M
     unreadable = kept & (regions.ignore | ((regions.text.sizes() == 0) & has_texts[labels.owner]))
 
     for picture, rows in groupby(bands, labels.owner.__getitem__):
-        ways = [way for row in rows for way in _ways(Way(row, bands[row], groups[row], gaps[row]), texts[row])]
+        ways: list[Way] = []
+        for row in rows:
+            ways += levelling.ways_of(Way(row, bands[row], groups[row], gaps[row]), texts[row])
         start, stop = labels.offsets[picture : picture + 2]
         obstacles = _Obstacles(regions.shapes, start + np.flatnonzero(unreadable[start:stop]))
         for line in chains(ways):
             for (is_ignored, _), run in groupby(line, lambda way: (ignore[way.word], not texts[way.word])):
                 if not is_ignored:
                     yield from _clear_of(obstacles, list(run), regions.shapes)
-
-
-def _ways(way: Way, text: str | None) -> Iterator[Way]:
-    text = (text or "").strip()
-    way = way._replace(is_small=bool(text) and is_punctuation(text))
-    yield way
-    if len(text) == 1 and is_wide(text) and len(way.band.top) == 2:
-        yield way._replace(band=way.band.downwards(), is_second=True)
 
 
 class _Obstacles:
@@ -113,13 +137,13 @@ class _Obstacles:
         """The middle of one that lies in the line's outline, though not on its words."""
         low = line.ring.min(axis=0)
         high = line.ring.max(axis=0)
-        near = self._rows[((self._bounds[:, :2] < high) & (self._bounds[:, 2:] > low)).all(axis=1)]
-        near = near[~np.isin(near, line.rows)] if len(near) else near
-        if not len(near):
+        touching = ((self._bounds[:, :2] < high) & (self._bounds[:, 2:] > low)).all(axis=1)
+        near = [row for row in self._rows[touching].tolist() if row not in line.rows]
+        if not near:
             return None
         words = shapely.union_all(made_valid(self._shapes.take(np.array(line.rows))))
         between = shapely.make_valid(shapely.Polygon(line.ring)).difference(words)
-        for obstacle in made_valid(self._shapes.take(near)):
+        for obstacle in made_valid(self._shapes.take(np.array(near))):
             if obstacle.intersection(between).area > _INSIDE * obstacle.area:
                 return complex(obstacle.centroid.x, obstacle.centroid.y)
         return None
@@ -162,10 +186,9 @@ def _regions_of(lines: list[_Line], words: Regions, first_words: Ints) -> Region
 
 
 def _text_of(words: list[str | None]) -> str | None:
-    if not words[0]:
+    if not any(words):
         return words[0]
-    texts = [word or "" for word in words]
-    return as_line([texts[position] for position in other_order(texts)])
+    return as_read([word or "" for word in words])
 
 
 def _script_of(scripts: list[str | None]) -> str | None:

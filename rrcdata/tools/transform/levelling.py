@@ -1,26 +1,29 @@
 """What joining words and cutting lines have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask, offsets_of
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Level, Regions
 from rrcdata.core.tracks import from_video, track_ids
 from rrcdata.geometry.bands import Band, bands_of, solid
+from rrcdata.geometry.chains import Way
 from rrcdata.tools.transform.family import CHAR, LINE, PARAGRAPH, Family
 from rrcdata.tools.transform.retexting import given_up
-from rrcdata.tools.transform.typesetting import tallest
+from rrcdata.tools.transform.typesetting import is_punctuation, is_wide, tallest
 
 
 class Levelled(NamedTuple):
     labels: Labels
-    used: int  # regions that were joined or cut
-    made: int  # the regions that they became
-    failed: int
+    used: int = 0  # regions that were joined or cut
+    made: int = 0  # the regions that they became
+    left_out: int = 0  # for being of another level
+    failed: int = 0
 
 
 def with_marks_flagged(labels: Labels) -> Labels:
@@ -39,8 +42,17 @@ def bands_at(labels: Labels, chosen: Mask) -> dict[int, Band]:
     return dict(zip(rows.tolist(), bands, strict=True))
 
 
+def ways_of(way: Way, text: str | None) -> Iterator[Way]:
+    """The ways in which a word with this text may be read."""
+    text = (text or "").strip()
+    way = way._replace(is_small=bool(text) and is_punctuation(text))
+    yield way
+    if len(text) == 1 and is_wide(text) and len(way.band.top) == 2:
+        yield way._replace(band=way.band.downwards(), is_second=True)
+
+
 def superfluous(labels: Labels, family: Family, log: Log) -> Mask:
-    """The characters, and the paragraphs that hold anything else. A do-not-care that alone hides its place stays."""
+    """The characters that have a holder, and the paragraphs that hold anything else."""
     chars = family.depth == CHAR
     ignore = labels.regions.ignore
     alone = chars & ~ignore & ~labels.in_pictures_with(~chars)
@@ -55,31 +67,41 @@ def without_blocks(labels: Labels, family: Family, kept: Mask, level: Level, log
     """Gives up what is neither a word nor one line. Returns the regions that are still kept, and how many failed."""
     regions = labels.regions
     text = regions.text
-    has_rows = text.where(lambda own: len(own.strip().splitlines()) > 1, among=text.matches(r"[\n\r]"))
     is_one_word = text.where(lambda own: len(own.split()) == 1, among=family.depth == PARAGRAPH)
-    has_rows &= (family.depth != LINE) | (level == "word")  # a stated line is taken at its word
-    blocks = has_rows | ((family.depth == PARAGRAPH) & ~is_one_word)
+    is_wanted_line = (family.depth == LINE) & (level == "line")  # which stays, whatever its text
+    blocks = (has_rows(text) & ~is_wanted_line) | ((family.depth == PARAGRAPH) & ~is_one_word)
     blocks &= kept & ~regions.ignore & (regions.shapes.counts > 0)
-    cause = "it may have several rows, and nothing shows where they lie"
+    cause = "the text may have several rows, and nothing shows where they lie"
     labels, dropped = given_up(labels, blocks, log, cause, "Label its lines or its words.", text)
     strays = kept & ~regions.ignore & (family.depth == CHAR)
-    labels, astray = given_up(labels, strays, log, "it is a character of no word or line", "", text)
+    labels, astray = given_up(labels, strays, log, "the character belongs to no word or line", "", text)
     return labels, kept & ~dropped & ~astray, int(blocks.sum() + strays.sum())
+
+
+def has_rows(texts: Texts) -> Mask:
+    return texts.where(lambda text: len(text.strip().splitlines()) > 1, among=texts.matches(r"[\n\r]"))
 
 
 def refuse_tracked(labels: Labels, changing: Mask, log: Log) -> None:
     """A track is one text in many frames, and nothing tells which line or word of the next frame is the same."""
     if (changing & from_video(labels)).any():
-        cause = "it belongs to a track of a video, and what it would be joined or cut into has none"
+        cause = "joining or cutting would break a track of a video"
         cure = "To use the frames as single pictures, write a format without tracks, as with --to ic15."
         labels.flag_regions(log, "cannot-relevel", changing & track_ids(labels).present, cause=cause, cure=cure)
 
 
-def rebuilt(labels: Labels, parts: Sequence[tuple[Ints, Regions]], level: Level) -> tuple[Labels, Ints]:
-    """With these regions alone, each at the place of a row of the old ones. Returns those rows too."""
+def with_rows(regions: Regions, rows: Ints, new: Regions) -> Regions:
+    """With new regions in these rows."""
+    order = np.arange(len(regions))
+    order[rows] = len(regions) + np.arange(len(rows))
+    return Regions.concat([regions, new])[order]
+
+
+def rebuilt(labels: Labels, parts: Sequence[tuple[Ints, Regions]], level: Level) -> Labels:
+    """With these regions alone, each at the place of a row of the old ones."""
     rows = np.concatenate([own for own, _ in parts])
     order = np.argsort(rows, kind="stable")
     regions = Regions.concat([own for _, own in parts])[order]
     regions = regions.with_columns(level=level, parent=None, position=-1)
     counts = np.bincount(labels.owner[rows], minlength=len(labels.pictures))
-    return replace(labels, regions=regions, offsets=offsets_of(counts)), rows[order]
+    return replace(labels, regions=regions, offsets=offsets_of(counts))

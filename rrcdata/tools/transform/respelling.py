@@ -1,6 +1,8 @@
 """Taking texts through the steps, so that characters, words, lines and paragraphs go on spelling each other."""
 
+import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +12,8 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.holding import edited
 from rrcdata.core.labels import Labels
 from rrcdata.scoring.matching import marked
-from rrcdata.tools.transform.family import CHAR, LINE, PARAGRAPH, Family, Parts
-from rrcdata.tools.transform.steps import MARK, Places, Step
+from rrcdata.tools.transform.family import CHAR, LINE, PARAGRAPH, Family, without_blanks
+from rrcdata.tools.transform.steps import Span, Step, Traced
 
 
 class _Run(NamedTuple):
@@ -34,94 +36,100 @@ class Respelling:
         """Returns the number of texts that changed."""
         old = self.texts
         self.texts = step.column(old)
-        if (self.family.holder >= 0).any() and (self.texts != old).any():
-            depth = self.family.depth
+        family = self.family
+        if (family.holder >= 0).any() and (self.texts != old).any():
+            chars = family.depth == CHAR
             direct = self.texts
             # A word that goes takes a space along, in its line and then in its paragraph.
-            emptied = (direct.sizes() == 0) & (old.sizes() > 0) & (depth != CHAR)
-            for holders in (LINE, PARAGRAPH):
-                untidy = self.family.holding(emptied | (self.texts != direct)) & direct.matches(r"\s")
-                self._settle(step, old, (depth != CHAR) & self.family.within(depth == holders), untidy)
-            self._settle(step, old, depth == CHAR, np.zeros(len(old), bool))
+            emptied = (direct.sizes() == 0) & (old.sizes() > 0) & ~chars
+            for depth in (LINE, PARAGRAPH):
+                untidy = family.holding(emptied | (self.texts != direct)) & direct.matches(r"\s")
+                self._settle(step, old, ~chars & family.within(family.depth == depth), untidy)
+            self._settle(step, old, chars, np.zeros(len(old), bool))
         return int(np.count_nonzero(self.texts != old))
 
     def _settle(self, step: Step, old: Texts, chosen: Mask, untidy: Mask) -> None:
+        """Makes the chosen parts and their holders agree again."""
         parts = self.family.parts(chosen & ~self.gone)
         if not len(parts.holders):
             return
-        doubtful = _spell(old, parts) & (~_spell(self.texts, parts) | untidy[parts.holders])
+        doubtful = ~parts.spell_their_holder(self.texts) | untidy[parts.holders]
+        doubtful &= parts.spell_their_holder(old)
         if not doubtful.any():
             return
         before = old.or_else("").tolist()
         after = self.texts.tolist()
         for holder, rows in parts.each(doubtful):
-            if self._parts_decide(step, before[holder], rows, [(after[row] or "") != before[row] for row in rows]):
-                after[holder] = edited(before[holder], ((before[row].strip(), after[row] or "") for row in rows))
-            else:
-                self._pass_down(step, holder, rows, before, after)
+            self._settle_one(step, holder, rows, before, after)
         self.texts = Texts.of(after)
         merged = self.gone | marked(np.fromiter(self.absorbed, np.int64), len(old))
         self.gone |= self.family.within(merged)
 
-    def _parts_decide(self, step: Step, whole: str, rows: list[int], changed: list[bool]) -> bool:
-        """Characters never do, and lines always. Words do, unless the change is one that spans several."""
+    def _settle_one(self, step: Step, holder: int, rows: list[int], before: list[str], after: list[str | None]) -> None:
+        """Characters follow their holder. A holder follows its words or lines, unless the change spans several."""
+        whole = before[holder]
+        spans = _spans(whole, {row: before[row] for row in rows if before[row].strip()})
         depths = self.family.depth[rows]
         if depths[0] == CHAR:
-            return False
-        return LINE in depths or MARK.search(whole) is not None or (any(changed) and not step.needs_context)
+            if traced := _trace(step, whole, after[holder] or ""):
+                self._pass_down(traced, spans, after)
+            else:
+                self.gone[rows] = True
+        elif LINE in depths and step.reaches_between(whole, spans.values()):
+            return  # two rows cannot become one region, so each keeps its own change
+        elif LINE not in depths and (traced := step.across(whole, spans.values())):
+            after[holder] = traced.text
+            self._pass_down(traced, spans, after)
+        else:
+            after[holder] = edited(whole, ((before[row].strip(), after[row] or "") for row in rows))
 
-    def _pass_down(self, step: Step, holder: int, rows: list[int], before: list[str], after: list[str | None]) -> None:
-        old = before[holder]
-        new = after[holder] or ""
-        places: Places
-        if step.change(old) == new:
-            places = step.places(old)
-        elif len(old) == len(new):
-            places = list(range(len(old) + 1))
-        else:  # the word has its text from its line
-            self.gone[rows] = True
-            return
-        spelled = [row for row in rows if before[row].strip()]
-        for (first, *others), text in _runs(old, new, places, {row: before[row] for row in spelled}):
+    def _pass_down(self, whole: Traced, spans: dict[int, Span], after: list[str | None]) -> None:
+        for (first, *others), text in _runs(whole, spans):
             after[first] = text
             for other in others:
                 self.absorbed.setdefault(first, []).extend([other, *self.absorbed.pop(other, [])])
                 self.gone[other] = True
 
 
-def _spell(texts: Texts, parts: Parts) -> Mask:
-    """The holders whose parts spell their text, blanks apart."""
-    spelled = texts[parts.rows].or_else("").joined(parts.offsets, "")
-    whole = texts[parts.holders]
-    agree = spelled == whole
-    others = ~agree & whole.present
-    agree[others] = spelled[others].map(_without_blanks) == whole[others].map(_without_blanks)
-    return agree
+def _trace(step: Step, old: str, new: str) -> Traced | None:
+    """None if that is not known, since the word has its new text from its line."""
+    if step.change(old) == new:
+        return step.traced(old)
+    return Traced(new, range(len(old) + 1)) if len(old) == len(new) else None
 
 
-def _without_blanks(text: str) -> str:
-    return "".join(text.split())
-
-
-def _runs(old: str, new: str, places: Places, parts: dict[int, str]) -> Iterator[_Run]:
-    """What each part of the old text has become. Parts that one match spans become one."""
-    spans = _spans(old, parts)
+def _runs(whole: Traced, spans: dict[int, Span]) -> Iterator[_Run]:
+    """What each part of the old text has become."""
     run: list[int] = []
-    for row, following in zip(parts, [*list(parts)[1:], None], strict=True):
+    start = 0
+    for row, following in zip_longest(spans, list(spans)[1:]):
         run.append(row)
-        if following is None or None not in (places[spans[row][1]], places[spans[following][0]]):
-            start = places[spans[run[0]][0]] or 0
-            yield _Run(run, new[start : places[spans[row][1]]].strip())
+        stop = len(whole.text) if following is None else _parting(whole, spans[row], spans[following])
+        if stop is not None:
+            yield _Run(run, whole.text[start:stop].strip())
             run = []
+            start = stop
 
 
-def _spans(whole: str, parts: dict[int, str]) -> dict[int, tuple[int, int]]:
+def _parting(whole: Traced, first: Span, second: Span) -> int | None:
+    """Where two neighbours part in the new text. None if one match spans them, or has filled the blank between them."""
+    end = whole.places[first[1]]
+    start = whole.places[second[0]]
+    if end is None or start is None:
+        return None
+    if end == start:
+        return end
+    blank = re.search(r"\s", whole.text[end:start])
+    return end + blank.start() if blank else None
+
+
+def _spans(whole: str, parts: dict[int, str]) -> dict[int, Span]:
     """Where the parts lie in the text that they spell."""
     visible = [place for place, character in enumerate(whole) if not character.isspace()]
     spans = {}
     used = 0
     for row, part in parts.items():
-        length = len(_without_blanks(part))
+        length = len(without_blanks(part))
         spans[row] = (visible[used], visible[used + length - 1] + 1)
         used += length
     return spans

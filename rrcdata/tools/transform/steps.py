@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rrcdata.core import arrow
 from rrcdata.core.columns import Texts
@@ -16,29 +16,37 @@ from rrcdata.core.transcriptions import is_mark
 Form = Literal["NFC", "NFKC", "NFD", "NFKD"]
 Case = Literal["lower", "upper"]
 Chinese = Literal["simplified", "traditional"]
-Places = list[int | None]
+Span = tuple[int, int]
 
-MARK = re.compile("[#\uff03]{3}")
+_MARK = re.compile("[#\uff03]{3}")
 _MARKS_AND_BLANKS = re.compile(r"(\s?[#\uff03]{3,}\s?)")
+
+
+class Traced(NamedTuple):
+    """A changed text. `places` has, for each place between the old characters and for both ends, the new place."""
+
+    text: str
+    places: Sequence[int | None]
 
 
 @dataclass(frozen=True)
 class Step:
+    name: str  # of its option
     change: Callable[[str], str]
     for_ascii: Callable[[Texts], Texts] | None = None  # the same change for texts in ASCII, a column at once
-    needs_context: bool = False  # so that a line knows better than its words
 
     def text(self, text: str) -> str:
         """The mark ### stays, alone or in a text."""
         changed = self.change(text)
-        if not MARK.search(text):
+        if not _MARK.search(text):
             return changed
         if is_mark(text):
             return text
-        if not changed.strip() or len(MARK.findall(changed)) >= len(MARK.findall(text)):
+        if not changed.strip() or len(_MARK.findall(changed)) >= len(_MARK.findall(text)):
             return changed
         stretches = _MARKS_AND_BLANKS.split(text)
-        return "".join(each if i % 2 or not each else self.change(each) for i, each in enumerate(stretches))
+        stretches[::2] = [self.change(each) if each else "" for each in stretches[::2]]
+        return "".join(stretches)
 
     def column(self, texts: Texts) -> Texts:
         if self.for_ascii is None or texts.all_null:
@@ -46,11 +54,30 @@ class Step:
         others = texts.sizes() != texts.lengths()
         return self.for_ascii(texts).changed(others, texts[others].map(self.text))
 
-    def places(self, text: str) -> Places:
-        """For each place between the characters of a text, and for its ends, that place in the changed text."""
-        if len(self.change(text)) == len(text):
-            return list(range(len(text) + 1))
-        return [len(self.change(text[:place])) for place in range(len(text) + 1)]
+    def traced(self, text: str) -> Traced:
+        changed = self.change(text)
+        places = range(len(text) + 1)
+        if len(changed) == len(text):
+            return Traced(changed, places)
+        return Traced(changed, [len(self.change(text[:place])) for place in places])
+
+    def across(self, text: str, words: Collection[Span]) -> Traced | None:
+        """What a line with these words becomes. None if it is to follow them, each changed by itself."""
+        return None if _MARK.search(text) else self.traced(text)
+
+    def reaches_between(self, text: str, lines: Collection[Span]) -> bool:
+        """Whether a paragraph has a change that none of its lines has by itself."""
+        return False
+
+
+class _Edit(NamedTuple):
+    start: int
+    stop: int
+    new: str
+
+    def cells(self) -> Sequence[int]:
+        """Two edits clash if they share one. Characters have the odd cells, and the places between them the even."""
+        return range(2 * self.start + 1, 2 * self.stop) or [2 * self.start]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,31 +85,58 @@ class Replacement(Step):
     pattern: re.Pattern[str]
     template: str
 
-    def places(self, text: str) -> Places:
-        """None inside a match, unless its characters are replaced one by one, or all go."""
-        places: Places = [0]
-        growth = 0
-        for match in self.pattern.finditer(text):
-            start, stop = match.span()
-            new = match.expand(self.template)
-            places += range(len(places) + growth, start + growth + 1)
-            if list(map(str.isspace, new)) == list(map(str.isspace, match[0])):
-                continue
-            places += [None if new else start + growth] * (stop - start - 1)
-            growth += len(new) - (stop - start)
-            if stop:
-                places[stop:] = [stop + growth]  # what is inserted between two characters goes with the first
-        return [*places, *range(len(places) + growth, len(text) + growth + 1)]
+    def traced(self, text: str) -> Traced:
+        return _applied(self._edits(text), text)
+
+    def across(self, text: str, words: Collection[Span]) -> Traced | None:
+        """Every match of the line is replaced, and so are those that only a word by itself has, as with `$`."""
+        marks = {cell for mark in _MARKS_AND_BLANKS.finditer(text) for cell in _Edit(*mark.span(), "").cells()}
+        of_line = [edit for edit in self._edits(text) if marks.isdisjoint(edit.cells())]
+        of_words = self._edits_of_parts(text, words)
+        if set(of_line) <= set(of_words) or any(is_mark(edit.new) for edit in of_words):
+            return None
+        taken = marks.union(*(edit.cells() for edit in of_line))
+        return _applied(sorted(of_line + [edit for edit in of_words if taken.isdisjoint(edit.cells())]), text)
+
+    def reaches_between(self, text: str, lines: Collection[Span]) -> bool:
+        return not set(self._edits(text)) <= set(self._edits_of_parts(text, lines))
+
+    def _edits_of_parts(self, text: str, parts: Collection[Span]) -> list[_Edit]:
+        return [edit for start, stop in parts for edit in self._edits(text[start:stop], start)]
+
+    def _edits(self, text: str, offset: int = 0) -> list[_Edit]:
+        found = ((match, match.expand(self.template)) for match in self.pattern.finditer(text))
+        return [_Edit(offset + match.start(), offset + match.end(), new) for match, new in found if new != match[0]]
+
+
+def _applied(edits: list[_Edit], text: str) -> Traced:
+    """A place inside an edit has no new place, unless the characters are replaced one by one, or all go."""
+    pieces = []
+    places: list[int | None] = [0]
+    done = 0
+    growth = 0
+    for start, stop, new in edits:
+        pieces += [text[done:start], new]
+        done = stop
+        places += range(len(places) + growth, start + growth + 1)
+        if list(map(str.isspace, new)) == list(map(str.isspace, text[start:stop])):
+            continue
+        places += [None if new else start + growth] * (stop - start - 1)
+        growth += len(new) - (stop - start)
+        if stop:
+            places[stop:] = [stop + growth]  # what is inserted between two characters goes with the first
+    places += range(len(places) + growth, len(text) + growth + 1)
+    return Traced("".join(pieces) + text[done:], places)
 
 
 def normalizing(form: Form) -> Step:
-    return Step(partial(unicodedata.normalize, form), _unchanged)
+    return Step("normalize", partial(unicodedata.normalize, form), _unchanged)
 
 
 def recasing(case: Case) -> Step:
     """Past ASCII, Arrow's own case differs from Python's, as for ß and a final sigma."""
     change = str.lower if case == "lower" else str.upper
-    return Step(change, lambda texts: Texts(arrow.compute(f"ascii_{case}", texts.array)))
+    return Step("case", change, lambda texts: Texts(arrow.compute(f"ascii_{case}", texts.array)))
 
 
 def converting(script: Chinese) -> Step:
@@ -90,7 +144,7 @@ def converting(script: Chinese) -> Step:
 
     convert = opencc.OpenCC("t2s" if script == "simplified" else "s2t").convert
     # Some versions of OpenCC would end the text at a NUL.
-    return Step(lambda text: "\0".join(map(convert, text.split("\0"))), _unchanged, needs_context=True)
+    return Step("chinese", lambda text: "\0".join(map(convert, text.split("\0"))), _unchanged)
 
 
 def replacing(pattern: str, template: str) -> Step:
@@ -102,7 +156,7 @@ def replacing(pattern: str, template: str) -> Step:
     except (re.error, IndexError) as error:
         cure = rf"Python says: {error}. In TEXT, \1 and \g<name> stand for groups, and \\ for a backslash."
         raise misuse(f"--replace {excerpt(pattern)} cannot take the TEXT {excerpt(template)}", cure) from None
-    return Replacement(partial(compiled.sub, template), pattern=compiled, template=template)
+    return Replacement("replace", partial(compiled.sub, template), pattern=compiled, template=template)
 
 
 def through(steps: Sequence[Step], text: str) -> str:

@@ -1,12 +1,14 @@
 """`transform`: the steps for texts in their fixed order, and then the change of level."""
 
-from collections import Counter
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import add
 from typing import Literal, Unpack
 
 from rrcdata.core import tracks
 from rrcdata.core.boundary import public
+from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Place, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
@@ -27,6 +29,8 @@ ToLevel = Literal["line", "word"]
 class Transformed(Changed):
     """A step counts the texts that it changed, of every level. One that was not asked for counts 0."""
 
+    steps: tuple[str, ...]  # those for texts that were asked for, in order: normalize, case, chinese, each replace
+    to_level: ToLevel | None
     normalized: int
     recased: int
     converted: int  # to Simplified or Traditional Chinese
@@ -36,7 +40,21 @@ class Transformed(Changed):
     joined_lines: int  # that those words became
     cut_lines: int
     cut_words: int  # that those lines became
+    left_out_regions: int  # of other levels, and neither joined nor cut
     failed_regions: int  # that became do-not-care, or were dropped
+
+
+@dataclass
+class _Counts:
+    """Those of `Transformed` that add up over the batches, apart from the steps'."""
+
+    changed_texts: int = 0
+    joined_words: int = 0
+    joined_lines: int = 0
+    cut_lines: int = 0
+    cut_words: int = 0
+    left_out_regions: int = 0
+    failed_regions: int = 0
 
 
 @public
@@ -60,55 +78,87 @@ def transform(
     A text that becomes empty or ### is do-not-care in the truth of scenes; a prediction, crop or keyword is dropped.
     A destination gets the result in the source's format, unless another is named.
     """
-    steps: dict[str | int, Step] = {}
+    steps = []
     if normalize:
-        steps["normalized"] = normalizing(normalize)
+        steps.append(normalizing(normalize))
     if case:
-        steps["recased"] = recasing(case)
+        steps.append(recasing(case))
     if chinese:
-        steps["converted"] = converting(chinese)
-    for position, (pattern, text) in enumerate(replace):
-        steps[position] = replacing(pattern, text)
+        steps.append(converting(chinese))
+    steps += [replacing(pattern, text) for pattern, text in replace]
     if not steps and not to_level:
-        cure = (
-            "Give --normalize, --case, --chinese, --replace or --to-level. `rrcdata convert` only changes the format."
-        )
-        raise misuse("no change is asked for", cure)
-    return run(
-        Transformed,
-        lambda job: _transformed(job, steps, to_level),
-        [(source, ReadOptions.of(reading, takes_unlabelled=True))],
-        Destination(destination, to_format, strict, force),
-    )
+        cure = "Give --normalize, --case, --chinese, --replace or --to-level."
+        raise misuse("no change is asked for", f"{cure} `rrcdata convert` only changes the format.")
+    operation = _Transforming(steps, to_level)
+    sources = [(source, ReadOptions.of(reading, takes_unlabelled=True))]
+    result = run(Transformed, operation.apply, sources, Destination(destination, to_format, strict, force))
+    return _without_lost_level(result) if operation.level_is_new else result
 
 
-def _transformed(job: Job, steps: dict[str | int, Step], to_level: ToLevel | None) -> BatchOutcome:
-    source = job.batches[0]
-    if to_level == "word":
-        _require_texts(source.profile)
-    keeps_tracks = job.holds.extra is None or tracks.OWNER in job.holds.extra
-    counts: Counter[str | int] = Counter()
+class _Transforming:
+    """One run, which goes batch by batch."""
 
-    def transformed(labels: Labels) -> Labels:
-        if steps:
-            labels, by_step, changed, failed = retexted(labels, list(steps.values()), job.log)
-            counts.update(dict(zip(steps, by_step, strict=True)), changed_texts=changed, failed_regions=failed)
-        if to_level == "line":
-            labels, words, lines, failed = to_lines(labels, job.log, keeps_tracks=keeps_tracks)
-            counts.update(joined_words=words, joined_lines=lines, failed_regions=failed)
-        elif to_level == "word":
-            labels, lines, words, failed = to_words(labels, job.log, keeps_tracks=keeps_tracks)
-            counts.update(cut_lines=lines, cut_words=words, failed_regions=failed)
-        return labels
+    def __init__(self, steps: list[Step], to_level: ToLevel | None) -> None:
+        self.steps = steps
+        self.to_level = to_level
+        self.level_is_new = False
+        self.by_step = [0] * len(steps)
+        self.counts = _Counts()
 
-    result = source.shown_as("transforming").map(transformed)
-    job.log.check()
-    if counts["failed_regions"] and result.profile.ignored == result.profile.regions:
-        job.log.add("nothing-left", cause="no readable region is left")
-    if result.profile.pictures < source.profile.pictures:
-        result = with_headers(result, source)
-    named = {name: counts[name] for name in Transformed.__annotations__}
-    return BatchOutcome(result, named | {"replaced": tuple(counts[key] for key in steps if isinstance(key, int))})
+    def apply(self, job: Job) -> BatchOutcome:
+        source = job.batches[0]
+        if self.to_level == "word":
+            _require_texts(source.profile)
+        self.level_is_new = self.to_level is not None and self.to_level not in source.profile.levels
+        result = source.shown_as("transforming").map(lambda labels: self._transformed(labels, job))
+        job.log.check()
+        if self.counts.failed_regions and result.profile.ignored == result.profile.regions:
+            job.log.add("nothing-left", cause="no readable region is left")
+        if result.profile.pictures < source.profile.pictures:
+            result = with_headers(result, source)
+        details = {
+            "steps": tuple(step.name for step in self.steps),
+            "to_level": self.to_level,
+            "normalized": sum(self._changed_by("normalize")),
+            "recased": sum(self._changed_by("case")),
+            "converted": sum(self._changed_by("chinese")),
+            "replaced": self._changed_by("replace"),
+        }
+        return BatchOutcome(result, details | vars(self.counts))
+
+    def _changed_by(self, name: str) -> tuple[int, ...]:
+        return tuple(count for step, count in zip(self.steps, self.by_step, strict=True) if step.name == name)
+
+    def _transformed(self, labels: Labels, job: Job) -> Labels:
+        counts = self.counts
+        erased = Texts.repeat(None, len(labels.regions))
+        if self.steps:
+            texts = retexted(labels, self.steps, job.log, spares_words=self.to_level == "line")
+            labels = texts.labels
+            erased = texts.erased
+            self.by_step = list(map(add, self.by_step, texts.by_step))
+            counts.changed_texts += texts.changed
+            counts.failed_regions += texts.failed
+        if self.to_level is None:
+            return labels
+
+        keeps_tracks = job.holds.extra is None or tracks.OWNER in job.holds.extra
+        if self.to_level == "line":
+            levelled = to_lines(labels, erased, job.log, keeps_tracks=keeps_tracks)
+            counts.joined_words += levelled.used
+            counts.joined_lines += levelled.made
+        else:
+            levelled = to_words(labels, job.log, keeps_tracks=keeps_tracks)
+            counts.cut_lines += levelled.used
+            counts.cut_words += levelled.made
+        counts.left_out_regions += levelled.left_out
+        counts.failed_regions += levelled.failed
+        return levelled.labels
+
+
+def _without_lost_level(result: Transformed) -> Transformed:
+    """A format that cannot state a level loses nothing if the source never had it."""
+    return dataclasses.replace(result, findings=tuple(each for each in result.findings if each.code != "lost-level"))
 
 
 def _require_texts(profile: Profile) -> None:

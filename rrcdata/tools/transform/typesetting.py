@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from rrcdata.core.scripts import script_of
 
-WORD = re.compile(r"\S+")
 # In ems, as in a plain typeface. Other capitals, small letters and digits have the widths below.
 _WIDTHS = {
     **dict.fromkeys("ijlI.,:;'!|\u2018\u2019\u00b7", 0.27),
@@ -61,8 +60,8 @@ def other_order(words: Sequence[str]) -> list[int]:
     directions = list(map(_direction, words))
     if "R" not in directions:
         return list(range(len(words)))
-    letters = {way: sum(len(word) for word, own in zip(words, directions, strict=True) if own == way) for way in "LR"}
-    if letters["R"] >= letters["L"]:
+    letters = "".join(direction * len(word) for word, direction in zip(words, directions, strict=True))
+    if letters.count("R") >= letters.count("L"):
         return [position for run in reversed(_runs(directions, "L[LN0]*L0*|L0*")) for position in run]
     return [position for run in _runs(directions, "R[RN0]*R") for position in reversed(run)]
 
@@ -84,10 +83,16 @@ def _runs(directions: list[str], pattern: str) -> list[range]:
 def as_line(words: Sequence[str]) -> str:
     """With spaces between the words, except in Chinese and Japanese."""
     words = [word.strip() for word in words if word.strip()]
-    spaced = (
-        word if _is_unspaced(last[-1]) and _is_unspaced(word[0]) else f" {word}" for last, word in pairwise(words)
-    )
-    return "".join([*words[:1], *spaced])
+    pieces = words[:1]
+    for last, word in pairwise(words):
+        space = "" if _is_unspaced(last[-1]) and _is_unspaced(word[0]) else " "
+        pieces.append(space + word)
+    return "".join(pieces)
+
+
+def as_read(lying: Sequence[str]) -> str:
+    """The text of a line, from its words as they lie."""
+    return as_line([lying[position] for position in other_order(lying)])
 
 
 def _is_unspaced(character: str) -> bool:
