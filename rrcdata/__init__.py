@@ -11,7 +11,7 @@ from rrcdata.core.version import __version__ as __version__
 if TYPE_CHECKING:
     from rrcdata import plugins
     from rrcdata.api.comparing import compare
-    from rrcdata.api.diffing import Agreement, Diff, diff
+    from rrcdata.api.diffing import Diff, diff
     from rrcdata.api.evaluating import evaluate
     from rrcdata.api.scorer import Scorer
     from rrcdata.api.summarising import info
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from rrcdata.submissions import submission
     from rrcdata.submissions.submission import Packed, Verdict
     from rrcdata.tools.crop.cropping import Cropped, crop
+    from rrcdata.tools.differences.agreement import Agreement
     from rrcdata.tools.differences.listing import Difference
     from rrcdata.tools.differences.ranking import Suspect
     from rrcdata.tools.filter.leaks import Leak
@@ -123,7 +124,7 @@ __all__ = [
 _GROUPS = {"lexicon": "tools.lexicon.public", "plugins": "plugins", "submission": "submissions.submission"}
 _HOMES = {
     "api.comparing": ("compare",),
-    "api.diffing": ("diff", "Diff", "Agreement"),
+    "api.diffing": ("diff", "Diff"),
     "api.evaluating": ("evaluate",),
     "api.scorer": ("Scorer",),
     "api.summarising": ("info",),
@@ -142,6 +143,7 @@ _HOMES = {
     "scoring.roundtrip": ("roundtrip", "RoundTrip"),
     "submissions.submission": ("Packed", "Verdict"),
     "tools.crop.cropping": ("crop", "Cropped"),
+    "tools.differences.agreement": ("Agreement",),
     "tools.differences.listing": ("Difference",),
     "tools.differences.ranking": ("Suspect",),
     "tools.filter.leaks": ("Leak",),

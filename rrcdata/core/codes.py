@@ -209,7 +209,7 @@ SCORING = {
         "This is an error only because of --strict."),
     "not-compared": Code("warning", "", "a field that only one side has was not compared",
         "To count its absence as a change, convert both sides to Parquet."),
-    "same-method": Code("warning", "method", "its results are those of another, so the two count as one",
+    "same-method": Code("warning", "method", "left out for repeating the results of another",
         "Give the results of different models."),
     "changed": Code("error", "record", "changed in the round trip", "Use a format that holds it; parquet holds all."),
 }
