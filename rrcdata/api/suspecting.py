@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
-import numpy as np
-
 from rrcdata.api.comparing import Methods
 from rrcdata.api.naming import named_methods
 from rrcdata.core.boundary import Count, public
-from rrcdata.core.findings import Log, Place, Result, RrcdataError, with_flag
+from rrcdata.core.findings import Log, Result, RrcdataError, with_flag
 from rrcdata.core.labels import Labels
 from rrcdata.core.straightening import refuse_straightened
 from rrcdata.core.tracks import from_video
@@ -20,7 +18,7 @@ from rrcdata.scoring.evaluation import load_sides
 from rrcdata.scoring.mismatches import Side, check_sides, flag_other_units, with_given_sizes
 from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.unknown_frames import on_known_frames
-from rrcdata.tools.differences.matching import match
+from rrcdata.tools.differences.copies import without_copies
 from rrcdata.tools.differences.ranking import Ranking, Suspect
 from rrcdata.tools.differences.tables import check_name, write_list
 from rrcdata.tools.differences.witnesses import Witness, hear, judged_labels
@@ -52,7 +50,7 @@ def suspects(
 ) -> Suspects:
     """Rank the labels by how firmly the methods agree with each other against them. Nothing is changed.
 
-    Methods are given as to `compare`. `top` keeps only the likeliest, and `output` names a .csv file for the list.
+    Methods are given as to `compare`. `top` keeps only the likeliest, and `output` names a .csv file for those.
     """
     check_name(output)
     sources, _ = named_methods(predictions)
@@ -61,11 +59,12 @@ def suspects(
     log = Log()
     sides = [(truth, gt_format), *zip(sources.values(), formats, strict=True)]
     read = load_sides(sides, options, log, of_masks=False)
-    methods = _distinct(dict(zip(sources, _lined_up(read, sides[0], options, log), strict=True)), log)
+    methods = dict(zip(sources, _lined_up(read, sides[0], options, log), strict=True))
 
     labels = next(iter(methods.values())).truth
     judged = judged_labels(labels)
-    witnesses = [hear(name, judged, paired) for name, paired in methods.items()]
+    heard = [hear(name, judged, paired) for name, paired in methods.items()]
+    witnesses = without_copies(heard, [paired.found for paired in methods.values()], list(sources.values()), log)
     _tell_of(witnesses, judged, log)
     log.check(strict=strict)
     ranking = Ranking.of(judged, witnesses)
@@ -76,7 +75,7 @@ def suspects(
         findings=log.findings,
         images=len(judged.pictures),
         regions=int((~judged.regions.ignore).sum()),
-        methods=tuple(methods),
+        methods=tuple(witness.name for witness in witnesses),
         kinds=ranking.counts(),
         destination=None if output is None else str(output),
         suspects=listed,
@@ -105,39 +104,16 @@ def _lined_up(read: list[Labels], side: Side, options: ReadOptions, log: Log) ->
     return lined_up
 
 
-def _distinct(methods: dict[str, PairedLabels], log: Log) -> dict[str, PairedLabels]:
-    kept: dict[str, PairedLabels] = {}
-    for name, paired in methods.items():
-        twin = next((other for other in kept if _same_results(kept[other].found, paired.found)), None)
-        if twin is None:
-            kept[name] = paired
-        else:
-            log.add("same-method", Place(detail=f"{name} repeats {twin}"))
-    return kept
-
-
-def _same_results(first: Labels, second: Labels) -> bool:
-    """In any order and any format, even one that has rounded the outlines or dropped the confidences."""
-    if not np.array_equal(first.counts, second.counts) or set(first.regions.text) != set(second.regions.text):
-        return False
-    table = match(first, second)
-    ours = first.regions
-    theirs = table.partners
-    gaps = np.abs(ours.confidence.to_numpy(np.nan) - theirs.confidence.to_numpy(np.nan))
-    shifts = np.abs(ours.shapes.bounds() - theirs.shapes.bounds())
-    return not (table.removed.any() or (ours.text != theirs.text).any() or (gaps > 1e-3).any() or (shifts > 0.5).any())
-
-
 def _tell_of(witnesses: list[Witness], truth: Labels, log: Log) -> None:
     """What each method has no say in. If none has a say in anything, an empty list would look like a clean result."""
     for witness in witnesses:
         cause = f"{witness.name} has no result for it, and so no say in its labels"
         truth.flag_pictures(log, "not-predicted", ~witness.answered, cause=cause, cure="")
-        if witness.habits.own:
-            ignored = " and ".join(habit.name for habit in witness.habits.own)
+        if witness.habits.sure:
+            ignored = " and ".join(habit.name for habit in witness.habits.sure)
             cause = f"{witness.name} differs from the labels in {ignored} throughout, so it has no say in that"
             log.add("not-compared", cause=cause, cure="", severity="info")
-    heard = (each.text.present.any() or len(each.strays.regions) or (each.iou >= 0).any() for each in witnesses)
+    heard = (each.text.present.any() or len(each.strays.regions) or (each.fit >= 0).any() for each in witnesses)
     if (~truth.regions.ignore).any() and not any(heard):
         cause = "the predictions have no text or outline that can be held against any label"
         cure = "Check that they are for these pictures, and that they have texts if the labels are of crops."

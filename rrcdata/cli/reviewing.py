@@ -13,7 +13,6 @@ from rrcdata.cli.scoring import for_each_side
 from rrcdata.core.findings import excerpt, plural
 
 _HEAD = 20  # rows that are printed
-Output = Annotated[str | None, o.option("--output", "FILE.csv", "Write the whole list.")]
 _BOTH: o.Shared = {
     "from_format": Annotated[str | None, o.option("--from", "FORMAT", "The format of both sides.")],
     **o.READING,
@@ -37,8 +36,8 @@ def _ending(shown: int, total: int, destination: str | None) -> Iterator[str]:
 
 
 def _agreement(agreement: "rrcdata.Agreement") -> Iterator[str]:
-    figures = [("H-mean", agreement.hmean, agreement.hmean_signature), ("CER", agreement.cer, agreement.cer_signature)]
-    if rows := [(name, f"{value:.4f}", signature) for name, value, signature in figures if value is not None]:
+    figures = {"H-mean": agreement.hmean, "CER": agreement.cer}
+    if rows := [(name, f"{value:.4f}") for name, value in figures.items() if value is not None]:
         yield from ("", f"NEW against OLD, on the {plural(agreement.images, 'picture')} that both have:")
         yield from columns(rows, "  ")
 
@@ -69,7 +68,7 @@ def _diff(result: "rrcdata.Diff") -> Iterator[str]:
 def diff(
     old: Annotated[str, o.argument("OLD", "The earlier labels, or one labeller's, in any format.")],
     new: Annotated[str, o.argument("NEW", "The later labels, or another labeller's, in any format.")],
-    output: Output = None,
+    output: Annotated[str | None, o.option("--output", "FILE.csv", "Write the whole list.")] = None,
     strict: Annotated[bool, o.flag("--strict", "Exit with 1 if anything changed.")] = False,
     old_format: Annotated[str | None, o.option("--old-from", "FORMAT", "OLD's format; recognised if left out.")] = None,
     new_format: Annotated[str | None, o.option("--new-from", "FORMAT", "NEW's format; recognised if left out.")] = None,
@@ -108,7 +107,7 @@ def suspects(
     truth: o.Gt,
     predictions: Methods,
     top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Keep only the likeliest N.")] = None,
-    output: Output = None,
+    output: Annotated[str | None, o.option("--output", "FILE.csv", "Write the list, as far as --top keeps it.")] = None,
     **shared: Any,
 ) -> "rrcdata.Suspects":
     """Find the labels that are most likely to be wrong."""

@@ -37,6 +37,10 @@ def crops(**texts):
         (WORD, box(11, 10, 91, 30, "OPEN"), "moved"),
         (WORD, Region(((10, 11), *CORNERS[1:]), "OPEN"), "moved"),
         (WORD, box(85, 10, 165, 30, "OPEN"), "moved"),
+        (WORD, box(85, 10, 165, 30, "open"), "moved retexted"),
+        (WORD, box(85, 10, 165, 30, "Ópen!"), "moved retexted"),
+        (box(10, 10, 90, 30, "?"), box(85, 10, 165, 30, "!"), "added removed"),
+        (Region(text="KEYWORD"), Region(text="keyword"), "retexted"),
         (WORD, Region(BOW_TIE, "OPEN"), "moved"),
         (ILLEGIBLE, box(80, 10, 160, 30, ignore=True), "moved"),
         (box(10, 10, 90, 10, "flat"), box(10, 10, 90, 10, "flat"), "unchanged"),
@@ -149,22 +153,54 @@ def test_invisible_changes_are_spelled_out(old, new, spelled):
     assert spelled in row.detail
 
 
-def test_agreement_is_what_evaluate_gives_for_its_signature():
-    files("old", {"gt_a.txt": f"{QUAD},OPEN\n100,10,190,10,190,30,100,30,LATE\n", "gt_b.txt": f"{QUAD},GONE\n"})
-    files("new", {"gt_a.txt": f"{QUAD},OPEM\n"})
-    agreement = rrcdata.diff("old", "new").agreement
-    assert (agreement.hmean, agreement.cer) == pytest.approx((2 / 3, 6 / 9))
-    assert rrcdata.evaluate("old", "new", protocol=agreement.hmean_signature).metrics["hmean"] == agreement.hmean
-    assert rrcdata.evaluate("old", "new", protocol=agreement.cer_signature).metrics["cer"] == agreement.cer
+def test_stacked_regions_pair_by_their_case_too():
+    old = [replace(WORD, text=text) for text in ("OPEN", "open")]
+    new = [box(11, 10, 91, 30, "open"), box(12, 10, 92, 30, "OPEN")]
+    assert counted(scene(*old), scene(*new)) == {"moved": 2}
+
+
+BESIDE = box(100, 10, 190, 30, "LATE")
+SIGN = box(0, 0, 95, 40, ignore=True)  # round WORD
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "hmean", "cer"),
+    [
+        ([WORD, BESIDE], [replace(WORD, text="OPEM")], 2 / 3, 5 / 8),
+        ([WORD], [WORD, BESIDE], 2 / 3, 1),
+        ([WORD], [box(60, 10, 140, 30, "OPEN")], 0, 0),
+        ([WORD, box(100, 0, 190, 20, "LATE")], [WORD, box(100, -2, 190, 18, "LATE")], 1, 0),
+        ([WORD, SIGN], [WORD, SIGN], 1, 0),
+        ([WORD, BESIDE], [ILLEGIBLE, BESIDE], 1, 0),
+        ([SIGN, BESIDE], [SIGN, WORD, BESIDE], 1, 0),
+        ([WORD, box(10, 10, 190, 30, "OPEN LATE", level="line")], [WORD], 1, 0),
+        ([Region(text="tea"), Region(text="milk")], [Region(text="milk"), Region(text="Tea")], None, 1 / 7),
+    ],
+)
+def test_agreement_goes_by_the_pairs(old, new, hmean, cer):
+    assert rrcdata.diff(scene(*old), scene(*new)).agreement == rrcdata.Agreement(1, hmean, cer)
+    assert rrcdata.diff(scene(*new), scene(*old)).agreement.hmean == hmean
+
+
+def test_a_picture_that_one_side_has_not_labelled_is_no_disagreement():
+    old = Dataset([Sample("a", [WORD]), Sample("b", [WORD])])
+    new = Dataset([Sample("a", [WORD]), Sample("b", None)])
+    assert rrcdata.diff(old, new).agreement == rrcdata.Agreement(1, 1, 0)
+
+
+@pytest.mark.parametrize("name", ["", "/gt_a.txt"])
+def test_the_last_region_may_be_deleted(name):
+    files(".", {"full/gt_a.txt": f"{QUAD},OPEN\n", "blank/gt_a.txt": "", "other/notes.md": "Nothing."})
+    assert counted(f"full{name}", f"blank{name}") == {"removed": 1}
+    assert counted(f"blank{name}", f"full{name}") == {"added": 1}
+    assert codes(refused(rrcdata.diff, f"full{name}", "other")) == {"empty-source": 1}
 
 
 def test_it_goes_on_where_evaluate_refuses():
     files(".", {"pred/res_a.txt": f"{QUAD},0.5,OPEN\n", "gt/gt_a.txt": f"{QUAD},OPEN\n", "b/gt_b.txt": f"{QUAD},###\n"})
     assert counted("pred", "gt") == {"unchanged": 1, "confidence": 1}
     apart = rrcdata.diff("gt", "b")
-    assert (
-        apart.ok and apart.agreement == rrcdata.Agreement(0, None, None, None, None) and "not-compared" in codes(apart)
-    )
+    assert apart.ok and apart.agreement == rrcdata.Agreement(0, None, None) and "not-compared" in codes(apart)
     assert rrcdata.diff("b", "b").agreement.hmean is None
     assert counted(Dataset(), "gt") == {"pictures_added": 1, "added": 1}
     assert counted(scene(WORD), scene()) == {"removed": 1}

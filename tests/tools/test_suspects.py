@@ -20,6 +20,7 @@ WORDS = [
     for column, text in enumerate(texts)
 ]
 LINES = [box(10, 10 + 40 * row, 295, 30 + 40 * row, " ".join(texts)) for row, texts in enumerate(ROWS)]
+NOUNS = ["apple", "banana", "cherry", "delta", "eagle", "forest", "garden", "harbor", "island", "jungle"]
 
 
 def shifted(region, dx, dy=0):
@@ -27,7 +28,6 @@ def shifted(region, dx, dy=0):
 
 
 def methods(regions, count=3, text=lambda text: text):
-    """Each has outlines of its own, or they would be one method."""
     read = [replace(region, text=region.text and text(region.text)) for region in regions]
     return [scene(*(shifted(region, number) for region in read)) for number in range(count)]
 
@@ -95,6 +95,56 @@ def test_what_a_method_ignores_throughout_is_no_suspect(habit):
     assert listed(truth, [*blind, *methods(WORDS, 2)]) == [(5, "text", "Open", "OPEN")]
 
 
+@pytest.mark.parametrize("shift", [(40, 0), (400, 0)])
+@pytest.mark.parametrize("habit", [str.lower, lambda text: " ".join(text.title()) + "."])
+def test_a_habit_hides_no_displaced_outline(habit, shift):
+    words = [box(0, 50 * i, 100, 50 * i + 20, text.upper()) for i, text in enumerate(NOUNS)]
+    truth = scene(*words[:3], shifted(words[3], *shift), *words[4:])
+    assert listed(truth, methods(words, text=habit)) == [(3, "outline", "DELTA", None)]
+
+
+def test_a_habit_changes_nothing_in_how_parts_are_joined():
+    truth = scene(box(10, 10, 290, 30, "NEW YORK"), *WORDS[3:])
+    parts = [replace(word, text=text) for word, text in zip(WORDS[:3], ["NEW", "YO", "RK"], strict=True)]
+    assert listed(truth, methods([*parts, *WORDS[3:]], text=str.lower)) == []
+
+
+@pytest.mark.parametrize("margins", [[(12, 3)] * 3, [(20, 6), (0, 0), (-8, -2)]])
+def test_a_margin_hides_no_displaced_outline(margins):
+    def words(x=0, y=0):
+        return [box(30 - x, 50 * i + 10 - y, 130 + x, 50 * i + 30 + y, text) for i, text in enumerate(NOUNS)]
+
+    found = [scene(*words(*margin)) for margin in margins]
+    assert listed(scene(*words()), found) == []
+    truth = scene(shifted(words()[0], 40), *words()[1:])
+    (suspect,) = rrcdata.suspects(truth, found).suspects
+    assert (suspect.region, suspect.kind, suspect.agreeing) == (0, "outline", ("A", "B", "C"))
+
+
+@pytest.mark.parametrize(
+    "wrong", [("cher ry", "del ta"), ("cherry.", "del-ta"), ("cheRry", "deLta"), ("chérry", "délta")]
+)
+def test_two_stray_marks_are_no_habit(wrong):
+    truth = crops([*NOUNS[:2], *wrong, *NOUNS[4:]])
+    expected = [(0, "text", *pair) for pair in zip(wrong, NOUNS[2:4], strict=True)]
+    assert listed(truth, [crops(NOUNS) for _ in range(3)]) == expected
+
+
+def test_the_more_a_habit_would_explain_the_lower_it_ranks():
+    right = [f"w{number}" for number in range(400)]
+
+    def ranked(marks):
+        labels = [text + "." * (i < marks) for i, text in enumerate(right)]
+        found = [crops(right), crops(right), crops([*right[:-2], "slip", right[-1]])]
+        return rrcdata.suspects(crops([*labels[:-1], "typo"]), found).suspects
+
+    few = ranked(3)
+    more = ranked(12)
+    assert [each.label for each in few] == ["typo", "w0.", "w1.", "w2."]
+    assert len(more) == 13 and few[1].score > 2 * more[1].score
+    assert [each.label for each in ranked(30)] == ["typo"]
+
+
 def test_agreement_ranks_and_a_confirmation_speaks_against():
     labels = ["one", "two", "three", "four", "five"]
     first = crops(["one", "twa", "thrae", "fuur", "five"])
@@ -122,11 +172,33 @@ def test_confidences_rank_on_any_scale(scale):
     assert [proposed for *_, proposed in listed(crops("abcd"), found)] == ["b1", "c1", "a1"]
 
 
-def test_the_same_results_twice_are_one_witness():
+def test_the_same_source_twice_is_one_witness():
     truth = with_label(4, replace(WORDS[4], text="Cave"))
-    rrcdata.write(scene(*WORDS[::-1]), "copy/", format="ic15")
-    twice = rrcdata.suspects(truth, scene(*WORDS), "copy", "copy")
-    assert twice.suspects == rrcdata.suspects(truth, scene(*WORDS)).suspects and codes(twice)["same-method"] == 2
+    found = scene(*WORDS)
+    rrcdata.write(found, "pred/", format="ic15")
+    for source, again in [(found, found), ("pred", "./pred/")]:
+        twice = rrcdata.suspects(truth, {"a": source, "b": again})
+        assert twice.suspects == rrcdata.suspects(truth, {"a": source}).suspects
+        assert twice.methods == ("a",) and codes(twice) == {"same-method": 1}
+
+
+@pytest.mark.parametrize("wrong", [1, 30])
+def test_methods_that_are_both_right_are_two_witnesses(wrong):
+    right = [f"w{number}" for number in range(3 * wrong)]
+    labels = [text + "x" * (i < wrong) for i, text in enumerate(right)]
+    third = [text + "y" * (i < wrong or i == len(right) - 1) for i, text in enumerate(right)]
+    result = rrcdata.suspects(crops(labels), crops(right), crops(right), crops(third))
+    assert [(each.proposed, each.agreeing) for each in result.suspects] == [
+        (text, ("A", "B")) for text in right[:wrong]
+    ]
+    assert not result.findings
+
+
+def test_many_shared_misreadings_show_a_copy():
+    labels = [f"w{number}" for number in range(100)]
+    misread = [label + "x" * (i < 30) for i, label in enumerate(labels)]
+    result = rrcdata.suspects(crops(labels), crops(misread), crops(misread), crops(labels))
+    assert result.methods == ("A", "C") and codes(result) == {"same-method": 1}
 
 
 def test_a_picture_without_an_answer_is_no_evidence():
@@ -158,7 +230,8 @@ def test_the_command_line(cli):
     assert (rows["text"]["proposed"], rows["unlabelled"]["region"]) == ("'=1+1", "")
     whole = cli("suspects", "gt", "pred", "--json").json["suspects"]
     assert list(whole[0])[:6] == ["image", "region", "kind", "score", "label", "proposed"]
-    assert cli("suspects", "gt", "pred", "--top", "1", "--json").json["suspects"] == whole[:1]
+    assert cli("suspects", "gt", "pred", "--top", "1", "--output", "top.csv", "--json").json["suspects"] == whole[:1]
+    assert len(Path("top.csv").read_text("utf-8").splitlines()) == 2
 
 
 @pytest.mark.parametrize(("made_up", "count"), [("made_up_scenes", 200), ("made_up_crops", 2000)])

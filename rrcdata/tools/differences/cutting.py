@@ -1,7 +1,6 @@
 """Cutting and joining a method's regions, so that they divide the text as the truth does."""
 
 import re
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,8 +13,9 @@ from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.geometry.polygons import enclosing_rectangles, hulls
 from rrcdata.scoring.matching import marked
+from rrcdata.tools.differences.habits import bare
 from rrcdata.tools.differences.matching import SAME_PLACE
-from rrcdata.tools.differences.measures import overlaps_of
+from rrcdata.tools.differences.measures import bare_likeness, centres, overlaps_of, with_other_regions
 
 _INSIDE = 0.6  # the share of a region that lies in another
 _CLOSE = 0.8  # an intersection over union that leaves no room for a further word
@@ -40,8 +40,10 @@ def recut(truth: Labels, found: Labels) -> Recut:
 
 def _read_as_labelled(truth: Labels, found: Labels, pairs: Overlaps) -> Mask:
     """The pairs in which the method has the label's text in the label's place."""
-    texts = found.regions.text[pairs.detection]
-    return (pairs.iou >= SAME_PLACE) & texts.present & (texts == truth.regions.text[pairs.word])
+    alike = bare_likeness(found.regions.text[pairs.detection], truth.regions.text[pairs.word])
+    in_place = (pairs.iou >= SAME_PLACE) | (pairs.recall >= _INSIDE)  # a wide margin may take in a neighbour too
+    as_labelled: Mask = in_place & (alike == 1)
+    return as_labelled
 
 
 def _with_lines_cut(truth: Labels, given: Recut, pairs: Overlaps) -> Recut:
@@ -78,7 +80,7 @@ def _words(truth: Labels, lines: Regions, labels: list[Ints]) -> tuple[Regions, 
     """Each word, and its line. Words take the outlines of as many labels, or else their shares of the line."""
     corners = _upright_corners(lines.shapes)
     along = corners[:, 1] - corners[:, 0]
-    centres = _centres(truth.regions.shapes)
+    middles = centres(truth.regions.shapes)
     true_texts = truth.regions.text.tolist()
     texts: list[str] = []
     spans = []
@@ -87,12 +89,14 @@ def _words(truth: Labels, lines: Regions, labels: list[Ints]) -> tuple[Regions, 
     for text, own, direction in zip(lines.text, labels, along, strict=True):
         words = list(_WORD.finditer(text))
         read = [word[0] for word in words]
-        order = own[np.argsort(centres[own] @ direction)].tolist()
+        order = own[np.argsort(middles[own] @ direction)].tolist()
         backwards = _same(read[::-1], order, true_texts) > _same(read, order, true_texts)
         texts += read
         shares = [(word.start() / len(text), word.end() / len(text)) for word in words]
         spans += [(1 - stop, 1 - start) for start, stop in shares] if backwards else shares
-        places += order[:: -1 if backwards else 1] if len(order) == len(read) else [-1] * len(read)
+        if backwards:
+            order.reverse()
+        places += order if len(order) == len(read) else [-1] * len(read)
         counts.append(len(read))
     line = np.repeat(np.arange(len(lines)), counts)
     place = np.array(places, np.int64)
@@ -102,7 +106,7 @@ def _words(truth: Labels, lines: Regions, labels: list[Ints]) -> tuple[Regions, 
 
 
 def _same(read: list[str], labels: list[int], texts: list[str | None]) -> float:
-    return Levenshtein.similarity(read, [texts[i] or "" for i in labels])
+    return Levenshtein.similarity(list(map(bare, read)), [bare(texts[i] or "") for i in labels])
 
 
 def _upright_corners(shapes: Shapes) -> Floats:
@@ -125,20 +129,13 @@ def _stretches(corners: Floats, spans: Floats) -> Shapes:
     return Shapes.uniform(np.round(np.concatenate([top, bottom[:, ::-1]], axis=1), 1))
 
 
-def _centres(shapes: Shapes) -> Floats:
-    bounds = shapes.bounds()
-    return (bounds[:, :2] + bounds[:, 2:]) / 2
-
-
 def _with_parts_joined(truth: Labels, given: Recut, pairs: Overlaps) -> Recut:
     """Several regions side by side in one label become one."""
     regions = given.found.regions
     settled = pairs.where(_read_as_labelled(truth, given.found, pairs) | (pairs.iou >= _CLOSE))
-    free = (
-        ~marked(settled.word, len(truth.regions))[pairs.word]
-        & ~marked(settled.detection, len(regions))[pairs.detection]
-    )
-    inside = pairs.where(free & (pairs.precision >= _INSIDE))
+    free_labels = ~marked(settled.word, len(truth.regions))
+    free_parts = ~marked(settled.detection, len(regions))
+    inside = pairs.where(free_labels[pairs.word] & free_parts[pairs.detection] & (pairs.precision >= _INSIDE))
     inside = inside.where(np.bincount(inside.detection)[inside.detection] == 1)
     roomy = pairs.word_area >= _ROOM * np.bincount(inside.word, inside.shared, len(truth.regions))
     wholes = np.flatnonzero((np.bincount(inside.word, minlength=len(truth.regions)) > 1) & roomy)
@@ -150,7 +147,8 @@ def _with_parts_joined(truth: Labels, given: Recut, pairs: Overlaps) -> Recut:
     parts = regions[index]
     corners = _upright_corners(truth.regions.shapes.take(wholes))
     along = np.repeat(corners[:, 1] - corners[:, 0], np.diff(offsets), axis=0)
-    placed = list(zip((_centres(parts.shapes) * along).sum(axis=1).tolist(), parts.text, strict=True))
+    distances = (centres(parts.shapes) * along).sum(axis=1)
+    placed = list(zip(distances.tolist(), parts.text, strict=True))
     runs = zip(truth.regions.text[wholes], pairwise(offsets.tolist()), strict=True)
     joined = parts[offsets[:-1]].with_columns(
         shapes=hulls(Shapes(parts.shapes.xy, parts.shapes.offsets[offsets])),
@@ -164,10 +162,18 @@ def _joined(label: str, parts: list[tuple[float, str | None]]) -> str | None:
     written = [(place, text) for place, text in parts if text]
     forwards = [text for _, text in sorted(written)]
     orders = [forwards, forwards[::-1], [text for _, text in written]]
-    if any("".join(order).replace(" ", "") == label.replace(" ", "") for order in orders):
-        return label or None
+    due = label.replace(" ", "")
+    for order in orders:
+        letters = "".join(order).replace(" ", "")
+        if len(letters) == len(due) and letters.casefold() == due.casefold():
+            return _spaced_as(label, letters) or None
     texts = [gap.join(order) for order in orders for gap in (" ", "")]
-    return max(texts, key=lambda text: Levenshtein.normalized_similarity(text, label)) or None
+    return max(texts, key=lambda text: Levenshtein.normalized_similarity(text, label, processor=str.casefold)) or None
+
+
+def _spaced_as(label: str, letters: str) -> str:
+    remaining = iter(letters)
+    return "".join(sign if sign == " " else next(remaining) for sign in label)
 
 
 def _exchanged(given: Recut, gone: Mask, others: Regions, pictures: Ints) -> Recut:
@@ -177,6 +183,5 @@ def _exchanged(given: Recut, gone: Mask, others: Regions, pictures: Ints) -> Rec
     owner = np.concatenate([found.owner[kept], pictures])
     order = np.argsort(owner, kind="stable")
     regions = Regions.concat([found.regions[kept], others])[order]
-    offsets = offsets_of(np.bincount(owner, minlength=len(found.pictures)))
     estimated = np.concatenate([given.estimated[kept], np.ones(len(others), bool)])[order]
-    return Recut(replace(found, regions=regions, offsets=offsets), estimated, given.held)
+    return Recut(with_other_regions(found, regions, owner[order]), estimated, given.held)

@@ -1,42 +1,27 @@
-"""What a method leaves out of all its texts, such as letter case, and so cannot hold against a label."""
+"""What a method leaves out of its texts, such as letter case, and so cannot hold against a label."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from rrcdata.core.arrays import Floats, Mask
 from rrcdata.core.columns import Texts
 
 _SAMPLE = 20_000  # labels tell as much as all of them
-_THROUGHOUT = 0.3  # a share of the labels that no slips of the labellers' would reach
+# A habit is sure if it explains more labels than the labellers' slips would.
+_THROUGHOUT = 0.3  # the share that is enough for any method
+_COMMON = 0.05  # and for one that hardly ever writes what the habit leaves out,
+_SEVERAL = 5  # if they are more than these
+_HARDLY_EVER = 0.1  # the times that it writes it, for each time that it leaves it out
+_UNSEEN = 50  # labels that are added to a set, since two of ten show less than 200 of 1,000
 
 
 class Habit(NamedTuple):
     name: str
     fold: Callable[[str], str]  # takes out what it ignores
-    shows: Callable[[list[str]], bool]  # whether these texts of a method have what it would ignore
-    least: float  # the share of the labels that must differ by it, if the method never shows it
-
-
-def _without(categories: str) -> Callable[[str], str]:
-    def fold(text: str) -> str:
-        if text.isascii() and text.isalnum():
-            return text
-        signs = unicodedata.normalize("NFD", text)
-        return plain("".join(sign for sign in signs if unicodedata.category(sign)[0] not in categories))
-
-    return fold
-
-
-def _lacking(name: str, categories: str) -> Habit:
-    fold = _without(categories)
-    return Habit(name, fold, lambda texts: any(fold(text) != text for text in texts), 0)
-
-
-def _has_both_cases(texts: list[str]) -> bool:
-    letters = "".join(texts)
-    return letters.lower() != letters and letters.upper() != letters
+    shown: Callable[[list[str]], int]  # how many of a method's texts have that
 
 
 def plain(text: str) -> str:
@@ -44,9 +29,33 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
-# A set in capitals has methods that write nothing else, and a few labels in small letters are then wrong.
+def bare(text: str) -> str:
+    """Without all that any habit ignores, unless nothing would be left."""
+    return _without("PSMZ", text.casefold()) or text
+
+
+def _without(categories: str, text: str) -> str:
+    if text.isascii() and text.isalnum():
+        return text
+    signs = unicodedata.normalize("NFD", text)
+    return plain("".join(sign for sign in signs if unicodedata.category(sign)[0] not in categories))
+
+
+def _lacking(name: str, categories: str) -> Habit:
+    def fold(text: str) -> str:
+        return _without(categories, text)
+
+    return Habit(name, fold, lambda texts: sum(fold(text) != text for text in texts))
+
+
+def _in_the_rarer_case(texts: list[str]) -> int:
+    with_capitals = sum(text != text.lower() for text in texts)
+    with_small_letters = sum(text != text.upper() for text in texts)
+    return min(with_capitals, with_small_letters)
+
+
 _HABITS = (
-    Habit("case", str.casefold, _has_both_cases, 0.1),
+    Habit("case", str.casefold, _in_the_rarer_case),
     _lacking("punctuation", "PS"),
     _lacking("accents", "M"),
     _lacking("spaces", "Z"),
@@ -54,30 +63,58 @@ _HABITS = (
 
 
 class Habits(NamedTuple):
-    own: tuple[Habit, ...]
+    """One method's. A possible habit explains so few labels that these may as well be wrong."""
+
+    sure: list[Habit]
+    possible: dict[Habit, float]  # with the share of the labels that each explains
 
     @staticmethod
     def of(labels: Texts, readings: Texts) -> "Habits":
-        """From the labels, and what one method read for each."""
+        """From the labels, and what the method read for each."""
         both = np.flatnonzero(labels.present & readings.present)
-        both = both[:: len(both) // _SAMPLE + 1]
-        due = labels[both]
-        read = readings[both]
-        every = Habits(_HABITS)
-        otherwise_equal = every.folded(due) == every.folded(read)
-        own = []
+        sample = both[:: len(both) // _SAMPLE + 1]
+        labels = labels[sample]
+        readings = readings[sample]
+        total = int(_equal_but_for(_HABITS, labels, readings).sum())
+        habits = Habits([], {})
         for habit in _HABITS:
-            others = Habits(tuple(other for other in _HABITS if other is not habit))
-            differing = int((otherwise_equal & (others.folded(due) != others.folded(read))).sum())
-            least = _THROUGHOUT if habit.shows(read.tolist()) else habit.least
-            if differing > max(1, least * otherwise_equal.sum()):
-                own.append(habit)
-        return Habits(tuple(own))
+            explained = int(_explained_by(habit, _HABITS, labels, readings).sum())
+            if explained < 2:
+                continue
+            blind = habit.shown(readings.tolist()) < _HARDLY_EVER * explained
+            common = explained > max(_SEVERAL, _COMMON * total)
+            if explained > _THROUGHOUT * total or (blind and common):
+                habits.sure.append(habit)
+            elif blind:
+                habits.possible[habit] = explained / (total + _UNSEEN)
+        return habits
 
-    def folded(self, texts: Texts) -> Texts:
-        return texts.map(self._fold) if self.own else texts
+    @property
+    def every(self) -> list[Habit]:
+        return [*self.sure, *self.possible]
 
-    def _fold(self, text: str) -> str:
-        for habit in self.own:
+    def shares(self, first: Texts, second: Texts) -> Floats:
+        """For each pair, the share of the possible habit that explains its difference, or 0."""
+        shares = np.zeros(len(first))
+        for habit, share in self.possible.items():
+            shares = np.maximum(shares, share * _explained_by(habit, self.every, first, second))
+        return shares
+
+
+def folded(habits: Sequence[Habit], texts: Texts) -> Texts:
+    def fold(text: str) -> str:
+        for habit in habits:
             text = habit.fold(text)
         return text
+
+    return texts.map(fold) if habits else texts
+
+
+def _equal_but_for(habits: Sequence[Habit], first: Texts, second: Texts) -> Mask:
+    return folded(habits, first) == folded(habits, second)
+
+
+def _explained_by(habit: Habit, habits: Sequence[Habit], first: Texts, second: Texts) -> Mask:
+    """The pairs that the habits make equal, and would not without this one."""
+    others = [other for other in habits if other is not habit]
+    return _equal_but_for(habits, first, second) & ~_equal_but_for(others, first, second)

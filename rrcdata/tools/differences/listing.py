@@ -1,9 +1,8 @@
 """The list of changes, in the order of the pictures."""
 
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,11 +11,6 @@ from rrcdata.core.ids import natural_key
 from rrcdata.core.labels import Labels, Pictures, Regions
 from rrcdata.tools.differences.changes import MAIN, Changes
 from rrcdata.tools.differences.tables import Points, points_of
-
-_VALUES: dict[str, Callable[[Any, int], object]] = {
-    "size": lambda pictures, i: "{}x{}".format(*pictures[i : i + 1].sizes[0]) if pictures.width[i] else None,
-    "labelled": lambda pictures, i: bool(pictures.labelled[i]),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,9 +90,14 @@ def _described(labels: Labels, index: Ints) -> Iterator[tuple[int, str | None, P
 
 
 def _before_and_after(name: str, old: Pictures | Regions, i: int, new: Pictures | Regions, j: int) -> str:
-    value: Callable[[Any, int], object] = _VALUES.get(name) or (lambda rows, row: getattr(rows, name)[row])
-    before, after = ("none" if each is None else each for each in (value(old, i), value(new, j)))
-    return f"{name} {before} became {after}"
+    return f"{name} {_value(name, old, i)} became {_value(name, new, j)}"
+
+
+def _value(name: str, rows: Pictures | Regions, i: int) -> object:
+    if isinstance(rows, Pictures) and name == "size":
+        return f"{rows.width[i]}x{rows.height[i]}" if rows.width[i] else "none"
+    value = getattr(rows, name)[i]
+    return "none" if value is None else value
 
 
 def _look_alike(first: str, second: str) -> bool:

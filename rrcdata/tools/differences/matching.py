@@ -1,7 +1,7 @@
 """The matcher of `diff` and `suspects`, and its table of differences.
 
 Regions pair in rounds, from the surest to the loosest, and each round sees only those that are still free. Ties go by
-the regions' content, so the order of a file plays no part.
+the regions' content, so the order of a file plays no part. Case, punctuation, accents and spaces only break ties.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,8 @@ from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps, overlaps
 from rrcdata.scoring.matching import marked, one_to_one
-from rrcdata.tools.differences.measures import iou_of, likeness, surroundings, with_areas
+from rrcdata.tools.differences.habits import bare
+from rrcdata.tools.differences.measures import bare_likeness, iou_of, likeness, size_likeness, surroundings, with_areas
 
 SAME_PLACE = 0.5  # from this intersection over union, two regions pair whatever their texts
 SIMILAR_PLACE = 0.25  # from this, they pair unless their texts are unlike
@@ -118,7 +119,8 @@ def _equal_but_for_level(left: _Free, right: _Free) -> Pairs:
 
 def _equal_texts(left: _Free, right: _Free) -> Pairs:
     content = _Content.of(left, right)
-    i, j = _with_equal_keys(left, right, [content.text], [*content.place, content.level, *content.rest])
+    texts = Texts.concat([left.regions.text, right.regions.text]).map(bare)
+    i, j = _with_equal_keys(left, right, [_ranks(texts)], [*content.place, content.text, content.level, *content.rest])
     written = left.regions.text.present[i]
     return i[written], j[written]
 
@@ -126,7 +128,8 @@ def _equal_texts(left: _Free, right: _Free) -> Pairs:
 def _overlapping(left: _Free, right: _Free) -> Pairs:
     pairs = _overlaps(left, right, with_areas(left.regions.shapes), with_areas(right.regions.shapes))
     alike = _likeness(left, right, pairs.word, pairs.detection)
-    fitting = (pairs.iou >= SAME_PLACE) | (alike == 1) | ((pairs.iou >= SIMILAR_PLACE) & ~(alike < SIMILAR_TEXT))
+    unlike = alike < SIMILAR_TEXT  # never where a text is lacking
+    fitting = (pairs.iou >= SAME_PLACE) | ((pairs.iou >= SIMILAR_PLACE) & ~unlike) | (alike == 1)
     weight = pairs.iou + np.nan_to_num(alike, nan=SIMILAR_TEXT) / 2
     return _best(left, right, pairs.word[fitting], pairs.detection[fitting], weight[fitting])
 
@@ -136,8 +139,7 @@ def _nearby(left: _Free, right: _Free) -> Pairs:
     theirs = with_areas(right.regions.shapes)
     pairs = _overlaps(left, right, surroundings(ours), surroundings(theirs))
     alike = _likeness(left, right, pairs.word, pairs.detection)
-    areas = np.abs([ours.signed_areas()[pairs.word], theirs.signed_areas()[pairs.detection]])
-    same_size = areas.min(axis=0) >= _SIMILAR_SIZE * areas.max(axis=0)
+    same_size = size_likeness(ours.take(pairs.word), theirs.take(pairs.detection)) >= _SIMILAR_SIZE
     fitting = (alike >= SIMILAR_TEXT) | (np.isnan(alike) & same_size & ~left.regions.ignore[pairs.word])
     weight = pairs.iou + np.nan_to_num(alike)
     return _best(left, right, pairs.word[fitting], pairs.detection[fitting], weight[fitting])
@@ -163,7 +165,8 @@ def _both_sole(left: _Free, right: _Free, i: Ints) -> Mask:
 def _placeless_pairs(left: _Free, right: _Free) -> Iterator[Pairs]:
     ours = left.regions.shapes.counts == 0
     theirs = right.regions.shapes.counts == 0
-    counts = np.diff(right.offsets)[left.picture] * (ours | np.isin(left.picture, right.picture[theirs]))
+    concerned = ours | np.isin(left.picture, right.picture[theirs])
+    counts = np.where(concerned, np.diff(right.offsets)[left.picture], 0)
     for start, stop in batches(offsets_of(counts), 1 << 18):
         i = np.repeat(np.arange(start, stop), counts[start:stop])
         j = ranges(right.offsets[left.picture[start:stop]], counts[start:stop])
@@ -177,7 +180,7 @@ def _overlaps(left: _Free, right: _Free, ours: Shapes, theirs: Shapes) -> Overla
 
 def _likeness(left: _Free, right: _Free, i: Ints, j: Ints) -> Floats:
     """Two illegible regions say the same."""
-    alike = likeness(left.regions.text[i], right.regions.text[j])
+    alike = bare_likeness(left.regions.text[i], right.regions.text[j])
     alike[np.isnan(alike) & left.regions.ignore[i] & right.regions.ignore[j]] = 1
     return alike
 
@@ -188,7 +191,10 @@ def _best(left: _Free, right: _Free, i: Ints, j: Ints, weight: Floats) -> Pairs:
     theirs = right.regions.level[j]
     same_level = ours.or_else("word") == theirs.or_else("word")
     allowed = same_level | ~ours.present | ~theirs.present
-    i, j, weight = i[allowed], j[allowed], np.round(weight + same_level / 10, 9)[allowed]
+    spelling = np.nan_to_num(likeness(left.regions.text[i], right.regions.text[j]))
+    weight = np.round(weight + same_level / 10 + spelling / 100, 9)[allowed]
+    i = i[allowed]
+    j = j[allowed]
     if not len(i):
         return i, j
     content = _Content.of(left, right)
@@ -232,7 +238,7 @@ def _with_equal_keys(left: _Free, right: _Free, keys: Keys, order: Keys) -> Pair
     keys = [np.concatenate([left.picture, right.picture]), *keys]
     on_right = np.arange(len(keys[0])) >= len(left.rows)
     varying = [key for key in [*keys, on_right, *order] if (key != key[0]).any()]
-    rows = np.lexsort(varying[::-1])
+    rows = np.lexsort(varying[::-1])  # in groups of equal keys, each with the left side's regions first
     starts = np.zeros(len(rows), bool)
     for key in keys:
         starts[1:] |= key[rows[1:]] != key[rows[:-1]]
@@ -241,4 +247,6 @@ def _with_equal_keys(left: _Free, right: _Free, keys: Keys, order: Keys) -> Pair
     lefts = np.bincount(group[~on_right[rows]], minlength=len(sizes))
     counts = np.minimum(lefts, sizes - lefts)
     first = offsets_of(sizes)[:-1]
-    return rows[ranges(first, counts)], rows[ranges(first + lefts, counts)] - len(left.rows)
+    i = rows[ranges(first, counts)]
+    j = rows[ranges(first + lefts, counts)] - len(left.rows)
+    return i, j

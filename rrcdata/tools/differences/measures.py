@@ -1,17 +1,20 @@
 """How alike two regions are, by their places and by their texts."""
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from rrcdata.core.arrays import Floats, Ints, Mask, Objects, batches, offsets_of, owners
+from rrcdata.core.arrays import Floats, Ints, Mask, Objects, batches, offsets_of, owners, ratio
 from rrcdata.core.columns import Texts
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.heights import text_heights
 from rrcdata.geometry.overlaps import Overlaps, overlaps
 from rrcdata.geometry.polygons import defects, hulls
+from rrcdata.tools.differences.habits import bare
 
 _BLOCK = 1 << 16  # texts or points at once
 
@@ -19,6 +22,14 @@ _BLOCK = 1 << 16  # texts or points at once
 def likeness(first: Texts, second: Texts) -> Floats:
     """For each pair, from 1 for equal texts down to 0. It is NaN where either has none."""
     return 1 - edits(first, second) / np.maximum(np.maximum(first.lengths(), second.lengths()), 1)
+
+
+def bare_likeness(first: Texts, second: Texts) -> Floats:
+    """The same, whatever their case, punctuation, accents and spaces."""
+    alike = likeness(first, second)
+    differing = alike < 1
+    alike[differing] = likeness(first[differing].map(bare), second[differing].map(bare))
+    return alike
 
 
 def edits(first: Texts, second: Texts) -> Floats:
@@ -49,6 +60,12 @@ def _widened(shapes: Shapes, margins: Floats) -> Shapes:
     return Shapes.rectangles(shapes.bounds() + margins[:, None] * [-1, -1, 1, 1])
 
 
+def with_other_regions(labels: Labels, regions: Regions, pictures: Ints) -> Labels:
+    """`pictures` has each region's row, and is sorted."""
+    offsets = offsets_of(np.bincount(pictures, minlength=len(labels.pictures)))
+    return replace(labels, regions=regions, offsets=offsets)
+
+
 def overlaps_of(first: Labels, second: Labels) -> Overlaps:
     """The two have the same rows of pictures."""
     return overlaps(first.regions.shapes, first.offsets, second.regions.shapes, second.offsets, thresholds=())
@@ -61,6 +78,33 @@ def iou_of(first: Shapes, second: Shapes) -> Floats:
     iou = np.where((first.counts > 0) & (second.counts > 0), 0.0, np.nan)
     iou[pairs.word] = pairs.iou
     return iou
+
+
+def fit_of(first: Shapes, second: Shapes, usual_ratio: float) -> Floats:
+    """Like `iou_of`, for two sides whose areas are usually in that ratio.
+
+    A wide margin costs nothing, and hides nothing: the fit is never better than that of the first outline with a copy
+    of itself at the centre of the second.
+    """
+    forgiving = iou_of(first, second) * max(usual_ratio, 1 / usual_ratio)
+    shifts = np.nan_to_num(centres(second) - centres(first))
+    recentred = first.moved(first.xy + np.repeat(shifts, first.counts, axis=0))
+    return np.minimum(forgiving, iou_of(first, recentred))
+
+
+def centres(shapes: Shapes) -> Floats:
+    bounds = shapes.bounds()
+    return (bounds[:, :2] + bounds[:, 2:]) / 2
+
+
+def areas(shapes: Shapes) -> Floats:
+    return np.abs(shapes.signed_areas())
+
+
+def size_likeness(first: Shapes, second: Shapes) -> Floats:
+    """For each pair, the smaller area over the larger."""
+    both = np.array([areas(first), areas(second)])
+    return ratio(both.min(axis=0), both.max(axis=0))
 
 
 def lie_apart(first: Shapes, second: Shapes, tolerance: float) -> Mask:

@@ -1,6 +1,6 @@
 """The list of suspects: one for each fault, the likeliest first."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
 from typing import Literal
 
@@ -10,9 +10,9 @@ from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.scoring.matching import marked
 from rrcdata.tools.differences.matching import SIMILAR_PLACE
-from rrcdata.tools.differences.measures import overlaps_of
+from rrcdata.tools.differences.measures import overlaps_of, with_other_regions
 from rrcdata.tools.differences.tables import Points, points_of
-from rrcdata.tools.differences.weighing import Proposals, displaced_outlines, unlabelled_texts, wrong_texts
+from rrcdata.tools.differences.weighing import Proposals, chance, displaced_outlines, unlabelled_texts, wrong_texts
 from rrcdata.tools.differences.witnesses import Witness
 
 Kind = Literal["text", "outline", "unlabelled"]
@@ -67,7 +67,7 @@ class Ranking:
             truth.pictures.id[proposals.picture],
             np.append(truth.positions(), -1)[index].tolist(),
             kinds.tolist(),
-            np.round(np.exp(-np.logaddexp(0, -proposals.odds)), 6).tolist(),
+            np.round(chance(proposals.odds), 6).tolist(),
             labels.text,
             proposals.text.replaced(kinds == KINDS.index("outline"), None),
             points_of(labels.shapes),
@@ -86,20 +86,19 @@ class Ranking:
 
 def _places_in_order(truth: Labels, pictures: Ints) -> Ints:
     used, position = np.unique(pictures, return_inverse=True)
-    places: Ints = np.argsort(Labels.without_regions(truth.pictures[used]).natural_order())[position]
+    order = Labels.without_regions(truth.pictures[used]).natural_order()
+    places: Ints = np.argsort(order)[position]
     return places
 
 
 def _repeats(truth: Labels, ranked: Proposals) -> Mask:
     """Those that are about the label or the place of a likelier one."""
-    first = marked(np.unique(ranked.label, return_index=True)[1], len(ranked.label))
-    repeats: Mask = ~first & (ranked.label >= 0)
+    _, first = np.unique(ranked.label, return_index=True)
+    repeats: Mask = ~marked(first, len(ranked.label)) & (ranked.label >= 0)
     placed = np.flatnonzero(~repeats & (ranked.shapes.counts > 0))
     placed = placed[np.argsort(ranked.picture[placed], kind="stable")]
     regions = Regions.of(len(placed)).with_columns(shapes=ranked.shapes.take(placed))
-    places = replace(
-        truth, regions=regions, offsets=np.searchsorted(ranked.picture[placed], np.arange(len(truth.offsets)))
-    )
+    places = with_other_regions(truth, regions, ranked.picture[placed])
     pairs = overlaps_of(places, places)
     later = placed[pairs.word]
     earlier = placed[pairs.detection]

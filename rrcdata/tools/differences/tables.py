@@ -40,4 +40,5 @@ def _cell(value: object) -> object:
     """Names and coordinates have a space between them."""
     if not isinstance(value, tuple):
         return value
-    return " ".join(map(str, chain(*value) if value and isinstance(value[0], tuple) else value))
+    are_points = value and isinstance(value[0], tuple)
+    return " ".join(map(str, chain(*value) if are_points else value))

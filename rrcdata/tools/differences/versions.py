@@ -66,7 +66,8 @@ def lined_up(old: Labels, new: Labels, log: Log) -> Versions:
     if across and len(old.regions) and len(new.regions):
         old, new = _at_shared_levels(old, new, log), _at_shared_levels(new, old, log)
     # Sizes come from the pictures wherever those are at hand, so they may be lacking in any format.
-    not_compared = tuple(name for name in (_STATED if across else ["size"]) if _only_one_states(name, old, new, log))
+    may_lack = list(_STATED) if across else ["size"]
+    not_compared = tuple(name for name in may_lack if _only_one_states(name, old, new, log))
 
     rows = rows_in_old(old, new, log)
     added = np.flatnonzero(rows < 0)
@@ -76,8 +77,9 @@ def lined_up(old: Labels, new: Labels, log: Log) -> Versions:
     in_new = marked(rows, total)
     removed = np.flatnonzero(~in_new)
     order = np.argsort(np.concatenate([rows, removed]))
-    old, new = _with_empty(old, new.pictures[added]), _with_empty(new, old.pictures[removed]).take(order)
-    return Versions(old, new, in_old, in_new, across, not_compared)
+    whole_old = _with_empty(old, new.pictures[added])
+    whole_new = _with_empty(new, old.pictures[removed]).take(order)
+    return Versions(whole_old, whole_new, in_old, in_new, across, not_compared)
 
 
 def rows_in_old(old: Labels, new: Labels, log: Log) -> Ints:
@@ -90,7 +92,8 @@ def rows_in_old(old: Labels, new: Labels, log: Log) -> Ints:
         return np.zeros(1, np.int64)  # one picture's two files, such as v1.txt and v2.txt
     index = {name: row for row, name in enumerate(known)}
     named = np.array([index.get(name, -1) for name in wanted], np.int64)
-    if not _may_pair_loosely(old.keep_pictures(~marked(named[named >= 0], len(known))), new.keep_pictures(named < 0)):
+    taken = marked(named[named >= 0], len(known))
+    if not _may_pair_loosely(old.keep_pictures(~taken), new.keep_pictures(named < 0)):
         return named
     pairing = Log()
     try:
@@ -135,13 +138,18 @@ def _with_empty(labels: Labels, pictures: Pictures) -> Labels:
     return Labels.concat([labels, Labels.without_regions(empty)])
 
 
+def main_level(labels: Labels) -> str:
+    """Words if there are any, else lines, else what there is."""
+    levels = labels.regions.level.or_else("word").distinct()
+    return next((name for name in ("word", "line", *LEVELS) if name in levels), "word")
+
+
 def _at_shared_levels(labels: Labels, other: Labels, log: Log) -> Labels:
     """One format adds lines round its words, and another drops them. Neither is a change to the words."""
     level = labels.regions.level.or_else("word")
     theirs = set(other.regions.level.or_else("word").distinct())
     if theirs.isdisjoint(level.distinct()):  # lines may have lost their name on the way
-        kept = next(name for name in ("word", "line", *LEVELS) if (level == name).any())
-        theirs = {kept}
+        theirs = {main_level(labels)}
     others = ~level.where(theirs.__contains__)
     cause = "of a level that the other side, in another format, does not have, so not compared"
     cure = "To compare them too, convert both sides to Parquet."

@@ -5,7 +5,6 @@ that agrees raises them by how seldom it errs, and each that confirms the label 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,18 +14,30 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.scoring.matching import marked
+from rrcdata.tools.differences.habits import Habit, folded
 from rrcdata.tools.differences.matching import SAME_PLACE, match
-from rrcdata.tools.differences.measures import edits, iou_of, likeness, overlaps_of
+from rrcdata.tools.differences.measures import (
+    edits,
+    fit_of,
+    iou_of,
+    likeness,
+    overlaps_of,
+    size_likeness,
+    with_other_regions,
+)
 from rrcdata.tools.differences.witnesses import Witness
 
-# All are logarithms of odds.
+# These are logarithms of odds.
 _WRONG_LABEL = float(np.log(0.02))
 _SAME_TEXT_SLIP = float(np.log(3))  # that two methods which both err do not make the same error
 _SAME_PLACE_SLIP = float(np.log(20))  # the same for outlines, which have more ways to be wrong than texts
 _NEARER = 3.0  # that a third reading is nearer to the right text than to the wrong one
 _HARD = 0.5  # against a proposal for each third reading or miss, since methods share their errors on hard words
 _NESTED = 2.5  # against an outline that is only larger or smaller, as a method's margins may be
-_CHANCE_ECHOES = 3  # a count: so many shared errors show nothing
+
+_CHANCE_ECHOES = 3  # so many shared errors show nothing
+_CONCORDANT = 0.8  # two readings that are less alike suggest that there is no text
+_STRAY_MARKS = 0.005  # the share of the labels that may well have a wrong case, mark or space
 
 
 class Proposals(NamedTuple):
@@ -67,6 +78,11 @@ class _Vote(NamedTuple):
     backs_label: Mask  # it confirms the label, or comes close to that
 
 
+def chance(odds: Floats) -> Floats:
+    """From 0 to 1, for a logarithm of odds."""
+    return np.exp(-np.logaddexp(0, -odds))
+
+
 def _tally(votes: list[_Vote], same_slip: float, proposer: int | None = None) -> tuple[Floats, Mask, Mask]:
     """The odds of each proposal, and who is for it and against it."""
     agreeing = np.stack([vote.agrees for vote in votes], axis=1)
@@ -90,29 +106,57 @@ def _independence(vote: _Vote, votes: list[_Vote]) -> float:
 def _best_for_each_label(parts: list[Proposals]) -> Proposals:
     """Without the proposals that more methods contradict than make."""
     proposals = Proposals.concat(parts)
-    index = np.flatnonzero(proposals.agreeing.sum(axis=1) >= np.maximum(proposals.confirming.sum(axis=1), 1))
+    agreeing = proposals.agreeing.sum(axis=1)
+    index = np.flatnonzero((agreeing > 0) & (agreeing >= proposals.confirming.sum(axis=1)))
     index = index[np.argsort(-np.round(proposals.odds[index], 9), kind="stable")]
-    return proposals.take(index[np.unique(proposals.label[index], return_index=True)[1]])
+    _, first = np.unique(proposals.label[index], return_index=True)
+    return proposals.take(index[first])
 
 
 def wrong_texts(truth: Labels, witnesses: list[Witness]) -> Proposals:
-    parts = []
-    # Of spellings that are equally likely, the one with its case and its punctuation is proposed.
-    for own, proposer in sorted(enumerate(witnesses), key=lambda entry: len(entry[1].habits.own)):
-        index = np.flatnonzero(proposer.text.present & ~proposer.confirms_text)
-        texts = proposer.text[index]
-        votes = [_vote_on_texts(witness, index, truth.regions.text[index], texts) for witness in witnesses]
-        odds, agreeing, confirming = _tally(votes, _SAME_TEXT_SLIP, own)
-        parts.append(Proposals(truth.owner[index], index, odds, texts, Shapes.empty(len(index)), agreeing, confirming))
-    return _best_for_each_label(parts)
+    return _best_for_each_label([_texts_of(proposer, truth, witnesses) for proposer in _fullest_first(witnesses)])
 
 
-def _vote_on_texts(witness: Witness, index: Ints, labels: Texts, proposed: Texts) -> _Vote:
-    """A method to which the label and the proposal are the same has no vote."""
-    read, labels, proposed = map(witness.habits.folded, (witness.text[index], labels, proposed))
+def _fullest_first(witnesses: list[Witness]) -> list[int]:
+    """Of spellings that are equally likely, the one with its case and its punctuation is proposed."""
+    return sorted(range(len(witnesses)), key=lambda i: len(witnesses[i].habits.every))
+
+
+def _texts_of(proposer: int, truth: Labels, witnesses: list[Witness]) -> Proposals:
+    """Where a possible habit explains a difference, the odds lie between those with that habit and those without."""
+    index = np.flatnonzero(witnesses[proposer].other_text)
+    labels = truth.regions.text[index]
+    texts = witnesses[proposer].text[index]
+
+    def tally(habits: list[list[Habit]]) -> tuple[Floats, Mask, Mask]:
+        votes = [_vote_on_texts(*each, index, labels, texts) for each in zip(witnesses, habits, strict=True)]
+        return _tally(votes, _SAME_TEXT_SLIP, proposer)
+
+    odds, agreeing, confirming = tally([witness.habits.every for witness in witnesses])
+    shares = np.max([witness.habits.shares(labels, texts) for witness in witnesses], axis=0)
+    doubtful = shares > 0
+    if doubtful.any():
+        full_odds, all_agreeing, all_confirming = tally([witness.habits.sure for witness in witnesses])
+        no_habit = _STRAY_MARKS / (_STRAY_MARKS + shares[doubtful])
+        odds[doubtful] = _mixed(full_odds[doubtful], odds[doubtful], no_habit)
+        agreeing[doubtful] = all_agreeing[doubtful]
+        confirming[doubtful] = all_confirming[doubtful]
+    return Proposals(truth.owner[index], index, odds, texts, Shapes.empty(len(index)), agreeing, confirming)
+
+
+def _mixed(first: Floats, second: Floats, share: Floats) -> Floats:
+    """The odds if the first hold in this share of the cases, and the second in the rest."""
+    wrong = share * chance(first) + (1 - share) * chance(second)
+    right = share * chance(-first) + (1 - share) * chance(-second)
+    return np.log(wrong / right)
+
+
+def _vote_on_texts(witness: Witness, habits: list[Habit], index: Ints, labels: Texts, proposed: Texts) -> _Vote:
+    """A method has no vote if its habits make the label and the proposal the same."""
+    read, labels, proposed = (folded(habits, texts) for texts in (witness.text[index], labels, proposed))
     heard = read.present & (labels != proposed)
     agrees = heard & (read == proposed)
-    confirms = heard & witness.confirms_text[index]
+    confirms = heard & (read == labels)
     third = heard & ~agrees & ~confirms
     leaning = np.where(witness.missed[index], -_HARD, 0.0)
     nearer = edits(read[third], labels[third]) - edits(read[third], proposed[third])
@@ -123,24 +167,26 @@ def _vote_on_texts(witness: Witness, index: Ints, labels: Texts, proposed: Texts
 def displaced_outlines(truth: Labels, witnesses: list[Witness]) -> Proposals:
     parts = []
     for own, proposer in enumerate(witnesses):
-        index = np.flatnonzero(proposer.iou < proposer.fits_from)
+        index = np.flatnonzero(proposer.other_place)
+        labels = truth.regions.shapes.take(index)
         shapes = proposer.shapes.take(index)
-        votes = [_vote_on_outlines(witness, index, shapes) for witness in witnesses]
+        votes = [_vote_on_outlines(witness, index, shapes, proposer.size) for witness in witnesses]
         odds, agreeing, confirming = _tally(votes, _SAME_PLACE_SLIP, own)
-        areas = np.abs([shapes.signed_areas(), truth.regions.shapes.take(index).signed_areas()])
-        odds -= _NESTED * (proposer.iou[index] * areas.max(axis=0) >= 0.9 * areas.min(axis=0))
+        nested = iou_of(labels, shapes) >= 0.9 * size_likeness(labels, shapes)
+        odds -= _NESTED * nested
         parts.append(Proposals(truth.owner[index], index, odds, proposer.text[index], shapes, agreeing, confirming))
     return _best_for_each_label(parts)
 
 
-def _vote_on_outlines(witness: Witness, index: Ints, proposed: Shapes) -> _Vote:
-    on_label = witness.iou[index]
-    on_proposal = iou_of(witness.shapes.take(index), proposed)
+def _vote_on_outlines(witness: Witness, index: Ints, proposed: Shapes, proposed_size: float) -> _Vote:
+    on_label = witness.fit[index]
+    on_proposal = fit_of(proposed, witness.shapes.take(index), witness.size / proposed_size)
     agrees = (on_proposal >= SAME_PLACE) & (on_proposal > on_label + 0.1)
-    leaning = _NEARER * np.nan_to_num(np.sign(on_proposal - on_label)) - _HARD * witness.missed[index]
     confirms = ~agrees & (on_label >= witness.fits_from)
     encloses = witness.encloses[index]
-    return _Vote(agrees, confirms, witness.outline_errors[index], leaning - _HARD * encloses, confirms | encloses)
+    nearer = np.nan_to_num(np.sign(on_proposal - on_label))
+    leaning = _NEARER * nearer - _HARD * witness.missed[index] - _HARD * encloses
+    return _Vote(agrees, confirms, witness.outline_errors[index], leaning, confirms | encloses)
 
 
 def unlabelled_texts(witnesses: list[Witness]) -> Proposals:
@@ -150,13 +196,16 @@ def unlabelled_texts(witnesses: list[Witness]) -> Proposals:
     silences = []
     readings = []
     for witness, own in zip(witnesses, members, strict=True):
+        finds = own >= 0
+        silent = ~finds & witness.answered[places.owner]
         errors = np.append(witness.stray_errors, np.nan)[own]
-        silences.append((own < 0) & witness.answered[places.owner])
         # To find nothing says less than to confirm a label: it is as likely as the method's misses.
+        leaning = np.where(silent, np.log(witness.misses), 0.0)
         never = np.zeros(len(own), bool)
-        votes.append(_Vote(own >= 0, never, errors, silences[-1] * np.log(witness.misses), never))
+        votes.append(_Vote(agrees=finds, confirms=never, errors=errors, leaning=leaning, backs_label=never))
+        silences.append(silent)
         texts = Texts.concat([witness.strays.regions.text, Texts.of([None])])
-        readings.append(texts[np.where(own >= 0, own, len(texts) - 1)])
+        readings.append(texts[np.where(finds, own, len(texts) - 1)])
     silent = np.stack(silences, axis=1)
     odds, agreeing, _ = _tally(votes, _SAME_PLACE_SLIP)
     text, concord = _likeliest_readings(witnesses, readings)
@@ -175,9 +224,10 @@ def _gathered(strays: list[Labels]) -> tuple[Labels, list[Ints]]:
         owner = np.concatenate([places.owner, own.labels.owner[added]])
         order = np.argsort(owner, kind="stable")
         members = [np.append(earlier, np.full(len(added), -1))[order] for earlier in members]
-        members.append(np.append(own.rows, -1)[np.concatenate([table.partner, added])[order]])
+        at_places = np.concatenate([table.partner, added])[order]
+        members.append(np.append(own.rows, -1)[at_places])
         regions = Regions.concat([places.regions, own.labels.regions[added]])[order]
-        places = replace(places, regions=regions, offsets=np.searchsorted(owner[order], np.arange(len(places.offsets))))
+        places = with_other_regions(places, regions, owner[order])
     return places, members
 
 
@@ -197,12 +247,12 @@ def _likeliest_readings(witnesses: list[Witness], readings: list[Texts]) -> tupl
     """The text that is most like the others, and what their likeness adds to the odds that it is text at all."""
     best = Texts.repeat(None, len(readings[0]))
     most = np.full(len(best), -np.inf)
-    for i in sorted(range(len(readings)), key=lambda i: len(witnesses[i].habits.own)):
+    for i in _fullest_first(witnesses):
         concord = np.zeros(len(best))
         for witness, other in zip(witnesses, readings, strict=True):
             if other is not readings[i]:
-                alike = likeness(witness.habits.folded(readings[i]), witness.habits.folded(other))
-                concord += np.nan_to_num(_NEARER * (1.5 * alike - 1.2))
+                alike = likeness(folded(witness.habits.every, readings[i]), folded(witness.habits.every, other))
+                concord += np.nan_to_num(1.5 * _NEARER * (alike - _CONCORDANT))
         better = readings[i].present & (concord > most + 1e-9)
         best = best.replaced(better, readings[i])
         most[better] = concord[better]

@@ -14,13 +14,14 @@ from rrcdata.scoring.answers import answers_of
 from rrcdata.scoring.matching import marked
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.tools.differences.cutting import recut
-from rrcdata.tools.differences.habits import Habits, plain
+from rrcdata.tools.differences.habits import Habits, folded, plain
 from rrcdata.tools.differences.matching import SAME_PLACE, match
-from rrcdata.tools.differences.measures import overlaps_of, with_areas
+from rrcdata.tools.differences.measures import areas, fit_of, overlaps_of, with_areas
 
 _PRIOR_ERRORS = 0.2  # what is assumed of a method until its own results say more
 _PRIOR_WEIGHT = 5  # as so many results
 _BIN = 150  # the fewest results that tell what a range of confidences is worth
+_USUAL = 10  # the fewest outlines that tell how a method usually draws them
 _ON_LABELS = 0.5  # the share of a detection that makes it a part of what is labelled
 _ON_DONT_CARE = 0.25
 
@@ -36,7 +37,8 @@ class Witness:
     confirms_text: Mask
     text_errors: Floats  # the chance that it misread
     shapes: Shapes
-    iou: Floats  # of those and the labels' outlines; NaN where it has nothing to say of one
+    size: float  # the usual area of those, over their labels'
+    fit: Floats  # of those and the labels' outlines, from 0 to 1; NaN where it has nothing to say of one
     encloses: Mask  # the labels that lie in one of its lines, which says only roughly where they are
     strays: Labels  # what it found where nothing is labelled
     stray_errors: Floats  # for each of those, the chance that it is no text
@@ -45,22 +47,34 @@ class Witness:
 
     @cached_property
     def fits_from(self) -> float:
-        """The overlap that counts as agreement. A method with tight outlines can tell a smaller displacement."""
-        known = self.iou[~np.isnan(self.iou)]
-        return float(np.clip(np.median(known) - 0.25, 0.3, 0.7)) if len(known) >= 10 else SAME_PLACE
+        """The fit that counts as agreement. A method with steady outlines can tell a smaller displacement."""
+        known = self.fit[~np.isnan(self.fit)]
+        return float(np.clip(np.median(known) - 0.25, 0.3, 0.7)) if len(known) >= _USUAL else SAME_PLACE
 
     @cached_property
     def outline_errors(self) -> Floats:
         """The chance that it is so far off by itself: the share of its outlines that fit their labels no better."""
-        known = np.sort(self.iou[~np.isnan(self.iou)])
-        as_bad = np.searchsorted(known, np.minimum(self.iou, self.fits_from), side="left")
+        known = np.sort(self.fit[~np.isnan(self.fit)])
+        as_bad = np.searchsorted(known, np.minimum(self.fit, self.fits_from), side="left")
         errors: Floats = (as_bad + 1 + 0.01 * len(known)) / (len(known) + 2 * _PRIOR_WEIGHT)
         return np.minimum(errors, 0.9)
 
     @property
+    def other_text(self) -> Mask:
+        return self.text.present & ~self.confirms_text
+
+    @property
+    def other_place(self) -> Mask:
+        return self.fit < self.fits_from
+
+    @property
+    def dissents(self) -> Mask:
+        return self.other_text | self.other_place | self.missed
+
+    @property
     def disagreement(self) -> float:
         """The share of its texts that are not the label's, and of the labels that it misses."""
-        return float((self.text.present & ~self.confirms_text).sum() / max(self.text.present.sum(), 1)) + self.misses
+        return float(self.other_text.sum() / max(self.text.present.sum(), 1)) + self.misses
 
 
 def judged_labels(truth: Labels) -> Labels:
@@ -82,16 +96,19 @@ def hear(name: str, truth: Labels, paired: PairedLabels) -> Witness:
     table = match(truth, found, far=True)
     cared = ~truth.regions.ignore
     theirs = table.partners
-    iou = table.iou(np.arange(len(cared)))
     guessed = np.append(estimated, False)[table.partner]
+    outlines = with_areas(theirs.shapes)
+    size = _usual_size(truth.regions.shapes, outlines, cared & ~guessed)
+    fit = fit_of(truth.regions.shapes, outlines, size)
 
     habits = Habits.of(truth.regions.text, theirs.text)
-    same = habits.folded(truth.regions.text) == habits.folded(theirs.text)
+    same = folded(habits.sure, truth.regions.text) == folded(habits.sure, theirs.text)
     # What a method reads in half of a word, or beside it, is nothing against the label's text.
-    read = truth.regions.text.present & theirs.text.present & (same | guessed | ~(iou < SAME_PLACE))
+    beside = (fit < SAME_PLACE) & ~guessed
+    read = truth.regions.text.present & theirs.text.present & (same | ~beside)
     text_errors = np.full(len(read), np.nan)
     text_errors[read] = _error_rates(~same[read], theirs.confidence[read])
-    iou[~cared | (guessed & held)] = np.nan
+    fit[~cared | (guessed & held)] = np.nan
 
     stray = table.added & (found.regions.shapes.counts > 0) & ~_on_labels(truth, found, table.removed, estimated)
     asked = cared & ~paired.missing[truth.owner]
@@ -104,13 +121,21 @@ def hear(name: str, truth: Labels, paired: PairedLabels) -> Witness:
         confirms_text=read & same,
         text_errors=text_errors,
         shapes=theirs.shapes,
-        iou=iou,
-        encloses=held & np.isnan(iou),
+        size=size,
+        fit=fit,
+        encloses=held & np.isnan(fit),
         strays=found.keep_regions(stray),
         stray_errors=_error_rates(stray, found.regions.confidence)[stray],
         missed=missed,
         misses=_smoothed(missed[asked]),
     )
+
+
+def _usual_size(labels: Shapes, found: Shapes, among: Mask) -> float:
+    ours = areas(labels)
+    theirs = areas(found)
+    known = among & (ours > 0) & (theirs > 0)
+    return float(np.median(theirs[known] / ours[known])) if known.sum() >= _USUAL else 1.0
 
 
 def _outlines(regions: Regions, crop: Mask) -> Shapes:
@@ -148,8 +173,10 @@ def _on_labels(truth: Labels, found: Labels, unfound: Mask, estimated: Mask) -> 
     on_dont_care = np.bincount(pairs.detection[ignore], pairs.precision[ignore], count) >= _ON_DONT_CARE
     # Tesseract gives the pieces of a word boxes that are far too tall.
     sides = found.regions.shapes.bounds()[pairs.detection] - truth.regions.shapes.bounds()[pairs.word]
-    across = (sides * [1, -1, -1, 1] >= 0).all(axis=1) & (pairs.precision >= _ON_DONT_CARE)
-    return on_labels | on_dont_care | marked(pairs.detection[across | (pairs.recall >= _ON_LABELS)], count)
+    narrower_and_taller = (sides * [1, -1, -1, 1] >= 0).all(axis=1)
+    across = narrower_and_taller & (pairs.precision >= _ON_DONT_CARE)
+    covering = pairs.recall >= _ON_LABELS
+    return on_labels | on_dont_care | marked(pairs.detection[across | covering], count)
 
 
 def _smoothed(wrong: Mask) -> float:
@@ -162,13 +189,16 @@ def _error_rates(wrong: Mask, confidence: Decimals) -> Floats:
     Only the order of the confidences counts, so their scale does not matter, and those that say nothing change nothing.
     """
     ranks = _ranks(confidence)
+    if not len(ranks):
+        return ranks
+    # At first, the least confident result is taken to be wrong four times as often as the most confident.
     expected = _smoothed(wrong) * (1.6 - 1.2 * ranks)
+    # Each range of confidences then corrects that by what it shows.
     bins = min(len(wrong) // _BIN + 1, 10)
-    own = np.minimum(ranks * bins, bins - 1).astype(np.int64)
-    observed, assumed = (np.bincount(own, values, bins) + _PRIOR_WEIGHT for values in (wrong, expected))
-    used = np.unique(own)
-    centres = np.bincount(own, ranks, bins)[used] / np.bincount(own, minlength=bins)[used]
-    corrections = np.interp(ranks, centres, (observed / assumed)[used]) if len(used) else 1
+    _, own, sizes = np.unique(np.floor(ranks * bins), return_inverse=True, return_counts=True)
+    observed = np.bincount(own, wrong) + _PRIOR_WEIGHT
+    assumed = np.bincount(own, expected) + _PRIOR_WEIGHT
+    corrections = np.interp(ranks, np.bincount(own, ranks) / sizes, observed / assumed)
     rates: Floats = np.clip(expected * corrections, 0.005, 0.9)
     return rates
 
