@@ -130,6 +130,12 @@ def test_two_stray_marks_are_no_habit(wrong):
     assert listed(truth, [crops(NOUNS) for _ in range(3)]) == expected
 
 
+def test_a_margin_that_takes_in_a_neighbour_is_no_line():
+    truth = scene(box(50, 10, 150, 30, "apple"), box(112, 10, 120, 30, "&"))
+    found = methods([box(0, 5, 125, 35, "apple"), box(112, 10, 120, 30, "&")])
+    assert listed(truth, found) == [(0, "outline", "apple", None)]
+
+
 def test_the_more_a_habit_would_explain_the_lower_it_ranks():
     right = [f"w{number}" for number in range(400)]
 

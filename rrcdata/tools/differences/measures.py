@@ -81,15 +81,15 @@ def iou_of(first: Shapes, second: Shapes) -> Floats:
 
 
 def fit_of(first: Shapes, second: Shapes, usual_ratio: float) -> Floats:
-    """Like `iou_of`, for two sides whose areas are usually in that ratio.
+    """Like `iou_of`, but it forgives a margin, where the areas of the two sides are usually in that ratio.
 
-    A wide margin costs nothing, and hides nothing: the fit is never better than that of the first outline with a copy
-    of itself at the centre of the second.
+    So that the margin hides no displacement, it forgives only as far as the centres are near: the first outline is held
+    against a copy of itself at the centre of the second.
     """
-    forgiving = iou_of(first, second) * max(usual_ratio, 1 / usual_ratio)
+    iou = iou_of(first, second)
     shifts = np.nan_to_num(centres(second) - centres(first))
-    recentred = first.moved(first.xy + np.repeat(shifts, first.counts, axis=0))
-    return np.minimum(forgiving, iou_of(first, recentred))
+    copies = first.moved(first.xy + np.repeat(shifts, first.counts, axis=0))
+    return np.clip(iou_of(first, copies), iou, iou * max(usual_ratio, 1 / usual_ratio))
 
 
 def centres(shapes: Shapes) -> Floats:
