@@ -52,6 +52,13 @@ def present(column: Objects) -> Mask:
     return mask
 
 
+def marked(index: Ints, length: int) -> Mask:
+    """A mask that holds at these positions."""
+    mask = np.zeros(length, bool)
+    mask[index] = True
+    return mask
+
+
 def offsets_of(counts: ArrayLike) -> Ints:
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)]).astype(np.int64, copy=False)
 

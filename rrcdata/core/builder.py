@@ -4,13 +4,12 @@ import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from rrcdata.core.arrays import offsets_of
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.shapes import Shapes
 
@@ -67,8 +66,9 @@ class Builder:
         )
         if owner is None:
             return labels
-        offsets = offsets_of(np.bincount(np.array(owner, np.int64), minlength=pictures))
-        return replace(labels, regions=labels.regions[np.argsort(owner, kind="stable")], offsets=offsets)
+        pictures_of = np.array(owner, np.int64)
+        order = np.argsort(pictures_of, kind="stable")
+        return labels.with_other_regions(labels.regions[order], pictures_of[order])
 
 
 @lru_cache(maxsize=1024)

@@ -183,6 +183,10 @@ class Labels:
     def with_regions(self, **columns: Any) -> "Labels":
         return replace(self, regions=self.regions.with_columns(**columns))
 
+    def with_other_regions(self, regions: Regions, owner: Ints) -> "Labels":
+        """In place of its own. `owner` has each one's picture, and is sorted."""
+        return replace(self, regions=regions, offsets=offsets_of(np.bincount(owner, minlength=len(self.pictures))))
+
     def with_sizes(self, sizes: Ints) -> "Labels":
         """From a row of width and height for each picture, with zeros where they are not known."""
         return self.with_pictures(width=sizes[:, 0], height=sizes[:, 1])

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.arrays import Ints, Mask, marked
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.tracks import flag_repeated_tracks, frame_of, track_ids, track_texts, video_of
-from rrcdata.scoring.matching import marked
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.tracking import Presence
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
@@ -47,13 +47,6 @@ def ranked_hits(paired: PairedLabels, tally: Tally) -> Ranking:
     in_input_order = Ranking(confidence, hit[tally.kept], paired.found.owner[tally.kept])
     place = np.argsort(paired.truth.natural_order())
     return in_input_order.take(np.lexsort((place[in_input_order.picture], -confidence)))
-
-
-def marked(index: Ints, length: int) -> Mask:
-    """A mask that holds at these positions."""
-    mask = np.zeros(length, bool)
-    mask[index] = True
-    return mask
 
 
 def average_precision(paired: PairedLabels, tally: Tally) -> float:

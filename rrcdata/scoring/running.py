@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.integrity import in_shares
@@ -19,7 +19,7 @@ from rrcdata.geometry.polygons import defects
 from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.edits import Confusion
 from rrcdata.scoring.fairness import flag_other_cuts
-from rrcdata.scoring.matching import average_precision, marked, ranked_hits
+from rrcdata.scoring.matching import average_precision, ranked_hits
 from rrcdata.scoring.mismatches import flag_other_units
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Protocol, Tally, f_measure

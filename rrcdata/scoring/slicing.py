@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, summed
+from rrcdata.core.arrays import Ints, marked, summed
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Finding, Log, RrcdataError, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.tracks import video_of
 from rrcdata.scoring.evaluation import Slice
-from rrcdata.scoring.matching import ap_of_hits, marked
+from rrcdata.scoring.matching import ap_of_hits
 from rrcdata.scoring.pairing import plain_texts
 from rrcdata.scoring.properties import OF_PICTURES, OF_REGIONS, WHY_UNKNOWN, in_order, scripts_of_pictures
 from rrcdata.scoring.ranking import Ranking

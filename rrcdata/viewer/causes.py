@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, Objects, present, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, Objects, marked, present, ratio
 from rrcdata.core.findings import Log
 from rrcdata.geometry.heights import HEIGHTS, text_heights
 from rrcdata.geometry.overlaps import Overlaps
-from rrcdata.scoring.matching import marked
 from rrcdata.scoring.protocol import Matches, Tally, f_measure
 from rrcdata.scoring.running import Run
 

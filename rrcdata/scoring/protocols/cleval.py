@@ -3,11 +3,11 @@
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Floats, Ints, Mask, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, marked, ratio
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
-from rrcdata.scoring.matching import kept_detections, marked, require
+from rrcdata.scoring.matching import kept_detections, require
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, f_measure, lost_credit
 from rrcdata.scoring.protocols.characters import Scene, centres, set_up

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Floats, Ints, ranges, ratio
+from rrcdata.core.arrays import Floats, Ints, marked, ranges, ratio
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.core.transcriptions import alphanumerics, has_other_script
 from rrcdata.scoring.answers import answers_of
-from rrcdata.scoring.matching import marked, require
+from rrcdata.scoring.matching import require
 from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally
 

@@ -6,14 +6,14 @@ import numpy as np
 import shapely
 from pydantic import Field, ValidationInfo, field_validator
 
-from rrcdata.core.arrays import Floats, Ints, Mask, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, marked, ratio
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import MARGIN, Overlaps, overlaps
 from rrcdata.geometry.polygons import convex_quads, made_valid
 from rrcdata.scoring.levels import of_level
-from rrcdata.scoring.matching import kept_detections, marked, require
+from rrcdata.scoring.matching import kept_detections, require
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, denominators, f_measure, lost_credit
 from rrcdata.scoring.protocols.hiertext_masks import mask_overlaps, refuse_too_few_points

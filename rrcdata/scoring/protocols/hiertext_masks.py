@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, offsets_of
+from rrcdata.core.arrays import Floats, Ints, Mask, marked, offsets_of
 from rrcdata.core.findings import Log
 from rrcdata.core.hierarchy import Hierarchy
 from rrcdata.core.labels import Labels, Level
@@ -12,7 +12,6 @@ from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.geometry.pixel_overlaps import Masks, pixel_overlaps
 from rrcdata.scoring.levels import rows_among
-from rrcdata.scoring.matching import marked
 from rrcdata.scoring.pairing import PairedLabels
 
 _LONGEST_SIDE = 1 << 16  # pixels of a picture

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
-from rrcdata.core.arrays import Floats, Mask, ratio
+from rrcdata.core.arrays import Floats, Mask, marked, ratio
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
-from rrcdata.scoring.matching import has_confidences, kept_detections, marked, one_to_one, require
+from rrcdata.scoring.matching import has_confidences, kept_detections, one_to_one, require
 from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Protocol, Tally, of_matches
 from rrcdata.scoring.protocols.iou import Pairing, Thresholds, pair_first

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, marked, ratio
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.geometry.polygons import hulls
-from rrcdata.scoring.matching import marked, one_to_one, ranked_hits, require
+from rrcdata.scoring.matching import one_to_one, ranked_hits, require
 from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, denominators, f_measure, of_matches
 from rrcdata.scoring.protocols.multilingual import fold

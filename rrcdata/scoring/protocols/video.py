@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, marked, ratio
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
@@ -15,7 +15,7 @@ from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.geometry.polygons import hulls
 from rrcdata.scoring.assignment import solver
 from rrcdata.scoring.footage import Footage, Tracks, footage_of
-from rrcdata.scoring.matching import kept_detections, marked, one_to_one
+from rrcdata.scoring.matching import kept_detections, one_to_one
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally
 from rrcdata.scoring.tracking import Links, Presence, follow, identities

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.arrays import Ints, Mask, marked
 from rrcdata.core.labels import Labels
 from rrcdata.geometry.overlaps import overlaps
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.differences.changes import Changes
 from rrcdata.tools.differences.matching import SAME_PLACE, Differences
 from rrcdata.tools.differences.measures import edits, with_areas

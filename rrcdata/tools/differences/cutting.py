@@ -7,15 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from rrcdata.core.arrays import Floats, Ints, Mask, offsets_of
+from rrcdata.core.arrays import Floats, Ints, Mask, marked, offsets_of
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.geometry.polygons import enclosing_rectangles, hulls
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.differences.habits import bare
 from rrcdata.tools.differences.matching import SAME_PLACE
-from rrcdata.tools.differences.measures import bare_likeness, centres, overlaps_of, with_other_regions
+from rrcdata.tools.differences.measures import bare_likeness, centres, overlaps_of
 
 _INSIDE = 0.6  # the share of a region that lies in another
 _CLOSE = 0.8  # an intersection over union that leaves no room for a further word
@@ -184,4 +183,4 @@ def _exchanged(given: Recut, gone: Mask, others: Regions, pictures: Ints) -> Rec
     order = np.argsort(owner, kind="stable")
     regions = Regions.concat([found.regions[kept], others])[order]
     estimated = np.concatenate([given.estimated[kept], np.ones(len(others), bool)])[order]
-    return Recut(with_other_regions(found, regions, owner[order]), estimated, given.held)
+    return Recut(found.with_other_regions(regions, owner[order]), estimated, given.held)

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rrcdata.core.arrays import Floats, Ints, Mask, batches, offsets_of, ranges
+from rrcdata.core.arrays import Floats, Ints, Mask, batches, marked, offsets_of, ranges
 from rrcdata.core.columns import Texts
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps, overlaps
-from rrcdata.scoring.matching import marked, one_to_one
+from rrcdata.scoring.matching import one_to_one
 from rrcdata.tools.differences.habits import bare
 from rrcdata.tools.differences.measures import bare_likeness, iou_of, likeness, size_likeness, surroundings, with_areas
 
@@ -95,7 +95,7 @@ Keys = list[NDArray[Any]]  # columns with a row for each free region, first of t
 
 
 def _sole_texts_of_crops(left: _Free, right: _Free) -> Pairs:
-    sole = (np.diff(left.offsets) == 1) & (np.diff(right.offsets) == 1)
+    sole = _one_on_each_side(left, right)
     i = left.offsets[:-1][sole]
     j = right.offsets[:-1][sole]
     crop = left.crop[i] | right.crop[j]
@@ -147,18 +147,20 @@ def _nearby(left: _Free, right: _Free) -> Pairs:
 
 def _without_places(left: _Free, right: _Free) -> Pairs:
     """Where either has no outline, only the texts can tell."""
+    sole = _one_on_each_side(left, right)
     found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
     for i, j in _placeless_pairs(left, right):
         alike = _likeness(left, right, i, j)
         # An illegible keyword has no text to go by, and a crop shows one text whatever it is called.
-        fitting = (alike >= SIMILAR_TEXT) | left.crop[i] | (np.isnan(alike) & _both_sole(left, right, i))
+        fitting = (alike >= SIMILAR_TEXT) | left.crop[i] | (np.isnan(alike) & sole[left.picture[i]])
         found.append((i[fitting], j[fitting], np.nan_to_num(alike[fitting])))
     i, j, weight = map(np.concatenate, zip(*found, strict=True))
     return _best(left, right, i, j, weight)
 
 
-def _both_sole(left: _Free, right: _Free, i: Ints) -> Mask:
-    sole: Mask = ((np.diff(left.offsets) == 1) & (np.diff(right.offsets) == 1))[left.picture[i]]
+def _one_on_each_side(left: _Free, right: _Free) -> Mask:
+    """The pictures that have one free region on each side."""
+    sole: Mask = (np.diff(left.offsets) == 1) & (np.diff(right.offsets) == 1)
     return sole
 
 

@@ -1,7 +1,5 @@
 """How alike two regions are, by their places and by their texts."""
 
-from dataclasses import replace
-
 import numpy as np
 import shapely
 from rapidfuzz.distance import Levenshtein
@@ -9,7 +7,7 @@ from rapidfuzz.process import cpdist
 
 from rrcdata.core.arrays import Floats, Ints, Mask, Objects, batches, offsets_of, owners, ratio
 from rrcdata.core.columns import Texts
-from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.heights import text_heights
 from rrcdata.geometry.overlaps import Overlaps, overlaps
@@ -58,12 +56,6 @@ def surroundings(shapes: Shapes) -> Shapes:
 
 def _widened(shapes: Shapes, margins: Floats) -> Shapes:
     return Shapes.rectangles(shapes.bounds() + margins[:, None] * [-1, -1, 1, 1])
-
-
-def with_other_regions(labels: Labels, regions: Regions, pictures: Ints) -> Labels:
-    """`pictures` has each region's row, and is sorted."""
-    offsets = offsets_of(np.bincount(pictures, minlength=len(labels.pictures)))
-    return replace(labels, regions=regions, offsets=offsets)
 
 
 def overlaps_of(first: Labels, second: Labels) -> Overlaps:

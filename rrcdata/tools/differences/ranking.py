@@ -6,11 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.arrays import Ints, Mask, marked
 from rrcdata.core.labels import Labels, Regions
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.differences.matching import SIMILAR_PLACE
-from rrcdata.tools.differences.measures import overlaps_of, with_other_regions
+from rrcdata.tools.differences.measures import overlaps_of
 from rrcdata.tools.differences.tables import Points, points_of
 from rrcdata.tools.differences.weighing import Proposals, chance, displaced_outlines, unlabelled_texts, wrong_texts
 from rrcdata.tools.differences.witnesses import Witness
@@ -98,7 +97,7 @@ def _repeats(truth: Labels, ranked: Proposals) -> Mask:
     placed = np.flatnonzero(~repeats & (ranked.shapes.counts > 0))
     placed = placed[np.argsort(ranked.picture[placed], kind="stable")]
     regions = Regions.of(len(placed)).with_columns(shapes=ranked.shapes.take(placed))
-    places = with_other_regions(truth, regions, ranked.picture[placed])
+    places = truth.with_other_regions(regions, ranked.picture[placed])
     pairs = overlaps_of(places, places)
     later = placed[pairs.word]
     earlier = placed[pairs.detection]

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.arrays import Ints, Mask, marked
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place, RrcdataError
 from rrcdata.core.ids import id_of, last_number, pair_ids
 from rrcdata.core.labels import LEVELS, Labels, Pictures
 from rrcdata.core.transcriptions import typed_marks
 from rrcdata.formats.coco.numbering import only_numbered
-from rrcdata.scoring.matching import marked
 from rrcdata.scoring.pairing import pair_pictures
 
 _HOLDING_ALL = (None, "parquet")  # None is a Dataset that was built in memory

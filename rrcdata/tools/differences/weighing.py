@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
 from rrcdata.core.columns import Texts
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.differences.habits import Habit, folded
 from rrcdata.tools.differences.matching import SAME_PLACE, match
 from rrcdata.tools.differences.measures import (
@@ -23,7 +22,6 @@ from rrcdata.tools.differences.measures import (
     likeness,
     overlaps_of,
     size_likeness,
-    with_other_regions,
 )
 from rrcdata.tools.differences.witnesses import Witness
 
@@ -227,7 +225,7 @@ def _gathered(strays: list[Labels]) -> tuple[Labels, list[Ints]]:
         at_places = np.concatenate([table.partner, added])[order]
         members.append(np.append(own.rows, -1)[at_places])
         regions = Regions.concat([places.regions, own.labels.regions[added]])[order]
-        places = with_other_regions(places, regions, owner[order])
+        places = places.with_other_regions(regions, owner[order])
     return places, members
 
 

@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Mask, offsets_of
+from rrcdata.core.arrays import Floats, Mask, marked, offsets_of
 from rrcdata.core.columns import Decimals, Texts
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import typed_marks
 from rrcdata.scoring.answers import answers_of
-from rrcdata.scoring.matching import marked
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.tools.differences.cutting import recut
 from rrcdata.tools.differences.habits import Habits, folded, plain

@@ -53,7 +53,7 @@ def part_lists(given: GivenLists | Sequence[GivenLists]) -> PartLists:
     if "," in text and not os.path.exists(text):
         return part_lists([path.strip() for path in text.split(",")])
     if text.lower().endswith(".json"):
-        return PartLists(list(_manifest_ids(Path(text)).items()), [text])
+        return PartLists(list(_ids_in(_manifest(Path(text))).items()), [text])
     return PartLists([(Path(text).stem, text)], [])
 
 
@@ -110,23 +110,22 @@ class EarlierSplit(NamedTuple):
 
 def earlier_split(destination: StrPath | None) -> EarlierSplit:
     """What the manifest says of the split that was last written to this folder. Both are empty if there is none."""
+    ids: dict[str, list[str]] = {}
+    options: dict[str, Any] = {}
     if destination is not None:
-        path = Path(destination, MANIFEST)
-        with suppress(RrcdataError):
-            return EarlierSplit(_manifest_ids(path), _manifest_options(path))
-    return EarlierSplit({}, {})
+        with suppress(RrcdataError):  # a manifest that the user wrote may have ids and no options
+            manifest = _manifest(Path(destination, MANIFEST))
+            ids = _ids_in(manifest)
+            options = manifest.value("options", dict[str, Any])
+    return EarlierSplit(ids, options)
 
 
-def _manifest_options(path: Path) -> dict[str, Any]:
-    """A manifest that the user wrote has none."""
-    with suppress(RrcdataError):
-        options: dict[str, Any] = JsonFile(Source(path), path.name).value("options", dict[str, Any])
-        return options or {}
-    return {}
-
-
-def _manifest_ids(path: Path) -> dict[str, list[str]]:
+def _manifest(path: Path) -> JsonFile:
     manifest = JsonFile(Source(path), path.name)
     manifest.expect("a split's manifest", "ids")
+    return manifest
+
+
+def _ids_in(manifest: JsonFile) -> dict[str, list[str]]:
     ids: dict[str, list[str]] = manifest.value("ids", dict[str, list[str]])
     return ids

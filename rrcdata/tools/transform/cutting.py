@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.scripts import script_of_text
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import is_mark
 from rrcdata.geometry.bands import Band, is_sound, outline_round, pieces, rectangle_along, rounded_like
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform import levelling
 from rrcdata.tools.transform.family import CHAR, LINE, PARAGRAPH, WORD, Family
 from rrcdata.tools.transform.remainders import letters, remainders, with_hidden

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
 from rrcdata.core.classes import class_of
 from rrcdata.core.columns import Column, Texts
 from rrcdata.core.findings import Log
@@ -21,7 +21,6 @@ from rrcdata.geometry.polygons import made_valid
 from rrcdata.geometry.reading_order import from_the_top_left, rewound_from_the_start
 from rrcdata.geometry.rows import in_rows
 from rrcdata.geometry.untangling import untangled
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform import levelling
 from rrcdata.tools.transform.extras import shared
 from rrcdata.tools.transform.family import LINE, PARAGRAPH, WORD, Family

@@ -1,12 +1,11 @@
 """What joining words and cutting lines have in common."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask, offsets_of
+from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Level, Regions
@@ -103,5 +102,4 @@ def rebuilt(labels: Labels, parts: Sequence[tuple[Ints, Regions]], level: Level)
     order = np.argsort(rows, kind="stable")
     regions = Regions.concat([own for _, own in parts])[order]
     regions = regions.with_columns(level=level, parent=None, position=-1)
-    counts = np.bincount(labels.owner[rows], minlength=len(labels.pictures))
-    return replace(labels, regions=regions, offsets=offsets_of(counts))
+    return labels.with_other_regions(regions, labels.owner[rows[order]])

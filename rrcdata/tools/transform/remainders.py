@@ -2,17 +2,15 @@
 
 import unicodedata
 from collections import Counter
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, offsets_of
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.uncovered import uncovered
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform.family import CHAR, LINE, WORD, Family
 from rrcdata.tools.transform.levelling import bands_at
 from rrcdata.tools.transform.retexting import has_text
@@ -77,5 +75,5 @@ def with_hidden(labels: Labels, rings: dict[int, list[Floats]]) -> tuple[Labels,
     hidden = hidden.with_columns(text=None, parent=None, extra=None)
     rows = np.concatenate([np.arange(len(regions)), holders])
     order = np.argsort(labels.owner[rows], kind="stable")
-    offsets = offsets_of(np.bincount(labels.owner[rows], minlength=len(labels.pictures)))
-    return replace(labels, regions=Regions.concat([regions, hidden])[order], offsets=offsets), rows[order]
+    rows = rows[order]
+    return labels.with_other_regions(Regions.concat([regions, hidden])[order], labels.owner[rows]), rows

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask
+from rrcdata.core.arrays import Mask, marked
 from rrcdata.core.columns import Texts
 from rrcdata.core.holding import edited
 from rrcdata.core.labels import Labels
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform.family import CHAR, LINE, PARAGRAPH, Family, without_blanks
 from rrcdata.tools.transform.steps import Span, Step, Traced
 

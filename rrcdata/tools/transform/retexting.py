@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask
+from rrcdata.core.arrays import Mask, marked
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import is_mark
 from rrcdata.geometry.polygons import enclosing_rectangles
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform.bezier_alphabet import with_wider_alphabet
 from rrcdata.tools.transform.family import CHAR, WORD
 from rrcdata.tools.transform.respelling import Respelling

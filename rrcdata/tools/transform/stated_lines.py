@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask
+from rrcdata.core.arrays import Mask, marked
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.geometry.chains import Way, in_line
-from rrcdata.scoring.matching import marked
 from rrcdata.tools.transform.family import Family
 from rrcdata.tools.transform.levelling import bands_at, ways_of
 from rrcdata.tools.transform.retexting import given_up, has_text, with_rectangles

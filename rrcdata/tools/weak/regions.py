@@ -8,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rrcdata.core import extra
-from rrcdata.core.arrays import Floats, Mask
+from rrcdata.core.arrays import Floats, Mask, marked
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import overlaps
 from rrcdata.geometry.reading_order import from_the_top_left
-from rrcdata.scoring.matching import marked
 from rrcdata.scoring.protocols.multilingual import fold
 from rrcdata.tools.weak.candidates import Candidate
 from rrcdata.tools.weak.detections import SAME_SPOT, Detections
