@@ -148,12 +148,31 @@ def test_a_relative_of_the_sources_test_split_is_not_trained_on():
     assert parts(samples + numbered(9), parts="train=0.5,val=0.5")["video1_2"] == "test"
 
 
-def test_an_lmdbs_ids_are_only_positions():
-    street(3)
+def lmdb_without_manifest(name, numbers):
+    crops = [Sample(f"w{n}", [Region(None, str(n))], file_name=noise(f"w{n}.png").name, kind="word") for n in numbers]
+    rrcdata.convert(Dataset(crops), name, images=".", to_format="lmdb", force=True)
+    return name
+
+
+def test_crops_added_at_the_front_of_an_lmdb_move_no_other():
+    options = {"destination": "out", "force": True}
+    before = parts_by(texts, lmdb_without_manifest("db", range(10, 40)), **options)
+    assert len(set(before.values())) == 3
+    assert before.items() < parts_by(texts, lmdb_without_manifest("more", range(40)), **options).items()
+    rrcdata.convert("more", "copy.parquet")
+    assert before.items() < parts_by(texts, "copy.parquet", keep_related=False).items()
+
+
+def test_positions_without_their_bytes_are_refused():
+    rrcdata.convert(lmdb_without_manifest("db", range(9)), "bare.parquet", to_format="parquet:pictures=none")
+    assert codes(refused(parts, "bare.parquet"))["unstable-ids"] == 9
+    assert codes(refused(rrcdata.crop, "db", "out", parts=THIRDS, stable=True))["unstable-ids"] == 9
+
+
+def test_an_lmdb_with_its_manifest_is_drawn_by_the_scenes():
+    street(12)
     rrcdata.crop("gt", "db", images="images", style="upright", to_format="lmdb")
-    assert "unstable-ids" not in codes(rrcdata.split("db", folds=2, stable=True))
-    Path("db/manifest.json").unlink()
-    assert codes(rrcdata.split("db", folds=2, stable=True))["unstable-ids"] == 9
+    assert parts_by(texts, "db") == parts_by(texts, "gt")
 
 
 @pytest.mark.parametrize("format", ["parquet", "ic15", "paddle", "yolo", "coco", "hf"])

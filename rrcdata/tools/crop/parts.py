@@ -53,7 +53,7 @@ def stable_parts_of(labels: Labels, usable: Mask, sizes: PartSizes, seed: int, l
     """Like `parts_of`, as `split --stable` divides the scenes."""
     recipe = Recipe(sizes, None, seed, None, None, keep_related=True, keep_test=True, stable=True)
     notes = Log()
-    members = stable_members(labels, recipe, notes)
+    members = stable_members(labels, recipe, notes, readable=False)
     cure = "Divide the scenes with `rrcdata split --stable`, which has options for this, and crop each part."
     log.extend(replace(each, cure=cure if each.severity == "error" else "") for each in notes.findings)
     log.check()

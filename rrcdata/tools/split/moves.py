@@ -7,7 +7,7 @@ from rrcdata.core.ids import base_name, pair_ids
 from rrcdata.core.labels import Labels
 from rrcdata.tools.split.dealing import Members, Recipe
 from rrcdata.tools.split.part_lists import EarlierSplit
-from rrcdata.tools.split.stable import guard_order
+from rrcdata.tools.split.stable import guard_order, numbered_crops
 
 _CURE = (
     "Keep the ids as they were: `merge --prefix --name` fixes the sources' names, and --group can capture the old id. "
@@ -53,8 +53,9 @@ def _earlier_places(labels: Labels, earlier: EarlierSplit, *, renamed_too: bool)
     for position in sorted(set(range(len(old))) - set(partners)) if renamed_too else ():
         gone.setdefault(base_name(old[position][1]), position)
     places = {}
-    # The ids of crops are given anew by each `crop`, so they say nothing of what was where.
-    for row in np.flatnonzero(~labels.pictures.extra.contains('"crop"')).tolist():
+    # Each `crop` and each LMDB gives its crops new ids, so those say nothing of what was where.
+    renumbered = labels.pictures.extra.contains('"crop"') | numbered_crops(labels)
+    for row in np.flatnonzero(~renumbered).tolist():
         position = partners[row] if partners[row] >= 0 else gone.get(base_name(ids[row]), -1)
         if position >= 0:
             places[row] = old[position]

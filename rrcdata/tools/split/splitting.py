@@ -83,15 +83,15 @@ def split(
     target = Target.of(Destination(destination, to_format, strict, force), "parquet")
     original = load(source, options, log).in_natural_order()
     if destination is None:
-        prepared = _for_memory(original, options, log, find=keep_related and lists is None)
+        prepared = _for_memory(original, options, log, find=stable or (keep_related and lists is None))
     else:
         target = _with_layout(target, original, options)
-        prepared = _for_writing(original, target, options, log, find=keep_related)
+        prepared = _for_writing(original, target, options, log, find=stable or keep_related)
 
     earlier = earlier_split(destination)
     list_paths = []
     if stable:
-        members = stable_members(prepared.pictured, recipe, log)
+        members = stable_members(prepared.pictured, recipe, log, readable=True)
         flag_moves(prepared.labels, members, recipe, earlier, log)
     elif lists is None:
         members = drawn_members(prepared.pictured, recipe, log)

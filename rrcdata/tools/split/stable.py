@@ -3,6 +3,7 @@
 Users count on the parts staying the same from release to release. Change nothing here that decides one.
 """
 
+import hashlib
 import math
 from bisect import bisect_right
 from collections import Counter
@@ -20,7 +21,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.seeded import lot
 from rrcdata.core.splits import purpose
 from rrcdata.files.relatives import FRAMES, Keys, Lineage, lineages, relations_of
-from rrcdata.formats.registry import BUILT_IN
+from rrcdata.files.stores import contents_of
 from rrcdata.tools.split.dealing import Members, Recipe, is_test, matched_groups
 from rrcdata.tools.split.part_sizes import Sizes
 
@@ -28,7 +29,8 @@ _LOTS = 1 << 64
 _RANKS = {"test": 0, "val": 1, None: 2, "train": 3}
 
 
-def stable_members(labels: Labels, recipe: Recipe, log: Log) -> Members:
+def stable_members(labels: Labels, recipe: Recipe, log: Log, *, readable: bool) -> Members:
+    """`readable` says that the pictures are the files themselves, and no stand-ins."""
     shares = Sizes(recipe.parts, recipe.folds).lasting_shares(len(labels.pictures))
     held = _held_out(labels, log) if recipe.keep_test else np.zeros(len(labels.pictures), bool)
     test = _test_part(labels, shares, held)
@@ -38,7 +40,7 @@ def stable_members(labels: Labels, recipe: Recipe, log: Log) -> Members:
     order = sorted(shares, key=guard_order)
     own = list(lineages(labels))
     matches = matched_groups(labels, recipe.group, log) if recipe.group else labels.pictures.id.tolist()
-    groups = _groups(labels, own, matches, recipe, log)
+    groups = _with_contents(labels, _groups(labels, own, matches, recipe, log), log, readable=readable)
     parts = _drawn(groups, [shares[name] for name in order], recipe.seed)
     if held.any():
         parts[held] = order.index(test)
@@ -50,7 +52,6 @@ def stable_members(labels: Labels, recipe: Recipe, log: Log) -> Members:
         relations.append([each.family if each.filmed else None for each in own])
     parts = _with_relatives_joined(labels, relations, parts, order, log)
     members = {name: np.flatnonzero(parts == order.index(name)) for name in shares}
-    _flag_positions(labels, groups, log)
     _note_sizes(members, shares, log)
     return members
 
@@ -127,10 +128,20 @@ def _leaders(relations: list[Keys], parts: Ints) -> Ints:
     return leaders
 
 
-def _flag_positions(labels: Labels, groups: list[str], log: Log) -> None:
-    format = BUILT_IN.get(labels.format or "")
-    if format and not format.names_pictures:
-        labels.flag_pictures(log, "unstable-ids", labels.pictures.id == Texts.of(groups))
+def numbered_crops(labels: Labels) -> Mask:
+    """Those whose ids are only their positions in an LMDB, and that do not know their scenes."""
+    pictures = labels.pictures
+    return pictures.id.matches(r"(^|/)image-\d{9}$") & ~pictures.extra.contains('"crop"')
+
+
+def _with_contents(labels: Labels, groups: list[str], log: Log, *, readable: bool) -> list[str]:
+    """A position changes when a crop is added before it, so a numbered crop is drawn by its bytes."""
+    pictures = labels.pictures
+    numbered = numbered_crops(labels) & (pictures.id == Texts.of(groups))
+    at_hand = numbered & pictures.picture.present & readable
+    labels.flag_pictures(log, "unstable-ids", numbered & ~at_hand)
+    digests = (hashlib.sha256(content).hexdigest() for content in contents_of(pictures.picture[at_hand]))
+    return Texts.of(groups).changed(at_hand, digests).tolist()
 
 
 def _note_sizes(members: Members, shares: dict[str, Fraction], log: Log) -> None:
