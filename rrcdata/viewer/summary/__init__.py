@@ -1,0 +1,1 @@
+"""What the Summary view says: of a score, and of a dataset."""
