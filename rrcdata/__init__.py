@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rrcdata.api.scorer import Scorer
     from rrcdata.api.summarising import info
     from rrcdata.api.suspecting import Suspects, suspects
+    from rrcdata.api.viewing import Viewer, view
     from rrcdata.checks.repairing import Repaired, repair
     from rrcdata.checks.validation import Validation, validate
     from rrcdata.core.findings import Finding, Place, Result, RrcdataError
@@ -94,6 +95,7 @@ __all__ = [
     "Transformed",
     "Validation",
     "Verdict",
+    "Viewer",
     "WordList",
     "Written",
     "compare",
@@ -118,6 +120,7 @@ __all__ = [
     "suspects",
     "transform",
     "validate",
+    "view",
     "write",
 ]
 
@@ -129,6 +132,7 @@ _HOMES = {
     "api.scorer": ("Scorer",),
     "api.summarising": ("info",),
     "api.suspecting": ("suspects", "Suspects"),
+    "api.viewing": ("view", "Viewer"),
     "checks.repairing": ("repair", "Repaired"),
     "checks.validation": ("validate", "Validation"),
     "core.findings": ("Finding", "Place", "Result", "RrcdataError"),

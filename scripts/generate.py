@@ -42,6 +42,7 @@ OUTPUTS = {
     "compare": rrcdata.Comparison,
     "diff": rrcdata.Diff,
     "suspects": rrcdata.Suspects,
+    "view": rrcdata.Viewer,
     "validate": rrcdata.Validation,
     "repair": rrcdata.Repaired,
     "submission-check": rrcdata.Verdict,

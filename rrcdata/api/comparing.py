@@ -129,9 +129,9 @@ def _scored(methods: dict[str, Predictions], headings: list[_Heading], log: Log)
     columns = []
     for protocol, lexicon, measure in headings:
         entered = [name for name in methods if name not in detectors or not measure.reads_texts]
-        runs = {name: _score(name, methods[name], measure) for name in entered}
+        runs = {name: scored(name, methods[name], measure) for name in entered}
         columns.append(Column(protocol, lexicon, runs))
-    log.extend(_findings_of(methods))
+    log.extend(findings_of(methods))
     return columns
 
 
@@ -149,7 +149,7 @@ def _units(paired: PairedLabels, unit: Unit) -> int:
     return len(ids.map(video_of).distinct() if unit == "video" else ids)
 
 
-def _score(name: str, method: Predictions, measure: Measure) -> Run:
+def scored(name: str, method: Predictions, measure: Measure) -> Run:
     try:
         return method.score(measure)
     except UsageError:
@@ -158,7 +158,7 @@ def _score(name: str, method: Predictions, measure: Measure) -> Run:
         raise RrcdataError(_of_method(error.findings, name)) from None
 
 
-def _findings_of(methods: dict[str, Predictions]) -> Iterable[Finding]:
+def findings_of(methods: dict[str, Predictions]) -> Iterable[Finding]:
     """What holds for all methods is said once, and the rest names its method. `evaluate` lists the corrections."""
     times = Counter(each for method in methods.values() for each in method.findings if each.code != "lexicon-applied")
     yield from (finding for finding in times if times[finding] == len(methods))

@@ -48,7 +48,7 @@ def evaluate(
 ) -> Evaluation:
     """Score predictions by one protocol or several. `per_image` names a .csv or .parquet file to write.
 
-    `report` names an HTML file, which shows the `report_limit` worst pictures under the first protocol.
+    `report` names an HTML file, with the first protocol's errors and the pixels of its `report_limit` worst pictures.
     Predictions below `min_confidence` are left out. A `lexicon` then corrects the texts as `lexicon.apply` does.
 
     `only_predicted` leaves out the pictures that the predictions do not mention. `by` gives `slices` by split, folder,
@@ -135,7 +135,7 @@ class _Files(NamedTuple):
                 table = outs[0]
                 table.write(table.main, per_image_file(runs, table.main))
             if self.report:
-                from rrcdata.viewer.results import results_page
+                from rrcdata.viewer.reports import results_page
 
                 page = outs[-1]
                 page.write(page.main, results_page(runs, self.report_limit, log, has_images=bool(options.images)))

@@ -23,7 +23,7 @@ def info(
     batches = with_given_pictures(load_batches(source, options, log), options, log)
     summary = summarise(batches, log)
     if report is not None:
-        from rrcdata.viewer.statistics import statistics_page
+        from rrcdata.viewer.reports import statistics_page
 
         write_file(report, statistics_page(batches, summary), log, force=force, sources=origins(batches))
     return summary

@@ -67,7 +67,10 @@ def _shown(result: "rrcdata.Shown") -> Iterator[str]:
 def show(
     source: o.Src,
     destination: Annotated[str, o.argument("DST", "A folder for PNGs, or one .html file.")],
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Draw the first N; in a gallery, 200.")] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Draw the first N. A gallery lists all, and has 200's pixels."),
+    ] = None,
     apply_exif: o.ApplyExif = False,
     font: Annotated[
         str | None, o.option("--font", "FILE", "For the PNGs; by default, one that has the script.")

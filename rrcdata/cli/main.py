@@ -12,7 +12,18 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from rrcdata.cli import checking, comparing, converting, lexicons, listing, managing, reviewing, scoring, transforming
+from rrcdata.cli import (
+    checking,
+    comparing,
+    converting,
+    lexicons,
+    listing,
+    managing,
+    reviewing,
+    scoring,
+    transforming,
+    viewing,
+)
 from rrcdata.cli.printing import say, say_findings, say_json
 from rrcdata.core.findings import Result, RrcdataError, UsageError, misuse
 from rrcdata.core.version import __version__
@@ -24,6 +35,7 @@ COMMANDS: list[Command] = [
     converting.convert,
     converting.info,
     converting.show,
+    viewing.view,
     scoring.roundtrip,
     scoring.evaluate,
     comparing.compare,

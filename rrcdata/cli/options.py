@@ -78,6 +78,12 @@ TRUTH: Shared = {
     ],
     **READING,
 }
+TRUTH_OR_SOURCE: Shared = {
+    "from_format": Annotated[
+        str | None, typer.Option("--from", "--gt-from", metavar="FORMAT", help="SRC's format; recognised if left out.")
+    ],
+    **READING,
+}
 GT_FROM: Shared = {
     "gt_format": Annotated[str | None, option("--gt-from", "FORMAT", "The truth's format; recognised if left out.")]
 }
@@ -97,11 +103,14 @@ LEXICON_LIMITS: Shared = {
 }
 
 
-def command(describe: Callable[[Outcome], Iterable[str]], shared: Shared) -> Callable[[Callable[..., Outcome]], Any]:
+def command(
+    describe: Callable[[Outcome], Iterable[str]], shared: Shared, then: Callable[[Outcome], None] | None = None
+) -> Callable[[Callable[..., Outcome]], Any]:
     """Make a command of a function that ends in `**shared` and returns a result.
 
     The command gains the shared options, and passes on those that were given. It prints the findings and then what
-    `describe` says, or the JSON, and exits with 1 if there is an error.
+    `describe` says, or the JSON, and exits with 1 if there is an error. One that goes on running does `then`;
+    its JSON is one line, so that a program knows when it has read it all.
     """
 
     def decorate(function: Callable[..., Outcome]) -> Any:
@@ -111,10 +120,12 @@ def command(describe: Callable[[Outcome], Iterable[str]], shared: Shared) -> Cal
             )
             say_findings(result.findings)
             if json:
-                say_json(result.to_dict())
+                say_json(result.to_dict(), indent=None if then else 2)
             else:
                 for line in describe(result):
                     say(line)
+            if then:
+                then(result)
             if not result.ok:
                 raise typer.Exit(1)
 

@@ -18,8 +18,8 @@ def say(line: str = "", *, error: bool = False) -> None:
     print(printable(line), file=sys.stderr if error else sys.stdout)
 
 
-def say_json(value: object) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=2)
+def say_json(value: object, indent: int | None = 2) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
     print(UNPRINTABLE.sub(lambda match: "\n" if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text))
 
 

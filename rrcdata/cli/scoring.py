@@ -15,13 +15,16 @@ from rrcdata.core.printable import quoted_unit
 _WIDTH = 120  # of a table, in characters
 _PROTOCOL = "As NAME[:key=value,...]; `rrcdata protocols` lists them. May be repeated."
 Protocols = Annotated[list[str], o.option("--protocol", "PROTOCOL", _PROTOCOL)]
-SCORING: o.Shared = {
+CONDITIONS: o.Shared = {
     "min_confidence": Annotated[
         float | None, o.option("--min-confidence", "X", "Leave out the predictions whose confidence is lower.")
     ],
     "only_predicted": Annotated[
         bool, o.flag("--only-predicted", "Score only the pictures that have a result, even an empty one.")
     ],
+}
+SCORING: o.Shared = {
+    **CONDITIONS,
     **o.LEXICON_LIMITS,
     **o.GT_FROM,
     "pred_format": Annotated[
@@ -115,7 +118,7 @@ def evaluate(
     ] = None,
     report: Annotated[str | None, o.option("--report", "FILE.html", "Write a report of the errors.")] = None,
     report_limit: Annotated[
-        int, typer.Option(min=0, metavar="N", help="How many of the worst pictures it shows.")
+        int, typer.Option(min=0, metavar="N", help="How many of the worst pictures have their pixels in it.")
     ] = 200,
     lexicon: Annotated[str | None, o.option("--lexicon", "FILE_OR_DIR", "Correct the texts with it first.")] = None,
     **shared: Any,

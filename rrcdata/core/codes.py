@@ -347,6 +347,10 @@ TOOLS = {
     "duplicate-picture": Code("warning", "group", "the pictures are alike", "Keep one of each group."),
     "no-font": Code("warning", "region", "no font here has all its characters, so code points were drawn",
         "Name a font with --font, or write a .html gallery, which uses the browser's fonts."),
+    "not-listed": Code("warning", "picture", "left out of the HTML file, which a browser could not open with them all",
+        "`rrcdata view` shows any number."),
+    "busy-port": Code("error", "", "the port is in use",
+        "Stop the program that has it, or choose another with --port. --port 0 takes a free one."),
     "not-cropped": Code("warning", "region", "not cropped", "`rrcdata validate` lists such regions."),
 }
 # fmt: on

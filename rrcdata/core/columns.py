@@ -163,6 +163,9 @@ class Texts(Column[str]):
             return np.zeros(len(self), np.int64)
         return np.diff(arrow.byte_offsets(self.array)) * self.present
 
+    def ascii_lowered(self) -> "Texts":
+        return self if self.all_null else Texts(arrow.compute("ascii_lower", self.array))
+
     def contains(self, part: str) -> Mask:
         return self.present if self.all_null else arrow.contains(self.array, part)
 

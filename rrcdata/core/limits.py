@@ -14,6 +14,7 @@ POINTS = 20_000  # per region; traced contours have a few thousand
 COORDINATE = 1e12  # in either direction
 ALIGNED_PAIRS = 500_000**2  # the lengths of a picture's true and predicted texts, multiplied
 PIXELS = 170_000_000  # per picture
+PAGE_ROWS = 1_000_000  # pictures and regions in one HTML file; past it, the file lists only the first
 
 # These bound memory, and change no result.
 BATCH_PICTURES = 1 << 15

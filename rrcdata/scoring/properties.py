@@ -37,7 +37,9 @@ def _folders(labels: Labels) -> Texts:
 
 def _scripts(labels: Labels, texts: Texts) -> Texts:
     stated = labels.regions.script
-    return stated.or_else(texts.replaced(stated.present | (texts == DONT_CARE), None).map(script_of_text))
+    plainly_latin = (texts.sizes() == texts.lengths()) & texts.matches("[A-Za-z0-9]")  # spares Python most texts
+    others = texts.replaced(stated.present | plainly_latin | (texts == DONT_CARE), None)
+    return stated.or_else(others.map(script_of_text).replaced(plainly_latin, "Latin"))
 
 
 def scripts_of_pictures(labels: Labels, counted: Mask) -> Texts:
@@ -72,8 +74,12 @@ def _lengths(labels: Labels, texts: Texts) -> Texts:
 
 
 def _ranges(values: Floats | Ints, starts: Sequence[int]) -> Texts:
+    return Texts.of(range_names(starts))[np.digitize(values, starts[1:])]
+
+
+def range_names(starts: Sequence[int]) -> list[str]:
     names = [str(low) if high == low + 1 else f"{low}-{high - 1}" for low, high in pairwise(starts)]
-    return Texts.of([*names, f"{starts[-1]}+"])[np.digitize(values, starts[1:])]
+    return [*names, f"{starts[-1]}+"]
 
 
 def in_order(value: str | None) -> Any:

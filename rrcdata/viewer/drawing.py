@@ -1,12 +1,10 @@
 """Drawing labels on their pictures, as PNGs or as one HTML gallery."""
 
-import io
 import os
 from dataclasses import dataclass
 from typing import Unpack
 
 import numpy as np
-from PIL import Image
 
 from rrcdata.core.arrays import Ints
 from rrcdata.core.boundary import Positive, public
@@ -21,8 +19,9 @@ from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Counts, Input, counts
 from rrcdata.viewer.fonts import Fonts
-from rrcdata.viewer.pages import frames, render, source_name, turned_views
-from rrcdata.viewer.painting import outlines_of, painted
+from rrcdata.viewer.painting import painted, turned_views
+from rrcdata.viewer.pixels import as_png
+from rrcdata.viewer.reports import gallery_page
 
 GALLERY_LIMIT = 200
 
@@ -44,20 +43,22 @@ def show(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Shown:
-    """Draw the labels into a folder of PNGs, or into one gallery (of 200 pictures by default) if it ends in .html.
+    """Draw the labels into a folder of PNGs or, if the destination ends in .html, into one gallery.
 
-    Where some pictures are at hand, only those are drawn; where none is, all are drawn on blank frames.
+    Where some pictures are at hand, only those are drawn; where none is, all are drawn on blank frames. A gallery lists
+    every picture, and holds the pixels of the first `limit`, which is 200 by default.
     """
     options = ReadOptions.of(reading, takes_unlabelled=True)
     log = Log()
     is_gallery = os.fspath(destination).lower().endswith((".html", ".htm"))
-    if is_gallery and limit is None:
-        limit = GALLERY_LIMIT
     loaded = load(source, options, log)
     everything = find_pictures(in_view(loaded) if apply_exif else loaded, log)
-    labels = everything.take(_drawable(everything, log)[:limit])
+    drawn = _drawable(everything, log, on_blanks=is_gallery)
     if is_gallery:
-        page = _gallery(labels, len(everything.pictures), log)
+        limit = limit or GALLERY_LIMIT
+    labels = everything.take(drawn[:limit])
+    if is_gallery:
+        page = gallery_page(everything, len(labels.pictures), log)
         write_file(destination, page, log, force=force, sources=origins([everything]))
     else:
         fonts = Fonts(None if font is None else os.fspath(font))
@@ -65,29 +66,16 @@ def show(
         with staged(destination, log, force=force, sources=origins([everything])) as out:
             for i, picture_id in progress(enumerate(labels.pictures.id), len(labels.pictures), "drawing"):
                 image = painted(labels.part(i, i + 1), fonts, log, turned=turned[i])
-                out.write(f"{picture_id}.png", _png(image))
+                out.write(f"{picture_id}.png", as_png(image).content)
     return Shown(
         findings=log.findings, **counts(everything), shown=len(labels.pictures), destination=os.fspath(destination)
     )
 
 
-def _drawable(labels: Labels, log: Log) -> Ints:
-    """The positions of the pictures that are at hand or, if none is, of them all."""
+def _drawable(labels: Labels, log: Log, *, on_blanks: bool) -> Ints:
+    """The positions of the pictures that are at hand or, if none is, of them all. A gallery has the others too."""
     found = labels.pictures.picture.present
-    fate = "left out" if found.any() else "drawn on a blank frame"
+    fate = "left out" if found.any() and not on_blanks else "drawn on a blank frame"
     cause = f"no picture file was found, so it was {fate}"
     labels.flag_pictures(log, "missing-picture", ~found, cause=cause, severity="warning")
     return np.flatnonzero(found) if found.any() else np.arange(len(found))
-
-
-def _gallery(labels: Labels, total: int, log: Log) -> str:
-    """`total` counts the pictures that are not shown too."""
-    pictures = zip(labels.pictures.id, frames(labels, None, log), labels.grouped(outlines_of(labels)), strict=True)
-    cards = [{"id": picture_id, "frame": frame, "shapes": outlines} for picture_id, frame, outlines in pictures]
-    return render("gallery.html", source=source_name(labels), cards=cards, pictures=total)
-
-
-def _png(image: Image.Image) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=1)
-    return buffer.getvalue()

@@ -5,12 +5,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from rrcdata.core.arrays import Floats
+from rrcdata.core.arrays import Floats, Mask, present
 from rrcdata.core.findings import Log, Place, excerpt
 from rrcdata.core.labels import Labels
-from rrcdata.files.pictures import BadPicture, decoded, job_of, opened
+from rrcdata.files.frames import flag_files, frames_of, sizes_in
+from rrcdata.files.pictures import BadPicture, decoded, job_of, opened, read_headers
+from rrcdata.files.resizing import flag_other_sizes, other_sizes
+from rrcdata.viewer.album import blank_sizes
 from rrcdata.viewer.fonts import Fonts
-from rrcdata.viewer.pages import blank_size
 
 Kind = Literal["word", "char", "ignored"]
 Point = tuple[float, float]
@@ -44,7 +46,22 @@ class _Canvas(NamedTuple):
         return [(x, y) for x, y in (ring * self.scale).clip(-30_000, 30_000).tolist()]
 
 
-def outlines_of(labels: Labels) -> list[Outline]:
+def turned_views(labels: Labels, log: Log) -> Mask:
+    """The pictures to draw after their EXIF rotation. Where nothing tells, the drawing is how the user finds out.
+
+    It warns of that, and of pictures of another size, since both make outlines miss their words.
+    """
+    headers = read_headers(labels, np.ones(len(labels.pictures), bool), Log())
+    sides = frames_of(labels, headers)
+    flag_other_sizes(labels, other_sizes(labels, sides, headers), sizes_in(sides, headers), log, severity="warning")
+    cause = "EXIF rotation turns the picture, and the outlines were drawn on the stored pixels"
+    cure = "If they miss their words, add the option frame=view to the source's format."
+    flag_files(labels, log, "exif-rotation", ~present(sides), cause=cause, cure=cure, severity="warning")
+    turned: Mask = sides == "view"
+    return turned
+
+
+def _outlines_of(labels: Labels) -> list[Outline]:
     regions = labels.regions
     kinds = map(_kind, regions.ignore, regions.level)
     return [
@@ -63,7 +80,7 @@ def painted(row: Labels, fonts: Fonts, log: Log, *, turned: bool) -> Image.Image
     """`row` has one picture. `turned` says that its outlines lie on the view after EXIF rotation."""
     picture = _picture(row, log, turned=turned)
     canvas = _blank(row) if picture is None else _enlarged(picture)
-    outlines = outlines_of(row)
+    outlines = _outlines_of(row)
     for outline in outlines:
         if len(outline.ring):
             _paint_outline(canvas, outline)
@@ -89,7 +106,7 @@ def _enlarged(picture: Image.Image) -> _Canvas:
 
 
 def _blank(row: Labels) -> _Canvas:
-    width, height = blank_size([row])
+    width, height = blank_sizes(row)[0].tolist()
     scale = min(1, BLANK_SIDE / max(width, height))
     size = (max(round(width * scale), 1), max(round(height * scale), 1))
     return _Canvas(Image.new("RGB", size, "#30343b"), scale)

@@ -52,18 +52,26 @@ def cut_picture(order: Order) -> list[Cut | None] | str:
 
 
 def _cut(image: Image.Image, word: Word, style: Style) -> Cut | None:
+    crop = cut_out(image, word, style)
+    return None if crop is None else Cut(png_of(crop), crop.size, _origin(word, style))
+
+
+def _origin(word: Word, style: Style) -> tuple[int, int]:
+    left, top, _, _ = word.box
+    return max(left - style.margin, 0), max(top - style.margin, 0)
+
+
+def cut_out(image: Image.Image, word: Word, style: Style) -> Image.Image | None:
+    """None for a region outside the picture."""
     left, top, right, bottom = word.box
     if right < 0 or bottom < 0 or left >= image.width or top >= image.height:
         return None
-    origin = (max(left - style.margin, 0), max(top - style.margin, 0))
     if not style.upright:
         reach = 1 + style.margin
-        crop = image.crop((*origin, min(right + reach, image.width), min(bottom + reach, image.height)))
-    elif _is_nearly_all_outside(right - left, bottom - top, image):
+        return image.crop((*_origin(word, style), min(right + reach, image.width), min(bottom + reach, image.height)))
+    if _is_nearly_all_outside(right - left, bottom - top, image):
         return None
-    else:
-        crop = _upright(image, word, style)
-    return Cut(png_of(crop), crop.size, origin)
+    return _upright(image, word, style)
 
 
 def _is_nearly_all_outside(width: int, height: int, image: Image.Image) -> bool:

@@ -1,0 +1,151 @@
+"""Reading and scoring what `view` shows."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from rrcdata.api.comparing import findings_of, scored
+from rrcdata.api.measuring import Measure, Predictions, measures_of
+from rrcdata.api.naming import named_methods
+from rrcdata.api.view_reviews import changes_entry, findings_entry, suspects_entry
+from rrcdata.core.findings import Log, misuse, plural
+from rrcdata.core.labels import Labels
+from rrcdata.core.straightening import refuse_straightened
+from rrcdata.core.tracks import from_video
+from rrcdata.files.locating import find_pictures
+from rrcdata.pipeline.options import ReadOptions, SourceKeywords, one_for_each
+from rrcdata.pipeline.reading import load
+from rrcdata.pipeline.results import Input
+from rrcdata.scoring.conditions import Conditions
+from rrcdata.scoring.evaluation import check_something_scored, load_paired
+from rrcdata.scoring.mismatches import Side
+from rrcdata.scoring.pairing import PairedLabels
+from rrcdata.scoring.running import Run
+from rrcdata.viewer.album import Album
+from rrcdata.viewer.paths import source_name
+from rrcdata.viewer.viewing import Viewing, entry_of_labels, entry_of_runs, first_view, scored_against
+
+_OWN_KEYS = ("labels", "findings", "suspects")
+
+
+class Request(NamedTuple):
+    source: Input
+    predictions: Sequence[Any]
+    protocol: str | None
+    min_confidence: float | None
+    only_predicted: bool
+    diff: bool
+    pred_format: str | Sequence[str] | None
+    reading: SourceKeywords
+
+
+class Contents(NamedTuple):
+    viewing: Viewing
+    images: int
+    signature: str | None
+
+
+def viewing_of(request: Request, log: Log) -> Contents:
+    asks_for_score = request.protocol or request.min_confidence is not None or request.only_predicted
+    if asks_for_score and (request.diff or not request.predictions):
+        cause = "--protocol, --min-confidence and --only-predicted are for scoring, and nothing is to be scored"
+        raise misuse(cause, "Leave out --diff." if request.diff else "Name the predictions after the truth.")
+    if request.diff:
+        return _of_versions(request, log)
+    return _of_methods(request, log) if request.predictions else _of_labels(request, log)
+
+
+def _of_labels(request: Request, log: Log) -> Contents:
+    options = ReadOptions.of(request.reading, takes_unlabelled=True)
+    album = _album(load(request.source, options, log), log)
+    entries = [entry_of_labels(album), findings_entry(album, request.source, request.reading)]
+    pictures = len(album.labels.pictures)
+    subtitle = f"{plural(pictures, 'picture')}, {plural(len(album.labels.regions), 'region')}"
+    return Contents(
+        Viewing(source_name(album.labels), subtitle, entries, log.findings, first_view(album)), pictures, None
+    )
+
+
+def _of_versions(request: Request, log: Log) -> Contents:
+    sources, _ = named_methods(request.predictions) if request.predictions else ({}, False)
+    if len(sources) != 1:
+        raise misuse("--diff takes two versions of the labels", "Name the earlier one, and then the later one.")
+    (new,) = sources.values()
+    (new_format,) = one_for_each(request.pred_format, 1, "--pred-from")
+    entry, album, title = changes_entry(request.source, new, new_format, request.reading, log)
+    pictures = len(album.labels.pictures)
+    return Contents(Viewing(title, plural(pictures, "picture"), [entry], log.findings, "words"), pictures, None)
+
+
+def _of_methods(request: Request, log: Log) -> Contents:
+    sources, _ = named_methods(request.predictions)
+    formats = one_for_each(request.pred_format, len(sources), "--pred-from")
+    sides = [(request.source, request.reading.get("from_format")), *zip(sources.values(), formats, strict=True)]
+    measure, paired = _loaded(request, sides, log)
+    methods = {name: Predictions(each, paired) for name, each in zip(sources, paired, strict=True)}
+    runs = {name: scored(name, method, measure) for name, method in methods.items()}
+    log.extend(findings_of(methods))
+    first = next(iter(runs.values()))
+    check_something_scored(first, request.source, log)
+
+    album = _album_of(first, log)
+    entries = [entry_of_runs(_key(name), name, album, [run]) for name, run in runs.items()]
+    entries += [entry_of_labels(album), findings_entry(album, request.source, request.reading)]
+    if first.protocol.kind != "pixels":
+        entries.append(suspects_entry(album, sides, list(sources), request.reading))
+    viewing = Viewing(source_name(album.labels), scored_against(first), entries, log.findings, first_view(album))
+    return Contents(viewing, len(album.labels.pictures), first.signature)
+
+
+def _key(method: str) -> str:
+    return f"{method} (method)" if method in _OWN_KEYS else method
+
+
+def _loaded(request: Request, sides: list[Side], log: Log) -> tuple[Measure, list[PairedLabels]]:
+    """Where no protocol is named, the labels must be read before one can be chosen. Most would read them alike."""
+    options = ReadOptions.of(request.reading)
+    given = Conditions.of(options, None, "keep", request.min_confidence, request.only_predicted)
+
+    def load_for(protocol: str, log: Log) -> tuple[Measure, list[PairedLabels]]:
+        (measure,) = measures_of(protocol, given, has_lexicon=False)
+        (measure,) = measure.under_lexicons([None]).values()
+        own = measure.conditions.applied_to(options)
+        return measure, load_paired(sides, [measure.protocol], own, log, has_lexicon=False).paired
+
+    if request.protocol:
+        return load_for(request.protocol, log)
+    trial = Log()
+    _, paired = load_for("words", trial)
+    (measure,) = measures_of(_fitting_protocol(paired), given, has_lexicon=False)
+    if measure.protocol.unit == "video":
+        return load_for(measure.protocol.name, log)
+    log.extend(trial.findings)
+    if measure.protocol.kind == "scene":
+        for labels in (paired[0].truth, *(each.found for each in paired)):
+            refuse_straightened(labels)
+    return measure, paired
+
+
+def _fitting_protocol(paired: list[PairedLabels]) -> str:
+    truth = paired[0].truth
+    if (truth.pictures.kind == "word").all():
+        return "words"
+    sides = [truth, *(each.found for each in paired if len(each.found.regions))]
+    have_texts = all((labels.regions.cared & (labels.regions.text.sizes() > 0)).any() for labels in sides)
+    if all(from_video(labels).any() for labels in sides):
+        return "video-tracking"
+    return "e2e" if have_texts else "iou"
+
+
+def _album_of(run: Run, log: Log) -> Album:
+    truth = run.paired.truth
+    return Album(truth) if run.protocol.kind == "pixels" else _album(truth, log)
+
+
+def _album(labels: Labels, log: Log) -> Album:
+    labels = find_pictures(labels, log)
+    cause = "no picture file was found, so its outlines are drawn on a blank frame"
+    cure = "Name the folder that holds it with --images."
+    labels.flag_pictures(
+        log, "missing-picture", ~labels.pictures.picture.present, cause=cause, cure=cure, severity="warning"
+    )
+    return Album(labels)

@@ -1,0 +1,83 @@
+"""`view`: a dataset, or methods against it, in the browser."""
+
+import socket
+import threading
+import webbrowser
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Self, Unpack
+
+from pydantic import Field
+
+from rrcdata.api.comparing import Methods
+from rrcdata.api.view_contents import Request, viewing_of
+from rrcdata.core.boundary import Confidence, public
+from rrcdata.core.findings import NOT_JSON, Log, Result
+from rrcdata.pipeline.options import SourceKeywords
+from rrcdata.pipeline.results import Input
+from rrcdata.viewer.serving.listening import Server, listen
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Viewer(Result):
+    """A server that runs until `stop()`, the end of its `with` block, or the end of the program."""
+
+    url: str
+    images: int
+    signature: str | None  # of the methods' scores
+    _server: Server = field(repr=False, compare=False, metadata=NOT_JSON)
+
+    def wait(self) -> None:
+        """Serve until Ctrl-C. A script needs this, and a notebook does not."""
+        try:
+            self._server.wait()
+        except KeyboardInterrupt:
+            self.stop()
+
+    def stop(self) -> None:
+        self._server.stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.stop()
+
+
+@public
+def view(
+    source: Input,
+    *predictions: Methods,
+    protocol: str | None = None,
+    min_confidence: Confidence | None = None,
+    only_predicted: bool = False,
+    diff: bool = False,
+    port: Port | None = None,
+    browser: bool = True,
+    pred_format: str | Sequence[str] | None = None,
+    **reading: Unpack[SourceKeywords],
+) -> Viewer:
+    """Serve a dataset on this machine alone, open the browser on it, and return at once.
+
+    Methods are given as to `compare`. Without a `protocol`, they are scored by words, e2e or iou, as fits the labels.
+    With `diff`, the second source is a later version of the labels, and the viewer lists what changed.
+    `port` 0 takes a free one. So does None, if 8765 is busy.
+    """
+    request = Request(source, predictions, protocol, min_confidence, only_predicted, diff, pred_format, reading)
+    listener = listen(port)
+    try:
+        return _serve(request, listener, browser)
+    except BaseException:
+        listener.close()
+        raise
+
+
+def _serve(request: Request, listener: socket.socket, browser: bool) -> Viewer:
+    log = Log()
+    viewing, images, signature = viewing_of(request, log)
+    server = Server(viewing, listener)
+    if browser:  # some browsers do not return before they are closed
+        threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+    return Viewer(findings=log.findings, url=server.url, images=images, signature=signature, _server=server)

@@ -1,0 +1,151 @@
+"""The one form in which labels, results, findings, suspects and changes are all shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rrcdata.core.arrays import Floats, Ints, Mask, marked, offsets_of, owners, ranges
+from rrcdata.core.columns import Texts
+from rrcdata.core.labels import Labels, Regions
+from rrcdata.viewer.album import Album
+from rrcdata.viewer.judging.causes import Cause
+from rrcdata.viewer.marked_texts import MarkedTexts
+
+NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0, np.int64))
+
+
+class Side(NamedTuple):
+    """The regions of the truth, of a method, or of one version. Its pictures are those of the album."""
+
+    name: str
+    labels: Labels
+    causes: Ints  # for each region, a position among the listing's causes
+    notes: Texts  # for each region, what else there is to say of it
+    positions: Ints  # and its index in its picture, as its file has it; -1 if it stands in no file
+
+
+class Ranking(NamedTuple):
+    """How each picture fared under a protocol."""
+
+    metric: str
+    scores: Floats  # NaN where a picture has none
+    errors: Ints
+    rank: Ints  # 0 for the worst
+    causes: list[tuple[Cause, Mask]]  # the pictures that have each kind of error
+
+    def take(self, index: Ints) -> "Ranking":
+        causes = [(cause, having[index]) for cause, having in self.causes]
+        return Ranking(self.metric, self.scores[index], self.errors[index], self.rank[index], causes)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Listing:
+    """Each region is a row. A picture's rows stand together, with those of the first side first."""
+
+    album: Album
+    sides: list[str]
+    causes: list[Cause]
+    rows: Labels
+    side: Ints
+    cause: Ints
+    notes: Texts
+    positions: Ints
+    partner_offsets: Ints  # row `i` belongs together with `partners[partner_offsets[i]:partner_offsets[i + 1]]`
+    partners: Ints  # counted from the first row of their picture
+    ranking: Ranking | None = None
+    masks: Album | None = None  # predicted ones, to lay over the pictures
+    texts: Callable[[int], MarkedTexts] | None = None  # of a picture, where whole texts are compared
+    ignores_case: bool = False
+    cause_name: str = "Cause"
+    confidence_name: str = "Confidence"
+    by_confidence: bool = False  # the most confident rows come first, and not the errors
+
+    @staticmethod
+    def of(
+        album: Album, causes: list[Cause], sides: Sequence[Side], pairs: tuple[Ints, Ints] = NO_PAIRS, **more: Any
+    ) -> "Listing":
+        """`pairs` has regions of the first side, and the regions of the second that they belong together with."""
+        owner = np.concatenate([side.labels.owner for side in sides])
+        order = np.argsort(owner, kind="stable")
+        regions = Regions.concat([side.labels.regions for side in sides])
+        rows = album.labels.with_other_regions(regions[order].with_columns(parent=None), owner[order])
+        lengths = [len(side.labels.regions) for side in sides]
+
+        row_of = np.argsort(order)
+        first = row_of[pairs[0]]
+        second = row_of[pairs[1] + lengths[0]]
+        own = np.concatenate([first, second])
+        other = np.concatenate([second, first])
+        other = other[np.lexsort((other, own))]
+        return Listing(
+            album=album,
+            sides=[side.name for side in sides],
+            causes=causes,
+            rows=rows,
+            side=np.repeat(np.arange(len(sides)), lengths)[order],
+            cause=np.concatenate([side.causes for side in sides])[order],
+            notes=Texts.concat([side.notes for side in sides])[order],
+            positions=np.concatenate([side.positions for side in sides])[order],
+            partner_offsets=offsets_of(np.bincount(own, minlength=len(order))),
+            partners=other - rows.offsets[rows.owner[other]],
+            **more,
+        )
+
+    def take(self, pictures: Ints) -> "Listing":
+        rows = self.rows_in(pictures)
+        counts = self.partner_counts[rows]
+        texts = self.texts
+        return replace(
+            self,
+            album=self.album.take(pictures),
+            rows=self.rows.take(pictures),
+            side=self.side[rows],
+            cause=self.cause[rows],
+            notes=self.notes[rows],
+            positions=self.positions[rows],
+            partner_offsets=offsets_of(counts),
+            partners=self.partners[ranges(self.partner_offsets[rows], counts)],
+            ranking=self.ranking and self.ranking.take(pictures),
+            masks=self.masks and self.masks.take(pictures),
+            texts=texts and (lambda picture: texts(int(pictures[picture]))),
+        )
+
+    def rows_in(self, pictures: Ints) -> Ints:
+        offsets = self.rows.offsets
+        return ranges(offsets[pictures], offsets[pictures + 1] - offsets[pictures])
+
+    @cached_property
+    def partner_counts(self) -> Ints:
+        return np.diff(self.partner_offsets)
+
+    @cached_property
+    def pairs(self) -> tuple[Ints, Ints]:
+        """Each row with each of its partners, both by their place among all the rows."""
+        own = owners(self.partner_offsets)
+        return own, self.partners + self.rows.offsets[self.rows.owner[own]]
+
+    @cached_property
+    def leading(self) -> Mask:
+        """The rows that show each case once: a detection need not be listed beside a word with the same cause."""
+        own, other = self.pairs
+        shown_with_partner = (self.side[own] > 0) & (self.cause[own] == self.cause[other])
+        return ~marked(own[shown_with_partner], len(self.side))
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """A row's own, or else the highest among its partners'; NaN if there is none."""
+        stated = self.rows.regions.confidence.to_numpy(np.nan)
+        if len(self.sides) == 1:
+            return stated
+        confidence = np.where(self.side > 0, stated, np.nan)
+        own, other = self.pairs
+        of_first_side = self.side[own] == 0
+        np.fmax.at(confidence, own[of_first_side], stated[other[of_first_side]])
+        return np.where(np.isnan(confidence) & self.by_confidence, stated, confidence)
+
+    def with_outcome(self, outcome: str) -> Mask:
+        having: Mask = np.array([cause.outcome == outcome for cause in self.causes], bool)[self.cause]
+        return having

@@ -1,0 +1,70 @@
+"""The listings of a dataset's labels, and of a method's results."""
+
+from functools import partial
+
+import numpy as np
+
+from rrcdata.core.arrays import Ints
+from rrcdata.core.columns import Texts
+from rrcdata.core.labels import Labels
+from rrcdata.core.tracks import from_video, track_ids, track_texts
+from rrcdata.core.transcriptions import DONT_CARE
+from rrcdata.scoring.running import Run
+from rrcdata.viewer.album import Album
+from rrcdata.viewer.judging.causes import Cause
+from rrcdata.viewer.judging.letter_case import ignores_case
+from rrcdata.viewer.judging.pictures import judge_pictures
+from rrcdata.viewer.judging.verdicts import Verdicts
+from rrcdata.viewer.lists.listing import Listing, Ranking, Side
+from rrcdata.viewer.marked_texts import marked_texts
+
+_KINDS = [
+    Cause("label", "Labelled", "regions that count", "correct"),
+    Cause("ignored", "Do-not-care", "regions that are neither scored nor trained on", "ignored"),
+]
+
+
+def listing_of_labels(album: Album) -> Listing:
+    labels = album.labels
+    side = side_of("Label", labels, labels.regions.text, labels.regions.ignore.astype(np.int64))
+    return Listing.of(album, _KINDS, [side], cause_name="Kind")
+
+
+def listing_of_run(album: Album, run: Run, verdicts: Verdicts) -> Listing:
+    paired = run.paired
+    words = paired.words.replaced(~paired.truth.regions.text.present, None)
+    answers = paired.answers.replaced(~paired.found.regions.text.present, None)
+    if run.tally.videos and run.protocol.reads_texts(run.options):
+        words = Texts.of(track_texts(paired.truth))
+        answers = Texts.of(track_texts(paired.found))
+    sides = [
+        side_of("Truth", paired.truth, words, verdicts.words),
+        side_of("Predicted", paired.found, answers, verdicts.detections),
+    ]
+    pictures = judge_pictures(run, verdicts)
+    ranking = Ranking(run.ranking, pictures.scores, pictures.errors, np.argsort(pictures.worst_first), pictures.causes)
+    edits = run.tally.edits
+    return Listing.of(
+        album,
+        verdicts.causes,
+        sides,
+        verdicts.pairs,
+        ranking=ranking,
+        masks=Album(paired.found) if run.protocol.kind == "pixels" else None,
+        texts=partial(marked_texts, edits) if edits else None,
+        ignores_case=ignores_case(run),
+    )
+
+
+def side_of(name: str, labels: Labels, texts: Texts, causes: Ints) -> Side:
+    texts = texts.replaced(labels.regions.ignore & ~texts.present, DONT_CARE)
+    return Side(name, labels.with_regions(text=texts), causes, _notes(labels), labels.positions())
+
+
+def _notes(labels: Labels) -> Texts:
+    """Each region's script and track, as far as it has them."""
+    scripts = labels.regions.script
+    if not from_video(labels).any():
+        return scripts
+    tracks = (track and f"track {track}" for track in track_ids(labels))
+    return Texts.of(" · ".join(filter(None, parts)) or None for parts in zip(scripts, tracks, strict=True))

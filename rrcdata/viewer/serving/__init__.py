@@ -1,0 +1,1 @@
+"""The server of `rrcdata view`. It needs the extra `view`."""

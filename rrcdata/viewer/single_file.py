@@ -1,0 +1,173 @@
+"""The page as one file to send: all the pictures and words of one list, and the pixels of some."""
+
+import gzip
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from rrcdata.core import limits
+from rrcdata.core.arrays import Ints
+from rrcdata.core.findings import Log, Place, plural
+from rrcdata.files.workers import spread
+from rrcdata.geometry.reading_order import all_sides
+from rrcdata.viewer.album import Album, NoPixels
+from rrcdata.viewer.lists.columns import Columns, legend, picture_columns, whole_texts, with_nulls, word_columns
+from rrcdata.viewer.lists.listing import Listing
+from rrcdata.viewer.lists.searching import Finder, Query
+from rrcdata.viewer.lists.tables import Table
+from rrcdata.viewer.markup import data_address, page
+from rrcdata.viewer.pixels import as_jpeg, as_png
+from rrcdata.viewer.summary.sections import Figures, Section
+from rrcdata.viewer.viewing import Viewing
+
+EMBEDDED_SIDE = 2400  # a larger picture is shrunk to this
+QUALITY = 70
+PACKED_FROM = 2 * limits.MIB  # of words, from which they are compressed
+PLAIN_PICTURES = 20  # that are named to a reader without scripts
+
+
+def single_file(viewing: Viewing, limit: int, log: Log) -> str:
+    """Of the pictures that are at hand, the first `limit` have their pixels in it."""
+    (entry,) = viewing.entries
+    own = Log()
+    finder = _within_limit(entry.finder(), own)
+    contents = _contents(finder, limit, own)
+    log.extend(own.findings)
+    overview = replace(viewing, findings=[*viewing.findings, *own.findings]).overview()
+    overview["holds"] = _holdings(entry.finder().listing, finder.listing, len(contents["pixels"]))
+    sections = [*entry.summary(), *entry.slow_summary()]
+    first = finder.listing.rows.pictures.id[finder.pictures(Query())[:PLAIN_PICTURES]]
+    which = "worst" if finder.listing.ranking else "first"
+    lines = [viewing.subtitle, *_figures(sections), f"The {which} pictures: {', '.join(first)}"]
+    return page(viewing.title, {"overview": overview, "summary": sections, **contents}, lines).html
+
+
+def summary_file(viewing: Viewing, sections: Sequence[Section]) -> str:
+    """For a viewing without any list."""
+    lines = [viewing.subtitle, *_figures(sections)]
+    return page(viewing.title, {"overview": viewing.overview(), "summary": sections}, lines).html
+
+
+def _figures(sections: Sequence[Section]) -> Iterator[str]:
+    for section in sections:
+        if isinstance(section, Figures):
+            yield section.code
+            yield ", ".join(f"{figure.name} {figure.value}" for figure in section.figures)
+
+
+def _within_limit(finder: Finder, log: Log) -> Finder:
+    """A browser could not open a file with nine million crops."""
+    order = finder.pictures(Query())
+    sizes = np.cumsum(finder.listing.rows.counts[order] + 1)
+    kept = max(1, int(np.searchsorted(sizes, limits.PAGE_ROWS, side="right")))
+    if kept >= len(order):
+        return finder
+    log.add("not-listed", count=len(order) - kept)
+    return Finder(finder.listing.take(np.sort(order[:kept])))
+
+
+def _holdings(whole: Listing, listed: Listing, embedded: int) -> str:
+    total = len(whole.rows.pictures)
+    count = len(listed.rows.pictures)
+    which = "worst" if whole.ranking else "first"
+    if count < total:
+        lists = f"This file lists the {which} {count} of {total} pictures"
+    else:
+        lists = f"This file lists all {total} pictures" if total > 1 else f"This file lists {plural(total, 'picture')}"
+    if embedded == count:
+        return f"{lists}, with the pixels."
+    if embedded == listed.rows.pictures.picture.present.sum():
+        return f"{lists}, and holds the pixels of {embedded or 'none'}: no other picture file was found."
+    return f"{lists}, and holds the pixels of the {which} {embedded}." if embedded else f"{lists}, without pixels."
+
+
+def _contents(finder: Finder, limit: int, log: Log) -> dict[str, Any]:
+    listing = finder.listing
+    order = finder.pictures(Query())
+    chosen = order[listing.rows.pictures.picture.present[order]][:limit]
+    pixels, failures = _pixels(listing.album, chosen, log, lossless=False)
+    pictures = picture_columns(finder, np.arange(len(order)), pixels)
+    for picture, reason in failures.items():
+        pictures["trouble"][picture] = reason
+    masks: dict[int, str] = {}
+    if listing.masks:
+        masked = chosen[listing.masks.labels.pictures.picture.present[chosen]]
+        masks, _ = _pixels(listing.masks, masked, log, lossless=True)
+    return {
+        "legend": legend(listing),
+        "pictures": _table(finder.pictures_table, pictures),
+        "words": _packed_if_large(_words(finder, np.array(list(pixels), np.int64))),
+        "pixels": pixels,
+        "masks": masks,
+    }
+
+
+def _words(finder: Finder, embedded: Ints) -> dict[str, Any]:
+    listing = finder.listing
+    columns = word_columns(listing, np.arange(len(listing.side)))
+    for name in ("row", "image", "place"):  # the page can tell these from the pictures
+        del columns[name]
+    return _table(finder.words_table, columns) | {
+        "leading": listing.leading.astype(int).tolist(),
+        "angles": _angles(listing, listing.rows_in(embedded)),
+        "texts": listing.texts and [whole_texts(listing, i) for i in range(len(listing.rows.pictures))],
+    }
+
+
+def _table(table: Table, columns: Columns) -> dict[str, Any]:
+    return {
+        "layout": table.layout(),
+        "length": table.length,
+        "columns": {name: values for name, values in columns.items() if any(value is not None for value in values)},
+        "facets": {key: facet.codes().tolist() for key, facet in table.facets.items() if facet.codes},
+        "numbers": {key: with_nulls(values()) for key, values in table.numbers.items() if key != "listed"},
+    }
+
+
+def _angles(listing: Listing, rows: Ints) -> dict[int, float]:
+    """The direction of each outline's text, by which the page turns its crop upright."""
+    shapes = listing.rows.regions.shapes
+    rows = rows[shapes.counts[rows] > 0]
+    angles = {}
+    for row, side, (top, bottom) in zip(rows.tolist(), listing.side[rows], all_sides(shapes.take(rows)), strict=True):
+        x, y = top[-1] + bottom[-1] - top[0] - bottom[0]
+        angle = float(np.arctan2(y, x))
+        if side > 0:  # a detector starts its outlines anywhere
+            angle = (angle + np.pi / 4) % (np.pi / 2) - np.pi / 4
+        angles[row] = round(angle, 3)
+    return angles
+
+
+def _packed_if_large(value: dict[str, Any]) -> dict[str, Any] | str:
+    content = msgspec.json.encode(value)
+    if len(content) < PACKED_FROM:
+        return value
+    return data_address(gzip.compress(content, compresslevel=4, mtime=0), "application/gzip")
+
+
+def _pixels(album: Album, pictures: Ints, log: Log, *, lossless: bool) -> tuple[dict[int, str], dict[int, str]]:
+    """Those that decode, as addresses; and for the others, the reason."""
+    addresses = {}
+    failures = {}
+    encoded = spread(partial(_embedded, album, lossless), pictures.tolist(), len(pictures), "drawing")
+    for picture, address in zip(pictures.tolist(), encoded, strict=True):
+        if isinstance(address, str):
+            addresses[picture] = address
+        else:
+            failures[picture] = str(address)
+            place = Place(album.labels.pictures.picture[picture].where, detail=str(address))
+            log.add("corrupt-picture", place, severity="warning")
+    return addresses, failures
+
+
+def _embedded(album: Album, lossless: bool, picture: int) -> str | NoPixels:
+    try:
+        image = album.pixels(picture, EMBEDDED_SIDE)
+    except NoPixels as reason:
+        return reason
+    is_small = image.width * image.height < 100_000  # such as a crop, whose few pixels all count
+    return data_address(*as_png(image) if lossless else as_jpeg(image, 90 if is_small else QUALITY))
