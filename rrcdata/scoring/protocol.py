@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -47,6 +48,13 @@ class Tally:
     videos: list[str] | None = None  # the names of the videos, if the counts are for them and not for the pictures
     edits: Edits | None = None  # where each picture's two texts are compared as a whole
     sums: dict[str, Sum] = field(default_factory=dict)  # the counts once more, if they can be told region by region
+    # Likewise for the report alone, where a picture is scored as a whole and cannot be sliced; made on demand.
+    blamed: Callable[[], dict[str, Sum]] = dict
+
+    @cached_property
+    def shares(self) -> dict[str, Sum]:
+        """All the counts that can be traced to regions."""
+        return self.sums | self.blamed()
 
     @staticmethod
     def of(

@@ -8,13 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrcdata.scoring.edits import Edits, Step, Units, levenshtein
-from rrcdata.viewer.causes import Cause
 
-_CAUSES = [
-    Cause("substitutions", "Substituted", "read as something else"),
-    Cause("deletions", "Missing", "in the truth, and not in the prediction"),
-    Cause("insertions", "Added", "in the prediction, and not in the truth"),
-]
 _CAUSE_OF = {"replace": "substitutions", "delete": "deletions", "insert": "insertions"}
 _ROW_LENGTH = 60  # characters of the truth, after which a row ends at the next word
 # These bound the size of the page.
@@ -38,11 +32,6 @@ class MarkedTexts:
     rows: list[TextRow]
     left_off: int  # rows
     causes: list[str]
-
-
-def edit_causes(edits: Edits) -> list[Cause]:
-    """Those that can occur. Without an order, no word stands in the place of another."""
-    return [cause for cause in _CAUSES if edits.align is levenshtein or cause.key != "substitutions"]
 
 
 def marked_texts(edits: Edits, picture: int) -> MarkedTexts:

@@ -121,13 +121,15 @@ def _cleval(paired: PairedLabels, options: ClEvalOptions, log: Log) -> Tally:
         "chars_overlapped": over_words(detected - correct),
         **_penalties(paired, matches),
     }
+    earned = correct
     if options.e2e:
         require(paired, "text", log)
         answers = _as_compared(paired.answers, options)
         read, unused = _read_characters(matched, held, texts.tolist(), answers.tolist())
         counts |= _end_to_end_counts(counts, read, np.where(kept, unused, 0))
         matches = matches._replace(correct=(read == lengths)[matches.word])
-    return Tally.of(paired, counts, cared, kept, matches, credit=_credit(correct, lengths, matches))
+        earned = read - marked(matches.word[unused[matches.detection] > 0], len(cared))  # one less for a surplus
+    return Tally.of(paired, counts, cared, kept, matches, credit=_credit(earned, lengths, matches))
 
 
 def _credit(correct: Ints, lengths: Ints, matches: Matches) -> Floats:

@@ -16,6 +16,7 @@ from rrcdata.scoring.answers import answers_of
 from rrcdata.scoring.matching import require
 from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally
+from rrcdata.scoring.sums import over_words
 
 _OTHER = re.compile("[^A-Za-z0-9]")
 
@@ -60,7 +61,8 @@ class _Crops:
         counts = {"gt_words": truth.per_picture(cared)}
         counts |= {name: truth.per_picture(value, self._words) for name, value in values.items()}
         matches = Matches(np.repeat(self._words, self._parts), parts, np.repeat(values["correct"], self._parts))
-        return Tally(counts, cared, kept, matches, credit=np.ones(len(cared)))  # an answer in parts loses nothing
+        blamed = {name: over_words(value, self._words) for name, value in values.items()}
+        return Tally(counts, cared, kept, matches, blamed=blamed.copy)
 
 
 def _alphanumeric(text: str) -> str:

@@ -28,7 +28,7 @@ from rrcdata.scoring.protocols.credits import (
     summed_recall,
 )
 from rrcdata.scoring.protocols.iou import PORTAL
-from rrcdata.scoring.sums import by_picture
+from rrcdata.scoring.sums import Sum, by_picture, over_detections, over_words
 
 # The scripts also test the distance between centres, which overlapping rectangles always pass.
 
@@ -150,8 +150,10 @@ def _ic03(paired: PairedLabels, options: Options, log: Log) -> Tally:
     cared, kept = everything_counts(paired, log)
     match = ratio(2 * pairs.shared, pairs.union + pairs.shared)
     both_empty = (paired.truth.counts == 0) & (paired.found.counts == 0)
-    precision = np.where(both_empty, 1.0, _mean_best(paired.found, pairs.detection, match))
-    recall = np.where(both_empty, 1.0, _mean_best(paired.truth, pairs.word, match))
+    of_words = _best(paired.truth, pairs.word, match)
+    of_detections = _best(paired.found, pairs.detection, match)
+    precision = np.where(both_empty, 1.0, ratio(paired.found.per_picture(of_detections), paired.found.counts))
+    recall = np.where(both_empty, 1.0, ratio(paired.truth.per_picture(of_words), paired.truth.counts))
     figures = f_measure(precision, recall)
     counts = by_picture(paired, denominators(cared, kept))
     counts |= {f"{name}_sum": values for name, values in figures.items()}
@@ -159,14 +161,29 @@ def _ic03(paired: PairedLabels, options: Options, log: Log) -> Tally:
     good = match > 0.5  # the measure has no matches, and reports need some
     shown = one_to_one(pairs.where(good), -match[good])
     matches = Matches(shown.word, shown.detection, np.ones(len(shown.word), bool))
-    return Tally(counts, cared, kept, matches, per_picture=figures.copy)
+    blamed = partial(_parts_of_means, paired, of_words, of_detections)
+    return Tally(counts, cared, kept, matches, per_picture=figures.copy, credit=of_words, blamed=blamed)
 
 
-def _mean_best(labels: Labels, region: Ints, match: Floats) -> Floats:
-    """For each picture, the mean of its regions' best matches. The arrays have one entry for each pair."""
+def _best(labels: Labels, region: Ints, match: Floats) -> Floats:
+    """Each region's best match. The arrays have one entry for each pair."""
     best = np.zeros(len(labels.regions))
     np.maximum.at(best, region, match)
-    return ratio(labels.per_picture(best), labels.counts)
+    return best
+
+
+def _parts_of_means(paired: PairedLabels, of_words: Floats, of_detections: Floats) -> dict[str, Sum]:
+    """What each region takes from its picture's figures. Where one side is empty, the other loses both."""
+    words = paired.truth.counts
+    detections = paired.found.counts
+    word_part = 1 / words[paired.truth.owner]
+    detection_part = 1 / detections[paired.found.owner]
+    lone_words = over_words(word_part * (detections == 0)[paired.truth.owner])
+    lone_detections = over_detections(detection_part * (words == 0)[paired.found.owner])
+    return {
+        "recall_lost": over_words(word_part * (1 - of_words)) + lone_detections,
+        "precision_lost": over_detections(detection_part * (1 - of_detections)) + lone_words,
+    }
 
 
 def _picture_means(counts: Counts) -> dict[str, Floats]:

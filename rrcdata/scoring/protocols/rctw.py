@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, marked, ratio
+from rrcdata.core.arrays import Floats, Ints, marked, ratio
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
@@ -18,7 +18,7 @@ from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, denominators, f_measure, of_matches
 from rrcdata.scoring.protocols.multilingual import fold
 from rrcdata.scoring.ranking import Ranking, interpolated_ap, interpolated_ap_of_each, plain_ap
-from rrcdata.scoring.sums import over_detections
+from rrcdata.scoring.sums import by_picture, over_detections, over_words
 
 THRESHOLD = 0.5  # of the intersection over union
 _NOT_COMPARED = re.compile("[^0-9A-Za-z\u4e00-\u9fa5]")
@@ -43,7 +43,7 @@ def _detection(paired: PairedLabels, options: Options, log: Log) -> Tally:
     kept = np.ones(len(found.regions), bool)
     counts = denominators(cared, kept)
     counts |= {"matched": over_detections(hit), "duplicates": over_detections(duplicate)}
-    tally = Tally.of(paired, counts, cared, kept, matches, credit=np.ones(len(cared)))
+    tally = Tally.of(paired, counts, cared, kept, matches)
     ranking = ranked_hits(paired, tally)
     per_picture = partial(_ap_of_each, ranking, tally.counts["gt_care"])
     return replace(tally, totals=_at_best_rank(ranking, len(cared)), per_picture=per_picture)
@@ -109,22 +109,17 @@ def _end_to_end(paired: PairedLabels, options: Options, log: Log) -> Tally:
 
     missed = cared & ~marked(pairs.word, len(cared))
     spare = ~marked(taken.detection, len(answers))
-    edits = truth.per_picture(distances, pairs.word) + _lengths(truth, lines, missed) + _lengths(found, answers, spare)
-    counts = {"pictures": np.ones(len(truth.pictures), np.int64), "edit_distance_sum": edits}
+    unpaired = over_words(lines.lengths() * missed) + over_detections(answers.lengths() * spare)
+    edits = {"edit_distance_sum": over_words(distances, pairs.word) + unpaired}
+    counts = {"pictures": np.ones(len(truth.pictures), np.int64)} | by_picture(paired, edits)
     costly = spare & (answers != "")  # so that the report shows no false alarm that cost nothing
     kept = costly | marked(pairs.detection, len(answers))
-    return Tally(counts, cared, kept, Matches(pairs.word, pairs.detection, distances == 0))
+    return Tally(counts, cared, kept, Matches(pairs.word, pairs.detection, distances == 0), blamed=edits.copy)
 
 
 def _cleaned(labels: Labels) -> Texts:
     """Full-width letters and digits are deleted with the rest, and not folded."""
     return fold(plain_texts(labels).map(lambda text: _NOT_COMPARED.sub("", text)))
-
-
-def _lengths(labels: Labels, texts: Texts, counted: Mask) -> Ints:
-    """For each picture, the characters of these regions."""
-    characters: Ints = labels.per_picture(texts.lengths() * counted)
-    return characters
 
 
 DETECTION = Protocol(

@@ -1,0 +1,1 @@
+"""Why each word, detection and picture went wrong, under any protocol."""

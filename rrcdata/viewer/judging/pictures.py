@@ -1,0 +1,55 @@
+"""Each picture's errors and score, and the order from the worst to the best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.scoring.running import Run
+from rrcdata.viewer.judging.causes import Cause, edit_causes
+from rrcdata.viewer.judging.verdicts import Verdicts
+
+
+@dataclass(frozen=True, eq=False)
+class PictureVerdicts:
+    errors: Ints
+    scores: Floats  # of the ranking metric; NaN for a frame of a video, and for a picture in which no text counts
+    worst_first: Ints  # those that lost the most; of those that lost as much, the ones with the worst score first
+    causes: list[tuple[Cause, Mask]]  # for each kind of error that can occur, the pictures that have it
+
+
+def judge_pictures(run: Run, verdicts: Verdicts) -> PictureVerdicts:
+    edits = run.tally.edits
+    if edits:
+        counts = edits.counts()
+        errors = counts["errors"]
+        causes = [(cause, counts[cause.key] > 0) for cause in edit_causes(edits)]
+    else:
+        errors = _errors(run, verdicts)
+        causes = _causes(run, verdicts)
+    if run.tally.videos:
+        return PictureVerdicts(errors, np.full(len(errors), np.nan), np.argsort(-errors, kind="stable"), causes)
+
+    scores = run.per_picture[run.ranking]
+    # A picture in which no text counts scores 0, and yet it is no worse than one that is all right.
+    counted = np.ones(len(errors), bool)
+    if run.protocol.kind in ("text", "word"):
+        counted = run.paired.truth.per_picture(run.tally.cared) + errors > 0
+    worst_first = np.lexsort((run.goodness(scores), ~counted, -run.lost))
+    return PictureVerdicts(errors, np.where(counted, scores, np.nan), worst_first, causes)
+
+
+def _errors(run: Run, verdicts: Verdicts) -> Ints:
+    """An error that has a word counts once, on the word's side."""
+    is_error = verdicts.with_outcome("error")
+    wordless = is_error & verdicts.with_keys(["false", "duplicate"])
+    of_words: Ints = run.paired.truth.per_picture(is_error[verdicts.words])
+    of_detections: Ints = run.paired.found.per_picture(wordless[verdicts.detections])
+    return of_words + of_detections
+
+
+def _causes(run: Run, verdicts: Verdicts) -> list[tuple[Cause, Mask]]:
+    has = np.zeros((len(verdicts.causes), len(run.paired.truth.pictures)), bool)
+    has[verdicts.words, run.paired.truth.owner] = True
+    has[verdicts.detections, run.paired.found.owner] = True
+    return [(cause, pictures) for cause, pictures in zip(verdicts.causes, has, strict=True) if cause.outcome == "error"]
