@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from rrcdata.core.arrays import Floats, Ints, offsets_of, ranges
 from rrcdata.core.columns import Texts
 from rrcdata.core.shapes import Shapes
+from rrcdata.scoring.edits import levenshtein
 from rrcdata.viewer.album import NOT_FOUND, NoPixels, blank_sizes
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.searching import Finder, file_names
@@ -128,5 +128,5 @@ def _marks(text: str | None, other: str | None, ignores_case: bool) -> tuple[lis
     if text is None or other is None or text == other:
         return None
     ours, theirs = ([character.casefold() for character in each] if ignores_case else each for each in (text, other))
-    steps = Levenshtein.editops(ours, theirs).as_list()
+    steps = list(levenshtein(ours, theirs))
     return [i for step, i, _ in steps if step != "insert"], [j for step, _, j in steps if step != "delete"]

@@ -93,7 +93,7 @@ def _having(table: Table, key: str, value: str) -> Mask:
     _, choices, codes = table.facets[key]
     if value not in choices:
         return np.zeros(table.length, bool)
-    having: Mask = codes() == list(choices).index(value) if codes else table.numbers[value]() > 0
+    having: Mask = codes() == list(choices).index(value) if codes else table.numbers[f"count-{value}"]() > 0
     return having
 
 

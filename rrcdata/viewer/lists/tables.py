@@ -26,8 +26,8 @@ class Facet(NamedTuple):
 
     name: str
     choices: dict[str, str]  # the name of each value
-    # Each row's position among the choices, or -1. Without it, a row may have several: each value is then the key of
-    # a column of numbers, which says how often.
+    # Each row's position among the choices, or -1. Without it, a row may have several: the numbers under
+    # "count-VALUE" then say how often it has each.
     codes: Callable[[], Ints] | None
 
 
@@ -68,7 +68,7 @@ def pictures_table(listing: Listing) -> Table:
         "regions": partial(region_counts, listing),
         "errors": partial(error_counts, listing),
         "split": lambda: _codes(pictures.split, list(splits.choices)),
-        **{cause.key: count for cause, count in kinds},
+        **{f"count-{cause.key}": count for cause, count in kinds},
     }
     sorts = {"listed": "As listed", "name": "Name, A to Z", "-name": "Name, Z to A"}
     sorts |= {"-regions": "Most regions", "regions": "Fewest regions"}
@@ -76,7 +76,7 @@ def pictures_table(listing: Listing) -> Table:
         sorts["split"] = "Split"
     if kinds:
         sorts = {"-errors": "Most errors" if listing.ranking else "Most cases"} | sorts
-        sorts |= {f"-{cause.key}": f"Most of: {cause.name}" for cause, _ in kinds if not listing.texts}
+        sorts |= {f"-count-{cause.key}": f"Most of: {cause.name}" for cause, _ in kinds if not listing.texts}
     ranking = listing.ranking
     bounded = None
     if ranking:
