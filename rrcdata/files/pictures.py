@@ -4,7 +4,6 @@ import io
 import os
 import re
 import struct
-import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -21,6 +20,7 @@ from rrcdata.core.places import PictureFile
 from rrcdata.files.deep_pictures import as_8_bits, is_deep_grey, low_bytes, with_low_bytes
 from rrcdata.files.disk import read_files
 from rrcdata.files.progress import progress
+from rrcdata.files.quiet import WITHOUT_WARNINGS
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -97,12 +97,10 @@ def opened(job: Job) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            with Image.open(job if isinstance(job, str) else io.BytesIO(job), formats=_FORMATS) as image:
-                if image.width * image.height > limits.PIXELS:
-                    raise Image.DecompressionBombError
-                yield image
+        with WITHOUT_WARNINGS, Image.open(job if isinstance(job, str) else io.BytesIO(job), formats=_FORMATS) as image:
+            if image.width * image.height > limits.PIXELS:
+                raise Image.DecompressionBombError
+            yield image
     except Image.DecompressionBombError:
         raise BadPicture(f"past the limit of {limits.PIXELS} pixels") from None
     except UnidentifiedImageError:
