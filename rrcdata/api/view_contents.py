@@ -10,13 +10,13 @@ from rrcdata.api.view_reviews import changes_entry, findings_entry, suspects_ent
 from rrcdata.core.findings import Log, misuse, plural
 from rrcdata.core.labels import Labels
 from rrcdata.core.straightening import refuse_straightened
-from rrcdata.core.tracks import from_video
 from rrcdata.files.locating import find_pictures
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords, one_for_each
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.evaluation import check_something_scored, load_paired
+from rrcdata.scoring.fitting import fitting_protocol
 from rrcdata.scoring.mismatches import Side
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.running import Run
@@ -115,25 +115,14 @@ def _loaded(request: Request, sides: list[Side], log: Log) -> tuple[Measure, lis
         return load_for(request.protocol, log)
     trial = Log()
     _, paired = load_for("words", trial)
-    (measure,) = measures_of(_fitting_protocol(paired), given, has_lexicon=False)
-    if measure.protocol.unit == "video":
+    (measure,) = measures_of(fitting_protocol(paired), given, has_lexicon=False)
+    if measure.protocol.unit == "video" or measure.protocol.sees_all_levels:
         return load_for(measure.protocol.name, log)
     log.extend(trial.findings)
     if measure.protocol.kind == "scene":
         for labels in (paired[0].truth, *(each.found for each in paired)):
             refuse_straightened(labels)
     return measure, paired
-
-
-def _fitting_protocol(paired: list[PairedLabels]) -> str:
-    truth = paired[0].truth
-    if (truth.pictures.kind == "word").all():
-        return "words"
-    sides = [truth, *(each.found for each in paired if len(each.found.regions))]
-    have_texts = all((labels.regions.cared & (labels.regions.text.sizes() > 0)).any() for labels in sides)
-    if all(from_video(labels).any() for labels in sides):
-        return "video-tracking"
-    return "e2e" if have_texts else "iou"
 
 
 def _album_of(run: Run, log: Log) -> Album:

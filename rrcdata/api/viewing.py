@@ -1,8 +1,6 @@
 """`view`: a dataset, or methods against it, in the browser."""
 
 import socket
-import threading
-import webbrowser
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Self, Unpack
@@ -15,6 +13,7 @@ from rrcdata.core.boundary import Confidence, public
 from rrcdata.core.findings import NOT_JSON, Log, Result
 from rrcdata.pipeline.options import SourceKeywords
 from rrcdata.pipeline.results import Input
+from rrcdata.viewer.serving.browser import open_in_browser
 from rrcdata.viewer.serving.listening import Server, listen
 
 Port = Annotated[int, Field(ge=0, le=65535)]
@@ -37,6 +36,7 @@ class Viewer(Result):
             self.stop()
 
     def stop(self) -> None:
+        """Free the port, and the memory that the data takes."""
         self._server.stop()
 
     def __enter__(self) -> Self:
@@ -61,7 +61,7 @@ def view(
 ) -> Viewer:
     """Serve a dataset on this machine alone, open the browser on it, and return at once.
 
-    Methods are given as to `compare`. Without a `protocol`, they are scored by words, e2e or iou, as fits the labels.
+    Methods are given as to `compare`. Without a `protocol`, they are scored by one that fits the labels.
     With `diff`, the second source is a later version of the labels, and the viewer lists what changed.
     `port` 0 takes a free one. So does None, if 8765 is busy.
     """
@@ -78,6 +78,6 @@ def _serve(request: Request, listener: socket.socket, browser: bool) -> Viewer:
     log = Log()
     viewing, images, signature = viewing_of(request, log)
     server = Server(viewing, listener)
-    if browser:  # some browsers do not return before they are closed
-        threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+    if browser:
+        open_in_browser(server.url)
     return Viewer(findings=log.findings, url=server.url, images=images, signature=signature, _server=server)

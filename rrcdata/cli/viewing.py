@@ -1,7 +1,9 @@
 """view."""
 
+import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -13,7 +15,7 @@ from rrcdata.cli.scoring import CONDITIONS
 from rrcdata.core.findings import plural
 
 _METHODS = "Predictions to score against it, each as PATH or NAME=PATH."
-_PROTOCOL = "As NAME[:key=value,...]. By default words, e2e or iou, as fits the labels."
+_PROTOCOL = "As NAME[:key=value,...]. By default one that fits the labels, such as e2e, iou or words."
 _PORT = "By default 8765, or a free one if that is busy. 0 takes a free one."
 
 
@@ -25,8 +27,9 @@ def _serving(result: "rrcdata.Viewer") -> Iterator[str]:
 
 
 def _until_interrupted(result: "rrcdata.Viewer") -> None:
-    sys.stdout.flush()
-    result.wait()
+    with suppress(KeyboardInterrupt):  # it may come as soon as the address is out, or a second time
+        sys.stdout.flush()
+        result.wait()
 
 
 @o.command(_serving, o.TRUTH_OR_SOURCE | FORMAT_OF_EACH | CONDITIONS, then=_until_interrupted)

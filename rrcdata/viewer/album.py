@@ -1,5 +1,6 @@
 """A dataset's pictures as the viewer needs them: one at a time, by position, and with a reason where one fails."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -54,7 +55,9 @@ class Album:
         with self.open(index) as file:
             turned = self._frame(index, file).turned
             if side:
-                file.draft(None, (side, side))  # a JPEG decodes much faster at a fraction of its size
+                # A JPEG decodes much faster at a fraction of its size.
+                share = side / max(file.size)
+                file.draft(None, (math.ceil(share * file.width), math.ceil(share * file.height)))
             image = decoded(file, turned=turned)
         if side:
             image.thumbnail((side, side))
@@ -97,9 +100,19 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except (BadPicture, OSError) as error:
-        raise NoPixels(f"The picture cannot be read: {without_folders(str(error))}.") from None
+        raise NoPixels(f"The picture cannot be read: {_cause_of(error)}.") from None
     except RrcdataError as error:
         raise NoPixels(f"The picture cannot be read: {without_folders(error.findings[0].cause)}.") from None
+
+
+def _cause_of(error: Exception) -> str:
+    """The system's own message is taken without the path that Python adds to it."""
+    original = error.__context__ if isinstance(error, BadPicture) else error
+    if isinstance(original, FileNotFoundError):
+        return "its file is gone"
+    if isinstance(original, OSError) and original.strerror:
+        return original.strerror.lower()
+    return without_folders(str(error))
 
 
 def blank_sizes(labels: Labels) -> Ints:

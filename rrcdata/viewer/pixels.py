@@ -1,6 +1,7 @@
 """Pictures, thumbnails and crops, encoded for a browser."""
 
 import io
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,9 +27,17 @@ class Encoded(NamedTuple):
     media_type: str
 
 
-def whole_picture(album: Album, index: int) -> Encoded:
+Decode = Callable[[Album, int], Image.Image]
+
+
+def recently_decoded() -> Decode:
+    """The words of a picture are mostly asked for one after another. The cache goes with whoever holds it."""
+    return lru_cache(maxsize=4)(Album.pixels)
+
+
+def whole_picture(album: Album, index: int, decode: Decode) -> Encoded:
     """Every pixel. A plain JPEG is handed on as it is, once it has proved to decode."""
-    image = _decoded(album, index)
+    image = decode(album, index)
     with album.open(index) as file:
         is_jpeg = file.format in ("JPEG", "MPO")
         is_plain = file.mode == image.mode and orientation_of(file) == 1
@@ -41,28 +50,30 @@ def thumbnail(album: Album, index: int) -> Encoded:
     return as_jpeg(album.pixels(index, THUMBNAIL_SIDE), 85)
 
 
-def crop(album: Album, index: int, outline: Shapes, *, trust_start: bool) -> Encoded:
+def crop(album: Album, index: int, outline: Shapes, decode: Decode, *, trust_start: bool) -> Encoded:
     """The one outline made upright, or the whole picture if it has no points."""
-    image = _cut(_decoded(album, index), outline, trust_start) if len(outline.xy) else album.pixels(index, CROP_SIZE[0])
+    image = _cut(decode(album, index), outline, trust_start) if len(outline.xy) else album.pixels(index, CROP_SIZE[0])
     image.thumbnail(CROP_SIZE)
     return as_png(image)
 
 
 def _cut(image: Image.Image, outline: Shapes, trust_start: bool) -> Image.Image:
+    image, outline = _reduced(image, outline)
     is_flat = len(outline.xy) < 3 or defects(outline)[0][0]
     margin = 8 if is_flat else max(2, round(MARGIN * text_heights(outline)[0]))
     box = np.floor(outline.bounds()[0]).astype(np.int64).tolist()
     ring = outline.xy if is_flat else untangled(outline)[0].xy
     cut = cut_out(image, Word(ring, box, may_turn=False, warp=None), Style(not is_flat, margin, trust_start))
     if cut is None:
-        raise NoPixels("The outline lies outside the picture.")
+        raise NoPixels("The outline lies outside the picture, or nearly all of it does.")
     return cut
 
 
-@lru_cache(maxsize=4)
-def _decoded(album: Album, index: int) -> Image.Image:
-    """The words of a picture are mostly asked for one after another."""
-    return album.pixels(index)
+def _reduced(image: Image.Image, outline: Shapes) -> tuple[Image.Image, Shapes]:
+    """A very large crop would be shrunk anyway, and warping all its pixels first takes seconds."""
+    extent = np.ptp(outline.xy, axis=0).max()
+    factor = int(min(extent, max(image.size)) // CROP_SIZE[0])
+    return (image.reduce(factor), outline.moved(outline.xy / factor)) if factor > 1 else (image, outline)
 
 
 def as_jpeg(image: Image.Image, quality: int) -> Encoded:

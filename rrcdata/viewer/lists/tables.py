@@ -67,7 +67,7 @@ def pictures_table(listing: Listing) -> Table:
         "name": lambda: np.argsort(listing.rows.natural_order()),
         "regions": partial(region_counts, listing),
         "errors": partial(error_counts, listing),
-        "split": lambda: _codes(pictures.split, list(splits.choices)),
+        "split": lambda: np.where(pictures.split.present, _codes(pictures.split, list(splits.choices)), np.nan),
         **{f"count-{cause.key}": count for cause, count in kinds},
     }
     sorts = {"listed": "As listed", "name": "Name, A to Z", "-name": "Name, Z to A"}

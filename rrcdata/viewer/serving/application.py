@@ -1,7 +1,8 @@
 """The web application, with the guards that keep it private."""
 
+import logging
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
@@ -10,11 +11,13 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from rrcdata.core.findings import RrcdataError
 from rrcdata.viewer.album import NoPixels
 from rrcdata.viewer.markup import page
+from rrcdata.viewer.paths import shareable_message
+from rrcdata.viewer.pixels import recently_decoded
 from rrcdata.viewer.serving.routes import routes
 from rrcdata.viewer.viewing import Viewing
 
@@ -22,38 +25,57 @@ from rrcdata.viewer.viewing import Viewing
 _OWN_HOSTS = ["127.0.0.1", "localhost"]
 
 
-def application(viewing: Viewing) -> ASGIApp:
-    html, policy = page("rrcdata")
-    app = Starlette(
-        routes=[Route("/", lambda request: HTMLResponse(html)), *routes()],
-        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=_OWN_HOSTS, www_redirect=False)],
-        exception_handlers={NoPixels: _reason, RrcdataError: _reason},
-    )
-    app.state.viewing = viewing
-    headers = {
-        "Content-Security-Policy": f"{policy}; frame-ancestors 'none'",
-        "Cross-Origin-Resource-Policy": "same-origin",  # or another site could show the pictures
-        "X-Content-Type-Options": "nosniff",
-        "Referrer-Policy": "no-referrer",
-        # The next viewer on this port has other pictures under the same numbers. An open page notices by this header.
-        "Cache-Control": "no-store",
-        "X-Viewer": secrets.token_hex(8),
-    }
-    return _with_headers(app, headers)
+class Application:
+    def __init__(self, viewing: Viewing, on_activity: Callable[[], None]) -> None:
+        html, policy = page("rrcdata")
+
+        async def front_page(request: Request) -> Response:
+            return HTMLResponse(html)
+
+        self._app = Starlette(
+            routes=[Route("/", front_page), *routes()],
+            middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=_OWN_HOSTS, www_redirect=False)],
+            exception_handlers={NoPixels: _reason, RrcdataError: _reason, Exception: _fault},
+        )
+        self._app.state.viewing = viewing
+        self._app.state.decode = recently_decoded()
+        self._on_activity = on_activity
+        self._headers = {
+            "Content-Security-Policy": f"{policy}; frame-ancestors 'none'",
+            "Cross-Origin-Resource-Policy": "same-origin",  # or another site could show the pictures
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "no-referrer",
+            # The next viewer on this port has other pictures under the same numbers. A page notices by X-Viewer.
+            "Cache-Control": "no-store",
+            "X-Viewer": secrets.token_hex(8),
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            self._on_activity()
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(self._headers)
+            await send(message)
+
+        self._on_activity()
+        await self._app(scope, receive, send_with_headers)
+
+    def close(self) -> None:
+        """Let go of the data, which a notebook's old variables would otherwise keep."""
+        self._app.state.viewing = None
+        self._app.state.decode = None
 
 
 def _reason(request: Request, error: Exception) -> Response:
     """The page shows it in place of what was asked for."""
+    if isinstance(error, RrcdataError):
+        errors = (finding for finding in error.findings if finding.severity == "error")
+        return PlainTextResponse("\n".join(map(shareable_message, errors)), 422)
     return PlainTextResponse(str(error), 422)
 
 
-def _with_headers(app: ASGIApp, headers: dict[str, str]) -> Callable[[Scope, Receive, Send], Awaitable[None]]:
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(headers)
-            await send(message)
-
-        await app(scope, receive, send_with_headers)
-
-    return guarded
+def _fault(request: Request, error: Exception) -> Response:
+    """A bug. Its traceback names files, and so is for the terminal alone."""
+    if request.app.state.viewing:  # or it merely outlived the server
+        logging.getLogger("rrcdata").error("The viewer failed to answer a request.", exc_info=error)
+    return PlainTextResponse("The viewer failed. The terminal that runs it has the details.", 500)

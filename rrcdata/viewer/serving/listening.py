@@ -1,19 +1,19 @@
 """Taking a port on loopback, and serving from a thread of its own."""
 
 import errno
+import logging
 import socket
 import threading
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
-
-if TYPE_CHECKING:
-    from rrcdata.viewer.viewing import Viewing
+from rrcdata.viewer.serving.warming import Warming
+from rrcdata.viewer.viewing import Viewing
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8765
+_THREAD = "rrcdata view"
 
 
 def listen(port: int | None) -> socket.socket:
@@ -22,34 +22,46 @@ def listen(port: int | None) -> socket.socket:
         require(library, "view")
     if port is None:
         with suppress(OSError):
-            return socket.create_server((LOOPBACK, USUAL_PORT))
+            return _bound(USUAL_PORT)
     try:
-        return socket.create_server((LOOPBACK, port or 0))
+        return _bound(port or 0)
     except OSError as error:
         cause = f"port {port} is in use" if error.errno == errno.EADDRINUSE else f"port {port} cannot be opened"
         detail = () if error.errno == errno.EADDRINUSE else (Place(detail=error.strerror),)
         raise refusal("busy-port", *detail, cause=cause) from None
 
 
+def _bound(port: int) -> socket.socket:
+    listener = socket.create_server((LOOPBACK, port))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each small answer would wait 40 ms
+    return listener
+
+
 class Server:
-    def __init__(self, viewing: "Viewing", listener: socket.socket) -> None:
+    def __init__(self, viewing: Viewing, listener: socket.socket) -> None:
+        self._warming = Warming(viewing)  # first, so that it goes on during the imports
+
         import uvicorn
 
-        from rrcdata.viewer.serving.application import application
+        from rrcdata.viewer.serving.application import Application
 
+        for name in ("uvicorn.error", "uvicorn.access", "asyncio"):
+            logging.getLogger(name).addFilter(_is_of_another_server)
         self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+        self._application = Application(viewing, self._warming.pause)
         config = uvicorn.Config(
-            application(viewing),
+            self._application,
             log_config=None,  # it would take over the logging of the program that calls us
-            access_log=False,
             server_header=False,
             proxy_headers=False,
             lifespan="off",
+            loop="asyncio",
             ws="none",
+            timeout_graceful_shutdown=0,
         )
         self._server = uvicorn.Server(config)
         self._listener = listener
-        self._thread = threading.Thread(target=self._server.run, args=([listener],), name="rrcdata view", daemon=True)
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), name=_THREAD, daemon=True)
         self._thread.start()
 
     def wait(self) -> None:
@@ -57,8 +69,15 @@ class Server:
             self._thread.join(0.5)  # on Windows, Ctrl-C cannot interrupt a wait without an end
 
     def stop(self) -> None:
-        """A request that takes long is not waited for."""
+        """Free the port and the data. A request that takes long is not waited for."""
+        self._warming.stop()
         self._server.should_exit = True
-        self._thread.join(1)
+        self._thread.join(2)
         if not self._thread.is_alive():
             self._listener.close()
+        self._application.close()
+
+
+def _is_of_another_server(record: logging.LogRecord) -> bool:
+    """A dropped connection or a garbled request is no news to the user. The application logs its own faults."""
+    return record.threadName != _THREAD

@@ -1,5 +1,6 @@
 """The addresses that the server answers. Each only reads, and names lists, pictures and words by number."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, TypeVar
 
@@ -17,6 +18,7 @@ from rrcdata.viewer.serving import answers
 from rrcdata.viewer.viewing import Entry, Viewing
 
 MOST_ROWS = 20_000  # in one answer
+_NUMBER = re.compile("[0-9]{1,18}")  # Starlette's own `int` fails on a very long one
 Parsed = TypeVar("Parsed")
 
 
@@ -28,16 +30,16 @@ class _Span(msgspec.Struct):
 def routes() -> list[Route]:
     return [
         Route("/overview", _overview),
-        Route("/lists/{list:int}/summary", _summary),
-        Route("/lists/{list:int}/slow-summary", _slow_summary),
-        Route("/lists/{list:int}/pictures", _paged(answers.pictures)),
-        Route("/lists/{list:int}/ids", _paged(answers.ids)),
-        Route("/lists/{list:int}/words", _paged(answers.words)),
-        Route("/lists/{list:int}/picture", _picture),
-        Route("/lists/{list:int}/pictures/{index:int}", _whole_picture),
-        Route("/lists/{list:int}/thumbnails/{index:int}", _thumbnail),
-        Route("/lists/{list:int}/masks/{index:int}", _mask),
-        Route("/lists/{list:int}/crops/{index:int}", _crop),
+        Route("/lists/{list}/summary", _summary),
+        Route("/lists/{list}/slow-summary", _slow_summary),
+        Route("/lists/{list}/pictures", _paged(answers.pictures)),
+        Route("/lists/{list}/ids", _paged(answers.ids)),
+        Route("/lists/{list}/words", _paged(answers.words)),
+        Route("/lists/{list}/picture", _picture),
+        Route("/lists/{list}/pictures/{index}", _whole_picture),
+        Route("/lists/{list}/thumbnails/{index}", _thumbnail),
+        Route("/lists/{list}/masks/{index}", _mask),
+        Route("/lists/{list}/crops/{index}", _crop),
     ]
 
 
@@ -67,7 +69,7 @@ def _picture(request: Request) -> Response:
 
 def _whole_picture(request: Request) -> Response:
     listing = _finder(request).listing
-    return _image(pixels.whole_picture(listing.album, _picture_index(request, listing)))
+    return _image(pixels.whole_picture(listing.album, _picture_index(request, listing), request.app.state.decode))
 
 
 def _thumbnail(request: Request) -> Response:
@@ -79,15 +81,16 @@ def _mask(request: Request) -> Response:
     listing = _finder(request).listing
     if listing.masks is None:
         raise HTTPException(404, "This list has no masks.")
-    return _image(pixels.whole_picture(listing.masks, _picture_index(request, listing)))
+    return _image(pixels.whole_picture(listing.masks, _picture_index(request, listing), request.app.state.decode))
 
 
 def _crop(request: Request) -> Response:
     listing = _finder(request).listing
     row = _below(len(listing.side), request.path_params["index"], "word")
+    picture = int(listing.rows.owner[row])
     outline = listing.rows.regions.shapes.take(np.array([row]))
-    # A detector starts its outlines anywhere.
-    return _image(pixels.crop(listing.album, int(listing.rows.owner[row]), outline, trust_start=not listing.side[row]))
+    trust_start = not listing.side[row]  # a detector starts its outlines anywhere
+    return _image(pixels.crop(listing.album, picture, outline, request.app.state.decode, trust_start=trust_start))
 
 
 def _viewing(request: Request) -> Viewing:
@@ -108,10 +111,10 @@ def _picture_index(request: Request, listing: Listing) -> int:
     return _below(len(listing.rows.pictures), request.path_params["index"], "picture")
 
 
-def _below(length: int, index: int, what: str) -> int:
-    if index >= length:
+def _below(length: int, number: str, what: str) -> int:
+    if not _NUMBER.fullmatch(number) or int(number) >= length:
         raise HTTPException(404, f"There is no such {what}.")
-    return index
+    return int(number)
 
 
 def _query(request: Request) -> Query:
