@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from rrcdata.core.codes import CODES, Severity
@@ -116,7 +117,8 @@ class _Kind(NamedTuple):
 class Log:
     """Collects findings, and groups those with the same code and cause."""
 
-    def __init__(self) -> None:
+    def __init__(self, places_kept: int | None = None) -> None:
+        self.places_kept = places_kept or PLACES_KEPT  # of each finding
         self._failed_before = False
         self._counts: dict[_Kind, int] = {}
         self._places: dict[_Kind, list[Place]] = {}
@@ -130,15 +132,19 @@ class Log:
         count: int | None = None,
         severity: Severity | None = None,
         variant: str = "",
+        further: Iterable[Place] = (),
     ) -> None:
-        """Record a finding. What is not given comes from the table of codes."""
+        """Record a finding. What is not given comes from the table of codes.
+
+        `further` places go with a `count`, and only as many are made as are kept.
+        """
         known = CODES[code]
         kind = _Kind(
             code, severity or known.severity, cause or known.cause, known.cure if cure is None else cure, variant
         )
         self._counts[kind] = self._counts.get(kind, 0) + (max(len(places), 1) if count is None else count)
         kept = self._places.setdefault(kind, [])
-        kept.extend(places[: PLACES_KEPT - len(kept)])
+        kept.extend(islice(chain(places, further), self.places_kept - len(kept)))
 
     def extend(self, findings: Iterable[Finding]) -> None:
         for finding in findings:

@@ -12,7 +12,7 @@ from rrcdata.core import rows
 from rrcdata.core.arrays import Floats, Ints, Mask, Objects, batches, offsets_of, owners, ranges, summed
 from rrcdata.core.columns import Decimals, Integers, Texts
 from rrcdata.core.extra import PLACED
-from rrcdata.core.findings import PLACES_KEPT, Log, Place
+from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name, natural_key, relative_name
 from rrcdata.core.places import PictureFiles
 from rrcdata.core.rows import Rows, column
@@ -339,5 +339,5 @@ def flag_rows(
 ) -> None:
     index = np.flatnonzero(mask)
     if len(index):
-        places = (place(i, detail(i) if detail else None) for i in index[:PLACES_KEPT].tolist())
-        log.add(code, *places, count=len(index), **wording)
+        places = (place(i, detail(i) if detail else None) for i in map(int, index))
+        log.add(code, further=places, count=len(index), **wording)

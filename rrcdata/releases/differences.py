@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rrcdata.core.arrays import Ints, Mask
-from rrcdata.core.findings import PLACES_KEPT, Log, Place, plural
+from rrcdata.core.findings import Log, Place, plural
 from rrcdata.core.labels import Labels
 from rrcdata.releases.status import ReleaseStatus
 
@@ -72,8 +72,8 @@ class Differences:
             wording |= {"severity": "info", "cure": "If you meant to have all of it, download the set again."}
         elif crops or self.held < _SAMPLE * self.pictures:
             wording |= {"severity": "info"}
-        places = (Place(image=name) for name in self.missing[:PLACES_KEPT])
-        log.add("partial-release", *places, count=self.pictures - self.held, **wording)
+        places = (Place(image=name) for name in self.missing)
+        log.add("partial-release", further=places, count=self.pictures - self.held, **wording)
 
 
 def unpaired(names: Sequence[str], partners: Ints) -> list[str]:

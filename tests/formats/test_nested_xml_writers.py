@@ -103,8 +103,7 @@ def check_region(ours, theirs, said):
 @pytest.mark.parametrize("role", ["truth", "results"])
 @pytest.mark.parametrize("format", FORMATS)
 def test_any_dataset_gives_valid_files_and_every_change_is_counted(tmp_path, monkeypatch, format, role):
-    for module in ("findings", "labels"):
-        monkeypatch.setattr(f"rrcdata.core.{module}.PLACES_KEPT", 10**6)
+    monkeypatch.setattr("rrcdata.core.findings.PLACES_KEPT", 10**6)
     chance = random.Random(0)
     original = Dataset([any_picture(chance, number, role == "results") for number in range(120)], role=role)
     result, copy = written(original, tmp_path, format)

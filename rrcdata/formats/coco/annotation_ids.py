@@ -2,12 +2,11 @@
 
 from array import array
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 
 from rrcdata.core.arrays import Ints
-from rrcdata.core.findings import PLACES_KEPT, Log, Place
+from rrcdata.core.findings import Log, Place
 
 NO_ID = -1
 
@@ -15,7 +14,7 @@ NO_ID = -1
 def warn_of_repeated_ids(log: Log, places: Iterable[Place], count: int) -> None:
     cause = "two annotations have the same id"
     cure = "Trainers refuse that; an export numbers them anew."
-    log.add("repeated-id", *islice(places, PLACES_KEPT), cause=cause, cure=cure, count=count, severity="warning")
+    log.add("repeated-id", further=places, cause=cause, cure=cure, count=count, severity="warning")
 
 
 class AnnotationIds:

@@ -82,7 +82,7 @@ def _read_list(file: FilePreview, request: ReadRequest[WordListOptions], log: Lo
     lines = list_lines(file, order, log)
     dialect = _decide(lines, file, order, request.options, log)
     plain = _plain_line(file, dialect) if order == "name first" else None
-    widened = Log()
+    widened = Log(log.places_kept)
 
     def crops_of(others: Lines) -> Iterator[Crop]:
         return _crops(named_rows(others, file, order, log), dialect, file, log, widened)
