@@ -9,12 +9,13 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints
 from rrcdata.core.boundary import public
-from rrcdata.core.findings import Log, Place, Result, RrcdataError, gathering_faults
+from rrcdata.core.findings import Log, Result, RrcdataError, gathering_faults
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.files.source import StrPath
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
+from rrcdata.scoring.mismatches import Side
 from rrcdata.scoring.truth_sizes import sizes_in_truth
 from rrcdata.tools.differences.agreement import Agreement, agreement_of
 from rrcdata.tools.differences.changes import Changes
@@ -56,23 +57,9 @@ def diff(
     false; the list is written all the same.
     """
     check_name(output)
-    options = ReadOptions.of(reading, only_looking=True)
-    old_side = _Side(old, replace(options, from_format=old_format))
-    new_side = _Side(new, replace(options, from_format=new_format))
     log = Log()
-    sizes = None
-    with gathering_faults(log, "--old-from"):
-        before = _load_beside(old_side, new_side, log)
-        sizes = partial(_sizes_in, before)
-    with gathering_faults(log, "--new-from"):
-        after = _load_beside(new_side.with_options(truth_sizes=sizes), old_side, log)
-    log.check()
-
+    before, after = load_versions((old, old_format), (new, new_format), reading, log)
     versions = lined_up(before, after, log)
-    if len(before.pictures) and len(after.pictures) and not versions.shared.any():
-        ids = f"OLD has ids such as {before.pictures.id[0]}, and NEW such as {after.pictures.id[0]}"
-        cause = "the two sides have no picture in common, so no regions were compared"
-        log.add("not-compared", Place(detail=ids), cause=cause, cure="If they are the same pictures, name them alike.")
     changes = Changes.between(versions)
     differences = listed(changes)
     if output is not None:
@@ -91,6 +78,22 @@ def diff(
         destination=None if output is None else str(output),
         differences=differences,
     )
+
+
+def load_versions(
+    old: Side, new: Side, reading: ReadingKeywords, log: Log, flags: tuple[str, str] = ("--old-from", "--new-from")
+) -> tuple[Labels, Labels]:
+    """The faults of both are reported together. `flags` are those by which the command names their formats."""
+    options = ReadOptions.of(reading, only_looking=True)
+    old_side, new_side = (_Side(source, replace(options, from_format=format)) for source, format in (old, new))
+    sizes = None
+    with gathering_faults(log, flags[0]):
+        before = _load_beside(old_side, new_side, log)
+        sizes = partial(_sizes_in, before)
+    with gathering_faults(log, flags[1]):
+        after = _load_beside(new_side.with_options(truth_sizes=sizes), old_side, log)
+    log.check()
+    return before, after
 
 
 class _Side(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from rrcdata.api.comparing import Methods
 from rrcdata.api.naming import named_methods
@@ -58,14 +58,7 @@ def suspects(
     options = ReadOptions.of(reading)
     log = Log()
     sides = [(truth, gt_format), *zip(sources.values(), formats, strict=True)]
-    read = load_sides(sides, options, log, of_masks=False)
-    methods = dict(zip(sources, _lined_up(read, sides[0], options, log), strict=True))
-
-    labels = next(iter(methods.values())).truth
-    judged = judged_labels(labels)
-    heard = [hear(name, judged, paired) for name, paired in methods.items()]
-    witnesses = without_copies(heard, [paired.found for paired in methods.values()], list(sources.values()), log)
-    _tell_of(witnesses, judged, log)
+    read, labels, judged, witnesses = hearing_of(sides, list(sources), options, log)
     log.check(strict=strict)
     ranking = Ranking.of(judged, witnesses)
     listed = ranking.suspects(labels, top)
@@ -80,6 +73,26 @@ def suspects(
         destination=None if output is None else str(output),
         suspects=listed,
     )
+
+
+class Hearing(NamedTuple):
+    read: list[Labels]  # every side
+    labels: Labels  # those of the truth that are judged, as they stand in the file
+    judged: Labels  # the same, as they are compared
+    witnesses: list[Witness]
+
+
+def hearing_of(sides: Sequence[Side], names: Sequence[str], options: ReadOptions, log: Log) -> Hearing:
+    """The first side is the truth, and the others are the methods with these names."""
+    read = load_sides(sides, options, log, of_masks=False)
+    methods = dict(zip(names, _lined_up(read, sides[0], options, log), strict=True))
+    labels = next(iter(methods.values())).truth
+    judged = judged_labels(labels)
+    heard = [hear(name, judged, paired) for name, paired in methods.items()]
+    sources = [source for source, _ in sides[1:]]
+    witnesses = without_copies(heard, [paired.found for paired in methods.values()], sources, log)
+    _tell_of(witnesses, judged, log)
+    return Hearing(read, labels, judged, witnesses)
 
 
 def _lined_up(read: list[Labels], side: Side, options: ReadOptions, log: Log) -> list[PairedLabels]:

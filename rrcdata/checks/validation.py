@@ -12,6 +12,7 @@ from rrcdata.core.findings import Log, as_errors
 from rrcdata.core.tracks import flag_repeated_tracks
 from rrcdata.files.frames import with_fallback_size
 from rrcdata.files.source import StrPath
+from rrcdata.files.spool import Spool
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import as_skipped, batches_that_read
 from rrcdata.pipeline.results import Counts, Input, counts
@@ -40,6 +41,15 @@ def validate(
     log = Log()
     options = ReadOptions.of(reading)
     allowed = None if charset is None else read_charset(charset, options.encoding)
+    batches, release = check_source(source, options, log, allowed, max_length)
+    findings = as_errors(log.findings) if strict else log.findings
+    return Validation(findings=findings, **counts(batches.profile), release=release)
+
+
+def check_source(
+    source: Input, options: ReadOptions, log: Log, charset: frozenset[str] | None = None, max_length: int | None = None
+) -> tuple[Spool, ReleaseStatus | None]:
+    """The labels that the log's findings are about, and the release that they are from."""
     batches = batches_that_read(source, options, log).shown_as("checking")
     if options.skip_invalid and batches.profile.has_content:
         log.extend(as_skipped(log.take()))
@@ -48,6 +58,5 @@ def validate(
     for labels in check_pictures(batches, options, log):
         check_shapes(with_fallback_size(labels, options.image_size), log, upright=upright)
         flag_repeated_tracks(labels, log)
-    check_texts(batches, log, allowed, max_length)
-    findings = as_errors(log.findings) if strict else log.findings
-    return Validation(findings=findings, **counts(batches.profile), release=release)
+    check_texts(batches, log, charset, max_length)
+    return batches, release

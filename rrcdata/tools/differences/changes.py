@@ -37,15 +37,20 @@ class Changes:
             _compared(_changes_of_pictures(versions), versions.shared, versions),
         )
 
+    @property
+    def unchanged(self) -> Mask:
+        """The old regions that still have their outline, their text and their flag."""
+        changed: Mask = np.any([self.of_regions[name] for name in MAIN], axis=0)
+        return ~changed & ~self.table.removed
+
     def counts(self) -> dict[str, int]:
-        changed = np.any([self.of_regions[name] for name in MAIN], axis=0)
         masks = {
             "pictures_added": ~self.versions.in_old,
             "pictures_removed": ~self.versions.in_new,
             "added": self.table.added,
             "removed": self.table.removed,
             **{name: self.of_regions[name] for name in MAIN},
-            "unchanged": ~changed & ~self.table.removed,
+            "unchanged": self.unchanged,
         }
         return {name: int(mask.sum()) for name, mask in masks.items()}
 

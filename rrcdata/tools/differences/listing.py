@@ -33,11 +33,12 @@ class Difference:
 
 
 def listed(changes: Changes) -> tuple[Difference, ...]:
-    rows = [*_of_pictures(changes), *_of_old_regions(changes), *_of_added_regions(changes)]
+    rows = [*of_pictures(changes), *of_old_regions(changes), *_of_added_regions(changes)]
     return tuple(sorted(rows, key=lambda row: natural_key(row.image)))
 
 
-def _of_pictures(changes: Changes) -> Iterator[Difference]:
+def of_pictures(changes: Changes) -> Iterator[Difference]:
+    """In the order of the rows."""
     versions = changes.versions
     masks = {"pictures_added": ~versions.in_old, "pictures_removed": ~versions.in_new} | changes.of_pictures
     index, names = _changed(masks)
@@ -47,7 +48,8 @@ def _of_pictures(changes: Changes) -> Iterator[Difference]:
         yield Difference(image, own, detail="; ".join(details) or None)
 
 
-def _of_old_regions(changes: Changes) -> Iterator[Difference]:
+def of_old_regions(changes: Changes) -> Iterator[Difference]:
+    """In the order of the rows."""
     old = changes.versions.old
     new = changes.versions.new
     table = changes.table

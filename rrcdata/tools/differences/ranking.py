@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask, marked
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
+from rrcdata.core.columns import Texts
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.tools.differences.matching import SIMILAR_PLACE
 from rrcdata.tools.differences.measures import overlaps_of
@@ -53,6 +54,14 @@ class Ranking:
         order = order[~_repeats(truth, proposals.take(order))]
         return Ranking(proposals.take(order), kinds[order], [witness.name for witness in witnesses])
 
+    @property
+    def scores(self) -> Floats:
+        return np.round(chance(self.proposals.odds), 6)
+
+    @property
+    def proposed_texts(self) -> Texts:
+        return self.proposals.text.replaced(self.kinds == KINDS.index("outline"), None)
+
     def counts(self) -> dict[str, int]:
         return dict(zip(KINDS, np.bincount(self.kinds, minlength=len(KINDS)).tolist(), strict=True))
 
@@ -66,18 +75,18 @@ class Ranking:
             truth.pictures.id[proposals.picture],
             np.append(truth.positions(), -1)[index].tolist(),
             kinds.tolist(),
-            np.round(chance(proposals.odds), 6).tolist(),
+            self.scores[:top].tolist(),
             labels.text,
-            proposals.text.replaced(kinds == KINDS.index("outline"), None),
+            self.proposed_texts[:top],
             points_of(labels.shapes),
             points_of(proposals.shapes),
-            self._named(proposals.agreeing),
-            self._named(proposals.confirming),
+            self.named(proposals.agreeing),
+            self.named(proposals.confirming),
         )
         rows = zip(*columns, strict=True)
         return tuple(Suspect(image, None if i < 0 else i, KINDS[kind], *rest) for image, i, kind, *rest in rows)
 
-    def _named(self, methods: Mask) -> list[tuple[str, ...]]:
+    def named(self, methods: Mask) -> list[tuple[str, ...]]:
         rows = list(map(tuple, methods.tolist()))
         names = {row: tuple(sorted(compress(self.methods, row))) for row in set(rows)}
         return [names[row] for row in rows]

@@ -71,6 +71,8 @@ def lined_up(old: Labels, new: Labels, log: Log) -> Versions:
     rows = rows_in_old(old, new, log)
     added = np.flatnonzero(rows < 0)
     rows[added] = len(old.pictures) + np.arange(len(added))
+    if len(old.pictures) and 0 < len(added) == len(new.pictures):
+        _tell_of_strangers(old, new, log)
     total = len(old.pictures) + len(added)
     in_old = np.arange(total) < len(old.pictures)
     in_new = marked(rows, total)
@@ -79,6 +81,12 @@ def lined_up(old: Labels, new: Labels, log: Log) -> Versions:
     whole_old = _with_empty(old, new.pictures[added])
     whole_new = _with_empty(new, old.pictures[removed]).take(order)
     return Versions(whole_old, whole_new, in_old, in_new, across, not_compared)
+
+
+def _tell_of_strangers(old: Labels, new: Labels, log: Log) -> None:
+    ids = f"OLD has ids such as {old.pictures.id[0]}, and NEW such as {new.pictures.id[0]}"
+    cause = "the two sides have no picture in common, so no regions were compared"
+    log.add("not-compared", Place(detail=ids), cause=cause, cure="If they are the same pictures, name them alike.")
 
 
 def rows_in_old(old: Labels, new: Labels, log: Log) -> Ints:
