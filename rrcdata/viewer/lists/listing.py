@@ -1,7 +1,7 @@
 """The one form in which labels, results, findings, suspects and changes are all shown."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -62,6 +62,10 @@ class Listing:
     cause_name: str = "Cause"
     confidence_name: str = "Confidence"
     by_confidence: bool = False  # the most confident rows come first, and not the errors
+    rank: Ints | None = None  # each row's place in an order of the list's own, the likeliest first
+    outcome_names: dict[str, str] = field(default_factory=dict)  # where they are not those of a score
+    # Where a row may count under more causes than the one that it shows: the rows that count under each key.
+    counted_under: dict[str, Mask] = field(default_factory=dict)
 
     @staticmethod
     def of(
@@ -108,6 +112,8 @@ class Listing:
             positions=self.positions[rows],
             partner_offsets=offsets_of(counts),
             partners=self.partners[ranges(self.partner_offsets[rows], counts)],
+            rank=None if self.rank is None else self.rank[rows],
+            counted_under={key: mask[rows] for key, mask in self.counted_under.items()},
             ranking=self.ranking and self.ranking.take(pictures),
             masks=self.masks and self.masks.take(pictures),
             texts=texts and (lambda picture: texts(int(pictures[picture]))),
@@ -145,6 +151,12 @@ class Listing:
         of_first_side = self.side[own] == 0
         np.fmax.at(confidence, own[of_first_side], stated[other[of_first_side]])
         return np.where(np.isnan(confidence) & self.by_confidence, stated, confidence)
+
+    def with_cause(self, key: str) -> Mask:
+        if self.counted_under:
+            return self.counted_under[key]
+        having: Mask = np.array([cause.key == key for cause in self.causes], bool)[self.cause]
+        return having
 
     def with_outcome(self, outcome: str) -> Mask:
         having: Mask = np.array([cause.outcome == outcome for cause in self.causes], bool)[self.cause]

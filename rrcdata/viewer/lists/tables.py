@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, marked
+from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import natural_key
 from rrcdata.core.labels import Labels
@@ -96,10 +96,13 @@ def pictures_table(listing: Listing) -> Table:
 def words_table(listing: Listing) -> Table:
     rows = listing.rows
     length = len(rows.regions)
-    outcome = np.array([list(OUTCOMES).index(cause.outcome) for cause in listing.causes], np.int64)
+    outcomes = listing.outcome_names or OUTCOMES
+    outcome = np.array([list(outcomes).index(cause.outcome) for cause in listing.causes], np.int64)
+    tells_errors = bool(listing.ranking or listing.outcome_names)
     numbers: dict[str, Numbers] = {"listed": partial(np.arange, length), "outcome": lambda: outcome[listing.cause]}
-    sorts = {"outcome": "Errors first" if listing.ranking else "Do-not-care last", "listed": "As listed"}
-    if len(set(outcome.tolist())) == 1:
+    numbers |= {f"count-{key}": partial(mask.astype, np.int8) for key, mask in listing.counted_under.items()}
+    sorts = {"outcome": f"{outcomes['error']} first" if tells_errors else "Do-not-care last", "listed": "As listed"}
+    if len(set(outcome.tolist())) <= 1:
         del sorts["outcome"]
     bounded = None
     if not np.isnan(listing.confidence).all():
@@ -108,9 +111,13 @@ def words_table(listing: Listing) -> Table:
         by_confidence = {"-confidence": f"Highest {name.lower()}", "confidence": f"Lowest {name.lower()}"}
         sorts = by_confidence | sorts if listing.by_confidence else sorts | by_confidence
         bounded = ("confidence", name)
+    if (rank := listing.rank) is not None:
+        numbers["rank"] = lambda: rank
+        sorts = {"rank": "Likeliest first"} | sorts
+    causes = {cause.key: cause.name for cause in listing.causes}
     facets = {
-        "outcome": Facet("Outcome", OUTCOMES if listing.ranking else {}, lambda: outcome[listing.cause]),
-        "cause": Facet(listing.cause_name, {cause.key: cause.name for cause in listing.causes}, lambda: listing.cause),
+        "outcome": Facet("Outcome", outcomes if tells_errors else {}, lambda: outcome[listing.cause]),
+        "cause": Facet(listing.cause_name, causes, None if listing.counted_under else lambda: listing.cause),
         "side": Facet("Side", dict(zip(SIDES, listing.sides, strict=False)), lambda: listing.side),
         "height": _ranges("Height", "px", HEIGHTS, partial(_property, "height", rows)),
         "length": _ranges("Length", "characters", LENGTHS, partial(_property, "length", rows)),
@@ -122,7 +129,7 @@ def words_table(listing: Listing) -> Table:
 
 
 def region_counts(listing: Listing) -> Ints:
-    counts: Ints = listing.rows.per_picture(listing.side == 0)
+    counts: Ints = listing.rows.per_picture((listing.side == 0) & (listing.positions >= 0))
     return counts
 
 
@@ -139,10 +146,9 @@ def _cases(listing: Listing, mask: Mask) -> Ints:
 
 def _kinds_of_error(listing: Listing) -> list[tuple[Cause, Numbers]]:
     """Each with how often the pictures have it."""
-    keys = [cause.key for cause in listing.causes]
 
     def count(key: str, having: Mask | None) -> Ints:
-        cases = _cases(listing, marked(np.flatnonzero(np.array(keys) == key), len(keys))[listing.cause])
+        cases = _cases(listing, listing.with_cause(key))
         return cases if having is None else np.where(having, np.maximum(cases, 1), 0)
 
     if listing.ranking:
