@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from rrcdata.core.findings import RrcdataError
 from rrcdata.viewer.album import NoPixels
 from rrcdata.viewer.markup import page
+from rrcdata.viewer.paths import shareable_message
 from rrcdata.viewer.serving.routes import routes
 from rrcdata.viewer.viewing import Viewing
 
@@ -27,7 +28,7 @@ def application(viewing: Viewing) -> ASGIApp:
     app = Starlette(
         routes=[Route("/", lambda request: HTMLResponse(html)), *routes()],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=_OWN_HOSTS, www_redirect=False)],
-        exception_handlers={NoPixels: _reason, RrcdataError: _reason},
+        exception_handlers={NoPixels: _reason, RrcdataError: _refusal},
     )
     app.state.viewing = viewing
     headers = {
@@ -45,6 +46,13 @@ def application(viewing: Viewing) -> ASGIApp:
 def _reason(request: Request, error: Exception) -> Response:
     """The page shows it in place of what was asked for."""
     return PlainTextResponse(str(error), 422)
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    """Of a list that is worked out when it is opened."""
+    assert isinstance(error, RrcdataError)
+    faults = (finding for finding in error.findings if finding.severity == "error")
+    return PlainTextResponse("\n".join(map(shareable_message, faults)), 422)
 
 
 def _with_headers(app: ASGIApp, headers: dict[str, str]) -> Callable[[Scope, Receive, Send], Awaitable[None]]:
