@@ -14,9 +14,12 @@ import jsonschema
 import pytest
 
 import rrcdata
+from rrcdata.api import viewing
 from rrcdata.core.codes import CODES
 from rrcdata.scoring.registry import PROTOCOLS, resolve_protocol
+from rrcdata.viewer.serving.listening import listen
 from tests.helpers import ids, texts
+from tests.viewer.serving import Site
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -43,6 +46,19 @@ def drawn(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def viewers(monkeypatch):
+    """A viewer takes a free port and opens no browser. Where it would wait for Ctrl-C, it must answer, and stops."""
+
+    def answer_and_stop(viewer):
+        assert Site(viewer.url).json("/lists/0/pictures")["total"] == viewer.images
+        viewer.stop()
+
+    monkeypatch.setattr(viewing, "listen", lambda port: listen(0))
+    monkeypatch.setattr(viewing, "open_in_browser", lambda url: None)
+    monkeypatch.setattr(rrcdata.Viewer, "wait", answer_and_stop)
+
+
 @pytest.fixture
 def sample(drawn, tmp_path):
     shutil.copytree(drawn, tmp_path, dirs_exist_ok=True)
@@ -57,6 +73,11 @@ def test_the_documented_commands_run_and_print_what_the_schemas_say(cli, sample,
         assert ran.status == 0, (arguments, ran.err)
         name = "-".join(arguments[: 1 + (arguments[0] in ("lexicon", "submission"))])
         jsonschema.validate(ran.json, schema(f"outputs/{name}"))
+
+
+def test_the_viewer_prints_what_its_schema_says(cli, sample):
+    for arguments in (["gt"], ["gt", "pred", "B=pred_b"]):
+        jsonschema.validate(cli("view", *arguments, "--json").json, schema("outputs/view"))
 
 
 def test_a_papers_table_on_the_released_files(cli, reference, ic15):

@@ -49,6 +49,8 @@ def viewing_of(request: Request, log: Log) -> Contents:
     if asks_for_score and (request.diff or not request.predictions):
         cause = "--protocol, --min-confidence and --only-predicted are for scoring, and nothing is to be scored"
         raise misuse(cause, "Leave out --diff." if request.diff else "Name the predictions after the truth.")
+    if request.pred_format and not request.predictions:
+        raise misuse("--pred-from is given, and no predictions are", "Name the predictions after the truth.")
     if request.diff:
         return _of_versions(request, log)
     return _of_methods(request, log) if request.predictions else _of_labels(request, log)

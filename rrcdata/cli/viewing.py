@@ -1,6 +1,5 @@
 """view."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,5 +1,6 @@
 import pytest
 
+import rrcdata
 from tests.helpers import QUAD, files, picture
 
 
@@ -64,6 +65,7 @@ def test_formats_are_listed_with_their_options(cli):
         "compare gt gt gt --protocol iou",
         "roundtrip gt --via lsvt",
         "duplicates gt --images images",
+        "view gt gt --port 0 --no-browser",
         "lexicon weak gt out.txt",
         "lexicon strong gt out",
         "lexicon generic gt --output out.txt",
@@ -72,7 +74,8 @@ def test_formats_are_listed_with_their_options(cli):
         "lexicon apply gt out --lexicon words.txt",
     ],
 )
-def test_the_cure_for_a_faulty_line_works_where_it_is_named(cli, tmp_path, command):
+def test_the_cure_for_a_faulty_line_works_where_it_is_named(cli, tmp_path, monkeypatch, command):
+    monkeypatch.setattr(rrcdata.Viewer, "wait", rrcdata.Viewer.stop)
     files(tmp_path, {"gt/gt_img_2.txt": f"{QUAD},OPEN\n1,2,3\n", "words.txt": "OPEN\n"})
     picture(tmp_path / "images/img_1.jpg")
     refusal = cli(*command.split())

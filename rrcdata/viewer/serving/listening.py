@@ -61,20 +61,25 @@ class Server:
         )
         self._server = uvicorn.Server(config)
         self._listener = listener
-        self._thread = threading.Thread(target=self._server.run, args=([listener],), name=_THREAD, daemon=True)
-        self._thread.start()
+        self._ended = threading.Event()  # a thread whose join() is interrupted may pass for ended
+        threading.Thread(target=self._run, name=_THREAD, daemon=True).start()
+
+    def _run(self) -> None:
+        try:
+            with self._listener:
+                self._server.run([self._listener])
+        finally:
+            self._ended.set()
 
     def wait(self) -> None:
-        while self._thread.is_alive():
-            self._thread.join(0.5)  # on Windows, Ctrl-C cannot interrupt a wait without an end
+        while not self._ended.wait(0.5):  # on Windows, Ctrl-C cannot interrupt a wait without an end
+            pass
 
     def stop(self) -> None:
         """Free the port and the data. A request that takes long is not waited for."""
         self._warming.stop()
         self._server.should_exit = True
-        self._thread.join(2)
-        if not self._thread.is_alive():
-            self._listener.close()
+        self._ended.wait(5)
         self._application.close()
 
 

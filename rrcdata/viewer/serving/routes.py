@@ -57,7 +57,7 @@ def _slow_summary(request: Request) -> Response:
 
 def _paged(answer: Callable[[Finder, Query, int, int], answers.Answer]) -> Callable[[Request], Response]:
     def endpoint(request: Request) -> Response:
-        span = _parsed(dict(request.query_params), _Span)
+        span = _parsed(_given(request), _Span)
         return _json(answer(_finder(request), _query(request), span.start, span.count))
 
     return endpoint
@@ -117,8 +117,12 @@ def _below(length: int, number: str, what: str) -> int:
     return int(number)
 
 
+def _given(request: Request) -> dict[str, str]:
+    return {key: value for key, value in request.query_params.items() if value}
+
+
 def _query(request: Request) -> Query:
-    given = {key: value for key, value in request.query_params.items() if value}
+    given = _given(request)
     return _parsed(given | {"filters": given}, Query)
 
 
