@@ -89,7 +89,7 @@ def hearing_of(sides: Sequence[Side], names: Sequence[str], options: ReadOptions
     labels = next(iter(methods.values())).truth
     judged = judged_labels(labels)
     heard = [hear(name, judged, paired) for name, paired in methods.items()]
-    sources = [source for source, _ in sides[1:]]
+    sources: list[object] = [source for source, _ in sides[1:]]
     witnesses = without_copies(heard, [paired.found for paired in methods.values()], sources, log)
     _tell_of(witnesses, judged, log)
     return Hearing(read, labels, judged, witnesses)

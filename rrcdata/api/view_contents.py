@@ -1,13 +1,15 @@
 """Reading and scoring what `view` shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rrcdata.api.comparing import findings_of, scored
 from rrcdata.api.measuring import Measure, Predictions, measures_of
 from rrcdata.api.naming import named_methods
-from rrcdata.api.view_reviews import changes_entry, findings_entry, suspects_entry
-from rrcdata.core.findings import Log, misuse, plural
+from rrcdata.api.view_reviews import changes_entry, findings_entry, suspects_entry, versions_of
+from rrcdata.core.findings import Log, RrcdataError, misuse, plural
 from rrcdata.core.labels import Labels
 from rrcdata.core.straightening import refuse_straightened
 from rrcdata.core.tracks import from_video
@@ -21,10 +23,12 @@ from rrcdata.scoring.mismatches import Side
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.album import Album
+from rrcdata.viewer.lists.changes import with_pictures_of_either
 from rrcdata.viewer.paths import source_name
 from rrcdata.viewer.viewing import Viewing, entry_of_labels, entry_of_runs, first_view, scored_against
 
 _OWN_KEYS = ("labels", "findings", "suspects")
+_OF_OTHER_PICTURES = ("unknown-picture", "size-mismatch", "wrong-numbers")
 
 
 class Request(NamedTuple):
@@ -51,13 +55,30 @@ def viewing_of(request: Request, log: Log) -> Contents:
         raise misuse(cause, "Leave out --diff." if request.diff else "Name the predictions after the truth.")
     if request.diff:
         return _of_versions(request, log)
-    return _of_methods(request, log) if request.predictions else _of_labels(request, log)
+    if not request.predictions:
+        return _of_labels(request, log)
+    with _suggesting_diff():
+        return _of_methods(request, log)
+
+
+@contextmanager
+def _suggesting_diff() -> Iterator[None]:
+    """Predictions that are of other pictures than the truth may be a later version of it."""
+    try:
+        yield
+    except RrcdataError as error:
+        hint = "To see what changed between two versions of the labels, add --diff."
+        findings = (
+            replace(finding, cure=f"{finding.cure} {hint}") if finding.code in _OF_OTHER_PICTURES else finding
+            for finding in error.findings
+        )
+        raise type(error)(findings) from error.__cause__
 
 
 def _of_labels(request: Request, log: Log) -> Contents:
     options = ReadOptions.of(request.reading, takes_unlabelled=True)
     album = _album(load(request.source, options, log), log)
-    entries = [entry_of_labels(album), findings_entry(album, request.source, request.reading)]
+    entries = [entry_of_labels(album), findings_entry(request.source, request.reading)]
     pictures = len(album.labels.pictures)
     subtitle = f"{plural(pictures, 'picture')}, {plural(len(album.labels.regions), 'region')}"
     return Contents(
@@ -71,7 +92,11 @@ def _of_versions(request: Request, log: Log) -> Contents:
         raise misuse("--diff takes two versions of the labels", "Name the earlier one, and then the later one.")
     (new,) = sources.values()
     (new_format,) = one_for_each(request.pred_format, 1, "--pred-from")
-    entry, album, title = changes_entry(request.source, new, new_format, request.reading, log)
+    old = (request.source, request.reading.get("from_format"))
+    versions = versions_of(old, (new, new_format), request.reading, log)
+    album = _album_of_found(with_pictures_of_either(versions), log)
+    entry = changes_entry(album, versions)
+    title = f"{source_name(versions.old)} → {source_name(versions.new)}"
     pictures = len(album.labels.pictures)
     return Contents(Viewing(title, plural(pictures, "picture"), [entry], log.findings, "words"), pictures, None)
 
@@ -89,9 +114,9 @@ def _of_methods(request: Request, log: Log) -> Contents:
 
     album = _album_of(first, log)
     entries = [entry_of_runs(_key(name), name, album, [run]) for name, run in runs.items()]
-    entries += [entry_of_labels(album), findings_entry(album, request.source, request.reading)]
+    entries += [entry_of_labels(album), findings_entry(request.source, request.reading)]
     if first.protocol.kind != "pixels":
-        entries.append(suspects_entry(album, sides, list(sources), request.reading))
+        entries.append(suspects_entry(sides, list(sources), request.reading))
     viewing = Viewing(source_name(album.labels), scored_against(first), entries, log.findings, first_view(album))
     return Contents(viewing, len(album.labels.pictures), first.signature)
 
@@ -142,7 +167,10 @@ def _album_of(run: Run, log: Log) -> Album:
 
 
 def _album(labels: Labels, log: Log) -> Album:
-    labels = find_pictures(labels, log)
+    return _album_of_found(find_pictures(labels, log), log)
+
+
+def _album_of_found(labels: Labels, log: Log) -> Album:
     cause = "no picture file was found, so its outlines are drawn on a blank frame"
     cure = "Name the folder that holds it with --images."
     labels.flag_pictures(

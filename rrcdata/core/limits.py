@@ -15,6 +15,8 @@ COORDINATE = 1e12  # in either direction
 ALIGNED_PAIRS = 500_000**2  # the lengths of a picture's true and predicted texts, multiplied
 PIXELS = 170_000_000  # per picture
 PAGE_ROWS = 1_000_000  # pictures and regions in one HTML file; past it, the file lists only the first
+LISTED_PLACES = 100_000  # of one finding in the viewer, which says so if there are more
+TABLED_PLACES = 1_000  # the same for those that have no picture, and stand in its summary
 
 # These bound memory, and change no result.
 BATCH_PICTURES = 1 << 15

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from rrcdata.core.findings import Finding
+from rrcdata.core.findings import Finding, Place
 from rrcdata.core.labels import Labels
 
 # From a root, a drive or a server up to the last separator. A folder's name may have spaces.
@@ -25,10 +25,12 @@ def without_folders(text: str) -> str:
     return _FOLDERS.sub("", text)
 
 
+def shareable_place(place: Place) -> Place:
+    detail = place.detail and without_folders(place.detail)
+    return replace(place, file=place.file and Path(place.file).name, detail=detail)
+
+
 def shareable_message(finding: Finding) -> str:
-    places = (
-        replace(place, file=place.file and Path(place.file).name, detail=place.detail and without_folders(place.detail))
-        for place in finding.places
-    )
+    places = map(shareable_place, finding.places)
     cause = without_folders(finding.cause)
     return replace(finding, places=tuple(places), cause=cause, cure=without_folders(finding.cure)).message

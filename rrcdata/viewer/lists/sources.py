@@ -6,7 +6,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints
 from rrcdata.core.columns import Texts
-from rrcdata.core.labels import Labels
+from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.tracks import from_video, track_ids, track_texts
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.scoring.running import Run
@@ -57,8 +57,12 @@ def listing_of_run(album: Album, run: Run, verdicts: Verdicts) -> Listing:
 
 
 def side_of(name: str, labels: Labels, texts: Texts, causes: Ints) -> Side:
-    texts = texts.replaced(labels.regions.ignore & ~texts.present, DONT_CARE)
+    texts = shown_texts(labels.regions, texts)
     return Side(name, labels.with_regions(text=texts), causes, _notes(labels), labels.positions())
+
+
+def shown_texts(regions: Regions, texts: Texts) -> Texts:
+    return texts.replaced(regions.ignore & ~texts.present, DONT_CARE)
 
 
 def _notes(labels: Labels) -> Texts:
