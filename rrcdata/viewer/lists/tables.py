@@ -113,7 +113,7 @@ def words_table(listing: Listing) -> Table:
         bounded = ("confidence", name)
     if (rank := listing.rank) is not None:
         numbers["rank"] = lambda: rank
-        sorts = {"rank": "Likeliest first"} | sorts
+        sorts = {"rank": "Likeliest first"} | {key: name for key, name in sorts.items() if key != "-confidence"}
     causes = {cause.key: cause.name for cause in listing.causes}
     facets = {
         "outcome": Facet("Outcome", outcomes if tells_errors else {}, lambda: outcome[listing.cause]),
