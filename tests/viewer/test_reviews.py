@@ -16,6 +16,7 @@ from PIL import Image
 import rrcdata
 from rrcdata import Dataset, Region, Sample
 from tests.helpers import CORNERS, QUAD, box, codes, files, picture, refused, scene
+from tests.video_helpers import video, word
 
 pytest.importorskip("starlette")
 pytestmark = pytest.mark.usefixtures("here")
@@ -284,3 +285,26 @@ def test_pictures_come_from_either_version():
 
 def test_versions_with_other_pictures_are_pointed_to_diff():
     assert "add --diff" in str(refused(rrcdata.view, OLD, NEW, port=0, browser=False))
+
+
+def test_videos_are_reviewed_frame_by_frame():
+    files("old", {"Video_1_GT.xml": video(word(Transcription="exit"), word(Transcription="exit") * 2)})
+    files("new", {"Video_1_GT.xml": video(word(Transcription="edit"), word(8, Transcription="exit"), word())})
+    assert_same_as_diff("old", "new")
+    with opened("findings", "old") as findings:
+        assert findings.counts() == codes(rrcdata.validate("old"))
+        assert findings.fields("region", "text", cause="duplicate-region") == [(1, "exit")]
+
+
+def test_a_database_of_crops_can_be_read_again_while_it_is_shown():
+    pytest.importorskip("lmdb")
+    files("crops", {"list.txt": "a.png\tone\nb.png\ttw\ufffd\n"})
+    picture("crops/a.png")
+    picture("crops/b.png", (60, 20))
+    rrcdata.convert("crops/list.txt", "crops.lmdb", to_format="lmdb")
+    with rrcdata.view("crops.lmdb", port=0, browser=False) as viewer:
+        labels = Opened(viewer.url, "labels")
+        assert labels.crop(labels.rows()[0]).size == (200, 100)
+        findings = Opened(viewer.url, "findings")
+        (garbled,) = findings.rows(cause="mis-decoded")
+        assert findings.crop(garbled).size == (60, 20)

@@ -65,13 +65,18 @@ def review_of_findings(album: Album, findings: Sequence[Finding]) -> Review:
 
 
 def _cases(album: Album, findings: Sequence[Finding]) -> list[_Case]:
-    of_labels = [place for finding in findings if finding.code not in _OF_FILES for place in finding.places]
+    of_labels = [place for finding in filter(_is_of_labels, findings) for place in finding.places]
     spots = iter(spots_of(album.labels, of_labels))
     return [
-        _Case(finding, place, None if finding.code in _OF_FILES else next(spots))
+        _Case(finding, place, next(spots) if _is_of_labels(finding) else None)
         for finding in findings
         for place in finding.places
     ]
+
+
+def _is_of_labels(finding: Finding) -> bool:
+    """A remark on the whole set has no unit, and its place is only an example."""
+    return bool(CODES[finding.code].unit) and finding.code not in _OF_FILES
 
 
 def _cause(findings: list[Finding]) -> Cause:
@@ -136,7 +141,7 @@ def _without_picture(causes: dict[str, Cause], others: list[_Case]) -> list[Sect
         if seen[finding.code] <= limits.TABLED_PLACES:
             name = Cell(causes[finding.code].name, cause=finding.code)
             rows.append([name, Cell(str(shareable_place(place)), detail=without_folders(finding.cause))])
-    note = "These are about files, or about what was left out, so no picture shows them."
+    note = "These are about files, the whole set, or what was left out, so no picture shows them."
     if len(rows) < len(others):
         note += f" Only the first {limits.TABLED_PLACES:,} of a finding are listed."
     return [Table(title="Other places", headings=["Finding", "Place"], rows=rows, note=note)] if rows else []
