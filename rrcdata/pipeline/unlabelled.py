@@ -22,7 +22,7 @@ def refuse_masks(profile: Profile) -> None:
     if profile.format == "masks":
         cause = "these are masks, which hold pixels and no outlines or texts"
         cure = (
-            "Give them as the predictions to evaluate or compare, with --protocol pixels or atoms. "
+            "Give them as the predictions to evaluate, compare or view, with --protocol pixels or atoms. "
             "If they are plain pictures, add --from pictures."
         )
         raise refusal("no-labels", *_place(profile), cause=cause, cure=cure)
