@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from rrcdata.api.comparing import findings_of, scored
 from rrcdata.api.measuring import Measure, Predictions, measures_of
 from rrcdata.api.naming import named_methods
@@ -167,4 +169,5 @@ def _album_of_found(labels: Labels, log: Log) -> Album:
     labels.flag_pictures(
         log, "missing-picture", ~labels.pictures.picture.present, cause=cause, cure=cure, severity="warning"
     )
+    pa.default_memory_pool().release_unused()  # what reading left behind, which the server's threads could not reuse
     return Album(labels)

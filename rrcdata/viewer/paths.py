@@ -17,17 +17,22 @@ def source_name(labels: Labels) -> str:
         return "a dataset in memory"
     path = Path(labels.sources[0])
     is_private = path.parent == Path(path.anchor) or path.parent == Path.home()
-    return (path.name or path.resolve().name) if is_private else f"{path.parent.name}/{path.name}"
+    return _valid((path.name or path.resolve().name) if is_private else f"{path.parent.name}/{path.name}")
+
+
+def _valid(text: str) -> str:
+    """A folder's name may be in an old code page, whose bytes JSON cannot hold."""
+    return text.encode(errors="replace").decode()
 
 
 def without_folders(text: str) -> str:
     """With only the last name of each absolute path."""
-    return _FOLDERS.sub("", text)
+    return _valid(_FOLDERS.sub("", text))
 
 
 def shareable_place(place: Place) -> Place:
     detail = place.detail and without_folders(place.detail)
-    return replace(place, file=place.file and Path(place.file).name, detail=detail)
+    return replace(place, file=place.file and _valid(Path(place.file).name), detail=detail)
 
 
 def shareable_message(finding: Finding) -> str:

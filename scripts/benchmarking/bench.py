@@ -31,7 +31,7 @@ class Bench:
         self.repeats = repeats
         self.out = work / "out"
         self._peers = peers
-        self.python = prepare(work / "rrcdata", f"{ROOT}[mat,lmdb]", "duckdb")
+        self.python = prepare(work / "rrcdata", f"{ROOT}[mat,lmdb,view]", "duckdb", "playwright")
         run(self.python, "-m", "pip", "install", "--quiet", "--no-deps", "--force-reinstall", ROOT)
         self.rrcdata = Path(self.python).with_name("rrcdata")
 

@@ -74,4 +74,10 @@ def scorer(bench):
     run(bench.python, HERE / "scorer_updates.py")
 
 
-TABLES = {table.__name__: table for table in (streams, mjsynth, scenes, weak, scorer)}
+def viewer(bench):
+    """This one times a server that goes on running, and prints its tables itself too."""
+    crops = bench.data("lists", 3_000_000) / "words.txt", bench.data("lmdb", 2_000_000) / "words"
+    run(bench.python, HERE / "viewer_times.py", bench.data("viewer", 30_000), *crops)
+
+
+TABLES = {table.__name__: table for table in (streams, mjsynth, scenes, weak, scorer, viewer)}

@@ -40,7 +40,11 @@ def assert_scored_as_by_evaluate(site, truth, found, protocol, number=0, **optio
         ("e2e", scene(*WORDS), scene(WORDS[0])),
         ("e2e", scene(*WORDS), scene()),
         ("e2e", scene(LINE), scene(LINE)),
-        ("e2e", scene(*(replace(each, level="word") for each in WORDS), LINE), scene(replace(WORDS[0], level="word"), LINE)),
+        (
+            "e2e",
+            scene(*(replace(each, level="word") for each in WORDS), LINE),
+            scene(replace(WORDS[0], level="word"), LINE),
+        ),
         ("iou", scene(*WORDS), without(scene(WORDS[0]), text=None)),
         ("iou", without(scene(*WORDS), text=None), scene(WORDS[0])),
         ("cleval:e2e=true", scene(*WORDS), scene(LINE)),
@@ -120,7 +124,7 @@ def test_all_levels_are_shown_unless_one_is_chosen():
         assert site.words()["text"] == ["FIRE EXIT"]
 
 
-def test_crops_open_on_their_words_and_are_measured_only_on_request(monkeypatch):
+def test_crops_open_on_their_words_without_their_files_being_opened(monkeypatch):
     for number in (1, 2):
         noise(f"crops/{number}.png", (100, 20 * number))
     files(".", {"words.txt": "crops/1.png\tOPEN\ncrops/2.png\tSHUT\n"})

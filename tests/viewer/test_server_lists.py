@@ -3,6 +3,7 @@
 import pytest
 
 from rrcdata import Dataset, Sample
+from rrcdata.viewer.lists import searching
 from tests.helpers import box
 from tests.viewer.serving import served
 
@@ -91,6 +92,13 @@ def test_pictures(site, query, ids):
 )
 def test_words(site, query, texts):
     assert site.words(**query)["text"] == texts.split()
+
+
+def test_a_search_does_not_depend_on_where_its_runs_end(monkeypatch):
+    monkeypatch.setattr(searching, "_RUN", 3)
+    with served(Dataset(TRUTH)) as site:
+        assert site.pictures(search="ä")["id"] == ["Ärger"]
+        assert site.words(search="e")["text"] == ["ΟΔΟΣ", "ＥＸＩＴ", "Bahnhofstrasse"]
 
 
 def test_a_misread_word_has_its_partner_and_the_characters_that_differ(site):

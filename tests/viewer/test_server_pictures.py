@@ -133,7 +133,7 @@ def test_a_picture_of_another_size_than_its_labels_says_so():
 
 
 def sign(degrees=0, bend=0, scale=1):
-    """The outline of a word that is 120 by 30, and a picture in which its first quarter has a red top and a blue foot."""
+    """The outline of a word of 120 by 30, and a picture in which its first quarter is red above and blue below."""
 
     def ring(right, top, bottom):
         along = np.linspace(-60, right, 7 if bend else 2)

@@ -3,6 +3,7 @@
 import os
 import socket
 import struct
+import sys
 
 import pytest
 
@@ -142,6 +143,12 @@ def test_a_picture_that_fails_gives_its_reason(tmp_path):
     troubles = dict(zip(listed["id"], listed["trouble"], strict=True))
     assert troubles == reasons | {"cut": None}  # only decoding shows that
     assert min(listed["width"]) >= 90
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_folder_may_be_named_in_an_old_code_page(tmp_path):
+    with served(files(tmp_path / "caf\udce9/gt", {"gt_a.txt": f"{QUAD},a\n"})) as site:
+        assert site.json("/overview")["title"] == "caf?/gt"
 
 
 def test_a_damaged_zip_of_pictures_gives_its_reason(tmp_path):

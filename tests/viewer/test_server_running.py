@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import weakref
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,10 @@ import pytest
 
 import rrcdata
 from rrcdata.api import viewing
-from rrcdata.viewer.serving import listening
+from rrcdata.pipeline.dataset import unwrap
+from rrcdata.viewer.album import Album
+from rrcdata.viewer.serving import listening, warming
+from rrcdata.viewer.viewing import Viewing, entry_of_labels
 from tests.helpers import files, refused, street
 from tests.viewer.serving import Site
 
@@ -64,7 +68,8 @@ def test_the_browser_opens_and_stays_out_of_the_json():
 @posix
 def test_ctrl_c_waits_for_no_request_and_no_connection():
     with running("--no-browser") as process:
-        assert (line := process.stdout.readline()).startswith("Showing 2 pictures at http://127.0.0.1:")
+        line = process.stdout.readline()
+        assert line.startswith("Showing 2 pictures at http://127.0.0.1:")
         site = Site(line.split()[-1])
         os.remove("images/img_1.png")
         os.mkfifo("images/img_1.png")  # like a disk that hangs
@@ -125,6 +130,18 @@ def test_without_the_extra_it_gives_the_install_command(cli, monkeypatch, librar
 def test_wrong_usage_names_its_cure(cli, arguments, words):
     ran = cli("view", *arguments.split(), "--no-browser")
     assert ran.status == 2 and words in ran.err
+
+
+@pytest.mark.parametrize(("most_pictures", "is_sorted"), [(2, True), (1, False)])
+def test_a_list_is_sorted_beforehand_unless_it_is_very_long(monkeypatch, most_pictures, is_sorted):
+    monkeypatch.setattr(warming, "_HEAD_START", 0)
+    monkeypatch.setattr(warming, "_MOST_PICTURES", most_pictures)
+    entry = entry_of_labels(Album(unwrap(rrcdata.read("gt"))))
+    earlier = set(threading.enumerate())
+    warming.Warming(Viewing("", "", [entry], [], "pictures"))
+    for thread in set(threading.enumerate()) - earlier:
+        thread.join(30)
+    assert ("name" in entry.finder().pictures_table._orders) == is_sorted
 
 
 def test_stopping_frees_the_port_and_the_data():

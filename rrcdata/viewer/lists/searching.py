@@ -12,6 +12,8 @@ from rrcdata.core.labels import Pictures
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.tables import Table, pictures_table, words_table
 
+_RUN = 1 << 16
+
 
 @dataclass(frozen=True)
 class Query:
@@ -20,6 +22,20 @@ class Query:
     least: float | None = None
     most: float | None = None
     filters: dict[str, str] = field(default_factory=dict)  # a value for each of some facets
+
+
+@dataclass(frozen=True, eq=False)
+class _Searchable:
+    """Folded texts, in runs. Of millions, a search then copies few at a time, and skips the runs that lack its text."""
+
+    runs: list[Texts]
+
+    @staticmethod
+    def of(texts: Texts) -> "_Searchable":
+        return _Searchable([_all_folded(texts[run]) for run in _runs(len(texts))])
+
+    def contains(self, wanted: str) -> Mask:
+        return np.concatenate([texts.contains(wanted) for texts in self.runs])
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +73,14 @@ class Finder:
         return ids.contains(wanted) | file_names.contains(wanted)
 
     @cached_property
-    def _names(self) -> tuple[Texts, Texts]:
+    def _names(self) -> tuple[_Searchable, _Searchable]:
         pictures = self.listing.rows.pictures
-        return _all_folded(pictures.id), _all_folded(file_names(pictures))
+        names = (file_names(pictures[run]) for run in _runs(len(pictures)))
+        return _Searchable.of(pictures.id), _Searchable(list(map(_all_folded, names)))
 
     @cached_property
-    def _texts(self) -> Texts:
-        return _all_folded(self.listing.rows.regions.text)
+    def _texts(self) -> _Searchable:
+        return _Searchable.of(self.listing.rows.regions.text)
 
 
 def file_names(pictures: Pictures) -> Texts:
@@ -73,6 +90,10 @@ def file_names(pictures: Pictures) -> Texts:
         if names.contains(separator).any():
             names = names.cut(separator, from_end=True)[1].replaced(~names.present, None)
     return names
+
+
+def _runs(length: int) -> list[slice]:
+    return [slice(start, start + _RUN) for start in range(0, max(length, 1), _RUN)]
 
 
 def _filtered(table: Table, query: Query) -> Mask:

@@ -1,5 +1,6 @@
 """Taking a port on loopback, and serving from a thread of its own."""
 
+import asyncio
 import errno
 import logging
 import socket
@@ -55,19 +56,18 @@ class Server:
             server_header=False,
             proxy_headers=False,
             lifespan="off",
-            loop="asyncio",
             ws="none",
             timeout_graceful_shutdown=0,
         )
         self._server = uvicorn.Server(config)
         self._listener = listener
-        self._ended = threading.Event()  # a thread whose join() is interrupted may pass for ended
-        threading.Thread(target=self._run, name=_THREAD, daemon=True).start()
+        self._ended = threading.Event()  # the thread itself lasts as long as the slowest request
+        threading.Thread(target=asyncio.run, args=(self._serve(),), name=_THREAD, daemon=True).start()
 
-    def _run(self) -> None:
+    async def _serve(self) -> None:
         try:
             with self._listener:
-                self._server.run([self._listener])
+                await self._server.serve([self._listener])
         finally:
             self._ended.set()
 
@@ -79,7 +79,7 @@ class Server:
         """Free the port and the data. A request that takes long is not waited for."""
         self._warming.stop()
         self._server.should_exit = True
-        self._ended.wait(5)
+        self._ended.wait()
         self._application.close()
 
 
