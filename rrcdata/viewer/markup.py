@@ -25,11 +25,9 @@ def page(title: str, data: object = None, plain_lines: list[str] | None = None) 
     modules = _inert_json({"imports": _modules()})
     # No text in the data can know a digest of that data, and so none can pass itself off as a script.
     nonce = hashlib.sha256((embedded + modules).encode()).hexdigest()[:32]
-    own = "'self'" if data is None else ""
-    policy = (
-        f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; img-src {own} data:; "
-        f"connect-src {own} data:; base-uri 'none'; form-action 'none'"
-    )
+    code = f"script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'"
+    loads = "img-src 'self' data:; connect-src 'self'" if data is None else "img-src data:"
+    policy = f"default-src 'none'; base-uri 'none'; form-action 'none'; {code}; {loads}"
     template = jinja2.Template(_FOLDER.joinpath("page.html").read_text("utf-8"), autoescape=True, trim_blocks=True)
     parts: dict[str, Any] = {"styles": Markup(_styles()), "modules": modules, "data": embedded}
     html = template.render(title=title, policy=policy, nonce=nonce, plain_lines=plain_lines or [], **parts)

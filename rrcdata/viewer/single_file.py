@@ -1,5 +1,6 @@
 """The page as one file to send: all the pictures and words of one list, and the pixels of some."""
 
+import base64
 import gzip
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -109,10 +110,9 @@ def _contents(finder: Finder, limit: int, log: Log) -> dict[str, Any]:
 def _words(finder: Finder, embedded: Ints) -> dict[str, Any]:
     listing = finder.listing
     columns = word_columns(listing, np.arange(len(listing.side)))
-    for name in ("row", "image", "place"):  # the page can tell these from the pictures
+    for name in ("row", "image", "place", "trouble"):  # the page can tell these from the pictures
         del columns[name]
     return _table(finder.words_table, columns) | {
-        "leading": listing.leading.astype(int).tolist(),
         "angles": _angles(listing, listing.rows_in(embedded)),
         "texts": listing.texts and [whole_texts(listing, i) for i in range(len(listing.rows.pictures))],
     }
@@ -146,7 +146,7 @@ def _packed_if_large(value: dict[str, Any]) -> dict[str, Any] | str:
     content = msgspec.json.encode(value)
     if len(content) < PACKED_FROM:
         return value
-    return data_address(gzip.compress(content, compresslevel=4, mtime=0), "application/gzip")
+    return base64.b64encode(gzip.compress(content, compresslevel=4, mtime=0)).decode()
 
 
 def _pixels(album: Album, pictures: Ints, log: Log, *, lossless: bool) -> tuple[dict[int, str], dict[int, str]]:

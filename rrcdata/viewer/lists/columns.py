@@ -16,7 +16,7 @@ from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.searching import Finder, file_names
 
 Columns = dict[str, list[Any]]
-NOT_EMBEDDED = "This file does not hold its pixels. `rrcdata view` shows every picture."
+NOT_EMBEDDED = "The pixels are not in this file. To see every picture, use rrcdata view."
 
 
 def legend(listing: Listing) -> dict[str, Any]:
@@ -26,6 +26,7 @@ def legend(listing: Listing) -> dict[str, Any]:
         "causes": [cause._asdict() for cause in listing.causes],
         "metric": listing.ranking and listing.ranking.metric,
         "masks": listing.masks is not None,
+        "causeName": listing.cause_name,
         "confidence": listing.confidence_name,
     }
 
@@ -69,6 +70,7 @@ def outline_columns(listing: Listing, rows: Ints) -> Columns:
         "picture": listing.rows.owner[rows].tolist(),
         "side": listing.side[rows].tolist(),
         "cause": listing.cause[rows].tolist(),
+        "leading": listing.leading[rows].astype(int).tolist(),
         "points": _points(listing.rows.regions.shapes.take(rows)),
     }
 
@@ -76,6 +78,7 @@ def outline_columns(listing: Listing, rows: Ints) -> Columns:
 def word_columns(listing: Listing, rows: Ints) -> Columns:
     labels = listing.rows
     regions = labels.regions
+    owner = labels.owner[rows]
     counts = listing.partner_counts[rows]
     offsets = offsets_of(counts)
     links = ranges(listing.partner_offsets[rows], counts)
@@ -89,8 +92,9 @@ def word_columns(listing: Listing, rows: Ints) -> Columns:
     )
     return outline_columns(listing, rows) | {
         "row": rows.tolist(),
-        "image": labels.pictures.id[labels.owner[rows]].tolist(),
-        "place": (rows - labels.offsets[labels.owner[rows]]).tolist(),
+        "image": labels.pictures.id[owner].tolist(),
+        "trouble": [None if found else NOT_FOUND for found in labels.pictures.picture[owner].present.tolist()],
+        "place": (rows - labels.offsets[owner]).tolist(),
         "region": [None if position < 0 else position for position in listing.positions[rows].tolist()],
         "level": regions.level[rows].tolist(),
         "confidence": with_nulls(listing.confidence[rows]),

@@ -1,0 +1,65 @@
+// The bar at the top: what is shown, the views, the choice of a list, and the help on keys.
+
+import { addressOf, go, readAddress } from "./address.js";
+import { dropDown, h } from "./dom.js";
+import { plainText } from "./texts.js";
+
+const VIEWS = { summary: "Summary", pictures: "Pictures", words: "Words" };
+const KEYS = [
+  ["Tab, Enter", "Move between the controls and the cards, and open one"],
+  ["/", "Search"],
+  ["n, p", "The next or the previous page or picture"],
+  ["+, −, 0", "Zoom in, zoom out, and fit the picture"],
+  ["Arrow keys", "Move the picture or, in its table, choose a region"],
+  ["j, k", "Choose the next or the previous region"],
+  ["1, 2, l", "Switch the truth, the predictions and the labels"],
+  ["Esc", "Leave the picture"],
+  ["?", "This help"],
+];
+
+export function header(overview, main) {
+  const { lists } = overview;
+  const tabs = lists.length ? Object.entries(VIEWS).map(([view, name]) => [view, h("a", {}, name)]) : [];
+  const choices = lists.map(({ key, name, headline }) => [key, headline ? `${name} (${headline})` : name]);
+  const chooser = dropDown("Show", "list", choices, chooseList);
+  const help = helpDialog(overview.version);
+  const element = h(
+    "header",
+    {},
+    h("button", { class: "skip", onclick: () => main.focus() }, "Skip to the content"),
+    h("div", { class: "title" }, h("h1", {}, plainText(overview.title)), h("p", {}, plainText(overview.subtitle))),
+    h(
+      "nav",
+      { class: "tabs", "aria-label": "Views" },
+      tabs.map(([, tab]) => tab),
+    ),
+    lists.length > 1 && chooser.element,
+    lists.length > 0 && h("button", { class: "help", onclick: () => help.showModal() }, "Keys"),
+    overview.holds && h("p", { class: "holds" }, overview.holds),
+    help,
+  );
+
+  function follow(view, entry, params) {
+    for (const [own, tab] of tabs) {
+      const isCurrent = own === view || (own === "pictures" && view === "picture");
+      tab.href = addressOf(own, { list: params.list, search: own === "summary" ? "" : params.search });
+      tab.ariaCurrent = isCurrent ? "page" : null;
+    }
+    chooser.select.value = entry?.key;
+  }
+  return { element, follow, showHelp: () => help.showModal() };
+}
+
+/** The picture and the search stay. Another list may not have the other filters. */
+function chooseList(list) {
+  const { view, params } = readAddress();
+  go(addressOf(view, { list, id: params.id, zoom: params.zoom, search: params.search }));
+}
+
+function helpDialog(version) {
+  const rows = KEYS.map(([keys, effect]) => h("tr", {}, h("th", { scope: "row" }, keys), h("td", {}, effect)));
+  const close = h("button", { onclick: () => dialog.close() }, "Close");
+  const foot = h("p", {}, close, h("small", {}, `rrcdata ${version}`));
+  const dialog = h("dialog", { "aria-label": "Keys" }, h("h2", {}, "Keys"), h("table", {}, rows), foot);
+  return dialog;
+}

@@ -1,0 +1,55 @@
+// A drawing and its table, each following the other.
+
+import { h, notice } from "./dom.js";
+import { boundsOf } from "./geometry.js";
+import { regionTable, wholeTexts } from "./region-table.js";
+import { stage } from "./stage.js";
+import { plainText } from "./texts.js";
+import { decimal, plural } from "./wording.js";
+
+/** `onChoose` gets the chosen word's place in its picture, or undefined. */
+export function pane({ list, name, answer }, camera, onChoose) {
+  const { picture, words, legend, texts } = answer;
+
+  function point(word) {
+    drawing.point(word);
+    table.point(word);
+  }
+
+  function mark(word) {
+    drawing.choose(word);
+    table.choose(word);
+  }
+
+  function zoomTo(word) {
+    const points = [word, ...word.partners.map((place) => words[place])].flatMap((each) => each.points);
+    if (points.length) camera.showRegion(boundsOf(points));
+  }
+
+  function choose(word, zooms) {
+    mark(word);
+    if (zooms) zoomTo(word);
+    onChoose(word?.place);
+  }
+
+  // A click on the drawing does not zoom, since the picture would jump away under the pointer.
+  const drawing = stage(list, answer, camera, { onChoose: (word) => choose(word, false), onPoint: point });
+  const table = regionTable(answer, { onChoose: (word) => choose(word, true), onPoint: point });
+  const facts = [`${picture.width} × ${picture.height}`, plural(picture.regions, "region")];
+  if (picture.trouble) facts.shift();
+  if (legend.metric) facts.push(plural(picture.errors, "error"));
+  if (picture.score !== null) facts.push(`${legend.metric} ${decimal(picture.score)}`);
+  const heading = h("h3", {}, plainText(name), " ", h("small", {}, facts.join(" · ")));
+  const top = h("div", { class: "heading" }, heading, picture.remark && notice(picture.remark));
+  const lists = h("div", { class: "lists" }, texts && wholeTexts(texts), table.element);
+  const element = h("section", { class: texts ? "pane with-texts" : "pane" }, top, drawing.element, lists);
+
+  /** As the address says. */
+  function restore(place, zooms) {
+    const word = /^\d+$/.test(place) ? words[place] : undefined;
+    mark(word);
+    if (word && zooms) zoomTo(word);
+  }
+
+  return { element, restore, step: table.step, hide: drawing.hide };
+}

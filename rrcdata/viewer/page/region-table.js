@@ -1,0 +1,111 @@
+// The table of one picture's regions, and its two whole texts where a protocol compares those.
+
+import { h } from "./dom.js";
+import { sidesOf } from "./records.js";
+import { badge, colourOf } from "./signs.js";
+import { sideText, visible } from "./texts.js";
+import { decimal, plural } from "./wording.js";
+
+const ORDER = { error: 0, correct: 1, ignored: 2 };
+const STEPS = { ArrowDown: 1, ArrowUp: -1 };
+
+/** Each case has one row, the errors first. `onChoose` and `onPoint` get a word. */
+export function regionTable({ words, legend }, { onChoose, onPoint }) {
+  const outcome = (word) => ORDER[legend.causes[word.cause].outcome];
+  const listed = words.filter((word) => word.leading).sort((a, b) => outcome(a) - outcome(b));
+  const hasConfidences = listed.some((word) => word.confidence !== null);
+  const rows = new Map(listed.map((word) => [word, rowOf(word)]));
+  const headings = ["#", legend.causeName, ...legend.sides, hasConfidences && legend.confidence].filter(Boolean);
+  const head = h(
+    "tr",
+    {},
+    headings.map((name) => h("th", { scope: "col" }, name)),
+  );
+  const table = h("table", { class: "regions", onkeydown }, h("thead", {}, head), h("tbody", {}, [...rows.values()]));
+  const element = h("div", { class: "region-list" }, listed.length ? table : h("p", {}, "It has no regions."));
+  let chosen;
+
+  function rowOf(word) {
+    const sides = sidesOf(word).slice(0, legend.sides.length);
+    const cause = legend.causes[word.cause];
+    const listeners = {
+      onclick: () => onChoose(word),
+      onpointerenter: () => onPoint(word),
+      onpointerleave: () => onPoint(),
+    };
+    return h(
+      "tr",
+      listeners,
+      h("td", { class: "figure" }, word.region),
+      h(
+        "td",
+        {},
+        h("button", { tabindex: -1 }, badge(cause, cause.key === "label" ? (word.level ?? cause.name) : cause.name)),
+      ),
+      sides.map((side) => h("td", { class: "said" }, sideText(side))),
+      hasConfidences && h("td", { class: "figure" }, word.confidence !== null && decimal(word.confidence)),
+    );
+  }
+
+  /** A detection that is listed with its word has no row of its own. */
+  function listedAs(word) {
+    if (!word || rows.has(word)) return word;
+    return word.partners.map((place) => words[place]).find((partner) => partner.cause === word.cause);
+  }
+
+  function step(by) {
+    const from = listed.indexOf(listedAs(chosen));
+    const next = listed[from < 0 ? 0 : from + by];
+    if (next) onChoose(next);
+  }
+
+  function onkeydown(event) {
+    if (!(event.key in STEPS)) return;
+    event.preventDefault();
+    step(STEPS[event.key]);
+  }
+
+  /** The table is one stop for Tab: the chosen row, or the first. */
+  function choose(word) {
+    chosen = word;
+    const current = rows.get(listedAs(word));
+    const stop = current ?? rows.get(listed[0]);
+    table.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    for (const row of rows.values()) row.querySelector("button").tabIndex = row === stop ? 0 : -1;
+    if (!current) return;
+    current.setAttribute("aria-current", "true");
+    if (table.contains(document.activeElement)) current.querySelector("button").focus({ preventScroll: true });
+    reveal(current, element, head.offsetHeight);
+  }
+
+  function point(word) {
+    table.querySelector(".pointed")?.classList.remove("pointed");
+    rows.get(listedAs(word))?.classList.add("pointed");
+  }
+
+  return { element, choose, point, step };
+}
+
+/** Only the list scrolls, so that the picture stays in sight. */
+function reveal(row, list, covered) {
+  const own = row.getBoundingClientRect();
+  const window = list.getBoundingClientRect();
+  if (own.top < window.top + covered) list.scrollTop += own.top - window.top - covered;
+  else if (own.bottom > window.bottom) list.scrollTop += own.bottom - window.bottom;
+}
+
+export function wholeTexts({ rows, left_off: leftOff }) {
+  const piece = ([text, cause]) =>
+    cause ? h("mark", { class: colourOf(cause), title: cause }, visible(text)) : visible(text);
+  const row = (sides) =>
+    h(
+      "tr",
+      {},
+      sides.map((pieces) => h("td", { dir: "auto" }, pieces.map(piece))),
+    );
+  const head = h("tr", {}, h("th", { scope: "col" }, "Truth, as compared"), h("th", { scope: "col" }, "Predicted"));
+  const table = h("table", { class: "texts" }, h("thead", {}, head), h("tbody", {}, rows.map(row)));
+  const note =
+    leftOff > 0 && h("p", {}, `The text is long, so it lacks ${plural(leftOff, "row")}, those without errors first.`);
+  return h("div", { class: "whole-texts", tabindex: 0 }, table, note);
+}

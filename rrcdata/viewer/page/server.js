@@ -1,0 +1,60 @@
+// The data of `rrcdata view`, asked of its server. `file.js` has the same methods.
+
+import { records } from "./records.js";
+
+let viewer = null;
+
+async function get(path, params = {}) {
+  const response = await fetch(`${path}?${new URLSearchParams(params)}`).catch(() => {
+    throw new Error("The viewer has stopped. Start it again with rrcdata view, and reload this page.");
+  });
+  // Another viewer on the same port has other pictures under the same numbers.
+  viewer ??= response.headers.get("X-Viewer");
+  if (viewer !== response.headers.get("X-Viewer")) location.reload();
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+async function getJson(path, params) {
+  return (await get(path, params)).json();
+}
+
+export async function serverSource() {
+  const overview = await getJson("overview");
+  return { overview, list: (position) => listAt(`lists/${position}`) };
+}
+
+function listAt(root) {
+  return {
+    summary: () => getJson(`${root}/summary`),
+    slowSummary: () => getJson(`${root}/slow-summary`),
+    ids: (query, start, count) => getJson(`${root}/ids`, { ...query, start, count }),
+
+    async pictures(query, start, count) {
+      const answer = await getJson(`${root}/pictures`, { ...query, start, count });
+      return { ...answer, pictures: records(answer.pictures), outlines: records(answer.outlines) };
+    },
+
+    async words(query, start, count) {
+      const answer = await getJson(`${root}/words`, { ...query, start, count });
+      return { ...answer, words: records(answer.words) };
+    },
+
+    async picture(query, id) {
+      const answer = await getJson(`${root}/picture`, { ...query, id });
+      return answer && { ...answer, picture: records(answer.pictures)[0], words: records(answer.words) };
+    },
+
+    pictureUrl: (picture) => `${root}/pictures/${picture}`,
+    thumbnailUrl: (picture) => `${root}/thumbnails/${picture}`,
+    maskUrl: (picture) => `${root}/masks/${picture}`,
+    cropUrl: async (word) => `${root}/crops/${word.row}`,
+
+    /** An image element does not tell why it failed, so the server is asked once more. */
+    whyNot: (url) =>
+      get(url).then(
+        () => "This browser cannot show the picture.",
+        (error) => error.message,
+      ),
+  };
+}

@@ -1,0 +1,126 @@
+// One picture with its outlines, as the camera sees it.
+
+import { projection } from "./camera.js";
+import { captions } from "./captions.js";
+import { fill, h, svg } from "./dom.js";
+import { boundsOf } from "./geometry.js";
+import { followGestures } from "./gestures.js";
+import { placeholder } from "./images.js";
+import { outlineClasses } from "./signs.js";
+
+const BLOCKY_FROM = 6; // the magnification from which single pixels are shown as such
+const URGENCY = { error: 0, correct: 1, ignored: 2 };
+
+/** `onChoose` and `onPoint` get the word under a click and under the pointer, or undefined. */
+export function stage(list, { picture, words, legend }, camera, { onChoose, onPoint }) {
+  const regions = words.filter((word) => word.points.length).map((word) => regionOf(word, legend));
+  const wordOf = new Map(regions.map((region) => [region.element, region.word]));
+  const wordAt = (target) => wordOf.get(target.closest(".outline"));
+  // Small ones lie on top, so that each can be clicked.
+  const bySize = regions.toSorted((a, b) => b.bounds.width * b.bounds.height - a.bounds.width * a.bounds.height);
+  const reason = h("div", { class: "reason" }, picture.trouble && placeholder(picture.trouble));
+  const drawing = svg(
+    "svg",
+    { "aria-hidden": "true" },
+    backdrop(list, picture, legend, (text) => fill(reason, placeholder(text))),
+    bySize.map((region) => region.element),
+  );
+  const labels = h("div", { class: "captions", "aria-hidden": "true" });
+  const magnification = h("span", { class: "magnification" });
+  const about = "The picture. Plus and minus zoom, and the arrow keys move it. The table lists its regions.";
+  const attributes = { class: "stage", tabindex: 0, role: "img", "aria-label": about };
+  const element = h("div", attributes, drawing, labels, reason, magnification);
+  let hidden = new Set();
+  let chosen;
+  let isDue = false;
+
+  function redraw() {
+    if (!isDue) requestAnimationFrame(draw);
+    isDue = true;
+  }
+
+  function draw() {
+    isDue = false;
+    const screen = { x: 0, y: 0, width: element.clientWidth, height: element.clientHeight };
+    const seen = projection(camera.box, screen.width, screen.height);
+    const { x, y, width, height } = camera.box;
+    drawing.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
+    drawing.classList.toggle("blocky", seen.scale >= BLOCKY_FROM && regions.length > 0);
+    magnification.textContent = `${Math.round(100 * seen.scale)}%`;
+    fill(labels, hidden.has("labels") ? [] : captions(captioned(seen), screen, chosen));
+  }
+
+  /** The regions that may get a label, with their places on the screen. */
+  function captioned({ scale, left, top }) {
+    const urgency = ({ word, cause }) => (word === chosen ? -1 : URGENCY[cause.outcome]);
+    const wanted = regions.filter(({ word, cause }) => {
+      const isDrawn = !hidden.has(`side-${word.side}`) && !hidden.has(cause.outcome);
+      const speaksForItself = word.leading || hidden.has("side-0");
+      return word === chosen || (isDrawn && speaksForItself && word.level !== "char");
+    });
+    return wanted
+      .sort((a, b) => urgency(a) - urgency(b))
+      .map(({ word, cause, bounds: { x, y, width, height } }) => {
+        const box = { x: left + scale * x, y: top + scale * y, width: scale * width, height: scale * height };
+        return { word, cause, box };
+      });
+  }
+
+  function mark(name, word) {
+    for (const region of regions) {
+      const belongs = region.word === word || Boolean(word?.partners.includes(region.word.place));
+      region.element.classList.toggle(name, belongs);
+    }
+  }
+
+  camera.onMove(redraw);
+  new ResizeObserver(draw).observe(element);
+  followGestures(element, camera, (target) => onChoose(wordAt(target)));
+  element.addEventListener("pointerover", (event) => onPoint(wordAt(event.target)));
+  element.addEventListener("pointerleave", () => onPoint(undefined));
+  return {
+    element,
+    point: (word) => mark("pointed", word),
+    choose(word) {
+      chosen = word;
+      mark("chosen", word);
+      redraw();
+    },
+    hide(layers) {
+      hidden = layers;
+      element.dataset.hidden = [...layers].join(" ");
+      redraw();
+    },
+  };
+}
+
+function backdrop(list, { picture, width, height, trouble }, legend, onFailure) {
+  const blank = svg("rect", { class: "blank", width, height });
+  if (trouble) return blank;
+  const image = (href, layer) => {
+    const onerror = () => list.whyNot(href).then(onFailure);
+    return href && svg("image", { class: layer, href, width, height, preserveAspectRatio: "none", onerror });
+  };
+  return [
+    blank,
+    image(list.pictureUrl(picture), "pixels"),
+    legend.masks && image(list.maskUrl(picture), "mask side-1"),
+  ];
+}
+
+/** A dark line under each outline keeps it visible on any picture. */
+function regionOf(word, legend) {
+  const cause = legend.causes[word.cause];
+  const points = word.points.join(" ");
+  const lines = [svg("polygon", { class: "under", points }), svg("polygon", { points })];
+  const title = svg("title", {}, [cause.name, word.text?.slice(0, 200)].filter(Boolean).join(": "));
+  const start = legend.sides.length === 1 && startMarks(word.points);
+  const element = svg("g", { class: outlineClasses(word, legend) }, title, lines, start);
+  return { word, cause, element, bounds: boundsOf(word.points) };
+}
+
+/** A dot on the first corner and a thicker first edge show where an outline starts, and which way it runs. */
+function startMarks(points) {
+  const edge = svg("polyline", { class: "first-edge", points: points.slice(0, 4).join(" ") });
+  return [edge, svg("path", { class: "first-corner", d: `M${points[0]} ${points[1]}h0` })];
+}

@@ -1,0 +1,38 @@
+// Showing a label: in its own direction, with its differences marked, and with nothing in it invisible.
+
+import { h } from "./dom.js";
+
+// Controls, direction overrides and zero-width spaces. The joiners are left alone, since many scripts need them.
+const INVISIBLE = /[\p{Cc}\u00ad\u200b\u2028-\u202e\u2060\u2066-\u2069\ufeff]/gu;
+const LONGEST = 2000; // characters
+const graphemes = new Intl.Segmenter();
+
+export function visible(text) {
+  return text.replace(INVISIBLE, (found) => `‹U+${found.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}›`);
+}
+
+export function plainText(text) {
+  return h("bdi", {}, visible(text));
+}
+
+/** One side of a word, as `sidesOf` gives it. */
+export function sideText({ text, marks, present, note }) {
+  const aside = note && h("small", {}, plainText(note));
+  if (!present) return [h("span", { class: "absent" }, "nothing")];
+  if (!text) return [aside || h("span", { class: "absent" }, text === null ? "no text" : "empty")];
+  return [h("bdi", { class: "text" }, marked(text, new Set(marks))), aside && " ", aside];
+}
+
+/** `positions` count code points. A letter is marked together with its accents, or they would come apart. */
+function marked(text, positions) {
+  const runs = [];
+  let position = 0;
+  for (const { segment } of graphemes.segment(text.slice(0, LONGEST))) {
+    const own = Array.from(segment, () => position++);
+    const differs = own.some((each) => positions.has(each));
+    if (runs.at(-1)?.differs === differs) runs.at(-1).text += segment;
+    else runs.push({ differs, text: segment });
+  }
+  const pieces = runs.map((run) => (run.differs ? h("mark", {}, visible(run.text)) : visible(run.text)));
+  return text.length > LONGEST ? [...pieces, "…"] : pieces;
+}

@@ -1,0 +1,15 @@
+// Numbers and counts as the page spells them.
+
+export function number(value) {
+  return value.toLocaleString("en");
+}
+
+export function plural(count, unit) {
+  return `${number(count)} ${unit}${count === 1 ? "" : "s"}`;
+}
+
+/** Three decimals, or as many as it takes not to show 0.9996 as 1. */
+export function decimal(value) {
+  const short = value.toFixed(3);
+  return Number.isInteger(Number(short)) && !Number.isInteger(value) ? String(Number(value.toPrecision(7))) : short;
+}
