@@ -16,7 +16,7 @@ from rrcdata.scoring.answers import answers_of
 from rrcdata.scoring.matching import require
 from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally
-from rrcdata.scoring.sums import over_words
+from rrcdata.scoring.sums import by_picture, over_words
 
 _OTHER = re.compile("[^A-Za-z0-9]")
 
@@ -58,11 +58,9 @@ class _Crops:
         cared = marked(self._words, len(truth.regions))
         parts = ranges(self._paired.found.offsets[self._pictures], self._parts)
         kept = marked(parts, len(self._paired.found.regions))
-        counts = {"gt_words": truth.per_picture(cared)}
-        counts |= {name: truth.per_picture(value, self._words) for name, value in values.items()}
+        sums = {"gt_words": over_words(cared)} | {name: over_words(each, self._words) for name, each in values.items()}
         matches = Matches(np.repeat(self._words, self._parts), parts, np.repeat(values["correct"], self._parts))
-        blamed = {name: over_words(value, self._words) for name, value in values.items()}
-        return Tally(counts, cared, kept, matches, blamed=blamed.copy)
+        return Tally(by_picture(self._paired, sums), cared, kept, matches, blamed=sums.copy)
 
 
 def _alphanumeric(text: str) -> str:

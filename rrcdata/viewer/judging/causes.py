@@ -65,12 +65,12 @@ def edit_causes(edits: Edits) -> list[Cause]:
 def _of_places(run: Run) -> list[Cause]:
     tally = run.tally
     causes = [MISSED, FALSE, _FURTHER_HIT if "duplicates" in tally.counts else DUPLICATE, LOOSE, SPLIT, MERGED]
-    if tally.credit is not None:
-        causes.append(PARTIAL)
     if run.protocol.reads_texts(run.options):
         causes.append(WRONG)
     elif "located" in tally.counts:
         causes.append(_WRONG_SCRIPT)
+    elif tally.credit is not None:
+        causes.append(PARTIAL)
     return [*causes, SWITCH] if tally.videos else causes
 
 

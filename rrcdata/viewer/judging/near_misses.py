@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask, marked
+from rrcdata.core.arrays import Mask, marked, summed
 from rrcdata.geometry.overlaps import Overlaps, overlaps
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.judging.blame import Blame, several
@@ -56,6 +56,6 @@ def _overlaps(run: Run, of_words: Mask, of_detections: Mask) -> Overlaps:
         np.searchsorted(detections, found.offsets),
         thresholds=[MOSTLY],
     )
-    word_area = np.bincount(words, some.word_area, len(of_words))
-    detection_area = np.bincount(detections, some.detection_area, len(of_detections))
+    word_area = summed(some.word_area, words, len(of_words))
+    detection_area = summed(some.detection_area, detections, len(of_detections))
     return Overlaps(words[some.word], detections[some.detection], some.shared, word_area, detection_area)

@@ -50,7 +50,6 @@ _COSTS = [
     Cost("Edits", "edit_distance_sum"),
 ]
 # Likewise, the first that fits.
-_COUNTED = [Equals("gt_care", "det_care")]
 _UNMATCHED = [
     Equals("misses", "false_positives"),
     Equals("gt_care − well_segmented"),
@@ -79,7 +78,7 @@ def costs(run: Run) -> list[Cost]:
 
 
 def counted(run: Run) -> Equals:
-    return Equals("gt_words") if run.protocol.kind == "word" else _first_that_fits(_COUNTED, run)
+    return _first_that_fits([Equals("gt_words") if run.protocol.kind == "word" else Equals("gt_care", "det_care")], run)
 
 
 def unmatched(run: Run) -> Equals:
@@ -92,5 +91,7 @@ def of_cause(key: str, run: Run) -> Equals:
 
 
 def _first_that_fits(choices: list[Equals], run: Run) -> Equals:
+    if run.protocol.kind == "word" and run.metrics["gt_words"] != run.tally.cared.sum():
+        return Equals()  # parseq counts a crop once, even if it has several words
     fitting = (each for each in choices if all(key in run.metrics for formula in each for key in keys_in(formula)))
     return next(fitting, Equals())

@@ -44,7 +44,7 @@ def cause_table(run: Run, verdicts: Verdicts) -> Table:
             Cell(number(side.counts[causes].sum().item()), detail=formula)
             for side, formula in zip(sides, equals, strict=False)
         ]
-        lost = [Cell(number(cost.parts[causes].sum().item()), detail=cost.total * is_whole) for cost in costs]
+        lost = [Cell(number(cost.parts[causes].sum().item()), detail=cost.total if is_whole else "") for cost in costs]
         return [Cell(name), *counts, *lost]
 
     errors = verdicts.with_outcome("error")
@@ -85,7 +85,7 @@ def _note(run: Run) -> str:
     counts = run.tally.counts
     if "gt_pixels" in counts:
         return "The score counts pixels. A character is missed here if the mask lacks most of the text in its box."
-    sentences = ["Each has exactly one cause. The small print gives a count in the keys of the metrics."]
+    sentences = ["Each region has exactly one cause. Below a number stand the metrics that it equals."]
     sentences += [unit for key, unit in _UNITS_OF_CREDIT.items() if key in counts]
     if run.tally.credit is not None and not run.protocol.allows_splits:
         sentences.append("A match that earns three quarters of its credit is correct, and still loses the rest.")

@@ -6,7 +6,7 @@ from rrcdata.core.arrays import Ints
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.summary.sections import Curve, Point
 from rrcdata.viewer.summary.thresholds import threshold_for, thresholds_for
-from rrcdata.viewer.summary.trials import Figures, Trials, by_scoring_again, from_ranking, prefix_of
+from rrcdata.viewer.summary.trials import Figures, Trials, by_scoring_again, evenly_spaced, from_ranking, prefix_of
 
 _MOST_POINTS = 400
 
@@ -20,7 +20,7 @@ def curve_section(run: Run) -> Curve | None:
     is_sorted = run.protocol.pooled or getattr(run.options, "confidences", False)
     trials = from_ranking(run) if is_sorted else by_scoring_again(run)
     line = trials.line
-    shown = np.append(np.linspace(0, len(line.threshold) - 1, _MOST_POINTS).round().astype(int), line.best)
+    shown = np.append(evenly_spaced(len(line.threshold), _MOST_POINTS), line.best)
     best = _best(run, trials.candidates)
     return Curve(
         title="Precision against recall",
@@ -46,15 +46,13 @@ def _points(run: Run, figures: Figures, index: Ints) -> list[Point]:
 
 
 def _note(run: Run, trials: Trials, best: Point) -> str:
-    sentences = []
-    if run.ranking != "hmean":
-        sentences.append(f"The threshold is the best for {prefix_of(run)}hmean.")
+    sentences = ["The threshold was chosen on these same pictures, so its score flatters."]
     if not trials.is_complete:
-        sentences.append(
-            f"It is the best of the {len(trials.candidates.threshold)} that were tried on all the pictures."
-        )
+        sentences.append(f"It is the best of the {len(trials.candidates.threshold)} that were tried on all of them.")
     if trials.stride > 1:
         sentences.append(f"The line is an estimate from one picture in {trials.stride}.")
+    if run.ranking != "hmean":
+        sentences.append(f"The H-mean here is the metric {prefix_of(run)}hmean.")
     if best.hmean > trials.candidates.hmean.max() + 1e-9:
         sentences.append("The best rank lies among detections of equal confidence, so its point is off the line.")
-    return " ".join([*sentences, "The threshold was chosen on these same pictures, so its score flatters."])
+    return " ".join(sentences)

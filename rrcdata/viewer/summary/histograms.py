@@ -21,10 +21,10 @@ def histogram(values: Floats | Ints) -> list[Bar]:
     """Ranges of a round width from the least value to the 99th percentile, and one for all beyond."""
     if not len(values):
         return []
-    values = np.round(values, 6)  # a difference of two coordinates may fall just short of a whole number
+    values = values.astype(np.float64).round(6)  # a difference of two coordinates may fall just short of a whole number
     are_whole = bool((values % 1 == 0).all())
     least = values.min()
-    top = np.percentile(values, 99, method="lower")
+    top = np.percentile(values, 99, method="higher")
     widths = [width for width in _ROUND_WIDTHS if width >= 1 or (top <= 1 and not are_whole)]
     width = next((width for width in widths if top // width - least // width < _RANGES), top)
 

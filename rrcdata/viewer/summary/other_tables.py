@@ -13,7 +13,7 @@ from rrcdata.viewer.summary.wording import fraction, number
 _OF_BAGS = {
     "deletions": "gt_words − matched",
     "insertions": "det_words − matched",
-    "errors": "gt_words + det_words − matched − matched",
+    "errors": "gt_words − matched + det_words − matched",
 }
 _OF_MASKS = {
     "pixels": (
@@ -30,10 +30,10 @@ _OF_MASKS = {
 
 def edit_table(run: Run, edits: Edits) -> Table:
     counts = edits.counts()
+    formulas = _OF_BAGS if "matched" in run.metrics else {key: key for key in run.metrics}
 
     def count(key: str) -> Cell:
-        formula = _OF_BAGS[key] if "matched" in run.metrics else key * (key in run.metrics)
-        return Cell(number(counts[key].sum().item()), detail=formula)
+        return Cell(number(counts[key].sum().item()), detail=formulas.get(key, ""))
 
     def pictures(key: str) -> int:
         return int((counts[key] > 0).sum())

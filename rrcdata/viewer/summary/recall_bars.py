@@ -1,10 +1,11 @@
 """Recall by the height, the length and the script of the words."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, ratio
+from rrcdata.core.arrays import Floats, Mask, ratio
 from rrcdata.core.columns import Texts
 from rrcdata.scoring.pairing import plain_texts
 from rrcdata.scoring.properties import OF_REGIONS, in_order
@@ -18,21 +19,30 @@ from rrcdata.viewer.summary.wording import number, percent
 _TITLES = {"height": "text height, in pixels", "length": "text length, in characters", "script": "script"}
 
 
+class _Words(NamedTuple):
+    """Those that count."""
+
+    earned: Floats
+    due: Floats  # what each could have earned
+    faulty: Mask
+
+
 def recall_bars(run: Run, verdicts: Verdicts) -> Iterator[Bars]:
-    """For each property that tells the words apart."""
+    """By height, and by each other property that tells the words apart."""
     truth = run.paired.truth
     of_crops = bool((truth.pictures.kind == "word").all())
     if run.protocol.kind != "scene" and not of_crops:
         return
+    cared = run.tally.cared
     earned, due = _credit(run, verdicts)
+    words = _Words(earned[cared], due[cared], verdicts.with_outcome("error")[verdicts.words[cared]])
     texts = plain_texts(truth) if of_crops else run.paired.words
     for by, title in _TITLES.items():
         if by == "height" and of_crops and not truth.pictures.sized.all():  # opening every picture would take long
             continue
-        cared = run.tally.cared
-        bars = _bars(by, OF_REGIONS[by](truth, texts)[cared], earned[cared], due[cared])
-        if len(bars) > (by != "height"):
-            note = "Each bar leads to its words that have an error."
+        bars = _bars(by, OF_REGIONS[by](truth, texts)[cared], words)
+        if len(bars) > 1 or (bars and by == "height"):
+            note = "A bar leads to those of its words that have an error."
             yield Bars(title=f"{'Accuracy' if of_crops else 'Recall'} by {title}", bars=bars, note=note)
 
 
@@ -47,14 +57,14 @@ def _credit(run: Run, verdicts: Verdicts) -> tuple[Floats, Floats]:
     return earned, np.ones(len(earned))
 
 
-def _bars(by: str, values: Texts, earned: Floats, due: Floats) -> list[Bar]:
-    known = values.present
-    group = values[known].numbered()
-    shares = ratio(np.bincount(group, earned[known]), np.bincount(group, due[known])).clip(0, 1).round(9)
-    rows = zip(values[known].distinct(), shares.tolist(), np.bincount(group).tolist(), strict=True)
-    bars = []
-    for value, share, words in sorted(rows, key=lambda row: in_order(row[0])):
+def _bars(by: str, values: Texts, words: _Words) -> list[Bar]:
+    group = values.numbered()  # the unknown comes last, and gets no bar
+    sizes = np.bincount(group)
+    earned, due, faulty = (np.bincount(group, column) for column in words)
+    shares = ratio(earned, due).clip(0, 1).round(9).tolist()
+    bars = {}
+    for i, value in enumerate(values[values.present].distinct()):
         label = value if by == "script" else value.replace("-", "–").replace("+", " and more")
-        link = {"view": "words", "side": "truth", "outcome": "error", by: value}
-        bars.append(Bar(label, share, f"{percent(share)} of {number(words)}", link if share < 1 else None))
-    return bars
+        link = {"view": "words", "side": "truth", "outcome": "error", by: value} if faulty[i] else None
+        bars[value] = Bar(label, shares[i], f"{percent(shares[i])} of {number(int(sizes[i]))}", link)
+    return [bars[value] for value in sorted(bars, key=in_order)]

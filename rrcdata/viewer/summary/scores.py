@@ -31,7 +31,8 @@ def _figure(run: Run, key: str) -> Figure:
     if key in run.tally.counts:
         return Figure(name, number(value), key, meaning, "small")
     if key == run.ranking:
-        return Figure(name + ", lower is better" * run.protocol.lower_is_better, fraction(value), key, meaning, "lead")
+        name += ", lower is better" if run.protocol.lower_is_better else ""
+        return Figure(name, fraction(value), key, meaning, "lead")
     if key == "threshold":
         return Figure(name, threshold_for(run, value), key, meaning)
     return Figure(name, fraction(value), key, meaning)
@@ -39,7 +40,8 @@ def _figure(run: Run, key: str) -> Figure:
 
 def _errors(run: Run, verdicts: Verdicts) -> Iterator[Section]:
     tally = run.tally
-    if len(verdicts.words) and verdicts.with_outcome("error").any():
+    has_regions = len(verdicts.words) or len(verdicts.detections)
+    if has_regions and verdicts.with_outcome("error").any():
         yield cause_table(run, verdicts)
     if tally.edits:
         yield edit_table(run, tally.edits)

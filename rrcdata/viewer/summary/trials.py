@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Mask, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, marked, ratio
 from rrcdata.scoring.protocol import f_measure
 from rrcdata.scoring.running import Run
 from rrcdata.scoring.sweeping import Sweep
@@ -87,7 +87,7 @@ def _sample(run: Run, stride: int) -> Mask:
     """About one picture in so many, or all if they are too few to speak for each other."""
     if run.units < 10 * stride:
         return np.ones(run.units, bool)
-    return np.random.default_rng(0).permutation(run.units) % stride == 0
+    return marked(np.random.default_rng(0).permutation(run.units)[::stride], run.units)
 
 
 def _sweep_round(run: Run, line: Figures, confidences: Floats) -> Sweep:
@@ -104,9 +104,13 @@ def _sweep_round(run: Run, line: Figures, confidences: Floats) -> Sweep:
     return least
 
 
+def evenly_spaced(length: int, count: int) -> Ints:
+    """At most so many positions, with the first and the last."""
+    return np.unique(np.linspace(0, length - 1, count).round().astype(np.int64))
+
+
 def _spread(values: Floats, count: int) -> Floats:
-    """At most so many, evenly by rank, with the first and the last."""
-    return values[np.unique(np.linspace(0, len(values) - 1, count).round().astype(int))]
+    return values[evenly_spaced(len(values), count)]
 
 
 def _figures(sweep: Sweep) -> Figures:
