@@ -31,7 +31,7 @@ def assert_is_scored_so(point, truth, found, protocol):
         assert point[name] == pytest.approx(metrics[PREFIXES.get(protocol, "") + name], abs=1e-12)
 
 
-def rivals(pictures, digits):
+def rivals(pictures, digits, detections=5):
     """Several detections vie for each word, and the better ones tend to be surer."""
     chance = random.Random(3)
 
@@ -43,7 +43,7 @@ def rivals(pictures, digits):
 
     row = [span(left, left + 100, "open", script="Latin") for left in (0, 70, 140)]
     truth = Dataset(Sample(number, row) for number in range(pictures))
-    return truth, Dataset(Sample(number, [detection() for _ in range(5)]) for number in range(pictures))
+    return truth, Dataset(Sample(number, [detection() for _ in range(detections)]) for number in range(pictures))
 
 
 @pytest.mark.parametrize("protocol", WITH_CURVES)
@@ -90,12 +90,13 @@ def test_the_threshold_lets_in_nothing_that_was_already_left_out():
     assert curve_of(scene(span(0, 100)), found, "iou", min_confidence=0.565)["best"]["threshold"] == "0.567"
 
 
-@pytest.mark.parametrize(("budget", "says_estimate"), [(3500, False), (1000, True)])
-def test_on_too_many_pictures_the_best_of_those_tried_is_still_exact(monkeypatch, budget, says_estimate):
-    both = rivals(200, digits=6)
+@pytest.mark.parametrize(
+    ("pictures", "detections", "budget", "says_estimate"), [(10, 80, 20_000, False), (200, 5, 2000, True)]
+)
+def test_past_the_limit_the_best_of_those_tried_is_exact(monkeypatch, pictures, detections, budget, says_estimate):
+    both = rivals(pictures, 6, detections)
     highest = curve_of(*both, "mlt")["best"]["hmean"]
     monkeypatch.setattr(trials, "_BUDGET", budget)
-    monkeypatch.setattr(trials, "_COARSE", 3)
     curve = curve_of(*both, "mlt")
     assert "were tried" in curve["note"] and ("estimate" in curve["note"]) == says_estimate
     assert_is_scored_so(curve["best"], *both, "mlt")
