@@ -84,7 +84,7 @@ def word_columns(listing: Listing, rows: Ints) -> Columns:
     links = ranges(listing.partner_offsets[rows], counts)
     partners = listing.pairs[1][links]
     texts = regions.text[rows].tolist()
-    others = _joined(regions.text[partners], offsets, " ")
+    others = _joined(regions.text[partners], offsets, " + ")
     relative = listing.partners[links].tolist()
     marks = (
         _marks(text, other, listing.ignores_case) if count == 1 else None

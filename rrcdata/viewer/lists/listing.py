@@ -79,18 +79,15 @@ class Listing:
         lengths = [len(side.labels.regions) for side in sides]
 
         row_of = np.argsort(order)
-        first = row_of[pairs[0]]
-        second = row_of[pairs[1] + lengths[0]]
-        own = np.concatenate([first, second])
-        other = np.concatenate([second, first])
-        other = other[np.lexsort((other, own))]
+        cause = np.concatenate([side.causes for side in sides])[order]
+        own, other = _links(row_of[pairs[0]], row_of[pairs[1] + lengths[0]], cause)
         return Listing(
             album=album,
             sides=[side.name for side in sides],
             causes=causes,
             rows=rows,
             side=np.repeat(np.arange(len(sides)), lengths)[order],
-            cause=np.concatenate([side.causes for side in sides])[order],
+            cause=cause,
             notes=Texts.concat([side.notes for side in sides])[order],
             positions=np.concatenate([side.positions for side in sides])[order],
             partner_offsets=offsets_of(np.bincount(own, minlength=len(order))),
@@ -161,3 +158,13 @@ class Listing:
     def with_outcome(self, outcome: str) -> Mask:
         having: Mask = np.array([cause.outcome == outcome for cause in self.causes], bool)[self.cause]
         return having
+
+
+def _links(first: Ints, second: Ints, cause: Ints) -> tuple[Ints, Ints]:
+    """Each row with its partners, in order. A word that has its match is not shown with its duplicates too."""
+    own = np.concatenate([first, second])
+    other = np.concatenate([second, first])
+    alike = cause[own] == cause[other]
+    kept = np.flatnonzero(alike | ~marked(own[alike], len(cause))[own])
+    kept = kept[np.lexsort((other[kept], own[kept]))]
+    return own[kept], other[kept]

@@ -20,10 +20,13 @@ export function filterBar(layout) {
     fields.slice(1).map((field) => field.element),
     clear,
   );
-  const element = h("search", { class: "filters" }, search.element, opener(more), more);
+  const button = opener(more);
+  const element = h("search", { class: "filters" }, search.element, button, more);
 
   function follow(params) {
     for (const field of fields) field.follow(params[field.name] ?? "");
+    const inUse = [...facets, ...bounds].filter((field) => params[field.name]).length;
+    button.textContent = inUse ? `Filters (${inUse})` : "Filters";
     clear.href = addressOf(readAddress().view, { list: params.list });
     clear.hidden = !fields.some((field) => params[field.name]);
   }

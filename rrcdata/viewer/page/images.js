@@ -21,5 +21,5 @@ export function shownImage(list, url) {
 export function sharedTrouble(records) {
   const [{ trouble }] = records;
   const isShared = records.length > 1 && trouble && records.every((record) => record.trouble === trouble);
-  return isShared ? notice(trouble) : null;
+  return isShared ? notice(`For all on this page: ${trouble}`) : null;
 }

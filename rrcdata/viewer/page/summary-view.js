@@ -92,7 +92,7 @@ function bars(section, linked) {
     const bar = h("div", { class: "bar" });
     bar.style.width = length ? `max(2px, ${100 * length}%)` : "0";
     const name = h("th", { scope: "row" }, linked(link, plainText(label)));
-    return h("tr", {}, name, h("td", { class: "track" }, bar), h("td", {}, text));
+    return h("tr", {}, name, h("td", { class: "track" }, h("div", {}, bar)), h("td", {}, text));
   };
   return h("table", {}, h("tbody", {}, section.bars.map(row)));
 }
