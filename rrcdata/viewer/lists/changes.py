@@ -70,7 +70,9 @@ def _listing(album: Album, changes: Changes) -> Listing:
     old_side, old_rows, old_bits = _side("Old", versions.old, old, pictures, (pictures.bits > 0) & versions.in_old)
     new_side, new_rows, new_bits = _side("New", versions.new, new, pictures, ~versions.in_old)
     pairs = (old_rows[paired], new_rows[partners])
-    listing = Listing.of(album, _CAUSES, [old_side, new_side], pairs, cause_name="Change", outcome_names=_OUTCOMES)
+    listing = Listing.of(
+        album, _CAUSES, [old_side, new_side], pairs, of_cases=True, cause_name="Change", outcome_names=_OUTCOMES
+    )
 
     bits = np.empty(len(listing.side), np.int64)
     bits[listing.side == 0] = old_bits

@@ -26,6 +26,7 @@ def legend(listing: Listing) -> dict[str, Any]:
         "causes": [cause._asdict() for cause in listing.causes],
         "metric": listing.ranking and listing.ranking.metric,
         "masks": listing.masks is not None,
+        "ofCases": listing.of_cases,
         "causeName": listing.cause_name,
         "confidence": listing.confidence_name,
     }

@@ -95,7 +95,9 @@ def _listing(album: Album, by_code: dict[str, list[Finding]], causes: dict[str, 
     notes = Texts.of(_note(case, len(by_code[case.finding.code]) > 1) for case in shown)
     order = np.lexsort((regions, pictures))
     side = side_of_cases("Label", album.labels, pictures[order], regions[order], kinds[order], notes[order])
-    return Listing.of(album, [causes[code] for code in codes], [side], cause_name="Finding", outcome_names=_OUTCOMES)
+    return Listing.of(
+        album, [causes[code] for code in codes], [side], of_cases=True, cause_name="Finding", outcome_names=_OUTCOMES
+    )
 
 
 def _note(case: _Case, code_has_others: bool) -> str | None:

@@ -59,6 +59,7 @@ class Listing:
     masks: Album | None = None  # predicted ones, to lay over the pictures
     texts: Callable[[int], MarkedTexts] | None = None  # of a picture, where whole texts are compared
     ignores_case: bool = False
+    of_cases: bool = False  # its rows are findings and the like, and a note tells of the case and not of one side
     cause_name: str = "Cause"
     confidence_name: str = "Confidence"
     by_confidence: bool = False  # the most confident rows come first, and not the errors

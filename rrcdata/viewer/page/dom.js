@@ -38,6 +38,11 @@ export function dropDown(label, name, choices, onchange) {
   return { select, element: h("label", { class: "field" }, h("span", {}, label), select) };
 }
 
+export function headingRow(names) {
+  const cells = names.map((name) => h("th", { scope: "col" }, name));
+  return h("tr", {}, cells);
+}
+
 export function notice(text) {
   return h("p", { class: "notice" }, text);
 }

@@ -14,17 +14,17 @@ export function filterBar(layout) {
   const sort = chosenField("Sort", "sort", [["", usual], ...others]);
   const fields = [search, ...facets, ...bounds, sort];
   const clear = h("a", { class: "button" }, "Clear");
-  const more = h(
-    "div",
-    { class: "more" },
-    fields.slice(1).map((field) => field.element),
-    clear,
-  );
+  const range = bounds.length > 0 && h("div", { class: "range" }, bounds[0].element, bounds[1].element);
+  const controls = [facets.map((facet) => facet.element), range, sort.element, clear];
+  const more = h("div", { class: "more" }, controls);
   const button = opener(more);
   const element = h("search", { class: "filters" }, search.element, button, more);
 
   function follow(params) {
     for (const field of fields) field.follow(params[field.name] ?? "");
+    // With one value there is nothing to choose, unless a link has set it.
+    for (const [i, { key, choices }] of layout.facets.entries())
+      facets[i].element.hidden = choices.length < 2 && !params[key];
     const inUse = [...facets, ...bounds].filter((field) => params[field.name]).length;
     button.textContent = inUse ? `Filters (${inUse})` : "Filters";
     clear.href = addressOf(readAddress().view, { list: params.list });

@@ -11,7 +11,8 @@ export function queryOf(params) {
 }
 
 /**
- * `load(query, start, count)` asks for a page, `cards(answer, params)` draws it, and `tools` stand beside the count.
+ * `load(query, start, count)` asks for a page, and `cards(answer, params)` draws it. `unit(legend)` names what is
+ * counted, and `tools` stand beside the count.
  */
 export function gridView({ unit, pageSize, load, cards, tools }) {
   let filters = null;
@@ -39,15 +40,20 @@ export function gridView({ unit, pageSize, load, cards, tools }) {
       fill(top, filters.element);
     }
     filters.follow(params);
-    count.textContent = plural(answer.total, unit);
+    count.textContent = plural(answer.total, unit(answer.legend));
     for (const each of pagers) each.follow(page, pages);
-    fill(body, answer.total ? cards(answer, params) : notice(`No ${unit} matches.`));
+    fill(body, answer.total ? cards(answer, params) : emptiness(unit(answer.legend), params));
     toolbar.classList.toggle("empty", !answer.total);
   }
 
   const turn = (step) => page + step >= 1 && page + step <= pages && go(pageAddress(page + step));
   const keys = { n: () => turn(1), p: () => turn(-1), "/": () => top.querySelector("input").focus() };
   return { element, prepare, keys };
+}
+
+function emptiness(unit, params) {
+  const isFiltered = Object.keys(without(queryOf(params), ["sort"])).length > 0;
+  return notice(isFiltered ? `No ${unit} matches.` : `This list has no ${unit}s.`);
 }
 
 function pageAddress(page) {

@@ -5,7 +5,7 @@ import { boundsOf } from "./geometry.js";
 import { regionTable, wholeTexts } from "./region-table.js";
 import { stage } from "./stage.js";
 import { plainText } from "./texts.js";
-import { decimal, plural } from "./wording.js";
+import { factsOf } from "./wording.js";
 
 /** `onChoose` gets the chosen word's place in its picture, or undefined. */
 export function pane({ list, name, answer }, camera, onChoose) {
@@ -35,11 +35,8 @@ export function pane({ list, name, answer }, camera, onChoose) {
   // A click on the drawing does not zoom, since the picture would jump away under the pointer.
   const drawing = stage(list, answer, camera, { onChoose: (word) => choose(word, false), onPoint: point });
   const table = regionTable(answer, { onChoose: (word) => choose(word, true), onPoint: point });
-  const facts = [`${picture.width} × ${picture.height}`, plural(picture.regions, "region")];
-  if (picture.trouble) facts.shift();
-  if (legend.metric) facts.push(plural(picture.errors, "error"));
-  if (picture.score !== null) facts.push(`${legend.metric} ${decimal(picture.score)}`);
-  const heading = h("h3", {}, plainText(name), " ", h("small", {}, facts.join(" · ")));
+  const size = !picture.trouble && `${picture.width} × ${picture.height} · `;
+  const heading = h("h3", {}, plainText(name), " ", h("small", {}, size, factsOf(picture, legend)));
   const top = h("div", { class: "heading" }, heading, picture.remark && notice(picture.remark));
   const lists = h("div", { class: "lists" }, texts && wholeTexts(texts), table.element);
   const element = h("section", { class: texts ? "pane with-texts" : "pane" }, top, drawing.element, lists);

@@ -7,7 +7,7 @@ import { gridView, queryOf } from "./grid.js";
 import { placeholder, sharedTrouble, shownImage } from "./images.js";
 import { badge, outlineClasses } from "./signs.js";
 import { plainText } from "./texts.js";
-import { decimal, plural } from "./wording.js";
+import { factsOf } from "./wording.js";
 
 export function picturesView({ list }) {
   function ids(progress) {
@@ -35,7 +35,7 @@ export function picturesView({ list }) {
   }
 
   const tools = h("div", { class: "tools" }, "Download their", downloadButton("ids", "ids.txt", ids));
-  return gridView({ unit: "picture", pageSize: 48, load: (...span) => list.pictures(...span), cards, tools });
+  return gridView({ unit: () => "picture", pageSize: 48, load: (...span) => list.pictures(...span), cards, tools });
 }
 
 function isLikeACrop(picture) {
@@ -53,11 +53,8 @@ function drawing(picture, outlines, legend) {
 }
 
 function caption(picture, outlines, legend) {
-  const facts = [picture.split, plural(picture.regions, "region")];
-  if (legend.metric) facts.push(plural(picture.errors, "error"));
-  if (picture.score !== null) facts.push(`${legend.metric} ${decimal(picture.score)}`);
   const name = h("b", { class: "name" }, plainText(picture.id));
-  const line = h("small", {}, facts.filter(Boolean).join(" · "));
+  const line = h("small", {}, factsOf(picture, legend));
   return h("div", { class: "about" }, name, line, h("div", { class: "badges" }, errorBadges(outlines, legend)));
 }
 

@@ -1,9 +1,8 @@
 // The table of one picture's regions, and its two whole texts where a protocol compares those.
 
-import { h } from "./dom.js";
-import { sidesOf } from "./records.js";
+import { h, headingRow } from "./dom.js";
 import { badge, colourOf } from "./signs.js";
-import { sideText, visible } from "./texts.js";
+import { caseNote, sideTexts, visible } from "./texts.js";
 import { decimal, plural } from "./wording.js";
 
 const ORDER = { error: 0, correct: 1, ignored: 2 };
@@ -16,34 +15,33 @@ export function regionTable({ words, legend }, { onChoose, onPoint }) {
   const hasConfidences = listed.some((word) => word.confidence !== null);
   const rows = new Map(listed.map((word) => [word, rowOf(word)]));
   const headings = ["#", legend.causeName, ...legend.sides, hasConfidences && legend.confidence].filter(Boolean);
-  const head = h(
-    "tr",
-    {},
-    headings.map((name) => h("th", { scope: "col" }, name)),
-  );
-  const table = h("table", { class: "regions", onkeydown }, h("thead", {}, head), h("tbody", {}, [...rows.values()]));
+  const head = headingRow(headings);
+  const body = listed.map((word) => [rows.get(word), noteRowOf(word)]);
+  const table = h("table", { class: "regions", onkeydown }, h("thead", {}, head), h("tbody", {}, body));
   const element = h("div", { class: "region-list" }, listed.length ? table : h("p", {}, "It has no regions."));
   let chosen;
 
+  function listeners(word) {
+    return { onclick: () => onChoose(word), onpointerenter: () => onPoint(word), onpointerleave: () => onPoint() };
+  }
+
   function rowOf(word) {
-    const sides = sidesOf(word).slice(0, legend.sides.length);
     const cause = legend.causes[word.cause];
-    const listeners = {
-      onclick: () => onChoose(word),
-      onpointerenter: () => onPoint(word),
-      onpointerleave: () => onPoint(),
-    };
+    const name = cause.key === "label" ? (word.level ?? cause.name) : cause.name;
     return h(
       "tr",
-      listeners,
+      listeners(word),
       h("td", { class: "figure" }, word.region),
-      h(
-        "td",
-        {},
-        h("button", { tabindex: -1 }, badge(cause, cause.key === "label" ? (word.level ?? cause.name) : cause.name)),
-      ),
-      sides.map((side) => h("td", { class: "said" }, sideText(side))),
+      h("td", {}, h("button", { tabindex: -1 }, badge(cause, name))),
+      sideTexts(word, legend).map((said) => h("td", { class: "said" }, said)),
       hasConfidences && h("td", { class: "figure" }, word.confidence !== null && decimal(word.confidence)),
+    );
+  }
+
+  function noteRowOf(word) {
+    const note = caseNote(word, legend);
+    return (
+      note && h("tr", { class: "noted", ...listeners(word) }, h("td"), h("td", { colspan: headings.length - 1 }, note))
     );
   }
 
@@ -103,7 +101,7 @@ export function wholeTexts({ rows, left_off: leftOff }) {
       {},
       sides.map((pieces) => h("td", { dir: "auto" }, pieces.map(piece))),
     );
-  const head = h("tr", {}, h("th", { scope: "col" }, "Truth, as compared"), h("th", { scope: "col" }, "Predicted"));
+  const head = headingRow(["Truth, as compared", "Predicted"]);
   const table = h("table", { class: "texts" }, h("thead", {}, head), h("tbody", {}, rows.map(row)));
   const note =
     leftOff > 0 && h("p", {}, `The text is long, so it lacks ${plural(leftOff, "row")}, those without errors first.`);

@@ -2,7 +2,7 @@
 
 import { addressOf } from "./address.js";
 import { curve } from "./curve.js";
-import { fill, h, notice } from "./dom.js";
+import { fill, h, headingRow, notice } from "./dom.js";
 import { sign } from "./signs.js";
 import { plainText } from "./texts.js";
 import { plural } from "./wording.js";
@@ -78,12 +78,7 @@ function table({ headings, rows, totals }, linked) {
       detail && h("small", {}, plainText(detail)),
     );
   const row = (cells) => h("tr", {}, cells.map(cell));
-  const head = h(
-    "tr",
-    {},
-    headings.map((heading) => h("th", { scope: "col" }, heading)),
-  );
-  const parts = [h("thead", {}, head), h("tbody", {}, rows.map(row)), h("tfoot", {}, totals.map(row))];
+  const parts = [h("thead", {}, headingRow(headings)), h("tbody", {}, rows.map(row)), h("tfoot", {}, totals.map(row))];
   return h("div", { class: "scrolling" }, h("table", {}, parts));
 }
 
@@ -98,6 +93,7 @@ function bars(section, linked) {
 }
 
 function counted({ items }, linked) {
-  const item = ({ text, link, detail }) => h("li", {}, linked(link, plainText(text)), " ", h("small", {}, detail));
+  const item = ({ text, link, detail }) =>
+    h("li", {}, linked(link, plainText(text)), " ", h("small", {}, `×${detail}`));
   return h("ul", {}, items.map(item));
 }

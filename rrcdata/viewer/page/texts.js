@@ -1,6 +1,7 @@
 // Showing a label: in its own direction, with its differences marked, and with nothing in it invisible.
 
 import { h } from "./dom.js";
+import { sidesOf } from "./records.js";
 
 // Controls, direction overrides and zero-width spaces. The joiners are left alone, since many scripts need them.
 const INVISIBLE = /[\p{Cc}\u00ad\u200b\u2028-\u202e\u2060\u2066-\u2069\ufeff]/gu;
@@ -15,12 +16,29 @@ export function plainText(text) {
   return h("bdi", {}, visible(text));
 }
 
-/** One side of a word, as `sidesOf` gives it. */
-export function sideText({ text, marks, present, note }) {
-  const aside = note && h("small", {}, plainText(note));
-  if (!present) return [h("span", { class: "absent" }, "nothing")];
-  if (!text) return [aside || h("span", { class: "absent" }, text === null ? "no text" : "empty")];
-  return [h("bdi", { class: "text" }, marked(text, new Set(marks))), aside && " ", aside];
+/** What each side says of a word, in the order of the sides. */
+export function sideTexts(word, legend) {
+  // Where whole texts are compared, no region has a partner to lack.
+  const lacking = legend.causes[word.cause].key === "compared" ? "" : "nothing";
+  const sides = sidesOf(word).slice(0, legend.sides.length);
+  return sides.map((side) => (side.present ? sideText(side, word, legend) : absent(lacking)));
+}
+
+function sideText({ text, marks, note }, word, legend) {
+  const aside = note && !legend.ofCases && h("small", {}, plainText(note));
+  if (text) return [h("bdi", { class: "text" }, marked(text, new Set(marks))), aside && " ", aside];
+  const textless = word.points.length ? "outline only" : "no text";
+  return aside || absent(text === null ? textless : "empty");
+}
+
+function absent(words) {
+  return h("span", { class: "absent" }, words);
+}
+
+/** What there is to say of a finding, a suspect or a change. */
+export function caseNote(word, legend) {
+  const note = word.note ?? word.otherNote;
+  return legend.ofCases && note ? h("small", { class: "case-note" }, plainText(note)) : null;
 }
 
 /** `positions` count code points. A letter is marked together with its accents, or they would come apart. */

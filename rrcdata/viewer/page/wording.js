@@ -13,3 +13,11 @@ export function decimal(value) {
   const short = value.toFixed(3);
   return Number.isInteger(Number(short)) && !Number.isInteger(value) ? String(Number(value.toPrecision(7))) : short;
 }
+
+/** How many regions a picture has, and how it fared. */
+export function factsOf(picture, legend) {
+  const facts = [picture.split, plural(picture.regions, "region")];
+  if (legend.metric) facts.push(legend.masks ? `${picture.errors} of them lost` : plural(picture.errors, "error"));
+  if (picture.score !== null) facts.push(`${legend.metric} ${decimal(picture.score)}`);
+  return facts.filter(Boolean).join(" · ");
+}

@@ -5,9 +5,8 @@ import { h } from "./dom.js";
 import { csvHeader, csvLines, downloadButton, everyChunk, idLines } from "./downloads.js";
 import { gridView, queryOf } from "./grid.js";
 import { placeholder, sharedTrouble, shownImage } from "./images.js";
-import { sidesOf } from "./records.js";
 import { badge } from "./signs.js";
-import { plainText, sideText } from "./texts.js";
+import { caseNote, plainText, sideTexts } from "./texts.js";
 import { decimal, number } from "./wording.js";
 
 export function wordsView({ list, kept }) {
@@ -74,15 +73,28 @@ export function wordsView({ list, kept }) {
   showTicked();
   const buttons = [downloadButton("CSV", "words.csv", csv), downloadButton("picture ids", "ids.txt", ids), untick];
   const tools = h("div", { class: "tools" }, what, buttons);
-  return gridView({ unit: "word", pageSize: 60, load: (...span) => list.words(...span), cards, tools });
+  return gridView({
+    unit: ({ ofCases }) => (ofCases ? "case" : "word"),
+    pageSize: 60,
+    load: (...span) => list.words(...span),
+    cards,
+    tools,
+  });
 }
 
 function about(word, legend) {
-  const sides = sidesOf(word);
-  const texts = legend.sides.map((name, i) => [h("dt", {}, name), h("dd", {}, sideText(sides[i]))]);
+  const sides = sideTexts(word, legend);
+  const texts = legend.sides.map((name, i) => [h("dt", {}, name), h("dd", {}, sides[i])]);
   const cause = legend.causes[word.cause];
   const confidence = word.confidence !== null && h("small", { title: legend.confidence }, decimal(word.confidence));
   const verdict = h("div", { class: "verdict" }, cause.key !== "label" && badge(cause), confidence);
   const where = h("small", { class: "name" }, plainText(word.image), word.level && ` · ${word.level}`);
-  return h("div", { class: "about" }, h("dl", { class: `sides-${texts.length}` }, texts), verdict, where);
+  return h(
+    "div",
+    { class: "about" },
+    h("dl", { class: `sides-${texts.length}` }, texts),
+    verdict,
+    caseNote(word, legend),
+    where,
+  );
 }
