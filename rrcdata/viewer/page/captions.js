@@ -14,6 +14,7 @@ const PADDING = 8;
 
 const GAP = 3;
 const LONGEST = 40; // characters of one text
+const CROWD = 40; // regions in sight
 const MOST_TRIED = 300;
 const ruler = Object.assign(h("canvas").getContext("2d"), { font: FONT });
 
@@ -43,7 +44,13 @@ export function captions(regions, screen, chosen) {
     }
     return null;
   }
-  return inSight.slice(0, MOST_TRIED).map(firstThatFits);
+  // On a page of a book, labels that are larger than their words would be all that one sees.
+  const isWorthALabel = ({ word, cause, box }) =>
+    inSight.length <= CROWD ||
+    word === chosen ||
+    cause.outcome === "error" ||
+    Math.min(box.width, box.height) >= HEIGHT;
+  return inSight.filter(isWorthALabel).slice(0, MOST_TRIED).map(firstThatFits);
 }
 
 /** The fullest first. Where its text finds no room, an error may still get its sign. */

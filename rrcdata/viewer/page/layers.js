@@ -2,6 +2,15 @@
 
 import { h } from "./dom.js";
 
+// Of those that are drawn, the first gets the labels.
+export const LEVELS = ["word", "line", "paragraph", "char"];
+const LEVEL_NAMES = { word: "Words", line: "Lines", paragraph: "Paragraphs", char: "Characters" };
+const WITH_SAMPLE = ["side-0", "side-1", "ignored"];
+
+export function levelOf(word) {
+  return word.level ?? "word";
+}
+
 /** `answers` are those of the drawings, and `onChange` gets the set of hidden layers. */
 export function layerSwitches(answers, hidden, onChange) {
   const layers = layersIn(answers);
@@ -22,7 +31,7 @@ export function layerSwitches(answers, hidden, onChange) {
       onchange: () => toggle(layer),
     });
     boxes.set(layer, box);
-    const sample = layer !== "labels" && layer !== "correct" && h("span", { class: `sample ${layer}` });
+    const sample = WITH_SAMPLE.includes(layer) && h("span", { class: `sample ${layer}` });
     return h("label", {}, box, sample, name);
   });
   return { element: h("div", { class: "layers", role: "group", "aria-label": "Layers" }, switches), toggle };
@@ -37,10 +46,12 @@ function layersIn(answers) {
   if (!drawn.length && !legend.masks) return [];
   const sides = legend.sides.length > 1 ? legend.sides : ["Outlines"];
   const nameOf = (outcome) => drawn.find((cause) => cause.outcome === outcome)?.name;
+  const levels = LEVELS.filter((level) => answers[0].words.some((word) => levelOf(word) === level));
   const layers = [
     ...sides.map((name, side) => [`side-${side}`, name]),
     ["correct", sides.length > 1 && nameOf("correct")],
     ["ignored", nameOf("ignored")],
+    ...levels.map((level) => [level, levels.length > 1 && LEVEL_NAMES[level]]),
     ["labels", "Labels"],
   ];
   return layers.filter(([, name]) => name);

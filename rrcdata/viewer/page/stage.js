@@ -6,9 +6,13 @@ import { fill, h, svg } from "./dom.js";
 import { boundsOf } from "./geometry.js";
 import { followGestures } from "./gestures.js";
 import { placeholder } from "./images.js";
+import { LEVELS, levelOf } from "./layers.js";
 import { outlineClasses } from "./signs.js";
 
 const BLOCKY_FROM = 6; // the magnification from which single pixels are shown as such
+// Among more regions than this, the first corners are marked only once the text is this high on the screen.
+const CROWD = 40;
+const LEGIBLE = 20;
 const URGENCY = { error: 0, correct: 1, ignored: 2 };
 
 /** `onChoose` and `onPoint` get the word under a click and under the pointer, or undefined. */
@@ -18,6 +22,8 @@ export function stage(list, { picture, words, legend }, camera, { onChoose, onPo
   const wordAt = (target) => wordOf.get(target.closest(".outline"));
   // Small ones lie on top, so that each can be clicked.
   const bySize = regions.toSorted((a, b) => b.bounds.width * b.bounds.height - a.bounds.width * a.bounds.height);
+  const middle = bySize[Math.floor(bySize.length / 2)]?.bounds;
+  const usualHeight = middle ? Math.min(middle.width, middle.height) : 0;
   const reason = h("div", { class: "reason" }, picture.trouble && placeholder(picture.trouble));
   const drawing = svg(
     "svg",
@@ -46,6 +52,7 @@ export function stage(list, { picture, words, legend }, camera, { onChoose, onPo
     const { x, y, width, height } = camera.box;
     drawing.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
     drawing.classList.toggle("blocky", seen.scale >= BLOCKY_FROM && regions.length > 0);
+    drawing.classList.toggle("crowded", regions.length > CROWD && seen.scale * usualHeight < LEGIBLE);
     magnification.textContent = `${Math.round(100 * seen.scale)}%`;
     fill(labels, hidden.has("labels") ? [] : captions(captioned(seen), screen, chosen));
   }
@@ -53,17 +60,22 @@ export function stage(list, { picture, words, legend }, camera, { onChoose, onPo
   /** The regions that may get a label, with their places on the screen. */
   function captioned({ scale, left, top }) {
     const urgency = ({ word, cause }) => (word === chosen ? -1 : URGENCY[cause.outcome]);
-    const wanted = regions.filter(({ word, cause }) => {
-      const isDrawn = !hidden.has(`side-${word.side}`) && !hidden.has(cause.outcome);
-      const speaksForItself = word.leading || hidden.has("side-0");
-      return word === chosen || (isDrawn && speaksForItself && word.level !== "char");
-    });
+    const drawn = regions.filter(isDrawn);
+    const level = LEVELS.find((name) => drawn.some(({ word }) => levelOf(word) === name));
+    const speaks = (word) => levelOf(word) === level && (word.leading || hidden.has("side-0"));
+    const wanted = drawn.filter(
+      ({ word, cause }) => word === chosen || speaks(word) || (word.leading && cause.outcome === "error"),
+    );
     return wanted
       .sort((a, b) => urgency(a) - urgency(b))
       .map(({ word, cause, bounds: { x, y, width, height } }) => {
         const box = { x: left + scale * x, y: top + scale * y, width: scale * width, height: scale * height };
         return { word, cause, box };
       });
+  }
+
+  function isDrawn({ word, cause }) {
+    return ![`side-${word.side}`, cause.outcome, levelOf(word)].some((layer) => hidden.has(layer));
   }
 
   function mark(name, word) {
@@ -89,6 +101,7 @@ export function stage(list, { picture, words, legend }, camera, { onChoose, onPo
     hide(layers) {
       hidden = layers;
       element.dataset.hidden = [...layers].join(" ");
+      for (const region of regions) region.element.classList.toggle("off", !isDrawn(region));
       redraw();
     },
   };

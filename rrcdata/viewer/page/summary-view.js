@@ -4,7 +4,7 @@ import { addressOf } from "./address.js";
 import { curve } from "./curve.js";
 import { fill, h, headingRow, notice } from "./dom.js";
 import { sign } from "./signs.js";
-import { plainText } from "./texts.js";
+import { plainText, visible } from "./texts.js";
 import { plural } from "./wording.js";
 
 const KINDS = { figures, table, bars, counted, curve };
@@ -94,6 +94,6 @@ function bars(section, linked) {
 
 function counted({ items }, linked) {
   const item = ({ text, link, detail }) =>
-    h("li", {}, linked(link, plainText(text)), " ", h("small", {}, `×${detail}`));
+    h("li", {}, linked(link, h("bdi", { dir: "ltr" }, visible(text))), " ", h("small", {}, `×${detail}`));
   return h("ul", {}, items.map(item));
 }

@@ -18,8 +18,8 @@ export function plainText(text) {
 
 /** What each side says of a word, in the order of the sides. */
 export function sideTexts(word, legend) {
-  // Where whole texts are compared, no region has a partner to lack.
-  const lacking = legend.causes[word.cause].key === "compared" ? "" : "nothing";
+  // Where masks or whole texts are compared, no region has a partner to lack.
+  const lacking = legend.masks || legend.causes[word.cause].key === "compared" ? "" : "nothing";
   const sides = sidesOf(word).slice(0, legend.sides.length);
   return sides.map((side) => (side.present ? sideText(side, word, legend) : absent(lacking)));
 }
