@@ -26,6 +26,7 @@ def legend(listing: Listing) -> dict[str, Any]:
         "causes": [cause._asdict() for cause in listing.causes],
         "metric": listing.ranking and listing.ranking.metric,
         "masks": listing.masks is not None,
+        "ofCases": listing.of_cases,
         "causeName": listing.cause_name,
         "confidence": listing.confidence_name,
     }
@@ -84,7 +85,7 @@ def word_columns(listing: Listing, rows: Ints) -> Columns:
     links = ranges(listing.partner_offsets[rows], counts)
     partners = listing.pairs[1][links]
     texts = regions.text[rows].tolist()
-    others = _joined(regions.text[partners], offsets, " ")
+    others = _joined(regions.text[partners], offsets, " + ")
     relative = listing.partners[links].tolist()
     marks = (
         _marks(text, other, listing.ignores_case) if count == 1 else None

@@ -2,9 +2,9 @@
 
 import { addressOf } from "./address.js";
 import { curve } from "./curve.js";
-import { fill, h, notice } from "./dom.js";
+import { fill, h, headingRow, notice } from "./dom.js";
 import { sign } from "./signs.js";
-import { plainText } from "./texts.js";
+import { plainText, visible } from "./texts.js";
 import { plural } from "./wording.js";
 
 const KINDS = { figures, table, bars, counted, curve };
@@ -78,12 +78,7 @@ function table({ headings, rows, totals }, linked) {
       detail && h("small", {}, plainText(detail)),
     );
   const row = (cells) => h("tr", {}, cells.map(cell));
-  const head = h(
-    "tr",
-    {},
-    headings.map((heading) => h("th", { scope: "col" }, heading)),
-  );
-  const parts = [h("thead", {}, head), h("tbody", {}, rows.map(row)), h("tfoot", {}, totals.map(row))];
+  const parts = [h("thead", {}, headingRow(headings)), h("tbody", {}, rows.map(row)), h("tfoot", {}, totals.map(row))];
   return h("div", { class: "scrolling" }, h("table", {}, parts));
 }
 
@@ -92,12 +87,13 @@ function bars(section, linked) {
     const bar = h("div", { class: "bar" });
     bar.style.width = length ? `max(2px, ${100 * length}%)` : "0";
     const name = h("th", { scope: "row" }, linked(link, plainText(label)));
-    return h("tr", {}, name, h("td", { class: "track" }, bar), h("td", {}, text));
+    return h("tr", {}, name, h("td", { class: "track" }, h("div", {}, bar)), h("td", {}, text));
   };
   return h("table", {}, h("tbody", {}, section.bars.map(row)));
 }
 
 function counted({ items }, linked) {
-  const item = ({ text, link, detail }) => h("li", {}, linked(link, plainText(text)), " ", h("small", {}, detail));
+  const item = ({ text, link, detail }) =>
+    h("li", {}, linked(link, h("bdi", { dir: "ltr" }, visible(text))), " ", h("small", {}, `×${detail}`));
   return h("ul", {}, items.map(item));
 }
