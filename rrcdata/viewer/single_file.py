@@ -39,7 +39,7 @@ def single_file(viewing: Viewing, limit: int, log: Log) -> str:
     contents = _contents(finder, limit, own)
     log.extend(own.findings)
     overview = replace(viewing, findings=[*viewing.findings, *own.findings]).overview()
-    overview["holds"] = _holdings(entry.finder().listing, finder.listing, len(contents["pixels"]))
+    overview["holds"] = _holdings(entry.finder().listing, finder.listing, limit, len(contents["pixels"]))
     sections = [*entry.summary(), *entry.slow_summary()]
     first = finder.listing.rows.pictures.id[finder.pictures(Query())[:PLAIN_PICTURES]]
     which = "worst" if finder.listing.ranking else "first"
@@ -71,9 +71,10 @@ def _within_limit(finder: Finder, log: Log) -> Finder:
     return Finder(finder.listing.take(np.sort(order[:kept])))
 
 
-def _holdings(whole: Listing, listed: Listing, embedded: int) -> str:
+def _holdings(whole: Listing, listed: Listing, limit: int, embedded: int) -> str:
     total = len(whole.rows.pictures)
     count = len(listed.rows.pictures)
+    found = int(listed.rows.pictures.picture.present.sum())
     which = "worst" if whole.ranking else "first"
     if count < total:
         lists = f"This file lists the {which} {count} of {total} pictures"
@@ -81,9 +82,14 @@ def _holdings(whole: Listing, listed: Listing, embedded: int) -> str:
         lists = f"This file lists all {total} pictures" if total > 1 else f"This file lists {plural(total, 'picture')}"
     if embedded == count:
         return f"{lists}, with the pixels."
-    if embedded == listed.rows.pictures.picture.present.sum():
-        return f"{lists}, and holds the pixels of {embedded or 'none'}: no other picture file was found."
-    return f"{lists}, and holds the pixels of the {which} {embedded}." if embedded else f"{lists}, without pixels."
+    if found <= limit:
+        others = "other picture file" if embedded else "picture file"
+        lack = "was found" if embedded == found else "could be read"
+        return f"{lists}, and holds the pixels of {embedded or 'none'}: no {others} {lack}."
+    if not embedded:
+        return f"{lists}, without pixels."
+    proviso = "" if found == count and embedded == limit else " whose file could be read"
+    return f"{lists}, and holds the pixels of the {which} {embedded}{proviso}."
 
 
 def _contents(finder: Finder, limit: int, log: Log) -> dict[str, Any]:
