@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 
 import rrcdata
 from tests.helpers import archive, box, codes, files, finding, ids, refused, scene, tree
+from tests.viewer.summaries import data_in, words_in
 
 BOTH = ["atoms", "pixels"]
 ROWS = '200 0 0 0 0 8 8 15 39 "i"\n0 0 200 0 0 32 8 47 39 "l"\n\n#0 200 0 0 0 56 8 71 39 " "\n'
@@ -267,8 +268,8 @@ def test_both_protocols_go_into_one_comparison_table_and_report(cli):
     assert cli("evaluate", "gt", "masks", *protocols, "--per-image", "rows.csv", "--report", "page.html").status == 0
     rows = list(csv.DictReader(Path("rows.csv").read_text("utf-8-sig").splitlines()))
     assert [float(row["recall"]) for row in rows] == pytest.approx([1 / 2, 192 / 704])
-    page = Path("page.html").read_text("utf-8")
-    assert [page.count(f'<polygon class="truth {cause}"') for cause in ("ok", "missed", "ignored")] == [1, 1, 1]
-    assert page.count('<image class="found"') == 1
+    report = data_in("page.html")
+    assert words_in(report, "side", "cause") == [(0, "ok"), (0, "missed"), (0, "ignored")]
+    assert list(report["masks"]) == ["0"]
     compared = cli("compare", "gt", "masks", "perfect", *protocols, "--json").json["rows"]
     assert [row["metrics"]["recall"] for row in compared if row["method"] == "perfect"] == [1, 1]

@@ -12,6 +12,7 @@ from rrcdata import Dataset, Sample
 from tests.helpers import codes, finding, refused
 from tests.scoring.cases.case import span
 from tests.scoring.cases.video import film, seen, videos
+from tests.viewer.summaries import pictures_of, report_of, summary_of, titled, words_in
 
 
 def signs(misread, count=12):
@@ -48,12 +49,11 @@ def test_a_cost_is_no_percentage_in_a_table(readers):
     assert {(line["protocol"], line["lower_is_better"]) for line in lines} == {("rctw-e2e", "true"), ("e2e", "false")}
 
 
-def test_the_report_shows_the_costliest_pictures_first(tmp_path):
+def test_the_report_shows_the_costliest_pictures_first():
     found = Dataset(Sample(i, [span(0, 100, text)]) for i, text in enumerate(["open", "x", "oven"]))
-    rrcdata.evaluate(signs((), 3), found, protocol="rctw-e2e", report=tmp_path / "r.html")
-    page = (tmp_path / "r.html").read_text("utf-8")
-    assert page.index("<span>1</span>") < page.index("<span>2</span>") < page.index("<span>0</span>")
-    assert "average_edit_distance, lower is better" in page
+    assert [picture["id"] for picture in pictures_of(signs((), 3), found, "rctw-e2e")] == ["1", "2", "0"]
+    lead = summary_of(signs((), 3), found, "rctw-e2e")[0]["figures"][0]
+    assert (lead["key"], lead["name"]) == ("average_edit_distance", "Average edit distance, lower is better")
 
 
 def test_the_list_of_protocols_says_where_lower_is_better(cli):
@@ -157,18 +157,21 @@ def test_each_video_has_a_row():
     assert score.matches() == [("a/1", 0, 0, True), ("b/1", 0, 0, True)]
 
 
-def test_the_report_of_a_video_shows_switches_and_wrong_tracks(tmp_path):
+def test_the_report_of_a_video_shows_switches_and_wrong_tracks():
     truth = film(*[[seen(1, says="OPEN")]] * 3)
     answers = zip(itertools.count(7), ["OPEN", "OPEN", "<b>"])
     found = film(*([seen(track, says=text)] for track, text in answers))
-    rrcdata.evaluate(truth, found, protocol="video-e2e", report=tmp_path / "r.html")
-    page = (tmp_path / "r.html").read_text("utf-8")
-    assert 'data-causes="switch"' in page and 'data-causes="wrong"' in page and "&lt;b&gt; · track 9" in page
-    assert "All 3 frames" in page and "<th>clip</th>" in page
+    report = report_of(truth, found, "video-e2e")
+    assert words_in(report, "cause", "text", "note")[1::2] == [
+        ("ok", "OPEN", "track 7"),
+        ("switch", "OPEN", "track 8"),
+        ("wrong", "<b>", "track 9"),
+    ]
+    assert report["overview"]["subtitle"].endswith("3 frames")
+    assert titled(report["summary"], "Videos")["rows"][0][0]["text"] == "clip"
 
 
 @pytest.mark.parametrize(("text", "shown"), [("ab", True), ("?!", False)])
-def test_the_report_of_edits_shows_only_false_alarms_that_cost_some(tmp_path, text, shown):
+def test_the_report_of_edits_shows_only_false_alarms_that_cost_some(text, shown):
     found = Dataset([Sample(0, [span(0, 100, "open"), span(200, 300, text)])])
-    rrcdata.evaluate(signs((), 1), found, protocol="rctw-e2e", report=tmp_path / "r.html")
-    assert ('data-causes="false"' in (tmp_path / "r.html").read_text("utf-8")) == shown
+    assert pictures_of(signs((), 1), found, "rctw-e2e")[0]["causes"] == (["false"] if shown else [])

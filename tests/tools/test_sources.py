@@ -9,6 +9,7 @@ import pytest
 import rrcdata
 from rrcdata import Dataset, Region, Sample
 from tests.helpers import box, codes, ids, noise, refused, street
+from tests.viewer.summaries import statistics_of, titled
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -170,6 +171,7 @@ def test_evaluate_slices_by_the_recorded_source_rather_than_by_folder():
     assert [(each.value, each.metrics["recall"]) for each in slices] == [("north", 0.5), ("south", 1)]
 
 
-def test_the_report_lists_the_sources_as_text(sets):
-    rrcdata.info(rrcdata.merge(sets[:2], names=["<i>n", "s"]), report="report.html")
-    assert "<b>&lt;i&gt;n</b> 2" in Path("report.html").read_text("utf-8")
+def test_the_report_lists_the_sources(sets):
+    sections = statistics_of(rrcdata.merge(sets[:2], names=["<i>n", "s"]))
+    first, _ = titled(sections, "Pictures by source")["bars"]
+    assert (first["label"], first["text"]) == ("<i>n", "2")

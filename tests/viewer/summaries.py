@@ -1,41 +1,61 @@
-"""What the Summary view is given, as plain dicts."""
+"""What a single file holds, read without a browser."""
 
-from dataclasses import asdict
+import json
+import re
+import tempfile
+from pathlib import Path
 
 import rrcdata
-from rrcdata.pipeline.dataset import unwrap
-from rrcdata.viewer.judging.pictures import judge_pictures
-from rrcdata.viewer.judging.verdicts import judge
-from rrcdata.viewer.summary.curve import curve_section
-from rrcdata.viewer.summary.scores import score_sections
-from rrcdata.viewer.summary.statistics import statistics_sections
+
+
+def data_in(path):
+    """All that the file's page is given."""
+    (embedded,) = re.findall(r'<script type="application/json" id="data">(.*?)</script>', Path(path).read_text("utf-8"))
+    return json.loads(embedded)
+
+
+def _reported(command, *sources, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "report.html")
+        command(*sources, report=path, **options)
+        return data_in(path)
+
+
+def report_of(truth, found, protocol, **options):
+    return _reported(rrcdata.evaluate, truth, found, protocol=protocol, **options)
 
 
 def summary_of(truth, found, protocol, **options):
     """The sections of a score, with its curve if it has one."""
-    runs = [score._run for score in rrcdata.evaluate(truth, found, protocol=protocol, **options).results]
-    sections = [*score_sections(runs, judge(runs[0])), curve_section(runs[0])]
-    return [asdict(section) for section in sections if section]
+    return report_of(truth, found, protocol, **options)["summary"]
 
 
 def pictures_of(truth, found, protocol):
     """Each picture's id, errors, score and causes, the worst first."""
-    run = rrcdata.evaluate(truth, found, protocol=protocol).results[0]._run
-    judged = judge_pictures(run, judge(run))
-    scores = [score if score == score else None for score in judged.scores.tolist()]
+    table = report_of(truth, found, protocol)["pictures"]
+    columns = table["columns"]
+    numbers = table["numbers"]
+    counts = {key.removeprefix("count-"): values for key, values in numbers.items() if key.startswith("count-")}
     return [
         {
-            "id": run.paired.truth.pictures.id[i],
-            "errors": judged.errors[i],
-            "score": scores[i],
-            "causes": [cause.key for cause, pictures in judged.causes if pictures[i]],
+            "id": columns["id"][i],
+            "errors": columns["errors"][i],
+            "score": numbers["score"][i],
+            "causes": [cause for cause, values in counts.items() if values[i]],
         }
-        for i in judged.worst_first.tolist()
+        for i in sorted(range(table["length"]), key=numbers["rank"].__getitem__)
     ]
 
 
+def words_in(data, *names):
+    """These values of each region, with its cause by its key."""
+    columns = data["words"]["columns"]
+    causes = [data["legend"]["causes"][position]["key"] for position in columns["cause"]]
+    return list(zip(*(causes if name == "cause" else columns[name] for name in names), strict=True))
+
+
 def statistics_of(dataset):
-    return list(map(asdict, statistics_sections([unwrap(dataset)], rrcdata.info(dataset))))
+    return _reported(rrcdata.info, dataset)["summary"]
 
 
 def titled(sections, start):
