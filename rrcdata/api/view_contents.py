@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from rrcdata.api.comparing import findings_of, scored
 from rrcdata.api.measuring import Measure, Predictions, measures_of
 from rrcdata.api.naming import named_methods
@@ -12,13 +14,13 @@ from rrcdata.api.view_reviews import changes_entry, findings_entry, suspects_ent
 from rrcdata.core.findings import Log, RrcdataError, misuse, plural
 from rrcdata.core.labels import Labels
 from rrcdata.core.straightening import refuse_straightened
-from rrcdata.core.tracks import from_video
 from rrcdata.files.locating import find_pictures
 from rrcdata.pipeline.options import ReadOptions, SourceKeywords, one_for_each
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.evaluation import check_something_scored, load_paired
+from rrcdata.scoring.fitting import fitting_protocol
 from rrcdata.scoring.mismatches import Side
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.running import Run
@@ -53,6 +55,8 @@ def viewing_of(request: Request, log: Log) -> Contents:
     if asks_for_score and (request.diff or not request.predictions):
         cause = "--protocol, --min-confidence and --only-predicted are for scoring, and nothing is to be scored"
         raise misuse(cause, "Leave out --diff." if request.diff else "Name the predictions after the truth.")
+    if request.pred_format and not request.predictions:
+        raise misuse("--pred-from is given, and no predictions are", "Name the predictions after the truth.")
     if request.diff:
         return _of_versions(request, log)
     if not request.predictions:
@@ -140,25 +144,14 @@ def _loaded(request: Request, sides: list[Side], log: Log) -> tuple[Measure, lis
         return load_for(request.protocol, log)
     trial = Log()
     _, paired = load_for("words", trial)
-    (measure,) = measures_of(_fitting_protocol(paired), given, has_lexicon=False)
-    if measure.protocol.unit == "video":
+    (measure,) = measures_of(fitting_protocol(paired), given, has_lexicon=False)
+    if measure.protocol.unit == "video" or measure.protocol.sees_all_levels:
         return load_for(measure.protocol.name, log)
     log.extend(trial.findings)
     if measure.protocol.kind == "scene":
         for labels in (paired[0].truth, *(each.found for each in paired)):
             refuse_straightened(labels)
     return measure, paired
-
-
-def _fitting_protocol(paired: list[PairedLabels]) -> str:
-    truth = paired[0].truth
-    if (truth.pictures.kind == "word").all():
-        return "words"
-    sides = [truth, *(each.found for each in paired if len(each.found.regions))]
-    have_texts = all((labels.regions.cared & (labels.regions.text.sizes() > 0)).any() for labels in sides)
-    if all(from_video(labels).any() for labels in sides):
-        return "video-tracking"
-    return "e2e" if have_texts else "iou"
 
 
 def _album_of(run: Run, log: Log) -> Album:
@@ -176,4 +169,5 @@ def _album_of_found(labels: Labels, log: Log) -> Album:
     labels.flag_pictures(
         log, "missing-picture", ~labels.pictures.picture.present, cause=cause, cure=cure, severity="warning"
     )
+    pa.default_memory_pool().release_unused()  # what reading left behind, which the server's threads could not reuse
     return Album(labels)
