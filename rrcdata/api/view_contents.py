@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from rrcdata.api.comparing import findings_of, scored
-from rrcdata.api.measuring import Measure, Predictions, measures_of
+from rrcdata.api.measuring import Measure, Predictions, measures_of, optional_lexicon
 from rrcdata.api.naming import named_methods
 from rrcdata.api.view_reviews import changes_entry, findings_entry, suspects_entry, versions_of
 from rrcdata.core.findings import Log, RrcdataError, misuse, plural
@@ -24,6 +24,7 @@ from rrcdata.scoring.fitting import fitting_protocol
 from rrcdata.scoring.mismatches import Side
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.running import Run
+from rrcdata.tools.lexicon.results import LexiconInput
 from rrcdata.viewer.album import Album
 from rrcdata.viewer.lists.changes import with_pictures_of_either
 from rrcdata.viewer.paths import source_name
@@ -37,8 +38,8 @@ class Request(NamedTuple):
     source: Input
     predictions: Sequence[Any]
     protocol: str | None
-    min_confidence: float | None
-    only_predicted: bool
+    lexicon: LexiconInput | None
+    conditions: Conditions
     diff: bool
     pred_format: str | Sequence[str] | None
     reading: SourceKeywords
@@ -51,9 +52,9 @@ class Contents(NamedTuple):
 
 
 def viewing_of(request: Request, log: Log) -> Contents:
-    asks_for_score = request.protocol or request.min_confidence is not None or request.only_predicted
+    asks_for_score = request.protocol or request.lexicon is not None or request.conditions != _usual(request)
     if asks_for_score and (request.diff or not request.predictions):
-        cause = "--protocol, --min-confidence and --only-predicted are for scoring, and nothing is to be scored"
+        cause = "an option for scoring is given, such as --protocol or --min-confidence, and nothing is to be scored"
         raise misuse(cause, "Leave out --diff." if request.diff else "Name the predictions after the truth.")
     if request.pred_format and not request.predictions:
         raise misuse("--pred-from is given, and no predictions are", "Name the predictions after the truth.")
@@ -63,6 +64,10 @@ def viewing_of(request: Request, log: Log) -> Contents:
         return _of_labels(request, log)
     with _suggesting_diff():
         return _of_methods(request, log)
+
+
+def _usual(request: Request) -> Conditions:
+    return Conditions.of(ReadOptions.of(request.reading), None, "keep", None, False)
 
 
 @contextmanager
@@ -85,9 +90,8 @@ def _of_labels(request: Request, log: Log) -> Contents:
     entries = [entry_of_labels(album), findings_entry(request.source, request.reading)]
     pictures = len(album.labels.pictures)
     subtitle = f"{plural(pictures, 'picture')}, {plural(len(album.labels.regions), 'region')}"
-    return Contents(
-        Viewing(source_name(album.labels), subtitle, entries, log.findings, first_view(album)), pictures, None
-    )
+    viewing = Viewing(source_name(album.labels), subtitle, entries, log.findings, first_view(album))
+    return Contents(viewing, pictures, None)
 
 
 def _of_versions(request: Request, log: Log) -> Contents:
@@ -121,7 +125,7 @@ def _of_methods(request: Request, log: Log) -> Contents:
     entries += [entry_of_labels(album), findings_entry(request.source, request.reading)]
     if first.protocol.kind != "pixels":
         entries.append(suspects_entry(sides, list(sources), request.reading))
-    viewing = Viewing(source_name(album.labels), scored_against(first), entries, log.findings, first_view(album))
+    viewing = Viewing(", ".join(runs), scored_against(first), entries, log.findings, first_view(album))
     return Contents(viewing, len(album.labels.pictures), first.signature)
 
 
@@ -132,19 +136,22 @@ def _key(method: str) -> str:
 def _loaded(request: Request, sides: list[Side], log: Log) -> tuple[Measure, list[PairedLabels]]:
     """Where no protocol is named, the labels must be read before one can be chosen. Most would read them alike."""
     options = ReadOptions.of(request.reading)
-    given = Conditions.of(options, None, "keep", request.min_confidence, request.only_predicted)
+    lexicon = optional_lexicon(request.lexicon, options)
+
+    def measure_of(protocol: str) -> Measure:
+        (measure,) = measures_of(protocol, request.conditions, has_lexicon=lexicon is not None)
+        return measure.under_lexicons([lexicon])[0]
 
     def load_for(protocol: str, log: Log) -> tuple[Measure, list[PairedLabels]]:
-        (measure,) = measures_of(protocol, given, has_lexicon=False)
-        (measure,) = measure.under_lexicons([None]).values()
+        measure = measure_of(protocol)
         own = measure.conditions.applied_to(options)
-        return measure, load_paired(sides, [measure.protocol], own, log, has_lexicon=False).paired
+        return measure, load_paired(sides, [measure.protocol], own, log, has_lexicon=lexicon is not None).paired
 
     if request.protocol:
         return load_for(request.protocol, log)
     trial = Log()
     _, paired = load_for("words", trial)
-    (measure,) = measures_of(fitting_protocol(paired), given, has_lexicon=False)
+    measure = measure_of(fitting_protocol(paired))
     if measure.protocol.unit == "video" or measure.protocol.sees_all_levels:
         return load_for(measure.protocol.name, log)
     log.extend(trial.findings)
@@ -166,8 +173,7 @@ def _album(labels: Labels, log: Log) -> Album:
 def _album_of_found(labels: Labels, log: Log) -> Album:
     cause = "no picture file was found, so its outlines are drawn on a blank frame"
     cure = "Name the folder that holds it with --images."
-    labels.flag_pictures(
-        log, "missing-picture", ~labels.pictures.picture.present, cause=cause, cure=cure, severity="warning"
-    )
+    missing = ~labels.pictures.picture.present
+    labels.flag_pictures(log, "missing-picture", missing, cause=cause, cure=cure, severity="warning")
     pa.default_memory_pool().release_unused()  # what reading left behind, which the server's threads could not reuse
     return Album(labels)

@@ -3,16 +3,18 @@
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Self, Unpack
+from typing import Annotated, Literal, Self, Unpack
 
 from pydantic import Field
 
 from rrcdata.api.comparing import Methods
 from rrcdata.api.view_contents import Request, viewing_of
-from rrcdata.core.boundary import Confidence, public
+from rrcdata.core.boundary import Confidence, Count, public
 from rrcdata.core.findings import NOT_JSON, Log, Result
-from rrcdata.pipeline.options import SourceKeywords
+from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.results import Input
+from rrcdata.scoring.conditions import Conditions
+from rrcdata.tools.lexicon.results import LexiconInput
 from rrcdata.viewer.serving.browser import open_in_browser
 from rrcdata.viewer.serving.listening import Server, listen
 
@@ -51,6 +53,9 @@ def view(
     source: Input,
     *predictions: Methods,
     protocol: str | None = None,
+    lexicon: LexiconInput | None = None,
+    max_distance: Count | None = None,
+    unmatched: Literal["keep", "drop"] = "keep",
     min_confidence: Confidence | None = None,
     only_predicted: bool = False,
     diff: bool = False,
@@ -61,11 +66,12 @@ def view(
 ) -> Viewer:
     """Serve a dataset on this machine alone, open the browser on it, and return at once.
 
-    Methods are given as to `compare`. Without a `protocol`, they are scored by one that fits the labels.
+    Methods are given as to `compare`, and scored as by `evaluate`. Without a `protocol`, one that fits is taken.
     With `diff`, the second source is a later version of the labels, and the viewer lists what changed.
     `port` 0 takes a free one. So does None, if 8765 is busy.
     """
-    request = Request(source, predictions, protocol, min_confidence, only_predicted, diff, pred_format, reading)
+    conditions = Conditions.of(ReadOptions.of(reading), max_distance, unmatched, min_confidence, only_predicted)
+    request = Request(source, predictions, protocol, lexicon, conditions, diff, pred_format, reading)
     listener = listen(port)
     try:
         return _serve(request, listener, browser)

@@ -15,6 +15,7 @@ from rrcdata.core.printable import quoted_unit
 _WIDTH = 120  # of a table, in characters
 _PROTOCOL = "As NAME[:key=value,...]; `rrcdata protocols` lists them. May be repeated."
 Protocols = Annotated[list[str], o.option("--protocol", "PROTOCOL", _PROTOCOL)]
+Lexicon = Annotated[str | None, o.option("--lexicon", "FILE_OR_DIR", "Correct the texts with it first.")]
 CONDITIONS: o.Shared = {
     "min_confidence": Annotated[
         float | None, o.option("--min-confidence", "X", "Leave out the predictions whose confidence is lower.")
@@ -22,10 +23,10 @@ CONDITIONS: o.Shared = {
     "only_predicted": Annotated[
         bool, o.flag("--only-predicted", "Score only the pictures that have a result, even an empty one.")
     ],
+    **o.LEXICON_LIMITS,
 }
 SCORING: o.Shared = {
     **CONDITIONS,
-    **o.LEXICON_LIMITS,
     **o.GT_FROM,
     "pred_format": Annotated[
         str | None, o.option("--pred-from", "FORMAT", "The predictions' format; recognised if left out.")
@@ -120,7 +121,7 @@ def evaluate(
     report_limit: Annotated[
         int, typer.Option(min=0, metavar="N", help="How many of the worst pictures have their pixels in it.")
     ] = 200,
-    lexicon: Annotated[str | None, o.option("--lexicon", "FILE_OR_DIR", "Correct the texts with it first.")] = None,
+    lexicon: Lexicon = None,
     **shared: Any,
 ) -> "rrcdata.Evaluation":
     """Score predictions as the official scripts do."""

@@ -10,7 +10,7 @@ import typer
 import rrcdata
 from rrcdata.cli import options as o
 from rrcdata.cli.comparing import FORMAT_OF_EACH
-from rrcdata.cli.scoring import CONDITIONS
+from rrcdata.cli.scoring import CONDITIONS, Lexicon
 from rrcdata.core.findings import plural
 
 _METHODS = "Predictions to score against it, each as PATH or NAME=PATH."
@@ -36,6 +36,7 @@ def view(
     source: o.Src,
     predictions: Annotated[list[str] | None, o.argument("[PRED...]", _METHODS)] = None,
     protocol: Annotated[str | None, o.option("--protocol", "PROTOCOL", _PROTOCOL)] = None,
+    lexicon: Lexicon = None,
     diff: Annotated[bool, o.flag("--diff", "PRED is a later version of the labels: list what changed.")] = False,
     port: Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help=_PORT)] = None,
     no_browser: Annotated[bool, o.flag("--no-browser", "Only print the address.")] = False,
@@ -43,4 +44,6 @@ def view(
 ) -> "rrcdata.Viewer":
     """Look at a dataset, or at methods' errors, in the browser."""
     methods = predictions or []
-    return rrcdata.view(source, *methods, protocol=protocol, diff=diff, port=port, browser=not no_browser, **shared)
+    return rrcdata.view(
+        source, *methods, protocol=protocol, lexicon=lexicon, diff=diff, port=port, browser=not no_browser, **shared
+    )

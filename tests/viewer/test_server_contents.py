@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 import rrcdata
-from rrcdata import Dataset, Region
+from rrcdata import Dataset, Region, Sample
 from rrcdata.viewer import album
-from tests.helpers import QUAD, box, codes, files, noise, refused, scene, street
+from tests.helpers import QUAD, box, codes, files, noise, picture, refused, scene, street
 from tests.scoring.cases.video import film, seen
 from tests.scoring.every_protocol import SPECS, crops, scenes, sides
 from tests.viewer.serving import served
@@ -96,6 +96,29 @@ def test_conditions_count_as_in_evaluate(options, tmp_path):
     truth, found = sides("e2e", tmp_path, predicted=3)
     with served(truth, found, protocol="e2e", **options) as site:
         assert_scored_as_by_evaluate(site, truth, found, "e2e", **options)
+
+
+@pytest.mark.parametrize("protocol", [None, "e2e"])
+def test_a_lexicon_corrects_the_texts(protocol):
+    found = scene(box(0, 0, 40, 10, "F1RE"), box(45, 0, 85, 10, "EXXIIT"))
+    options = {"lexicon": ["FIRE", "EXIT"], "max_distance": 1}
+    with served(scene(*WORDS), found, protocol=protocol, **options) as site:
+        assert_scored_as_by_evaluate(site, scene(*WORDS), found, "e2e", **options)
+        assert site.words(sort="listed")["other"] == ["FIRE", "EXXIIT"]
+    assert "nothing is to be scored" in refusal_of(scene(*WORDS), **options)
+
+
+def test_the_pictures_that_are_at_hand_can_be_told_from_the_others(tmp_path):
+    dataset = Dataset([Sample("gone", WORDS[:1]), Sample("here", WORDS[1:])])
+    with served(dataset, images=picture(tmp_path / "images/here.jpg").parent) as site:
+        assert (site.pictures(pixels="yes")["id"], site.words(pixels="no")["text"]) == (["here"], ["FIRE"])
+
+
+def test_a_word_is_shown_with_its_match_and_not_with_its_duplicate():
+    found = scene(box(0, 0, 40, 10, "FINE", confidence=0.6), box(0, 0, 15, 10, "F", confidence=0.9))
+    with served(scene(WORDS[0]), found, protocol="e2e") as site:
+        words = site.words()
+    assert (words["text"], words["other"], words["confidence"]) == (["FIRE", "F"], ["FINE", "FIRE"], [0.6, 0.9])
 
 
 def test_labels_without_their_pictures_are_shown_with_a_warning():

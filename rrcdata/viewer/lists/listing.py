@@ -62,7 +62,6 @@ class Listing:
     of_cases: bool = False  # its rows are findings and the like, and a note tells of the case and not of one side
     cause_name: str = "Cause"
     confidence_name: str = "Confidence"
-    by_confidence: bool = False  # the most confident rows come first, and not the errors
     rank: Ints | None = None  # each row's place in an order of the list's own, the likeliest first
     outcome_names: dict[str, str] = field(default_factory=dict)  # where they are not those of a score
     # Where a row may count under more causes than the one that it shows: the rows that count under each key.
@@ -140,7 +139,7 @@ class Listing:
 
     @cached_property
     def confidence(self) -> Floats:
-        """A row's own, or else the highest among its partners'; NaN if there is none."""
+        """Of two sides, the first takes the highest among its partners'. NaN where there is none."""
         stated = self.rows.regions.confidence.to_numpy(np.nan)
         if len(self.sides) == 1:
             return stated
@@ -148,7 +147,7 @@ class Listing:
         own, other = self.pairs
         of_first_side = self.side[own] == 0
         np.fmax.at(confidence, own[of_first_side], stated[other[of_first_side]])
-        return np.where(np.isnan(confidence) & self.by_confidence, stated, confidence)
+        return confidence
 
     def with_cause(self, key: str) -> Mask:
         if self.counted_under:

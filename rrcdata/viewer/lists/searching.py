@@ -10,7 +10,9 @@ from rrcdata.core.arrays import Ints, Mask, marked
 from rrcdata.core.columns import Texts
 from rrcdata.core.labels import Pictures
 from rrcdata.viewer.lists.listing import Listing
-from rrcdata.viewer.lists.tables import Table, pictures_table, words_table
+from rrcdata.viewer.lists.picture_table import picture_table
+from rrcdata.viewer.lists.tables import Table
+from rrcdata.viewer.lists.word_table import word_table
 
 _RUN = 1 << 16
 
@@ -44,11 +46,11 @@ class Finder:
 
     @cached_property
     def pictures_table(self) -> Table:
-        return pictures_table(self.listing)
+        return picture_table(self.listing)
 
     @cached_property
     def words_table(self) -> Table:
-        return words_table(self.listing)
+        return word_table(self.listing)
 
     def pictures(self, query: Query) -> Ints:
         keep = _filtered(self.pictures_table, query)

@@ -46,9 +46,7 @@ def _listing(album: Album, ranking: Ranking) -> Listing:
     proposed = album.labels.with_other_regions(regions, proposals.picture)
     sides = [labels, Side("Proposed", proposed, kinds, notes.replaced(has_label, None), np.full(len(rank), -1))]
     pairs = (np.arange(len(paired)), paired)
-    listing = Listing.of(
-        album, _CAUSES, sides, pairs, of_cases=True, cause_name="Kind", confidence_name="Score", by_confidence=True
-    )
+    listing = Listing.of(album, _CAUSES, sides, pairs, of_cases=True, cause_name="Kind", confidence_name="Score")
 
     of_rows = np.empty(len(listing.side), np.int64)
     of_rows[listing.side == 0] = rank[paired]

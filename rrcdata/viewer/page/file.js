@@ -22,6 +22,7 @@ async function unpacked(words) {
 
 /** A filter for the rows whose pixels are in the file, if only some are. */
 function addPixelsFacet(table, pictureOf, pixels) {
+  table.layout.facets = table.layout.facets.filter(({ key }) => key !== "pixels"); // the server's is about files
   const codes = Array.from({ length: table.length }, (_, row) => (pictureOf(row) in pixels ? 0 : 1));
   if (!codes.includes(0) || !codes.includes(1)) return;
   const choices = [
