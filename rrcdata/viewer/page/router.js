@@ -88,7 +88,7 @@ export function router(source, main, bar) {
   function settle(before) {
     const spot = before?.name === current.name ? undefined : spots.get(current.address);
     const link = [...main.querySelectorAll("a[href]")].find((each) => each.getAttribute("href") === spot?.link);
-    const hasLostFocus = before && document.activeElement === document.body;
+    const hasLostFocus = before && [document.body, main].includes(document.activeElement);
     if (hasLostFocus) (link ?? main).focus({ preventScroll: true });
     scrollTo(0, spot?.top ?? 0);
   }
