@@ -87,7 +87,7 @@ export function pictureView({ entries, entry, lastGrid }) {
     }
     const answers = parts.map((part) => part.answer);
     const camera = new Camera(answers[0].picture);
-    const panes = parts.map((part, i) => pane(part, camera, (chosen) => note({ [CHOSEN[i]]: chosen })));
+    const panes = parts.map((part, i) => pane(part, camera, (chosen) => noteChoice(CHOSEN[i], chosen, camera)));
     const hidden = new Set(params.hide?.split(","));
     const hide = () => {
       for (const each of panes) each.hide(hidden);
@@ -119,9 +119,7 @@ export function pictureView({ entries, entry, lastGrid }) {
     let timer = null;
     function write() {
       const { view, params } = readAddress();
-      if (view !== "picture" || params.id !== id || shown?.camera !== camera) return;
-      // Without a zoom, an address with a chosen word would open on that word.
-      note({ zoom: camera.spelled() || (CHOSEN.some((name) => params[name]) ? "all" : "") });
+      if (view === "picture" && params.id === id && shown?.camera === camera) note({ zoom: zoomOf(camera, params) });
     }
     camera.onMove(() => {
       clearTimeout(timer);
@@ -148,4 +146,14 @@ export function pictureView({ entries, entry, lastGrid }) {
     l: () => shown?.layers.toggle("labels"),
   };
   return { element, prepare, keys };
+}
+
+function noteChoice(name, place, camera) {
+  const choice = { [name]: place?.toString() };
+  note({ ...choice, zoom: zoomOf(camera, { ...readAddress().params, ...choice }) });
+}
+
+/** Without a zoom, an address with a chosen word would open on that word. */
+function zoomOf(camera, params) {
+  return camera.spelled() || (CHOSEN.some((name) => params[name]) ? "all" : "");
 }
