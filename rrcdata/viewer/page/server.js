@@ -5,7 +5,7 @@ import { records } from "./records.js";
 let viewer = null;
 
 async function get(path, params = {}) {
-  const response = await fetch(`${path}?${new URLSearchParams(params)}`).catch(() => {
+  const response = await fetch(`${path}?${new URLSearchParams(withPlainBounds(params))}`).catch(() => {
     throw new Error("The viewer has stopped. Start it again with rrcdata view, and reload this page.");
   });
   // Another viewer on the same port has other pictures under the same numbers.
@@ -13,6 +13,12 @@ async function get(path, params = {}) {
   if (viewer !== response.headers.get("X-Viewer")) location.reload();
   if (!response.ok) throw new Error(await response.text());
   return response;
+}
+
+/** A field for numbers also takes ".5" and "007", and the server does not. */
+function withPlainBounds(params) {
+  const bounds = ["least", "most"].filter((name) => params[name]).map((name) => [name, Number(params[name])]);
+  return { ...params, ...Object.fromEntries(bounds) };
 }
 
 async function getJson(path, params) {
