@@ -4,6 +4,11 @@ export function folded(text) {
   return (text ?? "").normalize("NFKC").toLowerCase().replaceAll("ς", "σ");
 }
 
+/** Unlike `trim`, it keeps a byte order mark, which someone may be looking for. */
+export function trimmed(text) {
+  return (text ?? "").replace(/^\p{White_Space}+|\p{White_Space}+$/gu, "");
+}
+
 /** The positions of a table's rows that pass `test` and the query's filters, in the query's order. */
 export function choose(table, query, test) {
   const tests = [...facetTests(table, query), ...boundTests(table, query), test];

@@ -1,6 +1,6 @@
 // The data of a single file. It answers as `server.js` does.
 
-import { choose, folded } from "./choosing.js";
+import { choose, folded, trimmed } from "./choosing.js";
 import { uprightCrop } from "./crops.js";
 import { recordAt } from "./records.js";
 
@@ -126,7 +126,7 @@ class EmbeddedList {
 
   /** Tests of a picture's name and of a word's text. Without a search, all pass. */
   #search(query) {
-    const wanted = folded(query.search?.trim());
+    const wanted = folded(trimmed(query.search));
     if (!wanted) return { name: () => true, word: () => true };
     const { id, file } = this.#data.pictures.columns;
     this.#folded ??= [id, file, this.#words.columns.text].map((texts) => (texts ?? []).map(folded));
