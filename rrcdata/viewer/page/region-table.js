@@ -22,7 +22,11 @@ export function regionTable({ words, legend }, { onChoose, onPoint }) {
   let chosen;
 
   function listeners(word) {
-    return { onclick: () => onChoose(word), onpointerenter: () => onPoint(word), onpointerleave: () => onPoint() };
+    function onclick() {
+      rows.get(word).querySelector("button").focus({ preventScroll: true }); // so that the arrow keys go on from here
+      onChoose(word);
+    }
+    return { onclick, onpointerenter: () => onPoint(word), onpointerleave: () => onPoint() };
   }
 
   function rowOf(word) {
