@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of
+from rrcdata.core.spreadsheets import from_inert
 from rrcdata.files.source import Source, StrPath, split_lines
 from rrcdata.formats.parsing.csv_files import Header, csv_rows, find_header, report_titles
 from rrcdata.formats.parsing.preview import FilePreview
@@ -79,8 +80,14 @@ def _column(file: FilePreview, header: Header, bases: set[str], log: Log) -> lis
     # A bare `id` beside a column of names is more likely a row number.
     named.sort(key=lambda i: header.names[i].lower() == "id")
     best = max(named, key=lambda i: sum(_has_id(cells[i : i + 1], bases) for _, cells in rows))
-    cells = ((number, "".join(cells[best : best + 1]).strip().strip(_AROUND)) for number, cells in rows)
+    cells = ((number, _bare("".join(cells[best : best + 1]).strip(), bases)) for number, cells in rows)
     return [(number, cell) for number, cell in cells if cell]
+
+
+def _bare(cell: str, bases: set[str]) -> str:
+    """Without the quotes and brackets round it, unless they are part of a name, as in `image[1]`."""
+    name = from_inert(cell)
+    return name if base_name(name) in bases else cell.strip(_AROUND)
 
 
 def _as_typed(name: str, bases: set[str], place: Place) -> str:
@@ -97,7 +104,7 @@ def _as_typed(name: str, bases: set[str], place: Place) -> str:
 def _lines(file: FilePreview, known: set[str], bases: set[str]) -> list[tuple[int, str]]:
     rows = {}
     for number, line in enumerate(map(str.strip, file.source.lines(file.name)), 1):
-        bare = line.strip(_AROUND + ",;\t|")
+        bare = line if line in known else line.strip(_AROUND + ",;\t|")
         if bare and not _NO_ENTRY.match(line):
             is_number = _ROUNDED.fullmatch(bare) or (line[0] == '"' and _WHOLE_NUMBER.match(bare))
             is_one_cell = is_number or as_id(bare, known) in known

@@ -11,6 +11,7 @@ from tests.helpers import QUAD, box, codes, files, ids, refused, street, texts
 pytestmark = pytest.mark.usefixtures("here")
 
 NAMED = Dataset(Sample(name) for name in ("img_1", "img_2", "img_3", "a, b"))
+BRACKETED = Dataset(Sample(name) for name in ("image[1]", "=x", "x"))
 NUMBERED = Dataset(Sample(name) for name in ("0", "1", "007", "234", "1234"))
 
 
@@ -23,6 +24,8 @@ NUMBERED = Dataset(Sample(name) for name in ("0", "1", "007", "234", "1234"))
         (NAMED, "Blurred pictures 2031\n\nBild\nimg_1\nimg_3\n", ["img_1", "img_3"]),
         (NAMED, '"a, b.jpg",dark\n"C:\\set\\img_3.JPG",wet\n', ["img_3", "a, b"]),
         (Dataset([Sample("caf\u00e9"), Sample("bar")]), "cafe\u0301.jpg\n", ["caf\u00e9"]),
+        (BRACKETED, "image[1]\n=x\n", ["image[1]", "=x"]),
+        (BRACKETED, "image,text\nimage[1],a\n'=x,b\n", ["image[1]", "=x"]),
         (NUMBERED, ",image_id\n0,7\n1,234\n", ["007", "234"]),
         (NUMBERED, '7.0\n"1,234"\n', ["007", "1234"]),
         (NUMBERED, '="007"\n\'234\n', ["007", "234"]),
