@@ -15,7 +15,7 @@ def test_a_database_of_crops_opens_on_its_words(tab, publish, tmp_path, form):
     pytest.importorskip("lmdb")
     rrcdata.crop(TRUTH, tmp_path / "crops", to_format="lmdb", style="upright", images=draw_streets(tmp_path / "images"))
     tab.open(publish(form, tmp_path / "crops"))
-    assert (tab.view, tab.words) == ("words", ["出口", "OPEN", "BAKERY", "exit", "Café", "Straße"])
+    assert (tab.view, tab.words) == ("words", ["Café", "Straße", "OPEN", "BAKERY", "exit", "出口"])
     eventually(lambda: [width > 0 for width in tab.image_widths], [True] * 6)
 
 
