@@ -26,9 +26,14 @@ export function goInPlace(address) {
   location.replace(address);
 }
 
-/** Notes a change that the view already shows. */
-export function note(changes) {
-  history.replaceState(null, "", addressWith(changes));
+/** A function that notes changes which the view already shows. Once the address has moved on, it does nothing. */
+export function noteTaker() {
+  let own = location.hash;
+  return (changes) => {
+    if (location.hash !== own) return;
+    history.replaceState(null, "", addressWith(changes));
+    own = location.hash;
+  };
 }
 
 export function without(params, names) {

@@ -1,6 +1,6 @@
 // What the grids of pictures and of words share: filters, a count, pages, and downloads.
 
-import { addressWith, go, goInPlace, readAddress, without } from "./address.js";
+import { addressWith, go, goInPlace, without } from "./address.js";
 import { fill, h, notice } from "./dom.js";
 import { filterBar } from "./filters.js";
 import { number, plural } from "./wording.js";
@@ -39,7 +39,7 @@ export function gridView({ unit, pageSize, load, cards, tools }) {
       filters = filterBar(answer.layout);
       fill(top, filters.element);
     }
-    filters.follow(readAddress().params); // typing may have changed it since the answer was asked for
+    filters.follow(params);
     count.textContent = plural(answer.total, unit(answer.legend));
     for (const each of pagers) each.follow(page, pages);
     fill(body, answer.total ? cards(answer, params) : emptiness(unit(answer.legend), params));

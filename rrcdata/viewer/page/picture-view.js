@@ -1,6 +1,6 @@
 // One picture, in one list or in two side by side.
 
-import { addressOf, addressWith, go, note, readAddress, without } from "./address.js";
+import { addressOf, addressWith, go, noteTaker, readAddress, without } from "./address.js";
 import { Camera } from "./camera.js";
 import { dropDown, fill, h, notice } from "./dom.js";
 import { pointAt } from "./grid.js";
@@ -87,7 +87,9 @@ export function pictureView({ entries, entry, lastGrid }) {
     }
     const answers = parts.map((part) => part.answer);
     const camera = new Camera(answers[0].picture);
-    const panes = parts.map((part, i) => pane(part, camera, (chosen) => noteChoice(CHOSEN[i], chosen, camera)));
+    const note = noteTaker();
+    const onChoose = (i) => (place) => noteChoice({ [CHOSEN[i]]: place?.toString() }, camera, note);
+    const panes = parts.map((part, i) => pane(part, camera, onChoose(i)));
     const hidden = new Set(params.hide?.split(","));
     const hide = () => {
       for (const each of panes) each.hide(hidden);
@@ -112,19 +114,7 @@ export function pictureView({ entries, entry, lastGrid }) {
     const isZoomed = camera.showSpelled(params.zoom);
     for (const [i, each] of panes.entries()) each.restore(params[CHOSEN[i]], !isZoomed && params.zoom !== "all");
     shown = { camera, panes, layers };
-    noteMoves(camera, params.id);
-  }
-
-  function noteMoves(camera, id) {
-    let timer = null;
-    function write() {
-      const { view, params } = readAddress();
-      if (view === "picture" && params.id === id && shown?.camera === camera) note({ zoom: zoomOf(camera, params) });
-    }
-    camera.onMove(() => {
-      clearTimeout(timer);
-      timer = setTimeout(write, NOTING_PAUSE);
-    });
+    noteMoves(camera, note);
   }
 
   const keys = {
@@ -148,8 +138,15 @@ export function pictureView({ entries, entry, lastGrid }) {
   return { element, prepare, keys };
 }
 
-function noteChoice(name, place, camera) {
-  const choice = { [name]: place?.toString() };
+function noteMoves(camera, note) {
+  let timer = null;
+  camera.onMove(() => {
+    clearTimeout(timer);
+    timer = setTimeout(() => note({ zoom: zoomOf(camera, readAddress().params) }), NOTING_PAUSE);
+  });
+}
+
+function noteChoice(choice, camera, note) {
   note({ ...choice, zoom: zoomOf(camera, { ...readAddress().params, ...choice }) });
 }
 

@@ -26,14 +26,19 @@ export function router(source, main, bar) {
   let lastGrid = null;
   let turn = 0;
 
+  /** An address that names no view becomes that of the first. */
+  function knownAddress() {
+    const { view } = readAddress();
+    const isKnown = entries.length ? VIEWS.has(view) : view === "summary";
+    if (!isKnown) history.replaceState(null, "", addressOf(overview.start, {}));
+    return readAddress();
+  }
+
   async function follow() {
-    const { view: name, params } = readAddress();
-    if (!VIEWS.has(name) || (!entries.length && name !== "summary")) {
-      history.replaceState(null, "", addressOf(overview.start, {}));
-      return follow();
-    }
+    const { view: name, params } = knownAddress();
     const entry = entries.find((each) => each.key === params.list) ?? entries[0];
     const own = ++turn;
+    const address = location.hash;
     const isSame = current?.name === name && current.entry === entry;
     const view = isSame ? current.view : create(name, entry);
     rememberSpot();
@@ -42,7 +47,9 @@ export function router(source, main, bar) {
     const timer = setTimeout(() => own === turn && main.setAttribute("aria-busy", "true"), PATIENCE);
     const draw = await prepared(view, params, entry);
     clearTimeout(timer);
-    if (own === turn) show({ name, entry, view, params, address: location.hash }, draw);
+    if (own !== turn) return;
+    if (location.hash !== address) return follow(); // it changes a moment before its event comes
+    show({ name, entry, view, params, address }, draw);
   }
 
   function create(name, entry) {

@@ -79,6 +79,18 @@ def test_a_late_answer_does_not_replace_a_newer_view(tab, streets):
     assert (tab.view, tab.count(".card, main[aria-busy]")) == ("summary", 0)
 
 
+def test_keys_on_a_picture_that_is_being_left_do_not_reach_the_next_address(tab, streets):
+    tab.open(streets["server"], "picture", id="shops")
+    held = []
+    tab.page.route("**/picture?*", lambda route: held.append(route))
+    for key in "njl":
+        tab.page.keyboard.press(key)
+    eventually(lambda: (tab.view, len(held)), (None, 1))
+    held[0].continue_()
+    tab.settle()
+    assert (tab.texts(".picture-view h2, .chosen"), tab.params) == (["img_10"], {"id": "img_10"})
+
+
 def test_an_odd_address_gives_a_view_or_says_what_is_wrong(tab, streets, form):
     tab.open(streets[form], "picture", id="nobody")
     assert tab.texts("main .notice") == ["No picture has this name."]
