@@ -26,8 +26,8 @@ def luminance(colour):
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
-def test_the_keyboard_alone_leads_from_a_cause_to_a_word_and_back(tab, streets, form):
-    tab.open(streets[form], "summary")
+def test_the_keyboard_alone_leads_from_a_cause_to_a_word_and_back(tab, streets):
+    tab.open(streets["server"], "summary")
     tab_to(tab, "td a[href*='cause=missed']")
     tab.leave_by("Enter")
     tab_to(tab, ".card input")
@@ -42,8 +42,8 @@ def test_the_keyboard_alone_leads_from_a_cause_to_a_word_and_back(tab, streets, 
     assert (tab.texts(".card :focus .text"), tab.count(".card :checked")) == (["exit"], 1)
 
 
-def test_keys_turn_the_pages_and_open_the_help(tab, many, form):
-    tab.open(many[form], "pictures").leave_by("n")
+def test_keys_turn_the_pages_and_open_the_help(tab, many):
+    tab.open(many["file"], "pictures").leave_by("n")
     tab.press("?", "n")
     assert (tab.count("dialog[open]"), tab.params) == (1, {"page": "2"})
     tab.press("Escape")

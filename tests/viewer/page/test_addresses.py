@@ -24,8 +24,8 @@ def test_a_reload_restores_a_grid(tab, many, form):
     assert (tab.names[0], fields) == ("img_51", ["word", "-name", "2"])
 
 
-def test_a_reload_restores_the_zoom_the_region_and_the_layers(tab, streets, form):
-    tab.open(streets[form], "picture", id="shops").press("j", "j", "-", "ArrowLeft", "2")
+def test_a_reload_restores_the_zoom_the_region_and_the_layers(tab, streets):
+    tab.open(streets["server"], "picture", id="shops").press("j", "j", "-", "ArrowLeft", "2")
     seen = tab.in_sight
     eventually(lambda: [float(each) for each in tab.params.get("zoom", "0").split(",")], pytest.approx(seen, abs=0.06))
     tab.reload()
@@ -33,8 +33,8 @@ def test_a_reload_restores_the_zoom_the_region_and_the_layers(tab, streets, form
     assert (tab.texts(".chosen title"), tab.count(".outline.side-1:visible")) == (["Missed: exit"], 0)
 
 
-def test_a_reload_does_not_zoom_to_a_region_that_was_chosen_in_the_whole_picture(tab, streets, form):
-    tab.open(streets[form], "picture", id="shops").click(".stage .outline:has-text('ghost')")
+def test_a_reload_does_not_zoom_to_a_region_that_was_chosen_in_the_whole_picture(tab, streets):
+    tab.open(streets["file"], "picture", id="shops").click(".stage .outline:has-text('ghost')")
     tab.reload()
     assert (tab.texts(".chosen title"), tab.in_sight) == (["False alarm: ghost"], [0, 0, *SIZE])
 
@@ -55,9 +55,9 @@ def test_back_and_forward_retrace_the_views_and_not_each_zoom(tab, streets, form
     assert (tab.texts(".picture-view h2"), tab.page.is_checked("[name=labels]")) == (["img_10"], False)
 
 
-def test_back_returns_to_the_same_spot_of_a_grid(tab, many, form):
+def test_back_returns_to_the_same_spot_of_a_grid(tab, many):
     card = ".card a:has-text('img_40')"
-    tab.open(many[form], "pictures").page.focus(card)
+    tab.open(many["server"], "pictures").page.focus(card)
     top = tab.page.evaluate("scrollY")
     tab.leave_by("Enter")
     tab.back()

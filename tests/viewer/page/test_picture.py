@@ -21,8 +21,9 @@ SIZE_OF_PIXELS = """async (element) => {
 
 
 @pytest.fixture
-def shops(tab, streets, form):
-    return tab.open(streets[form], "picture", id="shops")
+def shops(tab, streets):
+    """Once a picture is drawn, its form plays no part."""
+    return tab.open(streets["file"], "picture", id="shops")
 
 
 def centre(tab, selector):
@@ -40,7 +41,8 @@ def overlap(a, b):
     return a["left"] < b["right"] and b["left"] < a["right"] and a["top"] < b["bottom"] and b["top"] < a["bottom"]
 
 
-def test_it_opens_whole_with_every_pixel_and_the_errors_first(shops):
+def test_it_opens_whole_with_every_pixel_and_the_errors_first(tab, streets, form):
+    shops = tab.open(streets[form], "picture", id="shops")
     assert shops.in_sight == WHOLE
     assert shops.page.eval_on_selector(".stage .pixels", SIZE_OF_PIXELS) == list(SIZE)
     assert shops.rows(".regions tbody tr") == [

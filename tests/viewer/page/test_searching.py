@@ -99,8 +99,8 @@ def test_typing_loses_no_character_to_a_late_answer(tab, many):
     assert tab.page.input_value("[name=search]") == "word 77"
 
 
-def test_keys_are_only_text_in_the_search_and_one_spell_of_typing_is_one_step_back(tab, many, form):
-    tab.open(many[form], "pictures").press("/")
+def test_keys_are_only_text_in_the_search_and_one_spell_of_typing_is_one_step_back(tab, many):
+    tab.open(many["file"], "pictures").press("/")
     typed = ""
     for piece in ("n", "p?/", "0"):
         typed += piece

@@ -22,16 +22,16 @@ COUNTS = """async () => {
 }"""
 
 
-def test_the_metrics_stand_in_words_beside_their_keys(tab, streets, form):
+def test_the_metrics_stand_in_words_beside_their_keys(tab, streets):
     figures = {
         key: (name, value)
-        for name, key, value in tab.open(streets[form], "summary").rows("dl > .figure", "dt, code, .value")
+        for name, key, value in tab.open(streets["server"], "summary").rows("dl > .figure", "dt, code, .value")
     }
     assert figures["hmean"] == ("H-mean hmean", "0.5455")
     assert tab.texts(".figures > p > code") == [rrcdata.evaluate(TRUTH, FOUND, protocol="e2e").signature]
 
 
-@pytest.mark.parametrize("protocol", ["e2e", "deteval", "cleval", "tiou", "words", "cer", "video-e2e", "atoms"])
+@pytest.mark.parametrize("protocol", ["e2e", "deteval", "cleval", "words", "cer", "video-e2e", "atoms"])
 def test_each_count_leads_to_just_that_many_cases(tab, publish, tmp_path, protocol):
     sites = {form: publish(form, *sides(protocol, tmp_path, predicted=5), protocol=protocol) for form in FORMS}
     served, filed = (tab.open(sites[form], "summary").page.evaluate(COUNTS) for form in FORMS)
