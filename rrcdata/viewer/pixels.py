@@ -43,11 +43,11 @@ def whole_picture(album: Album, index: int, decode: Decode) -> Encoded:
         is_plain = file.mode == image.mode and orientation_of(file) == 1
     if is_jpeg and is_plain:
         return Encoded(album.content(index), "image/jpeg")
-    return as_jpeg(image, 95) if is_jpeg else as_png(image)
+    return _as_jpeg(image, 95) if is_jpeg else as_png(image)
 
 
 def thumbnail(album: Album, index: int) -> Encoded:
-    return as_jpeg(album.pixels(index, THUMBNAIL_SIDE), 85)
+    return _as_jpeg(album.pixels(index, THUMBNAIL_SIDE), 85)
 
 
 def crop(album: Album, index: int, outline: Shapes, decode: Decode, *, trust_start: bool) -> Encoded:
@@ -76,12 +76,19 @@ def _reduced(image: Image.Image, outline: Shapes) -> tuple[Image.Image, Shapes]:
     return (image.reduce(factor), outline.moved(outline.xy / factor)) if factor > 1 else (image, outline)
 
 
-def as_jpeg(image: Image.Image, quality: int) -> Encoded:
+def _as_jpeg(image: Image.Image, quality: int) -> Encoded:
     if max(image.size) > _JPEG_SIDE:
         return as_png(image)
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=quality)
     return Encoded(buffer.getvalue(), "image/jpeg")
+
+
+def as_webp(image: Image.Image, quality: int) -> Encoded:
+    """Slower to make than a JPEG and two fifths smaller, which lets a report go by mail."""
+    buffer = io.BytesIO()
+    image.save(buffer, "WEBP", quality=quality, method=2)
+    return Encoded(buffer.getvalue(), "image/webp")
 
 
 def as_png(image: Image.Image) -> Encoded:

@@ -21,12 +21,12 @@ from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.searching import Finder, Query
 from rrcdata.viewer.lists.tables import Table
 from rrcdata.viewer.markup import data_address, page
-from rrcdata.viewer.pixels import as_jpeg, as_png
+from rrcdata.viewer.pixels import as_png, as_webp
 from rrcdata.viewer.summary.sections import Figures, Section
 from rrcdata.viewer.viewing import Viewing
 
 EMBEDDED_SIDE = 2400  # a larger picture is shrunk to this
-QUALITY = 70
+QUALITY = 65
 PACKED_FROM = 2 * limits.MIB  # of words, from which they are compressed
 PLAIN_PICTURES = 20  # that are named to a reader without scripts
 
@@ -176,4 +176,4 @@ def _embedded(album: Album, lossless: bool, picture: int) -> str | NoPixels:
     except NoPixels as reason:
         return reason
     is_small = image.width * image.height < 100_000  # such as a crop, whose few pixels all count
-    return data_address(*as_png(image) if lossless else as_jpeg(image, 90 if is_small else QUALITY))
+    return data_address(*as_png(image) if lossless else as_webp(image, 90 if is_small else QUALITY))

@@ -70,15 +70,15 @@ def test_pictures(site, query, ids):
 @pytest.mark.parametrize(
     ("query", "texts"),
     [
-        ({}, "Café ΟΔΟΣ ＥＸＩＴ 50% 出口 Bahnhofstrasse ###"),
+        ({}, "ΟΔΟΣ ＥＸＩＴ 50% Café 出口 Bahnhofstrasse ###"),
         ({"sort": "listed"}, "Café 出口 ### ΟΔΟΣ ＥＸＩＴ 50% Bahnhofstrasse"),
         ({"sort": "-confidence"}, "出口 Bahnhofstrasse Café 50% ### ΟΔΟΣ ＥＸＩＴ"),
         ({"sort": "confidence"}, "50% Café Bahnhofstrasse 出口 ### ΟΔΟΣ ＥＸＩＴ"),
         ({"outcome": "correct"}, "出口 Bahnhofstrasse"),
         ({"outcome": "ignored"}, "###"),
         ({"cause": "missed"}, "ΟΔΟΣ ＥＸＩＴ"),
-        ({"side": "predicted"}, "Cafe 50% 出口 bahnhofstrasse"),
-        ({"side": "truth", "outcome": "error"}, "Café ΟΔΟΣ ＥＸＩＴ"),
+        ({"side": "predicted"}, "50% Cafe 出口 bahnhofstrasse"),
+        ({"side": "truth", "outcome": "error"}, "ΟΔΟΣ ＥＸＩＴ Café"),
         ({"height": "0-11"}, "ΟΔΟΣ"),
         ({"height": "48-95"}, "出口"),
         ({"length": "12-25"}, "Bahnhofstrasse"),

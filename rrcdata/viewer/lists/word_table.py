@@ -19,7 +19,7 @@ _SIDES = ("truth", "predicted")
 
 def word_table(listing: Listing) -> Table:
     length = len(listing.side)
-    numbers: dict[str, Numbers] = {"listed": partial(np.arange, length), "outcome": partial(_outcomes, listing)}
+    numbers: dict[str, Numbers] = {"listed": partial(np.arange, length), "outcome": partial(_urgency, listing)}
     numbers |= {f"count-{key}": partial(mask.astype, np.int8) for key, mask in listing.counted_under.items()}
     sorts = {}
     bounded = None
@@ -61,6 +61,16 @@ def _outcome_names(listing: Listing) -> dict[str, str]:
 def _outcomes(listing: Listing) -> Ints:
     order = list(_outcome_names(listing) or _OUTCOMES)
     return np.array([order.index(cause.outcome) for cause in listing.causes], np.int64)[listing.cause]
+
+
+def _urgency(listing: Listing) -> Ints:
+    """Of one outcome, the words of the worst pictures come first. A report holds the pixels of just those."""
+    outcomes = _outcomes(listing)
+    if listing.ranking is None:
+        return outcomes
+    rank = listing.ranking.rank
+    urgency: Ints = outcomes * (rank.max(initial=0) + 1) + rank[listing.rows.owner]
+    return urgency
 
 
 def _property(key: str, rows: Labels) -> Texts:

@@ -28,10 +28,10 @@ WORDS = [
     ("sort", "listed", ["出口", "OPEN", "BAKERY", "exit", "###", "ghost", "Café", "Straße"]),
     ("sort", "-confidence", ["OPEN", "出口", "Café", "BAKERY", "ghost", "exit", "###", "Straße"]),
     ("sort", "confidence", ["ghost", "BAKERY", "Café", "出口", "OPEN", "exit", "###", "Straße"]),
-    ("outcome", "correct", ["出口", "OPEN", "Café"]),
+    ("outcome", "correct", ["OPEN", "Café", "出口"]),
     ("outcome", "ignored", ["###"]),
     ("cause", "missed", ["exit", "Straße"]),
-    ("side", "predicted", ["BAKERY", "ghost", "出口", "OPEN", "Café"]),
+    ("side", "predicted", ["BAKERY", "ghost", "OPEN", "Café", "出口"]),
     ("height", "16-23", ["Straße", "Café"]),
     ("script", "Chinese", ["出口"]),
     ("split", "val", ["出口"]),
@@ -76,7 +76,7 @@ def test_filters_add_up_and_clear_together(tab, streets, form):
     tab.open(streets[form], "words")
     tab.enter("least", ".6")
     tab.enter("most", "0.8")
-    assert tab.words == ["BAKERY", "出口", "Café"]
+    assert tab.words == ["BAKERY", "Café", "出口"]
     tab.choose("length", "2")
     assert tab.words == ["出口"]
     tab.choose("outcome", "error")
