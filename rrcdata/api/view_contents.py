@@ -28,9 +28,8 @@ from rrcdata.tools.lexicon.results import LexiconInput
 from rrcdata.viewer.album import Album
 from rrcdata.viewer.lists.changes import with_pictures_of_either
 from rrcdata.viewer.paths import source_name
-from rrcdata.viewer.viewing import Viewing, entry_of_labels, entry_of_runs, first_view, scored_against
+from rrcdata.viewer.viewing import Viewing, entries_of_methods, entry_of_labels, first_view, scored_against
 
-_OWN_KEYS = ("labels", "findings", "suspects")
 _OF_OTHER_PICTURES = ("unknown-picture", "size-mismatch", "wrong-numbers")
 
 
@@ -121,16 +120,12 @@ def _of_methods(request: Request, log: Log) -> Contents:
     check_something_scored(first, request.source, log)
 
     album = _album_of(first, log)
-    entries = [entry_of_runs(_key(name), name, album, [run]) for name, run in runs.items()]
+    entries = entries_of_methods(album, runs)
     entries += [entry_of_labels(album), findings_entry(request.source, request.reading)]
     if first.protocol.kind != "pixels":
         entries.append(suspects_entry(sides, list(sources), request.reading))
     viewing = Viewing(", ".join(runs), scored_against(first), entries, log.findings, first_view(album))
     return Contents(viewing, len(album.labels.pictures), first.signature)
-
-
-def _key(method: str) -> str:
-    return f"{method} (method)" if method in _OWN_KEYS else method
 
 
 def _loaded(request: Request, sides: list[Side], log: Log) -> tuple[Measure, list[PairedLabels]]:

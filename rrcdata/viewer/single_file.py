@@ -4,7 +4,6 @@ import base64
 import gzip
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -12,21 +11,17 @@ import numpy as np
 
 from rrcdata.core import limits
 from rrcdata.core.arrays import Ints
-from rrcdata.core.findings import Log, Place, plural
-from rrcdata.files.workers import spread
+from rrcdata.core.findings import Log, plural
 from rrcdata.geometry.reading_order import all_sides
-from rrcdata.viewer.album import Album, NoPixels
+from rrcdata.viewer.embedding import embed_masks, embed_pictures
 from rrcdata.viewer.lists.columns import Columns, legend, picture_columns, whole_texts, with_nulls, word_columns
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.searching import Finder, Query
 from rrcdata.viewer.lists.tables import Table
-from rrcdata.viewer.markup import data_address, page
-from rrcdata.viewer.pixels import as_png, as_webp
+from rrcdata.viewer.markup import page
 from rrcdata.viewer.summary.sections import Figures, Section
 from rrcdata.viewer.viewing import Viewing
 
-EMBEDDED_SIDE = 2400  # a larger picture is shrunk to this
-QUALITY = 65
 PACKED_FROM = 2 * limits.MIB  # of words, from which they are compressed
 PLAIN_PICTURES = 20  # that are named to a reader without scripts
 
@@ -96,20 +91,19 @@ def _contents(finder: Finder, limit: int, log: Log) -> dict[str, Any]:
     listing = finder.listing
     order = finder.pictures(Query())
     chosen = order[listing.rows.pictures.picture.present[order]][:limit]
-    pixels, failures = _pixels(listing.album, chosen, log, lossless=False)
+    embedded = embed_pictures(listing, chosen, log)
+    pixels = embedded.addresses
     pictures = picture_columns(finder, np.arange(len(order)), pixels)
-    for picture, reason in failures.items():
-        pictures["trouble"][picture] = reason
-    masks: dict[int, str] = {}
-    if listing.masks:
-        masked = chosen[listing.masks.labels.pictures.picture.present[chosen]]
-        masks, _ = _pixels(listing.masks, masked, log, lossless=True)
+    for picture, trouble in embedded.troubles.items():
+        pictures["trouble"][picture] = trouble
+    for picture, remark in embedded.remarks.items():
+        pictures["remark"][picture] = " ".join(filter(None, [pictures["remark"][picture], remark]))
     return {
         "legend": legend(listing),
         "pictures": _table(finder.pictures_table, pictures),
         "words": _packed_if_large(_words(finder, np.array(list(pixels), np.int64))),
         "pixels": pixels,
-        "masks": masks,
+        "masks": embed_masks(listing.masks, chosen, log).addresses if listing.masks else {},
     }
 
 
@@ -153,27 +147,3 @@ def _packed_if_large(value: dict[str, Any]) -> dict[str, Any] | str:
     if len(content) < PACKED_FROM:
         return value
     return base64.b64encode(gzip.compress(content, compresslevel=4, mtime=0)).decode()
-
-
-def _pixels(album: Album, pictures: Ints, log: Log, *, lossless: bool) -> tuple[dict[int, str], dict[int, str]]:
-    """Those that decode, as addresses; and for the others, the reason."""
-    addresses = {}
-    failures = {}
-    encoded = spread(partial(_embedded, album, lossless), pictures.tolist(), len(pictures), "drawing")
-    for picture, address in zip(pictures.tolist(), encoded, strict=True):
-        if isinstance(address, str):
-            addresses[picture] = address
-        else:
-            failures[picture] = str(address)
-            place = Place(album.labels.pictures.picture[picture].where, detail=str(address))
-            log.add("corrupt-picture", place, severity="warning")
-    return addresses, failures
-
-
-def _embedded(album: Album, lossless: bool, picture: int) -> str | NoPixels:
-    try:
-        image = album.pixels(picture, EMBEDDED_SIDE)
-    except NoPixels as reason:
-        return reason
-    is_small = image.width * image.height < 100_000  # such as a crop, whose few pixels all count
-    return data_address(*as_png(image) if lossless else as_webp(image, 90 if is_small else QUALITY))

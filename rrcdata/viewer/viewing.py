@@ -1,10 +1,12 @@
 """All that one page shows: some lists to choose from, each of which is worked out when it is first opened."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from rrcdata.core.findings import Finding, Log, plural
 from rrcdata.core.version import __version__
@@ -13,7 +15,8 @@ from rrcdata.scoring.running import Run
 from rrcdata.tools.summary import summarise
 from rrcdata.viewer.album import Album
 from rrcdata.viewer.judging.verdicts import judge
-from rrcdata.viewer.lists.listing import Listing
+from rrcdata.viewer.lists.listing import Listing, Rival
+from rrcdata.viewer.lists.rivals import rival_tables
 from rrcdata.viewer.lists.searching import Finder
 from rrcdata.viewer.lists.sources import listing_of_labels, listing_of_run
 from rrcdata.viewer.paths import shareable_message, source_name
@@ -23,6 +26,7 @@ from rrcdata.viewer.summary.sections import Section
 from rrcdata.viewer.summary.statistics import statistics_sections
 
 Value = TypeVar("Value")
+_OWN_KEYS = ("labels", "findings", "suspects")
 
 
 class Once(Generic[Value]):
@@ -84,18 +88,43 @@ def entry_of_labels(album: Album) -> Entry:
     return Entry.of("labels", "Labels", partial(listing_of_labels, album), summary)
 
 
-def entry_of_runs(key: str, name: str, album: Album, runs: Sequence[Run]) -> Entry:
+def entry_of_runs(key: str, name: str, album: Album, runs: Sequence[Run], rivals: Sequence[Rival] = ()) -> Entry:
     """The scores of all the runs, and the errors of the first."""
     run = runs[0]
     verdicts = Once(partial(judge, run))
-    return Entry.of(
-        key,
-        name,
-        lambda: listing_of_run(album, run, verdicts()),
-        lambda: score_sections(runs, verdicts()),
-        slow_summary=Once(lambda: list(filter(None, [curve_section(run)]))),
-        headline=f"{run.ranking} {run.score:.4f}",
-    )
+    listing = Once(lambda: listing_of_run(album, run, verdicts(), rivals))
+
+    def summary() -> list[Section]:
+        return [*score_sections(runs, verdicts()), *(rival_tables(listing()) if rivals else ())]
+
+    curve = Once(lambda: list(filter(None, [curve_section(run)])))
+    return Entry.of(key, name, listing, summary, slow_summary=curve, headline=_headline(run))
+
+
+def entries_of_methods(album: Album, runs: Mapping[str, Run]) -> list[Entry]:
+    """Each has the others as its rivals."""
+    entries: list[Entry] = []
+
+    def listing_at(position: int) -> Listing:
+        return entries[position].finder().listing
+
+    for name, run in runs.items():
+        rivals = [
+            Rival(f"against-{i + 1}", other, _headline(theirs), partial(listing_at, i), _have_same_words(run, theirs))
+            for i, (other, theirs) in enumerate(runs.items())
+            if other != name
+        ]
+        key = f"{name} (method)" if name in _OWN_KEYS else name
+        entries.append(entry_of_runs(key, name, album, [run], rivals))
+    return entries
+
+
+def _have_same_words(first: Run, second: Run) -> bool:
+    return np.array_equal(first.paired.truth.positions(), second.paired.truth.positions())
+
+
+def _headline(run: Run) -> str:
+    return f"{run.ranking} {run.score:.4f}"
 
 
 def scored_against(run: Run) -> str:

@@ -13,6 +13,7 @@ from rrcdata.viewer.judging.verdicts import Verdicts
 @dataclass(frozen=True, eq=False)
 class PictureVerdicts:
     errors: Ints
+    costs: Floats  # what they cost in recall and precision together, in the protocol's own unit
     scores: Floats  # of the ranking metric; NaN for a frame of a video, and for a picture in which no text counts
     worst_first: Ints  # those that lost the most; of those that lost as much, the ones with the worst score first
     causes: list[tuple[Cause, Mask]]  # for each kind of error that can occur, the pictures that have it
@@ -28,7 +29,9 @@ def judge_pictures(run: Run, verdicts: Verdicts) -> PictureVerdicts:
         errors = _errors(run, verdicts)
         causes = _causes(run, verdicts)
     if run.tally.videos:
-        return PictureVerdicts(errors, np.full(len(errors), np.nan), np.argsort(-errors, kind="stable"), causes)
+        return PictureVerdicts(
+            errors, errors.astype(float), np.full(len(errors), np.nan), np.argsort(-errors, kind="stable"), causes
+        )
 
     scores = run.per_picture[run.ranking]
     # A picture in which no text counts scores 0, and yet it is no worse than one that is all right.
@@ -36,7 +39,7 @@ def judge_pictures(run: Run, verdicts: Verdicts) -> PictureVerdicts:
     if run.protocol.kind in ("text", "word"):
         counted = run.paired.truth.per_picture(run.tally.cared) + errors > 0
     worst_first = np.lexsort((run.goodness(scores), ~counted, -run.lost))
-    return PictureVerdicts(errors, np.where(counted, scores, np.nan), worst_first, causes)
+    return PictureVerdicts(errors, run.lost, np.where(counted, scores, np.nan), worst_first, causes)
 
 
 def _errors(run: Run, verdicts: Verdicts) -> Ints:

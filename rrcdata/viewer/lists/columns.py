@@ -49,6 +49,7 @@ def picture_columns(finder: Finder, index: Ints, with_pixels: Iterable[int]) -> 
         "regions": numbers["regions"]()[index].tolist(),
         "errors": numbers["errors"]()[index].tolist(),
         "score": with_nulls(listing.ranking.scores[index]) if listing.ranking else [None] * len(index),
+        "cost": listing.ranking.costs[index].round(2).tolist() if listing.ranking else [None] * len(index),
         "width": widths,
         "height": heights,
         "trouble": troubles,

@@ -33,12 +33,23 @@ class Ranking(NamedTuple):
     metric: str
     scores: Floats  # NaN where a picture has none
     errors: Ints
+    costs: Floats
     rank: Ints  # 0 for the worst
     causes: list[tuple[Cause, Mask]]  # the pictures that have each kind of error
 
     def take(self, index: Ints) -> "Ranking":
         causes = [(cause, having[index]) for cause, having in self.causes]
-        return Ranking(self.metric, self.scores[index], self.errors[index], self.rank[index], causes)
+        return Ranking(self.metric, self.scores[index], self.errors[index], self.costs[index], self.rank[index], causes)
+
+
+class Rival(NamedTuple):
+    """Another method on the same pictures."""
+
+    key: str  # of its filters and sorts
+    name: str
+    headline: str
+    listing: Callable[[], "Listing"]
+    has_same_words: bool  # a protocol may score two methods at different levels
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,6 +67,7 @@ class Listing:
     partner_offsets: Ints  # row `i` belongs together with `partners[partner_offsets[i]:partner_offsets[i + 1]]`
     partners: Ints  # counted from the first row of their picture
     ranking: Ranking | None = None
+    rivals: Sequence[Rival] = ()
     masks: Album | None = None  # predicted ones, to lay over the pictures
     texts: Callable[[int], MarkedTexts] | None = None  # of a picture, where whole texts are compared
     ignores_case: bool = False
@@ -112,6 +124,7 @@ class Listing:
             rank=None if self.rank is None else self.rank[rows],
             counted_under={key: mask[rows] for key, mask in self.counted_under.items()},
             ranking=self.ranking and self.ranking.take(pictures),
+            rivals=(),
             masks=self.masks and self.masks.take(pictures),
             texts=texts and (lambda picture: texts(int(pictures[picture]))),
         )

@@ -7,6 +7,7 @@ import numpy as np
 from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.columns import Texts
 from rrcdata.viewer.judging.causes import Cause
+from rrcdata.viewer.lists import rivals
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.tables import Facet, Numbers, Table, codes_of, facets_of_pictures
 
@@ -24,6 +25,7 @@ def picture_table(listing: Listing) -> Table:
     counts = _counts_of_errors(listing)
     facets = {
         "cause": Facet(listing.cause_name, {cause.key: cause.name for cause in counts}, None),
+        **rivals.picture_facets(listing),
         **facets_of_pictures(pictures),
     }
     splits = list(facets["split"].choices)
@@ -45,6 +47,9 @@ def picture_table(listing: Listing) -> Table:
             bounded = ("score", ranking.metric)
     if counts:
         sorts["-errors"] = "Most errors" if ranking else "Most cases"
+    for rival in listing.rivals:
+        numbers[rival.key] = partial(rivals.lead_of, listing, rival)
+        sorts |= {rival.key: f"Furthest behind {rival.name}", f"-{rival.key}": f"Furthest ahead of {rival.name}"}
     sorts |= _PLAIN_SORTS
     if len(splits) > 1:
         sorts["split"] = "Split"

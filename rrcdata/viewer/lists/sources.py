@@ -1,5 +1,6 @@
 """The listings of a dataset's labels, and of a method's results."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from rrcdata.viewer.judging.causes import Cause
 from rrcdata.viewer.judging.letter_case import ignores_case
 from rrcdata.viewer.judging.pictures import judge_pictures
 from rrcdata.viewer.judging.verdicts import Verdicts
-from rrcdata.viewer.lists.listing import Listing, Ranking, Side
+from rrcdata.viewer.lists.listing import Listing, Ranking, Rival, Side
 from rrcdata.viewer.marked_texts import marked_texts
 
 _KINDS = [
@@ -30,7 +31,7 @@ def listing_of_labels(album: Album) -> Listing:
     return Listing.of(album, _KINDS, [side], cause_name="Kind")
 
 
-def listing_of_run(album: Album, run: Run, verdicts: Verdicts) -> Listing:
+def listing_of_run(album: Album, run: Run, verdicts: Verdicts, rivals: Sequence[Rival]) -> Listing:
     paired = run.paired
     words = paired.words.replaced(~paired.truth.regions.text.present, None)
     answers = paired.answers.replaced(~paired.found.regions.text.present, None)
@@ -42,7 +43,8 @@ def listing_of_run(album: Album, run: Run, verdicts: Verdicts) -> Listing:
         side_of("Predicted", paired.found, answers, verdicts.detections),
     ]
     pictures = judge_pictures(run, verdicts)
-    ranking = Ranking(run.ranking, pictures.scores, pictures.errors, np.argsort(pictures.worst_first), pictures.causes)
+    rank = np.argsort(pictures.worst_first)
+    ranking = Ranking(run.ranking, pictures.scores, pictures.errors, pictures.costs, rank, pictures.causes)
     edits = run.tally.edits
     return Listing.of(
         album,
@@ -50,6 +52,7 @@ def listing_of_run(album: Album, run: Run, verdicts: Verdicts) -> Listing:
         sides,
         verdicts.pairs,
         ranking=ranking,
+        rivals=rivals,
         masks=Album(paired.found) if run.protocol.kind == "pixels" else None,
         texts=partial(marked_texts, edits) if edits else None,
         ignores_case=ignores_case(run),

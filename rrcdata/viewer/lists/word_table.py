@@ -5,11 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints
+from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.columns import Texts
 from rrcdata.core.labels import Labels
-from rrcdata.geometry.heights import HEIGHTS
+from rrcdata.core.shapes import Shapes
+from rrcdata.geometry.heights import HEIGHTS, text_heights
 from rrcdata.scoring.properties import LENGTHS, OF_REGIONS, range_names
+from rrcdata.viewer.lists import rivals
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.tables import Facet, Numbers, Table, codes_of, facets_of_pictures
 
@@ -30,6 +32,9 @@ def word_table(listing: Listing) -> Table:
         names = _outcome_names(listing)
         sorts["outcome"] = f"{names['error']} first" if names else "Do-not-care last"
     sorts["listed"] = "As listed"
+    if len(listing.rows.regions.shapes.xy):
+        numbers["height"] = partial(_heights, listing.rows.regions.shapes)
+        sorts |= {"height": "Smallest text", "-height": "Largest text"}
     if not np.isnan(listing.confidence).all():
         name = listing.confidence_name
         numbers["confidence"] = lambda: listing.confidence
@@ -44,6 +49,7 @@ def _facets(listing: Listing) -> dict[str, Facet]:
     return {
         "outcome": Facet("Outcome", _outcome_names(listing), partial(_outcomes, listing)),
         "cause": Facet(listing.cause_name, causes, None if listing.counted_under else lambda: listing.cause),
+        **rivals.word_facets(listing),
         "side": Facet("Side", dict(zip(_SIDES, listing.sides, strict=False)), lambda: listing.side),
         "height": _ranges("Height (px)", "height", HEIGHTS, rows),
         "length": _ranges("Length", "length", LENGTHS, rows),
@@ -71,6 +77,10 @@ def _urgency(listing: Listing) -> Ints:
     rank = listing.ranking.rank
     urgency: Ints = outcomes * (rank.max(initial=0) + 1) + rank[listing.rows.owner]
     return urgency
+
+
+def _heights(shapes: Shapes) -> Floats:
+    return np.where(shapes.counts > 0, text_heights(shapes).round(1), np.nan)
 
 
 def _property(key: str, rows: Labels) -> Texts:

@@ -5,7 +5,7 @@ import { uprightCrop } from "./crops.js";
 import { recordAt } from "./records.js";
 
 const nulls = (...names) => Object.fromEntries(names.map((name) => [name, null]));
-const NO_PICTURE = nulls("file", "split", "score", "trouble", "remark");
+const NO_PICTURE = nulls("file", "split", "score", "cost", "trouble", "remark");
 const NO_WORD = nulls("region", "level", "confidence", "text", "note", "other", "otherNote", "marks");
 
 export function fileSource(data) {

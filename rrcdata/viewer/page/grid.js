@@ -1,9 +1,12 @@
 // What the grids of pictures and of words share: filters, a count, pages, and downloads.
 
 import { addressWith, go, goInPlace, without } from "./address.js";
+import { followArrows } from "./card-keys.js";
 import { fill, h, notice } from "./dom.js";
 import { filterBar } from "./filters.js";
 import { number, plural } from "./wording.js";
+
+export const PAGE_SIZES = { pictures: 48, words: 60 };
 
 /** The parameters that choose and sort. */
 export function queryOf(params) {
@@ -11,16 +14,18 @@ export function queryOf(params) {
 }
 
 /**
- * `load(query, start, count)` asks for a page, and `cards(answer, params)` draws it. `unit(legend)` names what is
+ * `load(query, start, count)` asks for a page, and `cards(answer, params, start)` draws it. `unit(legend)` names what is
  * counted, and `tools` stand beside the count.
  */
 export function gridView({ unit, pageSize, load, cards, tools }) {
   let filters = null;
   let pages = 1;
   let page = 1;
-  const top = h("div");
+  let searched = ""; // the search whose answer is shown
+  let awaited = null;
+  const top = h("div", { onkeydown: leaveSearch });
   const count = h("p", { class: "count", role: "status" });
-  const body = h("div");
+  const body = h("div", { onkeydown: followArrows });
   const pagers = [pager("Pages, above the grid"), pager("Pages, below the grid")];
   const toolbar = h("div", { class: "toolbar" }, count, tools, pagers[0].element);
   const element = h("div", {}, top, toolbar, body, pagers[1].element);
@@ -42,8 +47,24 @@ export function gridView({ unit, pageSize, load, cards, tools }) {
     filters.follow(params);
     count.textContent = plural(answer.total, unit(answer.legend));
     for (const each of pagers) each.follow(page, pages);
-    fill(body, answer.total ? cards(answer, params) : emptiness(unit(answer.legend), params));
+    fill(body, answer.total ? cards(answer, params, (page - 1) * pageSize) : emptiness(unit(answer.legend), params));
     toolbar.classList.toggle("empty", !answer.total);
+    searched = params.search ?? "";
+    goToAwaited();
+  }
+
+  /** Enter goes on to the first card, once the search has its answer. Escape in an empty field just leaves it. */
+  function leaveSearch({ key, target }) {
+    if (target.name !== "search") return;
+    if (key === "Escape" && !target.value) target.closest("main").focus({ preventScroll: true });
+    awaited = key === "Enter" ? target.value : null;
+    goToAwaited();
+  }
+
+  function goToAwaited() {
+    if (awaited !== searched) return;
+    awaited = null;
+    body.querySelector(".card a")?.focus();
   }
 
   const turn = (step) => page + step >= 1 && page + step <= pages && go(pageAddress(page + step));

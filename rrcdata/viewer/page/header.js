@@ -1,16 +1,17 @@
 // The bar at the top: what is shown, the views, the choice of a list, and the help on keys.
 
-import { addressOf, go, readAddress } from "./address.js";
+import { addressOf, go, readAddress, without } from "./address.js";
 import { dropDown, h } from "./dom.js";
 import { plainText } from "./texts.js";
 
 const VIEWS = { summary: "Summary", pictures: "Pictures", words: "Words" };
+const RIVAL = /^-?against-/;
 const KEYS = [
   ["Tab, Enter", "Move between the controls and the cards, and open one"],
-  ["/", "Search"],
-  ["n, p", "The next or the previous page or picture"],
+  ["/", "Search; Enter then goes to the first card"],
+  ["n, p", "The next or the previous page, picture or word"],
   ["+, −, 0", "Zoom in, zoom out, and fit the picture"],
-  ["Arrow keys", "Move the picture or, in its table, choose a region"],
+  ["Arrow keys", "Move between the cards, move the picture or, in its table, choose a region"],
   ["j, k", "Choose the next or the previous region"],
   ["1, 2, l", "Switch the truth, the predictions and the labels"],
   ["Esc", "Leave the picture"],
@@ -21,7 +22,9 @@ export function header(overview, main) {
   const { lists } = overview;
   const tabs = lists.length ? Object.entries(VIEWS).map(([view, name]) => [view, h("a", {}, name)]) : [];
   const choices = lists.map(({ key, name, headline }) => [key, headline ? `${name} (${headline})` : name]);
-  const chooser = dropDown("Show", "list", choices, chooseList);
+  const isMethod = (key) => lists.some((each) => each.key === key && each.headline);
+  let shown;
+  const chooser = dropDown("Show", "list", choices, (key) => chooseList(key, isMethod(key) && isMethod(shown)));
   const help = helpDialog(overview.version);
   const element = h(
     "header",
@@ -45,15 +48,19 @@ export function header(overview, main) {
       tab.href = addressOf(own, { list: params.list, search: own === "summary" ? "" : params.search });
       tab.ariaCurrent = isCurrent ? "page" : null;
     }
-    chooser.select.value = entry?.key;
+    shown = entry?.key;
+    chooser.select.value = shown;
   }
   return { element, follow, showHelp: () => help.showModal() };
 }
 
-/** The picture and the search stay. Another list may not have the other filters. */
-function chooseList(list) {
+/** Two methods have the same filters, but for those against each other. Other lists share only the search. */
+function chooseList(list, areMethods) {
   const { view, params } = readAddress();
-  go(addressOf(view, { list, id: params.id, zoom: params.zoom, search: params.search }));
+  const isPortable = ([name, value]) => !RIVAL.test(name) && !(name === "sort" && RIVAL.test(value));
+  const portable = Object.fromEntries(Object.entries(params).filter(isPortable));
+  const kept = areMethods ? without(portable, ["page", "nth", "region", "other", "beside"]) : { search: params.search };
+  go(addressOf(view, { ...kept, list, id: params.id, zoom: params.zoom }));
 }
 
 function helpDialog(version) {

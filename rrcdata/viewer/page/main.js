@@ -20,9 +20,9 @@ async function start(main) {
 
 function press(event, keys) {
   const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-  const isTaken = event.target.closest("input:not([type=checkbox]), select, dialog");
-  const scrolls = event.key.startsWith("Arrow") && event.target.closest(".whole-texts");
-  if (isShortcut || isTaken || scrolls || event.defaultPrevented || !Object.hasOwn(keys, event.key)) return;
+  const takesAll = event.target.closest("input:not([type=checkbox]), dialog");
+  const takesArrow = event.key.startsWith("Arrow") && event.target.closest("select, .whole-texts");
+  if (isShortcut || takesAll || takesArrow || event.defaultPrevented || !Object.hasOwn(keys, event.key)) return;
   event.preventDefault();
   keys[event.key]();
 }

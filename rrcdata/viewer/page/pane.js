@@ -1,5 +1,6 @@
 // A drawing and its table, each following the other.
 
+import { folded } from "./choosing.js";
 import { h, notice } from "./dom.js";
 import { boundsOf } from "./geometry.js";
 import { regionTable, wholeTexts } from "./region-table.js";
@@ -7,9 +8,11 @@ import { stage } from "./stage.js";
 import { plainText } from "./texts.js";
 import { factsOf } from "./wording.js";
 
-/** `onChoose` gets the chosen word's place in its picture, or undefined. */
-export function pane({ list, name, answer }, camera, onChoose) {
+/** The words that `search` finds stand out. `onChoose` gets the chosen word, or undefined. */
+export function pane({ list, name, answer }, camera, search, onChoose) {
   const { picture, words, legend, texts } = answer;
+
+  const found = foundIn(words, search);
 
   function point(word) {
     drawing.point(word);
@@ -29,12 +32,15 @@ export function pane({ list, name, answer }, camera, onChoose) {
   function choose(word, zooms) {
     mark(word);
     if (zooms) zoomTo(word);
-    onChoose(word?.place);
+    onChoose(word);
   }
 
   // A click on the drawing does not zoom, since the picture would jump away under the pointer.
-  const drawing = stage(list, answer, camera, { onChoose: (word) => choose(word, false), onPoint: point });
-  const table = regionTable(answer, { onChoose: (word) => choose(word, true), onPoint: point });
+  const drawing = stage(list, { ...answer, found }, camera, {
+    onChoose: (word) => choose(word, false),
+    onPoint: point,
+  });
+  const table = regionTable({ ...answer, found }, { onChoose: (word) => choose(word, true), onPoint: point });
   const size = !picture.trouble && `${picture.width} × ${picture.height} · `;
   const heading = h("h3", {}, plainText(name), " ", h("small", {}, size, factsOf(picture, legend)));
   const top = h("div", { class: "heading" }, heading, picture.remark && notice(picture.remark));
@@ -46,7 +52,22 @@ export function pane({ list, name, answer }, camera, onChoose) {
     const word = /^\d+$/.test(place) ? words[place] : undefined;
     mark(word);
     if (word && zooms) zoomTo(word);
+    return word;
   }
 
-  return { element, restore, step: table.step, hide: drawing.hide };
+  /** Marks its own copy of another pane's word of the truth, and returns that copy's place. */
+  function markLike(other) {
+    const isSame = (word) => word.side === 0 && word.region === other.region;
+    const word = other?.side === 0 && other.region !== null ? words.find(isSame) : undefined;
+    mark(word);
+    return word?.place;
+  }
+
+  return { element, restore, markLike, step: table.step, hide: drawing.hide };
+}
+
+function foundIn(words, search = "") {
+  const wanted = folded(search.trim());
+  const holds = (text) => folded(text).includes(wanted);
+  return new Set(wanted ? words.filter((word) => holds(word.text) || holds(word.other)) : []);
 }

@@ -1,25 +1,23 @@
 // One picture, in one list or in two side by side.
 
-import { addressOf, addressWith, go, noteTaker, readAddress, without } from "./address.js";
+import { addressWith, go, noteTaker, readAddress } from "./address.js";
 import { Camera } from "./camera.js";
 import { dropDown, fill, h, notice } from "./dom.js";
 import { pointAt } from "./grid.js";
 import { layerSwitches } from "./layers.js";
 import { pane } from "./pane.js";
 import { plainText } from "./texts.js";
+import { CHOSEN, gridAddress, neighbourAddress, pictureAndWalk } from "./walking.js";
 import { number } from "./wording.js";
 
-const CHOSEN = ["region", "other"]; // the parameter for each pane's chosen word
-const OF_THIS_PICTURE = ["id", "zoom", ...CHOSEN];
-const OF_THIS_VIEW = [...OF_THIS_PICTURE, "beside", "hide"];
 const ALONE = "-";
 const ZOOM_STEP = 1.5;
 const PAN_STEP = 0.12;
 const NOTING_PAUSE = 200; // in milliseconds; browsers limit how often the address may change
 
-export function pictureView({ entries, entry, lastGrid }) {
+export function pictureView({ entries, entry }) {
   let shown = null; // the camera, the panes and the layers
-  let neighbours = {};
+  let walk = {};
   const back = h("a", { class: "button" }, "← Back");
   const title = h("h2");
   const previous = h("a", { class: "button", rel: "prev" }, "Previous");
@@ -53,29 +51,28 @@ export function pictureView({ entries, entry, lastGrid }) {
   }
 
   async function prepare(params) {
-    const query = without(params, ["list", ...OF_THIS_VIEW]);
-    const wanted = [entry, partner(params)].filter(Boolean);
-    const answers = await Promise.all(wanted.map(({ list }, i) => list.picture(i ? {} : query, params.id ?? "")));
-    const parts = wanted.map(({ list, name }, i) => ({ list, name, answer: answers[i] }));
+    const other = partner(params);
+    const asked = [pictureAndWalk(entry.list, params), other?.list.picture({}, params.id ?? "")];
+    const [[answer, ownWalk], otherAnswer] = await Promise.all(asked);
+    const parts = answer ? [{ ...entry, answer }] : [];
+    if (answer && otherAnswer) parts.push({ ...other, answer: otherAnswer });
     return () => {
-      back.href = lastGrid() ?? addressOf("pictures", without(params, OF_THIS_VIEW));
-      beside.select.value = wanted[1]?.key ?? ALONE;
+      walk = ownWalk;
+      back.href = gridAddress(params, walk);
+      beside.select.value = other?.key ?? ALONE;
       fill(title, plainText(params.id ?? ""));
-      neighbours = answers[0] ?? {};
-      place.textContent = Number.isInteger(neighbours.place)
-        ? `${number(neighbours.place + 1)} of ${number(neighbours.total)}`
-        : "";
+      const unit = walk.grid === "words" ? "Word " : "";
+      place.textContent = walk.place === null ? "" : `${unit}${number(walk.place + 1)} of ${number(walk.total)}`;
       refresh();
-      draw(answers[0] ? parts.filter((part) => part.answer) : [], params);
+      draw(parts, params);
     };
   }
 
   /** The neighbours' addresses keep the layers, which may have been switched since. */
   function refresh() {
-    const kept = without(readAddress().params, OF_THIS_PICTURE);
-    const to = (id) => typeof id === "string" && addressOf("picture", { ...kept, id });
-    pointAt(previous, to(neighbours.previous));
-    pointAt(next, to(neighbours.next));
+    const { params } = readAddress();
+    pointAt(previous, neighbourAddress(params, walk.previous));
+    pointAt(next, neighbourAddress(params, walk.next));
   }
 
   function draw(parts, params) {
@@ -88,8 +85,12 @@ export function pictureView({ entries, entry, lastGrid }) {
     const answers = parts.map((part) => part.answer);
     const camera = new Camera(answers[0].picture);
     const note = noteTaker();
-    const onChoose = (i) => (place) => noteChoice({ [CHOSEN[i]]: place?.toString() }, camera, note);
-    const panes = parts.map((part, i) => pane(part, camera, onChoose(i)));
+    const panes = parts.map((part, i) => pane(part, camera, params.search, (word) => choose(i, word)));
+    // A word of the truth is the same word in both panes.
+    function choose(i, word) {
+      const places = panes.map((each, j) => (j === i ? word?.place : each.markLike(word)));
+      noteChoice(Object.fromEntries(places.map((each, j) => [CHOSEN[j], each?.toString()])), camera, note);
+    }
     const hidden = new Set(params.hide?.split(","));
     const hide = () => {
       for (const each of panes) each.hide(hidden);
@@ -101,18 +102,13 @@ export function pictureView({ entries, entry, lastGrid }) {
     });
     const hadFocus = body.contains(document.activeElement) || switches.contains(document.activeElement);
     fill(switches, layers.element);
-    fill(
-      body,
-      h(
-        "div",
-        { class: `panes of-${panes.length}` },
-        panes.map((each) => each.element),
-      ),
-    );
+    const elements = panes.map((each) => each.element);
+    fill(body, h("div", { class: `panes of-${panes.length}` }, elements));
     if (hadFocus) body.querySelector(".stage").focus({ preventScroll: true });
     hide();
     const isZoomed = camera.showSpelled(params.zoom);
-    for (const [i, each] of panes.entries()) each.restore(params[CHOSEN[i]], !isZoomed && params.zoom !== "all");
+    const [first, second] = panes.map((each, i) => each.restore(params[CHOSEN[i]], !isZoomed && params.zoom !== "all"));
+    if (!second) panes[1]?.markLike(first);
     shown = { camera, panes, layers };
     noteMoves(camera, note);
   }

@@ -3,7 +3,7 @@
 import { addressOf, readAddress, without } from "./address.js";
 import { h, svg } from "./dom.js";
 import { downloadButton, everyChunk, idLines } from "./downloads.js";
-import { gridView, queryOf } from "./grid.js";
+import { gridView, PAGE_SIZES, queryOf } from "./grid.js";
 import { placeholder, sharedTrouble, shownImage } from "./images.js";
 import { badge, outlineClasses } from "./signs.js";
 import { plainText } from "./texts.js";
@@ -35,7 +35,13 @@ export function picturesView({ list }) {
   }
 
   const tools = h("div", { class: "tools" }, "Download their", downloadButton("ids", "ids.txt", ids));
-  return gridView({ unit: () => "picture", pageSize: 48, load: (...span) => list.pictures(...span), cards, tools });
+  return gridView({
+    unit: () => "picture",
+    pageSize: PAGE_SIZES.pictures,
+    load: (...span) => list.pictures(...span),
+    cards,
+    tools,
+  });
 }
 
 function isLikeACrop(picture) {

@@ -8,10 +8,10 @@ import { decimal, plural } from "./wording.js";
 const ORDER = { error: 0, correct: 1, ignored: 2 };
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
-/** Each case has one row, the errors first. `onChoose` and `onPoint` get a word. */
-export function regionTable({ words, legend }, { onChoose, onPoint }) {
-  const outcome = (word) => ORDER[legend.causes[word.cause].outcome];
-  const listed = words.filter((word) => word.leading).sort((a, b) => outcome(a) - outcome(b));
+/** Each case has one row, those that were `found` first and then the errors. `onChoose` and `onPoint` get a word. */
+export function regionTable({ words, legend, found }, { onChoose, onPoint }) {
+  const urgency = (word) => (found.has(word) ? -1 : ORDER[legend.causes[word.cause].outcome]);
+  const listed = words.filter((word) => word.leading).sort((a, b) => urgency(a) - urgency(b));
   const hasConfidences = listed.some((word) => word.confidence !== null);
   const rows = new Map(listed.map((word) => [word, rowOf(word)]));
   const headings = ["#", legend.causeName, ...legend.sides, hasConfidences && legend.confidence].filter(Boolean);
@@ -34,7 +34,7 @@ export function regionTable({ words, legend }, { onChoose, onPoint }) {
     const name = cause.key === "label" ? (word.level ?? cause.name) : cause.name;
     return h(
       "tr",
-      listeners(word),
+      { class: found.has(word) && "found", ...listeners(word) },
       h("td", { class: "figure" }, word.region),
       h("td", {}, h("button", { tabindex: -1 }, badge(cause, name))),
       sideTexts(word, legend).map((said) => h("td", { class: "said" }, said)),

@@ -23,7 +23,6 @@ export function router(source, main, bar) {
   const entries = overview.lists.map((entry, i) => ({ ...entry, list: source.list(i), kept: {} }));
   const spots = new Map(); // where the user was in each grid: how far down, and on which link
   let current = null;
-  let lastGrid = null;
   let turn = 0;
 
   /** An address that names no view becomes that of the first. */
@@ -49,12 +48,12 @@ export function router(source, main, bar) {
     clearTimeout(timer);
     if (own !== turn) return;
     if (location.hash !== address) return follow(); // it changes a moment before its event comes
-    show({ name, entry, view, params, address }, draw);
+    show({ name, entry, view, params }, draw);
   }
 
   function create(name, entry) {
     const list = entry?.list ?? source.list(0);
-    return VIEWS.get(name)({ overview, entries, entry, list, kept: entry?.kept, lastGrid: () => lastGrid });
+    return VIEWS.get(name)({ overview, entries, entry, list, kept: entry?.kept });
   }
 
   /** The function that draws, or else the reason why there is nothing to draw. */
@@ -72,7 +71,6 @@ export function router(source, main, bar) {
     } else {
       enter(next, draw);
     }
-    if (next.name !== "picture") lastGrid = next.address;
     main.dataset.ready = next.name;
   }
 
@@ -88,12 +86,12 @@ export function router(source, main, bar) {
 
   function rememberSpot() {
     if (!current || current.name === "picture") return;
-    spots.set(current.address, { top: scrollY, link: document.activeElement.closest("main a")?.getAttribute("href") });
+    spots.set(spotKey(current), { top: scrollY, link: document.activeElement.closest("main a")?.getAttribute("href") });
   }
 
   /** Back in a grid, the user is where they left it. Anything new starts at the top. */
   function settle(before) {
-    const spot = before?.name === current.name ? undefined : spots.get(current.address);
+    const spot = before?.name === current.name ? undefined : spots.get(spotKey(current));
     const link = [...main.querySelectorAll("a[href]")].find((each) => each.getAttribute("href") === spot?.link);
     const hasLostFocus = before && [document.body, main].includes(document.activeElement);
     if (hasLostFocus) (link ?? main).focus({ preventScroll: true });
@@ -101,4 +99,9 @@ export function router(source, main, bar) {
   }
 
   return { follow, keys: () => current?.view.keys ?? {} };
+}
+
+/** The same for two addresses that differ only in the order of their parameters. */
+function spotKey({ name, params }) {
+  return JSON.stringify([name, Object.entries(params).sort()]);
 }

@@ -3,21 +3,22 @@
 import { projection } from "./camera.js";
 import { captions } from "./captions.js";
 import { fill, h, svg } from "./dom.js";
-import { boundsOf } from "./geometry.js";
+import { boundsOf, overlap, widened } from "./geometry.js";
 import { followGestures } from "./gestures.js";
 import { placeholder } from "./images.js";
 import { LEVELS, levelOf } from "./layers.js";
 import { outlineClasses } from "./signs.js";
 
 const BLOCKY_FROM = 6; // the magnification from which single pixels are shown as such
-// Among more regions than this, the first corners are marked only once the text is this high on the screen.
+// Among more regions than this, outlines are drawn sparely until the text is this high on the screen.
 const CROWD = 40;
 const LEGIBLE = 20;
+const THRONG = 300; // regions, from which those out of sight are left out, since even they slow a browser down
 const URGENCY = { error: 0, correct: 1, ignored: 2 };
 
 /** `onChoose` and `onPoint` get the word under a click and under the pointer, or undefined. */
-export function stage(list, { picture, words, legend }, camera, { onChoose, onPoint }) {
-  const regions = words.filter((word) => word.points.length).map((word) => regionOf(word, legend));
+export function stage(list, { picture, words, legend, found }, camera, { onChoose, onPoint }) {
+  const regions = words.filter((word) => word.points.length).map((word) => regionOf(word, legend, found.has(word)));
   const wordOf = new Map(regions.map((region) => [region.element, region.word]));
   const wordAt = (target) => wordOf.get(target.closest(".outline"));
   // Small ones lie on top, so that each can be clicked.
@@ -53,14 +54,21 @@ export function stage(list, { picture, words, legend }, camera, { onChoose, onPo
     drawing.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
     drawing.classList.toggle("blocky", seen.scale >= BLOCKY_FROM && regions.length > 0);
     drawing.classList.toggle("crowded", regions.length > CROWD && seen.scale * usualHeight < LEGIBLE);
+    if (regions.length > THRONG) leaveOutUnseen(seen, screen);
     magnification.textContent = `${Math.round(100 * seen.scale)}%`;
     fill(labels, hidden.has("labels") ? [] : captions(captioned(seen), screen, chosen));
   }
 
+  function leaveOutUnseen({ scale, left, top }, screen) {
+    const sight = { x: -left / scale, y: -top / scale, width: screen.width / scale, height: screen.height / scale };
+    const wider = widened(sight, 4 / scale);
+    for (const region of regions) region.element.classList.toggle("unseen", !overlap(region.bounds, wider));
+  }
+
   /** The regions that may get a label, with their places on the screen. */
   function captioned({ scale, left, top }) {
-    const urgency = ({ word, cause }) => (word === chosen ? -1 : URGENCY[cause.outcome]);
-    const drawn = regions.filter(isDrawn);
+    const urgency = ({ word, cause }) => (word === chosen || found.has(word) ? -1 : URGENCY[cause.outcome]);
+    const drawn = regions.filter((region) => !region.element.matches(".off, .unseen"));
     const level = LEVELS.find((name) => drawn.some(({ word }) => levelOf(word) === name));
     const speaks = (word) => levelOf(word) === level && (word.leading || hidden.has("side-0"));
     const wanted = drawn.filter(
@@ -122,13 +130,14 @@ function backdrop(list, { picture, width, height, trouble }, legend, onFailure) 
 }
 
 /** A dark line under each outline keeps it visible on any picture. */
-function regionOf(word, legend) {
+function regionOf(word, legend, isFound) {
   const cause = legend.causes[word.cause];
   const points = word.points.join(" ");
   const lines = [svg("polygon", { class: "under", points }), svg("polygon", { points })];
   const title = svg("title", {}, [cause.name, word.text?.slice(0, 200)].filter(Boolean).join(": "));
   const start = legend.sides.length === 1 && startMarks(word.points);
   const element = svg("g", { class: outlineClasses(word, legend) }, title, lines, start);
+  element.classList.toggle("found", isFound);
   return { word, cause, element, bounds: boundsOf(word.points) };
 }
 

@@ -16,17 +16,17 @@ export function plainText(text) {
   return h("bdi", {}, visible(text));
 }
 
-/** What each side says of a word, in the order of the sides. */
-export function sideTexts(word, legend) {
+/** What each side says of a word, in the order of the sides. A text longer than `room` is shortened. */
+export function sideTexts(word, legend, room = LONGEST) {
   // Where masks or whole texts are compared, no region has a partner to lack.
   const lacking = legend.masks || legend.causes[word.cause].key === "compared" ? "" : "nothing";
   const sides = sidesOf(word).slice(0, legend.sides.length);
-  return sides.map((side) => (side.present ? sideText(side, word, legend) : absent(lacking)));
+  return sides.map((side) => (side.present ? sideText(side, word, legend, room) : absent(lacking)));
 }
 
-function sideText({ text, marks, note }, word, legend) {
+function sideText({ text, marks, note }, word, legend, room) {
   const aside = note && !legend.ofCases && h("small", {}, plainText(note));
-  if (text) return [h("bdi", { class: "text" }, marked(text, new Set(marks))), aside && " ", aside];
+  if (text) return [h("bdi", { class: "text" }, marked(text, new Set(marks), room)), aside && " ", aside];
   const textless = word.points.length ? "outline only" : "no text";
   return aside || absent(text === null ? textless : "empty");
 }
@@ -41,16 +41,26 @@ export function caseNote(word, legend) {
   return legend.ofCases && note ? h("small", { class: "case-note" }, plainText(note)) : null;
 }
 
-/** `positions` count code points. A letter is marked together with its accents, or they would come apart. */
-function marked(text, positions) {
+/** `positions` count code points. */
+function marked(text, positions, room) {
+  const letters = lettersOf(text, positions);
+  const firstMark = letters.findIndex((letter) => letter.differs);
+  // What is kept of a long text must show its first difference.
+  const start = Math.max(0, Math.min(firstMark - Math.floor(room / 3), letters.length - room));
   const runs = [];
-  let position = 0;
-  for (const { segment } of graphemes.segment(text.slice(0, LONGEST))) {
-    const own = Array.from(segment, () => position++);
-    const differs = own.some((each) => positions.has(each));
+  for (const { differs, segment } of letters.slice(start, start + room)) {
     if (runs.at(-1)?.differs === differs) runs.at(-1).text += segment;
     else runs.push({ differs, text: segment });
   }
   const pieces = runs.map((run) => (run.differs ? h("mark", {}, visible(run.text)) : visible(run.text)));
-  return text.length > LONGEST ? [...pieces, "…"] : pieces;
+  return [start > 0 && "…", pieces, start + room < letters.length && "…"];
+}
+
+/** A letter is marked together with its accents, or they would come apart. */
+function lettersOf(text, positions) {
+  let position = 0;
+  return Array.from(graphemes.segment(text), ({ segment }) => {
+    const own = Array.from(segment, () => position++);
+    return { segment, differs: own.some((each) => positions.has(each)) };
+  });
 }

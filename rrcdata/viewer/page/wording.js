@@ -18,6 +18,7 @@ export function decimal(value) {
 export function factsOf(picture, legend) {
   const facts = [picture.split, plural(picture.regions, "region")];
   if (legend.metric) facts.push(legend.masks ? `${picture.errors} of them lost` : plural(picture.errors, "error"));
+  if (picture.cost && picture.cost !== picture.errors) facts.push(`cost ${picture.cost}`);
   if (picture.score !== null) facts.push(`${legend.metric} ${decimal(picture.score)}`);
   return facts.filter(Boolean).join(" · ");
 }

@@ -1,13 +1,16 @@
 // The grid of words, each cut out and upright.
 
-import { addressOf, readAddress } from "./address.js";
+import { addressOf, readAddress, without } from "./address.js";
 import { h } from "./dom.js";
 import { csvHeader, csvLines, downloadButton, everyChunk, idLines } from "./downloads.js";
-import { gridView, queryOf } from "./grid.js";
+import { gridView, PAGE_SIZES, queryOf } from "./grid.js";
 import { placeholder, sharedTrouble, shownImage } from "./images.js";
 import { badge } from "./signs.js";
 import { caseNote, plainText, sideTexts } from "./texts.js";
+import { wordParams } from "./walking.js";
 import { decimal, number } from "./wording.js";
+
+const BRIEF = 60; // characters of a text on a card
 
 export function wordsView({ list, kept }) {
   kept.ticked ??= new Map();
@@ -55,11 +58,11 @@ export function wordsView({ list, kept }) {
     return h("input", { type: "checkbox", checked: ticked.has(word.row), "aria-label": label, onchange });
   }
 
-  function cards(answer, params) {
+  function cards(answer, params, start) {
     legend = answer.legend;
     const trouble = sharedTrouble(answer.words);
-    const items = answer.words.map((word) => {
-      const href = addressOf("picture", { list: params.list, id: word.image, region: word.place });
+    const items = answer.words.map((word, i) => {
+      const href = addressOf("picture", { ...without(params, ["page"]), ...wordParams(word, start + i) });
       const link = h("a", { href }, !trouble && h("div", { class: "frame" }, crop(word)), about(word, legend));
       return h("li", { class: "card" }, link, tickBox(word));
     });
@@ -75,7 +78,7 @@ export function wordsView({ list, kept }) {
   const tools = h("div", { class: "tools" }, what, buttons);
   return gridView({
     unit: ({ ofCases }) => (ofCases ? "case" : "word"),
-    pageSize: 60,
+    pageSize: PAGE_SIZES.words,
     load: (...span) => list.words(...span),
     cards,
     tools,
@@ -83,7 +86,7 @@ export function wordsView({ list, kept }) {
 }
 
 function about(word, legend) {
-  const sides = sideTexts(word, legend);
+  const sides = sideTexts(word, legend, BRIEF);
   const texts = legend.sides.map((name, i) => [h("dt", {}, name), h("dd", {}, sides[i])]);
   const cause = legend.causes[word.cause];
   const confidence = word.confidence !== null && h("small", { title: legend.confidence }, decimal(word.confidence));

@@ -1,0 +1,79 @@
+"""Where one method does better or worse than another that was scored on the same truth."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from rrcdata.core.arrays import Floats, Ints
+from rrcdata.viewer.lists.listing import Listing, Rival
+from rrcdata.viewer.lists.tables import Facet
+from rrcdata.viewer.summary.sections import Cell, Table
+from rrcdata.viewer.summary.wording import number
+
+
+def lead_of(listing: Listing, rival: Rival) -> Floats:
+    """For each picture, how much less its errors cost here than with the rival."""
+    theirs = rival.listing().ranking
+    if listing.ranking is None or theirs is None:
+        return np.zeros(len(listing.rows.pictures))
+    return theirs.costs - listing.ranking.costs
+
+
+def picture_facets(listing: Listing) -> dict[str, Facet]:
+    def codes(rival: Rival) -> Ints:
+        lead = lead_of(listing, rival)
+        return np.select([lead > 0, lead < 0], [0, 1], 2)
+
+    return {
+        rival.key: _facet(rival, ["Better here", f"{rival.name} is better", "As good"], partial(codes, rival))
+        for rival in listing.rivals
+    }
+
+
+def word_facets(listing: Listing) -> dict[str, Facet]:
+    """None where the errors belong to whole texts, and not to words."""
+
+    def codes(rival: Rival) -> Ints:
+        other = rival.listing()
+        of_truth = listing.side == 0
+        ours = listing.with_outcome("error")[of_truth]
+        theirs = other.with_outcome("error")[other.side == 0]
+        of_rows = np.full(len(of_truth), -1)
+        of_rows[of_truth] = np.select([~ours & theirs, ours & ~theirs, ours & theirs], [0, 1, 2], -1)
+        return of_rows
+
+    if any(cause.key == "compared" for cause in listing.causes):
+        return {}
+    return {
+        rival.key: _facet(
+            rival, ["Right only here", f"Right only in {rival.name}", "Wrong in both"], partial(codes, rival)
+        )
+        for rival in listing.rivals
+        if rival.has_same_words
+    }
+
+
+def _facet(rival: Rival, names: list[str], codes: Callable[[], Ints]) -> Facet:
+    return Facet(f"Against {rival.name}", dict(zip(("ahead", "behind", "level"), names, strict=True)), codes)
+
+
+def rival_tables(listing: Listing) -> Iterator[Table]:
+    """Each count is made by the filter that it leads to."""
+    facets = {"pictures": picture_facets(listing), "words": word_facets(listing)}
+    for rival in listing.rivals:
+        rows = [
+            [Cell(view.capitalize()), *_counts(view, rival.key, of_view[rival.key])]
+            for view, of_view in facets.items()
+            if rival.key in of_view
+        ]
+        note = f"{rival.name} has {rival.headline}. `rrcdata compare` says whether the difference is more than chance."
+        headings = ["", "Better here", f"Better in {rival.name}"]
+        yield Table(title=f"Against {rival.name}", headings=headings, rows=rows, note=note)
+
+
+def _counts(view: str, key: str, facet: Facet) -> Iterator[Cell]:
+    codes = facet.codes() if facet.codes else np.zeros(0, np.int64)
+    for code, value in enumerate(("ahead", "behind")):
+        count = int((codes == code).sum())
+        yield Cell(number(count), {"view": view, key: value} if count else None)
