@@ -1,14 +1,18 @@
 """What the files of `evaluate --report`, `show` and `info --report` hold. tests/viewer/page/ opens them."""
 
+import base64
+import io
 from pathlib import Path
 
 import pytest
 from lxml import html
+from PIL import Image
 
 import rrcdata
 from rrcdata import Dataset, Sample
 from rrcdata.core import limits
 from rrcdata.scoring.registry import PROTOCOLS
+from rrcdata.viewer import embedding
 from tests.helpers import QUAD, box, codes, files, picture, scene
 from tests.scoring.every_protocol import sides
 from tests.viewer.summaries import data_in
@@ -124,3 +128,17 @@ def test_past_the_limit_of_rows_a_gallery_lists_the_first_and_says_so(monkeypatc
     assert data["pictures"]["columns"]["id"] == ["img_0", "img_1", "img_2"]
     assert data["overview"]["holds"].startswith("This file lists the first 3 of 5 pictures")
     assert any("left out of the HTML file" in warning for warning in data["overview"]["warnings"])
+
+
+def test_a_large_picture_is_shrunk_only_as_far_as_its_text_stays_legible(tmp_path, monkeypatch):
+    monkeypatch.setattr(embedding, "SPARE_PIXELS", 400_000)  # enough for one of these
+    heights = {"large": 64, "tiny": 8, "late": 8}
+    for name in heights:
+        picture(tmp_path / f"images/{name}.png", (4800, 100))
+    dataset = Dataset(Sample(name, [box(0, 0, 200, height)]) for name, height in heights.items())
+    rrcdata.show(dataset, tmp_path / "page.html", images=tmp_path / "images")
+    data = data_in(tmp_path / "page.html")
+    contents = (base64.b64decode(address.partition(",")[2]) for address in data["pixels"].values())
+    assert [Image.open(io.BytesIO(content)).width for content in contents] == [2400, 4800, 2400]
+    said = "This file holds it at 50% of its size. rrcdata view shows every pixel."
+    assert data["pictures"]["columns"]["remark"] == [said, None, said]

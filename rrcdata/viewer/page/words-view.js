@@ -10,7 +10,7 @@ import { caseNote, plainText, sideTexts } from "./texts.js";
 import { wordParams } from "./walking.js";
 import { decimal, number } from "./wording.js";
 
-const BRIEF = 60; // characters of a text on a card
+const BRIEF = 80; // characters of a text on a card
 
 export function wordsView({ list, kept }) {
   kept.ticked ??= new Map();

@@ -28,6 +28,7 @@ WORDS = [
     ("sort", "listed", ["出口", "OPEN", "BAKERY", "exit", "###", "ghost", "Café", "Straße"]),
     ("sort", "-confidence", ["OPEN", "出口", "Café", "BAKERY", "ghost", "exit", "###", "Straße"]),
     ("sort", "confidence", ["ghost", "BAKERY", "Café", "出口", "OPEN", "exit", "###", "Straße"]),
+    ("sort", "height", ["exit", "Café", "Straße", "出口", "BAKERY", "###", "ghost", "OPEN"]),
     ("outcome", "correct", ["OPEN", "Café", "出口"]),
     ("outcome", "ignored", ["###"]),
     ("cause", "missed", ["exit", "Straße"]),
@@ -47,7 +48,7 @@ COLOURS = """async (image, spots) => {
 def test_the_worst_pictures_come_first_with_their_pixels_and_errors(tab, streets, form):
     tab.open(streets[form], "pictures")
     assert tab.names == ["shops", "img_10", "tower", "img_2"]
-    assert tab.texts(".card .about > small")[0] == "test · 4 regions · 3 errors · hmean 0.333"
+    assert tab.texts(".card .about > small")[0] == "test · 4 regions · 3 errors · cost 4 · hmean 0.333"
     assert tab.rows(".card", ".badge") == [["Missed 1", "False alarm 1", "Wrong text 1"], ["Missed 1"], [], []]
     eventually(lambda: [width > 0 for width in tab.image_widths], [True] * 4)
 

@@ -191,13 +191,29 @@ def test_two_methods_stand_side_by_side_under_one_camera(tab, publish):
     before = cameras()
     tab.click(".pane:last-child .regions tr:has-text('exit')")
     assert cameras()[0] == cameras()[1] != before[0]
-    eventually(lambda: sorted(tab.params), ["id", "other", "zoom"])
+    eventually(lambda: sorted(tab.params), ["id", "other", "region", "zoom"])
     tab.reload()
     assert tab.texts(f".pane:last-child {CURRENT}") == ["exit", "exit"]
+    assert tab.texts(f".pane:first-child {CURRENT}") == ["exit"]
     tab.choose("list", "perfect")
     assert tab.texts(".pane h3 bdi") == ["perfect", "ours"]
     tab.choose("beside", "-")
     assert tab.texts(".pane h3 bdi") == ["perfect"]
+
+
+def test_what_a_search_found_stands_out_in_its_picture(tab, streets, form):
+    tab.open(streets[form], "pictures", search="open").follow(".card a")
+    assert (tab.rows(".regions tbody tr", ".text")[0], tab.count(".regions .found")) == (["OPEN", "OPEN"], 1)
+    assert tab.texts(".stage .found title") == ["Correct: OPEN"] * 2
+
+
+def test_of_a_full_page_only_what_is_in_sight_is_drawn(tab, publish):
+    words = [box(50 * x, 20 * y, 50 * x + 40, 20 * y + 12, f"w{x}.{y}") for x in range(20) for y in range(20)]
+    tab.open(publish("file", scene(*words)), "picture", id="img_1", region=210)
+    assert 1 < tab.count(".stage .outline:visible") < 100
+    assert tab.count(".stage .chosen:visible") == 1
+    tab.press("0")
+    eventually(lambda: tab.count(".stage .outline:visible"), 400)
 
 
 def test_a_predicted_mask_lies_over_its_truth(tab, publish, tmp_path, form):
