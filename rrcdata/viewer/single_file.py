@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from rrcdata.core import limits
-from rrcdata.core.arrays import Ints
+from rrcdata.core.arrays import Ints, marked
 from rrcdata.core.findings import Log, plural
 from rrcdata.geometry.reading_order import all_sides
 from rrcdata.viewer.embedding import embed_masks, embed_pictures
@@ -22,7 +22,8 @@ from rrcdata.viewer.markup import page
 from rrcdata.viewer.summary.sections import Figures, Section
 from rrcdata.viewer.viewing import Viewing
 
-PACKED_FROM = 2 * limits.MIB  # of words, from which they are compressed
+PACKED_FROM = 2 * limits.MIB  # of JSON, from which a table is compressed
+FEW_CROPS = 10_000
 PLAIN_PICTURES = 20  # that are named to a reader without scripts
 
 
@@ -100,7 +101,7 @@ def _contents(finder: Finder, limit: int, log: Log) -> dict[str, Any]:
         pictures["remark"][picture] = " ".join(filter(None, [pictures["remark"][picture], remark]))
     return {
         "legend": legend(listing),
-        "pictures": _table(finder.pictures_table, pictures),
+        "pictures": _packed_if_large(_table(finder.pictures_table, pictures)),
         "words": _packed_if_large(_words(finder, np.array(list(pixels), np.int64))),
         "pixels": pixels,
         "masks": embed_masks(listing.masks, chosen, log).addresses if listing.masks else {},
@@ -114,8 +115,15 @@ def _words(finder: Finder, embedded: Ints) -> dict[str, Any]:
         del columns[name]
     return _table(finder.words_table, columns) | {
         "angles": _angles(listing, listing.rows_in(embedded)),
-        "texts": listing.texts and [whole_texts(listing, i) for i in range(len(listing.rows.pictures))],
+        "texts": {picture: whole_texts(listing, picture) for picture in _with_whole_texts(listing, embedded).tolist()},
     }
+
+
+def _with_whole_texts(listing: Listing, embedded: Ints) -> Ints:
+    """Not every crop: its own row has its two texts, and a file may list half a million."""
+    pictures = listing.rows.pictures
+    wanted = (pictures.kind != "word") | marked(embedded, len(pictures)) | (len(pictures) <= FEW_CROPS)
+    return np.flatnonzero(wanted & (listing.texts is not None))
 
 
 def _table(table: Table, columns: Columns) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from tests.scoring.cases.case import dont_care, span
 from tests.scoring.cases.crops import words
 from tests.scoring.cases.video import film, seen
 from tests.scoring.every_protocol import SPECS, sides
-from tests.viewer.summaries import summary_of, titled
+from tests.viewer.summaries import pictures_of, summary_of, titled
 from tests.viewer.sums import assert_adds_up, columns
 
 TEXTS = ["open", "OPEN", "oven", "Bakery", "a b", "x"]
@@ -159,3 +159,11 @@ def test_a_count_leads_to_its_cases_unless_it_has_none():
     links = {row[0]["cause"]: [cell["link"] for cell in row[1:]] for row in titled(sections, "Errors")["rows"]}
     assert links["split"] == [{"view": "words", "cause": "split", "side": side} for side in ("truth", "predicted")]
     assert links["missed"] == [None, None]
+
+
+@pytest.mark.parametrize("protocol", ["iou", "ic13", "deteval", "totaltext", "tedeval", "cleval", "tiou"])
+def test_a_word_that_is_found_twice_is_not_split(protocol):
+    truth = scene(span(0, 100, "ABCDE"))
+    found = scene(span(0, 100), span(1, 101))
+    assert set(causes(truth, found, protocol, "Detections")) - {"ok"} == {"duplicate"}
+    assert [picture["errors"] for picture in pictures_of(truth, found, protocol)] == [1]

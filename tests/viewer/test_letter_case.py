@@ -5,7 +5,7 @@ import pytest
 import rrcdata
 from rrcdata import Dataset, Sample
 from rrcdata.scoring.registry import PROTOCOLS
-from rrcdata.viewer.judging.letter_case import ignores_case
+from rrcdata.viewer.judging.texts import ignores_case
 from tests.scoring.cases.video import seen
 
 READING = [name for name, protocol in PROTOCOLS.items() if protocol.reads_texts(protocol.options())]

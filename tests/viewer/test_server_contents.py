@@ -157,3 +157,18 @@ def test_crops_open_on_their_words_without_their_files_being_opened(monkeypatch)
             assert site.json("/overview")["start"] == "words"
             assert site.words(search="shut")["image"] == ["crops/2"]
         assert site.words(height="16-23")["text"] == ["OPEN"]
+
+
+def test_in_a_video_a_bar_of_lengths_goes_by_the_texts_of_the_tracks():
+    truth = film([seen(1, 0, 90, "AB", says="ABCDE"), seen(2, 100, 190, "ABC", says="ABC")])
+    with served(truth, film([seen(1, 300, 390, says="other")]), protocol="video-e2e") as site:
+        (section,) = (each for each in site.json("/lists/0/summary") if "length" in each["title"])
+        listed = {bar["label"]: site.words(**bar["link"])["text"] for bar in section["bars"]}
+    assert listed == {"3–4": ["ABC"], "5–7": ["ABCDE"]}
+
+
+def test_answers_under_the_keys_of_an_lmdb_are_recognised(tmp_path):
+    picture(tmp_path / "crops/a.png")
+    rrcdata.convert(files(tmp_path / "crops", {"gt.txt": "a.png\tEXIT\n"}) / "gt.txt", "words", to_format="lmdb")
+    with served("words", files(tmp_path, {"read.txt": "image-000000001\tEX1T\t0.75\n"}) / "read.txt") as site:
+        assert (site.words()["other"], site.words()["confidence"]) == (["EX1T"], [0.75])

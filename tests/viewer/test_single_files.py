@@ -142,3 +142,18 @@ def test_a_large_picture_is_shrunk_only_as_far_as_its_text_stays_legible(tmp_pat
     assert [Image.open(io.BytesIO(content)).width for content in contents] == [2400, 4800, 2400]
     said = "This file holds it at 50% of its size. rrcdata view shows every pixel."
     assert data["pictures"]["columns"]["remark"] == [said, None, said]
+
+
+@pytest.mark.parametrize("folder", ["../home/alice/client/gt", "home/alice/client/gt", "{}/alice;2/ client/x/gt"])
+def test_a_relative_or_odd_path_stays_out_of_the_warnings_too(tmp_path, monkeypatch, folder):
+    (tmp_path / "run").mkdir()
+    monkeypatch.chdir(tmp_path / "run")
+    source = files(folder.format(tmp_path), dict.fromkeys(["gt_img_1.txt", "img_1.txt", "gt_img_2.txt"], f"{QUAD},a"))
+    assert "alice" not in written("gallery", source, skip_invalid=True)
+    assert "first at gt_img_1.txt" in " ".join(data_in("page.html")["overview"]["warnings"])
+
+
+@pytest.mark.parametrize("home", ["home/alice", "mnt/c/Users/alice"])
+def test_a_title_names_nobody(tmp_path, home):
+    source = files(tmp_path / home / "gt", {"gt_img_1.txt": f"{QUAD},OPEN"})
+    assert "<title>gt</title>" in written("statistics", source)

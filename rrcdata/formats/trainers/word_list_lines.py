@@ -25,6 +25,7 @@ Order = Literal["name first", "label first", "id first"]
 _NAMED = re.compile(rf"\ufeff?({PICTURE_NAME})(?: *\t| )(.*)")
 # Among names, one with an unusual extension or none.
 _OTHER_NAME = re.compile(r"\ufeff?([^\t]*(?:\d|\.\w)[^\t]*)\t(.*)")
+_LMDB_KEY = re.compile(r"\ufeff?image-[0-9]{9}\t")
 _SEVERAL = re.compile(r'\ufeff?(\[\s*"[^\t]*"\s*\])\t(.*)')  # PaddleOCR takes any one of these for the label
 _BARE = re.compile(r"\ufeff?(?P<name>[^\t]+(?=\t)|[^\t ]+)[\t ](?P<rest>.*)")
 # A name may hold blanks unless blanks are all that sets it off.
@@ -50,7 +51,8 @@ def has_labels_first(preview: FilePreview) -> bool:
 
 
 def has_ids_of_pictures(preview: FilePreview) -> bool:
-    return lists_pictures_at_hand(preview, _BARE)
+    """The keys of an LMDB, by which a recogniser names its answers, need no pictures at hand to be known."""
+    return preview.mostly(_LMDB_KEY.match) or lists_pictures_at_hand(preview, _BARE)
 
 
 def _ends_in_its_only_name(line: str) -> bool:

@@ -9,6 +9,7 @@ from rrcdata.viewer.judging.blame import Blame, several
 
 NEAR = 0.1  # the IoU above which an unmatched detection was an attempt at a word
 MOSTLY = 0.5
+WHOLLY = 0.75
 
 
 def judge_near_misses(blame: Blame, run: Run) -> None:
@@ -30,6 +31,15 @@ def judge_near_misses(blame: Blame, run: Run) -> None:
         further = taken & on_word & blame.detections_with("false")[near.detection]
         blame.on_detections("duplicate", near.detection[further])
         blame.join(near, further)
+        _judge_repeats(blame, run)
+
+
+def _judge_repeats(blame: Blame, run: Run) -> None:
+    """Pieces that each cover the whole word are no pieces: the method has found it twice."""
+    pieces = _overlaps(run, blame.words_with("split"), blame.detections_with("split"))
+    whole = several(pieces.word, pieces.recall > WHOLLY)
+    repeated = marked(pieces.word[whole], len(blame.words))
+    blame.on_pairs("duplicate", pieces, whole | (repeated[pieces.word] & (pieces.precision > MOSTLY)))
 
 
 def _both_free(blame: Blame, pairs: Overlaps) -> Mask:

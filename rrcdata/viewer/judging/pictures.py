@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.judging.causes import Cause, edit_causes
 from rrcdata.viewer.judging.verdicts import Verdicts
@@ -45,9 +45,11 @@ def judge_pictures(run: Run, verdicts: Verdicts) -> PictureVerdicts:
 def _errors(run: Run, verdicts: Verdicts) -> Ints:
     """An error that has a word counts once, on the word's side."""
     is_error = verdicts.with_outcome("error")
-    wordless = is_error & verdicts.with_keys(["false", "duplicate"])
+    word, detection = verdicts.pairs
+    with_word = marked(detection[verdicts.words[word] == verdicts.detections[detection]], len(verdicts.detections))
+    wordless = (is_error & verdicts.with_keys(["false", "duplicate"]))[verdicts.detections] & ~with_word
     of_words: Ints = run.paired.truth.per_picture(is_error[verdicts.words])
-    of_detections: Ints = run.paired.found.per_picture(wordless[verdicts.detections])
+    of_detections: Ints = run.paired.found.per_picture(wordless)
     return of_words + of_detections
 
 

@@ -1,7 +1,6 @@
 """Pictures and words as the page gets them: a list of values under each name."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +13,7 @@ from rrcdata.scoring.edits import levenshtein
 from rrcdata.viewer.album import NOT_FOUND, NoPixels, blank_sizes
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.searching import Finder, file_names
+from rrcdata.viewer.marked_texts import MarkedTexts
 
 Columns = dict[str, list[Any]]
 NOT_EMBEDDED = "The pixels are not in this file. To see every picture, use rrcdata view."
@@ -109,8 +109,8 @@ def word_columns(listing: Listing, rows: Ints) -> Columns:
     }
 
 
-def whole_texts(listing: Listing, picture: int) -> dict[str, Any] | None:
-    return asdict(listing.texts(picture)) if listing.texts else None
+def whole_texts(listing: Listing, picture: int) -> MarkedTexts | None:
+    return listing.texts(picture) if listing.texts else None
 
 
 def with_nulls(values: Floats | Ints) -> list[Any]:

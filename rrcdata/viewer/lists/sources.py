@@ -8,13 +8,13 @@ import numpy as np
 from rrcdata.core.arrays import Ints
 from rrcdata.core.columns import Texts
 from rrcdata.core.labels import Labels, Regions
-from rrcdata.core.tracks import from_video, track_ids, track_texts
+from rrcdata.core.tracks import from_video, track_ids
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.album import Album
 from rrcdata.viewer.judging.causes import Cause
-from rrcdata.viewer.judging.letter_case import ignores_case
 from rrcdata.viewer.judging.pictures import judge_pictures
+from rrcdata.viewer.judging.texts import compared_texts, ignores_case
 from rrcdata.viewer.judging.verdicts import Verdicts
 from rrcdata.viewer.lists.listing import Listing, Ranking, Rival, Side
 from rrcdata.viewer.marked_texts import marked_texts
@@ -33,11 +33,7 @@ def listing_of_labels(album: Album) -> Listing:
 
 def listing_of_run(album: Album, run: Run, verdicts: Verdicts, rivals: Sequence[Rival]) -> Listing:
     paired = run.paired
-    words = paired.words.replaced(~paired.truth.regions.text.present, None)
-    answers = paired.answers.replaced(~paired.found.regions.text.present, None)
-    if run.tally.videos and run.protocol.reads_texts(run.options):
-        words = Texts.of(track_texts(paired.truth))
-        answers = Texts.of(track_texts(paired.found))
+    words, answers = compared_texts(run)
     sides = [
         side_of("Truth", paired.truth, words, verdicts.words),
         side_of("Predicted", paired.found, answers, verdicts.detections),

@@ -13,10 +13,11 @@ export function fileSource(data) {
   return { overview: data.overview, list: () => list };
 }
 
-/** The words of a large file are compressed. */
-async function unpacked(words) {
-  if (typeof words !== "string") return words;
-  const bytes = Uint8Array.from(atob(words), (character) => character.charCodeAt(0));
+/** A large table is compressed. */
+async function unpacked(table) {
+  if (typeof table !== "string") return table;
+  const text = atob(table);
+  const bytes = new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
@@ -36,6 +37,7 @@ function addPixelsFacet(table, pictureOf, pixels) {
 class EmbeddedList {
   #data;
   #loading;
+  #pictures;
   #words;
   #starts = [0]; // each picture's first word
   #folded;
@@ -57,7 +59,7 @@ class EmbeddedList {
     const shown = chosen.slice(start, start + count);
     return {
       legend: this.#data.legend,
-      layout: this.#data.pictures.layout,
+      layout: this.#pictures.layout,
       total: chosen.length,
       pictures: shown.map((picture) => this.#picture(picture)),
       outlines: shown.flatMap((picture) => this.#wordsIn(picture)),
@@ -66,7 +68,7 @@ class EmbeddedList {
 
   async ids(query, start, count) {
     const chosen = await this.#choosePictures(query);
-    const ids = this.#data.pictures.columns.id;
+    const ids = this.#pictures.columns.id;
     return { total: chosen.length, ids: chosen.slice(start, start + count).map((picture) => ids[picture]) };
   }
 
@@ -85,7 +87,8 @@ class EmbeddedList {
   }
 
   async picture(query, id) {
-    const ids = this.#data.pictures.columns.id ?? [];
+    await this.#load();
+    const ids = this.#pictures.columns.id ?? [];
     const picture = ids.indexOf(id);
     if (picture < 0) return null;
     const chosen = await this.#choosePictures(query);
@@ -95,7 +98,7 @@ class EmbeddedList {
       legend: this.#data.legend,
       picture: this.#picture(picture),
       words: this.#wordsIn(picture),
-      texts: this.#words.texts?.[picture] ?? null,
+      texts: this.#words.texts[picture] ?? null,
       total: chosen.length,
       place,
       previous: neighbour(-1),
@@ -104,8 +107,9 @@ class EmbeddedList {
   }
 
   #load() {
-    this.#loading ??= unpacked(this.#data.words).then((words) => {
-      const { pictures, pixels } = this.#data;
+    this.#loading ??= Promise.all([this.#data.pictures, this.#data.words].map(unpacked)).then(([pictures, words]) => {
+      const { pixels } = this.#data;
+      this.#pictures = pictures;
       this.#words = words;
       for (const count of pictures.columns.rows ?? []) this.#starts.push(this.#starts.at(-1) + count);
       addPixelsFacet(pictures, (picture) => picture, pixels);
@@ -117,18 +121,14 @@ class EmbeddedList {
   async #choosePictures(query) {
     await this.#load();
     const found = this.#search(query);
-    return choose(
-      this.#data.pictures,
-      query,
-      (picture) => found.name(picture) || this.#rowsIn(picture).some(found.word),
-    );
+    return choose(this.#pictures, query, (picture) => found.name(picture) || this.#rowsIn(picture).some(found.word));
   }
 
   /** Tests of a picture's name and of a word's text. Without a search, all pass. */
   #search(query) {
     const wanted = folded(trimmed(query.search));
     if (!wanted) return { name: () => true, word: () => true };
-    const { id, file } = this.#data.pictures.columns;
+    const { id, file } = this.#pictures.columns;
     this.#folded ??= [id, file, this.#words.columns.text].map((texts) => (texts ?? []).map(folded));
     const [ids, files, texts] = this.#folded;
     return {
@@ -138,7 +138,7 @@ class EmbeddedList {
   }
 
   #picture(picture) {
-    return recordAt(this.#data.pictures.columns, picture, NO_PICTURE);
+    return recordAt(this.#pictures.columns, picture, NO_PICTURE);
   }
 
   #rowsIn(picture) {

@@ -7,10 +7,10 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Mask, ratio
 from rrcdata.core.columns import Texts
-from rrcdata.scoring.pairing import plain_texts
 from rrcdata.scoring.properties import OF_REGIONS, in_order
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.judging.formulas import by_region, keys_in
+from rrcdata.viewer.judging.texts import compared_texts
 from rrcdata.viewer.judging.verdicts import Verdicts
 from rrcdata.viewer.summary.accounts import RECALL_LOST, costs
 from rrcdata.viewer.summary.sections import Bar, Bars
@@ -36,7 +36,7 @@ def recall_bars(run: Run, verdicts: Verdicts) -> Iterator[Bars]:
     cared = run.tally.cared
     earned, due = _credit(run, verdicts)
     words = _Words(earned[cared], due[cared], verdicts.with_outcome("error")[verdicts.words[cared]])
-    texts = plain_texts(truth) if of_crops else run.paired.words
+    texts = compared_texts(run)[0].or_else("")
     for by, title in _TITLES.items():
         if by == "height" and of_crops and not truth.pictures.sized.all():  # opening every picture would take long
             continue

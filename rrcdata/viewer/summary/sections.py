@@ -1,4 +1,4 @@
-"""The kinds of section that a summary is made of. `page/summary.js` draws each by its `kind`."""
+"""The kinds of section that a summary is made of. `page/summary-view.js` draws each by its `kind`."""
 
 from dataclasses import dataclass, field
 

@@ -1,0 +1,26 @@
+"""The texts that a protocol compares, and how."""
+
+from rrcdata.core.columns import Texts
+from rrcdata.core.tracks import track_texts
+from rrcdata.scoring.running import Run
+
+_ALWAYS_FOLDED = ("e2e", "word-spotting", "mlt-e2e", "lsvt-e2e", "rctw-e2e", "video-e2e")
+
+
+def compared_texts(run: Run) -> tuple[Texts, Texts]:
+    """Of each word and of each detection; null where it has none."""
+    paired = run.paired
+    if run.tally.videos and run.protocol.reads_texts(run.options):
+        return track_texts(paired.truth), track_texts(paired.found)
+    if run.protocol.kind != "scene":  # only the scripts for scenes take quotes off
+        return paired.truth.regions.text, paired.found.regions.text
+    words = paired.words.replaced(~paired.truth.regions.text.present, None)
+    answers = paired.answers.replaced(~paired.found.regions.text.present, None)
+    return words, answers
+
+
+def ignores_case(run: Run) -> bool:
+    """Under the ranking metric."""
+    if run.protocol.name == "parseq":
+        return bool(run.options.charset == "36")
+    return run.protocol.name in _ALWAYS_FOLDED or not getattr(run.options, "case_sensitive", True)
