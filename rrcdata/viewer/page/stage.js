@@ -11,7 +11,7 @@ import { outlineClasses } from "./signs.js";
 
 const BLOCKY_FROM = 6; // the magnification from which single pixels are shown as such
 // Among more regions than this, outlines are drawn sparely until the text is this high on the screen.
-const CROWD = 40;
+const CROWD = 150;
 const LEGIBLE = 20;
 const THRONG = 300; // regions, from which those out of sight are left out, since even they slow a browser down
 const URGENCY = { error: 0, correct: 1, ignored: 2 };
