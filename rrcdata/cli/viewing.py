@@ -34,7 +34,7 @@ def _until_interrupted(result: "rrcdata.Viewer") -> None:
 @o.command(_serving, o.TRUTH_OR_SOURCE | FORMAT_OF_EACH | CONDITIONS, then=_until_interrupted)
 def view(
     source: o.Src,
-    predictions: Annotated[list[str] | None, o.argument("[PRED...]", _METHODS)] = None,
+    predictions: Annotated[list[str] | None, o.argument("PRED", _METHODS)] = None,
     protocol: Annotated[str | None, o.option("--protocol", "PROTOCOL", _PROTOCOL)] = None,
     lexicon: Lexicon = None,
     diff: Annotated[bool, o.flag("--diff", "PRED is a later version of the labels: list what changed.")] = False,

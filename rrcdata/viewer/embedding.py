@@ -45,8 +45,8 @@ def embed_pictures(listing: Listing, pictures: Ints, log: Log) -> Embedded:
             if extra <= spare:
                 spare -= extra
                 sides[picture] = max(wanted, USUAL_SIDE)
-            if sides[picture] < longest:
-                share = sides[picture] / longest
+            share = sides[picture] / longest
+            if round(share, 2) < 1:
                 remarks[picture] = f"This file holds it at {share:.0%} of its size. rrcdata view shows every pixel."
     embedded = _embed(listing.album, sides, log, lossless=False)
     embedded.remarks = remarks

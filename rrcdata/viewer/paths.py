@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from rrcdata.core.findings import Finding, Place
 from rrcdata.core.labels import Labels
 
-# From a root, a drive, a server, `..` or `~` up to the last separator. A folder's name may have spaces.
-_FOLDERS = re.compile(r"""(?<![^\s'"`(=])(?:[A-Za-z]:|\.\.|~)?[/\\]+(?:[^/\\\s'"`][^/\\\n"`;]*[/\\]+)+""")
+_WORD_START = re.compile(r"""(?<![^\s'"`(=])(?=\S)""")
+_SEPARATOR = re.compile(r"[/\\](?=.)")
+# From a root, a drive, a server or `~` up to the last separator. A folder's name may have spaces, but no comma.
+_ABSOLUTE = re.compile(r"""(?:[A-Za-z]:|~)?[/\\]+(?:[^/\\\s'"`][^/\\\n"`;,]*[/\\]+)+(?=\S)""")
 _HOMES = ("home", "Users")  # the folders in these are named after people
 
 
@@ -30,20 +31,36 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def without_folders(text: str, places: Iterable[Place] = ()) -> str:
-    """With only the last name of each path. A relative or an odd one is known by the folders of the `places`."""
-    folders = {str(folder) for place in places if place.file for folder in Path(place.file).parents if folder.name}
-    for folder in sorted(folders, key=len, reverse=True):
-        text = re.sub(rf"(?<![\w/\\.]){re.escape(folder + os.sep)}", "", text)
-    return _valid(_FOLDERS.sub("", text))
+def without_folders(text: str) -> str:
+    """With only the last name of each path in it."""
+    kept = []
+    done = 0
+    for word in _WORD_START.finditer(text) if _SEPARATOR.search(text) else ():
+        if word.start() >= done:
+            kept.append(text[done : word.start()])
+            done = _end_of_folders(text, word.start())
+    return _valid("".join(kept) + text[done:])
+
+
+def _end_of_folders(text: str, start: int) -> int:
+    """A path is known by its form or, if it is relative or has odd names, by being on this disk."""
+    absolute = _ABSOLUTE.match(text, start)
+    end = absolute.end() if absolute else start
+    if text.startswith(("//", "\\\\"), start):  # to look for it would be to call another machine
+        return end
+    for separator in _SEPARATOR.finditer(text, start + 1):
+        if not os.path.isdir(text[start : separator.end()]):
+            break
+        end = max(end, separator.end())
+    return end
 
 
 def shareable_place(place: Place) -> Place:
-    detail = place.detail and without_folders(place.detail, [place])
+    detail = place.detail and without_folders(place.detail)
     return replace(place, file=place.file and _valid(Path(place.file).name), detail=detail)
 
 
 def shareable_message(finding: Finding) -> str:
-    cause = without_folders(finding.cause, finding.places)
-    cure = without_folders(finding.cure, finding.places)
-    return replace(finding, places=tuple(map(shareable_place, finding.places)), cause=cause, cure=cure).message
+    places = tuple(map(shareable_place, finding.places))
+    cause = without_folders(finding.cause)
+    return replace(finding, places=places, cause=cause, cure=without_folders(finding.cure)).message

@@ -172,3 +172,11 @@ def test_answers_under_the_keys_of_an_lmdb_are_recognised(tmp_path):
     rrcdata.convert(files(tmp_path / "crops", {"gt.txt": "a.png\tEXIT\n"}) / "gt.txt", "words", to_format="lmdb")
     with served("words", files(tmp_path, {"read.txt": "image-000000001\tEX1T\t0.75\n"}) / "read.txt") as site:
         assert (site.words()["other"], site.words()["confidence"]) == (["EX1T"], [0.75])
+
+
+@pytest.mark.parametrize("protocol", ["e2e", "cer"])
+def test_a_method_that_is_partly_right_is_better_than_one_that_found_nothing(protocol):
+    truth = scene(*WORDS, box(0, 50, 40, 60, "DOOR"))
+    partly = scene(WORDS[0], box(45, 0, 85, 10, "EXIST"), box(0, 50, 40, 60, "DOOM"))
+    with served(truth, {"partly": partly, "nothing": scene()}, protocol=protocol) as site:
+        assert site.pictures(**{"against-2": "ahead"})["id"] == ["img_1"]

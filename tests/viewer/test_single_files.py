@@ -157,3 +157,16 @@ def test_a_relative_or_odd_path_stays_out_of_the_warnings_too(tmp_path, monkeypa
 def test_a_title_names_nobody(tmp_path, home):
     source = files(tmp_path / home / "gt", {"gt_img_1.txt": f"{QUAD},OPEN"})
     assert "<title>gt</title>" in written("statistics", source)
+
+
+@pytest.mark.parametrize("folder", ["Users/alice/client", "../alice", "{}/alice;2/x"])
+def test_a_warning_names_each_file_without_its_folders(tmp_path, monkeypatch, folder):
+    (tmp_path / "run").mkdir()
+    monkeypatch.chdir(tmp_path / "run")
+    images = Path(folder.format(tmp_path))
+    for name in ("a/img_1.jpg", "b/img_1.png"):
+        picture(images / name)
+    source = files("gt", {"gt_img_1.txt": f"{QUAD},a\n1,2,either/or km/h"})
+    assert "alice" not in written("gallery", source, images=images, skip_invalid=True)
+    warnings = " ".join(data_in("page.html")["overview"]["warnings"])
+    assert "img_1.jpg, img_1.png" in warnings and "either/or km/h" in warnings

@@ -31,6 +31,7 @@ class Ranking(NamedTuple):
     """How each picture fared under a protocol."""
 
     metric: str
+    lower_is_better: bool
     scores: Floats  # NaN where a picture has none
     errors: Ints
     costs: Floats
@@ -39,7 +40,13 @@ class Ranking(NamedTuple):
 
     def take(self, index: Ints) -> "Ranking":
         causes = [(cause, having[index]) for cause, having in self.causes]
-        return Ranking(self.metric, self.scores[index], self.errors[index], self.costs[index], self.rank[index], causes)
+        return self._replace(
+            scores=self.scores[index],
+            errors=self.errors[index],
+            costs=self.costs[index],
+            rank=self.rank[index],
+            causes=causes,
+        )
 
 
 class Rival(NamedTuple):

@@ -11,13 +11,17 @@ from rrcdata.viewer.lists.tables import Facet
 from rrcdata.viewer.summary.sections import Cell, Table
 from rrcdata.viewer.summary.wording import number
 
+_TIE_BREAK = 1e-12  # of a cost; less than any difference of two scores
+
 
 def lead_of(listing: Listing, rival: Rival) -> Floats:
-    """For each picture, how much less its errors cost here than with the rival."""
+    """For each picture, how much better it scores here. Where the scores do not tell, its errors' costs do."""
+    ours = listing.ranking
     theirs = rival.listing().ranking
-    if listing.ranking is None or theirs is None:
+    if ours is None or theirs is None:
         return np.zeros(len(listing.rows.pictures))
-    return theirs.costs - listing.ranking.costs
+    lead = np.nan_to_num(theirs.scores - ours.scores if ours.lower_is_better else ours.scores - theirs.scores).round(9)
+    return np.where(lead != 0, lead, _TIE_BREAK * (theirs.costs - ours.costs))
 
 
 def picture_facets(listing: Listing) -> dict[str, Facet]:
@@ -67,7 +71,7 @@ def rival_tables(listing: Listing) -> Iterator[Table]:
             for view, of_view in facets.items()
             if rival.key in of_view
         ]
-        note = f"{rival.name} has {rival.headline}. `rrcdata compare` says whether the difference is more than chance."
+        note = f"{rival.name} has {rival.headline}. A picture goes by its score, and a word by whether it is right."
         headings = ["", "Better here", f"Better in {rival.name}"]
         yield Table(title=f"Against {rival.name}", headings=headings, rows=rows, note=note)
 

@@ -40,7 +40,15 @@ def listing_of_run(album: Album, run: Run, verdicts: Verdicts, rivals: Sequence[
     ]
     pictures = judge_pictures(run, verdicts)
     rank = np.argsort(pictures.worst_first)
-    ranking = Ranking(run.ranking, pictures.scores, pictures.errors, pictures.costs, rank, pictures.causes)
+    ranking = Ranking(
+        run.ranking,
+        run.protocol.lower_is_better,
+        pictures.scores,
+        pictures.errors,
+        pictures.costs,
+        rank,
+        pictures.causes,
+    )
     edits = run.tally.edits
     return Listing.of(
         album,

@@ -59,7 +59,9 @@ function chooseList(list, areMethods) {
   const { view, params } = readAddress();
   const isPortable = ([name, value]) => !RIVAL.test(name) && !(name === "sort" && RIVAL.test(value));
   const portable = Object.fromEntries(Object.entries(params).filter(isPortable));
-  const kept = areMethods ? without(portable, ["page", "nth", "region", "other", "beside"]) : { search: params.search };
+  // A word's place among one method's words says nothing of the other's, so a walk through them ends here.
+  const keepsFilters = areMethods && !params.nth;
+  const kept = keepsFilters ? without(portable, ["page", "region", "other", "beside"]) : { search: params.search };
   go(addressOf(view, { ...kept, list, id: params.id, zoom: params.zoom }));
 }
 

@@ -20,7 +20,7 @@ async function start(main) {
 
 function press(event, keys) {
   const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-  const takesAll = event.target.closest("input:not([type=checkbox]), dialog");
+  const takesAll = event.target.closest("input:not([type=checkbox]), .filters select, dialog");
   const takesArrow = event.key.startsWith("Arrow") && event.target.closest("select, .whole-texts");
   if (isShortcut || takesAll || takesArrow || event.defaultPrevented || !Object.hasOwn(keys, event.key)) return;
   event.preventDefault();

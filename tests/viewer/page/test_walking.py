@@ -80,6 +80,13 @@ def test_another_method_keeps_the_filters(tab, rivals):
     assert tab.params == {"list": "labels"}
 
 
+def test_the_filters_of_words_never_become_those_of_pictures(tab, rivals):
+    tab.open(rivals, "words", cause="ok", least=0.8).follow(".card a")
+    tab.choose("list", "theirs")
+    tab.leave_by("Escape")
+    assert (tab.view, tab.params, tab.total) == ("pictures", {"list": "theirs"}, 4)
+
+
 def test_a_long_line_is_shortened_round_its_difference(tab, publish):
     line = "the same " * 40
     truth, found = (scene(box(0, 0, 900, 20, f"{line}{word} {line}")) for word in ("cat", "cut"))
