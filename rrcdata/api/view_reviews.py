@@ -54,9 +54,9 @@ def versions_of(old: Side, new: Side, reading: SourceKeywords, log: Log) -> Vers
 
 
 def changes_entry(album: Album, versions: Versions) -> Entry:
-    return _entry("changes", "Changes", lambda: review_of_changes(album, versions))
+    return _entry("changes", "Changes", lambda: review_of_changes(album, versions), on_request=False)
 
 
-def _entry(key: str, name: str, make: Callable[[], Review]) -> Entry:
+def _entry(key: str, name: str, make: Callable[[], Review], *, on_request: bool = True) -> Entry:
     review = Once(guarded()(make))
-    return Entry.of(key, name, lambda: review().listing, lambda: review().summary)
+    return Entry.of(key, name, lambda: review().listing, lambda: review().summary, on_request=on_request)

@@ -69,7 +69,7 @@ def show(
     destination: Annotated[str, o.argument("DST", "A folder for PNGs, or one .html file.")],
     limit: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Draw the first N. A gallery lists all, and has 200's pixels."),
+        typer.Option(min=1, metavar="N", help="Draw the first N. In a gallery, 200 have their pixels."),
     ] = None,
     apply_exif: o.ApplyExif = False,
     font: Annotated[

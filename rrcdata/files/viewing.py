@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rrcdata.core.arrays import Objects
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import flag_unknown_frames, frames_of, told_frames
@@ -40,14 +41,18 @@ def told_by_all(labels: Labels) -> set[str]:
     return told_frames(labels, everyone)
 
 
+def frames_of_one(row: Labels, headers: Headers, told: Callable[[], set[str]]) -> Objects:
+    """`frames_of` for a single picture. Where it does not tell its own frame, the other pictures may."""
+    frames = frames_of(row, headers)
+    return frames_of(row, headers, told()) if frames[0] is None else frames
+
+
 def _lies_in_view(labels: Labels, index: int, header: Header, told: Callable[[], set[str]]) -> bool:
     if header.orientation == 1:
         return False
     row = labels.part(index, index + 1)
     headers = Headers.of(1, {0: header})
-    frames = frames_of(row, headers)
-    if frames[0] is None:  # the other pictures may tell
-        frames = frames_of(row, headers, told())
+    frames = frames_of_one(row, headers, told)
     log = Log()
     flag_unknown_frames(row, frames, log)
     log.check()

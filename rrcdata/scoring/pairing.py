@@ -51,8 +51,11 @@ class PairedLabels:
     all_levels: "PairedLabels | None" = None  # the same pictures with no level left out, if a protocol needs them
 
     def keep_pictures(self, keep: Mask) -> "PairedLabels":
-        whole = self.all_levels.keep_pictures(keep) if self.all_levels else None
-        return PairedLabels(self.truth.keep_pictures(keep), self.found.keep_pictures(keep), self.missing[keep], whole)
+        return self.take(np.flatnonzero(keep))
+
+    def take(self, index: Ints) -> "PairedLabels":
+        whole = self.all_levels.take(index) if self.all_levels else None
+        return PairedLabels(self.truth.take(index), self.found.take(index), self.missing[index], whole)
 
     def with_shapes(self, words: Shapes, detections: Shapes) -> "PairedLabels":
         return replace(

@@ -99,6 +99,7 @@ class Protocol(Generic[Chosen]):
     outlines: Callable[[Shapes], Shapes] | None = None  # what it scores in place of those given, on both sides
     bare_words: bool = False  # an answer must be the word without the punctuation round it
     reads_texts: Callable[[Chosen], bool] = lambda options: False  # those of the predictions
+    ignores_case: Callable[[Chosen], bool] = lambda options: not getattr(options, "case_sensitive", True)  # in ranking
     in_any_unit: bool = False  # it takes only ratios of areas, so both sides may be in shares of the picture
     # If it has its own option `level`: takes the regions to score out of those of all levels.
     choose_level: Callable[[PairedLabels, Any, Log], PairedLabels] | None = None

@@ -10,7 +10,6 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask, batches, offsets_of, summed
 from rrcdata.core.findings import Log
-from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.running import Run
 
 _BATCH = 1 << 18  # regions that are scored at once
@@ -55,17 +54,12 @@ class Sweep(NamedTuple):
         return totals
 
     def _scored(self, steps: slice, anchors: Ints) -> dict[str, Any]:
-        paired = _taken(self.run.paired, np.append(anchors, self.picture[steps]))
+        paired = self.run.paired.take(np.append(anchors, self.picture[steps]))
         minimum = np.append(np.full(len(anchors), -np.inf), self.thresholds[self.threshold[steps]])
         found = paired.found
         found = found.keep_regions(found.regions.confidence.to_numpy(np.nan) >= minimum[found.owner])
         tally = self.run.protocol.score(replace(paired, found=found), self.run.options, Log())
         return {name: counts[len(anchors) :] for name, counts in tally.counts.items()}
-
-
-def _taken(paired: PairedLabels, pictures: Ints) -> PairedLabels:
-    whole = _taken(paired.all_levels, pictures) if paired.all_levels else None
-    return PairedLabels(paired.truth.take(pictures), paired.found.take(pictures), paired.missing[pictures], whole)
 
 
 def _anchors(run: Run) -> Ints:

@@ -13,10 +13,10 @@ from PIL import Image
 from rrcdata.core.arrays import Ints
 from rrcdata.core.findings import RrcdataError
 from rrcdata.core.labels import Labels
-from rrcdata.files.frames import frames_of, sizes_in
+from rrcdata.files.frames import sizes_in
 from rrcdata.files.pictures import BadPicture, Header, Headers, decoded, job_of, opened, orientation_of
 from rrcdata.files.resizing import other_sizes
-from rrcdata.files.viewing import told_by_all
+from rrcdata.files.viewing import frames_of_one, told_by_all
 from rrcdata.viewer.paths import without_folders
 
 NOT_FOUND = "No picture file was found. Name the folder that holds it with --images."
@@ -79,9 +79,7 @@ class Album:
     def _frame(self, index: int, file: Image.Image) -> Frame:
         row = self.labels.part(index, index + 1)
         headers = Headers.of(1, {0: Header(file.width, file.height, orientation_of(file))})
-        frames = frames_of(row, headers)
-        if frames[0] is None:
-            frames = frames_of(row, headers, self._told)
+        frames = frames_of_one(row, headers, lambda: self._told)
         width, height = sizes_in(frames, headers)[0].tolist()
         remark = _UNKNOWN_FRAME if frames[0] is None else None
         if other_sizes(row, frames, headers)[0]:

@@ -31,7 +31,6 @@ class TextRow(NamedTuple):
 class MarkedTexts:
     rows: list[TextRow]
     left_off: int  # rows
-    causes: list[str]
 
 
 def marked_texts(edits: Edits, picture: int) -> MarkedTexts:
@@ -49,8 +48,7 @@ def marked_texts(edits: Edits, picture: int) -> MarkedTexts:
         TextRow(_pieces(truth, due, of_truth), _pieces(predicted, read, of_predicted))
         for due, read in spans[:_MOST_ROWS]
     ]
-    causes = sorted({*of_truth.values(), *of_predicted.values()})
-    return MarkedTexts(rows, len(starts) - len(rows), causes)
+    return MarkedTexts(rows, len(starts) - len(rows))
 
 
 def _row_starts(truth: Units, steps: list[Step]) -> list[tuple[int, int]]:

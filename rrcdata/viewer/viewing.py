@@ -52,6 +52,7 @@ class Entry:
     summary: Callable[[], Sequence[Section]]
     slow_summary: Callable[[], Sequence[Section]] = list  # the page shows the rest while it waits for this
     headline: str = ""
+    on_request: bool = False  # it is one long job, which would hold up other answers if it were begun unasked
 
     @staticmethod
     def of(

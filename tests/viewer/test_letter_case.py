@@ -5,7 +5,6 @@ import pytest
 import rrcdata
 from rrcdata import Dataset, Sample
 from rrcdata.scoring.registry import PROTOCOLS
-from rrcdata.viewer.judging.texts import ignores_case
 from tests.scoring.cases.video import seen
 
 READING = [name for name, protocol in PROTOCOLS.items() if protocol.reads_texts(protocol.options())]
@@ -25,4 +24,4 @@ def test_case_is_ignored_where_it_changes_no_score(spec):
         Dataset([Sample("clip/1", [seen(1, 0, 90, text, says=text)], kind=kind)]) for text in ("OPEN", "open")
     )
     same, other = (rrcdata.evaluate(upper, found, protocol=spec).results[0]._run for found in (upper, lower))
-    assert ignores_case(other) == (other.score == same.score)
+    assert other.protocol.ignores_case(other.options) == (other.score == same.score)

@@ -183,6 +183,7 @@ END_TO_END = Protocol(
     settle=_with_confidences,
     score=_end_to_end,
     reads_texts=lambda options: True,
+    ignores_case=lambda options: True,
     in_any_unit=True,
     ratios=of_matches,
 )
@@ -194,6 +195,7 @@ WORD_SPOTTING = Protocol(
     settle=_with_confidences,
     score=_word_spotting,
     reads_texts=lambda options: True,
+    ignores_case=lambda options: True,
     in_any_unit=True,
     bare_words=True,
     ratios=of_matches,

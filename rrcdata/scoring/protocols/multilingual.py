@@ -183,6 +183,7 @@ MLT_END_TO_END = replace(
     summary="MLT end-to-end: exact text, and 1 - normalised edit distance",
     score=_mlt_end_to_end,
     reads_texts=lambda options: True,
+    ignores_case=lambda options: True,
     in_any_unit=True,
     ratios=lambda counts: _with_distance(counts) | _with_distance(counts, "_case_sensitive"),
 )
@@ -202,6 +203,7 @@ LSVT_END_TO_END = Protocol(
     options=LsvtTextOptions,
     score=_lsvt_end_to_end,
     reads_texts=lambda options: True,
+    ignores_case=lambda options: True,
     in_any_unit=True,
     lost=lambda figures: figures["ned_sum"],
     ratios=_with_distance,

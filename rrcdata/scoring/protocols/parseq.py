@@ -83,6 +83,7 @@ PARSEQ = Protocol(
     options=ParseqOptions,
     score=_score,
     reads_texts=lambda options: True,
+    ignores_case=lambda options: options.charset == "36",
     ratios=_ratios,
     ranking="accuracy",
     kind="word",

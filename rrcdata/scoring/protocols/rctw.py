@@ -147,6 +147,7 @@ END_TO_END = Protocol(
     ranking="average_edit_distance",
     lower_is_better=True,
     reads_texts=lambda options: True,
+    ignores_case=lambda options: True,
     in_any_unit=True,
     lost=lambda figures: figures["edit_distance_sum"],
 )

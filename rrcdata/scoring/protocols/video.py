@@ -190,5 +190,6 @@ END_TO_END = replace(
     summary="Challenge 3 end-to-end: video-tracking, and each track's text must be right",
     score=_end_to_end,
     reads_texts=lambda options: True,
+    ignores_case=lambda options: True,
     bare_words=True,
 )

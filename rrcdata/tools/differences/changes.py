@@ -43,6 +43,15 @@ class Changes:
         changed: Mask = np.any([self.of_regions[name] for name in MAIN], axis=0)
         return ~changed & ~self.table.removed
 
+    @property
+    def to_pictures(self) -> dict[str, Mask]:
+        """All that can happen to a picture, by its key."""
+        return {"pictures_added": ~self.versions.in_old, "pictures_removed": ~self.versions.in_new} | self.of_pictures
+
+    @property
+    def to_old_regions(self) -> dict[str, Mask]:
+        return {"removed": self.table.removed} | self.of_regions
+
     def counts(self) -> dict[str, int]:
         masks = {
             "pictures_added": ~self.versions.in_old,

@@ -40,8 +40,7 @@ def listed(changes: Changes) -> tuple[Difference, ...]:
 def of_pictures(changes: Changes) -> Iterator[Difference]:
     """In the order of the rows."""
     versions = changes.versions
-    masks = {"pictures_added": ~versions.in_old, "pictures_removed": ~versions.in_new} | changes.of_pictures
-    index, names = _changed(masks)
+    index, names = _changed(changes.to_pictures)
     for i, image, own in zip(index.tolist(), versions.old.pictures.id[index], names, strict=True):
         others = [name for name in own if name in changes.of_pictures]
         details = [_before_and_after(name, versions.old.pictures, i, versions.new.pictures, i) for name in others]
@@ -53,7 +52,7 @@ def of_old_regions(changes: Changes) -> Iterator[Difference]:
     old = changes.versions.old
     new = changes.versions.new
     table = changes.table
-    index, names = _changed({"removed": table.removed} | changes.of_regions)
+    index, names = _changed(changes.to_old_regions)
     partner = table.partner[index]
     after = _described(new, partner[partner >= 0])
     images = old.pictures.id[old.owner[index]]

@@ -1,7 +1,11 @@
 """The causes that a word or a detection can be given, and which of them each protocol knows."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from rrcdata.core.arrays import Mask
 from rrcdata.scoring.edits import Edits, levenshtein
 from rrcdata.scoring.running import Run
 
@@ -44,6 +48,10 @@ _OF_EDITS = [
     Cause("deletions", "Missing", "in the truth, and not in the prediction", "error"),
     Cause("insertions", "Added", "in the prediction, and not in the truth", "error"),
 ]
+
+
+def with_outcome(causes: Sequence[Cause], outcome: str) -> Mask:
+    return np.array([cause.outcome == outcome for cause in causes], bool)
 
 
 def region_causes(run: Run) -> list[Cause]:

@@ -1,6 +1,6 @@
 """Each picture's errors and score, and the order from the worst to the best."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +12,17 @@ from rrcdata.viewer.judging.verdicts import Verdicts
 
 @dataclass(frozen=True, eq=False)
 class PictureVerdicts:
+    metric: str  # the one that ranks
+    lower_is_better: bool
     errors: Ints
     costs: Floats  # what they cost in recall and precision together, in the protocol's own unit
-    scores: Floats  # of the ranking metric; NaN for a frame of a video, and for a picture in which no text counts
-    worst_first: Ints  # those that lost the most; of those that lost as much, the ones with the worst score first
+    scores: Floats  # of that metric; NaN for a frame of a video, and for a picture in which no text counts
+    rank: Ints  # 0 for the highest cost; of equal costs, the worst score comes first
     causes: list[tuple[Cause, Mask]]  # for each kind of error that can occur, the pictures that have it
+
+    def take(self, index: Ints) -> "PictureVerdicts":
+        columns = {name: getattr(self, name)[index] for name in ("errors", "costs", "scores", "rank")}
+        return replace(self, **columns, causes=[(cause, having[index]) for cause, having in self.causes])
 
 
 def judge_pictures(run: Run, verdicts: Verdicts) -> PictureVerdicts:
@@ -29,17 +35,22 @@ def judge_pictures(run: Run, verdicts: Verdicts) -> PictureVerdicts:
         errors = _errors(run, verdicts)
         causes = _causes(run, verdicts)
     if run.tally.videos:
-        return PictureVerdicts(
-            errors, errors.astype(float), np.full(len(errors), np.nan), np.argsort(-errors, kind="stable"), causes
-        )
+        costs = errors.astype(float)
+        scores = np.full(len(errors), np.nan)
+    else:
+        costs = run.lost
+        scores = _scores(run, errors)
+    worst_first = np.lexsort((run.goodness(scores), -costs))  # NaN sorts last
+    rank = np.argsort(worst_first)
+    return PictureVerdicts(run.ranking, run.protocol.lower_is_better, errors, costs, scores, rank, causes)
 
-    scores = run.per_picture[run.ranking]
-    # A picture in which no text counts scores 0, and yet it is no worse than one that is all right.
+
+def _scores(run: Run, errors: Ints) -> Floats:
+    """A picture in which no text counts scores 0, and yet it is no worse than one that is all right."""
     counted = np.ones(len(errors), bool)
     if run.protocol.kind in ("text", "word"):
         counted = run.paired.truth.per_picture(run.tally.cared) + errors > 0
-    worst_first = np.lexsort((run.goodness(scores), ~counted, -run.lost))
-    return PictureVerdicts(errors, run.lost, np.where(counted, scores, np.nan), worst_first, causes)
+    return np.where(counted, run.per_picture[run.ranking], np.nan)
 
 
 def _errors(run: Run, verdicts: Verdicts) -> Ints:

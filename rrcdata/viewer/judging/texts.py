@@ -1,10 +1,8 @@
-"""The texts that a protocol compares, and how."""
+"""The texts that a protocol compares."""
 
 from rrcdata.core.columns import Texts
 from rrcdata.core.tracks import track_texts
 from rrcdata.scoring.running import Run
-
-_ALWAYS_FOLDED = ("e2e", "word-spotting", "mlt-e2e", "lsvt-e2e", "rctw-e2e", "video-e2e")
 
 
 def compared_texts(run: Run) -> tuple[Texts, Texts]:
@@ -17,10 +15,3 @@ def compared_texts(run: Run) -> tuple[Texts, Texts]:
     words = paired.words.replaced(~paired.truth.regions.text.present, None)
     answers = paired.answers.replaced(~paired.found.regions.text.present, None)
     return words, answers
-
-
-def ignores_case(run: Run) -> bool:
-    """Under the ranking metric."""
-    if run.protocol.name == "parseq":
-        return bool(run.options.charset == "36")
-    return run.protocol.name in _ALWAYS_FOLDED or not getattr(run.options, "case_sensitive", True)

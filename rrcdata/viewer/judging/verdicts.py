@@ -9,7 +9,7 @@ from rrcdata.core.arrays import Floats, Ints, Mask, Objects, present
 from rrcdata.scoring.edits import Edits
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.judging.blame import Blame, several
-from rrcdata.viewer.judging.causes import Cause, region_causes
+from rrcdata.viewer.judging.causes import Cause, region_causes, with_outcome
 from rrcdata.viewer.judging.formulas import by_region
 from rrcdata.viewer.judging.near_misses import judge_near_misses
 
@@ -25,7 +25,7 @@ class Verdicts:
 
     def with_outcome(self, outcome: str) -> Mask:
         """For each cause. Index it by `words` or `detections` for a mask of regions."""
-        return np.array([cause.outcome == outcome for cause in self.causes])
+        return with_outcome(self.causes, outcome)
 
     def with_keys(self, keys: Iterable[str]) -> Mask:
         """Likewise."""

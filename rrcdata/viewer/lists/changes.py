@@ -14,8 +14,9 @@ from rrcdata.tools.differences.versions import Versions
 from rrcdata.viewer.album import Album
 from rrcdata.viewer.judging.causes import Cause
 from rrcdata.viewer.lists.listing import Listing, Side
-from rrcdata.viewer.lists.reviews import WHOLE_PICTURE, Review, count_cell, name_cell, side_of_cases
+from rrcdata.viewer.lists.reviews import WHOLE_PICTURE, Review, cases_cell, side_of_cases
 from rrcdata.viewer.paths import without_folders
+from rrcdata.viewer.summary.cells import name_cell
 from rrcdata.viewer.summary.sections import Section, Table
 
 # A row shows the first of these that it has.
@@ -74,20 +75,17 @@ def _listing(album: Album, changes: Changes) -> Listing:
         album, _CAUSES, [old_side, new_side], pairs, of_cases=True, cause_name="Change", outcome_names=_OUTCOMES
     )
 
-    bits = np.empty(len(listing.side), np.int64)
-    bits[listing.side == 0] = old_bits
-    bits[listing.side == 1] = new_bits
+    bits = listing.by_row(old_bits, new_bits)
     return _with_causes_that_occur(listing, {key: bits & bit > 0 for key, bit in _BITS.items()})
 
 
 def _of_pictures(changes: Changes) -> _Told:
-    versions = changes.versions
-    bits = _bits({"pictures_added": ~versions.in_old, "pictures_removed": ~versions.in_new} | changes.of_pictures)
+    bits = _bits(changes.to_pictures)
     return _Told(bits, Texts.repeat(None, len(bits)).changed(bits > 0, map(_note, of_pictures(changes))))
 
 
 def _of_old_regions(changes: Changes) -> _Told:
-    bits = _bits({"removed": changes.table.removed} | changes.of_regions)
+    bits = _bits(changes.to_old_regions)
     notes = Texts.repeat(None, len(bits)).changed(bits > 0, map(_note, of_old_regions(changes)))
     return _Told(bits | _bits({"unchanged": changes.unchanged}), notes)
 
@@ -149,5 +147,5 @@ def _summary(changes: Changes) -> list[Section]:
 
 
 def _table(title: str, counts: dict[str, int], note: str) -> Table:
-    rows = [[name_cell(cause), count_cell(cause, counts[cause.key])] for cause in _CAUSES if cause.key in counts]
+    rows = [[name_cell(cause), cases_cell(cause, counts[cause.key])] for cause in _CAUSES if cause.key in counts]
     return Table(title=title, headings=["Change", "Count"], rows=rows, note=note)

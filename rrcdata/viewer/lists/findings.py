@@ -15,8 +15,9 @@ from rrcdata.viewer.album import Album
 from rrcdata.viewer.judging.causes import Cause
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.places import Spot, spots_of
-from rrcdata.viewer.lists.reviews import Review, count_cell, name_cell, side_of_cases
+from rrcdata.viewer.lists.reviews import Review, cases_cell, side_of_cases
 from rrcdata.viewer.paths import shareable_place, without_folders
+from rrcdata.viewer.summary.cells import name_cell
 from rrcdata.viewer.summary.sections import Cell, Section, Table
 from rrcdata.viewer.summary.wording import number
 
@@ -119,7 +120,7 @@ def _counts(
             name_cell(causes[code]),
             Cell(own[0].severity),
             _count(own, in_pictures[code] + elsewhere[code]),
-            count_cell(causes[code], in_pictures[code]),
+            cases_cell(causes[code], in_pictures[code]),
         ]
         for code, own in by_code.items()
     ]

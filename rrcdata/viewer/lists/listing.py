@@ -11,7 +11,8 @@ from rrcdata.core.arrays import Floats, Ints, Mask, marked, offsets_of, owners, 
 from rrcdata.core.columns import Texts
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.viewer.album import Album
-from rrcdata.viewer.judging.causes import Cause
+from rrcdata.viewer.judging.causes import Cause, with_outcome
+from rrcdata.viewer.judging.pictures import PictureVerdicts
 from rrcdata.viewer.marked_texts import MarkedTexts
 
 NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0, np.int64))
@@ -25,28 +26,6 @@ class Side(NamedTuple):
     causes: Ints  # for each region, a position among the listing's causes
     notes: Texts  # for each region, what else there is to say of it
     positions: Ints  # and its index in its picture, as its file has it; -1 if it stands in no file
-
-
-class Ranking(NamedTuple):
-    """How each picture fared under a protocol."""
-
-    metric: str
-    lower_is_better: bool
-    scores: Floats  # NaN where a picture has none
-    errors: Ints
-    costs: Floats
-    rank: Ints  # 0 for the worst
-    causes: list[tuple[Cause, Mask]]  # the pictures that have each kind of error
-
-    def take(self, index: Ints) -> "Ranking":
-        causes = [(cause, having[index]) for cause, having in self.causes]
-        return self._replace(
-            scores=self.scores[index],
-            errors=self.errors[index],
-            costs=self.costs[index],
-            rank=self.rank[index],
-            causes=causes,
-        )
 
 
 class Rival(NamedTuple):
@@ -73,7 +52,7 @@ class Listing:
     positions: Ints
     partner_offsets: Ints  # row `i` belongs together with `partners[partner_offsets[i]:partner_offsets[i + 1]]`
     partners: Ints  # counted from the first row of their picture
-    ranking: Ranking | None = None
+    ranking: PictureVerdicts | None = None
     rivals: Sequence[Rival] = ()
     masks: Album | None = None  # predicted ones, to lay over the pictures
     texts: Callable[[int], MarkedTexts] | None = None  # of a picture, where whole texts are compared
@@ -136,6 +115,13 @@ class Listing:
             texts=texts and (lambda picture: texts(int(pictures[picture]))),
         )
 
+    def by_row(self, of_first: Ints, of_second: Ints | int) -> Ints:
+        """From one value for each region of either side."""
+        values = np.empty(len(self.side), np.int64)
+        values[self.side == 0] = of_first
+        values[self.side == 1] = of_second
+        return values
+
     def rows_in(self, pictures: Ints) -> Ints:
         offsets = self.rows.offsets
         return ranges(offsets[pictures], offsets[pictures + 1] - offsets[pictures])
@@ -176,7 +162,7 @@ class Listing:
         return having
 
     def with_outcome(self, outcome: str) -> Mask:
-        having: Mask = np.array([cause.outcome == outcome for cause in self.causes], bool)[self.cause]
+        having: Mask = with_outcome(self.causes, outcome)[self.cause]
         return having
 
 

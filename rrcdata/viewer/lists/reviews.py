@@ -13,8 +13,8 @@ from rrcdata.viewer.judging.causes import Cause
 from rrcdata.viewer.lists.listing import Listing, Side
 from rrcdata.viewer.lists.sources import shown_texts
 from rrcdata.viewer.paths import shareable_message
+from rrcdata.viewer.summary.cells import count_cell
 from rrcdata.viewer.summary.sections import Cell, Section, Table
-from rrcdata.viewer.summary.wording import number
 
 WHOLE_PICTURE = -1  # in the place of a region
 
@@ -32,13 +32,8 @@ def side_of_cases(name: str, labels: Labels, pictures: Ints, regions: Ints, caus
     return Side(name, cases, causes, notes, np.append(labels.positions(), -1)[index])
 
 
-def name_cell(cause: Cause) -> Cell:
-    return Cell(cause.name, cause=cause.key, detail=cause.meaning)
-
-
-def count_cell(cause: Cause, count: int) -> Cell:
-    """It leads to its cases."""
-    return Cell(number(count), {"view": "words", "cause": cause.key} if count else None)
+def cases_cell(cause: Cause, count: int) -> Cell:
+    return count_cell(count, {"view": "words", "cause": cause.key})
 
 
 def remarks(findings: Sequence[Finding]) -> list[Section]:

@@ -8,8 +8,8 @@ import numpy as np
 from rrcdata.core.arrays import Floats, Ints
 from rrcdata.viewer.lists.listing import Listing, Rival
 from rrcdata.viewer.lists.tables import Facet
+from rrcdata.viewer.summary.cells import count_cell
 from rrcdata.viewer.summary.sections import Cell, Table
-from rrcdata.viewer.summary.wording import number
 
 _TIE_BREAK = 1e-12  # of a cost; less than any difference of two scores
 
@@ -40,12 +40,9 @@ def word_facets(listing: Listing) -> dict[str, Facet]:
 
     def codes(rival: Rival) -> Ints:
         other = rival.listing()
-        of_truth = listing.side == 0
-        ours = listing.with_outcome("error")[of_truth]
+        ours = listing.with_outcome("error")[listing.side == 0]
         theirs = other.with_outcome("error")[other.side == 0]
-        of_rows = np.full(len(of_truth), -1)
-        of_rows[of_truth] = np.select([~ours & theirs, ours & ~theirs, ours & theirs], [0, 1, 2], -1)
-        return of_rows
+        return listing.by_row(np.select([~ours & theirs, ours & ~theirs, ours & theirs], [0, 1, 2], -1), -1)
 
     if any(cause.key == "compared" for cause in listing.causes):
         return {}
@@ -80,4 +77,4 @@ def _counts(view: str, key: str, facet: Facet) -> Iterator[Cell]:
     codes = facet.codes() if facet.codes else np.zeros(0, np.int64)
     for code, value in enumerate(("ahead", "behind")):
         count = int((codes == code).sum())
-        yield Cell(number(count), {"view": view, key: value} if count else None)
+        yield count_cell(count, {"view": view, key: value})

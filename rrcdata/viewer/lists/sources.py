@@ -14,9 +14,9 @@ from rrcdata.scoring.running import Run
 from rrcdata.viewer.album import Album
 from rrcdata.viewer.judging.causes import Cause
 from rrcdata.viewer.judging.pictures import judge_pictures
-from rrcdata.viewer.judging.texts import compared_texts, ignores_case
+from rrcdata.viewer.judging.texts import compared_texts
 from rrcdata.viewer.judging.verdicts import Verdicts
-from rrcdata.viewer.lists.listing import Listing, Ranking, Rival, Side
+from rrcdata.viewer.lists.listing import Listing, Rival, Side
 from rrcdata.viewer.marked_texts import marked_texts
 
 _KINDS = [
@@ -38,28 +38,17 @@ def listing_of_run(album: Album, run: Run, verdicts: Verdicts, rivals: Sequence[
         side_of("Truth", paired.truth, words, verdicts.words),
         side_of("Predicted", paired.found, answers, verdicts.detections),
     ]
-    pictures = judge_pictures(run, verdicts)
-    rank = np.argsort(pictures.worst_first)
-    ranking = Ranking(
-        run.ranking,
-        run.protocol.lower_is_better,
-        pictures.scores,
-        pictures.errors,
-        pictures.costs,
-        rank,
-        pictures.causes,
-    )
     edits = run.tally.edits
     return Listing.of(
         album,
         verdicts.causes,
         sides,
         verdicts.pairs,
-        ranking=ranking,
+        ranking=judge_pictures(run, verdicts),
         rivals=rivals,
         masks=Album(paired.found) if run.protocol.kind == "pixels" else None,
         texts=partial(marked_texts, edits) if edits else None,
-        ignores_case=ignores_case(run),
+        ignores_case=run.protocol.ignores_case(run.options),
     )
 
 

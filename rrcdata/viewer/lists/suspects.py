@@ -12,9 +12,9 @@ from rrcdata.tools.differences.ranking import KINDS, Ranking
 from rrcdata.viewer.album import Album
 from rrcdata.viewer.judging.causes import Cause
 from rrcdata.viewer.lists.listing import Listing, Side
-from rrcdata.viewer.lists.reviews import Review, count_cell, name_cell, remarks, side_of_cases
+from rrcdata.viewer.lists.reviews import Review, cases_cell, remarks, side_of_cases
+from rrcdata.viewer.summary.cells import count_cell, name_cell
 from rrcdata.viewer.summary.sections import Cell, Table
-from rrcdata.viewer.summary.wording import number
 
 _WORDING = {
     "text": ("Other text", "the methods read something else than the label says"),
@@ -47,11 +47,7 @@ def _listing(album: Album, ranking: Ranking) -> Listing:
     sides = [labels, Side("Proposed", proposed, kinds, notes.replaced(has_label, None), np.full(len(rank), -1))]
     pairs = (np.arange(len(paired)), paired)
     listing = Listing.of(album, _CAUSES, sides, pairs, of_cases=True, cause_name="Kind", confidence_name="Score")
-
-    of_rows = np.empty(len(listing.side), np.int64)
-    of_rows[listing.side == 0] = rank[paired]
-    of_rows[listing.side == 1] = rank
-    return replace(listing, rank=of_rows)
+    return replace(listing, rank=listing.by_row(rank[paired], rank))
 
 
 def _notes(ranking: Ranking) -> Texts:
@@ -77,7 +73,7 @@ def _counts(ranking: Ranking) -> Table:
     return Table(
         title="Suspects",
         headings=["Kind", "Count"],
-        rows=[[name_cell(cause), count_cell(cause, counts[cause.key])] for cause in _CAUSES],
-        totals=[[Cell("All"), Cell(number(total), {"view": "words"} if total else None)]],
+        rows=[[name_cell(cause), cases_cell(cause, counts[cause.key])] for cause in _CAUSES],
+        totals=[[Cell("All"), count_cell(total, {"view": "words"})]],
         note=note,
     )

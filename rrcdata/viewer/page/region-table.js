@@ -1,16 +1,15 @@
 // The table of one picture's regions, and its two whole texts where a protocol compares those.
 
 import { h, headingRow } from "./dom.js";
-import { badge, colourOf } from "./signs.js";
+import { badge, colourOf, URGENCY } from "./signs.js";
 import { caseNote, sideTexts, visible } from "./texts.js";
 import { decimal, plural } from "./wording.js";
 
-const ORDER = { error: 0, correct: 1, ignored: 2 };
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
 /** Each case has one row, those that were `found` first and then the errors. `onChoose` and `onPoint` get a word. */
 export function regionTable({ words, legend, found }, { onChoose, onPoint }) {
-  const urgency = (word) => (found.has(word) ? -1 : ORDER[legend.causes[word.cause].outcome]);
+  const urgency = (word) => (found.has(word) ? -1 : URGENCY[legend.causes[word.cause].outcome]);
   const listed = words.filter((word) => word.leading).sort((a, b) => urgency(a) - urgency(b));
   const hasConfidences = listed.some((word) => word.confidence !== null);
   const rows = new Map(listed.map((word) => [word, rowOf(word)]));

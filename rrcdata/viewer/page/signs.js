@@ -32,6 +32,9 @@ const LOOKS = new Map([
 ]);
 const OTHER = ["!", "orange"];
 
+// The order in which outcomes are listed and labelled.
+export const URGENCY = { error: 0, correct: 1, ignored: 2 };
+
 export function colourOf(key) {
   return (LOOKS.get(key) ?? OTHER)[1];
 }

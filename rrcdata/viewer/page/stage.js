@@ -7,14 +7,13 @@ import { boundsOf, overlap, widened } from "./geometry.js";
 import { followGestures } from "./gestures.js";
 import { placeholder } from "./images.js";
 import { LEVELS, levelOf } from "./layers.js";
-import { outlineClasses } from "./signs.js";
+import { outlineClasses, URGENCY } from "./signs.js";
 
 const BLOCKY_FROM = 6; // the magnification from which single pixels are shown as such
 // Among more regions than this, outlines are drawn sparely until the text is this high on the screen.
 const CROWD = 150;
 const LEGIBLE = 20;
 const THRONG = 300; // regions, from which those out of sight are left out, since even they slow a browser down
-const URGENCY = { error: 0, correct: 1, ignored: 2 };
 
 /** `onChoose` and `onPoint` get the word under a click and under the pointer, or undefined. */
 export function stage(list, { picture, words, legend, found }, camera, { onChoose, onPoint }) {

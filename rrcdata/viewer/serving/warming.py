@@ -12,7 +12,6 @@ from rrcdata.viewer.viewing import Entry, Viewing
 _HEAD_START = 2.0  # seconds that the browser gets for the first screen
 _QUIET = 0.3  # seconds without a request, after which the work goes on
 _MOST_PICTURES = 100_000  # of a longer list, nothing is sorted or measured unless someone asks
-_ONLY_ON_REQUEST = ("findings", "suspects")  # each is one long job, which would hold up the answers
 
 Step = Callable[[], object]
 
@@ -47,7 +46,7 @@ class Warming:
 
 def _steps(entries: list[Entry]) -> Iterator[Step]:
     for entry in entries:
-        if entry.key not in _ONLY_ON_REQUEST:
+        if not entry.on_request:
             yield entry.finder
             yield from _steps_of(entry.finder())
 

@@ -12,6 +12,7 @@ from rrcdata.viewer.judging.formulas import by_group
 from rrcdata.viewer.judging.verdicts import Verdicts
 from rrcdata.viewer.summary import accounts
 from rrcdata.viewer.summary.accounts import Equals
+from rrcdata.viewer.summary.cells import count_cell, name_cell
 from rrcdata.viewer.summary.sections import Cell, Table
 from rrcdata.viewer.summary.wording import number
 
@@ -73,11 +74,11 @@ def _sides(run: Run, verdicts: Verdicts) -> list[_Side]:
 
 
 def _row(run: Run, cause: Cause, position: int, sides: list[_Side], costs: list[_Cost]) -> list[Cell]:
-    cells = [Cell(cause.name, cause=cause.key, detail=cause.meaning)]
+    cells = [name_cell(cause)]
     for side, formula in zip(sides, accounts.of_cause(cause.key, run), strict=False):
         count = side.counts[position].item()
         link = {"view": "words", "cause": cause.key, "side": side.name}
-        cells.append(Cell(number(count), link if count else None, detail=formula))
+        cells.append(count_cell(count, link, formula))
     return cells + [Cell(number(cost.parts[position].item())) for cost in costs]
 
 

@@ -6,6 +6,7 @@ from rrcdata.scoring.per_image import VIDEO_FIGURES, per_image_rows
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.judging.causes import edit_causes
 from rrcdata.viewer.judging.formulas import in_all
+from rrcdata.viewer.summary.cells import count_cell, name_cell
 from rrcdata.viewer.summary.glossary import term_for
 from rrcdata.viewer.summary.sections import Cell, Counted, Table
 from rrcdata.viewer.summary.wording import fraction, number
@@ -40,9 +41,8 @@ def edit_table(run: Run, edits: Edits) -> Table:
 
     rows = []
     for cause in edit_causes(edits):
-        link = {"view": "pictures", "cause": cause.key} if pictures(cause.key) else None
-        name = Cell(cause.name, cause=cause.key, detail=cause.meaning)
-        rows.append([name, count(cause.key), Cell(number(pictures(cause.key)), link)])
+        having = count_cell(pictures(cause.key), {"view": "pictures", "cause": cause.key})
+        rows.append([name_cell(cause), count(cause.key), having])
     return Table(
         title=f"Edits by kind, under {run.protocol.name}",
         headings=["Kind", "Characters" if edits.by_characters else "Words", "Pictures"],
