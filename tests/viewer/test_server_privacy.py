@@ -4,6 +4,7 @@ import os
 import socket
 import struct
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -30,6 +31,30 @@ def site(folder):
 
 def test_it_listens_on_loopback(site):
     assert site.address[0] == site.viewer._server._listener.getsockname()[0] == "127.0.0.1"
+
+
+def answer_to(user, family, site):
+    """A socket belongs to the user who made it."""
+    os.seteuid(user)
+    try:
+        caller = socket.socket(family)
+    finally:
+        os.seteuid(0)
+    host, port = site.address
+    with caller, suppress(ConnectionError):
+        caller.connect((host if family == socket.AF_INET else f"::ffff:{host}", port))
+        caller.sendall(b"GET /overview HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        return caller.recv(12)
+    return b""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can play another user")
+@pytest.mark.parametrize("family", [socket.AF_INET, socket.AF_INET6])
+def test_another_user_of_the_machine_gets_no_answer(site, family):
+    if family == socket.AF_INET6 and not os.path.exists("/proc/net/tcp6"):
+        pytest.skip("no IPv6")
+    assert answer_to(54321, family, site) == b""
+    assert answer_to(0, family, site) == b"HTTP/1.1 200"
 
 
 @pytest.mark.parametrize("path", ["/", "/overview", "/lists/0/pictures/0"])

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
+from rrcdata.viewer.serving.peers import OwnListener
 from rrcdata.viewer.serving.warming import Warming
 from rrcdata.viewer.viewing import Viewing
 
@@ -33,7 +34,7 @@ def listen(port: int | None) -> socket.socket:
 
 
 def _bound(port: int) -> socket.socket:
-    listener = socket.create_server((LOOPBACK, port))
+    listener = OwnListener(fileno=socket.create_server((LOOPBACK, port)).detach())
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each small answer would wait 40 ms
     return listener
 
