@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from rrcdata.submissions import submission
     from rrcdata.submissions.submission import Packed, Verdict
     from rrcdata.tools.crop.cropping import Cropped, crop
+    from rrcdata.tools.demo.writing import Demo, demo
     from rrcdata.tools.differences.agreement import Agreement
     from rrcdata.tools.differences.listing import Difference
     from rrcdata.tools.differences.ranking import Suspect
@@ -61,6 +62,7 @@ __all__ = [
     "Counts",
     "Cropped",
     "Dataset",
+    "Demo",
     "Diff",
     "Difference",
     "Duplicates",
@@ -101,6 +103,7 @@ __all__ = [
     "compare",
     "convert",
     "crop",
+    "demo",
     "diff",
     "duplicates",
     "evaluate",
@@ -147,6 +150,7 @@ _HOMES = {
     "scoring.roundtrip": ("roundtrip", "RoundTrip"),
     "submissions.submission": ("Packed", "Verdict"),
     "tools.crop.cropping": ("crop", "Cropped"),
+    "tools.demo.writing": ("demo", "Demo"),
     "tools.differences.agreement": ("Agreement",),
     "tools.differences.listing": ("Difference",),
     "tools.differences.ranking": ("Suspect",),

@@ -104,7 +104,7 @@ def lay_out_data(folder, given):
         (folder / "gt").symlink_to(given.gt.resolve())
         (folder / "images").symlink_to(given.images.resolve())
     else:
-        run(project("[lmdb]"), ROOT / "scripts/sample.py", folder)
+        run(project("[lmdb]"), "-m", "rrcdata", "demo", folder)
         run(project("[lmdb]"), CHECKS / "awkward_sample.py", cwd=folder)
 
 

@@ -18,6 +18,7 @@ from rrcdata.api import viewing
 from rrcdata.core.codes import CODES
 from rrcdata.scoring.registry import PROTOCOLS, resolve_protocol
 from rrcdata.viewer.serving.listening import listen
+from scripts.generating.files import generated
 from tests.helpers import ids, texts
 from tests.viewer.serving import Site
 
@@ -42,7 +43,7 @@ def schema(name):
 @pytest.fixture(scope="module")
 def drawn(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sample")
-    runpy.run_path(str(ROOT / "scripts/sample.py"))["main"](folder)
+    rrcdata.demo(folder)
     return folder
 
 
@@ -167,8 +168,7 @@ def test_exports_follow_their_schemas(sample, name):
 
 
 def test_generated_files_are_current():
-    generated = runpy.run_path(str(ROOT / "scripts/generate.py"))["generated"]()
-    assert [path.name for path, content in generated if path.read_text("utf-8") != content] == [], (
+    assert [path.name for path, content in generated() if path.read_text("utf-8") != content] == [], (
         "run scripts/generate.py"
     )
 

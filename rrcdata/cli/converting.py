@@ -1,4 +1,4 @@
-"""convert, info and show."""
+"""convert, info, show and demo."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -79,3 +79,14 @@ def show(
 ) -> "rrcdata.Shown":
     """Draw labels on their pictures."""
     return rrcdata.show(source, destination, limit=limit, apply_exif=apply_exif, font=font, **shared)
+
+
+def _drawn(result: "rrcdata.Demo") -> Iterator[str]:
+    yield "The pictures are in images/, their labels in gt/, and two methods' predictions in pred/ and pred_b/."
+    yield f"Wrote {result.files} files to {result.destination}."
+
+
+@o.command(_drawn, o.FORCE)
+def demo(destination: Annotated[str, o.argument("DST", "A new folder.")], **shared: Any) -> "rrcdata.Demo":
+    """Draw a small dataset to try the examples on."""
+    return rrcdata.demo(destination, **shared)

@@ -35,6 +35,7 @@ COMMANDS: list[Command] = [
     converting.convert,
     converting.info,
     converting.show,
+    converting.demo,
     viewing.view,
     scoring.roundtrip,
     scoring.evaluate,

@@ -1,0 +1,1 @@
+"""A small dataset that is drawn on demand, so that every example in the manual can be tried."""

@@ -1,0 +1,122 @@
+"""The schemas of the table, of the JSON formats, and of what `--json` prints."""
+
+import dataclasses
+import types
+import typing
+
+import msgspec
+
+import rrcdata
+from rrcdata.core import schema as table
+from rrcdata.core.findings import Result
+from rrcdata.formats.coco import cocotext, textocr
+from rrcdata.formats.coco import reader as coco_reader
+from rrcdata.formats.datasets import hiertext
+from rrcdata.formats.icdar import lsvt, rects
+from rrcdata.formats.labelling import labelme, labelstudio_tasks
+from rrcdata.formats.trainers import doctr, huggingface, mmocr, paddle
+
+OUTPUTS = {
+    "failure": Result,
+    "convert": rrcdata.Written,
+    "merge": rrcdata.Changed,
+    "info": rrcdata.Summary,
+    "show": rrcdata.Shown,
+    "demo": rrcdata.Demo,
+    "roundtrip": rrcdata.RoundTrip,
+    "evaluate": rrcdata.Evaluation,
+    "compare": rrcdata.Comparison,
+    "diff": rrcdata.Diff,
+    "suspects": rrcdata.Suspects,
+    "view": rrcdata.Viewer,
+    "validate": rrcdata.Validation,
+    "repair": rrcdata.Repaired,
+    "submission-check": rrcdata.Verdict,
+    "submission-pack": rrcdata.Packed,
+    **{f"lexicon-{name}": rrcdata.WordList for name in ("weak", "generic", "charset")},
+    "lexicon-strong": rrcdata.StrongLexicons,
+    "lexicon-audit": rrcdata.Audit,
+    "lexicon-apply": rrcdata.Applied,
+    "split": rrcdata.Split,
+    "filter": rrcdata.Filtered,
+    "transform": rrcdata.Transformed,
+    "duplicates": rrcdata.Duplicates,
+    "crop": rrcdata.Cropped,
+    "pseudo-label": rrcdata.PseudoLabelled,
+}
+
+
+def document(name, /, **members):
+    return msgspec.defstruct(name, list(members.items()))
+
+
+def hiertext_picture():
+    """The reader leaves each inner list undecoded, so its records do not say what those hold."""
+    kind = hiertext.Word
+    for outer, key in [(hiertext.Line, "words"), (hiertext.Paragraph, "lines"), (hiertext.Picture, "paragraphs")]:
+        inner = (key, list[kind]) if outer is hiertext.Picture else (key, list[kind] | None, None)
+        kind = msgspec.defstruct(outer.__name__, [inner], bases=(outer,), kw_only=True)
+    return kind
+
+
+JSON_FORMATS = {
+    "coco": msgspec.defstruct(
+        "Dataset", [("images", list[coco_reader.Image]), ("annotations", list[coco_reader.Annotation], [])]
+    )
+    | list[coco_reader.Annotation],
+    "lsvt": dict[str, list[lsvt.Item] | None],
+    "rects": document("Picture", lines=list[rects.Item], chars=list[rects.Item]),
+    "cocotext": document("Dataset", imgs=dict[str, cocotext.Image], anns=dict[str, cocotext.Annotation]),
+    "hiertext": document("Dataset", annotations=list[hiertext_picture()]),
+    "textocr": msgspec.defstruct(
+        "Dataset", [("imgs", dict[str, textocr.Image]), ("anns", dict[str, textocr.Annotation], {})]
+    ),
+    "paddle-line": list[paddle.Item],
+    "mmocr": document("Dataset", data_list=list[document("Entry", img_path=str, instances=list[mmocr.Instance])]),
+    "doctr": dict[str, doctr.Page | str],
+    "hf-line": huggingface.Row,
+    "labelme": document("Picture", shapes=list[labelme.Shape]),
+    "labelstudio": list[labelstudio_tasks.Task],
+}
+
+
+def printed(kind):
+    """A result's type without the fields that `--json` leaves out."""
+    if dataclasses.is_dataclass(kind):
+        hints = typing.get_type_hints(kind)
+        shown = [item.name for item in dataclasses.fields(kind) if item.metadata.get("json", True)]
+        return _PRINTED.setdefault(kind, document(kind.__name__, **{name: printed(hints[name]) for name in shown}))
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin in (tuple, types.UnionType):
+        parts = tuple(map(printed, arguments))
+        return tuple[parts] if origin is tuple else typing.Union[parts]  # noqa: UP007
+    return kind
+
+
+_PRINTED = {}
+
+
+def json_schema(kind):
+    """Readers keep unknown keys, and later releases may print more, so no object is closed."""
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(kind)}
+    for definition in schema.get("$defs", {}).values():
+        definition.pop("additionalProperties", None)
+        definition.pop("description", None)
+        definition["properties"].pop("(other keys)", None)
+        definition["required"] = sorted(definition.get("required", []))
+    return schema
+
+
+def arrow_fields(fields):
+    def kind(arrow):
+        if hasattr(arrow, "value_type"):
+            return {"list": kind(arrow.value_type)}
+        return {"struct": arrow_fields(arrow)} if arrow.num_fields else str(arrow)
+
+    return [{"name": field.name, "nullable": field.nullable, "type": kind(field.type)} for field in fields]
+
+
+def schemas():
+    yield "table", {"schema_version": table.SCHEMA_VERSION, "columns": arrow_fields(table.SCHEMA)}
+    yield from ((f"formats/{name}", json_schema(kind)) for name, kind in JSON_FORMATS.items())
+    yield from ((f"outputs/{name}", json_schema(printed(kind))) for name, kind in OUTPUTS.items())
