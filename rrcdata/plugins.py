@@ -1,4 +1,4 @@
-"""The public way to add a format. docs/plugins.md builds one."""
+"""The public way to add a format. docs/how-to/add-a-format.md builds one."""
 
 from rrcdata.formats.plugin import FormatPlugin, Holds
 from rrcdata.formats.registry import register

@@ -44,7 +44,7 @@ OFFLINE = {
 
 @dataclass(frozen=True)
 class Consumer:
-    section: str | None  # of docs/trainers.md, whose commands are run
+    section: str | None  # of docs/how-to/train-a-model.md, whose commands are run
     environment: str | None  # of PACKAGES; None if it has no package
     repository: str | None = None  # what the manual calls its folder
     briefly: str = ""  # added to the manual's training command
@@ -79,7 +79,7 @@ CONSUMERS = {
 
 def blocks(section, language):
     """The blocks of code in a section of the manual."""
-    sections = (ROOT / "docs/trainers.md").read_text("utf-8").split("\n## ")
+    sections = (ROOT / "docs/how-to/train-a-model.md").read_text("utf-8").split("\n## ")
     (text,) = (each for each in sections if each.startswith(f"{section}\n"))
     return re.findall(rf"```(?:{language})\n(.*?)```", text, re.DOTALL)
 

@@ -15,7 +15,7 @@ from rrcdata import Dataset, Region, Sample
 from rrcdata.formats import registry
 from rrcdata.plugins import FormatPlugin, Holds, register
 from tests.helpers import CORNERS, QUAD, archive, box, codes, files, ids, refused, regions, texts
-from tests.test_project import ROOT, blocks
+from tests.test_manual import ROOT, blocks
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -192,7 +192,7 @@ def installed(tmp_path):
     site = files(
         tmp_path / "site",
         {
-            "signs.py": blocks(ROOT / "docs/plugins.md", "python")[0],
+            "signs.py": blocks(ROOT / "docs/how-to/add-a-format.md", "python")[0],
             "broken.py": "import absent_library",
             "signs-1.dist-info/METADATA": "Name: signs\nVersion: 1\n",
             "signs-1.dist-info/entry_points.txt": "[rrcdata.formats]\nsigns = signs:SIGNS\nfaulty = broken:PLUGIN\n",

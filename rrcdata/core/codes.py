@@ -1,4 +1,4 @@
-"""Every finding code, with its usual severity, cause and cure. docs/findings.md is generated from this table."""
+"""Every finding code, with its usual severity, cause and cure. The manual's list is generated from it."""
 
 from typing import Literal, NamedTuple
 
@@ -25,7 +25,7 @@ GENERAL = {
     "system": Code("error", "", "the system refused a read or a write",
         "Check the path, its permissions and the free space."),
     "limit": Code("error", "", "the input is past a limit",
-        "If the file is genuine, divide it into smaller ones. The limits are in docs/limits.md."),
+        "If the file is genuine, divide it into smaller ones. The limits are in docs/reference/limits.md."),
 }
 
 READING = {

@@ -129,7 +129,7 @@ def from_arrow(batch: Any, role: Role, file: str | None = None, partition: dict[
             "bad-file",
             Place(file, detail=detail),
             cause="the table does not follow rrcdata's schema",
-            cure="docs/table.md describes the columns.",
+            cure="docs/reference/table.md describes the columns.",
         ) from None
     return labels
 

@@ -1,19 +1,29 @@
-"""Every generated file. In the manual, only what stands between two marks is generated."""
+"""Every generated file. In the manual, that is what stands between two marks, and the outputs of the examples."""
 
 import json
 import re
 from pathlib import Path
 
+from . import tables
+from .examples import followed
 from .schemas import schemas
-from .tables import SECTIONS
 
 ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+SECTIONS = tables.SECTIONS
+MARKED = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+# Its examples stand each by itself, and are run by the tests of the command line.
+NOT_FOLLOWED = ROOT / "docs/reference/commands.md"
 
 
-def generated():
-    """Each generated file's path and whole content."""
-    for name, schema in schemas():
-        yield ROOT / f"schemas/{name}.json", json.dumps(schema, indent=1, sort_keys=True) + "\n"
-    marked = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-    for path in sorted(ROOT.glob("docs/**/*.md")):
-        yield path, marked.sub(lambda match: f"{match[1]}{SECTIONS[match[2]]()}\n{match[3]}", path.read_text("utf-8"))
+def schema_files():
+    """The content of each, by its path."""
+    return {
+        ROOT / f"schemas/{name}.json": json.dumps(schema, indent=1, sort_keys=True) + "\n" for name, schema in schemas()
+    }
+
+
+def current(page):
+    """The page as it should be."""
+    text = MARKED.sub(lambda match: f"{match[1]}\n{SECTIONS[match[2]]()}\n\n{match[3]}", page.read_text("utf-8"))
+    return text if page == NOT_FOLLOWED else followed(page, text)

@@ -36,11 +36,29 @@ def capacities():
 
 def formats():
     held = dict(capacities())
-    rows = {name: (f"`{name}`", f.summary, *held[name], f.verified) for name, f in BUILT_IN.items()}
-    header = ["Name", "What it is", "Kinds", "Outline", "Also holds", "Checked against"]
+    rows = {name: (f"`{name}`", f.summary, *held[name]) for name, f in BUILT_IN.items()}
+    header = ["Name", "What it is", "Kinds", "Outline", "Also holds"]
     return "\n\n".join(
-        f"### {group}\n\n" + table(header, [rows[name] for name in names]) for group, names in GROUPS.items()
+        f"## {group}\n\n" + table(header, [rows[name] for name in names]) for group, names in GROUPS.items()
     )
+
+
+def protocols():
+    return table(["Name", "What it is"], [(f"`{name}`", protocol.summary) for name, protocol in PROTOCOLS.items()])
+
+
+def tasks():
+    rows = [(f"`{name}`", task.summary, f"`{task.example}`") for name, task in TASKS.items()]
+    return table(["Task", "The file to upload", "An example of its content"], rows)
+
+
+def checked(heading, entries):
+    """Those that were checked in the same way share a row."""
+    names_by_evidence = {}
+    for name, entry in entries.items():
+        names_by_evidence.setdefault(entry.verified, []).append(f"`{name}`")
+    rows = [(", ".join(names), evidence) for evidence, names in names_by_evidence.items()]
+    return table([heading, "What it was checked against"], rows)
 
 
 def options(entries):
@@ -102,15 +120,13 @@ def limit_table():
 SECTIONS = {
     "formats": formats,
     "format-options": lambda: options(BUILT_IN),
-    "protocols": lambda: table(
-        ["Name", "What it is", "Checked against"], [(f"`{p.name}`", p.summary, p.verified) for p in PROTOCOLS.values()]
-    ),
+    "formats-checked": lambda: checked("Format", BUILT_IN),
+    "protocols": protocols,
+    "protocols-checked": lambda: checked("Protocol", PROTOCOLS),
     "protocol-options": lambda: options(PROTOCOLS),
     "example": example,
-    "tasks": lambda: table(
-        ["Task", "File", "Example", "Checked against"],
-        [(f"`{t.name}`", t.summary, f"`{t.example}`", t.verified) for t in TASKS.values()],
-    ),
+    "tasks": tasks,
+    "tasks-checked": lambda: checked("Task", TASKS),
     "findings": findings,
     "limits": limit_table,
 }

@@ -79,7 +79,8 @@ def test_a_later_schema_is_refused_by_name(tmp_path):
 def test_duckdb_runs_the_documented_query_and_its_output_reads(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rrcdata.write(Dataset(SAMPLES), "labels.parquet")
-    query = re.search(r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs/table.md").read_text("utf-8"), re.S)[1]
+    page = Path(__file__).parents[2] / "docs/reference/table.md"
+    query = re.search(r"```sql\n(.*?)```", page.read_text("utf-8"), re.S)[1]
     assert duckdb.sql(query).fetchall() == [("a", "$100,000", 4)]
     duckdb.sql("COPY (SELECT * FROM 'labels.parquet' WHERE id != 'b') TO 'copy.parquet'")
     assert list(rrcdata.read("copy.parquet")) == [SAMPLES[0], SAMPLES[2]]

@@ -1,4 +1,4 @@
-"""docs/trainers.md, held to what `crop` prints and to what scripts/consumers.py runs."""
+"""The trainers' recipes in the manual, held to what `crop` prints and to what scripts/consumers.py runs."""
 
 import runpy
 import shlex
