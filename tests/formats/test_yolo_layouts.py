@@ -7,7 +7,7 @@ import yaml
 
 import rrcdata
 from rrcdata import Dataset, Sample
-from tests.helpers import CORNERS, archive, box, codes, files, ids, picture, refused, regions, tree
+from tests.helpers import CORNERS, archive, box, codes, files, finding, ids, picture, refused, regions, tree
 
 pytestmark = pytest.mark.usefixtures("here")
 BOX = "0 0.25 0.2 0.4 0.2"
@@ -167,3 +167,13 @@ def test_the_pictures_of_a_missing_list_are_not_trained_on():
     assert "val.txt" in str(refused(rrcdata.convert, "set", "out", to_format="yolo"))
     files("set", {"val.txt": "./images/b.png\n"})
     assert splits() == {"a": "train", "b": "val"}
+
+
+@pytest.mark.parametrize("confidence", [97.5, 1.5, -0.5, -7.0])
+def test_a_confidence_that_is_no_share_is_counted_as_lost(confidence):
+    found = [box(10, 10, 50, 30, confidence=confidence), box(60, 10, 90, 30, confidence=1.0)]
+    results = Dataset([Sample(id="a", width=100, height=100, regions=found)], role="results")
+    assert finding(rrcdata.convert(results, "out", to_format="yolo"), "lost-confidence").count == 1
+    back = regions(rrcdata.read("out"))
+    assert [region.confidence for region in back] == [None, 1.0]
+    assert [region.points for region in back] == [region.points for region in found]

@@ -16,6 +16,7 @@ from rrcdata.core.profile import Profile
 from rrcdata.core.transcriptions import DONT_CARE, plain_number
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats.confidences import with_plain_confidences
 from rrcdata.formats.contract import FormatOptions, Holds
 from rrcdata.formats.engines.holders import MADE, Made, paragraphs_of, regions_of, upward_parents, without_made
 from rrcdata.formats.engines.pages import Found, every_region, with_texts
@@ -85,7 +86,7 @@ class TreeWriter:
 
     def _fit(self, batches: Spool, log: Log) -> Iterator[Labels]:
         for batch in batches:
-            labels = _with_plain_confidences(self.prepare(batch, log), log)
+            labels = with_plain_confidences(self.prepare(batch, log), log)
             _count_links(labels, log)
             regions = regions_of(labels, self.name)
             fields = [set(found.others or ()) - extra.BOOKKEEPING for found in regions]
@@ -98,14 +99,6 @@ class TreeWriter:
             fewer = [not had.issubset(found.others or ()) for had, found in zip(fields, regions, strict=True)]
             labels.flag_regions(log, "lost-extra", np.array(fewer, bool), cause="a field is not valid, so was dropped")
             yield labels
-
-
-def _with_plain_confidences(labels: Labels, log: Log) -> Labels:
-    confidence = labels.regions.confidence
-    values = confidence.to_numpy(0)
-    wild = (values < 0) | (values > 1)
-    labels.flag_regions(log, "lost-confidence", wild, cause="the confidence is not from 0 to 1, so it was dropped")
-    return labels.with_regions(confidence=confidence.replaced(wild, None))
 
 
 def _count_links(labels: Labels, log: Log) -> None:

@@ -19,6 +19,7 @@ from rrcdata.files.locating import PictureSearch, find_pictures
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source
 from rrcdata.files.spool import Spool
+from rrcdata.formats.confidences import with_plain_confidences
 from rrcdata.formats.contract import NO_FIT, SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, each_batch, most_lines
 from rrcdata.formats.layout import LayoutOptions, clip
 from rrcdata.formats.parsing.preview import FilePreview
@@ -181,6 +182,10 @@ def _with_sizes(labels: Labels, request: ReadRequest[YoloOptions], search: Pictu
     return labels
 
 
+def _fit(labels: Labels, log: Log) -> Labels:
+    return with_plain_confidences(clip(labels, log), log)
+
+
 def _holds(profile: Profile, options: YoloOptions) -> Holds:
     return Holds(
         shape="quad" if options.task == "obb" else "polygon",
@@ -194,7 +199,7 @@ def _holds(profile: Profile, options: YoloOptions) -> Holds:
         extra=(NAME,),
         pictures="optional",
         shares=True,
-        fit=each_batch(clip),
+        fit=each_batch(_fit),
     )
 
 
