@@ -137,6 +137,10 @@ class JsonFile:
             return self._top if isinstance(self._top, list) else []
         return self.value(key, list[Raw] | None) or []
 
+    def members_in(self, key: str) -> list[tuple[str, Raw]]:
+        """The members of the object under a key, repeated keys included."""
+        return [(inner.name, raw) for inner, raw in self.value(key, dict[Key, Raw]).items()]
+
     def span(self, key: str | None) -> range:
         """Where in `data` the value of a key lies, or the top-level list."""
         if key is None:
@@ -164,7 +168,7 @@ class JsonFile:
 
     def decode(self, raw: Raw, kind: Any, key: str) -> Any:
         try:
-            return msgspec.json.decode(raw, type=kind, strict=False)
+            return msgspec.json.decode(raw, type=kind, strict=False, dec_hook=Key)
         except INVALID as error:
             raise refusal("bad-file", Place(self.where, self._line_of(raw), detail=f"{key}: {error}")) from None
 
