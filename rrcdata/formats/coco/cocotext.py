@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Raw
 from pydantic import Field
 
 from rrcdata.core import extra
@@ -18,6 +17,7 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.coco import writer as coco_writer
 from rrcdata.formats.coco.annotation import Content, Shape, corners, interpret
+from rrcdata.formats.coco.annotation_ids import warn_of_repeated_ids
 from rrcdata.formats.coco.builder import NumberedBuilder
 from rrcdata.formats.coco.header import Categories
 from rrcdata.formats.coco.numbering import picture_numbers
@@ -77,14 +77,7 @@ def _read_file(file: JsonFile, options: CocoTextOptions, log: Log) -> Labels:
         cause = "this is TextOCR, which has texts for ids and its outlines under `points`"
         raise refusal("bad-file", Place(file.where), cause=cause, cure="Read it with --from textocr.")
     builder = _read_images(file, log)
-    for key, raw in file.value("anns", dict[str, Raw]).items():
-        item = file.record(raw, Annotation, log)
-        if item is None:
-            continue
-        if str(item.image_id) in builder.rows and item.outline and len(item.outline) % 2 == 0:
-            _add_region(builder, item)
-        else:
-            file.fault(log, raw, f"annotation {key} has no outline of x and y values, or its image is not in `imgs`")
+    _read_annotations(file, builder, log)
     members = file.others("imgs", "anns", "imgToAnns")
     header = {key: value for key, value in members.items() if key not in _USUAL_HEADER or value}
     return with_marks(with_header(builder.build(), NAME, header), log)
@@ -98,9 +91,12 @@ def _interpret_result(annotation: Shape, text_key: str | None) -> Content:
 
 def _read_images(file: JsonFile, log: Log) -> NumberedBuilder:
     builder = NumberedBuilder()
-    for key, raw in file.value("imgs", dict[str, Raw]).items():
+    for key, raw in file.members_in("imgs"):
         image = file.record(raw, Image, log, key)
         if image is None:
+            continue
+        if str(image.id) in builder.rows:
+            log.add("repeated-id", Place(file.where, image=image.file_name, detail=f"image id {image.id}"))
             continue
         builder.picture(
             str(image.id),
@@ -113,6 +109,24 @@ def _read_images(file: JsonFile, log: Log) -> NumberedBuilder:
             file=file.where,
         )
     return builder
+
+
+def _read_annotations(file: JsonFile, builder: NumberedBuilder, log: Log) -> None:
+    keys = set()
+    repeats = []
+    for key, raw in file.members_in("anns"):
+        item = file.record(raw, Annotation, log)
+        if item is None:
+            continue
+        if str(item.image_id) not in builder.rows or not item.outline or len(item.outline) % 2:
+            file.fault(log, raw, f"annotation {key} has no outline of x and y values, or its image is not in `imgs`")
+            continue
+        _add_region(builder, item)
+        if key in keys:
+            repeats.append(Place(file.where, image=str(item.image_id), detail=key))
+        keys.add(key)
+    if repeats:
+        warn_of_repeated_ids(log, repeats, len(repeats))
 
 
 def _add_region(builder: NumberedBuilder, item: Annotation) -> None:

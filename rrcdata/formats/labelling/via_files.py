@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec import Raw
 
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.formats.parsing.csv_files import Header, csv_rows, find_header, report_titles
@@ -75,7 +74,7 @@ def pictures_of(preview: FilePreview, log: Log) -> list[Picture]:
 def _json_pictures(file: JsonFile, log: Log) -> Iterator[Picture]:
     file.check()
     if _PROJECT in file.keys:
-        entries = list(file.value(_PROJECT, dict[str, Raw]).values())
+        entries = [raw for _, raw in file.members_in(_PROJECT)]
     else:
         entries = file.items() or [raw for _, raw in file.members]
     for entry in filter(None, (file.record(raw, _Entry, log) for raw in entries)):

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from msgspec import Raw
-
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
@@ -36,7 +34,7 @@ def _read_file(file: JsonFile, log: Log) -> Labels:
     # Some versions keep further maps by name, such as the characters' boxes.
     maps = {key: value for key, value in file.others("labels", "sizes").items() if isinstance(value, dict)}
     builder = Builder()
-    for name, raw in file.value("labels", dict[str, Raw]).items():
+    for name, raw in file.members_in("labels"):
         file_name = name if name.lower().endswith(PICTURE_SUFFIXES) else f"{name}.jpg"
         width, height = sizes.get(name, (None, None))
         kept: dict[str, Any] = {key: values[name] for key, values in maps.items() if name in values}
