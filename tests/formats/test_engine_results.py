@@ -281,3 +281,9 @@ def test_results_pair_with_the_truth_by_name():
     result = rrcdata.evaluate("gt", files("run", {"img_1.jpg.json": rapid(), "img_2.json": "null"}), protocol="e2e")
     assert (result.metrics["recall"], result.metrics["precision"]) == (0.5, 1)
     assert "no-predictions" not in codes(result)
+
+
+@pytest.mark.parametrize("number", ["inf", "nan"])
+def test_surya_refuses_a_page_number_that_is_none(number):
+    saved = json.dumps({"a": [{"page": number, "image_bbox": [0, 0, 9, 9], "text_lines": []}]})
+    assert "bad-file" in codes(refused(read, {"results.json": saved}))

@@ -154,3 +154,9 @@ def test_a_cell_beyond_the_header_is_refused():
 def test_a_field_that_parquet_cannot_hold_is_refused():
     picture(imagefolder({"text": "OPEN", "notes": {}}) / "0.png")
     assert codes(refused(rrcdata.convert, "set", "copy.parquet", to_format="hf")) == {"bad-record": 1}
+
+
+@pytest.mark.parametrize("bbox", [None, [1, 2, 3, 4]])
+def test_objects_beside_regions_are_only_a_further_column(bbox):
+    row = {"file_name": "a.jpg", "regions": [{"points": CORNERS, "text": "exit"}], "objects": [{"bbox": bbox}]}
+    assert texts(rrcdata.read(files("set", {"metadata.jsonl": json.dumps(row)}))) == ["exit"]

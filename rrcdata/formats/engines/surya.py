@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rrcdata.core.findings import Log, Place, refusal
-from rrcdata.formats.engines.nested_json import Item, Keys, document, first_item, items, number, points, top_keys
+from rrcdata.formats.engines.nested_json import Item, Keys, document, first_item, items, points, top_keys, whole_number
 from rrcdata.formats.engines.pages import Found, Page
 from rrcdata.formats.engines.reading import Engine
 from rrcdata.formats.parsing.preview import FilePreview
@@ -38,8 +38,8 @@ def _page(page: Item, name: str | None, file: FilePreview) -> Page:
     corners = points(page.get(_MARK))
     if len(corners) != 8:
         raise ValueError(f"a page has no {_MARK}")
-    position = number(page.get("page"))
-    return Page(_regions(page, file), name, size=(corners[4], corners[5]), number=int(position) if position else None)
+    position = whole_number(page.get("page"))
+    return Page(_regions(page, file), name, size=(corners[4], corners[5]), number=position)
 
 
 def _regions(page: Item, file: FilePreview) -> list[Found]:

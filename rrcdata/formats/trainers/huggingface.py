@@ -144,8 +144,9 @@ class _Reader:
         found = []
         for stored in rows:
             with suppress(*_FAULTS):
-                stated = objects.objects_of(stored.values.get("objects")) or []
-                found.append((self._picture(stored), stated))
+                has_regions = stored.values.get("regions") is not None  # then `objects` is only a further column
+                stated = None if has_regions else objects.objects_of(stored.values.get("objects"))
+                found.append((self._picture(stored), stated or []))
         sizes = self._sizes(_labels([picture for picture, _ in found], self.file), Log()).tolist()
         for (_, stated), size in zip(found, sizes, strict=True):
             yield from objects.examples(stated, size)
