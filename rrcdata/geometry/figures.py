@@ -1,8 +1,11 @@
 """The flat points of the figures that label files describe by a few numbers."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+
+from rrcdata.core.arrays import Floats
 
 
 def box(left: float, top: float, right: float, bottom: float) -> list[float]:
@@ -12,6 +15,22 @@ def box(left: float, top: float, right: float, bottom: float) -> list[float]:
 
 def sized_box(left: float, top: float, width: float, height: float) -> list[float]:
     return box(left, top, left + width, top + height)
+
+
+def centred_box(x: float, y: float, width: float, height: float) -> list[float]:
+    return box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+
+def turned_box(left: float, top: float, right: float, bottom: float, radians: float) -> list[float]:
+    """The flat corners of a rectangle that is turned clockwise about its centre."""
+    return turned(box(left, top, right, bottom), radians, ((left + right) / 2, (top + bottom) / 2))
+
+
+def centre_size_and_angle(corners: Floats) -> tuple[float, float, float, float, float]:
+    """The x and y of a turned rectangle's centre, its width and height, and the radians of its first edge."""
+    x, y = corners.mean(axis=0).tolist()
+    along_x, along_y = corners[1] - corners[0]
+    return x, y, math.hypot(along_x, along_y), math.dist(corners[0], corners[3]), math.atan2(along_y, along_x)
 
 
 def bounds(flat: Sequence[float]) -> tuple[float, float, float, float]:
