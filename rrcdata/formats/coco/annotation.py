@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rrcdata.core import extra
+from rrcdata.core.arrays import Floats
 from rrcdata.core.findings import Log, Place
+from rrcdata.core.shapes import Shapes
 from rrcdata.formats.coco.run_lengths import RunLengths
 from rrcdata.formats.coco.texts import Said, take_text
 from rrcdata.formats.parsing.json_files import Flag, Record, Text, known, transcription
@@ -187,6 +189,12 @@ def _checked(polygon: list[Any]) -> list[float]:
     if len(polygon) % 2 or set(map(type, polygon)) - {float}:
         raise ValueError("the segmentation is not a list of x and y values")
     return polygon
+
+
+def bboxes(shapes: Shapes) -> Floats:
+    """The x, y, width and height of each outline."""
+    bounds = shapes.bounds()
+    return np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]])
 
 
 def corners(bbox: Sequence[float]) -> list[float]:

@@ -10,6 +10,7 @@ import numpy as np
 from rrcdata.core import limits
 from rrcdata.core.arrays import Ints, batches, offsets_of
 from rrcdata.core.builder import Builder
+from rrcdata.core.headers import Header, with_header
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 
 _NO_POINTS = np.zeros((0, 2))
@@ -21,6 +22,9 @@ class Unsorted(NamedTuple):
     pictures: Pictures
     regions: Regions
     owner: Ints  # for each region, the row of its picture
+
+    def with_header(self, owner: str, header: Header) -> "Unsorted":
+        return self._replace(pictures=with_header(Labels.without_regions(self.pictures), owner, header).pictures)
 
     def batches(self, role: Role = "truth", ranks: Ints | None = None) -> Iterator[Labels]:
         """`ranks` order the regions within their pictures. A batch is copied at a time, and there is at least one."""
@@ -90,5 +94,5 @@ class NumberedBuilder:
         self._pictures = Builder()
         return Unsorted(pictures, regions.with_columns(shapes=shapes), np.frombuffer(self._owner, np.int64))
 
-    def build(self, role: Role = "truth") -> Labels:
-        return Labels.concat(list(self.finish().batches(role)))
+    def build(self) -> Labels:
+        return Labels.concat(list(self.finish().batches()))

@@ -8,15 +8,15 @@ from msgspec import Raw
 from pydantic import Field
 
 from rrcdata.core import extra, limits
-from rrcdata.core.arrays import Floats, Ints, batches
+from rrcdata.core.arrays import Ints, batches
 from rrcdata.core.findings import Log, Place, excerpt, misuse
-from rrcdata.core.headers import Header, with_header
+from rrcdata.core.headers import Header
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.numbered_lists import Entry
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.source import Source
-from rrcdata.formats.coco.annotation import Annotation, Content, check_mask_size, interpret, mask_size
+from rrcdata.formats.coco.annotation import Annotation, Content, bboxes, check_mask_size, interpret, mask_size
 from rrcdata.formats.coco.annotation_ids import AnnotationIds, warn_of_repeated_ids
 from rrcdata.formats.coco.builder import NumberedBuilder, Unsorted
 from rrcdata.formats.coco.columns import PictureRows, Usual, outlines_of, take_texts
@@ -160,7 +160,7 @@ class _AnnotationReader:
         header = self._unusual(header)
         if unsorted.pictures.extra.contains('"license"').any():  # the numbers are this file's, even if it lists none
             header.setdefault("licenses", [])
-        return unsorted._replace(pictures=with_header(Labels.without_regions(unsorted.pictures), NAME, header).pictures)
+        return unsorted.with_header(NAME, header)
 
     def _add_all(self, options: CocoOptions) -> None:
         file = self._file
@@ -310,7 +310,7 @@ def _with_corner_boxes(unsorted: Unsorted, log: Log) -> Unsorted:
     for start, stop in batches(shapes.offsets, limits.BATCH_REGIONS):  # most files are cleared by their first boxes
         part = shapes[start:stop]
         own_sizes = sizes[unsorted.owner[start:stop]]
-        first_pair, second_pair = np.hsplit(_as_stated(part), 2)
+        first_pair, second_pair = np.hsplit(bboxes(part), 2)
         if not part.is_rectangle().all() or not ((first_pair < second_pair) & (second_pair <= own_sizes)).all():
             return unsorted
         leaving += (part.bounds()[:, 2:] > 1.02 * own_sizes).any(axis=1).sum()
@@ -318,11 +318,5 @@ def _with_corner_boxes(unsorted: Unsorted, log: Log) -> Unsorted:
         return unsorted
     cause = "the boxes fit their pictures only as left, top, right, bottom, so `bbox` was read as that"
     log.add("fields-inferred", cause=cause, cure="COCO's own order is x, y, width, height.", severity="warning")
-    corners = Shapes.rectangles(_as_stated(shapes).round(9))
+    corners = Shapes.rectangles(bboxes(shapes).round(9))
     return unsorted._replace(regions=unsorted.regions.with_columns(shapes=corners))
-
-
-def _as_stated(boxes: Shapes) -> Floats:
-    """The four numbers of each `bbox`."""
-    bounds = boxes.bounds()
-    return np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]])

@@ -10,7 +10,6 @@ import numpy as np
 from rrcdata.core import extra
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.headers import with_header
 from rrcdata.core.labels import KINDS, Labels
 from rrcdata.core.profile import Profile
 from rrcdata.formats.coco.builder import NumberedBuilder
@@ -83,9 +82,8 @@ def _read_file(file: JsonFile, log: Log) -> Iterator[Labels]:
     for run in map_runs(file, "anns", Annotation, last_use=True):
         keys.append(_add_regions(run, builder, faulty, log))
 
-    unsorted = builder.finish()
-    pictures = with_header(Labels.without_regions(unsorted.pictures), NAME, header).pictures
-    unsorted = unsorted._replace(pictures=pictures.with_columns(file=file.where, labelled=labelled))
+    unsorted = builder.finish().with_header(NAME, header)
+    unsorted = unsorted._replace(pictures=unsorted.pictures.with_columns(file=file.where, labelled=labelled))
     for batch in lists.batches(unsorted, Texts.concat(keys), faulty, log):
         yield with_hashes_as_texts(NAME, with_marks(batch, log, (MARK,)))
 

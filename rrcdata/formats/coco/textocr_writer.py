@@ -14,6 +14,7 @@ from rrcdata.core.repeats import Repeats
 from rrcdata.core.shapes import plain_numbers
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
+from rrcdata.formats.coco.annotation import bboxes
 from rrcdata.formats.coco.textocr_ids import NAME, usual_ids
 from rrcdata.formats.contract import FormatOptions
 from rrcdata.formats.parsing.json_files import known, write_joined
@@ -72,15 +73,14 @@ def _images(pictures: Pictures) -> dict[str, Any]:
 
 def _annotations(labels: Labels, ids: list[str]) -> dict[str, Any]:
     regions = labels.regions
-    bounds = regions.shapes.bounds()
-    sizes = bounds[:, 2:] - bounds[:, :2]
+    boxes = bboxes(regions.shapes)
     columns = {
         "id": ids,
         "image_id": labels.pictures.id[labels.owner].tolist(),
-        "bbox": plain_numbers(np.hstack([bounds[:, :2], sizes]).round(9)),
+        "bbox": plain_numbers(boxes.round(9)),
         "utf8_string": regions.text.replaced(regions.ignore, MARK).tolist(),
         "points": regions.shapes.flat(),
-        "area": sizes.prod(axis=1).round(9).tolist(),
+        "area": boxes[:, 2:].prod(axis=1).round(9).tolist(),
     }
     rows = zip(ids, regions.extra, zip(*columns.values(), strict=True), strict=True)
     return {own: _kept_fields(kept) | dict(zip(columns, values, strict=True)) for own, kept, values in rows}

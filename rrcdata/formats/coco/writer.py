@@ -17,7 +17,7 @@ from rrcdata.core.profile import Profile
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats import json_columns as json
-from rrcdata.formats.coco.annotation import checksum
+from rrcdata.formats.coco.annotation import bboxes, checksum
 from rrcdata.formats.coco.header import NAME, TEXT_CATEGORY, USUAL_HEADER, Categories, Licences
 from rrcdata.formats.coco.numbering import guessed_numbers, picture_numbers
 from rrcdata.formats.coco.reader import CocoOptions, images_file, read_images
@@ -170,8 +170,7 @@ def _plain_json(piece: Numbered, category_ids: list[Any]) -> bytes:
     regions = piece.labels.regions
     shapes = regions.shapes
     each = np.arange(len(regions) + 1)
-    bounds = shapes.bounds()
-    boxes = np.hstack([bounds[:, :2], bounds[:, 2:] - bounds[:, :2]]).round(9)
+    boxes = bboxes(shapes).round(9)
     polygons = json.lists(json.numbers(shapes.xy.ravel()), 2 * shapes.offsets)
     texts = json.strings(regions.text)
     items = json.objects(

@@ -167,7 +167,7 @@ class _Box(NamedTuple):
 def _write(batches: Spool, out: Output, options: CtwOptions) -> None:
     version = _version(batches.profile, options)
     for labels in batches:
-        stems = label_stems(labels, "ctw1500")
+        stems = label_stems(labels, NAME)
         for name, file_name, boxes in zip(stems, labels.pictures.names(), labels.grouped(_boxes(labels)), strict=True):
             if version == "1":
                 out.lines(f"{name}.txt", map(_offsets_line, boxes))

@@ -75,11 +75,15 @@ class Document(Record):
         return values | {"img": convert_record(scan, Scan)} if isinstance(scan, dict) else values
 
 
+def _is_xfund(file: JsonFile) -> bool:
+    return "documents" in file.keys and "form" not in file.keys
+
+
 def _fits(preview: FilePreview) -> bool:
     if not preview.is_json:
         return False
     file = preview.json
-    if "documents" in file.keys and "form" not in file.keys:
+    if _is_xfund(file):
         return {"document", "img"} <= file.sample(file.keys["documents"]).keys()
     form = file.keys.get("form", NULL)
     return start_of(form) == b"[" and ("box" in file.sample(form) or not bytes(form)[1:-1].strip())
@@ -91,7 +95,7 @@ class _Reader:
 
     def read_file(self, preview: FilePreview, picture_id: str, builder: Builder, log: Log) -> None:
         file = preview.json
-        if "documents" in file.keys and "form" not in file.keys:
+        if _is_xfund(file):
             _add_documents(file, folder_prefix(picture_id), builder, log)
             return
         file.expect("FUNSD's, with a `form`", "form")

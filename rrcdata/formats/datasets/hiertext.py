@@ -20,7 +20,7 @@ from rrcdata.files.gzipped import unpacked
 from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.datasets import hiertext_writer
-from rrcdata.formats.datasets.hiertext_writer import OWNER
+from rrcdata.formats.datasets.hiertext_writer import NAME
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.parsing.json_files import INVALID, NULL, Flag, JsonFile, Record, Size, Text, known, transcription
 from rrcdata.formats.parsing.json_parts import BETWEEN_PAGES, json_parts
@@ -95,7 +95,7 @@ def _read_file(request: ReadRequest[FormatOptions], log: Log, preview: FilePrevi
     batches = Spool(built_batches(request, pictures(), lambda item, builder: _add_picture(*item, builder, log)))
     role: Role = "truth" if batches.profile.sized else "results"
     for batch in batches:
-        yield replace(with_header(batch, OWNER, header), role=role)
+        yield replace(with_header(batch, NAME, header), role=role)
 
 
 def _is_json_lines(data: bytes) -> bool:
@@ -116,7 +116,7 @@ def _add_picture(file: JsonFile, raw: Raw, builder: Builder, log: Log) -> None:
         file_name=name if name.lower().endswith(PICTURE_SUFFIXES) else f"{name}.jpg",
         width=picture.image_width,
         height=picture.image_height,
-        extra=extra.pack(OWNER, picture.other),
+        extra=extra.pack(NAME, picture.other),
         file=file.where,
     )
     first = builder.regions
@@ -135,7 +135,7 @@ def _add_paragraph(builder: Builder, paragraph: Paragraph, *, only_outlined: boo
     """One that has nothing but an outline marks an unreadable area."""
     ignore = only_outlined if paragraph.legible is None else not paragraph.legible
     points = chain.from_iterable(paragraph.vertices or ())
-    builder.region(points, ignore=ignore, level="paragraph", extra=extra.pack(OWNER, paragraph.other))
+    builder.region(points, ignore=ignore, level="paragraph", extra=extra.pack(NAME, paragraph.other))
 
 
 def _add_text(builder: Builder, item: Line | Word, level: Level, parent: int) -> None:
@@ -146,18 +146,18 @@ def _add_text(builder: Builder, item: Line | Word, level: Level, parent: int) ->
         ignore=item.legible is not None and not item.legible,
         level=level,
         parent=parent,
-        extra=extra.amend(OWNER, kept, item.other) if item.other else kept,
+        extra=extra.amend(NAME, kept, item.other) if item.other else kept,
     )
 
 
 @lru_cache(maxsize=16)
 def _packed_style(handwritten: Flag, vertical: Flag) -> str | None:
     flags = known(handwritten=handwritten, vertical=vertical)
-    return extra.pack(OWNER, {key: bool(value) for key, value in flags.items()})
+    return extra.pack(NAME, {key: bool(value) for key, value in flags.items()})
 
 
 HIERTEXT = Format(
-    name="hiertext",
+    name=NAME,
     summary="HierText's paragraphs, lines and words, as truth or results; also gzipped",
     verified="no released file; the dataset's description and its evaluator",
     options=FormatOptions,

@@ -21,7 +21,7 @@ from rrcdata.formats.contract import FormatOptions, Holds, each_batch
 from rrcdata.formats.parsing.json_files import known, write_joined
 from rrcdata.formats.pieces import pieces
 
-OWNER = "hiertext"
+NAME = "hiertext"
 Node = dict[str, Any]  # a paragraph, a line or a word, as it stands in the file
 _USUAL_STYLE = {"handwritten": False, "vertical": False}
 
@@ -73,7 +73,7 @@ def _fit_tree(labels: Labels, log: Log) -> Labels:
 
 
 def write(batches: Spool, out: Output, options: FormatOptions) -> None:
-    header = Headers(OWNER, batches).joined(out.log)
+    header = Headers(NAME, batches).joined(out.log)
     with _opened(out) as file:
         file.write(msgspec.json.encode(header | {"annotations": []}).removesuffix(b"[]}"))
         write_joined(file, map(_pictures, pieces(batches)))
@@ -95,7 +95,7 @@ def _pictures(labels: Labels) -> list[Node]:
     pictures = labels.pictures
     rows = zip(pictures.id, pictures.width, pictures.height, pictures.extra, _paragraphs(labels), strict=True)
     return [
-        known(image_id=name, image_width=width, image_height=height) | without_header(OWNER, kept) | {"paragraphs": own}
+        known(image_id=name, image_width=width, image_height=height) | without_header(NAME, kept) | {"paragraphs": own}
         for name, width, height, kept, own in rows
     ]
 
@@ -126,7 +126,7 @@ def _paragraphs(labels: Labels) -> list[list[Node]]:
 def _nodes(labels: Labels, *, is_truth: bool) -> list[Node]:
     """One for each region, with no children yet. Truth states every flag, and results only those that are set."""
     regions = labels.regions
-    fields = {kept: extra.unpack(OWNER, kept) for kept in regions.extra.distinct()}
+    fields = {kept: extra.unpack(NAME, kept) for kept in regions.extra.distinct()}
     rows = zip(regions.level, regions.shapes.pairs(), regions.text, regions.ignore.tolist(), regions.extra, strict=True)
     nodes = []
     for level, points, text, ignore, kept in rows:
@@ -174,5 +174,5 @@ _HOLDS = Holds(
     file_name="stem",
     ids=True,
     unplaced=True,
-    extra=(OWNER,),
+    extra=(NAME,),
 )

@@ -17,7 +17,7 @@ from rrcdata.formats.parsing.picture_texts import PictureText, label_stems
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, data_lines, split_row
 from rrcdata.formats.picture_batches import each_picture_text
-from rrcdata.geometry.figures import sized_box, turned
+from rrcdata.geometry.figures import centre_size_and_angle, sized_box, turned
 
 NAME = "td500"
 SUFFIXES = (".gt", ".txt")
@@ -73,13 +73,10 @@ def _lines(labels: Labels) -> Iterator[str]:
 
 
 def _box_and_angle(corners: Floats) -> str:
-    centre_x, centre_y = corners.mean(axis=0)
-    along_x, along_y = corners[1] - corners[0]
-    width = math.hypot(along_x, along_y)
-    height = math.dist(corners[0], corners[3])
-    upright = (centre_x - width / 2, centre_y - height / 2, width, height)
-    cells = " ".join(str(plain_number(round(float(value), 7))) for value in upright)
-    angle = round(math.atan2(along_y, along_x), 10) + 0.0  # which makes 0.0 of -0.0
+    x, y, width, height, radians = centre_size_and_angle(corners)
+    upright = (x - width / 2, y - height / 2, width, height)
+    cells = " ".join(str(plain_number(round(value, 7))) for value in upright)
+    angle = round(radians, 10) + 0.0  # which makes 0.0 of -0.0
     digits = 6 if round(angle, 6) == angle else 10  # the released files have six
     return f"{cells} {angle:.{digits}f}"
 

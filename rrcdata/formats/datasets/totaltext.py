@@ -154,7 +154,7 @@ def _write(batches: Spool, out: Output, options: FormatOptions) -> None:
     for labels in batches:
         regions = labels.regions
         lines = list(map(_line, regions.shapes.flat(), regions.text, regions.ignore, regions.extra))
-        for name, own in zip(label_stems(labels, "totaltext"), labels.grouped(lines), strict=True):
+        for name, own in zip(label_stems(labels, NAME), labels.grouped(lines), strict=True):
             out.lines(prefixed(name, "poly_gt_") + ".txt", own)
 
 

@@ -7,7 +7,9 @@ from rrcdata.formats.engines.nested_json import Item, items, member, number, poi
 from rrcdata.formats.engines.pages import SHARES, Found, Page
 from rrcdata.geometry.figures import box_round
 
-_PIXELS, _RELATIVE = "vertices", "normalizedVertices"
+NO_WORDS = "it has the whole text, but not the words. Save all of the answer"
+_PIXELS = "vertices"
+_RELATIVE = "normalizedVertices"
 _BREAK_NUMBERS = {"1": "SPACE", "2": "SURE_SPACE", "3": "EOL_SURE_SPACE", "4": "HYPHEN", "5": "LINE_BREAK"}
 _BREAK_TEXTS = {"SPACE": " ", "SURE_SPACE": " ", "EOL_SURE_SPACE": "\n", "HYPHEN": "-\n", "LINE_BREAK": "\n"}
 
@@ -31,7 +33,7 @@ def page_of_words(entries: list[Item]) -> Page:
     """From `textAnnotations`."""
     words = entries[1:] if _starts_with_whole_text(entries) else entries
     if not words:
-        raise ValueError("it has the whole text, but not the words. Save all of the answer")
+        raise ValueError(NO_WORDS)
     unit = _unit([member(word, "boundingPoly") for word in words])
     found = [
         Found("word", _outline(member(word, "boundingPoly"), unit), text(word.get("description")), _score(word))

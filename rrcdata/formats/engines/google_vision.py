@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from rrcdata.core.findings import Log
 from rrcdata.formats.engines.answers import Answer, saved_answers, service
-from rrcdata.formats.engines.google_pages import page_of_blocks, page_of_words
+from rrcdata.formats.engines.google_pages import NO_WORDS, page_of_blocks, page_of_words
 from rrcdata.formats.engines.naming import page_name
 from rrcdata.formats.engines.nested_json import text, whole_number
 from rrcdata.formats.engines.pages import Page, note_unread
@@ -101,7 +101,7 @@ def _pages_of(response: Answer) -> list[Page]:
     if response.count("textAnnotations"):
         return [page_of_words(list(response.each("textAnnotations")))]
     if (text(full.get("text")) or "").strip():
-        raise ValueError("it has the whole text, but not the words. Save all of the answer")
+        raise ValueError(NO_WORDS)
     return pages or [Page([])]
 
 

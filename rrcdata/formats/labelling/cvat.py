@@ -27,7 +27,7 @@ from rrcdata.formats.parsing.attribute_names import IGNORE_NAMES, TEXT_NAMES
 from rrcdata.formats.parsing.marks import YES, with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pieces import pieces
-from rrcdata.geometry.figures import box, ellipse, turned
+from rrcdata.geometry.figures import ellipse, turned, turned_box
 
 _USUAL = {"label": "text", "occluded": "0", "z_order": "0"}
 _NOT_KEPT = ("points", "xtl", "ytl", "xbr", "ybr", "cx", "cy", "rx", "ry", "rotation", "source")
@@ -158,7 +158,7 @@ def _outline(shape: xml.Element) -> list[float] | None:
     radians = math.radians(xml.number(shape, "rotation")) if shape.get("rotation") else 0
     if shape.tag == "box":
         left, top, right, bottom = (xml.number(shape, key) for key in ("xtl", "ytl", "xbr", "ybr"))
-        return turned(box(left, top, right, bottom), radians, ((left + right) / 2, (top + bottom) / 2))
+        return turned_box(left, top, right, bottom, radians)
     if shape.tag == "ellipse":
         x, y, across, down = (xml.number(shape, key) for key in ("cx", "cy", "rx", "ry"))
         return turned(ellipse((x, y), across, down), radians, (x, y))

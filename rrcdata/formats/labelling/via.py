@@ -20,7 +20,7 @@ from rrcdata.formats.parsing.json_files import transcription
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.picture_batches import built_batches
-from rrcdata.geometry.figures import box
+from rrcdata.geometry.figures import sized_box
 
 NAME = "via"
 SUFFIXES = (".json", ".csv")
@@ -139,7 +139,7 @@ def _outline(shape: dict[str, Any]) -> list[float] | None:
         return None
     if name == "rect":
         rect = msgspec.convert(shape, _Rectangle, strict=False)
-        return box(rect.x, rect.y, rect.x + rect.width, rect.y + rect.height)
+        return sized_box(rect.x, rect.y, rect.width, rect.height)
     if name not in ("polygon", "polyline"):
         raise ValueError(f"VIA has no shape {excerpt(name)}")
     polygon = msgspec.convert(shape, _Polygon, strict=False)

@@ -23,7 +23,7 @@ from rrcdata.formats.parsing.attribute_names import TEXT_NAMES
 from rrcdata.formats.parsing.marks import YES, with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pictures_beside import PicturesBeside, without_suffix
-from rrcdata.geometry.figures import box, turned
+from rrcdata.geometry.figures import centred_box, turned, turned_box
 
 SAMPLE_FILES = 200  # that are searched for a field with the text
 MANY_OBJECTS = 10  # of one name, which is then more likely a class than a text
@@ -97,7 +97,9 @@ def _value(element: xml.Element) -> Any:
     by_tag: dict[str, list[Any]] = {}
     for child in element.iterchildren("*"):
         by_tag.setdefault(child.tag.lower(), []).append(_value(child))
-    return {tag: values if len(values) > 1 else values[0] for tag, values in by_tag.items()} or element.text or ""
+    if not by_tag:
+        return element.text or ""
+    return {tag: values if len(values) > 1 else values[0] for tag, values in by_tag.items()}
 
 
 def _fields(element: xml.Element) -> dict[str, Any]:
@@ -189,7 +191,7 @@ def _stated_name(fields: dict[str, Any]) -> str | None:
     """roLabelImg leaves the extension out of <filename>. <path> is a place on the labeller's disk, and is not kept."""
     name = relative_name((_text(fields.pop("filename", None)) or "").strip())
     in_path = base_name(relative_name((_text(fields.pop("path", None)) or "").strip()))
-    named = (each for each in (name, in_path) if each.lower().endswith(PICTURE_SUFFIXES))
+    named = (candidate for candidate in (name, in_path) if candidate.lower().endswith(PICTURE_SUFFIXES))
     return next(named, name or None)
 
 
@@ -229,7 +231,7 @@ def _take_outline(fields: dict[str, Any], place: Place, log: Log) -> list[float]
     if right < left or bottom < top:
         log.add("inverted-box", place, cure="Swap the two numbers.")
     (degrees,) = _numbers({"rotation": fields.pop("rotation", None) or "0"}, "rotation")  # as CVAT notes it
-    return turned(box(left, top, right, bottom), math.radians(degrees), ((left + right) / 2, (top + bottom) / 2))
+    return turned_box(left, top, right, bottom, math.radians(degrees))
 
 
 def _rotated_corners(x: float, y: float, width: float, height: float, angle: float) -> list[float]:
@@ -239,15 +241,18 @@ def _rotated_corners(x: float, y: float, width: float, height: float, angle: flo
     angle %= math.pi
     if angle > math.pi / 2:
         angle -= math.pi
-    return turned(box(x - width / 2, y - height / 2, x + width / 2, y + height / 2), angle, (x, y))
+    return turned(centred_box(x, y, width, height), angle, (x, y))
 
 
 def _listed_splits(source: Source) -> dict[str, str]:
     """By the label file's name without extension, in lower case: the split that ImageSets/Main lists it in."""
     splits: dict[str, str] = {}
-    for name in source.names if not source.is_file else ():
+    if source.is_file:
+        return splits
+    for name in source.names:
         home, found, listed = name.casefold().rpartition("imagesets/main/")
-        if found and (split := without_suffix(listed)) in _IMAGE_SETS:
+        split = without_suffix(listed)
+        if found and split in _IMAGE_SETS:
             splits |= {f"{home}annotations/{line.strip().casefold()}": split for line in source.lines(name)}
     return splits
 

@@ -21,7 +21,7 @@ from rrcdata.formats.contract import Holds
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.pieces import pieces
-from rrcdata.geometry.figures import box
+from rrcdata.geometry.figures import box, centre_size_and_angle
 
 NAME = "voc"
 CLASS_NAMES = ("text", "Text", DONT_CARE)  # these say what an object is, and not what it reads
@@ -76,10 +76,9 @@ def _box(corners: Floats, *, whole_numbers: bool) -> tuple[str, dict[str, Any]]:
     upright = corners.ravel().tolist() == box(left, top, right, bottom)
     if upright and not (whole_numbers and (corners % 1).any()):
         return "bndbox", {"xmin": left, "ymin": top, "xmax": right, "ymax": bottom}
-    x, y = corners.mean(axis=0).tolist()
-    along_x, along_y = corners[1] - corners[0]
-    sides = {"cx": x, "cy": y, "w": math.hypot(along_x, along_y), "h": math.dist(corners[0], corners[3])}
-    angle = math.floor(math.atan2(along_y, along_x) % math.pi * 1e12) / 1e12  # a right angle must not round up
+    x, y, width, height, radians = centre_size_and_angle(corners)
+    sides = {"cx": x, "cy": y, "w": width, "h": height}
+    angle = math.floor(radians % math.pi * 1e12) / 1e12  # a right angle must not round up
     return "robndbox", {key: round(value, 9) for key, value in sides.items()} | {"angle": angle}
 
 

@@ -33,6 +33,7 @@ from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.pieces import pieces
 from rrcdata.geometry.figures import box, box_round
 
+NAME = "doctr"
 Polygons = list[list[tuple[float, float]]]
 _USUAL_CLASS = "words"
 _LARGEST_PAGE = 1 << 24  # bytes; a larger object is another format's collection, and slow to look into
@@ -81,21 +82,21 @@ def _read_file(file: JsonFile, log: Log) -> Labels:
             builder.picture(id_of(name), file_name=name, kind="word", file=file.where)
             builder.region(text=transcription(file.decode(raw, Text, name)))
         elif page := file.record(raw, Page, log, name):
-            builder.picture(id_of(name), file_name=name, extra=extra.pack("doctr", page.other), file=file.where)
+            builder.picture(id_of(name), file_name=name, extra=extra.pack(NAME, page.other), file=file.where)
             _add_regions(builder, page)
             classes |= dict.fromkeys(page.polygons if isinstance(page.polygons, dict) else ())
     header = {"classes": list(classes)} if classes else {}
-    return with_marks(with_header(builder.build(), "doctr", header), log)
+    return with_marks(with_header(builder.build(), NAME, header), log)
 
 
 def _add_regions(builder: Builder, page: Page) -> None:
     by_class = page.polygons if isinstance(page.polygons, dict) else {"": page.polygons or []}
     for name, polygons in by_class.items():
-        kept = extra.pack("doctr", {"class": name}) if name else None
+        kept = extra.pack(NAME, {"class": name}) if name else None
         for points in polygons:
             builder.region(_outline(points), extra=kept)
     for word in page.typed_words or ():
-        builder.region(box(*word.geometry), text=transcription(word.value), extra=extra.pack("doctr", word.other))
+        builder.region(box(*word.geometry), text=transcription(word.value), extra=extra.pack(NAME, word.other))
 
 
 def _outline(points: list[tuple[float, float]]) -> Iterable[float]:
@@ -124,7 +125,7 @@ def _layout(batches: Spool, classes: list[str]) -> Callable[[Labels], dict[str, 
 
 def _classes(parts: Sequence[Iterable[Labels]]) -> list[str]:
     """Of all the files that are written together, since docTR numbers the classes that each file names."""
-    headers = Headers("doctr", chain(*parts)).by_digest.values()
+    headers = Headers(NAME, chain(*parts)).by_digest.values()
     listed = [name for header in headers for name in header.get("classes", ())]
     used = [_class_of(kept) for batch in chain(*parts) for kept in batch.regions.extra.distinct()]
     if not listed and not any(used):
@@ -133,7 +134,7 @@ def _classes(parts: Sequence[Iterable[Labels]]) -> list[str]:
 
 
 def _class_of(kept: str | None) -> Any:
-    return extra.unpack("doctr", kept).get("class")
+    return extra.unpack(NAME, kept).get("class")
 
 
 def _crops(labels: Labels) -> dict[str, Any]:
@@ -143,7 +144,7 @@ def _crops(labels: Labels) -> dict[str, Any]:
 def _typed_word_pages(labels: Labels) -> dict[str, Any]:
     boxes = plain_numbers(labels.regions.shapes.bounds())
     rows = zip(boxes, labels.regions.text, labels.regions.extra, strict=True)
-    words = [{"geometry": bounds, "value": text} | extra.unpack("doctr", kept) for bounds, text, kept in rows]
+    words = [{"geometry": bounds, "value": text} | extra.unpack(NAME, kept) for bounds, text, kept in rows]
     return _pages(labels, "typed_words", labels.grouped(words))
 
 
@@ -162,24 +163,24 @@ def _pages_by_class(classes: list[str], labels: Labels) -> dict[str, Any]:
 def _pages(labels: Labels, key: str, values: list[Any]) -> dict[str, Any]:
     """Each picture's object, with its value under the key."""
     rows = zip(labels.pictures.file_name, labels.pictures.extra, values, strict=True)
-    return {name: without_header("doctr", kept) | {key: value} for name, kept, value in rows}
+    return {name: without_header(NAME, kept) | {key: value} for name, kept, value in rows}
 
 
 def _holds(profile: Profile, options: LayoutOptions) -> Holds:
     if profile.of_words:
         return WORDS_ONLY
-    if profile.format == "doctr" and profile.texts:  # a copy of `typed_words` keeps its texts
+    if profile.format == NAME and profile.texts:  # a copy of `typed_words` keeps its texts
         return replace(_SCENES, shape="rectangle", text="optional", empty=True)
     return _SCENES
 
 
 # Its loader raises on an empty list, and on polygons with other than four points.
 _SCENES = Holds(
-    shape="quad", text="no", ignore="no", file_name="required", empty=False, pictures="optional", extra=("doctr",)
+    shape="quad", text="no", ignore="no", file_name="required", empty=False, pictures="optional", extra=(NAME,)
 )
 
 DOCTR = Format(
-    name="doctr",
+    name=NAME,
     summary="docTR detection and recognition",
     verified="no real sample; docTR trains on the export",
     options=LayoutOptions,

@@ -30,6 +30,7 @@ from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line, csv_text, is_table
 from rrcdata.formats.trainers import paddle
 from rrcdata.formats.trainers.word_list_lines import (
+    DECIDING_ROWS,
     Order,
     are_indented,
     are_padded,
@@ -45,7 +46,6 @@ from rrcdata.formats.trainers.word_list_writer import WordListOptions, holds, wr
 _SCORED = re.compile(rf"(.*)\t({SHARE})\s*")  # as PaddleOCR prints what it recognised
 _WHOLE_NUMBER = re.compile(r"\t(?:[2-9]|[0-9]{2,})$")
 _PADDED_NAME = re.compile(r"[^\t]* \t")
-_DECIDING_ROWS = 1000
 _PLAIN_TEXT = r'(?:[^\t"][^\t]*)?'
 _TABBED = PlainLine(f"{PLAIN_NAME}\t{_PLAIN_TEXT}", "\t")
 _SPACED = PlainLine(f"{PLAIN_NAME} {_PLAIN_TEXT}", " ", unless=f" .*{PICTURE_SUFFIX} ")  # two records that ran together
@@ -115,7 +115,7 @@ def _dialect_of(rows: list[NamedRow], file: FilePreview, order: Order, options: 
     column = options.column
     if options.fields == "text":
         return _Dialect(column, as_written=True)
-    sample = rows[:: len(rows) // _DECIDING_ROWS + 1]
+    sample = rows[:: len(rows) // DECIDING_ROWS + 1]
     scored = options.fields is not None or (order != "label first" and are_scored(sample, options.role or "truth"))
     counted = not scored and any(_WHOLE_NUMBER.search(row.rest) for row in sample)
     dialect = _Dialect(column, scored=scored, counted=counted, indented=column is None and are_indented(sample))

@@ -21,6 +21,7 @@ from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line, csv_text, starts_with_points
 
 Order = Literal["name first", "label first", "id first"]
+DECIDING_ROWS = 1000  # so many rows show how a list is laid out
 
 _NAMED = re.compile(rf"\ufeff?({PICTURE_NAME})(?: *\t| )(.*)")
 # Among names, one with an unusual extension or none.

@@ -17,15 +17,9 @@ from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import WORDS_ONLY, Holds
 from rrcdata.formats.layout import LayoutOptions, place_all
-from rrcdata.formats.parsing.crop_lists import (
-    NamedRow,
-    are_scored,
-    confidence_cell,
-    crop_names,
-)
-from rrcdata.formats.trainers.word_list_lines import are_indented, are_padded
+from rrcdata.formats.parsing.crop_lists import NamedRow, are_scored, confidence_cell, crop_names
+from rrcdata.formats.trainers.word_list_lines import DECIDING_ROWS, are_indented, are_padded
 
-_DECIDING_ROWS = 1000
 _SEPARATORS = {"tab": "\t", "space": " "}
 
 
@@ -59,7 +53,7 @@ def _among_columns(column: int, text: str, kept: str | None) -> str:
 
 def _unless_misread(batches: Spool, options: WordListOptions) -> Spool:
     """A list has no quoting, so texts that all look like its layout cannot be told from that."""
-    rows = list(islice(_as_rows(batches, _SEPARATORS[options.separator]), _DECIDING_ROWS))
+    rows = list(islice(_as_rows(batches, _SEPARATORS[options.separator]), DECIDING_ROWS))
     texts = [row.rest for row in rows]
     as_scored = not batches.profile.scored and are_scored(rows, "truth")
     as_padded = are_indented(rows) or are_padded(texts, names_padded=False)
@@ -77,7 +71,7 @@ def _is_like_an_icdar_word(row: NamedRow) -> bool:
 
 def _as_rows(batches: Spool, separator: str) -> Iterator[NamedRow]:
     for labels in batches:
-        start = labels.part(0, min(len(labels.pictures), _DECIDING_ROWS))
+        start = labels.part(0, min(len(labels.pictures), DECIDING_ROWS))
         for name, text in zip(crop_names(start), start.regions.text, strict=True):
             yield NamedRow(0, name, separator, text)
 

@@ -30,7 +30,7 @@ from rrcdata.formats.trainers import yolo_config, yolo_writer
 from rrcdata.formats.trainers.yolo_config import SHARES_LINE, Config
 from rrcdata.formats.trainers.yolo_folders import Entry, list_entries
 from rrcdata.formats.trainers.yolo_poses import Pose, shown_pose, stated_pose
-from rrcdata.geometry.figures import box
+from rrcdata.geometry.figures import centred_box
 
 NAME = "yolo"
 _POSE = "yolo-pose"  # the owner of key points in `extra`. No format writes them, so they always count as a loss.
@@ -162,8 +162,7 @@ class _Reader:
             kept[_POSE] = {"keypoints": shares[4:]}
             shares = shares[:4]
         if len(shares) == 4:  # a plain box: its centre and its size
-            x, y, width, height = shares
-            shares = box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+            shares = centred_box(*shares)
         builder.region(shares, confidence=confidence, extra=extra.encode(kept) if kept else None, line=line)
 
 
