@@ -47,7 +47,9 @@ def _report_unpaired(batches: Spool, options: ReadOptions, log: Log) -> None:
         label_files.update(distinct(pictures.file))
     at_hand = partial(pictures_meant_for, label_files, options.images, options.encoding)
     unused = ~np.isin(_hashes(at_hand()), np.concatenate(used))
-    for where in sorted({file.where for file in compress(at_hand(), unused)} if unused.any() else ()):
+    if not unused.any():
+        return
+    for where in sorted({file.where for file in compress(at_hand(), unused)}):
         log.add("unlabelled-picture", Place(where))
 
 
@@ -108,9 +110,10 @@ def _report_sizes(labels: Labels, frames: Objects, headers: Headers, lead: int, 
 
 def _fit_only_when_turned(labels: Labels, sizes: Ints) -> Mask:
     """A word lies wholly outside the picture, and all would lie on it if its sides were swapped."""
-    outside = np.logical_or(*(labels.regions.shapes.bounds()[:, :2] >= sizes[labels.owner]).T)
+    top_left = labels.regions.shapes.bounds()[:, :2]
+    past_right, past_bottom = (top_left >= sizes[labels.owner]).T
     fitting = (labels.reaches() <= with_slack(sizes[:, ::-1])).all(axis=1)
-    turned: Mask = fitting & (labels.per_picture(outside) > 0)
+    turned: Mask = fitting & (labels.per_picture(past_right | past_bottom) > 0)
     return turned
 
 

@@ -90,10 +90,11 @@ def check_shapes(labels: Labels, log: Log, *, upright: bool) -> None:
 
 def mostly_upright(batches: Iterable[Labels]) -> bool:
     """Whether the first edge of most clockwise quadrilaterals runs rightwards."""
-    lead = 0
+    lead = 0  # of those that do, over the others
     for labels in batches:
         index, along, _ = _first_edges(labels)
-        lead += 2 * int((along[:, 0] > np.abs(along[:, 1])).sum()) - len(index)
+        rightwards = int((along[:, 0] > np.abs(along[:, 1])).sum())
+        lead += rightwards - (len(index) - rightwards)
     return lead > 0
 
 
@@ -120,21 +121,21 @@ def _check_part(labels: Labels, log: Log) -> None:
     shapes = labels.regions.shapes
     bounds = shapes.bounds()
     few = too_few_points(labels)
-    void = placeholders(bounds) & ~few
+    placeholder = placeholders(bounds) & ~few
     flat, crossing = defects(shapes)
     zigzag = z_order(shapes, crossing)
     for code, mask in [
         ("too-few-points", few),
-        ("placeholder", void),
-        ("zero-area", flat & ~few & ~void & ~thin_words(labels, flat)),
+        ("placeholder", placeholder),
+        ("zero-area", flat & ~few & ~placeholder & ~thin_words(labels, flat)),
         ("z-order", zigzag),
         ("self-crossing", crossing & ~zigzag),
         ("counter-clockwise", ~crossing & ~flat & (shapes.signed_areas() < 0)),
     ]:
         labels.flag_regions(log, code, mask)
     labels.flag_pictures(log, "not-pixels", in_shares(labels))
-    _flag_outside(labels, bounds, ~void, log)
-    _flag_twins(labels, ~void, log)
+    _flag_outside(labels, bounds, ~placeholder, log)
+    _flag_twins(labels, ~placeholder, log)
 
 
 def _flag_outside(labels: Labels, bounds: Floats, among: Mask, log: Log) -> None:

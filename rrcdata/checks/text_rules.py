@@ -37,7 +37,7 @@ def quoted_text(labels: Labels, region: int) -> str:
 
 
 def read_charset(charsets: StrPath | Sequence[StrPath], encoding: str | None) -> frozenset[str]:
-    """Several add up."""
+    """The characters of one or several charsets, each a file or the characters themselves."""
     given = [charsets] if isinstance(charsets, str | os.PathLike) else charsets
     return frozenset().union(*(_characters_of(charset, encoding) for charset in given))
 
@@ -60,11 +60,7 @@ _OF_UNUSUAL_TEXTS = [
     _Rule("blank-ends", lambda text: text.strip() not in (text, "")),
     _Rule("control-character", _CONTROL.search),
     _Rule("mis-decoded", _GARBLED.search),
-    _Rule(
-        "reversed-text",
-        is_reversed,
-        {"cure": _REVERSED_CURE},
-    ),
+    _Rule("reversed-text", is_reversed, {"cure": _REVERSED_CURE}),
 ]
 
 
@@ -74,7 +70,11 @@ def check_texts(batches: Spool, log: Log, charset: frozenset[str] | None, max_le
     def texts() -> Iterator[Texts]:
         return map(_readable, batches)
 
-    rarer, form = in_rarer_form(lambda: (text for own in texts() for text in own[_unusual(own)].distinct()))
+    def unusual_texts() -> Iterator[str]:
+        for column in texts():
+            yield from column[_unusual(column)].distinct()
+
+    rarer, form = in_rarer_form(unusual_texts)
     cause = f"its letters are {form}, unlike others here, so equal words differ"
     rules = [*_OF_UNUSUAL_TEXTS, _Rule("mixed-forms", rarer.__contains__, {"cause": cause})]
     fillers = _fillers_among(texts())

@@ -40,7 +40,8 @@ def coding_of(file: JsonFile, stated: str | None) -> Coding:
         return Coding(stated or USUAL_CODING.alphabet, length)
     with_texts = [annotation for annotation in coded if isinstance(annotation.get("text"), str)]
     for alphabet in (usual_alphabet(file), ALPHABETS["96"]):
-        if 2 * sum(_spells(each["rec"], each["text"], alphabet) for each in with_texts) >= len(with_texts):
+        agreeing = sum(_spells(annotation["rec"], annotation["text"], alphabet) for annotation in with_texts)
+        if 2 * agreeing >= len(with_texts):
             return Coding(alphabet, length)
     return Coding(None, length)
 

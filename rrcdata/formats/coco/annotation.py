@@ -13,7 +13,7 @@ from rrcdata.core.arrays import Floats
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.shapes import Shapes
 from rrcdata.formats.coco.run_lengths import RunLengths
-from rrcdata.formats.coco.texts import Said, take_text
+from rrcdata.formats.coco.texts import TextAndFlag, take_text
 from rrcdata.formats.parsing.json_files import Flag, Record, Text, known, transcription
 from rrcdata.geometry.figures import box, turned
 
@@ -70,8 +70,8 @@ class Content(NamedTuple):
 
 
 def interpret(shape: Shape, text_key: str | None = None) -> Content:
-    """Raises ValueError if there is no outline."""
-    text, ignore, kept, spelling = _said(shape, text_key)
+    """Find an annotation's outline, text and flag. Raises ValueError if there is no outline."""
+    text, ignore, kept, spelling = _text_and_flag(shape, text_key)
     remarks: list[Remark] = []
     if isinstance(shape.segmentation, dict) and shape.segmentation:
         points, remarks = _mask_outline(shape, shape.segmentation)
@@ -116,7 +116,7 @@ def checksum(points: Sequence[float]) -> int:
     return zlib.crc32(np.asarray(points, "<f8").tobytes())
 
 
-def _said(shape: Shape, text_key: str | None) -> Said:
+def _text_and_flag(shape: Shape, text_key: str | None) -> TextAndFlag:
     text = shape.text
     attributes = shape.attributes or {}
     if not (text_key or shape.other or isinstance(text, dict)) and attributes.keys() <= USUAL_ATTRIBUTES:
@@ -124,9 +124,9 @@ def _said(shape: Shape, text_key: str | None) -> Said:
         others = attributes.copy()
         inner = others.pop("text", text)
         if inner == text or (text is None and isinstance(inner, str)):
-            return Said(transcription(inner), False, {"attributes": others} if others else {}, {})
-    said = take_text(known(text=text, attributes=attributes or None) | (shape.other or {}), text_key)
-    return said._replace(rest=extra.set_aside(said.rest, "category", "spelling"))
+            return TextAndFlag(transcription(inner), False, {"attributes": others} if others else {}, {})
+    taken = take_text(known(text=text, attributes=attributes or None) | (shape.other or {}), text_key)
+    return taken._replace(rest=extra.set_aside(taken.rest, "category", "spelling"))
 
 
 def _mask_outline(shape: Shape, segmentation: dict[str, Any]) -> tuple[list[float], list[Remark]]:
@@ -135,7 +135,11 @@ def _mask_outline(shape: Shape, segmentation: dict[str, Any]) -> tuple[list[floa
         return _turned_box(shape.bbox, 0), [_EMPTY_BESIDE_BOX]
     if not parts:
         return [], [_EMPTY]
-    doubts = [remark for remark, applies in ((_PARTS, parts > 1), (_HOLES, holes)) if applies]
+    doubts = []
+    if parts > 1:
+        doubts.append(_PARTS)
+    if holes:
+        doubts.append(_HOLES)
     return outline.ravel().tolist(), doubts or [_TRACED]
 
 

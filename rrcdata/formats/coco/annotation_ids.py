@@ -18,30 +18,30 @@ def warn_of_repeated_ids(log: Log, places: Iterable[Place], count: int) -> None:
 
 
 class AnnotationIds:
-    """Those of a file's regions, as numbers: a set of a million ids would take more memory than their outlines."""
+    """The ids of a file's regions, as numbers: a set of a million ids would take more memory than their outlines."""
 
     def __init__(self) -> None:
         self._numbers = array("q")
         self._positions = array("q")
-        self._stand_ins: dict[int | str, int] = {}  # for the ids that are no such numbers
+        self._stand_ins: dict[int | str, int] = {}  # negative numbers, for the ids that are texts or do not fit
 
-    def add(self, own: int | str | None, position: int) -> None:
-        if own is None:
+    def add(self, annotation_id: int | str | None, position: int) -> None:
+        if annotation_id is None:
             number = NO_ID
-        elif isinstance(own, int) and 0 <= own < 2**63:
-            number = own
+        elif isinstance(annotation_id, int) and 0 <= annotation_id < 2**63:
+            number = annotation_id
         else:
-            number = self._stand_ins.setdefault(own, NO_ID - 1 - len(self._stand_ins))
+            number = self._stand_ins.setdefault(annotation_id, NO_ID - 1 - len(self._stand_ins))
         self._numbers.append(number)
         self._positions.append(position)
 
     def extend(self, ids: list[int | None], first: int) -> None:
-        """Of neighbouring annotations, whose ids are such numbers."""
-        self._numbers.fromlist([NO_ID if own is None else own for own in ids])
+        """Add the ids of the annotations from position `first` on. They must be whole numbers that fit an array."""
+        self._numbers.fromlist([NO_ID if annotation_id is None else annotation_id for annotation_id in ids])
         self._positions.frombytes(np.arange(first, first + len(ids), dtype=np.int64).tobytes())
 
     def position(self, region: int) -> int:
-        """Among the file's annotations, the faulty ones included."""
+        """The region's position among the file's annotations, the faulty ones included."""
         return self._positions[region]
 
     def repeating(self) -> Ints:

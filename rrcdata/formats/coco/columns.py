@@ -14,7 +14,7 @@ _Number = Annotated[int, msgspec.Meta(ge=0, lt=10**18)]  # fits in an array
 _WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,17}")
 
 
-class Usual(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+class UsualAnnotation(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     image_id: _Number | str
     id: _Number | None = None
     category_id: int | None = None
@@ -29,11 +29,18 @@ class Usual(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     script: str | None = None
 
 
-def take_texts(annotations: list[Usual]) -> list[Any] | None:
-    """Each keeps its other attributes. None if one of those may say more, or if a text's two places disagree."""
-    outer = [each.text for each in annotations]
-    inner = [each.attributes.pop("text", each.text) if each.attributes else each.text for each in annotations]
-    if not {key for each in annotations if each.attributes for key in each.attributes} <= USUAL_ATTRIBUTES:
+def take_texts(annotations: list[UsualAnnotation]) -> list[Any] | None:
+    """Take the texts out of the annotations, which keep their other attributes.
+
+    The result is None if one of those attributes may say more, or if the two places of a text disagree.
+    """
+    outer = [annotation.text for annotation in annotations]
+    inner = [
+        annotation.attributes.pop("text", annotation.text) if annotation.attributes else annotation.text
+        for annotation in annotations
+    ]
+    other_keys = {key for annotation in annotations if annotation.attributes for key in annotation.attributes}
+    if not other_keys <= USUAL_ATTRIBUTES:
         return None
     return inner if inner == outer or all(map(_agree, outer, inner)) else None
 
@@ -42,16 +49,18 @@ def _agree(outer: str | None, inner: object) -> bool:
     return outer == inner or (outer is None and isinstance(inner, str))
 
 
-def outlines_of(annotations: list[Usual]) -> list[list[float]] | None:
+def outlines_of(annotations: list[UsualAnnotation]) -> list[list[float]] | None:
     """None unless each is one polygon or an upright box."""
     outlines = [
-        each.segmentation[0] if each.segmentation and len(each.segmentation) == 1 else _box(each)
-        for each in annotations
+        annotation.segmentation[0]
+        if annotation.segmentation and len(annotation.segmentation) == 1
+        else _box(annotation)
+        for annotation in annotations
     ]
     return outlines if all(length and length % 2 == 0 for length in set(map(len, outlines))) else None
 
 
-def _box(annotation: Usual) -> list[float]:
+def _box(annotation: UsualAnnotation) -> list[float]:
     """Empty if the outline is something else."""
     is_turned = annotation.attributes and annotation.attributes.get("rotation")
     return corners(annotation.bbox) if annotation.bbox and not (annotation.segmentation or is_turned) else []

@@ -24,8 +24,9 @@ USUAL_HEADER: Header = {"info": {}, "licenses": [], "categories": [TEXT_CATEGORY
 
 
 class Categories:
+    """One list for all the files that are written together, so that a trainer numbers the categories alike in each."""
+
     def __init__(self, parts: Sequence[Iterable[Labels]]) -> None:
-        """Of all the files that are written together, so that a trainer numbers them alike in each."""
         self._headers = Headers(NAME, chain(*parts))
         self._list = NumberedList(by_name)
         for header in self._headers.by_digest.values():
@@ -63,6 +64,7 @@ class Categories:
         return category or self._classes.get(class_of(kept) or TEXT_CLASS)
 
     def _used(self, labels: Labels) -> list[Entry]:
+        """The categories that the regions name, and those of the pictures in which some region names none."""
         stated = self._stated(labels)
         plain = ~labels.regions.extra.where(stated.__contains__) if stated else np.ones(len(labels.regions), bool)
         digests = self._headers.digests(labels.pictures)[np.flatnonzero(labels.per_picture(plain))]
@@ -75,12 +77,12 @@ def _only_category(headers: Headers, digest: str | None) -> Entry:
 
 
 def _other_classes(parts: Sequence[Iterable[Labels]]) -> dict[RegionClass, Entry]:
-    """Those of YOLO and CVAT, as categories."""
+    """The classes that come from YOLO and CVAT, as categories."""
     columns = (column for batch in chain(*parts) for column in (batch.pictures.extra, batch.regions.extra))
     if not any(column.contains('"yolo"').any() or column.contains('"cvat"').any() for column in columns):
         return {}
     numbers = class_numbers(chain(*parts))
-    return {each: {"id": number + 1, "name": each.name} for each, number in numbers.items() if each != TEXT_CLASS}
+    return {kind: {"id": number + 1, "name": kind.name} for kind, number in numbers.items() if kind != TEXT_CLASS}
 
 
 def with_stated_categories(batches: Spool) -> Spool:
@@ -101,6 +103,8 @@ def with_stated_categories(batches: Spool) -> Spool:
 
 
 class Licences:
+    """One list of the licences of all the sources, and each picture's number in it."""
+
     def __init__(self, headers: Headers) -> None:
         self._headers = headers
         self._source = ""  # the digest of the latest header

@@ -50,7 +50,7 @@ def _own_numbers(labels: Labels) -> dict[int, int]:
 
 
 def guessed_numbers(labels: Labels, log: Log) -> list[int]:
-    """For a result list. A few gaps in the names are pictures where nothing was found, and must not shift the rest."""
+    """The numbers for a result list. A gap in the names is a picture without results, and must not shift the rest."""
     if (kept := kept_numbers(labels)) is not None:
         return kept
     named = named_numbers(labels)

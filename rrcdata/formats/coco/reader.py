@@ -19,7 +19,7 @@ from rrcdata.files.source import Source
 from rrcdata.formats.coco.annotation import Annotation, Content, bboxes, check_mask_size, interpret, mask_size
 from rrcdata.formats.coco.annotation_ids import AnnotationIds, warn_of_repeated_ids
 from rrcdata.formats.coco.builder import NumberedBuilder, Unsorted
-from rrcdata.formats.coco.columns import PictureRows, Usual, outlines_of, take_texts
+from rrcdata.formats.coco.columns import PictureRows, UsualAnnotation, outlines_of, take_texts
 from rrcdata.formats.coco.header import NAME, TEXT_CATEGORY, USUAL_HEADER
 from rrcdata.formats.coco.texts import text_key
 from rrcdata.formats.contract import FormatOptions
@@ -117,10 +117,14 @@ def read_images(file: JsonFile, log: Log) -> NumberedBuilder:
             width=[image.width for image in images],
             height=[image.height for image in images],
             split=[image.split for image in images],
-            extra=[extra.pack(NAME, {"id": each.id} | extra.set_aside(each.other or {}, "header")) for each in images],
+            extra=list(map(_kept_of_image, images)),
             file=[file.where] * len(images),
         )
     return builder
+
+
+def _kept_of_image(image: Image) -> str | None:
+    return extra.pack(NAME, {"id": image.id} | extra.set_aside(image.other or {}, "header"))
 
 
 def _without_repeats(images: list[Image], earlier: NumberedBuilder, where: str, log: Log) -> list[Image]:
@@ -169,7 +173,7 @@ class _AnnotationReader:
         key = text_key(file, surveyed, options.text, self._log)
         may_be_usual = key is None and self._interpreter is interpret
         position = 0
-        for run in list_runs(file, member, Usual if may_be_usual else Raw, last_use=True):
+        for run in list_runs(file, member, UsualAnnotation if may_be_usual else Raw, last_use=True):
             if may_be_usual and run.decoded and self._add_usual(run.decoded, position):
                 position += len(run.decoded)
                 continue
@@ -183,23 +187,23 @@ class _AnnotationReader:
             header = header | {"categories": [{"id": self._first_category}]}
         return {key: value for key, value in header.items() if key not in USUAL_HEADER or value != USUAL_HEADER[key]}
 
-    def _add_usual(self, annotations: list[Usual], first: int) -> bool:
-        """All of them at once, or none. `first` is the position of the first."""
+    def _add_usual(self, annotations: list[UsualAnnotation], first: int) -> bool:
+        """Add all of them at once, or none, and say which it was. `first` is the position of the first."""
         texts = take_texts(annotations)
         outlines = outlines_of(annotations)
         if texts is None or outlines is None:
             return False
-        rows = self._rows_of([each.image_id for each in annotations])
+        rows = self._rows_of([annotation.image_id for annotation in annotations])
         if rows is None:
             return False
-        self._ids.extend([each.id for each in annotations], first)
+        self._ids.extend([annotation.id for annotation in annotations], first)
         self._builder.many_regions(
             rows,
             outlines,
             text=texts,
-            ignore=[each.iscrowd or each.ignore or None for each in annotations],
-            confidence=[each.score for each in annotations],
-            script=[each.script for each in annotations],
+            ignore=[annotation.iscrowd or annotation.ignore or None for annotation in annotations],
+            confidence=[annotation.score for annotation in annotations],
+            script=[annotation.script for annotation in annotations],
             extra=self._extras(annotations, first),
         )
         return True
@@ -217,17 +221,20 @@ class _AnnotationReader:
             self._add_picture(image_id)
         return np.array([rows[str(image_id)] for image_id in image_ids], np.int64)
 
-    def _extras(self, annotations: list[Usual], first: int) -> list[str | None]:
-        categories = [self._category(each) for each in dict.fromkeys([each.category_id for each in annotations])]
-        if categories.count(None) == len(categories) and not any(each.attributes for each in annotations):
+    def _extras(self, annotations: list[UsualAnnotation], first: int) -> list[str | None]:
+        category_ids = dict.fromkeys([annotation.category_id for annotation in annotations])
+        categories = list(map(self._category, category_ids))
+        if categories.count(None) == len(categories) and not any(annotation.attributes for annotation in annotations):
             # Only ids are left, which a shuffled file keeps for all. Packing each would take several times as long.
             return [
-                None if each.id is None or each.id == number else f'{{"{NAME}":{{"id":{each.id}}}}}'
-                for number, each in enumerate(annotations, first + 1)
+                None if annotation.id is None or annotation.id == number else f'{{"{NAME}":{{"id":{annotation.id}}}}}'
+                for number, annotation in enumerate(annotations, first + 1)
             ]
         return [
-            extra.pack(NAME, known(attributes=each.attributes or None) | self._id_and_category(each, position))
-            for position, each in enumerate(annotations, first)
+            extra.pack(
+                NAME, known(attributes=annotation.attributes or None) | self._id_and_category(annotation, position)
+            )
+            for position, annotation in enumerate(annotations, first)
         ]
 
     def _add(self, run: JsonFile, raw: Raw, key: str | None, position: int) -> None:
@@ -263,12 +270,16 @@ class _AnnotationReader:
         if not self._open_ended:
             raise ValueError(f"image_id {image_id} is not among the images")
         picture_id = id_of(image_id) if isinstance(image_id, str) else str(image_id)
-        height, width = (annotation and mask_size(annotation)) or (None, None)
+        size = mask_size(annotation) if annotation else None
+        height, width = size or (None, None)
         kept = extra.pack(NAME, {"id": image_id})
         self._builder.picture(str(image_id), picture_id, width=width, height=height, extra=kept, file=self._file.where)
 
     def _check_ids(self, unsorted: Unsorted) -> None:
-        if not self._is_dataset or not len(repeating := self._ids.repeating()):
+        if not self._is_dataset:
+            return
+        repeating = self._ids.repeating()
+        if not len(repeating):
             return
         numbers = list(self._builder.rows)
         places = (
@@ -277,7 +288,7 @@ class _AnnotationReader:
         )
         warn_of_repeated_ids(self._log, places, len(repeating))
 
-    def _id_and_category(self, annotation: Annotation | Usual, position: int) -> dict[str, Any]:
+    def _id_and_category(self, annotation: Annotation | UsualAnnotation, position: int) -> dict[str, Any]:
         """Each only where it is not what an export would write anyway."""
         kept: dict[str, Any] = {}
         if annotation.id not in (None, position + 1):

@@ -17,7 +17,7 @@ _NO_SUBSET = "default"
 
 
 class Subsets:
-    """Of the files of one source."""
+    """The subset that each file of a source stands for, if the source is such a project."""
 
     def __init__(self, request: ReadRequest[Any]) -> None:
         names = [] if request.source.is_file else request.source.select((".json",))

@@ -13,7 +13,7 @@ from rrcdata.core.findings import Log, Place
 from rrcdata.core.labels import KINDS, Labels
 from rrcdata.core.profile import Profile
 from rrcdata.formats.coco.builder import NumberedBuilder
-from rrcdata.formats.coco.textocr_ids import LIST_KEYS, NAME, Lists
+from rrcdata.formats.coco.textocr_ids import LIST_KEYS, NAME, AnnotationLists
 from rrcdata.formats.coco.textocr_writer import MARK, USUAL_HEADER, write
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
@@ -76,7 +76,7 @@ def _read_file(file: JsonFile, log: Log) -> Iterator[Labels]:
     members = file.others("imgs", "anns", *LIST_KEYS)
     header = {key: value for key, value in members.items() if key not in USUAL_HEADER or value}
     labelled = start_of(file.keys.get("anns", NULL)) != b"n"
-    lists = Lists(file, builder.rows)
+    lists = AnnotationLists(file, builder.rows)
     keys = [Texts.of([])]
     faulty: set[str] = set()
     for run in map_runs(file, "anns", Annotation, last_use=True):
@@ -110,21 +110,23 @@ def _add_regions(run: Run, builder: NumberedBuilder, faulty: set[str], log: Log)
     rows = []
     annotations = []
     for position, (key, annotation) in enumerate(run.keyed_records(Annotation, log)):
-        row = annotation and builder.rows.get(str(annotation.image_id))
-        if annotation and row is not None and annotation.points and len(annotation.points) % 2 == 0:
+        if annotation is None:  # its fault has been logged
+            faulty.add(key)
+            continue
+        row = builder.rows.get(str(annotation.image_id))
+        if row is not None and annotation.points and len(annotation.points) % 2 == 0:
             keys.append(key)
             rows.append(row)
             annotations.append(annotation)
-            continue
-        faulty.add(key)
-        if annotation:
+        else:
+            faulty.add(key)
             cause = "its image is not in `imgs`" if row is None else "`points` is not a list of x and y values"
             run.fault(log, run.members[position][1], f"{key}: {cause}", str(annotation.image_id))
     builder.many_regions(
         np.array(rows, np.int64),
-        [each.points for each in annotations],
-        text=[transcription(each.utf8_string) for each in annotations],
-        extra=[each.other and extra.pack(NAME, each.other) for each in annotations],
+        [annotation.points for annotation in annotations],
+        text=[transcription(annotation.utf8_string) for annotation in annotations],
+        extra=[annotation.other and extra.pack(NAME, annotation.other) for annotation in annotations],
     )
     return Texts.of(keys)
 

@@ -24,8 +24,8 @@ def usual_ids(picture_ids: Texts, positions: Ints) -> Texts:
     return Texts(arrow.compute("binary_join_element_wise", picture_ids.to_arrow(), numbers.to_arrow(), underscore))
 
 
-class Lists:
-    """All of a file's lists, one after another."""
+class AnnotationLists:
+    """The lists of `imgToAnns`, one after another."""
 
     def __init__(self, file: JsonFile, rows: Mapping[str, int]) -> None:
         key = next((key for key in LIST_KEYS if key in file.keys), LIST_KEYS[0])
@@ -36,7 +36,7 @@ class Lists:
         self._owner = picture_rows.repeat(np.array(list(map(len, lists.values())), np.int64))
 
     def batches(self, unsorted: Unsorted, ids: Texts, faulty: set[str], log: Log) -> Iterator[Labels]:
-        """Given each region's id. Those that their picture does not list come after the others."""
+        """Put the regions, whose `ids` are given, in the order of the lists. Unlisted ones come after the others."""
         positions = _positions(unsorted.owner, self._ranks(unsorted, ids, faulty, log))
         pictures = unsorted.pictures.id[unsorted.owner]
         unusual = ids != usual_ids(pictures, positions)
@@ -61,10 +61,11 @@ class Lists:
         return np.where(unlisted, len(self._ids), ranks)
 
     def _warn(self, log: Log, concerned: Mask, ids: Texts, cause: str) -> None:
+        def place(row: int, annotation_id: str | None) -> Place:
+            return Place(self._where, detail=annotation_id)
+
         wording = {"cause": cause, "cure": "An export writes the lists anew.", "severity": "warning"}
-        flag_rows(
-            log, "assumed-reading", concerned, lambda _, own: Place(self._where, detail=own), ids.__getitem__, wording
-        )
+        flag_rows(log, "assumed-reading", concerned, place, ids.__getitem__, wording)
 
     def _check_repeats(self, ids: Texts, pictures: Texts, log: Log) -> None:
         repeating = np.flatnonzero(_index_in(ids, ids).to_numpy(0) != np.arange(len(ids))).tolist()

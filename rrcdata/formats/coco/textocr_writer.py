@@ -26,10 +26,10 @@ USUAL_HEADER: Header = {"info": {}}
 
 def write(batches: Spool, out: Output, options: FormatOptions) -> None:
     head = USUAL_HEADER | Headers(NAME, batches).joined(out.log)
-    keeps_ids = _are_kept_ids_unique(batches)
+    ids_of = _kept_ids if _are_kept_ids_unique(batches) else _new_ids
 
     def with_ids() -> Iterator[tuple[Labels, list[str]]]:
-        return ((piece, (_kept_ids if keeps_ids else _new_ids)(piece).tolist()) for piece in pieces(batches))
+        return ((piece, ids_of(piece).tolist()) for piece in pieces(batches))
 
     members: dict[str, Iterable[dict[str, Any]]] = {"imgs": (_images(piece.pictures) for piece in pieces(batches))}
     if not batches.profile.unlabelled:  # empty lists would say that there is no text

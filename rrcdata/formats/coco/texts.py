@@ -64,15 +64,17 @@ class Field(NamedTuple):
         return value in (_NO if self.name == "legible" else YES)
 
 
-class Said(NamedTuple):
+class TextAndFlag(NamedTuple):
+    """The text and the do-not-care flag of an annotation, and the rest of its values."""
+
     text: str | None
     ignore: bool
     rest: dict[str, Any]
     spelling: dict[str, Any]  # where the text and the flags stood, for `put_back`
 
 
-def take_text(values: dict[str, Any], key: str | None) -> Said:
-    """From an annotation's values. `key` names the text, in place of the usual keys."""
+def take_text(values: dict[str, Any], key: str | None) -> TextAndFlag:
+    """Take the text and the flags out of an annotation's values. `key` names the text, in place of the usual keys."""
     fields = list(_fields(values))
     candidates = _text_fields(fields, key)
     text = transcription(candidates[0].value) if candidates else None
@@ -85,7 +87,7 @@ def take_text(values: dict[str, Any], key: str | None) -> Said:
     paths = [field.path for field in texts if field.path not in _ALWAYS_WRITTEN]
     spelling = {name: value for name, value in (("text", paths), ("flags", flags)) if value}
     ignore = any(flag.says_dont_care for flag in flags)
-    return Said(None if ignore and text == "" else text, ignore, rest, spelling)
+    return TextAndFlag(None if ignore and text == "" else text, ignore, rest, spelling)
 
 
 def put_back(item: dict[str, Any], spelling: dict[str, Any], text: str | None, *, ignore: bool) -> None:

@@ -127,12 +127,17 @@ def _images(batches: Spool, numbers: list[int], licences: Licences) -> Iterator[
 
 
 def _write_annotations(
-    file: BinaryIO, pieces: Iterable[Numbered], categories: Categories, more_keys: MoreKeys | None
+    file: BinaryIO, numbered: Iterable[Numbered], categories: Categories, more_keys: MoreKeys | None
 ) -> None:
-    """A line for each piece."""
-    filled = ((piece, categories.numbers(piece.labels)) for piece in pieces if len(piece.labels.regions))
+    """Write the list with a line for each piece. A second core makes the JSON of the next pieces meanwhile."""
+
+    def encoded(job: tuple[Numbered, list[Any]]) -> tuple[Labels, bytes]:
+        piece, category_ids = job
+        return piece.labels, _plain_json(piece, category_ids)
+
+    jobs = ((piece, categories.numbers(piece.labels)) for piece in numbered if len(piece.labels.regions))
     file.write(b"[")
-    for position, (labels, line) in enumerate(worked_ahead(lambda job: (job[0].labels, _plain_json(*job)), filled, 2)):
+    for position, (labels, line) in enumerate(worked_ahead(encoded, jobs, 2)):
         if more_keys or not labels.regions.extra.all_null:
             items = _with_extras(line, labels)
             if more_keys:
@@ -169,7 +174,7 @@ def _plain_json(piece: Numbered, category_ids: list[Any]) -> bytes:
     """The list of annotations from the table's own columns, with nothing from `extra`."""
     regions = piece.labels.regions
     shapes = regions.shapes
-    each = np.arange(len(regions) + 1)
+    one_per_region = np.arange(len(regions) + 1)
     boxes = bboxes(shapes).round(9)
     polygons = json.lists(json.numbers(shapes.xy.ravel()), 2 * shapes.offsets)
     texts = json.strings(regions.text)
@@ -177,10 +182,10 @@ def _plain_json(piece: Numbered, category_ids: list[Any]) -> bytes:
         id=json.values(list(piece.annotation_ids)),
         image_id=json.values(piece.image_ids)[piece.labels.owner],
         category_id=json.values(category_ids).or_else("null"),
-        bbox=json.lists(json.numbers(boxes.ravel()), 4 * each),
+        bbox=json.lists(json.numbers(boxes.ravel()), 4 * one_per_region),
         area=json.values(np.abs(shapes.signed_areas()).round(9).tolist()),
         iscrowd=json.numbers(regions.ignore.astype(float)),
-        segmentation=json.lists(polygons, each),
+        segmentation=json.lists(polygons, one_per_region),
         text=texts,  # MMOCR looks here
         attributes=json.objects(text=texts),  # and Datumaro here
         score=json.values(regions.confidence.tolist()),

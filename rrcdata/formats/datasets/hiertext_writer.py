@@ -155,7 +155,7 @@ def _paragraph_round(line: Node, *, is_truth: bool) -> Node:
 
 
 def _give_a_word(node: Node) -> None:
-    """To a line or a paragraph that holds nothing."""
+    """Put a word of the same outline into a line or a paragraph that holds nothing."""
     word = {"vertices": node.get("vertices"), "text": node.get("text", "")}
     if node.get("words") == []:
         node["words"].append(word)

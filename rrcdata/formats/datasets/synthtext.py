@@ -22,6 +22,7 @@ from rrcdata.formats.parsing.mat_files import MatFile
 from rrcdata.formats.parsing.preview import FilePreview
 
 _NEEDED = ("imnames", "txt", "wordBB")
+_ARRAYS = (*_NEEDED, "charBB")
 
 
 class SynthTextOptions(FormatOptions):
@@ -37,7 +38,7 @@ class _Picture(NamedTuple):
 
 
 def _fits(preview: FilePreview) -> bool:
-    return not mat_files.first_variables(preview).keys().isdisjoint((*_NEEDED, "charBB"))
+    return not mat_files.first_variables(preview).keys().isdisjoint(_ARRAYS)
 
 
 def _read(request: ReadRequest[SynthTextOptions], log: Log) -> Reading:
@@ -65,9 +66,9 @@ def _batches(preview: FilePreview, request: ReadRequest[SynthTextOptions], log: 
 
 
 def _pictures(file: MatFile, options: SynthTextOptions, log: Log) -> Iterator[_Picture]:
-    arrays = [*_NEEDED, "charBB"] if options.chars and "charBB" in file.variables else list(_NEEDED)
+    arrays = _ARRAYS if options.chars and "charBB" in file.variables else _NEEDED
     _check_arrays(file, arrays)
-    file.pass_over_others((*_NEEDED, "charBB"), log)
+    file.pass_over_others(_ARRAYS, log)
     columns = [file.cells(name) if file.variables[name].kind == CELLS else file.slices(name) for name in arrays]
     for number, cells in enumerate(zip(*columns, strict=True), 1):
         name = None
@@ -78,7 +79,7 @@ def _pictures(file: MatFile, options: SynthTextOptions, log: Log) -> Iterator[_P
             log.add("bad-record", Place(file.where, image=name and id_of(name), detail=f"cell {number}: {error}"))
 
 
-def _check_arrays(file: MatFile, names: list[str]) -> None:
+def _check_arrays(file: MatFile, names: tuple[str, ...]) -> None:
     lacking = [name for name in names if name not in file.variables]
     if lacking:
         raise file.refusal("bad-file", f"the file lacks SynthText's cell array {lacking[0]}")
@@ -92,9 +93,11 @@ def _count_pictures(file: MatFile, name: str) -> int:
     header = file.variables[name]
     if header.kind == CELLS:
         return header.cells
-    stacks_boxes = header.kind in NUMERIC and header.shape[1:3] == (2, 4)
-    stacks_texts = header.kind == CHARACTERS and len(header.shape) <= 3
-    if stacks_boxes if name.endswith("BB") else stacks_texts:
+    if name.endswith("BB"):
+        is_stacked = header.kind in NUMERIC and header.shape[1:3] == (2, 4)
+    else:
+        is_stacked = header.kind == CHARACTERS and len(header.shape) <= 3
+    if is_stacked:
         return header.shape[0]
     place = Place(file.where, detail=f"its shape is {' x '.join(map(str, header.shape))}")
     cause = f"{name} is no cell array, and does not show what belongs to each picture"
@@ -103,23 +106,25 @@ def _count_pictures(file: MatFile, name: str) -> int:
 
 
 def _picture(name: str, cells: tuple[Cell, ...], file: MatFile, log: Log) -> _Picture:
-    words = " ".join(file.matrices.texts(cells[1])).replace("\0", " ").split()
-    boxes = _count_boxes(cells[2], "wordBB")
+    _, text, word_boxes, *char_boxes = cells  # the last is there only if characters are read
+    words = " ".join(file.matrices.texts(text)).replace("\0", " ").split()
+    boxes = _count_boxes(word_boxes, "wordBB")
     if boxes != len(words):
         raise ValueError(f"txt has {len(words)} words, and wordBB {boxes}")
-    if len(cells) > len(_NEEDED):
+    if char_boxes:
         characters = len("".join(words))
-        boxes = _count_boxes(cells[3], "charBB")
+        boxes = _count_boxes(char_boxes[0], "charBB")
         if boxes == characters:
-            return _Picture(name, words, cells[2], cells[3], characters)
+            return _Picture(name, words, word_boxes, char_boxes[0], characters)
         detail = f"txt has {characters} characters, and charBB {boxes}"
         log.add("unmatched-characters", Place(file.where, image=id_of(name), detail=detail))
-    return _Picture(name, words, cells[2], None, 0)
+    return _Picture(name, words, word_boxes, None, 0)
 
 
 def _count_boxes(cell: Cell, array: str) -> int:
-    shape = cell[0].shape
-    if cell[0].dtype is not None and shape[:2] == (2, 4) and len(shape) <= 3:
+    layout, _ = cell
+    shape = layout.shape
+    if layout.dtype is not None and shape[:2] == (2, 4) and len(shape) <= 3:
         return shape[2] if len(shape) == 3 else 1  # MATLAB drops a last dimension of 1
     if 0 in shape:
         return 0

@@ -58,7 +58,9 @@ def _unescaped(escape: re.Match[str]) -> str:
     return chr(int(code[1:], 16)) if len(code) > 1 else _NAMED.get(code, escape[0])
 
 
-def _add(builder: Builder, xs: object, ys: object, text: str | None, orientation: str | None, line: int = 0) -> None:
+def _add_region(
+    builder: Builder, xs: object, ys: object, text: str | None, orientation: str | None, line: int = 0
+) -> None:
     points = np.stack([np.asarray(values, np.float64).ravel() for values in (xs, ys)], axis=1)
     # The authors' scripts take the orientation # for do-not-care, and other programs the text.
     ignore = orientation is not None and orientation.strip() == "#"
@@ -90,7 +92,7 @@ def _add_record(builder: Builder, record: _Record) -> None:
     if match is None:
         raise ValueError
     xs, ys, orientation, text = match.groups()
-    _add(builder, _cells(xs), _cells(ys), _string(text), _string(orientation), record.number)
+    _add_region(builder, _cells(xs), _cells(ys), _string(text), _string(orientation), record.number)
 
 
 def _cells(numbers: str) -> list[str]:
@@ -100,7 +102,7 @@ def _cells(numbers: str) -> list[str]:
 def _read_matlab(preview: FilePreview, builder: Builder, log: Log) -> None:
     for i, row in enumerate(_matlab_rows(preview)):
         try:
-            _add(builder, xs=row[1], ys=row[3], text=_matlab_string(row[4]), orientation=_matlab_string(row[5]))
+            _add_region(builder, xs=row[1], ys=row[3], text=_matlab_string(row[4]), orientation=_matlab_string(row[5]))
         except (ValueError, IndexError, TypeError, AttributeError):
             cause = "the row is not x:, xs, y:, ys, text, orientation"
             log.add("bad-record", Place(preview.where, region=i), cause=cause)
@@ -115,10 +117,13 @@ def _matlab_rows(preview: FilePreview) -> list[Any]:
 
 
 def _cell_array(variables: dict[str, Header]) -> str | None:
-    """Its name. The first edition has gt, as many other files do. A picture without text may have [] instead."""
+    """The name of the labels' array. The first edition has gt, as other files do. Without text, it may be []."""
     for name in ("polygt", "gt"):
         header = variables.get(name)
-        if header and (0 in header.shape or (header.kind == CELLS and (name == "polygt" or header.shape[1:] == (6,)))):
+        if header is None:
+            continue
+        has_rows = header.kind == CELLS and (name == "polygt" or header.shape[1:] == (6,))
+        if has_rows or 0 in header.shape:
             return name
     return None
 

@@ -6,7 +6,15 @@ from functools import partial
 from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.labels import Level
 from rrcdata.formats.engines.alto_writer import TAGS, WRITER
-from rrcdata.formats.engines.nested_xml import Walk, XmlEngine, count, is_tesseract, points, root_of, stated
+from rrcdata.formats.engines.nested_xml import (
+    Walk,
+    XmlEngine,
+    count_elements,
+    is_tesseract,
+    points,
+    root_of,
+    stated_number,
+)
 from rrcdata.formats.engines.pages import Found, Page, note_unread, without_blanks
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.preview import FilePreview
@@ -27,14 +35,14 @@ def _pages(file: FilePreview, log: Log) -> Iterator[Page]:
         raise ValueError("it has no <Page>")
     name = root.findtext("{*}Description/{*}sourceImageInformation/{*}fileName", "").strip()
     has_blanks = any(is_tesseract(software.text) for software in root.iter("{*}softwareName"))
-    unread = count(root, "TextStyle", "ParagraphStyle", "ALTERNATIVE", "Variant")
+    unread = count_elements(root, "TextStyle", "ParagraphStyle", "ALTERNATIVE", "Variant")
     note_unread(unread, "styles and alternatives", file.where, log)
 
     kept = (*_REJOINED, "BASELINE") if unit == "pixel" else _REJOINED
     walk = Walk(_level_of, partial(_region, kept=kept), file, log)
     for element in elements:
         page = Page(walk.regions_in(element), name, line=element.sourceline)
-        size = (stated(element, "WIDTH") or 0, stated(element, "HEIGHT") or 0)
+        size = (stated_number(element, "WIDTH") or 0, stated_number(element, "HEIGHT") or 0)
         if unit == "pixel":
             page.size = size
         else:
@@ -50,7 +58,7 @@ def _region(element: xml.Element, level: Level, kept: tuple[str, ...]) -> Found:
     text = element.get("CONTENT", "").strip()
     if level == "word" and _is_hyphenated(element) and not text.endswith("-"):
         text += "-"
-    score = stated(element, "GC" if level == "char" else "WC")
+    score = stated_number(element, "GC" if level == "char" else "WC")
     others = {name: value for name in kept if (value := element.get(name))}
     return Found(level, _outline(element), text or None, score, others=others)
 
@@ -64,7 +72,7 @@ def _outline(element: xml.Element) -> list[float]:
     polygon = element.find("{*}Shape/{*}Polygon") if len(element) else None
     if polygon is not None and (outline := points(polygon.get("POINTS"), "POINTS")):
         return outline
-    left, top, width, height = (stated(element, name) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT"))
+    left, top, width, height = (stated_number(element, name) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT"))
     if left is None or top is None or width is None or height is None:
         return []
     return sized_box(left, top, width, height)

@@ -3,7 +3,7 @@
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Level
 from rrcdata.formats.engines.pages import Found
-from rrcdata.formats.engines.tree_writing import SCHEMA_LOCATION, Sheet, TreeWriter, spelled, without
+from rrcdata.formats.engines.tree_writing import SCHEMA_LOCATION, Sheet, TreeWriter, leave_out, spelled_points
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.geometry.figures import bounds, box
 
@@ -18,7 +18,7 @@ _SUBSTITUTIONS = ("HypPart1", "HypPart2", "Abbreviation")
 def _prepare(labels: Labels, log: Log) -> Labels:
     regions = labels.regions
     unfit = (regions.level == "char") & ~regions.text.where(lambda text: len(text) == 1)
-    return without(labels, unfit, "a character whose text is not exactly one code point", log)
+    return leave_out(labels, unfit, "a character whose text is not exactly one code point", log)
 
 
 def _reduce(found: Found) -> None:
@@ -50,7 +50,7 @@ def _add(parent: xml.Element, found: Found, sheet: Sheet) -> None:
         attributes |= {"CONTENT": found.text or "", _CONFIDENCES[found.level]: found.score}
     element = xml.add(parent, TAGS[found.level or "word"], **attributes)
     if found.points and found.points != box(*bounds(found.points)):
-        xml.add(xml.add(element, "Shape"), "Polygon", POINTS=spelled(found.points, " "))
+        xml.add(xml.add(element, "Shape"), "Polygon", POINTS=spelled_points(found.points, " "))
     for position, child in enumerate(found.children):
         if position and child.level == "word":
             xml.add(element, "SP")

@@ -58,9 +58,9 @@ def _pages_inside(result: Answer) -> list[Answer]:
 
 def _note_left_out(result: Answer, pages: list[Answer], where: str, log: Log) -> None:
     holders = [result, *result.inside("pageResults"), *(page for page in pages if page is not result)]
-    note_unread(sum(each.count(*_UNREAD) for each in holders), "tables, forms, fields and styles", where, log)
+    note_unread(sum(holder.count(*_UNREAD) for holder in holders), "tables, forms, fields and styles", where, log)
     has_text = any("lines" in page or "words" in page for page in pages)
-    if not has_text and any(each.count(*_FORMS) for each in holders):
+    if not has_text and any(holder.count(*_FORMS) for holder in holders):
         cause = "the answer has fields or tables, but none of the lines of text"
         cure = "Ask for the text too, with includeTextDetails=true."
         warn_of_missing_text(cause, cure, where, log)

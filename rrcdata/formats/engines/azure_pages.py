@@ -19,9 +19,10 @@ def regions_of(page: Item) -> list[Found]:
 
 def _share_out(words: list[Item], lines: list[Item], inside: list[list[Item]]) -> list[Item]:
     """Add each word to the list of the line that covers its place in the whole text. Returns the words in no line."""
-    spans = sorted(
-        (*_span(span), row) for row, line in enumerate(lines) for span in items(line.get("spans"), "spans") if span
-    )
+    spans = []
+    for row, line in enumerate(lines):
+        spans += [(*_span(span), row) for span in items(line.get("spans"), "spans") if span]
+    spans.sort()
     outside = []
     for word in words:
         start = _span(member(word, "span"))[0] if word.get("span") else -1

@@ -82,7 +82,8 @@ def _lines(words: list[Item], unit: str) -> Iterator[Found]:
         pieces += [*(character.text or "" for character in characters), gap]
         if gap.endswith("\n"):
             yield _line(line, "".join(pieces))
-            line, pieces = [], []
+            line = []
+            pieces = []
     if line:
         yield _line(line, "".join(pieces))
 
@@ -96,5 +97,5 @@ def _break(symbols: list[Item], *, is_prefix: bool) -> str:
     return _BREAK_TEXTS.get(_BREAK_NUMBERS.get(kind, kind), "")
 
 
-def _line(words: list[Found], spelt: str) -> Found:
-    return Found("line", box_round(word.points for word in words), spelt, children=words)
+def _line(words: list[Found], whole_text: str) -> Found:
+    return Found("line", box_round(word.points for word in words), whole_text, children=words)

@@ -11,7 +11,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.transcriptions import plain_number
 from rrcdata.formats.engines.holders import upward_parents
 from rrcdata.formats.engines.pages import Found
-from rrcdata.formats.engines.tree_writing import Sheet, TreeWriter, spelled, without
+from rrcdata.formats.engines.tree_writing import Sheet, TreeWriter, leave_out, spelled_points
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.formats.parsing.html_files import SPACES
 from rrcdata.geometry.figures import bounds, box
@@ -25,8 +25,8 @@ def _prepare(labels: Labels, log: Log) -> Labels:
     cause = "hOCR cannot hold a file name with both a quote and a semicolon"
     labels.flag_pictures(log, "unsafe-path", names.contains('"') & names.contains(";"), cause=cause)
     unplaced = (labels.regions.level == "char") & (labels.regions.shapes.counts == 0)
-    labels = without(labels, unplaced, "a character without points", log)
-    return without(labels, _misspelling(labels), "characters that do not spell the text that they would replace", log)
+    labels = leave_out(labels, unplaced, "a character without points", log)
+    return leave_out(labels, _misspelling(labels), "characters that do not spell the text that they would replace", log)
 
 
 def _misspelling(labels: Labels) -> Mask:
@@ -75,9 +75,9 @@ def _title(found: Found) -> str:
     properties = []
     if found.points:
         corners = [max(side, 0) for side in bounds(found.points)]  # only a polygon may have negative numbers
-        properties.append(f"{'x_bboxes' if found.level == 'char' else 'bbox'} {spelled(corners, ' ')}")
+        properties.append(f"{'x_bboxes' if found.level == 'char' else 'bbox'} {spelled_points(corners, ' ')}")
         if found.points != box(*corners):
-            properties.append(f"poly {spelled(found.points, ' ')}")
+            properties.append(f"poly {spelled_points(found.points, ' ')}")
     if found.score is not None:
         per_cent = plain_number(round(found.score * 100.0, 7))
         properties.append(f"{'x_wconf' if found.level == 'word' else 'x_conf'} {per_cent}")

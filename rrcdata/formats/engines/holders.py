@@ -15,13 +15,16 @@ MADE = "made_"  # starts the id of a made-up element
 
 
 class Made(Found):
-    """It is written only because the format needs it, and is no region when it is read."""
+    """A made-up element, which is written only because the format needs it, and is no region when it is read."""
 
     __slots__ = ()
 
 
 def without_made(regions: Sequence[Found], holder: Found | None = None) -> list[Found]:
-    """A made-up region that is all its holder has gives it the text and the confidence that it lacks."""
+    """The regions with each made-up one replaced by its children.
+
+    If a made-up region is all that its holder has, the holder takes from it the text and the confidence that it lacks.
+    """
     kept: list[Found] = []
     for found in regions:
         found.children = found.children and without_made(found.children, found)
@@ -44,7 +47,7 @@ def upward_parents(labels: Labels) -> Ints:
 
 
 def regions_of(labels: Labels, owner: str) -> list[Found]:
-    """In the table's order. `owner` is the format whose fields are taken from `extra`."""
+    """The regions in the table's order. `owner` is the format whose fields are taken from `extra`."""
     regions = labels.regions
     columns = zip(regions.level, regions.shapes.flat(), regions.text, regions.confidence, regions.extra, strict=True)
     return [
@@ -53,7 +56,7 @@ def regions_of(labels: Labels, owner: str) -> list[Found]:
 
 
 def paragraphs_of(labels: Labels, regions: list[Found], *, down_to_words: bool) -> list[list[Found]]:
-    """For each picture. `down_to_words` is for formats that have their texts in words."""
+    """The tree of paragraphs of each picture. `down_to_words` is for formats that have their texts in words."""
     tops: list[list[Found]] = [[] for _ in range(len(labels.pictures))]
     inside: list[list[Found]] = [[] for _ in regions]
     for found, picture, parent in zip(regions, labels.owner.tolist(), upward_parents(labels).tolist(), strict=True):
@@ -63,7 +66,7 @@ def paragraphs_of(labels: Labels, regions: list[Found], *, down_to_words: bool) 
         if down_to_words and not children:
             _give_a_word(found)
         _hand_down(found)
-    return [[_held([found], "paragraph") for found in top] for top in tops]
+    return [[_wrapped([found], "paragraph") for found in top] for top in tops]
 
 
 def _at_next_level(holder: Found, children: list[Found]) -> list[Found]:
@@ -74,11 +77,11 @@ def _at_next_level(holder: Found, children: list[Found]) -> list[Found]:
     complete: list[Found] = []
     for own, run in groupby(children, lambda child: child.level):
         neighbours = list(run)
-        complete += neighbours if own == level else [_held(neighbours, level)]
+        complete += neighbours if own == level else [_wrapped(neighbours, level)]
     return complete
 
 
-def _held(regions: list[Found], level: Level) -> Found:
+def _wrapped(regions: list[Found], level: Level) -> Found:
     """These regions of one level, within as many holders as lead up to `level`."""
     while regions[0].level != level:
         above = LEVELS[LEVELS.index(regions[0].level) - 1]
@@ -101,12 +104,13 @@ def _give_a_word(found: Found) -> None:
     if found.level == "line":
         found.children = [Made("word", found.points)]
     elif found.level == "paragraph" and has_content:
-        found.children = [_held([Made("word", found.points)], "line")]
+        found.children = [_wrapped([Made("word", found.points)], "line")]
 
 
 def _hand_down(holder: Found) -> None:
     """The inverse of what `without_made` does to texts and confidences."""
-    while len(holder.children) == 1 and isinstance(made := holder.children[0], Made):
+    while len(holder.children) == 1 and isinstance(holder.children[0], Made):
+        made = holder.children[0]
         made.text = made.text if holder.text is None else holder.text
         made.score = holder.score
         holder = made

@@ -1,7 +1,7 @@
 """What MMOCR's inferencers save in `preds/`."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -24,6 +24,19 @@ from rrcdata.formats.parsing.json_files import known
 from rrcdata.formats.parsing.preview import FilePreview
 
 _OF_PADDLE = ("rec_polys", "rec_boxes", "dt_polys", "input_path")  # it has rec_texts too
+
+
+class _Keys(NamedTuple):
+    """The keys of a result's lists, each of which has an entry for each word."""
+
+    outlines: str
+    detection_scores: str
+    texts: str
+    recognition_scores: str
+
+
+_PIPELINE_KEYS = _Keys("det_polygons", "det_scores", "rec_texts", "rec_scores")
+_MODEL_KEYS = _Keys("polygons", "scores", "texts", "")  # a single model has only one score
 
 
 def _is_result(keys: Mapping[str, Any]) -> bool:
@@ -53,13 +66,9 @@ def _page(result: Item) -> Page:
     if "text" in result:
         return Page([Found("word", (), text(result["text"]), number(result.get("scores")))], name, kind="word")
     is_pipeline = "det_polygons" in result or "rec_texts" in result
-    keys = (
-        ("det_polygons", "det_scores", "rec_texts", "rec_scores")
-        if is_pipeline
-        else ("polygons", "scores", "texts", "")
-    )
-    is_scene = result.get(keys[0]) is not None
-    count = len(msgspec.convert(result.get(keys[0] if is_scene else keys[2]), list[Any]))
+    keys = _PIPELINE_KEYS if is_pipeline else _MODEL_KEYS
+    is_scene = result.get(keys.outlines) is not None
+    count = len(msgspec.convert(result.get(keys.outlines if is_scene else keys.texts), list[Any]))
     columns = (one_each(result.get(key), key, count) for key in keys)
     return Page(list(map(_word, *columns)), name, kind="scene" if is_scene else "word")
 

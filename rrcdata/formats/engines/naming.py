@@ -32,7 +32,8 @@ class Named(NamedTuple):
     file_names: list[str | None]
 
 
-def named(pages: Sequence[Origin], source: Source, log: Log) -> Named:
+def name_pages(pages: Sequence[Origin], source: Source, log: Log) -> Named:
+    """Give each page its id and its picture's file name. The pages of one document get `_p1`, `_p2` and so on."""
     own = _own_ids([page.file for page in pages])
     stated = _without_shared([_stated_id(page.name) for page in pages], pages, source, log)
     ids = [name or own[page.file] for name, page in zip(stated, pages, strict=True)]
@@ -42,8 +43,9 @@ def named(pages: Sequence[Origin], source: Source, log: Log) -> Named:
     for row, page in enumerate(pages):
         documents[page.file, ids[row]].append(row)
     for rows in documents.values():
-        if len(rows) > 1 or pages[rows[0]].has_siblings:
-            for row, number in zip(rows, _numbers([pages[row] for row in rows]), strict=True):
+        siblings = [pages[row] for row in rows]
+        if len(siblings) > 1 or siblings[0].has_siblings:
+            for row, number in zip(rows, _numbers(siblings), strict=True):
                 ids[row] += f"_p{number}"
                 names[row] = None
     return Named(ids, names)
@@ -91,6 +93,6 @@ def _is_picture(name: str | None) -> bool:
 
 
 def _numbers(pages: list[Origin]) -> Sequence[int]:
-    """Those that the file states, since an engine may have been given only some pages."""
+    """The page numbers that the file states, since an engine may have been given only some pages."""
     stated = [page.number for page in pages if page.number and page.number > 0]
     return stated if len(set(stated)) == len(pages) else range(1, len(pages) + 1)

@@ -144,7 +144,7 @@ def points(value: Any) -> list[float]:
     listed = value if isinstance(value, list) else _converted(value, list[Any] | None, "an outline") or []
     if listed and isinstance(listed[0], dict):
         vertices = _converted(listed, list[_Vertex], "an outline")
-        flat = [side for each in vertices for side in (each.x or each.X or 0.0, each.y or each.Y or 0.0)]
+        flat = [side for point in vertices for side in (point.x or point.X or 0.0, point.y or point.Y or 0.0)]
     elif listed and isinstance(listed[0], list | tuple):
         flat = [side for point in _converted(listed, list[tuple[float, float]], "an outline") for side in point]
     else:

@@ -50,7 +50,7 @@ def _is_known(file: FilePreview) -> bool:
 
 @dataclass(frozen=True)
 class Walk:
-    """Over one file. An element without a level is looked through."""
+    """The walk over one file's elements. An element without a level is looked through."""
 
     level_of: Callable[[xml.Element], Level | None]
     region: Callable[[xml.Element, Level], Found]  # without its children; a ValueError is a fault of the element
@@ -92,7 +92,7 @@ def root_of(file: FilePreview, tag: str) -> xml.Element:
 
 
 def numbers(text: str, name: str) -> list[float]:
-    """They are divided by commas or by spaces. `name` is for the message."""
+    """The numbers in a text, which commas or spaces divide. `name` is for the message."""
     try:
         return [float(part) for part in text.replace(",", " ").split()]
     except ValueError:
@@ -106,7 +106,7 @@ def points(text: str | None, name: str) -> list[float]:
     return flat
 
 
-def stated(element: xml.Element, name: str) -> float | None:
+def stated_number(element: xml.Element, name: str) -> float | None:
     """An attribute's number, unless it is absent or blank. Some programs write it with a decimal comma."""
     text = element.get(name, "").strip()
     try:
@@ -115,7 +115,7 @@ def stated(element: xml.Element, name: str) -> float | None:
         raise ValueError(f"{name}={excerpt(text)} is not a number") from None
 
 
-def count(root: xml.Element, *tags: str) -> int:
+def count_elements(root: xml.Element, *tags: str) -> int:
     """The elements with these tags, in any namespace."""
     return sum(1 for _ in root.iter(*("{*}" + tag for tag in tags)))
 

@@ -105,9 +105,9 @@ def _recognised_outlines(values: Item) -> list[Any]:
 def _recognised(result: _Result, texts: list[Any], values: Item) -> list[Found]:
     count = len(texts)
     outlines = map(points, one_each(_recognised_outlines(values), "rec_polys or rec_boxes", count))
-    scores, words, boxes = (
-        one_each(values.get(key), key, count) for key in ("rec_scores", "text_word", "text_word_boxes")
-    )
+    scores = one_each(values.get("rec_scores"), "rec_scores", count)
+    words = one_each(values.get("text_word"), "text_word", count)
+    boxes = one_each(values.get("text_word_boxes"), "text_word_boxes", count)
     # Found by the outline, since the detector's lists differ from the others in length and in order.
     detected = dict(zip(map(tuple, map(points, result.dt_polys)), result.dt_scores or (), strict=False))
     return [

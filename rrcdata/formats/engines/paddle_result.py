@@ -43,11 +43,16 @@ def _fits(preview: FilePreview) -> bool:
 
 
 def _read(request: ReadRequest[EngineOptions], log: Log) -> Reading:
-    names = {preview.name: _is_json(preview) for preview in documents(request, _ENGINE.suffixes, _ENGINE.owns, log)}
-    lists = [request.preview(name) for name, is_json in names.items() if not is_json]
+    json_names = []  # and not their previews, which would hold every file in memory
+    lists = []
+    for preview in documents(request, _ENGINE.suffixes, _ENGINE.owns, log):
+        if _is_json(preview):
+            json_names.append(preview.name)
+        else:
+            lists.append(preview)
     if not lists:
-        return _ENGINE.read_files(map(request.preview, names), request, log)
-    for name in filter(names.get, names):
+        return _ENGINE.read_files(map(request.preview, json_names), request, log)
+    for name in json_names:
         cause = "passed over, since a list of results lies beside it"
         log.add("passed-over", Place(request.source.where(name)), cause=cause, cure="Read it by itself.")
     return each_list(request, lists, lambda file: _read_list(file, request, log), log)

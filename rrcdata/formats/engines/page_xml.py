@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Level
-from rrcdata.formats.engines.nested_xml import Walk, XmlEngine, count, points, root_of, stated
+from rrcdata.formats.engines.nested_xml import Walk, XmlEngine, count_elements, points, root_of, stated_number
 from rrcdata.formats.engines.page_xml_writer import TAGS, WRITER
 from rrcdata.formats.engines.pages import Found, Page, note_unread
 from rrcdata.formats.parsing import xml_files as xml
@@ -20,13 +20,13 @@ def _pages(file: FilePreview, log: Log) -> Iterator[Page]:
     if not elements:
         raise ValueError("it has no <Page>")
     alternatives = sum(_is_alternative(reading) for reading in root.iter("{*}TextEquiv"))
-    unread = count(root, "TableRegion", "TextStyle") + alternatives
+    unread = count_elements(root, "TableRegion", "TextStyle") + alternatives
     note_unread(unread, "the structure of tables, styles and alternatives", file.where, log)
 
     walk = Walk(_level_of, _region, file, log)
     for element in elements:
         _put_in_reading_order(element)
-        size = (stated(element, "imageWidth") or 0, stated(element, "imageHeight") or 0)
+        size = (stated_number(element, "imageWidth") or 0, stated_number(element, "imageHeight") or 0)
         yield Page(walk.regions_in(element), element.get("imageFilename"), size, line=element.sourceline)
 
 
@@ -54,7 +54,7 @@ def _references(group: xml.Element) -> Iterator[str]:
 
 
 def _index(element: xml.Element) -> float:
-    index = stated(element, "index")
+    index = stated_number(element, "index")
     return math.inf if index is None else index
 
 
@@ -70,9 +70,9 @@ def _region(element: xml.Element, level: Level) -> Found:
     reading = min(element.iterchildren("{*}TextEquiv"), key=_index, default=None)
     if reading is not None:
         found.text = reading.findtext("{*}Unicode")
-        found.score = stated(reading, "conf")
+        found.score = stated_number(reading, "conf")
     elif coords is not None:
-        found.score = stated(coords, "conf")
+        found.score = stated_number(coords, "conf")
     baseline = element.find("{*}Baseline")
     if baseline is not None and baseline.get("points"):
         found.others = {"Baseline": baseline.get("points")}

@@ -8,7 +8,7 @@ from rrcdata.core.findings import Log
 from rrcdata.core.hierarchy import placed_by_contents
 from rrcdata.core.labels import Labels, Level
 from rrcdata.formats.engines.pages import Found
-from rrcdata.formats.engines.tree_writing import SCHEMA_LOCATION, Sheet, TreeWriter, spelled, without
+from rrcdata.formats.engines.tree_writing import SCHEMA_LOCATION, Sheet, TreeWriter, leave_out, spelled_points
 from rrcdata.formats.parsing import xml_files as xml
 
 TAGS: dict[Level, str] = {"paragraph": "TextRegion", "line": "TextLine", "word": "Word", "char": "Glyph"}
@@ -24,7 +24,7 @@ def _prepare(labels: Labels, log: Log) -> Labels:
 
         labels.flag_regions(log, "filled-in", bare, cause="it has no points, so it was drawn round its words", cure="")
         labels = with_enclosing_outlines(labels, bare)
-    labels = without(labels, labels.regions.shapes.counts == 0, "without points", log)
+    labels = leave_out(labels, labels.regions.shapes.counts == 0, "without points", log)
     shapes = labels.regions.shapes
     cause = "the format has no negative numbers, so points were moved to the picture's edge"
     labels.flag_regions(log, "lost-shape", shapes.any_point(shapes.xy < 0), cause=cause)
@@ -53,7 +53,9 @@ def _document(sheet: Sheet) -> xml.Element:
 
 def _add(parent: xml.Element, found: Found, sheet: Sheet) -> xml.Element:
     element = xml.add(parent, TAGS[found.level or "word"], id=sheet.new_id(found))
-    xml.add(element, "Coords", points=spelled(found.points, ","), conf=found.score if found.text is None else None)
+    xml.add(
+        element, "Coords", points=spelled_points(found.points, ","), conf=found.score if found.text is None else None
+    )
     if found.others:
         xml.add(element, "Baseline", points=found.others["Baseline"])
     for child in found.children:

@@ -14,7 +14,7 @@ from rrcdata.core.labels import Labels, Pictures, Role
 from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import Fits, documents
-from rrcdata.formats.engines.naming import Origin, named
+from rrcdata.formats.engines.naming import Origin, name_pages
 from rrcdata.formats.engines.pages import Page, add_page
 from rrcdata.formats.parsing.failures import refuse_failure, saved_failure
 from rrcdata.formats.parsing.marks import with_hashes_as_texts, with_marks
@@ -47,7 +47,9 @@ class Engine:
 
     def owns(self, file: FilePreview) -> bool:
         """A result without text, or a failure, is of its neighbours' format. Passed over, it would seem not run."""
-        return self.fits(file) or (".json" in self.suffixes and (file.is_nothing or bool(saved_failure(file))))
+        if self.fits(file):
+            return True
+        return ".json" in self.suffixes and (file.is_nothing or bool(saved_failure(file)))
 
     def read(self, request: ReadRequest[EngineOptions], log: Log) -> Reading:
         return self.read_files(documents(request, self.suffixes, self.owns, log), request, log)
@@ -66,7 +68,7 @@ class Engine:
 
         pages = ((file, page) for file in files for page in self._parsed(file, log))
         spool = Spool(built_batches(request, pages, add))
-        ids, names = named(origins, request.source, log)
+        ids, names = name_pages(origins, request.source, log)
         pictures = spool.without_regions().pictures.with_columns(id=ids, file_name=names)
         is_truth = self.labels_too and not spool.profile.scored
         role = request.options.role or ("truth" if is_truth else "results")

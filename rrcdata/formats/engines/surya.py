@@ -57,8 +57,8 @@ def _regions(page: Item, file: FilePreview) -> list[Found]:
 def _line(line: Item) -> Found:
     words = [_KEYS.region(word, "word") for word in items(line.get("words"), "words") if word.get("bbox_valid", True)]
     found = _KEYS.region(line, "line", words)
-    for each in (found, *words):
-        each.text = each.text and _without_styles(each.text)
+    for region in (found, *words):
+        region.text = region.text and _without_styles(region.text)
     return found
 
 

@@ -22,6 +22,7 @@ _PLACE = ("pagenum", "blocknum", "parnum", "linenum", "wordnum")
 _NUMBERS = ("level", *_PLACE, "left", "top", "width", "height", "conf")
 _COLUMNS = (*_NUMBERS, "text")
 _LEVELS: dict[int, Level] = {3: "paragraph", 4: "line", 5: "word"}  # 1 is a page, and 2 a block
+_HOLDING_LEVELS = (3, 4)
 _PAGE_ROW = re.compile(r"\s*1([\t,;])\d+(?:\1[0]){6}(?:\1\d+){2}\1-1\b")  # the library's own call writes no header
 _MARK = re.compile("block.?num", re.IGNORECASE)
 
@@ -129,17 +130,18 @@ def _page(rows: list[_Row]) -> Page:
     """A row finds its parent by its numbers, since people filter and sort such tables."""
     page = Page([])
     inside: defaultdict[tuple[float, ...], list[Found]] = defaultdict(list)
-    holders = {row.place[: row.level] for row in rows if row.level in (3, 4)}
+    holders = {row.place[: row.level] for row in rows if row.level in _HOLDING_LEVELS}
     for row in rows:
         page.name = row.picture
         page.number = int(row.place[0]) if row.place[0].is_integer() else None
         if row.level == 1:
             page.size = row.size
         if row.level in _LEVELS:
-            above = (row.place[:level] for level in range(row.level - 1, 2, -1))
-            inside[next(filter(holders.__contains__, above), ())].append(row.found)
+            above = (row.place[:level] for level in range(row.level - 1, 2, -1))  # its line, and then its paragraph
+            parent = next((place for place in above if place in holders), ())
+            inside[parent].append(row.found)
     for row in rows:
-        if row.level in (3, 4):
+        if row.level in _HOLDING_LEVELS:
             row.found.children = inside.pop(row.place[: row.level], [])
     page.found = inside[()]
     return page

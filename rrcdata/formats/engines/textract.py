@@ -56,8 +56,12 @@ def _outline(geometry: Item) -> list[float]:
 
 
 def _children(block: Item) -> list[str]:
-    own = [each for each in items(block.get("relationships"), "Relationships") if each.get("type") == "CHILD"]
-    return [child for each in own for child in msgspec.convert(each.get("ids") or [], list[str])]
+    """The ids of a line's words."""
+    ids = []
+    for relationship in items(block.get("relationships"), "Relationships"):
+        if relationship.get("type") == "CHILD":
+            ids += msgspec.convert(relationship.get("ids") or [], list[str])
+    return ids
 
 
 def _is_block(answer: Answer) -> bool:
@@ -99,7 +103,8 @@ def _by_picture(blocks: Iterable[tuple[str | None, Item]], where: str, log: Log)
         if picture is None or (kind == "PAGE" and picture.has_page_block):
             picture = _Blocks(name, position)
             pictures.append(picture)
-            latest[name, position or 1] = latest[name, None] = picture
+            latest[name, position or 1] = picture
+            latest[name, None] = picture
         if kind == "PAGE":
             picture.has_page_block = True
         else:
@@ -109,7 +114,8 @@ def _by_picture(blocks: Iterable[tuple[str | None, Item]], where: str, log: Log)
 
 def _pages(file: FilePreview, log: Log) -> list[Page]:
     answers = list(successful_answers(file))
-    if any(last.get("nextToken") for last in {answer.name: answer for answer in answers}.values()):
+    last_by_picture = {answer.name: answer for answer in answers}
+    if any(answer.get("nextToken") for answer in last_by_picture.values()):
         cause = "the answer ends with a NextToken, so the job has further parts, and their text may be missing"
         cure = "Fetch every part, and save them as one JSON list."
         warn_of_missing_text(cause, cure, file.where, log)

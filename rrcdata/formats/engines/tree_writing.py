@@ -85,6 +85,7 @@ class TreeWriter:
         return trees
 
     def _fit(self, batches: Spool, log: Log) -> Iterator[Labels]:
+        """Count the losses by building each tree and taking it apart again, as a reader would."""
         for batch in batches:
             labels = with_plain_confidences(self.prepare(batch, log), log)
             _count_links(labels, log)
@@ -133,12 +134,12 @@ def _count_texts(labels: Labels, back: list[Found], log: Log) -> None:
     labels.flag_regions(log, "lost-text", hashes & ~labels.in_pictures_with(scored), cause=cause, cure=cure)
 
 
-def without(labels: Labels, unfit: Mask, cause: str, log: Log) -> Labels:
+def leave_out(labels: Labels, unfit: Mask, cause: str, log: Log) -> Labels:
     labels.flag_regions(log, "lost-regions", unfit, cause=f"{cause}, so left out")
     return labels.keep_regions(~unfit)
 
 
-def spelled(flat: Sequence[float], between: str) -> str:
+def spelled_points(flat: Sequence[float], between: str) -> str:
     """Points, with a space after each and `between` its x and its y."""
     numbers = [plain_number(round(float(number), 9)) for number in flat]
     return " ".join(f"{x}{between}{y}" for x, y in zip(numbers[::2], numbers[1::2], strict=True))

@@ -67,10 +67,9 @@ def _read(request: ReadRequest[CvatOptions], log: Log) -> Reading:
 def _read_file(preview: FilePreview, options: CvatOptions, log: Log) -> Labels:
     root = xml.parse(preview)
     for track in xml.children(root, "track"):
+        cause = "a video track, which is not read"
         cure = 'Export the task as "CVAT for images".'
-        log.add(
-            "bad-record", Place(preview.where, track.sourceline), cause="a video track, which is not read", cure=cure
-        )
+        log.add("bad-record", Place(preview.where, track.sourceline), cause=cause, cure=cure)
     builder = Builder()
     for image in xml.children(root, "image"):
         with xml.reading(image, preview, log):
@@ -78,16 +77,19 @@ def _read_file(preview: FilePreview, options: CvatOptions, log: Log) -> Labels:
     labels = builder.build()
     if _has_namesakes(labels.pictures.file_name, labels.pictures.split):
         labels = _within_subsets(labels)
-    if options.attribute and len(labels.regions) and labels.regions.text.all_null:
-        raise misuse(f"no shape in {preview.where} has the attribute {options.attribute}", "Check its spelling.")
-    if not options.attribute and labels.regions.text.all_null and (names := free_text_attributes(root)):
-        cause = (
-            f"no text was read, since no attribute has a usual name for it, though {' and '.join(names)} may hold it"
-        )
-        log.add(
-            "assumed-reading", Place(preview.where), cause=cause, cure=f"Name it: --from cvat:attribute={names[0]}."
-        )
+    if labels.regions.text.all_null:
+        _report_no_texts(root, labels, preview.where, options, log)
     return with_marks(with_header(labels, NAME, read_header(root, labels)), log)
+
+
+def _report_no_texts(root: xml.Element, labels: Labels, where: str, options: CvatOptions, log: Log) -> None:
+    if options.attribute:
+        if len(labels.regions):
+            raise misuse(f"no shape in {where} has the attribute {options.attribute}", "Check its spelling.")
+    elif names := free_text_attributes(root):
+        candidates = " and ".join(names)
+        cause = f"no text was read, since no attribute has a usual name for it, though {candidates} may hold it"
+        log.add("assumed-reading", Place(where), cause=cause, cure=f"Name it: --from cvat:attribute={names[0]}.")
 
 
 def _has_namesakes(names: Iterable[str], subsets: Iterable[str | None]) -> bool:

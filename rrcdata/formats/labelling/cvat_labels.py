@@ -17,7 +17,7 @@ _CHECKBOX = {"mutable": "False", "input_type": "checkbox", "default_value": "fal
 
 
 def read_header(root: xml.Element, labels: Labels) -> Header:
-    """Empty if the file declares only what an export would by itself."""
+    """The file's labels and their declarations. Empty if it declares only what an export would by itself."""
     declared = {xml.child_text(label, "name"): _declaration(label) for label in root.iterfind("meta/*/labels/label")}
     used = [(class_of(kept) or TEXT_CLASS).name for kept in labels.regions.extra.distinct()]
     names = list(filter(None, dict.fromkeys([*declared, *used])))
@@ -30,13 +30,17 @@ def read_header(root: xml.Element, labels: Labels) -> Header:
 def free_text_attributes(root: xml.Element) -> list[str]:
     """The attributes that are declared for typing, and that some shape has filled."""
     declared = root.iterfind("meta/*/labels/label/attributes/attribute[input_type='text']")
-    filled = {each.get("name") for each in root.iterfind("image/*/attribute") if each.text}
-    return sorted({name for each in declared if (name := xml.child_text(each, "name")) and name in filled})
+    filled = {attribute.get("name") for attribute in root.iterfind("image/*/attribute") if attribute.text}
+    names = {xml.child_text(attribute, "name") for attribute in declared}
+    return sorted(name for name in names if name and name in filled)
 
 
 def _declaration(label: xml.Element) -> Fields:
     fields = _fields(label)
-    stated = {xml.child_text(each, "name") or "": _fields(each) for each in label.iterfind("attributes/attribute")}
+    stated = {
+        xml.child_text(attribute, "name") or "": _fields(attribute)
+        for attribute in label.iterfind("attributes/attribute")
+    }
     attributes = {name: own for name, own in stated.items() if own != _TEXT_FIELD and name.lower() not in IGNORE_NAMES}
     return fields | {"attributes": attributes} if attributes else fields
 
@@ -47,12 +51,12 @@ def _fields(element: xml.Element) -> Fields:
 
 
 def declare_labels(parent: xml.Element, batches: Spool, text_name: str) -> None:
-    """Each with the attributes that its source declared, and those that its shapes have."""
+    """Declare each label with the attributes that its source declared, and those that its shapes have."""
     declarations: dict[str, Fields] = {}
     for header in Headers(NAME, batches).by_digest.values():
         declarations = header.get("declarations", {}) | declarations
     used = _used_attributes(batches)
-    for name in dict.fromkeys(each.name for each in class_numbers(batches) or [TEXT_CLASS]):
+    for name in dict.fromkeys(kind.name for kind in class_numbers(batches) or [TEXT_CLASS]):
         fields = dict(declarations.get(name, {}))
         attributes = {text_name: _TEXT_FIELD, "ignore": _CHECKBOX} | dict.fromkeys(used.get(name, ()), _TEXT_FIELD)
         attributes |= fields.pop("attributes", {})

@@ -168,7 +168,7 @@ class _Reader:
             self._add_region(shape, builder, in_label=in_label)
 
     def _check_choice(self, shapes: list[Shape], preview: FilePreview, log: Log) -> None:
-        """Only labels that could be texts leave a doubt."""
+        """Refuse or report the survey's choice of a field. Only labels that could be texts leave a doubt."""
         labelled = [shape for shape in shapes if shape.has_own_label]
         missed = [shape for shape in labelled if not shape.has_description]
         if missed and not self._survey.has_texts:

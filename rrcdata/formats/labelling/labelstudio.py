@@ -52,7 +52,9 @@ def _read_file(file: JsonFile, request: ReadRequest[LabelStudioOptions], log: Lo
         annotated = _ANNOTATION.search(file.data) is not None
         pictures = list(_pictures(file, _full_tasks(file, log), log, annotated=annotated))
     reader = _Reader(Builder(), file.where, text_name, _are_crops(pictures), log)
-    for picture in pictures if reader.of_crops else _with_sizes(pictures, request, log):
+    if not reader.of_crops:
+        pictures = _with_sizes(pictures, request, log)
+    for picture in pictures:
         reader.add_picture(picture)
     labels = with_marks(reader.builder.build(), log)
     if not reader.of_crops:
@@ -98,7 +100,8 @@ def _with_sizes(pictures: list[Picture], request: ReadRequest[LabelStudioOptions
         height=[picture.height for picture in pictures],
     )
     sizes = found_sizes(columns, request, log).tolist()
-    return [each._replace(width=width, height=height) for each, (width, height) in zip(pictures, sizes, strict=True)]
+    pairs = zip(pictures, sizes, strict=True)
+    return [picture._replace(width=width, height=height) for picture, (width, height) in pairs]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ an item for each region that used it. Only their order ties the texts to the sha
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
@@ -40,7 +41,8 @@ def is_min(file: JsonFile) -> bool:
         return False
     for raw in file.items()[:_SAMPLE_ROWS]:
         row = file.sample(raw)
-        if shapes := [shape for value in row.values() if _is_shape_list(value) for shape in value]:
+        shapes = list(chain.from_iterable(filter(_is_shape_list, row.values())))
+        if shapes:
             return _has_marks(row, shapes)
         if _ROW_MARKS.issubset(row) and _addresses(row) and _named_for_texts(row):
             return True
@@ -116,6 +118,7 @@ def min_tasks(file: JsonFile, text_key: str | None, log: Log) -> Iterator[tuple[
 
 
 def _keys(rows: list[Row], text_key: str | None, file: JsonFile) -> _Keys:
+    """Tell from all the rows which keys have the shapes, the texts and the choices."""
     shapes = list(dict.fromkeys(key for row in rows for key, value in row.items() if _is_outlines(value)))
     filled = [row for row in rows if any(map(row.get, shapes))] or rows
     wordy = list(dict.fromkeys(key for row in filled for key in _wordy_keys(row, shapes)))
@@ -123,12 +126,13 @@ def _keys(rows: list[Row], text_key: str | None, file: JsonFile) -> _Keys:
         cause = "the rows have neither `data`, as in a JSON export, nor shapes or texts, as in JSON-MIN"
         cure = "If a key has the texts of crops, name it with --from labelstudio:text=NAME."
         raise refusal("bad-file", Place(file.where), cause=cause, cure=cure)
-    fitting = [key for key in wordy if all(_fits(row, key, shapes) for row in filled)]
+    fitting = [key for key in wordy if all(_has_one_per_region(row, key, shapes) for row in filled)]
     listed = [key for key in wordy if any(isinstance(row.get(key), list) for row in filled)]
     if text_key not in (None, NO_TEXT) and not any(text_key in row for row in rows):
         raise misuse(f"no row of {file.where} has the key {text_key}", f"Those with texts are: {', '.join(wordy)}.")
     text = text_key or _text_key(wordy, listed, fitting, file)
-    return _Keys(shapes, None if text == NO_TEXT else text, [key for key in listed if key in fitting and key != text])
+    choices = [key for key in listed if key in fitting and key != text]
+    return _Keys(shapes, None if text == NO_TEXT else text, choices)
 
 
 def _is_outlines(value: Any) -> bool:
@@ -148,7 +152,7 @@ def _wordy_keys(row: Row, shapes: list[str]) -> Iterator[str]:
             yield key
 
 
-def _fits(row: Row, key: str, shapes: list[str]) -> bool:
+def _has_one_per_region(row: Row, key: str, shapes: list[str]) -> bool:
     return len(_items(row.get(key))) in (0, len(_regions(row, shapes)))
 
 

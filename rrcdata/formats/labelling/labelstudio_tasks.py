@@ -81,6 +81,8 @@ class Result(msgspec.Struct):
 
 
 class Work(msgspec.Struct):
+    """An annotation or a prediction."""
+
     result: list[Result] = []
     was_cancelled: bool = False
 
@@ -109,6 +111,7 @@ class Picture(NamedTuple):
 
 
 def picture_of(stated: Any, *, annotated: bool) -> Picture:
+    """Read a task's last annotation or, unless the file is `annotated`, its last prediction."""
     task = msgspec.convert(stated, Task, strict=False)
     work_key = "annotations" if annotated else "predictions"
     pairs = zip(task.annotations if annotated else task.predictions, stated.get(work_key, []), strict=True)
@@ -122,7 +125,7 @@ def picture_of(stated: Any, *, annotated: bool) -> Picture:
         name = name.removeprefix(f"{folder}/")
     width, height = _size(results, [data.pop("width", None), data.pop("height", None)])
     # Predictions go along with the annotation that was made from them, if the export has more than their ids.
-    keeps_predictions = annotated and works and not any(isinstance(each, int) for each in task.predictions)
+    keeps_predictions = annotated and works and not any(isinstance(work, int) for work in task.predictions)
     unkept = ["data", "annotations"] if keeps_predictions else ["data", "annotations", "predictions"]
     kept = {NAME: data, TASK: _kept_fields(stated, *unkept), ANNOTATION: _kept_fields(work_fields, "result")}
     kept = {owner: values for owner, values in kept.items() if values}

@@ -108,10 +108,9 @@ def _outline(points: list[tuple[float, float]]) -> Iterable[float]:
 
 def _write(batches: Spool, out: Output, options: LayoutOptions) -> None:
     placed = place_all(batches, out, options, "images/")
+    members_of = _layout(batches, _classes(out.parts or [batches]))
     with out.open(out.main) as file:
-        write_joined(
-            file, map(_layout(batches, _classes(out.parts or [batches])), pieces(placed)), b"{}", separator=b","
-        )
+        write_joined(file, map(members_of, pieces(placed)), b"{}", separator=b",")
 
 
 def _layout(batches: Spool, classes: list[str]) -> Callable[[Labels], dict[str, Any]]:
@@ -124,7 +123,7 @@ def _layout(batches: Spool, classes: list[str]) -> Callable[[Labels], dict[str, 
 
 
 def _classes(parts: Sequence[Iterable[Labels]]) -> list[str]:
-    """Of all the files that are written together, since docTR numbers the classes that each file names."""
+    """The classes of all the files that are written together, since docTR numbers those that each file names."""
     headers = Headers(NAME, chain(*parts)).by_digest.values()
     listed = [name for header in headers for name in header.get("classes", ())]
     used = [_class_of(kept) for batch in chain(*parts) for kept in batch.regions.extra.distinct()]

@@ -136,7 +136,7 @@ class _Reader:
                 yield with_marks(self._in_pixels(labels, log) if self.boxes.shares else labels, log)
 
     def example_boxes(self) -> Iterator[Example]:
-        """Of the first rows. Faults are left for the reading itself to report."""
+        """The boxes of the first rows. Faults are left for the reading itself to report."""
         try:
             rows = list(islice(chain.from_iterable(runs(self.file, Log())), _SAMPLE_ROWS))
         except RrcdataError:
@@ -195,7 +195,8 @@ class _Reader:
         values = stored.values
         named = self.request.options.text
         items = values.pop("regions", None)
-        if items is None and (stated := objects.objects_of(values.get("objects"))) is not None:
+        stated = objects.objects_of(values.get("objects")) if items is None else None
+        if stated is not None:
             items = [objects.object_region(fields, self.boxes, named) for fields in stated]
             del values["objects"]
         column = named or _text_column(stored)
@@ -269,9 +270,19 @@ def _region_columns(items: list[Item]) -> Regions:
 
 
 def _holds(profile: Profile, options: HubOptions) -> Holds:
-    holds = replace(WORDS_ONLY, size="optional", split=True, source_under="hf", extra=("hf",))
-    scenes = replace(holds, kinds=("scene",), shape="any", text="optional", ignore="flag", empty=True)
-    return holds if profile.of_words else replace(scenes, confidence="optional", script="optional")
+    crops = replace(WORDS_ONLY, size="optional", split=True, source_under="hf", extra=("hf",))
+    if profile.of_words:
+        return crops
+    return replace(
+        crops,
+        kinds=("scene",),
+        shape="any",
+        text="optional",
+        ignore="flag",
+        confidence="optional",
+        script="optional",
+        empty=True,
+    )
 
 
 HF = Format(

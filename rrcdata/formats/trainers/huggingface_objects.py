@@ -1,6 +1,5 @@
 """The `objects` column of Hugging Face datasets. No file says how its boxes are meant, so the boxes must show it."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -88,12 +87,15 @@ def decide_boxes(examples: list[Example], named: Convention | None, place: Place
         return Boxes(named or "xywh", shares)
     # No usual program stores a centre in pixels.
     candidates: list[Convention] = ["xywh", "xyxy", "cxcywh"] if shares else ["xywh", "xyxy"]
-    faults = Counter(each for each in candidates for example in examples if _is_unsound(example, Boxes(each, shares)))
+    faults = {
+        convention: sum(_is_unsound(example, Boxes(convention, shares)) for example in examples)
+        for convention in candidates
+    }
     best, runner_up, *_ = sorted(candidates, key=faults.__getitem__)
     # A few boxes are faulty in any dataset, and prove nothing.
     if faults[runner_up] <= max(4 * faults[best], len(examples) // 10):
         cause = f"the boxes of `objects`, such as {list(examples[0].numbers)}, can be read in more than one way"
-        choices = ", or ".join(f"--from hf:bbox={each} for {_MEANINGS[each]}" for each in candidates)
+        choices = ", or ".join(f"--from hf:bbox={convention} for {_MEANINGS[convention]}" for convention in candidates)
         raise refusal("ambiguous-format", place, cause=cause, cure=f"Add {choices}.")
     cause = f"each box of `objects` was read as {_MEANINGS[best]}, since only that fits"
     log.add("assumed-reading", place, cause=cause, cure="The option hf:bbox chooses another reading.")

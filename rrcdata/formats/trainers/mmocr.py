@@ -97,7 +97,8 @@ def _read(request: ReadRequest[MmocrOptions], log: Log) -> Reading:
 
     # A .txt beside the JSON is a dictionary, as a rule, and no reason for a warning.
     has_lines = any(map(_fits, map(request.preview, request.source.select((".txt",)))))
-    return each_list(request, documents(request, _SUFFIXES if has_lines else _SUFFIXES[:2], _fits, log), read, log)
+    suffixes = _SUFFIXES if has_lines else (".json", ".jsonl")
+    return each_list(request, documents(request, suffixes, _fits, log), read, log)
 
 
 def _read_document(file: FilePreview, log: Log) -> Labels:
@@ -126,7 +127,8 @@ def _read_document(file: FilePreview, log: Log) -> Labels:
         for instance in instances or ():
             _add_region(builder, instance)
     header = document.others("metainfo", "data_list") | known(metainfo=unusual(metainfo) or None)
-    return next(with_role_by_confidence([with_marks(with_header(builder.build(), NAME, header), log)]))
+    labels = with_marks(with_header(builder.build(), NAME, header), log)
+    return next(with_role_by_confidence([labels]))
 
 
 def _is_crop(task: object, instances: list[Instance]) -> bool:

@@ -25,8 +25,9 @@ def unusual(metainfo: Header) -> Header:
 
 
 class Classes:
+    """One list for all the files that are written together, so that the classes are numbered alike in each."""
+
     def __init__(self, parts: Sequence[Iterable[Labels]]) -> None:
-        """Of all the files that are written together, so that they are numbered alike in each."""
         self._headers = Headers(NAME, chain(*parts))
         self._list = NumberedList(by_name)
         sources: dict[str | None, Header] = dict(self._headers.by_digest.items())

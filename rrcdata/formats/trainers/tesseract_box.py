@@ -124,8 +124,8 @@ class _Pages:
 
     @cached_property
     def _search(self) -> PictureSearch:
-        rows = [Pictures.of(len(self._ids), id=self._ids)]
-        return picture_search(self._request, rows.copy)
+        pictures = Pictures.of(len(self._ids), id=self._ids)
+        return picture_search(self._request, lambda: [pictures])
 
     def _sizes(self, picture: PictureFile | None, frames: list[int], where: str) -> dict[int, tuple[int, int]]:
         """Empty if they are not known, which is then in the log."""

@@ -45,7 +45,7 @@ def _lines(labels: Labels, separator: str, column: int | None) -> Iterator[str]:
 
 
 def _among_columns(column: int, text: str, kept: str | None) -> str:
-    """The inverse of `_pick_column`."""
+    """Put a text back among the other cells that its line had."""
     cells = extra.unpack("word-list", kept).get("columns", [])
     before = cells[: column - 2] + [""] * (column - 2 - len(cells))
     return "\t".join([*before, text, *cells[column - 2 :]])

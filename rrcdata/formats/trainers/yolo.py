@@ -167,6 +167,7 @@ class _Reader:
 
 
 def _is_class_and_shares(values: list[float]) -> bool:
+    """A share may be as large as 2, since outlines overshoot their picture and a visible key point has that flag."""
     return len(values) >= 5 and values[0] >= 0 and values[0].is_integer() and max(map(abs, values[1:])) <= 2
 
 

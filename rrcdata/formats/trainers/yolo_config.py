@@ -100,15 +100,16 @@ class StatedSplits:
         entries = list(config.entries())
         for meant, entry in entries:
             self._add_entry(meant, entry)
-        for name in [] if entries else lists:
-            if named := purpose(stem(base_name(name))):
-                self._add_list(named, name)
+        if not entries:
+            for name in lists:
+                if meant_by_name := purpose(stem(base_name(name))):
+                    self._add_list(meant_by_name, name)
 
     def __bool__(self) -> bool:
         return bool(self._of_folder or self._of_file)
 
     def of(self, path: str) -> set[Purpose]:
-        """Of a picture or a label file."""
+        """The splits that a picture or a label file is stated to be in."""
         key = _key(path)
         of_folders = (self._of_folder.get(folder, ()) for folder in folders_above(key))
         return self._of_file.get(key, set()).union(*of_folders)
@@ -138,7 +139,8 @@ class StatedSplits:
         homes = [posixpath.dirname(name), self._config.folder]
         for number, line in enumerate(map(str.strip, self._source.lines(name)), 1):
             keys = map(_key, _readings(line, homes))
-            if key := next((key for key in keys if key in self._files), None) or self._only_namesake(line):
+            key = next((key for key in keys if key in self._files), None) or self._only_namesake(line)
+            if key:
                 self._of_file[key].add(meant)
             elif line:
                 place = Place(self._source.where(name), number, detail=excerpt(line))

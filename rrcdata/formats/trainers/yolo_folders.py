@@ -55,7 +55,7 @@ class _TextFiles(NamedTuple):
 
 
 def list_entries(source: Source, config: Config, log: Log, *, only_stated: bool = False) -> list[Entry]:
-    """In the order of their ids. `only_stated` leaves out what the YAML puts in no split."""
+    """The pictures in the order of their ids. `only_stated` leaves out what the YAML puts in no split."""
     files = _text_files(source, Log() if only_stated else log)
     stated = StatedSplits(source, config, files.lists, log)
     sizes = _noted(source, "sizes", tuple[Size, Size])
@@ -64,12 +64,13 @@ def list_entries(source: Source, config: Config, log: Log, *, only_stated: bool 
         purposes = stated.of(picture or path) if stated else set()
         location = _location(path)
         split = _split(location.folder, purposes, exported=bool(sizes))
-        if purposes or not only_stated or sizes:
-            if stated.missing_lists and not purposes and purpose(split) in (None, "train"):
-                cause = f"a list of held-out pictures is missing, so an export could train on them, such as {path}"
-                cure = "Put the list beside the YAML file, or remove its line from that file."
-                raise refusal("lost-split", *stated.missing_lists, cause=cause, cure=cure)
-            entries.append(Entry(id_of(location.name), location.folder, split, path, picture, sizes.get(path)))
+        if only_stated and not purposes and not sizes:
+            continue
+        if stated.missing_lists and not purposes and purpose(split) in (None, "train"):
+            cause = f"a list of held-out pictures is missing, so an export could train on them, such as {path}"
+            cure = "Put the list beside the YAML file, or remove its line from that file."
+            raise refusal("lost-split", *stated.missing_lists, cause=cause, cure=cure)
+        entries.append(Entry(id_of(location.name), location.folder, split, path, picture, sizes.get(path)))
     return sorted(_with_unique_ids(entries, _noted(source, "ids", str)), key=lambda entry: natural_key(entry.id))
 
 
@@ -145,7 +146,7 @@ def _paired(source: Source, labels: list[str], stated: StatedSplits, log: Log) -
 
 
 def _location(path: str) -> _Location:
-    """Of a path such as labels/train/a.txt, train/labels/a.txt or train/a.txt."""
+    """Take apart a path such as labels/train/a.txt, train/labels/a.txt or train/a.txt."""
     *folders, name = path.split("/")
     marks = [i for i, folder in enumerate(folders) if folder.lower() in ("labels", "images")]
     if not marks:

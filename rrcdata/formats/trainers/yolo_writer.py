@@ -76,7 +76,7 @@ def _lines(labels: Labels, numbers: dict[RegionClass, int]) -> Iterator[str]:
 
 def _names_of_classes(numbers: dict[RegionClass, int]) -> dict[int, str]:
     """Ultralytics wants them numbered without gaps."""
-    names = {number: each.name for each, number in numbers.items()} or {0: TEXT_CLASS.name}
+    names = {number: kind.name for kind, number in numbers.items()} or {0: TEXT_CLASS.name}
     if max(names) >= len(names) + _MOST_GAPS:
         return names
     return {number: names.get(number, f"class_{number}") for number in range(max(names) + 1)}
