@@ -139,7 +139,9 @@ class JsonFile:
 
     def members_in(self, key: str) -> list[tuple[str, Raw]]:
         """The members of the object under a key, repeated keys included."""
-        return [(inner.name, raw) for inner, raw in self.value(key, dict[Key, Raw]).items()]
+        self.value(key, dict[str, Raw])  # which refuses anything but an object
+        members = msgspec.json.decode(self.keys[key], type=dict[Key, Raw], dec_hook=Key)
+        return [(inner.name, raw) for inner, raw in members.items()]
 
     def span(self, key: str | None) -> range:
         """Where in `data` the value of a key lies, or the top-level list."""
@@ -168,7 +170,7 @@ class JsonFile:
 
     def decode(self, raw: Raw, kind: Any, key: str) -> Any:
         try:
-            return msgspec.json.decode(raw, type=kind, strict=False, dec_hook=Key)
+            return msgspec.json.decode(raw, type=kind, strict=False)
         except INVALID as error:
             raise refusal("bad-file", Place(self.where, self._line_of(raw), detail=f"{key}: {error}")) from None
 
