@@ -137,6 +137,12 @@ class JsonFile:
             return self._top if isinstance(self._top, list) else []
         return self.value(key, list[Raw] | None) or []
 
+    def members_in(self, key: str) -> list[tuple[str, Raw]]:
+        """The members of the object under a key, repeated keys included."""
+        self.value(key, dict[str, Raw])  # which refuses anything but an object
+        members = msgspec.json.decode(self.keys[key], type=dict[Key, Raw], dec_hook=Key)
+        return [(inner.name, raw) for inner, raw in members.items()]
+
     def span(self, key: str | None) -> range:
         """Where in `data` the value of a key lies, or the top-level list."""
         if key is None:
