@@ -108,6 +108,7 @@ class Protocol(Generic[Chosen]):
     unlisted: tuple[str, ...] = ()  # the counts that only serve its ratios, and are not among the metrics
     mends_crossings: bool = False  # an outline that crosses itself is scored by all that it encloses
     lost: Callable[[Counts], Floats] = lost_credit  # from each picture's figures and counts
+    slowness: int = 1  # how many times as long as `iou` it takes; the viewer's curve then tries fewer thresholds
 
     @property
     def sees_all_levels(self) -> bool:

@@ -247,4 +247,5 @@ CLEVAL = Protocol(
     reads_texts=lambda options: options.e2e,
     lost=_lost,
     ranking=lambda options: "e2e_hmean" if options.e2e else "hmean",
+    slowness=20,
 )

@@ -201,6 +201,7 @@ IC13 = Protocol(
     score=_ic13,
     allows_splits=True,
     ratios=of_credits,
+    slowness=4,
 )
 DETEVAL = replace(IC13, name="deteval", summary="the portal's DetEval for IC13: kinder to merged words", score=_deteval)
 WOLF = replace(

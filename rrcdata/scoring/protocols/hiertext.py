@@ -149,4 +149,5 @@ HIERTEXT = Protocol(
     lost=_lost,
     choose_level=of_level,
     mends_crossings=True,
+    slowness=4,
 )

@@ -148,4 +148,5 @@ TEDEVAL = Protocol(
     options=TedEvalOptions,
     score=_tedeval,
     ratios=of_credits,
+    slowness=20,
 )

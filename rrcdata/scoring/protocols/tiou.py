@@ -73,4 +73,5 @@ TIOU = Protocol(
     lost=lambda figures: lost_credit(figures, "tiou_"),
     ratios=_ratios,
     ranking="tiou_hmean",
+    slowness=4,
 )

@@ -102,6 +102,7 @@ DETEVAL = Protocol(
     score=_deteval,
     allows_splits=True,
     ratios=of_credits,
+    slowness=4,
 )
 PASCAL = Protocol(
     name="totaltext-pascal",
@@ -110,4 +111,5 @@ PASCAL = Protocol(
     options=PascalOptions,
     score=_pascal,
     ratios=of_matches,
+    slowness=4,
 )

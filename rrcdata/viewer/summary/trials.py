@@ -12,10 +12,6 @@ from rrcdata.scoring.sweeping import Sweep
 
 # How many regions may be scored again in one sweep. That takes a second or two, and unlike a clock it is repeatable.
 _BUDGET = 1_000_000
-_SLOWER = {
-    **dict.fromkeys(("ic13", "deteval", "wolf", "totaltext", "totaltext-pascal", "tiou", "hiertext"), 4),
-    **dict.fromkeys(("tedeval", "cleval"), 20),
-}
 _COARSE = 24  # thresholds
 _FINE = 512
 
@@ -80,7 +76,7 @@ def by_scoring_again(run: Run) -> Trials:
 
 def _effort(sweep: Sweep) -> float:
     """As a share of the budget."""
-    return int(sweep.sizes.sum()) * _SLOWER.get(sweep.run.protocol.name, 1) / _BUDGET
+    return int(sweep.sizes.sum()) * sweep.run.protocol.slowness / _BUDGET
 
 
 def _sample(run: Run, stride: int) -> Mask:
