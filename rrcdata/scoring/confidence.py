@@ -21,7 +21,7 @@ def confident(paired: PairedLabels, minimum: float | None, log: Log, *, of_texts
     if found.format == "masks":
         cause = "--min-confidence needs confidences, and masks have none"
         raise refusal("cannot-score", *map(Place, found.sources), cause=cause, cure="Leave it out.")
-    whole = paired.all_levels.found if of_texts and paired.all_levels else found
+    whole = paired.whole.found if of_texts else found
     rows = rows_among(found, whole)
     verdicts = by_confidence(whole, minimum)
     judged = verdicts.judged[rows] if of_texts else found.regions.scored

@@ -9,6 +9,7 @@ from rrcdata.core.columns import Texts
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.tracks import flag_repeated_tracks, frame_of, track_ids, track_texts, video_of
+from rrcdata.scoring.groups import first_of_each, positions_by_group
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.tracking import Presence
 
@@ -28,14 +29,12 @@ class Tracks:
         """For each track in each frame, its first and its last region among these. Mostly they are one."""
         index = np.flatnonzero(among)
         keys = self._keys(self.frame)[index]
-        _, first = np.unique(keys, return_index=True)
-        _, from_end = np.unique(keys[::-1], return_index=True)
-        return index[first], index[::-1][from_end]
+        return index[first_of_each(keys)], index[::-1][first_of_each(keys[::-1])]
 
     def flag(self, log: Log, code: str, mask: Mask) -> None:
         """One finding for the tracks in which the mask holds anywhere."""
         index = np.flatnonzero(mask)
-        _, first = np.unique(self._keys(self.video)[index], return_index=True)
+        first = first_of_each(self._keys(self.video)[index])
         once = marked(index[first], len(mask))
         self.labels.flag_regions(log, code, once, lambda i: f"track {self.name[i]}")
 
@@ -51,21 +50,15 @@ class Footage:
     true: Tracks
     found: Tracks
 
-    def positions_by_video(self, videos: Ints) -> list[Ints]:
-        """For each video, where it stands in this array."""
-        ends = np.bincount(videos, minlength=len(self.names)).cumsum()
-        return np.split(np.argsort(videos, kind="stable"), ends[:-1])
-
     def presence(self, tracks: Tracks, among: Mask) -> list[Presence]:
         """For each video, its share of these regions."""
         index = np.flatnonzero(among)
-        each = (index[own] for own in self.positions_by_video(tracks.video[index]))
-        return [Presence(tracks.frame[regions], tracks.number[regions]) for regions in each]
+        by_video = [index[positions] for positions in positions_by_group(tracks.video[index], len(self.names))]
+        return [Presence(tracks.frame[regions], tracks.number[regions]) for regions in by_video]
 
     def places(self, videos: Mask) -> list[Place]:
         """Of the first few of these videos, in the truth."""
-        _, first_frames = np.unique(self.video, return_index=True)
-        files = self.paired.truth.pictures.file[first_frames]
+        files = self.paired.truth.pictures.file[first_of_each(self.video)]
         return [Place(files[i], image=self.names[i]) for i in np.flatnonzero(videos)[:PLACES_KEPT]]
 
 

@@ -12,7 +12,7 @@ from rrcdata.scoring.pairing import PairedLabels
 
 def of_level(paired: PairedLabels, level: Level, log: Log) -> PairedLabels:
     """The regions to score. Their `all_levels` still has every region."""
-    whole = paired.all_levels or paired
+    whole = paired.whole
     truth = Hierarchy(whole.truth)
     found = Hierarchy(whole.found)
     if len(whole.truth.regions) and not truth.at(level).any():

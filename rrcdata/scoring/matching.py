@@ -7,9 +7,12 @@ from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps
+from rrcdata.scoring.groups import several
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Tally
 from rrcdata.scoring.ranking import Ranking
+
+DISCARDING = "A detection is discarded if more of it lies in one do-not-care region."  # describes dont_care_threshold
 
 
 def kept_detections(pairs: Overlaps, cared: Mask, inside: Mask) -> Mask:
@@ -24,7 +27,7 @@ def one_to_one(pairs: Overlaps, *priority: Floats | Ints) -> Overlaps:
     order = np.lexsort(priority[::-1]) if priority else np.arange(len(pairs.word))
     words = pairs.word[order]
     detections = pairs.detection[order]
-    chosen = (np.bincount(words)[words] == 1) & (np.bincount(detections)[detections] == 1)
+    chosen = ~several(words) & ~several(detections)
     contested = np.flatnonzero(~chosen)
     used_words = set()
     used_detections = set()

@@ -50,6 +50,11 @@ class PairedLabels:
     missing: Mask  # the pictures that the predictions do not mention
     all_levels: "PairedLabels | None" = None  # the same pictures with no level left out, if a protocol needs them
 
+    @property
+    def whole(self) -> "PairedLabels":
+        """With the regions of every level, as far as they were kept."""
+        return self.all_levels or self
+
     def keep_pictures(self, keep: Mask) -> "PairedLabels":
         return self.take(np.flatnonzero(keep))
 
@@ -84,10 +89,14 @@ class PairedLabels:
         return ~(regions.ignore | quoted)
 
 
+def with_marks(texts: Texts, ignore: Mask) -> Texts:
+    """With ### for the do-not-care regions that have no text."""
+    return texts.replaced(ignore & ~texts.present, DONT_CARE)
+
+
 def plain_texts(labels: Labels) -> Texts:
     """The texts as they stand, with ### for the mark and the empty text for none."""
-    regions = labels.regions
-    return regions.text.replaced(regions.ignore & ~regions.text.present, DONT_CARE).or_else("")
+    return with_marks(labels.regions.text, labels.regions.ignore).or_else("")
 
 
 def _unquoted(labels: Labels) -> Texts:

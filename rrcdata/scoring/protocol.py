@@ -11,6 +11,7 @@ from rrcdata.core.arrays import Floats, Ints, Mask, Objects, ratio
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
+from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.scoring.edits import Edits
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.ranking import Ranking, Times
@@ -32,6 +33,10 @@ class Matches(NamedTuple):
     def of(pairs: list[tuple[int, int]]) -> "Matches":
         word, detection = np.array(pairs, np.int64).reshape(-1, 2).T
         return Matches(word, detection, np.ones(len(pairs), bool))
+
+    @staticmethod
+    def all_correct(pairs: Overlaps) -> "Matches":
+        return Matches(pairs.word, pairs.detection, np.ones(len(pairs.word), bool))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rrcdata.core.arrays import Floats, Ints, Mask, ratio
+from rrcdata.scoring.groups import positions_by_group
 
 Times = NDArray[np.int32]  # several times faster to add up than floats
 
@@ -46,6 +47,5 @@ def plain_ap(hit: Mask, words: int) -> float:
 
 def interpolated_ap_of_each(ranking: Ranking, words: Ints) -> Floats:
     """Of each picture by itself."""
-    hit = ranking.by_picture().hit
-    ends = np.bincount(ranking.picture, minlength=len(words)).cumsum()
-    return np.array(list(map(plain_ap, np.split(hit, ends[:-1]), words.tolist())))
+    hits = [ranking.hit[ranks] for ranks in positions_by_group(ranking.picture, len(words))]
+    return np.array(list(map(plain_ap, hits, words.tolist())))

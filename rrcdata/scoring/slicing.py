@@ -12,6 +12,7 @@ from rrcdata.core.findings import Finding, Log, RrcdataError, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.tracks import video_of
 from rrcdata.scoring.evaluation import Slice
+from rrcdata.scoring.groups import first_of_each, positions_by_group
 from rrcdata.scoring.matching import ap_of_hits
 from rrcdata.scoring.pairing import plain_texts
 from rrcdata.scoring.properties import OF_PICTURES, OF_REGIONS, WHY_UNKNOWN, in_order, scripts_of_pictures
@@ -87,8 +88,7 @@ def _not_by_regions(run: Run, by: str) -> RrcdataError:
 
 def _of_videos(run: Run, of_frames: Texts, by: str) -> Texts:
     video = run.paired.truth.pictures.id.map(video_of).numbered()
-    _, first_frames = np.unique(video, return_index=True)
-    values = of_frames[first_frames]
+    values = of_frames[first_of_each(video)]
     log = Log()
     cause = f"in another {by} than the first frame of its video, which is scored as a whole"
     cure = f"Give all the frames of a video one {by}."
@@ -145,10 +145,9 @@ def _ranked_figures(run: Run, shares: _Shares) -> list[dict[str, float]]:
     if figures is None or shares.of_picture is None:
         return [{}] * len(shares.values)
     ranking = run.ranked_hits
-    group = shares.of_picture[ranking.picture]
-    ends = np.bincount(group, minlength=len(shares.values)).cumsum()
-    each = np.split(np.argsort(group, kind="stable"), ends[:-1])
-    return list(map(figures, map(ranking.take, each), shares.counts["gt_care"].tolist()))
+    by_slice = positions_by_group(shares.of_picture[ranking.picture], len(shares.values))
+    words = shares.counts["gt_care"].tolist()
+    return [figures(ranking.take(ranks), count) for ranks, count in zip(by_slice, words, strict=True)]
 
 
 def _ap(ranking: Ranking, words: int) -> dict[str, float]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask, batches, offsets_of, summed
 from rrcdata.core.findings import Log
+from rrcdata.scoring.groups import sorted_distinct
 from rrcdata.scoring.running import Run
 
 _BATCH = 1 << 18  # regions that are scored at once
@@ -29,14 +30,14 @@ class Sweep(NamedTuple):
         found = run.paired.found
         dropped_at = np.searchsorted(thresholds, found.regions.confidence.to_numpy(np.nan), side="right")
         dropped = chosen[found.owner] & (dropped_at < len(thresholds))
-        steps = np.sort(found.owner[dropped] * len(thresholds) + dropped_at[dropped])
-        distinct = steps[np.diff(steps, prepend=-1) > 0]
-        return Sweep(run, thresholds, chosen, *np.divmod(distinct, len(thresholds)))
+        steps = sorted_distinct(found.owner[dropped] * len(thresholds) + dropped_at[dropped])
+        picture, threshold = np.divmod(steps, len(thresholds))
+        return Sweep(run, thresholds, chosen, picture, threshold)
 
     @property
     def sizes(self) -> Ints:
         """For each step, the regions of its picture."""
-        paired = self.run.paired.all_levels or self.run.paired
+        paired = self.run.paired.whole
         sizes: Ints = (paired.truth.counts + paired.found.counts)[self.picture]
         return sizes
 

@@ -16,7 +16,7 @@ def of_text_level(paired: PairedLabels, level: Level | None, log: Log) -> Paired
 
     `level` is the truth's, if the user named it. The predictions follow the truth as far as they can.
     """
-    whole = paired.all_levels or paired
+    whole = paired.whole
     truth = whole.truth
     found = whole.found
     crops = truth.pictures.kind == "word"

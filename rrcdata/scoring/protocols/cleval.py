@@ -7,6 +7,7 @@ from rrcdata.core.arrays import Floats, Ints, Mask, marked, ratio
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
+from rrcdata.scoring.groups import first_of_each, several
 from rrcdata.scoring.matching import kept_detections, require
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, f_measure, lost_credit
@@ -134,7 +135,7 @@ def _cleval(paired: PairedLabels, options: ClEvalOptions, log: Log) -> Tally:
 
 def _credit(correct: Ints, lengths: Ints, matches: Matches) -> Floats:
     """For each word, the share of its characters that were found, less one for a split or a merge."""
-    shared = (np.bincount(matches.word)[matches.word] > 1) | (np.bincount(matches.detection)[matches.detection] > 1)
+    shared = several(matches.word) | several(matches.detection)
     return ratio(correct - marked(matches.word[shared], len(lengths)), lengths)
 
 
@@ -145,7 +146,7 @@ def _as_compared(texts: Texts, options: ClEvalOptions) -> Texts:
 def _penalties(paired: PairedLabels, matches: Matches) -> dict[str, Sum]:
     detections_per_word = np.bincount(matches.word, minlength=len(paired.truth.regions))
     words_per_detection = np.bincount(matches.detection, minlength=len(paired.found.regions))
-    _, first_words = np.unique(matches.detection, return_index=True)
+    first_words = first_of_each(matches.detection)
     return {
         "split_words": over_words(detections_per_word > 1),
         "merging_detections": over_detections(words_per_detection > 1),

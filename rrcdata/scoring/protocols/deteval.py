@@ -30,12 +30,15 @@ from rrcdata.scoring.protocols.credits import (
 from rrcdata.scoring.protocols.iou import PORTAL
 from rrcdata.scoring.sums import Sum, by_picture, over_detections, over_words
 
+AREA_RECALL = "The share of a word that must be covered."
+AREA_PRECISION = "The share of a detection that must lie on words."
+
 # The scripts also test the distance between centres, which overlapping rectangles always pass.
 
 
 class AreaOptions(Options):
-    area_recall: float = Field(0.8, gt=0, le=1, description="The share of a word that must be covered.")
-    area_precision: float = Field(0.4, gt=0, le=1, description="The share of a detection that must lie on words.")
+    area_recall: float = Field(0.8, gt=0, le=1, description=AREA_RECALL)
+    area_precision: float = Field(0.4, gt=0, le=1, description=AREA_PRECISION)
 
     def qualifies(self, link: Link) -> bool:
         return bool(link.recall >= self.area_recall and link.precision >= self.area_precision)
@@ -159,8 +162,7 @@ def _ic03(paired: PairedLabels, options: Options, log: Log) -> Tally:
     counts |= {f"{name}_sum": values for name, values in figures.items()}
     counts["images"] = np.ones(len(both_empty), np.int64)
     good = match > 0.5  # the measure has no matches, and reports need some
-    shown = one_to_one(pairs.where(good), -match[good])
-    matches = Matches(shown.word, shown.detection, np.ones(len(shown.word), bool))
+    matches = Matches.all_correct(one_to_one(pairs.where(good), -match[good]))
     blamed = partial(_parts_of_means, paired, of_words, of_detections)
     return Tally(counts, cared, kept, matches, per_picture=figures.copy, credit=of_words, blamed=blamed)
 

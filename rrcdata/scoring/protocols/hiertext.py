@@ -1,17 +1,19 @@
 """HierText's evaluator: words as polygons, lines and paragraphs as the pixels of their words, and panoptic quality."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 import shapely
 from pydantic import Field, ValidationInfo, field_validator
 
-from rrcdata.core.arrays import Floats, Ints, Mask, marked, ratio
+from rrcdata.core.arrays import Floats, ratio
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import MARGIN, Overlaps, overlaps
 from rrcdata.geometry.polygons import convex_quads, made_valid
+from rrcdata.scoring.groups import best_of_each, several
 from rrcdata.scoring.levels import of_level
 from rrcdata.scoring.matching import kept_detections, require
 from rrcdata.scoring.pairing import PairedLabels
@@ -52,8 +54,10 @@ def _score(paired: PairedLabels, options: HierTextOptions, log: Log) -> Tally:
     cared = ~paired.truth.regions.ignore
     kept = kept_detections(pairs, cared, inside >= _THRESHOLD)
     fit = np.flatnonzero((iou >= _THRESHOLD) & cared[pairs.word] & kept[pairs.detection])
-    mutual = fit[_is_best(pairs.word[fit], iou[fit]) & _is_best(pairs.detection[fit], iou[fit])]
-    matches = Matches(pairs.word[mutual], pairs.detection[mutual], np.ones(len(mutual), bool))
+    best_of_words = best_of_each(pairs.word[fit], iou[fit])
+    best_of_detections = best_of_each(pairs.detection[fit], iou[fit])
+    mutual = fit[np.intersect1d(best_of_words, best_of_detections, assume_unique=True)]
+    matches = Matches.all_correct(pairs.where(mutual))
 
     counts = _sums(matches, iou[mutual])
     if options.e2e:
@@ -67,18 +71,19 @@ def _score(paired: PairedLabels, options: HierTextOptions, log: Log) -> Tally:
 def _word_overlaps(paired: PairedLabels) -> Overlaps:
     words = paired.truth.regions.shapes
     detections = paired.found.regions.shapes
-    offsets = (paired.truth.offsets, paired.found.offsets)
-    pairs = overlaps(words, offsets[0], detections, offsets[1], thresholds=[_THRESHOLD], fill=made_valid)
-    pairs = Overlaps(pairs.word, pairs.detection, pairs.shared, _mended_areas(words), _mended_areas(detections))
+    pairs = overlaps(
+        words, paired.truth.offsets, detections, paired.found.offsets, thresholds=[_THRESHOLD], fill=made_valid
+    )
+    pairs = replace(pairs, word_area=_mended_areas(words), detection_area=_mended_areas(detections))
     pairs = pairs.where((pairs.word_area[pairs.word] >= _EPSILON) & (pairs.detection_area[pairs.detection] >= _EPSILON))
 
     # Between rivals the last bit may decide, so they are measured as the script does it, and not by the fast path.
     near = pairs.iou > _THRESHOLD - MARGIN
-    rivals = np.flatnonzero(near & (_has_several(pairs.word, near) | _has_several(pairs.detection, near)))
+    rivals = np.flatnonzero(several(pairs.word, near) | several(pairs.detection, near))
     outlines = (made_valid(words.take(pairs.word[rivals])), made_valid(detections.take(pairs.detection[rivals])))
     shared = pairs.shared.copy()
     shared[rivals] = shapely.area(shapely.intersection(*outlines))
-    return Overlaps(pairs.word, pairs.detection, shared, pairs.word_area, pairs.detection_area)
+    return replace(pairs, shared=shared)
 
 
 def _mended_areas(shapes: Shapes) -> Floats:
@@ -86,11 +91,6 @@ def _mended_areas(shapes: Shapes) -> Floats:
     doubtful = np.flatnonzero(~convex_quads(shapes))
     areas[doubtful] = shapely.area(made_valid(shapes.take(doubtful)))
     return areas
-
-
-def _has_several(region: Ints, among: Mask) -> Mask:
-    several: Mask = np.bincount(region, among)[region] > 1
-    return several
 
 
 def _single_precision_ratios(pairs: Overlaps) -> tuple[Floats, Floats]:
@@ -101,13 +101,6 @@ def _single_precision_ratios(pairs: Overlaps) -> tuple[Floats, Floats]:
     inside = shared / (predicted + np.float32(_EPSILON))
     iou = shared / (true + predicted - shared)
     return inside.astype(np.float64), iou.astype(np.float64)
-
-
-def _is_best(region: Ints, iou: Floats) -> Mask:
-    """The pair with the highest IoU of each region's. Of equals, the first."""
-    order = np.lexsort((-iou, region))
-    _, firsts = np.unique(region[order], return_index=True)
-    return marked(order[firsts], len(region))
 
 
 def _sums(matches: Matches, iou: Floats, prefix: str = "") -> dict[str, Sum]:

@@ -25,15 +25,14 @@ class _Side(NamedTuple):
 
 def refuse_too_few_points(paired: PairedLabels) -> None:
     """The script stops at such a word, whichever level is asked for."""
-    whole = paired.all_levels or paired
     log = Log()
-    for labels in (whole.truth, whole.found):
+    for labels in (paired.whole.truth, paired.whole.found):
         labels.flag_regions(log, "too-few-points", Hierarchy(labels).words & (labels.regions.shapes.counts < 3))
     log.check()
 
 
 def mask_overlaps(paired: PairedLabels, level: Level, stride: int, log: Log) -> Overlaps:
-    whole = paired.all_levels or paired
+    whole = paired.whole
     sizes = _sizes(paired.truth, level)
     truth = _side(paired.truth, whole.truth, sizes, log, is_truth=True)
     found = _side(paired.found, whole.found, sizes, log, is_truth=False)

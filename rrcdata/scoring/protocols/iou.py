@@ -13,6 +13,7 @@ from rrcdata.core.options import Options
 from rrcdata.core.transcriptions import PUNCTUATION, is_dictionary_word, trim_word
 from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.scoring.matching import (
+    DISCARDING,
     as_rectangles,
     everything_counts,
     has_confidences,
@@ -29,9 +30,7 @@ PORTAL = "scores from public copies of the portal's script"
 
 class Thresholds(Options):
     iou_threshold: float = Field(0.5, ge=0, le=1, description="A pair matches above this intersection over union.")
-    dont_care_threshold: float = Field(
-        0.5, ge=0, le=1, description="A detection is discarded if more of it lies in one do-not-care region."
-    )
+    dont_care_threshold: float = Field(0.5, ge=0, le=1, description=DISCARDING)
 
 
 class IouOptions(Thresholds):

@@ -184,7 +184,6 @@ MLT_END_TO_END = replace(
     score=_mlt_end_to_end,
     reads_texts=lambda options: True,
     ignores_case=lambda options: True,
-    in_any_unit=True,
     ratios=lambda counts: _with_distance(counts) | _with_distance(counts, "_case_sensitive"),
 )
 LSVT = Protocol(

@@ -13,6 +13,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.geometry.polygons import hulls
+from rrcdata.scoring.groups import best_of_each, first_of_each
 from rrcdata.scoring.matching import one_to_one, ranked_hits, require
 from rrcdata.scoring.pairing import PairedLabels, plain_texts
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally, denominators, f_measure, of_matches
@@ -35,8 +36,8 @@ def _detection(paired: PairedLabels, options: Options, log: Log) -> Tally:
 
     matches = _best_lines(paired)
     hit = marked(matches.detection, len(found.regions))
-    _, first_on_line = np.unique(matches.word, return_index=True)
-    duplicate = hit & ~marked(matches.detection[first_on_line], len(hit))
+    first_on_line = matches.detection[first_of_each(matches.word)]
+    duplicate = hit & ~marked(first_on_line, len(hit))
     found.flag_regions(log, "duplicate-hits", duplicate)
 
     cared = np.ones(len(truth.regions), bool)
@@ -64,9 +65,7 @@ def _best_lines(paired: PairedLabels) -> Matches:
     """Each detection that hits, with the line that it overlaps most."""
     overlaps = paired.overlaps(THRESHOLD)
     fit = overlaps.where(overlaps.iou >= THRESHOLD)
-    fit = fit.where(np.argsort(-fit.iou, kind="stable"))
-    detections, best = np.unique(fit.detection, return_index=True)
-    return Matches(fit.word[best], detections, np.ones(len(best), bool))
+    return Matches.all_correct(fit.where(best_of_each(fit.detection, fit.iou)))
 
 
 def _at_best_rank(ranking: Ranking, lines: int) -> dict[str, float]:

@@ -27,12 +27,12 @@ from rrcdata.scoring.protocols.credits import (
     summed_precision,
     summed_recall,
 )
-from rrcdata.scoring.protocols.deteval import AreaOptions
+from rrcdata.scoring.protocols.deteval import AREA_RECALL, AreaOptions
 from rrcdata.scoring.sums import over_detections, over_words
 
 
 class TedEvalOptions(AreaOptions):
-    area_recall: float = Field(0.4, gt=0, le=1, description="The share of a word that must be covered.")
+    area_recall: float = Field(0.4, gt=0, le=1, description=AREA_RECALL)
 
 
 def _kept(pairs: Overlaps, cared: Mask, options: TedEvalOptions) -> Mask:

@@ -17,6 +17,7 @@ from rrcdata.core.findings import Log
 from rrcdata.core.limits import ALIGNED_PAIRS
 from rrcdata.core.options import Options
 from rrcdata.scoring.edits import Edits, Step, Units
+from rrcdata.scoring.matching import DISCARDING
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.picture_texts import Order, PictureTexts, crop_matches, picture_texts
 from rrcdata.scoring.protocol import Counts, Protocol, Tally, f_measure, lost_credit
@@ -29,9 +30,7 @@ _JIWER = "scores from jiwer 4.0.0; how a whole picture becomes one text is rrcda
 class TextOptions(Options):
     case_sensitive: bool = Field(True, description="If false, both texts are put in lower case.")
     normalize: Literal["none", "nfc", "nfkc"] = Field("none", description="The Unicode form that both texts are given.")
-    dont_care_threshold: float = Field(
-        0.5, ge=0, le=1, description="A detection is discarded if more of it lies in one do-not-care region."
-    )
+    dont_care_threshold: float = Field(0.5, ge=0, le=1, description=DISCARDING)
     level: Literal["word", "line", "paragraph"] | None = Field(
         None, description="Whose texts are compared. By default lines, or else words. `--level` sets it too."
     )

@@ -6,25 +6,32 @@ import numpy as np
 import shapely
 from pydantic import Field
 
-from rrcdata.core.arrays import Floats, Ints, Mask, Objects
+from rrcdata.core.arrays import Floats, Mask, Objects
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps, overlaps
 from rrcdata.geometry.polygons import defects, polygons
+from rrcdata.scoring.groups import best_of_each
 from rrcdata.scoring.matching import kept_detections, one_to_one
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Protocol, Tally, of_credits, of_matches
 from rrcdata.scoring.protocols.credits import Ledger, Link, alone, links_of
-from rrcdata.scoring.protocols.deteval import AreaOptions, credit_wolf_merges, credit_wolf_splits
+from rrcdata.scoring.protocols.deteval import (
+    AREA_PRECISION,
+    AREA_RECALL,
+    AreaOptions,
+    credit_wolf_merges,
+    credit_wolf_splits,
+)
 from rrcdata.scoring.protocols.iou import Pairing
 
 _SKIP = "Leave out pictures that have no result file, as the authors' scripts do."
 
 
 class TotalTextOptions(AreaOptions):
-    area_recall: float = Field(0.7, gt=0, le=1, description="The share of a word that must be covered.")
-    area_precision: float = Field(0.6, gt=0, le=1, description="The share of a detection that must lie on words.")
+    area_recall: float = Field(0.7, gt=0, le=1, description=AREA_RECALL)
+    area_precision: float = Field(0.6, gt=0, le=1, description=AREA_PRECISION)
     skip_missing: bool = Field(False, description=_SKIP)
 
 
@@ -75,7 +82,7 @@ def _pascal(paired: PairedLabels, options: PascalOptions, log: Log) -> Tally:
         detection_area=_mended_areas(paired.found.regions.shapes, pairs.detection_area),
     )
     overlap = pairs.shared / (mended.union + 1)
-    best = _best_of_each_detection(pairs, overlap)  # there is no second choice
+    best = best_of_each(pairs.detection, overlap)  # there is no second choice
     chosen = pairs.where(best[overlap[best] >= options.iou_threshold])
     return Pairing(paired, paired.cared, kept, pairs, one_to_one(chosen)).tally()
 
@@ -85,13 +92,6 @@ def _mended_areas(shapes: Shapes, areas: Floats) -> Floats:
     mended = areas.copy()
     mended[crossing] = shapely.area(_buffered(shapes.take(crossing)))
     return mended
-
-
-def _best_of_each_detection(pairs: Overlaps, overlap: Floats) -> Ints:
-    """The positions of those pairs. Of equal words, the first is the best."""
-    order = np.lexsort((pairs.word, -overlap, pairs.detection))
-    _, first = np.unique(pairs.detection[order], return_index=True)
-    return order[first]
 
 
 DETEVAL = Protocol(

@@ -15,6 +15,7 @@ from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.geometry.polygons import hulls
 from rrcdata.scoring.assignment import solver
 from rrcdata.scoring.footage import Footage, Tracks, footage_of
+from rrcdata.scoring.groups import positions_by_group
 from rrcdata.scoring.matching import kept_detections, one_to_one
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.protocol import Counts, Matches, Protocol, Tally
@@ -92,10 +93,11 @@ def _tally(footage: Footage, field: _Field, linked: Mask, log: Log) -> Tally:
     matched = np.zeros(len(pairs.word), bool)
     switched = np.zeros(len(pairs.word), bool)
     rows = []
-    for video, own in enumerate(footage.positions_by_video(footage.true.video[pairs.word])):
-        links = _links(footage, pairs.where(own))
+    for video, in_video in enumerate(positions_by_group(footage.true.video[pairs.word], len(footage.names))):
+        links = _links(footage, pairs.where(in_video))
         followed = follow(links, objects[video], detections[video])
-        matched[own], switched[own] = followed
+        matched[in_video] = followed.matched
+        switched[in_video] = followed.switched
         rows.append(_counts(links, followed.matched, followed.switched, objects[video], detections[video]))
 
     counts = {name: np.array([row[name] for row in rows]) for name in rows[0]}

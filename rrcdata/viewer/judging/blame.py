@@ -4,6 +4,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.geometry.overlaps import Overlaps
+from rrcdata.scoring.groups import sorted_distinct
 from rrcdata.scoring.protocol import Matches
 
 
@@ -40,11 +41,5 @@ class Blame:
 
     def pairs(self) -> tuple[Ints, Ints]:
         """Each once, by word and then by detection."""
-        numbers = np.sort(np.concatenate(self._pairs))
-        return np.divmod(numbers[np.diff(numbers, prepend=-1) > 0], max(len(self.detections), 1))
-
-
-def several(region: Ints, among: Mask) -> Mask:
-    """Of the pairs where the mask holds, those that share their region with another."""
-    repeated: Mask = among & (np.bincount(region, among)[region] > 1)
-    return repeated
+        numbers = sorted_distinct(np.concatenate(self._pairs))
+        return np.divmod(numbers, max(len(self.detections), 1))

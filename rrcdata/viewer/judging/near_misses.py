@@ -4,8 +4,9 @@ import numpy as np
 
 from rrcdata.core.arrays import Mask, marked, summed
 from rrcdata.geometry.overlaps import Overlaps, overlaps
+from rrcdata.scoring.groups import several
 from rrcdata.scoring.running import Run
-from rrcdata.viewer.judging.blame import Blame, several
+from rrcdata.viewer.judging.blame import Blame
 
 NEAR = 0.1  # the IoU above which an unmatched detection was an attempt at a word
 MOSTLY = 0.5

@@ -7,8 +7,9 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask, Objects, present
 from rrcdata.scoring.edits import Edits
+from rrcdata.scoring.groups import several
 from rrcdata.scoring.running import Run
-from rrcdata.viewer.judging.blame import Blame, several
+from rrcdata.viewer.judging.blame import Blame
 from rrcdata.viewer.judging.causes import Cause, region_causes, with_outcome
 from rrcdata.viewer.judging.formulas import by_region
 from rrcdata.viewer.judging.near_misses import judge_near_misses
@@ -89,11 +90,10 @@ def _judge_matches(blame: Blame, run: Run) -> None:
 def _judge_credit(blame: Blame, run: Run, credit: Floats) -> None:
     """Only what the protocol made a match pay for is an error. `credit` is for each match."""
     matches = run.tally.matches
-    every = np.ones(len(credit), bool)
     costly = credit < (1 if run.protocol.allows_splits else TIGHT)
     blame.on_pairs("wrong" if run.protocol.reads_texts(run.options) else "partial", matches, costly)
-    blame.on_pairs("merged", matches, costly & several(matches.detection, every))
-    blame.on_pairs("split", matches, costly & several(matches.word, every))
+    blame.on_pairs("merged", matches, costly & several(matches.detection))
+    blame.on_pairs("split", matches, costly & several(matches.word))
 
 
 def _take_over(blame: Blame, run: Run, causes: Objects) -> None:

@@ -19,7 +19,7 @@ from rrcdata.viewer.lists.reviews import Review, cases_cell, side_of_cases
 from rrcdata.viewer.paths import shareable_place, without_folders
 from rrcdata.viewer.summary.cells import name_cell
 from rrcdata.viewer.summary.sections import Cell, Section, Table
-from rrcdata.viewer.summary.wording import number
+from rrcdata.viewer.summary.wording import joined_note, number
 
 # These are about what was left out, or count shapes and pictures as their file does. Their numbers would lead to a
 # neighbour that is not at fault.
@@ -103,9 +103,10 @@ def _listing(album: Album, by_code: dict[str, list[Finding]], causes: dict[str, 
 
 def _note(case: _Case, code_has_others: bool) -> str | None:
     """Where a code stands for several causes, it says which."""
-    line = case.place.line
-    parts = [f"line {line}" if line else None, case.finding.cause if code_has_others else None, case.place.detail]
-    return without_folders(" · ".join(filter(None, parts))) or None
+    line = f"line {case.place.line}" if case.place.line else None
+    cause = case.finding.cause if code_has_others else None
+    note = joined_note(line, cause, case.place.detail)
+    return note and without_folders(note)
 
 
 def _counts(

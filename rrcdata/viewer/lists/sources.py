@@ -7,9 +7,9 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints
 from rrcdata.core.columns import Texts
-from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.labels import Labels
 from rrcdata.core.tracks import from_video, track_ids
-from rrcdata.core.transcriptions import DONT_CARE
+from rrcdata.scoring.pairing import with_marks
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.album import Album
 from rrcdata.viewer.judging.causes import Cause
@@ -18,6 +18,7 @@ from rrcdata.viewer.judging.texts import compared_texts
 from rrcdata.viewer.judging.verdicts import Verdicts
 from rrcdata.viewer.lists.listing import Listing, Rival, Side
 from rrcdata.viewer.marked_texts import marked_texts
+from rrcdata.viewer.summary.wording import joined_note
 
 _KINDS = [
     Cause("label", "Labelled", "regions that count", "correct"),
@@ -27,7 +28,7 @@ _KINDS = [
 
 def listing_of_labels(album: Album) -> Listing:
     labels = album.labels
-    side = side_of("Label", labels, labels.regions.text, labels.regions.ignore.astype(np.int64))
+    side = _side("Label", labels, labels.regions.text, labels.regions.ignore.astype(np.int64))
     return Listing.of(album, _KINDS, [side], cause_name="Kind")
 
 
@@ -35,8 +36,8 @@ def listing_of_run(album: Album, run: Run, verdicts: Verdicts, rivals: Sequence[
     paired = run.paired
     words, answers = compared_texts(run)
     sides = [
-        side_of("Truth", paired.truth, words, verdicts.words),
-        side_of("Predicted", paired.found, answers, verdicts.detections),
+        _side("Truth", paired.truth, words, verdicts.words),
+        _side("Predicted", paired.found, answers, verdicts.detections),
     ]
     edits = run.tally.edits
     return Listing.of(
@@ -52,13 +53,9 @@ def listing_of_run(album: Album, run: Run, verdicts: Verdicts, rivals: Sequence[
     )
 
 
-def side_of(name: str, labels: Labels, texts: Texts, causes: Ints) -> Side:
-    texts = shown_texts(labels.regions, texts)
+def _side(name: str, labels: Labels, texts: Texts, causes: Ints) -> Side:
+    texts = with_marks(texts, labels.regions.ignore)
     return Side(name, labels.with_regions(text=texts), causes, _notes(labels), labels.positions())
-
-
-def shown_texts(regions: Regions, texts: Texts) -> Texts:
-    return texts.replaced(regions.ignore & ~texts.present, DONT_CARE)
 
 
 def _notes(labels: Labels) -> Texts:
@@ -67,4 +64,4 @@ def _notes(labels: Labels) -> Texts:
     if not from_video(labels).any():
         return scripts
     tracks = (track and f"track {track}" for track in track_ids(labels))
-    return Texts.of(" · ".join(filter(None, parts)) or None for parts in zip(scripts, tracks, strict=True))
+    return Texts.of(map(joined_note, scripts, tracks))

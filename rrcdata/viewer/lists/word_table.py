@@ -14,6 +14,7 @@ from rrcdata.scoring.properties import LENGTHS, OF_REGIONS, range_names
 from rrcdata.viewer.lists import rivals
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.tables import Facet, Numbers, Table, codes_of, facets_of_pictures
+from rrcdata.viewer.summary.wording import range_label
 
 _OUTCOMES = {"error": "Errors", "correct": "Correct", "ignored": "Not counted"}
 _SIDES = ("truth", "predicted")
@@ -90,7 +91,7 @@ def _property(key: str, rows: Labels) -> Texts:
 def _ranges(name: str, key: str, starts: Sequence[int], rows: Labels) -> Facet:
     """Its choices are known beforehand, so that nine million crops are measured only if someone asks."""
     values = range_names(starts)
-    choices = {value: value.replace("-", "–").replace("+", " and more") for value in values}
+    choices = {value: range_label(value) for value in values}
     return Facet(name, choices, lambda: codes_of(_property(key, rows), values))
 
 

@@ -14,7 +14,7 @@ from rrcdata.viewer.judging.texts import compared_texts
 from rrcdata.viewer.judging.verdicts import Verdicts
 from rrcdata.viewer.summary.accounts import RECALL_LOST, costs
 from rrcdata.viewer.summary.sections import Bar, Bars
-from rrcdata.viewer.summary.wording import number, percent
+from rrcdata.viewer.summary.wording import number, percent, range_label
 
 _TITLES = {"height": "text height, in pixels", "length": "text length, in characters", "script": "script"}
 
@@ -64,7 +64,7 @@ def _bars(by: str, values: Texts, words: _Words) -> list[Bar]:
     shares = ratio(earned, due).clip(0, 1).round(9).tolist()
     bars = {}
     for i, value in enumerate(values[values.present].distinct()):
-        label = value if by == "script" else value.replace("-", "–").replace("+", " and more")
+        label = value if by == "script" else range_label(value)
         link = {"view": "words", "side": "truth", "outcome": "error", by: value} if faulty[i] else None
         bars[value] = Bar(label, shares[i], f"{percent(shares[i])} of {number(int(sizes[i]))}", link)
     return [bars[value] for value in sorted(bars, key=in_order)]

@@ -1,4 +1,4 @@
-"""How a summary spells its numbers."""
+"""How the viewer spells its numbers, ranges and notes."""
 
 
 def number(value: float) -> str:
@@ -14,3 +14,13 @@ def fraction(value: float) -> str:
 def percent(share: float) -> str:
     """Only all is 100%, and only none is 0%."""
     return f"{min(max(share, 0.001), 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"
+
+
+def range_label(name: str) -> str:
+    """From the name of a slice, such as "16-23" or "96+"."""
+    return name.replace("-", "–").replace("+", " and more")
+
+
+def joined_note(*parts: str | None) -> str | None:
+    """Of the parts that say something. None if no part does."""
+    return " · ".join(filter(None, parts)) or None
