@@ -1,6 +1,8 @@
 """The list of `diff`: every region of two versions, with what happened to it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from rrcdata.viewer.lists.reviews import WHOLE_PICTURE, Review, cases_cell, side
 from rrcdata.viewer.paths import without_folders
 from rrcdata.viewer.summary.cells import name_cell
 from rrcdata.viewer.summary.sections import Section, Table
+from rrcdata.viewer.summary.wording import joined_note
 
 # A row shows the first of these that it has.
 _CAUSES = [
@@ -33,15 +36,24 @@ _CAUSES = [
     Cause("labelled", "Labelled or not", "the picture is labelled in only one version", "error"),
     Cause("unchanged", "Unchanged", "it has the same outline, text and flag", "correct"),
 ]
+# A row may have several changes. They are kept as one number, in which each cause has a bit.
 _BITS = {cause.key: 1 << position for position, cause in enumerate(_CAUSES)}
 _OUTCOMES = {"error": "Changes", "correct": "No change"}
 
 
-class _Told(NamedTuple):
-    """Of some pictures or regions."""
+class _Changed(NamedTuple):
+    """What happened to each of some pictures or regions."""
 
-    bits: Ints  # the keys that each is counted under
+    bits: Ints  # those of its causes
     notes: Texts
+
+
+class _Version(NamedTuple):
+    """The rows of the old or of the new version."""
+
+    side: Side
+    bits: Ints  # for each row
+    row_of_region: Ints
 
 
 def with_pictures_of_either(versions: Versions) -> Labels:
@@ -49,7 +61,8 @@ def with_pictures_of_either(versions: Versions) -> Labels:
     old = versions.old
     new = versions.new
     from_new = new.pictures.picture.present | (versions.in_new & ~old.pictures.picture.present)
-    rows = np.arange(len(from_new)) + len(from_new) * from_new
+    among_old = np.arange(len(old.pictures))
+    rows = np.where(from_new, len(old.pictures) + among_old, among_old)
     return Labels.concat([old, new]).take(rows).with_pictures(id=old.pictures.id)
 
 
@@ -61,33 +74,39 @@ def review_of_changes(album: Album, versions: Versions) -> Review:
 def _listing(album: Album, changes: Changes) -> Listing:
     versions = changes.versions
     pictures = _of_pictures(changes)
-    old = _of_old_regions(changes)
-    paired = np.flatnonzero(~changes.table.removed)
-    partners = changes.table.partner[paired]
-    new_bits = np.full(len(versions.new.regions), _BITS["added"])
-    new_bits[partners] = old.bits[paired]
-    new = _Told(new_bits, Texts.repeat(None, len(new_bits)))
+    old_regions = _of_old_regions(changes)
+    new_regions = _of_new_regions(changes, old_regions)
 
-    old_side, old_rows, old_bits = _side("Old", versions.old, old, pictures, (pictures.bits > 0) & versions.in_old)
-    new_side, new_rows, new_bits = _side("New", versions.new, new, pictures, ~versions.in_old)
-    pairs = (old_rows[paired], new_rows[partners])
+    # A picture that changed as a whole gets one row, which is on the old side unless the picture was added.
+    old = _version("Old", versions.old, old_regions, pictures, with_row=(pictures.bits > 0) & versions.in_old)
+    new = _version("New", versions.new, new_regions, pictures, with_row=~versions.in_old)
+
+    surviving = ~changes.table.removed
+    pairs = (old.row_of_region[surviving], new.row_of_region[changes.table.partner[surviving]])
     listing = Listing.of(
-        album, _CAUSES, [old_side, new_side], pairs, of_cases=True, cause_name="Change", outcome_names=_OUTCOMES
+        album, _CAUSES, [old.side, new.side], pairs, of_cases=True, cause_name="Change", outcome_names=_OUTCOMES
     )
-
-    bits = listing.by_row(old_bits, new_bits)
-    return _with_causes_that_occur(listing, {key: bits & bit > 0 for key, bit in _BITS.items()})
+    return _with_causes_that_occur(listing, listing.by_row(old.bits, new.bits))
 
 
-def _of_pictures(changes: Changes) -> _Told:
+def _of_pictures(changes: Changes) -> _Changed:
     bits = _bits(changes.to_pictures)
-    return _Told(bits, Texts.repeat(None, len(bits)).changed(bits > 0, map(_note, of_pictures(changes))))
+    return _Changed(bits, _notes(bits > 0, of_pictures(changes)))
 
 
-def _of_old_regions(changes: Changes) -> _Told:
+def _of_old_regions(changes: Changes) -> _Changed:
     bits = _bits(changes.to_old_regions)
-    notes = Texts.repeat(None, len(bits)).changed(bits > 0, map(_note, of_old_regions(changes)))
-    return _Told(bits | _bits({"unchanged": changes.unchanged}), notes)
+    notes = _notes(bits > 0, of_old_regions(changes))
+    bits[changes.unchanged] |= _BITS["unchanged"]
+    return _Changed(bits, notes)
+
+
+def _of_new_regions(changes: Changes, old: _Changed) -> _Changed:
+    """A new region has the causes of its old partner, which also carries the note. One without a partner was added."""
+    surviving = ~changes.table.removed
+    bits = np.full(len(changes.versions.new.regions), _BITS["added"])
+    bits[changes.table.partner[surviving]] = old.bits[surviving]
+    return _Changed(bits, Texts.repeat(None, len(bits)))
 
 
 def _bits(masks: dict[str, Mask]) -> Ints:
@@ -95,40 +114,48 @@ def _bits(masks: dict[str, Mask]) -> Ints:
     return bits
 
 
+def _first_cause(bits: Ints) -> Ints:
+    """For each row, the position in `_CAUSES` of the first cause that it has."""
+    lowest_bit = bits & -bits
+    return np.log2(lowest_bit).astype(np.int64)
+
+
+def _notes(changed: Mask, differences: Iterable[Difference]) -> Texts:
+    """There is one difference for each entry that has changed."""
+    return Texts.repeat(None, len(changed)).changed(changed, map(_note, differences))
+
+
 def _note(difference: Difference) -> str | None:
-    """What its one cause does not tell."""
+    """What the one cause that its row shows does not tell."""
     main = [key for key in difference.changes if key in MAIN]
-    parts = [
+    return joined_note(
         " and ".join(main) if len(main) > 1 else None,
         f"IoU {difference.iou}" if "moved" in main and difference.iou is not None else None,
         difference.detail and without_folders(difference.detail),
-    ]
-    return " · ".join(filter(None, parts)) or None
-
-
-def _side(name: str, labels: Labels, regions: _Told, pictures: _Told, own: Mask) -> tuple[Side, Ints, Ints]:
-    """With a row for each of its `own` pictures too. Also returns the row of each region, and the bits of each row."""
-    whole = np.flatnonzero(own)
-    owner = np.concatenate([whole, labels.owner])
-    order = np.argsort(owner, kind="stable")
-    index = np.concatenate([np.full(len(whole), WHOLE_PICTURE), np.arange(len(labels.regions))])[order]
-    bits = np.concatenate([pictures.bits[whole], regions.bits])[order]
-    notes = Texts.concat([pictures.notes[whole], regions.notes])[order]
-    first_cause = np.log2(bits & -bits).astype(np.int64)
-    side = side_of_cases(name, labels, owner[order], index, first_cause, notes)
-    return side, np.flatnonzero(index != WHOLE_PICTURE), bits
-
-
-def _with_causes_that_occur(listing: Listing, counted_under: dict[str, Mask]) -> Listing:
-    """So that the filter does not offer a dozen empty choices."""
-    occurs = np.array([counted_under[cause.key].any() for cause in _CAUSES])
-    causes = [cause for cause, kept in zip(_CAUSES, occurs, strict=True) if kept]
-    return replace(
-        listing,
-        causes=causes,
-        cause=(np.cumsum(occurs) - 1)[listing.cause],
-        counted_under={cause.key: counted_under[cause.key] for cause in causes},
     )
+
+
+def _version(name: str, labels: Labels, regions: _Changed, pictures: _Changed, *, with_row: Mask) -> _Version:
+    """Each region has a row. A picture that `with_row` marks has one too, before those of its regions."""
+    listed = np.flatnonzero(with_row)
+    picture = np.concatenate([listed, labels.owner])
+    region = np.concatenate([np.full(len(listed), WHOLE_PICTURE), np.arange(len(labels.regions))])
+    bits = np.concatenate([pictures.bits[listed], regions.bits])
+    notes = Texts.concat([pictures.notes[listed], regions.notes])
+
+    order = np.argsort(picture, kind="stable")
+    side = side_of_cases(name, labels, picture[order], region[order], _first_cause(bits[order]), notes[order])
+    return _Version(side, bits[order], row_of_region=np.flatnonzero(region[order] != WHOLE_PICTURE))
+
+
+def _with_causes_that_occur(listing: Listing, bits: Ints) -> Listing:
+    """The others are left out, so that the filter does not offer a dozen empty choices. `bits` is for each row."""
+    rows_with = {key: (bits & bit) > 0 for key, bit in _BITS.items()}
+    occurs = np.array([rows.any() for rows in rows_with.values()])
+    causes = list(compress(_CAUSES, occurs))
+    new_position = np.cumsum(occurs) - 1
+    counted_under = {cause.key: rows_with[cause.key] for cause in causes}
+    return replace(listing, causes=causes, cause=new_position[listing.cause], counted_under=counted_under)
 
 
 def _summary(changes: Changes) -> list[Section]:
