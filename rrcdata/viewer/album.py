@@ -39,6 +39,9 @@ class Frame(NamedTuple):
     remark: str | None  # why the outlines may miss their words
 
 
+Frames = dict[int, Frame | NoPixels]  # for some pictures, the frame or the reason why there is none
+
+
 @dataclass(frozen=True, eq=False)
 class Album:
     labels: Labels  # whose pictures have been looked for
@@ -46,9 +49,16 @@ class Album:
     def take(self, index: Ints) -> "Album":
         return Album(self.labels.take(index))
 
-    def frame(self, index: int) -> Frame:
-        with self.open(index) as file:
-            return self._frame(index, file)
+    def frames(self, pictures: Ints) -> Frames:
+        """This opens each picture, and decodes none."""
+        frames: Frames = {}
+        for index in pictures.tolist():
+            try:
+                with self.open(index) as file:
+                    frames[index] = self._frame(index, file)
+            except NoPixels as reason:
+                frames[index] = NoPixels(str(reason))  # without its traceback, which may hold the whole file
+        return frames
 
     def pixels(self, index: int, side: int | None = None) -> Image.Image:
         """In the frame of the outlines; shrunk, if need be, so that neither side is longer than `side`."""
@@ -79,7 +89,7 @@ class Album:
     def _frame(self, index: int, file: Image.Image) -> Frame:
         row = self.labels.part(index, index + 1)
         headers = Headers.of(1, {0: Header(file.width, file.height, orientation_of(file))})
-        frames = frames_of_one(row, headers, lambda: self._told)
+        frames = frames_of_one(row, headers, lambda: self._frames_in_use)
         width, height = sizes_in(frames, headers)[0].tolist()
         remark = _UNKNOWN_FRAME if frames[0] is None else None
         if other_sizes(row, frames, headers)[0]:
@@ -88,7 +98,7 @@ class Album:
         return Frame(width, height, frames[0] == "view", remark)
 
     @cached_property
-    def _told(self) -> set[str]:
+    def _frames_in_use(self) -> set[str]:
         return told_by_all(self.labels)
 
 

@@ -1,8 +1,7 @@
 """The pixels that go into a single file."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from rrcdata.core.arrays import Ints
 from rrcdata.core.findings import Log, Place
 from rrcdata.files.workers import spread
 from rrcdata.geometry.heights import text_heights
-from rrcdata.viewer.album import Album, NoPixels
+from rrcdata.viewer.album import Album, Frame, Frames, NoPixels
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.markup import data_address
 from rrcdata.viewer.pixels import as_png, as_webp
@@ -22,40 +21,53 @@ QUALITY = 65
 _WEBP_SIDE = 16_383  # the format holds no more
 
 
-@dataclass
-class Embedded:
-    """Each by the position of its picture."""
+class Embedded(NamedTuple):
+    """Both are by the position of the picture."""
 
-    addresses: dict[int, str] = field(default_factory=dict)
-    troubles: dict[int, str] = field(default_factory=dict)
-    remarks: dict[int, str] = field(default_factory=dict)
+    addresses: dict[int, str]
+    frames: Frames
 
 
 def embed_pictures(listing: Listing, pictures: Ints, log: Log) -> Embedded:
-    """The earlier pictures are the first to get the spare pixels."""
-    sides = dict.fromkeys(pictures.tolist(), USUAL_SIDE)
-    remarks = {}
-    spare = float(SPARE_PIXELS)
-    for picture in sides:
-        with suppress(NoPixels):  # encoding it will tell
-            width, height, _, _ = listing.album.frame(picture)
-            longest = max(width, height)
-            wanted = _legible_side(listing, picture, longest)
-            extra = max(0, wanted**2 - USUAL_SIDE**2) * min(width, height) / longest
-            if extra <= spare:
-                spare -= extra
-                sides[picture] = max(wanted, USUAL_SIDE)
-            share = sides[picture] / longest
-            if round(share, 2) < 1:
-                remarks[picture] = f"This file holds it at {share:.0%} of its size. rrcdata view shows every pixel."
-    embedded = _embed(listing.album, sides, log, lossless=False)
-    embedded.remarks = remarks
-    return embedded
+    frames = listing.album.frames(pictures)
+    sides = _longest_sides(listing, frames)
+    addresses, troubles = _encode(listing.album, sides, log, lossless=False)
+    remarked = {picture: _with_remark(frame, sides[picture]) for picture, frame in frames.items()}
+    return Embedded(addresses, remarked | troubles)
 
 
-def embed_masks(masks: Album, pictures: Ints, log: Log) -> Embedded:
+def embed_masks(masks: Album, pictures: Ints, log: Log) -> dict[int, str]:
+    """The address of each mask that can be read."""
     at_hand = pictures[masks.labels.pictures.picture.present[pictures]]
-    return _embed(masks, dict.fromkeys(at_hand.tolist(), USUAL_SIDE), log, lossless=True)
+    addresses, _ = _encode(masks, dict.fromkeys(at_hand.tolist(), USUAL_SIDE), log, lossless=True)
+    return addresses
+
+
+def _longest_sides(listing: Listing, frames: Frames) -> dict[int, int]:
+    """What each picture is shrunk to, if it is larger. The earlier pictures are the first to get the spare pixels."""
+    sides = dict.fromkeys(frames, USUAL_SIDE)
+    spare = float(SPARE_PIXELS)
+    for picture, frame in frames.items():
+        if isinstance(frame, NoPixels):
+            continue
+        shortest, longest = sorted([frame.width, frame.height])
+        wanted = max(_legible_side(listing, picture, longest), USUAL_SIDE)
+        extra = (wanted**2 - USUAL_SIDE**2) * shortest / longest
+        if extra <= spare:
+            spare -= extra
+            sides[picture] = wanted
+    return sides
+
+
+def _with_remark(frame: Frame | NoPixels, side: int) -> Frame | NoPixels:
+    """A picture that was shrunk says so."""
+    if isinstance(frame, NoPixels):
+        return frame
+    share = side / max(frame.width, frame.height)
+    if round(share, 2) >= 1:
+        return frame
+    shrunk = f"This file holds it at {share:.0%} of its size. rrcdata view shows every pixel."
+    return frame._replace(remark=f"{frame.remark} {shrunk}" if frame.remark else shrunk)
 
 
 def _legible_side(listing: Listing, picture: int, longest: int) -> int:
@@ -66,23 +78,30 @@ def _legible_side(listing: Listing, picture: int, longest: int) -> int:
     return min(round(longest * LEGIBLE / smallest), longest, _WEBP_SIDE)
 
 
-def _embed(album: Album, sides: dict[int, int], log: Log, *, lossless: bool) -> Embedded:
-    embedded = Embedded()
+def _encode(
+    album: Album, sides: dict[int, int], log: Log, *, lossless: bool
+) -> tuple[dict[int, str], dict[int, NoPixels]]:
+    """The address of each picture that decodes, and the reason for each that does not."""
+    addresses = {}
+    troubles = {}
     encoded = spread(partial(_address, album, lossless), sides.items(), len(sides), "drawing")
-    for picture, address in zip(sides, encoded, strict=True):
-        if isinstance(address, str):
-            embedded.addresses[picture] = address
-        else:
-            embedded.troubles[picture] = str(address)
-            place = Place(album.labels.pictures.picture[picture].where, detail=str(address))
+    for picture, result in zip(sides, encoded, strict=True):
+        if isinstance(result, NoPixels):
+            troubles[picture] = result
+            place = Place(album.labels.pictures.picture[picture].where, detail=str(result))
             log.add("corrupt-picture", place, severity="warning")
-    return embedded
+        else:
+            addresses[picture] = result
+    return addresses, troubles
 
 
 def _address(album: Album, lossless: bool, order: tuple[int, int]) -> str | NoPixels:
+    picture, side = order
     try:
-        image = album.pixels(*order)
+        image = album.pixels(picture, side)
     except NoPixels as reason:
         return reason
+    if lossless:
+        return data_address(*as_png(image))
     is_small = image.width * image.height < 100_000  # such as a crop, whose few pixels all count
-    return data_address(*as_png(image) if lossless else as_webp(image, 90 if is_small else QUALITY))
+    return data_address(*as_webp(image, 90 if is_small else QUALITY))

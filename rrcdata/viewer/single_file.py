@@ -92,19 +92,14 @@ def _contents(finder: Finder, limit: int, log: Log) -> dict[str, Any]:
     listing = finder.listing
     order = finder.pictures(Query())
     chosen = order[listing.rows.pictures.picture.present[order]][:limit]
-    embedded = embed_pictures(listing, chosen, log)
-    pixels = embedded.addresses
-    pictures = picture_columns(finder, np.arange(len(order)), pixels)
-    for picture, trouble in embedded.troubles.items():
-        pictures["trouble"][picture] = trouble
-    for picture, remark in embedded.remarks.items():
-        pictures["remark"][picture] = " ".join(filter(None, [pictures["remark"][picture], remark]))
+    pixels, frames = embed_pictures(listing, chosen, log)
+    pictures = picture_columns(finder, np.arange(len(order)), frames)
     return {
         "legend": legend(listing),
         "pictures": _packed_if_large(_table(finder.pictures_table, pictures)),
         "words": _packed_if_large(_words(finder, np.array(list(pixels), np.int64))),
         "pixels": pixels,
-        "masks": embed_masks(listing.masks, chosen, log).addresses if listing.masks else {},
+        "masks": embed_masks(listing.masks, chosen, log) if listing.masks else {},
     }
 
 

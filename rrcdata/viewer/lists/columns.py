@@ -1,6 +1,5 @@
 """Pictures and words as the page gets them: a list of values under each name."""
 
-from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -10,7 +9,7 @@ from rrcdata.core.arrays import Floats, Ints, offsets_of, ranges
 from rrcdata.core.columns import Texts
 from rrcdata.core.shapes import Shapes
 from rrcdata.scoring.edits import levenshtein
-from rrcdata.viewer.album import NOT_FOUND, NoPixels, blank_sizes
+from rrcdata.viewer.album import NOT_FOUND, Frames, NoPixels, blank_sizes
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.searching import Finder, file_names
 from rrcdata.viewer.marked_texts import MarkedTexts
@@ -32,8 +31,8 @@ def legend(listing: Listing) -> dict[str, Any]:
     }
 
 
-def picture_columns(finder: Finder, index: Ints, with_pixels: Iterable[int]) -> Columns:
-    """`with_pixels` says which of them the page can get, by their place in `index`."""
+def picture_columns(finder: Finder, index: Ints, frames: Frames) -> Columns:
+    """`frames` has those of the pictures whose pixels the page is to get."""
     listing = finder.listing
     rows = listing.rows.take(index)
     pictures = rows.pictures
@@ -55,14 +54,15 @@ def picture_columns(finder: Finder, index: Ints, with_pixels: Iterable[int]) -> 
         "trouble": troubles,
         "remark": [None] * len(index),
     }
-    for i in with_pixels:
-        try:
-            frame = listing.album.frame(int(index[i]))
-            known = {"width": frame.width, "height": frame.height, "remark": frame.remark, "trouble": None}
-        except NoPixels as reason:
-            known = {"trouble": str(reason)}
-        for name, value in known.items():
-            columns[name][i] = value
+    for i, picture in enumerate(columns["picture"]):
+        frame = frames.get(picture)
+        if isinstance(frame, NoPixels):
+            columns["trouble"][i] = str(frame)
+        elif frame:
+            columns["width"][i] = frame.width
+            columns["height"][i] = frame.height
+            columns["remark"][i] = frame.remark
+            columns["trouble"][i] = None
     return columns
 
 

@@ -63,4 +63,4 @@ def picture(finder: Finder, query: Query, picture_id: str) -> Answer | None:
 
 
 def _with_pixels(finder: Finder, index: Ints) -> Columns:
-    return picture_columns(finder, index, range(len(index)))
+    return picture_columns(finder, index, finder.listing.album.frames(index))
