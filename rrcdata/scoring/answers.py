@@ -1,5 +1,7 @@
 """One text for a picture, out of the several regions that an engine finds even on a crop."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask, offsets_of
@@ -16,20 +18,27 @@ def written(labels: Labels) -> Mask:
 
 
 def not_blank(texts: Texts) -> Mask:
-    plainly = texts.matches("[!-~]")
-    return plainly | texts.where(str.strip, among=~plainly)
+    has_ascii_sign = texts.matches("[!-~]")  # this spares Python most texts
+    return has_ascii_sign | texts.where(str.strip, among=~has_ascii_sign)
 
 
 def answering(found: Labels, named: Level | None = None) -> Mask:
     """The regions that make up each crop's answer: those of the first level that has text there, or any region."""
+    every = np.ones(len(found.regions), bool)
     if found.regions.level.all_null:
-        return np.ones(len(found.regions), bool)
+        return every
+    levels = [*LINES_FIRST, "char"] if named is None else [named, *LINES_FIRST, "char"]
+    with_text = _of_first_level(found, levels, written(found))
+    return np.where(found.in_pictures_with(with_text), with_text, _of_first_level(found, levels, every))
+
+
+def _of_first_level(found: Labels, levels: Sequence[str], wanted: Mask) -> Mask:
+    """In each picture, all the regions of the first of these levels that has a wanted one."""
     level = found.regions.level.or_else("word")
     chosen = np.zeros(len(level), bool)
-    for telling in (written(found), ~chosen):
-        for name in filter(None, (named, *LINES_FIRST, "char")):
-            at_level = level == name
-            chosen |= at_level & found.in_pictures_with(at_level & telling) & ~found.in_pictures_with(chosen)
+    for name in levels:
+        at_level = level == name
+        chosen |= at_level & found.in_pictures_with(at_level & wanted) & ~found.in_pictures_with(chosen)
     return chosen
 
 

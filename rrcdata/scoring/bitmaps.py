@@ -35,7 +35,10 @@ def line_up_masks(truth: Labels, masks: Labels, images: Sequence[StrPath], log: 
 
 
 def _refuse_second_masks(truth: Labels, masks: Labels) -> None:
-    """As res_7.png and res_img_7.png are. Pairing alone would say that the truth has no img_7."""
+    """Refuses two masks for one picture, such as res_7.png and res_img_7.png.
+
+    Pairing alone would say that the truth has no img_7.
+    """
     known = truth.pictures.id.tolist()
     wanted = masks.pictures.id.tolist()
     by_number = unique_numbers(known)
@@ -45,20 +48,25 @@ def _refuse_second_masks(truth: Labels, masks: Labels) -> None:
             row = by_number.get(last_number(name), -1)
         if row >= 0:
             files[row].append(file)
-    if places := [Place(file, image=known[row]) for row, own in files.items() if len(own) > 1 for file in own]:
+    places = []
+    for row, of_picture in files.items():
+        if len(of_picture) > 1:
+            places += [Place(file, image=known[row]) for file in of_picture]
+    if places:
         raise refusal("repeated-id", *places, cause="one of several masks for the same picture", cure="Keep only one.")
 
 
 def with_bitmaps(truth: Labels, images: Sequence[StrPath]) -> Labels:
     """With the colour bitmaps for pictures. They lie in `images`, or else with the labels."""
-    bitmaps = _bitmaps_in(images) or _bitmaps_in(list(map(_folder_or_zip, truth.sources[:1])))
+    with_labels = [_folder_or_zip(source) for source in truth.sources[:1]]
+    bitmaps = _bitmaps_in(images) or _bitmaps_in(with_labels)
     names = list(bitmaps)
     places = [bitmaps[names[i]] if i >= 0 else None for i in pair_ids(truth.pictures.id.tolist(), names)]
     return truth.with_pictures(picture=places, remembered=None, search=None)
 
 
 def _bitmaps_in(homes: Sequence[StrPath]) -> dict[str, PictureFile]:
-    """By their ids."""
+    """The bitmaps in these folders or zips, by the ids of their pictures."""
     files = {name: file for home in homes for name, file in pictures_in(home).items()}
     names = [name for name in files if "_gt." in base_name(name).lower()]
     # Other sets name them as gt_img_1.png.

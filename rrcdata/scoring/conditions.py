@@ -56,9 +56,9 @@ class Conditions(Options):
 
     def added_to(self, spelled: str) -> str:
         """A protocol's signature, with these after its options."""
-        own = signature("", self).removeprefix(":")
+        conditions = signature("", self).removeprefix(":")
         separator = "," if ":" in spelled else ":"
-        return spelled + separator + own if own else spelled
+        return spelled + separator + conditions if conditions else spelled
 
     def with_lexicon(self, digest: str) -> "Conditions":
         """Without a maximum distance, no text is unmatched."""
@@ -70,15 +70,16 @@ class Conditions(Options):
 
 
 def _pattern(names: Iterable[str]) -> re.Pattern[str]:
+    """Finds `name=value` in a signature, with the comma after it."""
     return re.compile(rf"(?<=[:,])\s*(?:{'|'.join(names).replace('_', '[_-]')})\s*=[^,]*,?", re.IGNORECASE)
 
 
 _CONDITION = _pattern(Conditions.model_fields)
 
 
-def without_conditions(spec: str, own: Collection[str] = ()) -> str:
-    """A condition that has the name of one of the protocol's `own` options is that option, and stays."""
-    return _pattern(name for name in Conditions.model_fields if name not in own).sub("", spec)
+def without_conditions(spec: str, options: Collection[str] = ()) -> str:
+    """A condition that has the name of one of the protocol's `options` is that option, and stays."""
+    return _pattern(name for name in Conditions.model_fields if name not in options).sub("", spec)
 
 
 def without_level(spec: str) -> str:
@@ -91,8 +92,9 @@ def conditions_of(specs: Sequence[str], given: Conditions) -> list[Conditions]:
     What one signature says of reading, or of how far a lexicon reaches, holds for all.
     """
     spelled = list(map(_spelled_in, specs))
-    for each in spelled:
-        given = given.joined(each.model_copy(update={"only_predicted": None, "min_confidence": None, "lexicon": None}))
+    for conditions in spelled:
+        for_all = conditions.model_copy(update={"only_predicted": None, "min_confidence": None, "lexicon": None})
+        given = given.joined(for_all)
     return list(map(given.joined, spelled))
 
 

@@ -1,6 +1,5 @@
 """Lines scored against words, or words against lines, by a protocol that matches one to one."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from rrcdata.core.arrays import Mask
@@ -26,12 +25,11 @@ class _Look(NamedTuple):
     @staticmethod
     def of(labels: Labels, scored: Mask) -> "_Look":
         levels = labels.regions.level
-        stated = Counter({name: int((scored & (levels == name)).sum()) for name in levels.distinct()})
+        stated = {name: int((scored & (levels == name)).sum()) for name in levels.distinct()}
         texts = labels.regions.text[scored & written(labels)]
         spaced = texts.where(lambda text: len(text.split()) > 1, among=texts.matches(r"[\s\pZ]"))
-        return _Look(
-            max(stated, key=stated.__getitem__) if scored.any() else None, spaced.mean() if len(texts) else None
-        )
+        commonest = max(stated, key=stated.__getitem__) if scored.any() else None
+        return _Look(commonest, spaced.mean() if len(texts) else None)
 
 
 def flag_other_cuts(paired: PairedLabels, log: Log) -> None:

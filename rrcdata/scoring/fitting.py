@@ -12,7 +12,7 @@ from rrcdata.scoring.pairing import PairedLabels
 def fitting_protocol(methods: Sequence[PairedLabels]) -> str:
     """One under which all the methods can be scored. A method that found nothing has no say."""
     truth = methods[0].truth
-    sides = [truth, *(each.found for each in methods if len(each.found.regions))]
+    sides = [truth, *(paired.found for paired in methods if len(paired.found.regions))]
     have_texts = all(map(_has_texts, sides))
     if (truth.pictures.kind == "word").all():
         have_scripts = all(labels.regions.script.present.any() for labels in sides)

@@ -16,9 +16,9 @@ def of_level(paired: PairedLabels, level: Level, log: Log) -> PairedLabels:
     truth = Hierarchy(whole.truth)
     found = Hierarchy(whole.found)
     if len(whole.truth.regions) and not truth.at(level).any():
-        held = ", ".join(whole.truth.regions.level.or_else("word").distinct())
+        levels = ", ".join(whole.truth.regions.level.or_else("word").distinct())
         cause = f"the truth has no region of the level {level}"
-        raise refusal("cannot-score", *map(Place, whole.truth.sources[:1]), cause=cause, cure=f"It has: {held}.")
+        raise refusal("cannot-score", *map(Place, whole.truth.sources[:1]), cause=cause, cure=f"It has: {levels}.")
     predicted = found.at(level) | _standing_in(whole.found, found, level, log)
     words = with_outlines(whole.truth, truth.at(level))
     return PairedLabels(words, with_outlines(whole.found, predicted), whole.missing, whole)
@@ -27,7 +27,7 @@ def of_level(paired: PairedLabels, level: Level, log: Log) -> PairedLabels:
 def rows_among(chosen: Labels, whole: Labels) -> Ints:
     """For each chosen region, its index in the labels that it was chosen from."""
     positions = whole.positions()
-    room = positions.max(initial=0) + 1
+    room = positions.max(initial=0) + 1  # so that a picture and a position make one number, which ascends
     rows: Ints = np.searchsorted(whole.owner * room + positions, chosen.owner * room + chosen.positions())
     return rows
 
@@ -39,7 +39,9 @@ def _standing_in(found: Labels, tree: Hierarchy, level: Level, log: Log) -> Mask
         cause = "there are no predicted words, so this line was scored as one"
         found.flag_regions(log, "other-levels", instead, cause=cause, cure="Score lines with level=line.")
         return instead
-    alone = tree.words & (tree.line < 0) if level == "line" else (tree.words | tree.lines) & (tree.parent < 0)
+    words_without_line = tree.words & (tree.line < 0)
+    without_parent = (tree.words | tree.lines) & (tree.parent < 0)
+    alone = words_without_line if level == "line" else without_parent
     # Beside a line or a paragraph that holds nothing, they may be its contents without their link to it.
     alone &= ~found.in_pictures_with(tree.at(level) & ~tree.holding(tree.words | tree.lines))
     found.flag_regions(log, "other-levels", alone, cause=f"in no {level}, so it was scored as a {level} of its own")

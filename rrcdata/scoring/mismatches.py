@@ -106,7 +106,7 @@ def with_given_sizes(truth: Labels, predictions: Sequence[Labels], options: Read
 
 
 def with_told_sizes(truth: Labels, options: ReadOptions) -> Labels:
-    """The same, whatever the predictions state."""
+    """The truth with the sizes that --images and --image-size tell, whether or not the predictions state any."""
     unknown = ~truth.pictures.sized & (truth.pictures.kind == "scene")
     if not unknown.any():
         return truth

@@ -120,6 +120,15 @@ def line_up(truth: Labels, found: Labels, log: Log, *, all_levels: bool = False)
     log.check()
     flag_other_sizes(truth, found, positions, log)
     log.check()
+    found, missing = _in_order_of(truth, found, positions)
+    paired = PairedLabels(truth, found if all_levels else _at_level_of(truth, found, log), missing)
+    scorable = truth.pictures.labelled & (truth.pictures.kind != "weak")
+    truth.flag_pictures(log, "not-scored", ~scorable, cause="unlabelled or weakly labelled, so left out of the score")
+    return paired.keep_pictures(scorable)
+
+
+def _in_order_of(truth: Labels, found: Labels, positions: Ints) -> tuple[Labels, Mask]:
+    """The predictions with a row for each picture of the truth, and the pictures that they do not mention."""
     row = np.full(len(truth.pictures), len(found.pictures))
     row[positions] = np.arange(len(positions))
     missing = row == len(found.pictures)
@@ -128,12 +137,9 @@ def line_up(truth: Labels, found: Labels, log: Log, *, all_levels: bool = False)
         found = replace(found, pictures=pictures, offsets=np.append(found.offsets, found.offsets[-1]))
     if missing.any() and from_video(found).any():  # a video's results may leave out its empty frames
         videos = truth.pictures.id.map(video_of)
-        missing &= ~videos.where(set(videos[~missing].distinct()).__contains__)
-    found = found.take(row)
-    paired = PairedLabels(truth, found if all_levels else _at_level_of(truth, found, log), missing)
-    scorable = truth.pictures.labelled & (truth.pictures.kind != "weak")
-    truth.flag_pictures(log, "not-scored", ~scorable, cause="unlabelled or weakly labelled, so left out of the score")
-    return paired.keep_pictures(scorable)
+        answered = set(videos[~missing].distinct())
+        missing &= ~videos.where(answered.__contains__)
+    return found.take(row), missing
 
 
 def _at_one_level(truth: Labels, log: Log) -> Labels:
@@ -144,8 +150,8 @@ def _at_one_level(truth: Labels, log: Log) -> Labels:
         return truth
     scored = truth.regions.cared & in_levels[truth.owner]  # a do-not-care region goes on hiding its place
     level = truth.regions.level.or_else("word")
-    held = level[scored].distinct()
-    wanted = next((name for name in ("word", "line") if name in held), "paragraph")
+    levels = level[scored].distinct()
+    wanted = next((name for name in ("word", "line") if name in levels), "paragraph")
     others = scored & (level != wanted)
     cause = f"left out, since the truth's {wanted}s are scored, and its picture has none"
     cure = "Choose another level with --level."
@@ -164,11 +170,11 @@ def _at_level_of(truth: Labels, found: Labels, log: Log) -> Labels:
     level = found.regions.level.replaced(found.stated_words(), "word")
     others = np.zeros(len(level), bool)
     cared = truth.regions.cared
-    held = truth.regions.level[cared].distinct()
-    for wanted in filter(None, held):
+    levels = truth.regions.level[cared].distinct()
+    for wanted in filter(None, levels):
         at_level = truth.per_picture(cared & (truth.regions.level == wanted))
         # A picture with nothing to find is at the level of all the others.
-        only_level = ((at_level > 0) | (len(held) == 1)) & (at_level == truth.per_picture(cared))
+        only_level = ((at_level > 0) | (len(levels) == 1)) & (at_level == truth.per_picture(cared))
         offered = only_level[found.owner] & found.in_pictures_with(level == wanted)
         others |= offered & level.present & (level != wanted)
     found.flag_regions(log, "other-levels", others, cause="of another level than the truth, so left out")
@@ -252,11 +258,12 @@ def _pair_numbers(truth: Labels, found: Labels, log: Log) -> Ints:
     """A COCO result list has the numbers of an export of the truth, or those in the pictures' names."""
     exported = np.flatnonzero(_numbered_in_export(truth))
     by_export = dict(zip(map(str, picture_numbers(truth.take(exported))), exported.tolist(), strict=True))
-    tables = [by_export, unique_numbers(truth.pictures.id.tolist())]
+    by_name = unique_numbers(truth.pictures.id.tolist())
     wanted = [number.lstrip("0") or "0" for number in found.pictures.id]
-    as_exported, as_named = (np.array([table.get(number, -1) for number in wanted], np.int64) for table in tables)
-    by_names = not truth.unlabelled and _names_fit_better(truth, found, as_named, as_exported)
-    positions = as_named if by_names else as_exported
+    as_exported = np.array([by_export.get(number, -1) for number in wanted], np.int64)
+    as_named = np.array([by_name.get(number, -1) for number in wanted], np.int64)
+    names_win = not truth.unlabelled and _names_fit_better(truth, found, as_named, as_exported)
+    positions = as_named if names_win else as_exported
     if (positions < 0).any():
         cure = "Name the COCO file that the results were made with, as in --from coco:images=TEST.json."
         found.flag_pictures(log, "unknown-picture", positions < 0, cause="the truth has no such number", cure=cure)

@@ -54,7 +54,8 @@ def _transcripts_as_pages(texts: PictureTexts) -> PictureTexts:
     pages = texts.truth.contains("\n")
     if not pages.any():
         return texts
-    truth, predicted = (own.changed(pages, map(_single_spaced, own[pages])) for own in (texts.truth, texts.predicted))
+    truth = texts.truth.changed(pages, map(_single_spaced, texts.truth[pages]))
+    predicted = texts.predicted.changed(pages, map(_single_spaced, texts.predicted[pages]))
     return replace(texts, truth=truth, predicted=predicted)
 
 

@@ -15,9 +15,9 @@ from rrcdata.scoring.protocol import Unit
 def predicted_pictures(methods: Sequence[PairedLabels], unit: Unit, log: Log) -> Mask:
     """Those that every method has a result for, even an empty one. Methods are compared on the same pictures only."""
     truth = methods[0].truth
-    each = [_has_result(paired, unit) for paired in methods]
-    by_all: Mask = np.all(each, axis=0)
-    by_any: Mask = np.any(each, axis=0)
+    by_method = [_has_result(paired, unit) for paired in methods]
+    by_all: Mask = np.all(by_method, axis=0)
+    by_any: Mask = np.any(by_method, axis=0)
     if len(by_all) and not by_all.any():
         cause = "no picture has a result" + (" of every method" if by_any.any() else "")
         cure = "Predict on pictures of the truth, or leave out --only-predicted and skip_missing."
@@ -27,7 +27,7 @@ def predicted_pictures(methods: Sequence[PairedLabels], unit: Unit, log: Log) ->
     cause = "only some methods have a result for it, so left out for all"
     cure = "If a method was run on it and found nothing, this flatters that method: give it an empty result."
     truth.flag_pictures(log, "not-scored", by_any & ~by_all, cause=cause, cure=cure)
-    for paired, has_result in zip(methods, each, strict=True):
+    for paired, has_result in zip(methods, by_method, strict=True):
         if not has_result.all() and only_numbered(paired.found.keep_pictures(has_result)):
             _note_bare_list(paired, log)
     return by_all

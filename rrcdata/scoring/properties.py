@@ -45,8 +45,8 @@ def _scripts(labels: Labels, texts: Texts) -> Texts:
 def scripts_of_pictures(labels: Labels, counted: Mask) -> Texts:
     """The script of each picture's whole text, which is that of the `counted` regions."""
     chosen = labels.keep_regions(counted)
-    stated = (set(filter(None, own)) for own in chosen.grouped(chosen.regions.script.tolist()))
-    texts = (" ".join(filter(None, own)) for own in chosen.grouped(chosen.regions.text.tolist()))
+    stated = (set(filter(None, scripts)) for scripts in chosen.grouped(chosen.regions.script.tolist()))
+    texts = (" ".join(filter(None, words)) for words in chosen.grouped(chosen.regions.text.tolist()))
     return Texts.of(
         common_script(names) if names else script_of_text(text) for names, text in zip(stated, texts, strict=True)
     )

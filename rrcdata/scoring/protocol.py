@@ -70,7 +70,8 @@ class Tally:
 
 def lost_credit(figures: Counts, prefix: str = "", sizes: tuple[str, str] = ("gt_care", "det_care")) -> Floats:
     """What recall and precision lack, each in its own denominator's unit. `sizes` names those two counts."""
-    due, claimed = (figures[name] for name in sizes)
+    due = figures[sizes[0]]
+    claimed = figures[sizes[1]]
     lost: Floats = (1 - figures[prefix + "recall"]) * due + (1 - figures[prefix + "precision"]) * claimed
     return lost
 

@@ -47,4 +47,6 @@ PROTOCOLS: Catalogue[Protocol[Any]] = Catalogue("rrcdata.scoring.protocols", _HO
 def resolve_protocol(spec: str) -> tuple[Protocol[Any], Any]:
     protocol = look_up(spec, PROTOCOLS, "protocol")
     options = parse_options(without_conditions(spec, protocol.options.model_fields), protocol.options)
-    return PROTOCOLS["iou"] if protocol.name == "ic15" else protocol, options
+    if protocol.name == "ic15":  # a mere other name, so both give one signature
+        protocol = PROTOCOLS["iou"]
+    return protocol, options

@@ -65,8 +65,10 @@ class Gate:
         if isinstance(value, int):
             return str(value)
         side = self._side(value)
-        telling = (digits for digits in range(4, DIGITS) if self._side(round(value, digits)) == side)
-        return f"{value:.{next(telling, DIGITS)}f}"
+        for digits in range(4, DIGITS):
+            if self._side(round(value, digits)) == side:
+                return f"{value:.{digits}f}"
+        return f"{value:.{DIGITS}f}"
 
     def _side(self, value: float) -> int:
         """-1 below the bound, 0 on it and 1 above. Four words of five give an H-mean of 0.8, whatever its last bit."""
@@ -102,16 +104,20 @@ def _gates(condition: str, offers: list[MetricNames]) -> list[Gate]:
     having = [i for i, offer in meant.items() if metric in (*offer.metrics, _PICTURES)]
     if not having:
         raise misuse(f"{given} names an unknown metric", _listing(list(meant.values())))
-
     is_fraction = any(metric in meant[i].fractions for i in having)
-    if is_fraction and bound > 1 and not parts["percent"]:
+    _check_unit(given, metric, bound, is_fraction=is_fraction, in_percent=bool(parts["percent"]))
+    return [Gate(condition, i, metric, parts["sign"], bound) for i in having]
+
+
+def _check_unit(given: str, metric: str, bound: float, *, is_fraction: bool, in_percent: bool) -> None:
+    """Refuses `hmean>=80`, which could never be met, and a count in per cent."""
+    if is_fraction and bound > 1 and not in_percent:
         cure = f"For {bound:g} per cent, write {bound / 100:g} or {bound:g}%."
         if metric in _RATES:
             cure += f" For {bound:g} errors to each unit of the truth, write {100 * bound:g}%."
         raise misuse(f"{given} has a bound above 1, and {metric} is a fraction", cure)
-    if parts["percent"] and not is_fraction:
+    if in_percent and not is_fraction:
         raise misuse(f"{given} is in per cent, and {metric} is not a fraction", "Leave the % out.")
-    return [Gate(condition, i, metric, parts["sign"], bound) for i in having]
 
 
 def _listing(offers: list[MetricNames]) -> str:

@@ -43,9 +43,12 @@ def traded(a: Run, b: Run, pictures: Ints, trades: Floats) -> Floats:
 def traded_singly(a: Run, b: Run, pictures: Ints) -> Floats:
     """For each of these pictures, A's score with B's result on that one alone."""
     if a.protocol.pooled:
-        each = np.arange(len(pictures))
-        trades = ((each[rows, None] == each).astype(np.float64) for rows in blocks(len(each), len(each)))
-        return np.concatenate([np.zeros(0), *(_traded_rankings(a, b, pictures, some) for some in trades)])
+        count = len(pictures)
+        scores = np.zeros(count)
+        for rows in blocks(count, count):
+            one_each = np.eye(rows.stop - rows.start, count, k=rows.start)
+            scores[rows] = _traded_rankings(a, b, pictures, one_each)
+        return scores
     totals = {name: counts.sum() - counts + b.tally.counts[name] for name, counts in a.tally.counts.items()}
     return _score(a, totals)[pictures]
 

@@ -156,8 +156,8 @@ def _refuse_other_kinds(labels: Labels, others: Mask, protocol: Protocol[Any], w
     if not others.any():
         return
     first = int(others.argmax())
-    held = _KIND_NAMES[labels.pictures.kind[first]]
-    cause = f"{protocol.name} scores {_KIND_NAMES[protocol.kind]}, and {whose} {held}"
+    kind = _KIND_NAMES[labels.pictures.kind[first]]
+    cause = f"{protocol.name} scores {_KIND_NAMES[protocol.kind]}, and {whose} {kind}"
     cure = "Use iou or e2e for scenes, words for crops, and cer for both."
     if not labels.sources:
         cure += ' A crop is a Sample with kind="word".'

@@ -33,10 +33,11 @@ class _Shares(NamedTuple):
 def slices_of(runs: Sequence[Run], slicings: Sequence[str], log: Log) -> tuple[Slice, ...]:
     slices = []
     findings: dict[Finding, None] = {}  # said once, however many protocols meet them
-    for run, by in product({run.signature: run for run in runs}.values(), slicings):
-        own = Log()
-        slices += _slices(run, by, own)
-        findings |= dict.fromkeys(own.findings)
+    distinct = {run.signature: run for run in runs}
+    for run, by in product(distinct.values(), slicings):
+        slice_log = Log()
+        slices += _slices(run, by, slice_log)
+        findings |= dict.fromkeys(slice_log.findings)
     log.extend(findings)
     return tuple(slices)
 
@@ -48,12 +49,12 @@ def _slices(run: Run, by: str, log: Log) -> list[Slice]:
         ratios = {name: values for name, values in ratios.items() if "recall" in name}
     ranked = _ranked_figures(run, shares)
     listed = {name: counts for name, counts in shares.counts.items() if name in run.metrics}
-    held = np.flatnonzero(np.any([counts != 0 for counts in shares.counts.values()], axis=0))
+    occupied = np.flatnonzero(np.any([counts != 0 for counts in shares.counts.values()], axis=0))
     slices = []
-    for i in sorted(held.tolist(), key=lambda i: in_order(shares.values[i])):
+    for i in sorted(occupied.tolist(), key=lambda i: in_order(shares.values[i])):
         figures = _entry(ratios, i) | ranked[i] | _entry(listed, i)
         slices.append(Slice(by, shares.values[i], run.signature, figures))
-    if [each.value for each in slices] == [None]:
+    if [part.value for part in slices] == [None]:
         log.add("unknown-slice", cause=f"the {by} is not known anywhere, so there is one slice", cure=WHY_UNKNOWN[by])
     return slices
 
@@ -110,7 +111,7 @@ def _numbered(values: Texts) -> tuple[list[str | None], Ints]:
 
 def _of_whole_pictures(run: Run, of_pictures: Texts) -> _Shares:
     values, group = _numbered(of_pictures)
-    counts = {name: summed(each, group, len(values)) for name, each in run.tally.counts.items()}
+    counts = {name: summed(column, group, len(values)) for name, column in run.tally.counts.items()}
     return _Shares(values, counts, group)
 
 
@@ -126,7 +127,7 @@ def _of_regions(run: Run, by: str, log: Log) -> _Shares:
     by_word = np.argsort(matches.word)
     matched, first = np.unique(matches.detection[by_word], return_index=True)
     groups.of_detection[matched] = groups.of_word[matches.word[by_word][first]]
-    counts = {name: each.by_group(groups) for name, each in run.tally.sums.items()}
+    counts = {name: total.by_group(groups) for name, total in run.tally.sums.items()}
 
     false_alarms = run.tally.kept & ~marked(matched, len(of_detections))
     strays = false_alarms & ~of_detections.present

@@ -48,4 +48,4 @@ def over_detections(values: Mask | Ints | Floats, index: Ints | None = None) -> 
 
 def by_picture(paired: PairedLabels, sums: Mapping[str, Sum]) -> dict[str, Any]:
     pictures = Groups(paired.truth.owner, paired.found.owner, len(paired.truth.pictures))
-    return {name: each.by_group(pictures) for name, each in sums.items()}
+    return {name: total.by_group(pictures) for name, total in sums.items()}

@@ -44,7 +44,7 @@ class Sweep(NamedTuple):
     def counts(self) -> dict[str, Any]:
         """The sums over the chosen pictures, with one entry for each threshold."""
         anchors = _anchors(self.run)
-        parts = [self._scored(slice(*run), anchors) for run in batches(offsets_of(self.sizes), _BATCH)]
+        parts = [self._scored(slice(start, stop), anchors) for start, stop in batches(offsets_of(self.sizes), _BATCH)]
         is_first = np.diff(self.picture, prepend=-1) > 0
         totals = {}
         for name, with_all in self.run.tally.counts.items():
@@ -70,4 +70,4 @@ def _anchors(run: Run) -> Ints:
     for labels in (truth, run.paired.found):
         regions = labels.regions
         owners += [labels.owner[column.present & ~regions.ignore] for column in (regions.text, regions.script)]
-    return np.unique(np.concatenate([each[:1] for each in owners]))
+    return np.unique(np.concatenate([pictures[:1] for pictures in owners]))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rrcdata.core.findings import excerpt, misuse, plural
 from rrcdata.core.markup import latex_text, markdown_text
+from rrcdata.core.options import spell
 from rrcdata.core.spreadsheets import csv_text
 from rrcdata.files.source import StrPath
 from rrcdata.scoring.comparison import Comparison, Row, signatures
@@ -58,8 +59,11 @@ def _as_csv(result: Comparison) -> str:
         low, high = row.interval or (None, None)
         names = {"method": row.method, "protocol": row.protocol, "lexicon": row.lexicon, "metric": row.metric}
         figures = {"score": row.score, "interval_low": low, "interval_high": high, "rank": row.rank}
-        verdict = {"among_best": str(row.among_best).lower(), "p_value": row.p_value}
-        verdict["lower_is_better"] = str(row.lower_is_better).lower()
+        verdict = {
+            "among_best": spell(row.among_best),
+            "p_value": row.p_value,
+            "lower_is_better": spell(row.lower_is_better),
+        }
         lines.append(names | figures | verdict | {"signature": row.signature} | row.metrics)
     return csv_text(list(dict.fromkeys(name for line in lines for name in line)), lines)
 
@@ -141,7 +145,8 @@ def _scores(rows: list[Row]) -> dict[str, _Cell]:
     for row in rows:
         figure = "{:.2f}".format if row.metric in _NO_PERCENTAGES else _percent
         interval = "[{}, {}]".format(*map(figure, row.interval)) if row.interval else ""
-        cells[row.method] = _Cell(figure(row.score), interval, row.among_best and len(rows) > 1 and bool(interval))
+        bold = row.among_best and len(rows) > 1 and bool(interval)
+        cells[row.method] = _Cell(figure(row.score), interval, bold)
     return cells
 
 

@@ -36,21 +36,21 @@ def of_text_level(paired: PairedLabels, level: Level | None, log: Log) -> Paired
 def _level_of_truth(truth: Labels, texts: Mask, named: Level | None) -> Level:
     if named is None or not texts.any():
         return named or _first_with_text(truth, texts, LINES_FIRST)
-    held = truth.regions.level.or_else("word")[texts].distinct()
-    if named not in held:
+    present = truth.regions.level.or_else("word")[texts].distinct()
+    if named not in present:
         cause = f"the truth has no text at the level {named}"
-        raise refusal("cannot-score", *_source(truth), cause=cause, cure=f"It has text at: {', '.join(held)}.")
+        raise refusal("cannot-score", *_source(truth), cause=cause, cure=f"It has text at: {', '.join(present)}.")
     return named
 
 
 def _first_with_text(labels: Labels, texts: Mask, levels: tuple[Level, ...]) -> Level:
     """A source without any text gives a level that it has, so that the protocol sees regions without texts."""
-    own = labels.regions.level.or_else("word")
-    held = (own[texts] if texts.any() else own[~labels.regions.ignore]).distinct()
-    if held == ["char"]:
+    deciding = texts if texts.any() else ~labels.regions.ignore
+    present = labels.regions.level.or_else("word")[deciding].distinct()
+    if present == ["char"]:
         cause = "the source has only single characters, which do not show where its words end"
         raise refusal("cannot-score", *_source(labels), cause=cause, cure="Score an output that has words or lines.")
-    return next((level for level in levels if level in held), "word")
+    return next((level for level in levels if level in present), "word")
 
 
 def _at_level(labels: Labels, texts: Mask, level: Level, log: Log) -> Mask:
@@ -70,8 +70,8 @@ def _hiding(paired: PairedLabels, chosen: Mask) -> Mask:
     if not dont_care.any():
         return dont_care
     tree = Hierarchy(paired.truth)
-    or_none = np.append(chosen, False)
-    hiding: Mask = dont_care & ~tree.holding(chosen) & ~or_none[tree.line] & ~or_none[tree.paragraph]
+    is_chosen = np.append(chosen, False)  # the last entry answers for -1, which is no region
+    hiding: Mask = dont_care & ~tree.holding(chosen) & ~is_chosen[tree.line] & ~is_chosen[tree.paragraph]
     return hiding
 
 

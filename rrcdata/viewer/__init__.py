@@ -1,1 +1,1 @@
-"""Drawing, and HTML pages."""
+"""The viewer's page, its server and its single files, and drawing labels on pictures."""

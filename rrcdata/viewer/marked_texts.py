@@ -80,4 +80,5 @@ def _pieces(units: Units, span: range, causes: dict[int, str]) -> list[Piece]:
     for cause, run in groupby(span[:_MOST_UNITS], causes.get):
         pieces.append(Piece(between.join(units[i] for i in run), cause))
         pieces.append(Piece(between, None))
-    return [*pieces[:-1], Piece(" …" * (len(span) > _MOST_UNITS), None)]
+    ending = " …" if len(span) > _MOST_UNITS else ""
+    return [*pieces[:-1], Piece(ending, None)]  # in the place of the last separator

@@ -4,7 +4,7 @@ import base64
 import hashlib
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jinja2
 import msgspec
@@ -29,8 +29,15 @@ def page(title: str, data: object = None, plain_lines: list[str] | None = None) 
     loads = "img-src 'self' data:; connect-src 'self'" if data is None else "img-src data:"
     policy = f"default-src 'none'; base-uri 'none'; form-action 'none'; {code}; {loads}"
     template = jinja2.Template(_FOLDER.joinpath("page.html").read_text("utf-8"), autoescape=True, trim_blocks=True)
-    parts: dict[str, Any] = {"styles": Markup(_styles()), "modules": modules, "data": embedded}
-    html = template.render(title=title, policy=policy, nonce=nonce, plain_lines=plain_lines or [], **parts)
+    html = template.render(
+        title=title,
+        policy=policy,
+        nonce=nonce,
+        plain_lines=plain_lines or [],
+        styles=Markup(_styles()),
+        modules=modules,
+        data=embedded,
+    )
     return Page(html, policy)
 
 

@@ -33,9 +33,11 @@ def _valid(text: str) -> str:
 
 def without_folders(text: str) -> str:
     """With only the last name of each path in it."""
+    if not _SEPARATOR.search(text):
+        return _valid(text)
     kept = []
     done = 0
-    for word in _WORD_START.finditer(text) if _SEPARATOR.search(text) else ():
+    for word in _WORD_START.finditer(text):
         if word.start() >= done:
             kept.append(text[done : word.start()])
             done = _end_of_folders(text, word.start())

@@ -59,10 +59,10 @@ def crop(album: Album, index: int, outline: Shapes, decode: Decode, *, trust_sta
 
 def _cut(image: Image.Image, outline: Shapes, trust_start: bool) -> Image.Image:
     image, outline = _reduced(image, outline)
-    is_flat = len(outline.xy) < 3 or defects(outline)[0][0]
+    is_flat = len(outline.xy) < 3 or defects(outline).flat[0]
     margin = 8 if is_flat else max(2, round(MARGIN * text_heights(outline)[0]))
     box = np.floor(outline.bounds()[0]).astype(np.int64).tolist()
-    ring = outline.xy if is_flat else untangled(outline)[0].xy
+    ring = outline.xy if is_flat else untangled(outline).shapes.xy
     cut = cut_out(image, Word(ring, box, may_turn=False, warp=None), Style(not is_flat, margin, trust_start))
     if cut is None:
         raise NoPixels("The outline lies outside the picture, or nearly all of it does.")

@@ -30,11 +30,11 @@ PLAIN_PICTURES = 20  # that are named to a reader without scripts
 def single_file(viewing: Viewing, limit: int, log: Log) -> str:
     """Of the pictures that are at hand, the first `limit` have their pixels in it."""
     (entry,) = viewing.entries
-    own = Log()
-    finder = _within_limit(entry.finder(), own)
-    contents = _contents(finder, limit, own)
-    log.extend(own.findings)
-    overview = replace(viewing, findings=[*viewing.findings, *own.findings]).overview()
+    file_log = Log()
+    finder = _within_limit(entry.finder(), file_log)
+    contents = _contents(finder, limit, file_log)
+    log.extend(file_log.findings)
+    overview = replace(viewing, findings=[*viewing.findings, *file_log.findings]).overview()
     overview["holds"] = _holdings(entry.finder().listing, finder.listing, limit, len(contents["pixels"]))
     sections = [*entry.summary(), *entry.slow_summary()]
     first = finder.listing.rows.pictures.id[finder.pictures(Query())[:PLAIN_PICTURES]]
@@ -68,14 +68,17 @@ def _within_limit(finder: Finder, log: Log) -> Finder:
 
 
 def _holdings(whole: Listing, listed: Listing, limit: int, embedded: int) -> str:
+    """The sentence that tells which pictures the file lists, and of how many it has the pixels."""
     total = len(whole.rows.pictures)
     count = len(listed.rows.pictures)
     found = int(listed.rows.pictures.picture.present.sum())
     which = "worst" if whole.ranking else "first"
     if count < total:
         lists = f"This file lists the {which} {count} of {total} pictures"
+    elif total > 1:
+        lists = f"This file lists all {total} pictures"
     else:
-        lists = f"This file lists all {total} pictures" if total > 1 else f"This file lists {plural(total, 'picture')}"
+        lists = f"This file lists {plural(total, 'picture')}"
     if embedded == count:
         return f"{lists}, with the pixels."
     if found <= limit:
@@ -110,15 +113,17 @@ def _words(finder: Finder, embedded: Ints) -> dict[str, Any]:
         del columns[name]
     return _table(finder.words_table, columns) | {
         "angles": _angles(listing, listing.rows_in(embedded)),
-        "texts": {picture: whole_texts(listing, picture) for picture in _with_whole_texts(listing, embedded).tolist()},
+        "texts": {picture: whole_texts(listing, picture) for picture in _with_whole_texts(listing, embedded)},
     }
 
 
-def _with_whole_texts(listing: Listing, embedded: Ints) -> Ints:
+def _with_whole_texts(listing: Listing, embedded: Ints) -> list[int]:
     """Not every crop: its own row has its two texts, and a file may list half a million."""
+    if listing.texts is None:
+        return []
     pictures = listing.rows.pictures
     wanted = (pictures.kind != "word") | marked(embedded, len(pictures)) | (len(pictures) <= FEW_CROPS)
-    return np.flatnonzero(wanted & (listing.texts is not None))
+    return list(np.flatnonzero(wanted).tolist())
 
 
 def _table(table: Table, columns: Columns) -> dict[str, Any]:

@@ -98,8 +98,11 @@ def entry_of_runs(key: str, name: str, album: Album, runs: Sequence[Run], rivals
     def summary() -> list[Section]:
         return [*score_sections(runs, verdicts()), *(rival_tables(listing()) if rivals else ())]
 
-    curve = Once(lambda: list(filter(None, [curve_section(run)])))
-    return Entry.of(key, name, listing, summary, slow_summary=curve, headline=_headline(run))
+    def slow_summary() -> list[Section]:
+        curve = curve_section(run)
+        return [curve] if curve else []
+
+    return Entry.of(key, name, listing, summary, slow_summary=Once(slow_summary), headline=_headline(run))
 
 
 def entries_of_methods(album: Album, runs: Mapping[str, Run]) -> list[Entry]:

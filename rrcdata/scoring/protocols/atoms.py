@@ -50,12 +50,12 @@ def _score(paired: PairedLabels, options: AtomOptions, log: Log) -> Tally:
     ndimage()  # to refuse before any picture is decoded
     counted = count_each(partial(_count, coding=options.coding), paired, options, log, by_colour=True)
     if options.coding == "auto":
-        plain = np.array([each.has_one_colour for each in counted], bool)
+        plain = np.array([picture.has_one_colour for picture in counted], bool)
         cause = "all its text has one colour, which is neither black nor white, so it was read as one atom"
         cure = "If the colour only marks text, use atoms:coding=binary."
         paired.found.flag_pictures(log, "assumed-reading", plain, cause=cause, cure=cure, severity="warning")
-    counts = {name: np.array([each.counts[name] for each in counted], np.int64) for name in _COUNTS}
-    return tally_of(paired, counts, [_CAUSES[outcome] for each in counted for outcome in each.outcomes])
+    counts = {name: np.array([picture.counts[name] for picture in counted], np.int64) for name in _COUNTS}
+    return tally_of(paired, counts, [_CAUSES[outcome] for picture in counted for outcome in picture.outcomes])
 
 
 def _count(sheet: Sheet, coding: Coding) -> _Counted:
@@ -103,10 +103,10 @@ def _outcomes(parts: Parts, detected: _Detected, parts_of_atom: Ints) -> list[st
     def has_part(kind: Mask) -> Mask:
         return np.bincount(parts.atom[kind], minlength=len(parts_of_atom)) > 0
 
-    held = 2 * np.bincount(contacts.true, contacts.shared, len(parts.atom)) >= parts.size
-    well = held & touched_by(detected.whole)
-    merged = held & ~well & touched_by(detected.multiple)
-    broken = held & ~well & touched_by(detected.fraction)
+    half_covered = 2 * np.bincount(contacts.true, contacts.shared, len(parts.atom)) >= parts.size
+    well = half_covered & touched_by(detected.whole)
+    merged = half_covered & ~well & touched_by(detected.multiple)
+    broken = half_covered & ~well & touched_by(detected.fraction)
     first_that_applies = {
         "lost": has_part(~(well | merged | broken)) | (parts_of_atom == 0),
         "broken_merged": has_part(broken) & has_part(merged),

@@ -28,7 +28,7 @@ from rrcdata.scoring.protocols.credits import (
 from rrcdata.scoring.sums import Sum, over_detections, over_words
 
 MOST_GUESSED = 10  # characters in a box that has no text to count
-Held = dict[Link, Mask]  # for each pair, which of the word's centres the detection holds; never none
+Covered = dict[Link, Mask]  # which of the word's centres the detection holds, for each pair where it holds any
 
 
 class ClEvalOptions(Options):
@@ -53,47 +53,47 @@ def _word_lengths(scene: Scene, texts: Texts, cared: Mask) -> Ints:
     return np.where(cared, texts.lengths(), _guessed(np.maximum(aspect, 1 / aspect)))
 
 
-def _held_centres(scene: Scene, lengths: Ints) -> Held:
+def _covered_centres(scene: Scene, lengths: Ints) -> Covered:
     words, detections, pairs = scene
     vertical = _aspects(words.corners) < 0.5
     links = links_of(pairs, pairs.recall.tolist(), pairs.precision.astype(np.float32))
-    held = {}
+    covered = {}
     for word, row in by_word(links).items():
         points = centres(words.corners[word], lengths[word], vertical=vertical[word])
         for link in row:
             inside = detections.holds(link.detection, points)
             if inside.any():
-                held[link] = inside
-    return held
+                covered[link] = inside
+    return covered
 
 
-def _kept(scene: Scene, held: Held, cared: Mask, least: np.float32) -> Mask:
+def _kept(scene: Scene, covered: Covered, cared: Mask, least: np.float32) -> Mask:
     """A detection is discarded by one do-not-care region that it lies in, or by several whose centres it holds."""
     kept = kept_detections(scene.pairs, cared, scene.pairs.precision.astype(np.float32) >= least)
-    for detection, column in by_detection(link for link in held if not cared[link.word]).items():
+    for detection, column in by_detection(link for link in covered if not cared[link.word]).items():
         if summed_precision(column) >= least:
             kept[detection] = False
     return kept
 
 
-def _matches(held: Held, cared: Mask, kept: Mask, least: np.float32) -> list[Link]:
+def _matches(covered: Covered, cared: Mask, kept: Mask, least: np.float32) -> list[Link]:
     """Single matches, splits and merges are collected independently."""
-    strong = [link for link in held if link.precision >= least]
+    strong = [link for link in covered if link.precision >= least]
     matched = set(live(alone(strong), cared, kept))
     for row in splits(live(strong, cared, kept)):
         matched.update(row)
-    for column in merges(live(held, cared, kept)):
+    for column in merges(live(covered, cared, kept)):
         if total(float(link.precision) for link in column) >= round(float(least), 7):  # this sum has 64 bits
             matched.update(column)
     return sorted(matched)
 
 
-def _centres_found(matched: list[Link], held: Held, words: int) -> tuple[Ints, Ints]:
+def _centres_found(matched: list[Link], covered: Covered, words: int) -> tuple[Ints, Ints]:
     """For each word, how many of its centres its detections hold: each counted once, and with repeats."""
     distinct = np.zeros(words, np.int64)
     repeated = np.zeros(words, np.int64)
     for word, row in by_word(matched).items():
-        times = np.sum([held[link] for link in row], axis=0)
+        times = np.sum([covered[link] for link in row], axis=0)
         distinct[word] = (times > 0).sum()
         repeated[word] = times.sum()
     return distinct, repeated
@@ -105,12 +105,12 @@ def _cleval(paired: PairedLabels, options: ClEvalOptions, log: Log) -> Tally:
     least = np.float32(options.area_precision)
     texts = _as_compared(paired.words, options)
     lengths = _word_lengths(scene, texts, cared)
-    held = _held_centres(scene, lengths)
-    kept = _kept(scene, held, cared, least)
-    matched = _matches(held, cared, kept, least)
+    covered = _covered_centres(scene, lengths)
+    kept = _kept(scene, covered, cared, least)
+    matched = _matches(covered, cared, kept, least)
     matches = matches_of(matched)
 
-    correct, detected = _centres_found(matched, held, len(cared))
+    correct, detected = _centres_found(matched, covered, len(cared))
     false_alarms = kept & ~marked(matches.detection, len(kept))
     guessed = _guessed(1 / (_aspects(scene.detections.corners) + 1e-5))
     false = over_detections(np.where(false_alarms, guessed, 0))
@@ -126,7 +126,7 @@ def _cleval(paired: PairedLabels, options: ClEvalOptions, log: Log) -> Tally:
     if options.e2e:
         require(paired, "text", log)
         answers = _as_compared(paired.answers, options)
-        read, unused = _read_characters(matched, held, texts.tolist(), answers.tolist())
+        read, unused = _read_characters(matched, covered, texts.tolist(), answers.tolist())
         counts |= _end_to_end_counts(counts, read, np.where(kept, unused, 0))
         matches = matches._replace(correct=(read == lengths)[matches.word])
         earned = read - marked(matches.word[unused[matches.detection] > 0], len(cared))  # one less for a surplus
@@ -169,7 +169,7 @@ def _end_to_end_counts(counts: dict[str, Sum], read: Ints, unused: Ints) -> dict
     }
 
 
-def _read_characters(matched: list[Link], held: Held, texts: list[str], answers: list[str]) -> tuple[Ints, Ints]:
+def _read_characters(matched: list[Link], covered: Covered, texts: list[str], answers: list[str]) -> tuple[Ints, Ints]:
     """For each word in turn, how many of its characters its detections still have. Those are then used up.
 
     Also, how many characters each detection has left in the end.
@@ -177,7 +177,7 @@ def _read_characters(matched: list[Link], held: Held, texts: list[str], answers:
     unused = answers.copy()
     read = np.zeros(len(texts), np.int64)
     for word, row in by_word(matched).items():
-        order = _in_reading_order(row, held)
+        order = _in_reading_order(row, covered)
         common = _common_subsequence(texts[word], "".join(unused[detection] for detection in order))
         read[word] = len(common)
         for character in common:
@@ -186,14 +186,14 @@ def _read_characters(matched: list[Link], held: Held, texts: list[str], answers:
     return read, Texts.of(unused).lengths()
 
 
-def _in_reading_order(row: list[Link], held: Held) -> list[int]:
+def _in_reading_order(row: list[Link], covered: Covered) -> list[int]:
     """Each centre names one more detection. Of those left when the centres run out, the script keeps only the first."""
     waiting = row.copy()
     order = []
-    for centre in range(len(held[row[0]])):
+    for centre in range(len(covered[row[0]])):
         if len(waiting) == 1:
             break
-        holder = next((link for link in waiting if held[link][centre]), None)
+        holder = next((link for link in waiting if covered[link][centre]), None)
         if holder is not None:
             waiting.remove(holder)
             order.append(holder.detection)

@@ -58,7 +58,8 @@ class _Crops:
         cared = marked(self._words, len(truth.regions))
         parts = ranges(self._paired.found.offsets[self._pictures], self._parts)
         kept = marked(parts, len(self._paired.found.regions))
-        sums = {"gt_words": over_words(cared)} | {name: over_words(each, self._words) for name, each in values.items()}
+        sums = {"gt_words": over_words(cared)}
+        sums |= {name: over_words(figures, self._words) for name, figures in values.items()}
         matches = Matches(np.repeat(self._words, self._parts), parts, np.repeat(values["correct"], self._parts))
         return Tally(by_picture(self._paired, sums), cared, kept, matches, blamed=sums.copy)
 

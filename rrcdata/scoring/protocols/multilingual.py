@@ -44,9 +44,9 @@ def _mlt(paired: PairedLabels, options: MltOptions, log: Log) -> Tally:
 def _of_script(scripts: Texts, wanted: str) -> Mask:
     chosen = scripts.or_else("").map(str.lower) == wanted.lower()
     if not chosen.any():
-        held = ", ".join(sorted(filter(None, scripts.distinct()))) or "none"
+        present = ", ".join(sorted(filter(None, scripts.distinct()))) or "none"
         cause = f"no word of the truth has the script {wanted}"
-        raise refusal("cannot-score", cause=cause, cure=f"Its scripts are: {held}.")
+        raise refusal("cannot-score", cause=cause, cure=f"Its scripts are: {present}.")
     return chosen
 
 
@@ -117,7 +117,9 @@ def _lsvt(paired: PairedLabels, options: Options, log: Log) -> Tally:
 def _lsvt_end_to_end(paired: PairedLabels, options: LsvtTextOptions, log: Log) -> Tally:
     require(paired, "text", log)
     (pairing,) = _pair_best(paired, 0.5)
-    words, answers = (fold(texts, width=bool(options.fold_width)) for texts in _paired_texts(pairing))
+    words, answers = _paired_texts(pairing)
+    words = fold(words, width=bool(options.fold_width))
+    answers = fold(answers, width=bool(options.fold_width))
     if options.fold_width is None and _is_rects(paired.truth):
         _warn_of_full_width(pairing, words, answers, log)
     return pairing.tally(words == answers, ned_sum=_distance_sums(pairing, words, answers))

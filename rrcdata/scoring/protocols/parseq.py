@@ -63,12 +63,14 @@ def _score(paired: PairedLabels, options: ParseqOptions, log: Log) -> Tally:
     distance = edits.counts()["errors"]
     correct = scored & (distance == 0)
     counts = {
-        name: mask.astype(np.int64) for name, mask in [("correct", correct), ("gt_words", scored), ("skipped", skipped)]
+        "correct": correct.astype(np.int64),
+        "gt_words": scored.astype(np.int64),
+        "skipped": skipped.astype(np.int64),
+        "ned_sum": ratio(distance, np.maximum(labels.lengths(), answers.lengths())),
     }
-    sums = {"ned_sum": ratio(distance, np.maximum(labels.lengths(), answers.lengths()))}
     cared = texts.cared & scored[truth.owner]
     kept = texts.kept & scored[paired.found.owner]
-    return Tally(counts | sums, cared, kept, crop_matches(paired, cared, kept, correct), edits=edits)
+    return Tally(counts, cared, kept, crop_matches(paired, cared, kept, correct), edits=edits)
 
 
 def _ratios(counts: Counts) -> dict[str, Floats]:

@@ -19,7 +19,7 @@ class _Counted(NamedTuple):
 
 def _score(paired: PairedLabels, options: MaskOptions, log: Log) -> Tally:
     counted = count_each(_count, paired, options, log, by_colour=False)
-    true, found, matched = np.array([each.sums for each in counted], np.int64).reshape(-1, 3).T
+    true, found, matched = np.array([picture.sums for picture in counted], np.int64).reshape(-1, 3).T
     # The portal averages over the pictures, so a small picture weighs as much as a large one.
     counts = {
         "gt_pixels": true,
@@ -29,7 +29,7 @@ def _score(paired: PairedLabels, options: MaskOptions, log: Log) -> Tally:
         "precision_sum": ratio(matched, found),
         "recall_sum": ratio(matched, true),
     }
-    return tally_of(paired, counts, [cause for each in counted for cause in each.causes])
+    return tally_of(paired, counts, [cause for picture in counted for cause in picture.causes])
 
 
 def _count(sheet: Sheet) -> _Counted:

@@ -125,7 +125,7 @@ def count_each(
 
 def _flag_doubts(masks: Labels, doubts: list[Doubt | None], log: Log) -> None:
     for doubt in dict.fromkeys(filter(None, doubts)):
-        chosen = np.array([each == doubt for each in doubts])
+        chosen = np.array([other == doubt for other in doubts])
         code = "cannot-score" if doubt.severity == "error" else "assumed-reading"
         masks.flag_pictures(log, code, chosen, **doubt._asdict())
 
@@ -140,14 +140,14 @@ def _may_have_dont_care(sheet: Sheet) -> bool:
 
 def _flag_unpainted(truth: Labels, seen: list[_Seen], by_colour: bool, log: Log) -> None:
     """Where most rows are, the truth has gone through a format without colours, or has the wrong bitmaps."""
-    unpainted = np.array([flag for each in seen for flag in each.unpainted], bool)
+    unpainted = np.array([flag for picture in seen for flag in picture.unpainted], bool)
     if 2 * unpainted.sum() > len(unpainted):
         cause = "the truth lacks the colours that its bitmap gives the characters"
         cure = "Score against the N_GT.txt files of these bitmaps or a Parquet copy, and without --level."
         pictures = truth.per_picture(unpainted) > 0
         if not by_colour:
             cause += ", so its do-not-care pixels cannot be told from the text"
-            pictures &= [each.may_have_dont_care for each in seen]
+            pictures &= [picture.may_have_dont_care for picture in seen]
         truth.flag_pictures(log, "cannot-score", pictures, cause=cause, cure=cure)
     elif by_colour:
         cause = "no pixel in its box has its colour, so it counts as lost"
@@ -174,8 +174,9 @@ def _rows(truth: Labels) -> list[Row]:
 
 def _colour(kept: str | None) -> int | None:
     colour = extra.unpack(NAME, kept).get("colour")
-    is_colour = isinstance(colour, list) and len(colour) == 3 and all(value in range(256) for value in colour)
-    return packed(list(map(int, colour))) if colour and is_colour else None
+    if isinstance(colour, list) and len(colour) == 3 and all(value in range(256) for value in colour):
+        return packed(list(map(int, colour)))
+    return None
 
 
 def _sheet(order: _Order, background: Background) -> Sheet | _Fault:

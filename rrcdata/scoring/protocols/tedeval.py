@@ -110,7 +110,7 @@ def _cut_dont_care_from_detections(scene: Scene, cared: Mask) -> Scene:
 def _character_shares(scene: Scene, matched: list[Link], lengths: list[int]) -> tuple[Floats, Floats]:
     """Each word's share of centres that lie in exactly one detection, and each detection's share of its words'."""
     recall = np.zeros(len(scene.words.corners))
-    held = np.zeros(len(scene.detections.corners))
+    covered = np.zeros(len(scene.detections.corners))
     due = np.zeros(len(scene.detections.corners))
     for word, row in by_word(matched).items():
         corners = scene.words.corners[word]
@@ -119,9 +119,9 @@ def _character_shares(scene: Scene, matched: list[Link], lengths: list[int]) -> 
         pieces = [link.detection for link in row]
         inside = np.array([scene.detections.holds(piece, points) for piece in pieces])
         recall[word] = (inside.sum(axis=0) == 1).sum() / max(len(points), 1)
-        held[pieces] += inside.sum(axis=1)
+        covered[pieces] += inside.sum(axis=1)
         due[pieces] += len(points)
-    return recall, held / np.maximum(due, 1)
+    return recall, covered / np.maximum(due, 1)
 
 
 def _tedeval(paired: PairedLabels, options: TedEvalOptions, log: Log) -> Tally:

@@ -32,8 +32,8 @@ def by_group(formula: str, run: Run, groups: Groups) -> Any:
 
 def by_region(formula: str, run: Run) -> OfRegions:
     words = len(run.tally.cared)
-    each = np.arange(words + len(run.tally.kept))
-    values = by_group(formula, run, Groups(each[:words], each[words:], len(each)))
+    group = np.arange(words + len(run.tally.kept))  # each region is a group of its own
+    values = by_group(formula, run, Groups(group[:words], group[words:], len(group)))
     return OfRegions(values[:words], values[words:])
 
 

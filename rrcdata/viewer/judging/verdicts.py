@@ -29,7 +29,7 @@ class Verdicts:
         return with_outcome(self.causes, outcome)
 
     def with_keys(self, keys: Iterable[str]) -> Mask:
-        """Likewise."""
+        """For each cause, whether it has one of these keys."""
         return np.isin([cause.key for cause in self.causes], list(keys))
 
 

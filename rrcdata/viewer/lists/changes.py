@@ -117,7 +117,8 @@ def _bits(masks: dict[str, Mask]) -> Ints:
 def _first_cause(bits: Ints) -> Ints:
     """For each row, the position in `_CAUSES` of the first cause that it has."""
     lowest_bit = bits & -bits
-    return np.log2(lowest_bit).astype(np.int64)
+    position: Ints = np.log2(lowest_bit).astype(np.int64)
+    return position
 
 
 def _notes(changed: Mask, differences: Iterable[Difference]) -> Texts:

@@ -133,6 +133,12 @@ def _marks(text: str | None, other: str | None, ignores_case: bool) -> tuple[lis
     """The positions of the characters that differ, in each of the two."""
     if text is None or other is None or text == other:
         return None
-    ours, theirs = ([character.casefold() for character in each] if ignores_case else each for each in (text, other))
-    steps = list(levenshtein(ours, theirs))
-    return [i for step, i, _ in steps if step != "insert"], [j for step, _, j in steps if step != "delete"]
+    steps = list(levenshtein(_caseless(text), _caseless(other)) if ignores_case else levenshtein(text, other))
+    in_text = [i for step, i, _ in steps if step != "insert"]
+    in_other = [j for step, _, j in steps if step != "delete"]
+    return in_text, in_other
+
+
+def _caseless(text: str) -> list[str]:
+    """Each character keeps its position, even if it folds to several."""
+    return [character.casefold() for character in text]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ def review_of_findings(album: Album, findings: Sequence[Finding]) -> Review:
     by_code = defaultdict(list)
     for finding in findings:
         by_code[finding.code].append(finding)
-    causes = {code: _cause(own) for code, own in by_code.items()}
+    causes = {code: _cause(with_code) for code, with_code in by_code.items()}
     cases = _cases(album, findings)
     shown = [case for case in cases if case.spot]
     others = [case for case in cases if not case.spot]
@@ -119,16 +120,20 @@ def _counts(
     rows = [
         [
             name_cell(causes[code]),
-            Cell(own[0].severity),
-            _count(own, in_pictures[code] + elsewhere[code]),
+            Cell(findings[0].severity),
+            _count(findings, in_pictures[code] + elsewhere[code]),
             cases_cell(causes[code], in_pictures[code]),
         ]
-        for code, own in by_code.items()
+        for code, findings in by_code.items()
     ]
     note = "The counts are those of `rrcdata validate`. A region is listed once for each finding."
-    if any(len(finding.places) == limits.LISTED_PLACES < finding.count for own in by_code.values() for finding in own):
+    if any(map(_has_too_many_places, chain.from_iterable(by_code.values()))):
         note += f" Only the first {limits.LISTED_PLACES:,} places of a finding are listed."
     return Table(title="Findings", headings=["Finding", "Severity", "Count", "In pictures"], rows=rows, note=note)
+
+
+def _has_too_many_places(finding: Finding) -> bool:
+    return len(finding.places) == limits.LISTED_PLACES and finding.count > limits.LISTED_PLACES
 
 
 def _count(findings: list[Finding], places: int) -> Cell:

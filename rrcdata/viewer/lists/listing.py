@@ -78,7 +78,7 @@ class Listing:
 
         row_of = np.argsort(order)
         cause = np.concatenate([side.causes for side in sides])[order]
-        own, other = _links(row_of[pairs[0]], row_of[pairs[1] + lengths[0]], cause)
+        row, partner = _links(row_of[pairs[0]], row_of[pairs[1] + lengths[0]], cause)
         return Listing(
             album=album,
             sides=[side.name for side in sides],
@@ -88,8 +88,8 @@ class Listing:
             cause=cause,
             notes=Texts.concat([side.notes for side in sides])[order],
             positions=np.concatenate([side.positions for side in sides])[order],
-            partner_offsets=offsets_of(np.bincount(own, minlength=len(order))),
-            partners=other - rows.offsets[rows.owner[other]],
+            partner_offsets=offsets_of(np.bincount(row, minlength=len(order))),
+            partners=partner - rows.offsets[rows.owner[partner]],
             **more,
         )
 
@@ -133,15 +133,15 @@ class Listing:
     @cached_property
     def pairs(self) -> tuple[Ints, Ints]:
         """Each row with each of its partners, both by their place among all the rows."""
-        own = owners(self.partner_offsets)
-        return own, self.partners + self.rows.offsets[self.rows.owner[own]]
+        row = owners(self.partner_offsets)
+        return row, self.partners + self.rows.offsets[self.rows.owner[row]]
 
     @cached_property
     def leading(self) -> Mask:
         """The rows that show each case once: a detection need not be listed beside a word with the same cause."""
-        own, other = self.pairs
-        shown_with_partner = (self.side[own] > 0) & (self.cause[own] == self.cause[other])
-        return ~marked(own[shown_with_partner], len(self.side))
+        row, partner = self.pairs
+        shown_with_partner = (self.side[row] > 0) & (self.cause[row] == self.cause[partner])
+        return ~marked(row[shown_with_partner], len(self.side))
 
     @cached_property
     def confidence(self) -> Floats:
@@ -150,9 +150,9 @@ class Listing:
         if len(self.sides) == 1:
             return stated
         confidence = np.where(self.side > 0, stated, np.nan)
-        own, other = self.pairs
-        of_first_side = self.side[own] == 0
-        np.fmax.at(confidence, own[of_first_side], stated[other[of_first_side]])
+        row, partner = self.pairs
+        of_first_side = self.side[row] == 0
+        np.fmax.at(confidence, row[of_first_side], stated[partner[of_first_side]])
         return confidence
 
     def with_cause(self, key: str) -> Mask:
@@ -168,9 +168,9 @@ class Listing:
 
 def _links(first: Ints, second: Ints, cause: Ints) -> tuple[Ints, Ints]:
     """Each row with its partners, in order. A word that has its match is not shown with its duplicates too."""
-    own = np.concatenate([first, second])
-    other = np.concatenate([second, first])
-    alike = cause[own] == cause[other]
-    kept = np.flatnonzero(alike | ~marked(own[alike], len(cause))[own])
-    kept = kept[np.lexsort((other[kept], own[kept]))]
-    return own[kept], other[kept]
+    row = np.concatenate([first, second])
+    partner = np.concatenate([second, first])
+    alike = cause[row] == cause[partner]
+    kept = np.flatnonzero(alike | ~marked(row[alike], len(cause))[row])
+    kept = kept[np.lexsort((partner[kept], row[kept]))]
+    return row[kept], partner[kept]

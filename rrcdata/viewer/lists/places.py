@@ -59,7 +59,8 @@ def _by_line(labels: Labels, wanted: Ints) -> dict[Line, Spot]:
     of_scene = marked(scenes, len(pictures))[labels.owner] & (lines == pictures.line[labels.owner])
     regions = np.flatnonzero(np.isin(lines, wanted) & ~of_scene)
     owners = np.concatenate([scenes, labels.owner[regions]])
-    keys = list(zip(pictures.file[owners], [*pictures.line[scenes].tolist(), *lines[regions].tolist()], strict=True))
+    numbers = np.concatenate([pictures.line[scenes], lines[regions]])
+    keys = list(zip(pictures.file[owners], numbers.tolist(), strict=True))
     spots = map(Spot, owners.tolist(), [WHOLE_PICTURE] * len(scenes) + regions.tolist())
     uses = Counter(keys)
     return {key: spot for key, spot in zip(keys, spots, strict=True) if uses[key] == 1}
@@ -67,5 +68,5 @@ def _by_line(labels: Labels, wanted: Ints) -> dict[Line, Spot]:
 
 def _region_lines(labels: Labels) -> Ints:
     """As a place states them; 0 for none."""
-    own = labels.regions.line
-    return np.where(own > 0, own, labels.pictures.line[labels.owner])
+    stated = labels.regions.line
+    return np.where(stated > 0, stated, labels.pictures.line[labels.owner])

@@ -20,7 +20,8 @@ def lead_of(listing: Listing, rival: Rival) -> Floats:
     theirs = rival.listing().ranking
     if ours is None or theirs is None:
         return np.zeros(len(listing.rows.pictures))
-    lead = np.nan_to_num(theirs.scores - ours.scores if ours.lower_is_better else ours.scores - theirs.scores).round(9)
+    difference = np.nan_to_num(ours.scores - theirs.scores).round(9)
+    lead = -difference if ours.lower_is_better else difference
     return np.where(lead != 0, lead, _TIE_BREAK * (theirs.costs - ours.costs))
 
 
@@ -36,13 +37,16 @@ def picture_facets(listing: Listing) -> dict[str, Facet]:
 
 
 def word_facets(listing: Listing) -> dict[str, Facet]:
-    """None where the errors belong to whole texts, and not to words."""
+    """There are none where the errors belong to whole texts, and not to words."""
 
     def codes(rival: Rival) -> Ints:
         other = rival.listing()
-        ours = listing.with_outcome("error")[listing.side == 0]
-        theirs = other.with_outcome("error")[other.side == 0]
-        return listing.by_row(np.select([~ours & theirs, ours & ~theirs, ours & theirs], [0, 1, 2], -1), -1)
+        wrong_here = listing.with_outcome("error")[listing.side == 0]
+        wrong_there = other.with_outcome("error")[other.side == 0]
+        of_words = np.select(
+            [~wrong_here & wrong_there, wrong_here & ~wrong_there, wrong_here & wrong_there], [0, 1, 2], -1
+        )
+        return listing.by_row(of_words, -1)
 
     if any(cause.key == "compared" for cause in listing.causes):
         return {}

@@ -66,8 +66,8 @@ class Finder:
             keep &= self.listing.leading
         if wanted := _folded(query.search.strip()):
             found = self._texts.contains(wanted)
-            own, other = self.listing.pairs
-            keep &= found | marked(own[found[other]], len(keep)) | self._named(wanted)[self.listing.rows.owner]
+            row, partner = self.listing.pairs
+            keep &= found | marked(row[found[partner]], len(keep)) | self._named(wanted)[self.listing.rows.owner]
         return _in_order(self.words_table, query, keep)
 
     def _named(self, wanted: str) -> Mask:

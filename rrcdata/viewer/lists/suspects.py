@@ -52,8 +52,10 @@ def _listing(album: Album, ranking: Ranking) -> Listing:
 
 def _notes(ranking: Ranking) -> Texts:
     proposals = ranking.proposals
-    votes = ranking.named(proposals.agreeing), ranking.named(proposals.confirming), (proposals.label >= 0).tolist()
-    return Texts.of(map(_note, *votes))
+    agreeing = ranking.named(proposals.agreeing)
+    confirming = ranking.named(proposals.confirming)
+    has_label = proposals.label >= 0
+    return Texts.of(map(_note, agreeing, confirming, has_label.tolist()))
 
 
 def _note(agreeing: Sequence[str], confirming: Sequence[str], has_label: bool) -> str:

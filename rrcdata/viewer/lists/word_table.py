@@ -26,7 +26,8 @@ def word_table(listing: Listing) -> Table:
     numbers |= {f"count-{key}": partial(mask.astype, np.int8) for key, mask in listing.counted_under.items()}
     sorts = {}
     bounded = None
-    if (rank := listing.rank) is not None:
+    rank = listing.rank
+    if rank is not None:
         numbers["rank"] = lambda: rank
         sorts["rank"] = "Likeliest first"
     if len({cause.outcome for cause in listing.causes}) > 1:

@@ -28,9 +28,9 @@ def listen(port: int | None) -> socket.socket:
     try:
         return _bound(port or 0)
     except OSError as error:
-        cause = f"port {port} is in use" if error.errno == errno.EADDRINUSE else f"port {port} cannot be opened"
-        detail = () if error.errno == errno.EADDRINUSE else (Place(detail=error.strerror),)
-        raise refusal("busy-port", *detail, cause=cause) from None
+        if error.errno == errno.EADDRINUSE:
+            raise refusal("busy-port", cause=f"port {port} is in use") from None
+        raise refusal("busy-port", Place(detail=error.strerror), cause=f"port {port} cannot be opened") from None
 
 
 def _bound(port: int) -> socket.socket:

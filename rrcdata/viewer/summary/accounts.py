@@ -60,7 +60,7 @@ _UNMATCHED = [
 ]
 _OF_CAUSES = {
     "ok": [Equals("well_segmented"), Equals("correct")],
-    "wrong": [Equals(each, each) for each in ("located − matched", "matched − e2e_matched")],
+    "wrong": [Equals(formula, formula) for formula in ("located − matched", "matched − e2e_matched")],
     "switch": [Equals("id_switches", "id_switches")],
     "duplicate": [Equals(detections="duplicates")],
     "missed": [Equals("lost")],
@@ -78,7 +78,9 @@ def costs(run: Run) -> list[Cost]:
 
 
 def counted(run: Run) -> Equals:
-    return _first_that_fits([Equals("gt_words") if run.protocol.kind == "word" else Equals("gt_care", "det_care")], run)
+    """All the words and detections that count."""
+    equals = Equals("gt_words") if run.protocol.kind == "word" else Equals("gt_care", "det_care")
+    return _first_that_fits([equals], run)
 
 
 def unmatched(run: Run) -> Equals:
@@ -93,5 +95,7 @@ def of_cause(key: str, run: Run) -> Equals:
 def _first_that_fits(choices: list[Equals], run: Run) -> Equals:
     if run.protocol.kind == "word" and run.metrics["gt_words"] != run.tally.cared.sum():
         return Equals()  # parseq counts a crop once, even if it has several words
-    fitting = (each for each in choices if all(key in run.metrics for formula in each for key in keys_in(formula)))
-    return next(fitting, Equals())
+    for choice in choices:
+        if all(key in run.metrics for key in keys_in(choice.words) + keys_in(choice.detections)):
+            return choice
+    return Equals()

@@ -64,9 +64,8 @@ def cause_table(run: Run, verdicts: Verdicts) -> Table:
 
 
 def _sides(run: Run, verdicts: Verdicts) -> list[_Side]:
-    words, detections = (
-        np.bincount(each, minlength=len(verdicts.causes)) for each in (verdicts.words, verdicts.detections)
-    )
+    words = np.bincount(verdicts.words, minlength=len(verdicts.causes))
+    detections = np.bincount(verdicts.detections, minlength=len(verdicts.causes))
     if run.protocol.kind == "pixels":  # a mask has no regions
         return [_Side("Characters", "truth", words)]
     predicted = "Detections" if run.protocol.kind == "scene" else "Answers"

@@ -28,7 +28,8 @@ def histogram(values: Floats | Ints) -> list[Bar]:
     widths = [width for width in _ROUND_WIDTHS if width >= 1 or (top <= 1 and not are_whole)]
     width = next((width for width in widths if top // width - least // width < _RANGES), top)
 
-    first, last = (int(np.floor(np.round(value / width, 6))) for value in (least, top))
+    first = int(np.floor(np.round(least / width, 6)))
+    last = int(np.floor(np.round(top / width, 6)))
     edges = (np.arange(first, last + 2) * width).round(6).tolist()
     *within, beyond = np.bincount(np.digitize(values, edges[1:]), minlength=len(edges)).tolist()
     counts = {_label(edges[i], edges[i + 1], are_whole): count for i, count in enumerate(within)}

@@ -54,8 +54,8 @@ def edit_table(run: Run, edits: Edits) -> Table:
 
 def confusions(run: Run) -> Counted:
     items = [
-        Cell(f"{_isolated(each.truth)} → {_isolated(each.predicted)}", detail=number(each.count))
-        for each in run.confusions
+        Cell(f"{_isolated(confusion.truth)} → {_isolated(confusion.predicted)}", detail=number(confusion.count))
+        for confusion in run.confusions
     ]
     return Counted(title="Commonest confusions", items=items, note="The truth, and what it was read as.")
 

@@ -25,7 +25,9 @@ def thresholds_for(run: Run, confidences: Sequence[float]) -> list[str]:
 
 
 def _shortest(above: float, at_most: float) -> str:
+    """The number between the two that has the fewest digits."""
     exact = Decimal(repr(at_most))
-    cut = (Context(digits, ROUND_FLOOR).normalize(exact) for digits in _DIGITS)
-    chosen = next((each for each in cut if float(each) > above), exact)
-    return f"{chosen:f}" if abs(chosen.adjusted()) < len(_DIGITS) else str(chosen)
+    ever_longer = (Context(digits, ROUND_FLOOR).normalize(exact) for digits in _DIGITS)
+    chosen = next((number for number in ever_longer if float(number) > above), exact)
+    needs_exponent = abs(chosen.adjusted()) >= len(_DIGITS)
+    return str(chosen) if needs_exponent else f"{chosen:f}"

@@ -89,7 +89,8 @@ def _sample(run: Run, stride: int) -> Mask:
 def _sweep_round(run: Run, line: Figures, confidences: Floats) -> Sweep:
     """The best threshold, the lowest, which costs nothing, and as many between the best's neighbours as fit."""
     best = line.best
-    low, high = line.threshold[[max(best - 1, 0), min(best + 1, len(line.threshold) - 1)]]
+    low = line.threshold[max(best - 1, 0)]
+    high = line.threshold[min(best + 1, len(line.threshold) - 1)]
     near = confidences[(confidences >= low) & (confidences <= high)]
     every = np.ones(run.units, bool)
     least = Sweep.of(run, np.unique(line.threshold[[0, best]]), every)
@@ -112,7 +113,7 @@ def _spread(values: Floats, count: int) -> Floats:
 def _figures(sweep: Sweep) -> Figures:
     ratios = sweep.run.protocol.ratios(sweep.counts())
     prefix = prefix_of(sweep.run)
-    return Figures(sweep.thresholds, *(ratios[prefix + name] for name in Figures._fields[1:]))
+    return Figures(sweep.thresholds, ratios[prefix + "recall"], ratios[prefix + "precision"], ratios[prefix + "hmean"])
 
 
 def _joined(first: Figures, second: Figures) -> Figures:
