@@ -1,5 +1,6 @@
 """Finding a font on this machine that can draw a text."""
 
+import os
 import shutil
 import subprocess
 
@@ -80,6 +81,7 @@ def _ask_fontconfig(text: str) -> str | None:
         return None
     pattern = ":charset=" + " ".join(f"{ord(character):x}" for character in sorted(set(text))[:200])
     try:
-        return subprocess.run([program, "-f", "%{file}", pattern], capture_output=True, text=True, timeout=30).stdout
+        answer = subprocess.run([program, "-f", "%{file}", pattern], capture_output=True, timeout=30)
     except (OSError, subprocess.SubprocessError):
         return None
+    return os.fsdecode(answer.stdout)

@@ -21,7 +21,8 @@ def source_name(labels: Labels) -> str:
         return "a dataset in memory"
     path = Path(labels.sources[0])
     whole = Path(os.path.abspath(path))
-    is_private = whole.parent == Path.home() or whole.parent.parent.name in _HOMES
+    home = Path(os.path.expanduser("~"))  # Path.home() fails for a user who has none, as in some containers
+    is_private = whole.parent == home or whole.parent.parent.name in _HOMES
     folder = "" if is_private or path.parent.name == ".." else path.parent.name
     return _valid(f"{folder}/{whole.name}" if folder else whole.name)
 

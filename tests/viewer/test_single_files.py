@@ -170,3 +170,9 @@ def test_a_warning_names_each_file_without_its_folders(tmp_path, monkeypatch, fo
     assert "alice" not in written("gallery", source, images=images, skip_invalid=True)
     warnings = " ".join(data_in("page.html")["overview"]["warnings"])
     assert "img_1.jpg, img_1.png" in warnings and "either/or km/h" in warnings
+
+
+def test_a_user_without_a_home_gets_a_page_too(monkeypatch):
+    source = files("data/gt", {"gt_img_1.txt": f"{QUAD},OPEN"})
+    monkeypatch.setattr("os.path.expanduser", lambda path: path)  # as it answers where the system knows no home
+    assert "<title>data/gt</title>" in written("statistics", source)
