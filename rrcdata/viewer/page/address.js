@@ -28,11 +28,11 @@ export function goInPlace(address) {
 
 /** A function that notes changes which the view already shows. Once the address has moved on, it does nothing. */
 export function noteTaker() {
-  let own = location.hash;
+  let noted = location.hash;
   return (changes) => {
-    if (location.hash !== own) return;
+    if (location.hash !== noted) return;
     history.replaceState(null, "", addressWith(changes));
-    own = location.hash;
+    noted = location.hash;
   };
 }
 

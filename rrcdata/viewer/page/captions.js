@@ -27,7 +27,8 @@ export function captions(regions, screen, chosen) {
   const taken = [];
   const isClear = (spot) => isInside(spot, screen) && !taken.some((other) => overlap(spot, other));
   // What lies on or round a word, such as its line, is no neighbour.
-  const hidesNeighbour = (spot, box) => inSight.some((each) => overlap(spot, each.box) && !holdsCentre(each.box, box));
+  const hidesNeighbour = (spot, box) =>
+    inSight.some((other) => overlap(spot, other.box) && !holdsCentre(other.box, box));
 
   function place({ word, box }, label) {
     const spots = spotsRound(box, widthOf(label), screen);

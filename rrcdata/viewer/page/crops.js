@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { boundsOf, overlap, turned, widened } from "./geometry.js";
+import { CANNOT_SHOW } from "./images.js";
 
 const MARGIN = 0.15; // as a share of the word's height
 const LARGEST = { width: 960, height: 240 };
@@ -30,7 +31,7 @@ function loaded(url) {
     const image = h("img", {
       src: url,
       onload: () => resolve(image),
-      onerror: () => reject(new Error("This browser cannot show the picture.")),
+      onerror: () => reject(new Error(CANNOT_SHOW)),
     });
   });
 }

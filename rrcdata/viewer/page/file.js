@@ -2,6 +2,7 @@
 
 import { choose, folded, trimmed } from "./choosing.js";
 import { uprightCrop } from "./crops.js";
+import { CANNOT_SHOW } from "./images.js";
 import { recordAt } from "./records.js";
 
 const nulls = (...names) => Object.fromEntries(names.map((name) => [name, null]));
@@ -51,7 +52,7 @@ class EmbeddedList {
   pictureUrl = (picture) => this.#data.pixels[picture];
   thumbnailUrl = this.pictureUrl;
   maskUrl = (picture) => this.#data.masks[picture];
-  whyNot = async () => "This browser cannot show the picture.";
+  whyNot = async () => CANNOT_SHOW;
   cropUrl = (word) => uprightCrop(this.pictureUrl(word.picture), this.#picture(word.picture), word, this.#words.angles);
 
   async pictures(query, start, count) {
@@ -107,15 +108,18 @@ class EmbeddedList {
   }
 
   #load() {
-    this.#loading ??= Promise.all([this.#data.pictures, this.#data.words].map(unpacked)).then(([pictures, words]) => {
-      const { pixels } = this.#data;
-      this.#pictures = pictures;
-      this.#words = words;
-      for (const count of pictures.columns.rows ?? []) this.#starts.push(this.#starts.at(-1) + count);
-      addPixelsFacet(pictures, (picture) => picture, pixels);
-      addPixelsFacet(words, (row) => words.columns.picture[row], pixels);
-    });
+    this.#loading ??= this.#unpack();
     return this.#loading;
+  }
+
+  async #unpack() {
+    const [pictures, words] = await Promise.all([unpacked(this.#data.pictures), unpacked(this.#data.words)]);
+    const { pixels } = this.#data;
+    this.#pictures = pictures;
+    this.#words = words;
+    for (const count of pictures.columns.rows ?? []) this.#starts.push(this.#starts.at(-1) + count);
+    addPixelsFacet(pictures, (picture) => picture, pixels);
+    addPixelsFacet(words, (row) => words.columns.picture[row], pixels);
   }
 
   async #choosePictures(query) {

@@ -22,7 +22,7 @@ export function header(overview, main) {
   const { lists } = overview;
   const tabs = lists.length ? Object.entries(VIEWS).map(([view, name]) => [view, h("a", {}, name)]) : [];
   const choices = lists.map(({ key, name, headline }) => [key, headline ? `${name} (${headline})` : name]);
-  const isMethod = (key) => lists.some((each) => each.key === key && each.headline);
+  const isMethod = (key) => lists.some((list) => list.key === key && list.headline);
   let shown;
   const chooser = dropDown("Show", "list", choices, (key) => chooseList(key, isMethod(key) && isMethod(shown)));
   const help = helpDialog(overview.version);
@@ -43,9 +43,9 @@ export function header(overview, main) {
   );
 
   function follow(view, entry, params) {
-    for (const [own, tab] of tabs) {
-      const isCurrent = own === view || (own === "pictures" && view === "picture");
-      tab.href = addressOf(own, { list: params.list, search: own === "summary" ? "" : params.search });
+    for (const [name, tab] of tabs) {
+      const isCurrent = name === view || (name === "pictures" && view === "picture");
+      tab.href = addressOf(name, { list: params.list, search: name === "summary" ? "" : params.search });
       tab.ariaCurrent = isCurrent ? "page" : null;
     }
     shown = entry?.key;

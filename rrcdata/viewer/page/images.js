@@ -2,6 +2,8 @@
 
 import { h, notice } from "./dom.js";
 
+export const CANNOT_SHOW = "This browser cannot show the picture.";
+
 export function placeholder(reason) {
   return h("p", { class: "placeholder" }, reason);
 }

@@ -1,6 +1,6 @@
 // A drawing and its table, each following the other.
 
-import { folded } from "./choosing.js";
+import { folded, trimmed } from "./choosing.js";
 import { h, notice } from "./dom.js";
 import { boundsOf } from "./geometry.js";
 import { regionTable, wholeTexts } from "./region-table.js";
@@ -66,8 +66,8 @@ export function pane({ list, name, answer }, camera, search, onChoose) {
   return { element, restore, markLike, step: table.step, hide: drawing.hide };
 }
 
-function foundIn(words, search = "") {
-  const wanted = folded(search.trim());
+function foundIn(words, search) {
+  const wanted = folded(trimmed(search));
   const holds = (text) => folded(text).includes(wanted);
   return new Set(wanted ? words.filter((word) => holds(word.text) || holds(word.other)) : []);
 }

@@ -23,31 +23,25 @@ export function pictureView({ entries, entry }) {
   const previous = h("a", { class: "button", rel: "prev" }, "Previous");
   const next = h("a", { class: "button", rel: "next" }, "Next");
   const place = h("span", { class: "place" });
-  const others = entries.filter((each) => each !== entry);
-  const choices = [[ALONE, "Nothing"], ...others.map((each) => [each.key, each.name])];
+  const others = entries.filter((other) => other !== entry);
+  const choices = [[ALONE, "Nothing"], ...others.map(({ key, name }) => [key, name])];
   const beside = dropDown("Beside it", "beside", choices, (key) => go(addressWith({ beside: key, other: "" })));
   const switches = h("div");
   const body = h("div");
-  const zoomButtons = h(
-    "div",
-    { class: "zoom", role: "group", "aria-label": "Zoom" },
-    h("button", { "aria-label": "Zoom out", onclick: () => shown?.camera.zoom(1 / ZOOM_STEP) }, "−"),
-    h("button", { "aria-label": "Zoom in", onclick: () => shown?.camera.zoom(ZOOM_STEP) }, "+"),
-    h("button", { onclick: () => shown?.camera.showAll() }, "Fit"),
-  );
+  const zoom = zoomButtons(() => shown);
   const pager = h("nav", { class: "pager", "aria-label": "Pictures" }, previous, place, next);
   const element = h(
     "div",
     { class: "picture-view" },
     h("div", { class: "toolbar" }, back, title, pager),
-    h("div", { class: "toolbar" }, zoomButtons, switches, others.length > 0 && beside.element),
+    h("div", { class: "toolbar" }, zoom, switches, others.length > 0 && beside.element),
     body,
   );
 
   /** Unless the address says otherwise, a method stands beside the next one. */
   function partner(params) {
-    if (params.beside) return others.find((each) => each.key === params.beside);
-    return entry.headline ? others.find((each) => each.headline) : undefined;
+    if (params.beside) return others.find(({ key }) => key === params.beside);
+    return entry.headline ? others.find(({ headline }) => headline) : undefined;
   }
 
   async function prepare(params) {
@@ -85,30 +79,23 @@ export function pictureView({ entries, entry }) {
     const answers = parts.map((part) => part.answer);
     const camera = new Camera(answers[0].picture);
     const note = noteTaker();
-    const panes = parts.map((part, i) => pane(part, camera, params.search, (word) => choose(i, word)));
-    // A word of the truth is the same word in both panes.
-    function choose(i, word) {
-      const places = panes.map((each, j) => (j === i ? word?.place : each.markLike(word)));
-      noteChoice(Object.fromEntries(places.map((each, j) => [CHOSEN[j], each?.toString()])), camera, note);
-    }
+    const panes = linkedPanes(parts, camera, params.search, note);
     const hidden = new Set(params.hide?.split(","));
-    const hide = () => {
-      for (const each of panes) each.hide(hidden);
+    const hideLayers = () => {
+      for (const { hide } of panes) hide(hidden);
     };
     const layers = layerSwitches(answers, hidden, () => {
-      hide();
+      hideLayers();
       note({ hide: [...hidden].join(",") });
       refresh();
     });
     const hadFocus = body.contains(document.activeElement) || switches.contains(document.activeElement);
     fill(switches, layers.element);
-    const elements = panes.map((each) => each.element);
+    const elements = panes.map(({ element }) => element);
     fill(body, h("div", { class: `panes of-${panes.length}` }, elements));
     if (hadFocus) body.querySelector(".stage").focus({ preventScroll: true });
-    hide();
-    const isZoomed = camera.showSpelled(params.zoom);
-    const [first, second] = panes.map((each, i) => each.restore(params[CHOSEN[i]], !isZoomed && params.zoom !== "all"));
-    if (!second) panes[1]?.markLike(first);
+    hideLayers();
+    restoreView(panes, camera, params);
     shown = { camera, panes, layers };
     noteMoves(camera, note);
   }
@@ -117,21 +104,61 @@ export function pictureView({ entries, entry }) {
     n: () => next.click(),
     p: () => previous.click(),
     Escape: () => back.click(),
-    j: () => shown?.panes[0].step(1),
-    k: () => shown?.panes[0].step(-1),
-    "+": () => shown?.camera.zoom(ZOOM_STEP),
-    "=": () => shown?.camera.zoom(ZOOM_STEP),
-    "-": () => shown?.camera.zoom(1 / ZOOM_STEP),
-    0: () => shown?.camera.showAll(),
-    ArrowLeft: () => shown?.camera.step(-PAN_STEP, 0),
-    ArrowRight: () => shown?.camera.step(PAN_STEP, 0),
-    ArrowUp: () => shown?.camera.step(0, -PAN_STEP),
-    ArrowDown: () => shown?.camera.step(0, PAN_STEP),
-    1: () => shown?.layers.toggle("side-0"),
-    2: () => shown?.layers.toggle("side-1"),
-    l: () => shown?.layers.toggle("labels"),
+    ...drawingKeys(() => shown),
   };
   return { element, prepare, keys };
+}
+
+/** `shown()` gives the camera, the panes and the layers, or null where no picture is shown. */
+function zoomButtons(shown) {
+  return h(
+    "div",
+    { class: "zoom", role: "group", "aria-label": "Zoom" },
+    h("button", { "aria-label": "Zoom out", onclick: () => shown()?.camera.zoom(1 / ZOOM_STEP) }, "−"),
+    h("button", { "aria-label": "Zoom in", onclick: () => shown()?.camera.zoom(ZOOM_STEP) }, "+"),
+    h("button", { onclick: () => shown()?.camera.showAll() }, "Fit"),
+  );
+}
+
+function drawingKeys(shown) {
+  return {
+    j: () => shown()?.panes[0].step(1),
+    k: () => shown()?.panes[0].step(-1),
+    "+": () => shown()?.camera.zoom(ZOOM_STEP),
+    "=": () => shown()?.camera.zoom(ZOOM_STEP),
+    "-": () => shown()?.camera.zoom(1 / ZOOM_STEP),
+    0: () => shown()?.camera.showAll(),
+    ArrowLeft: () => shown()?.camera.step(-PAN_STEP, 0),
+    ArrowRight: () => shown()?.camera.step(PAN_STEP, 0),
+    ArrowUp: () => shown()?.camera.step(0, -PAN_STEP),
+    ArrowDown: () => shown()?.camera.step(0, PAN_STEP),
+    1: () => shown()?.layers.toggle("side-0"),
+    2: () => shown()?.layers.toggle("side-1"),
+    l: () => shown()?.layers.toggle("labels"),
+  };
+}
+
+/** A word of the truth is the same word in both panes, so choosing it in one marks it in the other. */
+function linkedPanes(parts, camera, search, note) {
+  const panes = parts.map((part, i) => pane(part, camera, search, (word) => choose(i, word)));
+
+  function choose(chooser, word) {
+    const choice = {};
+    for (const [i, { markLike }] of panes.entries()) {
+      const place = i === chooser ? word?.place : markLike(word);
+      choice[CHOSEN[i]] = place?.toString();
+    }
+    note({ ...choice, zoom: zoomOf(camera, { ...readAddress().params, ...choice }) });
+  }
+  return panes;
+}
+
+/** The zoom and the chosen words, as the address has them. */
+function restoreView(panes, camera, params) {
+  const isZoomed = camera.showSpelled(params.zoom);
+  const zoomsToWord = !isZoomed && params.zoom !== "all";
+  const [first, second] = panes.map(({ restore }, i) => restore(params[CHOSEN[i]], zoomsToWord));
+  if (!second) panes[1]?.markLike(first);
 }
 
 function noteMoves(camera, note) {
@@ -140,10 +167,6 @@ function noteMoves(camera, note) {
     clearTimeout(timer);
     timer = setTimeout(() => note({ zoom: zoomOf(camera, readAddress().params) }), NOTING_PAUSE);
   });
-}
-
-function noteChoice(choice, camera, note) {
-  note({ ...choice, zoom: zoomOf(camera, { ...readAddress().params, ...choice }) });
 }
 
 /** Without a zoom, an address with a chosen word would open on that word. */

@@ -89,10 +89,10 @@ export function regionTable({ words, legend, found }, { onChoose, onPoint }) {
 
 /** Only the list scrolls, so that the picture stays in sight. */
 function reveal(row, list, covered) {
-  const own = row.getBoundingClientRect();
-  const window = list.getBoundingClientRect();
-  if (own.top < window.top + covered) list.scrollTop += own.top - window.top - covered;
-  else if (own.bottom > window.bottom) list.scrollTop += own.bottom - window.bottom;
+  const { top, bottom } = row.getBoundingClientRect();
+  const sight = list.getBoundingClientRect();
+  if (top < sight.top + covered) list.scrollTop += top - sight.top - covered;
+  else if (bottom > sight.bottom) list.scrollTop += bottom - sight.bottom;
 }
 
 export function wholeTexts({ rows, left_off: leftOff }) {

@@ -23,7 +23,7 @@ export function router(source, main, bar) {
   const entries = overview.lists.map((entry, i) => ({ ...entry, list: source.list(i), kept: {} }));
   const spots = new Map(); // where the user was in each grid: how far down, and on which link
   let current = null;
-  let turn = 0;
+  let turn = 0; // counts the addresses followed, to know an answer that has been overtaken
 
   /** An address that names no view becomes that of the first. */
   function knownAddress() {
@@ -35,18 +35,19 @@ export function router(source, main, bar) {
 
   async function follow() {
     const { view: name, params } = knownAddress();
-    const entry = entries.find((each) => each.key === params.list) ?? entries[0];
-    const own = ++turn;
+    const entry = entries.find(({ key }) => key === params.list) ?? entries[0];
+    turn += 1;
+    const ownTurn = turn;
     const address = location.hash;
     const isSame = current?.name === name && current.entry === entry;
     const view = isSame ? current.view : create(name, entry);
     rememberSpot();
     bar.follow(name, entry, params);
     delete main.dataset.ready;
-    const timer = setTimeout(() => own === turn && main.setAttribute("aria-busy", "true"), PATIENCE);
+    const timer = setTimeout(() => ownTurn === turn && main.setAttribute("aria-busy", "true"), PATIENCE);
     const draw = await prepared(view, params, entry);
     clearTimeout(timer);
-    if (own !== turn) return;
+    if (ownTurn !== turn) return;
     if (location.hash !== address) return follow(); // it changes a moment before its event comes
     show({ name, entry, view, params }, draw);
   }
@@ -92,7 +93,7 @@ export function router(source, main, bar) {
   /** Back in a grid, the user is where they left it. Anything new starts at the top. */
   function settle(before) {
     const spot = before?.name === current.name ? undefined : spots.get(spotKey(current));
-    const link = [...main.querySelectorAll("a[href]")].find((each) => each.getAttribute("href") === spot?.link);
+    const link = [...main.querySelectorAll("a[href]")].find((anchor) => anchor.getAttribute("href") === spot?.link);
     const hasLostFocus = before && [document.body, main].includes(document.activeElement);
     if (hasLostFocus) (link ?? main).focus({ preventScroll: true });
     scrollTo(0, spot?.top ?? 0);

@@ -1,5 +1,6 @@
 // The data of `rrcdata view`, asked of its server. `file.js` has the same methods.
 
+import { CANNOT_SHOW } from "./images.js";
 import { records } from "./records.js";
 
 let viewer = null;
@@ -59,7 +60,7 @@ function listAt(root) {
     /** An image element does not tell why it failed, so the server is asked once more. */
     whyNot: (url) =>
       get(url).then(
-        () => "This browser cannot show the picture.",
+        () => CANNOT_SHOW,
         (error) => error.message,
       ),
   };

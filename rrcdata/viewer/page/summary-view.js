@@ -63,9 +63,10 @@ function figures(section) {
       h("dd", { class: "value" }, value),
       meaning && h("dd", { class: "meaning" }, meaning),
     );
-  const bySize = Map.groupBy(section.figures, (each) => each.size === "small");
-  const lists = [false, true].filter((isSmall) => bySize.has(isSmall)).map((isSmall) => bySize.get(isSmall));
-  return [lists.map((each) => h("dl", {}, each.map(figure))), section.code && h("p", {}, h("code", {}, section.code))];
+  const list = (chosen) => chosen.length > 0 && h("dl", {}, chosen.map(figure));
+  const large = section.figures.filter(({ size }) => size !== "small");
+  const small = section.figures.filter(({ size }) => size === "small");
+  return [list(large), list(small), section.code && h("p", {}, h("code", {}, section.code))];
 }
 
 function table({ headings, rows, totals }, linked) {

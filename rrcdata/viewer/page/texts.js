@@ -60,7 +60,7 @@ function marked(text, positions, room) {
 function lettersOf(text, positions) {
   let position = 0;
   return Array.from(graphemes.segment(text), ({ segment }) => {
-    const own = Array.from(segment, () => position++);
-    return { segment, differs: own.some((each) => positions.has(each)) };
+    const codePoints = Array.from(segment, () => position++);
+    return { segment, differs: codePoints.some((at) => positions.has(at)) };
   });
 }

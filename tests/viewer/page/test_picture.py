@@ -207,6 +207,12 @@ def test_what_a_search_found_stands_out_in_its_picture(tab, streets, form):
     assert tab.texts(".stage .found title") == ["Correct: OPEN"] * 2
 
 
+def test_a_byte_order_mark_that_is_searched_for_stands_out_too(tab, publish):
+    labels = scene(box(0, 0, 90, 20, "OPEN"), box(0, 40, 90, 60, "\ufeffOPEN"))
+    tab.open(publish("file", labels), "picture", id="img_1", search="\ufeffopen")
+    assert tab.count(".stage .found") == 1
+
+
 def test_of_a_full_page_only_what_is_in_sight_is_drawn(tab, publish):
     words = [box(50 * x, 20 * y, 50 * x + 40, 20 * y + 12, f"w{x}.{y}") for x in range(20) for y in range(20)]
     tab.open(publish("file", scene(*words)), "picture", id="img_1", region=210)
