@@ -25,12 +25,13 @@ if TYPE_CHECKING:
     from rrcdata.pipeline.dataset import Dataset
     from rrcdata.pipeline.results import Changed, Counts, Written
     from rrcdata.releases.status import ReleaseStatus
-    from rrcdata.scoring.comparison import Comparison, Contrast, Method, Row
+    from rrcdata.scoring.comparison import Comparison, ComparisonRow, DifferingPicture, MethodScore
     from rrcdata.scoring.edits import Confusion
     from rrcdata.scoring.evaluation import Evaluation, Requirement, Score, Slice
     from rrcdata.scoring.roundtrip import RoundTrip, roundtrip
     from rrcdata.submissions import submission
-    from rrcdata.submissions.submission import Packed, Verdict
+    from rrcdata.submissions.checking import SubmissionVerdict
+    from rrcdata.submissions.packing import Packed
     from rrcdata.tools.crop.cropping import Cropped, crop
     from rrcdata.tools.demo.writing import Demo, demo
     from rrcdata.tools.differences.agreement import Agreement
@@ -39,13 +40,13 @@ if TYPE_CHECKING:
     from rrcdata.tools.filter.leaks import Leak
     from rrcdata.tools.filtering import Filtered, filter
     from rrcdata.tools.lexicon import public as lexicon
-    from rrcdata.tools.lexicon.applying import Applied
-    from rrcdata.tools.lexicon.auditing import Audit
+    from rrcdata.tools.lexicon.applying import Corrected
+    from rrcdata.tools.lexicon.auditing import LexiconAudit
     from rrcdata.tools.lexicon.results import StrongLexicons, WordList
     from rrcdata.tools.merging import merge
-    from rrcdata.tools.similarity import Duplicates, Group, duplicates
+    from rrcdata.tools.similarity import DuplicateGroup, Duplicates, duplicates
     from rrcdata.tools.split.splitting import Split, split
-    from rrcdata.tools.spreads import Spread
+    from rrcdata.tools.spreads import Distribution
     from rrcdata.tools.summary import Summary
     from rrcdata.tools.transform.transforming import Transformed, transform
     from rrcdata.tools.weak.labelling import PseudoLabelled, pseudo_label
@@ -53,25 +54,27 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agreement",
-    "Applied",
-    "Audit",
     "Changed",
     "Comparison",
+    "ComparisonRow",
     "Confusion",
-    "Contrast",
+    "Corrected",
     "Counts",
     "Cropped",
     "Dataset",
     "Demo",
     "Diff",
     "Difference",
+    "DifferingPicture",
+    "Distribution",
+    "DuplicateGroup",
     "Duplicates",
     "Evaluation",
     "Filtered",
     "Finding",
-    "Group",
     "Leak",
-    "Method",
+    "LexiconAudit",
+    "MethodScore",
     "Packed",
     "Place",
     "PseudoLabelled",
@@ -81,7 +84,6 @@ __all__ = [
     "Requirement",
     "Result",
     "RoundTrip",
-    "Row",
     "RrcdataError",
     "Sample",
     "Score",
@@ -89,14 +91,13 @@ __all__ = [
     "Shown",
     "Slice",
     "Split",
-    "Spread",
     "StrongLexicons",
+    "SubmissionVerdict",
     "Summary",
     "Suspect",
     "Suspects",
     "Transformed",
     "Validation",
-    "Verdict",
     "Viewer",
     "WordList",
     "Written",
@@ -144,11 +145,12 @@ _HOMES = {
     "pipeline.dataset": ("Dataset",),
     "pipeline.results": ("Changed", "Counts", "Written"),
     "releases.status": ("ReleaseStatus",),
-    "scoring.comparison": ("Comparison", "Contrast", "Method", "Row"),
+    "scoring.comparison": ("Comparison", "DifferingPicture", "MethodScore", "ComparisonRow"),
     "scoring.edits": ("Confusion",),
     "scoring.evaluation": ("Evaluation", "Score", "Slice", "Requirement"),
     "scoring.roundtrip": ("roundtrip", "RoundTrip"),
-    "submissions.submission": ("Packed", "Verdict"),
+    "submissions.checking": ("SubmissionVerdict",),
+    "submissions.packing": ("Packed",),
     "tools.crop.cropping": ("crop", "Cropped"),
     "tools.demo.writing": ("demo", "Demo"),
     "tools.differences.agreement": ("Agreement",),
@@ -156,13 +158,13 @@ _HOMES = {
     "tools.differences.ranking": ("Suspect",),
     "tools.filter.leaks": ("Leak",),
     "tools.filtering": ("filter", "Filtered"),
-    "tools.lexicon.applying": ("Applied",),
-    "tools.lexicon.auditing": ("Audit",),
+    "tools.lexicon.applying": ("Corrected",),
+    "tools.lexicon.auditing": ("LexiconAudit",),
     "tools.lexicon.results": ("StrongLexicons", "WordList"),
     "tools.merging": ("merge",),
-    "tools.similarity": ("duplicates", "Duplicates", "Group"),
+    "tools.similarity": ("duplicates", "Duplicates", "DuplicateGroup"),
     "tools.split.splitting": ("split", "Split"),
-    "tools.spreads": ("Spread",),
+    "tools.spreads": ("Distribution",),
     "tools.summary": ("Summary",),
     "tools.transform.transforming": ("transform", "Transformed"),
     "tools.weak.labelling": ("pseudo_label", "PseudoLabelled"),

@@ -62,7 +62,7 @@ def _compared(pictures: int | None) -> str:
     return f"Compared with the {plural(pictures, 'picture')} of --gt."
 
 
-def _verdict(result: "rrcdata.Verdict") -> Iterator[str]:
+def _verdict(result: "rrcdata.SubmissionVerdict") -> Iterator[str]:
     yield f"{'Accepted' if result.accepted else 'Rejected'} as {result.task}: {_totals(result)}."
     yield _compared(result.gt_images)
     yield f"How far this task's rules are verified: {result.verified}."
@@ -74,7 +74,7 @@ def check(
     task: Task,
     gt: Truth = None,
     **shared: Any,
-) -> "rrcdata.Verdict":
+) -> "rrcdata.SubmissionVerdict":
     """Say whether the portal will take a file.
 
     The reading options apply to the truth. FILE is read as the portal reads it.

@@ -41,7 +41,7 @@ def _verdict(result: "rrcdata.Comparison") -> str:
     return f"{verdict}: {_chance(result.p_value)}, on {result.images} {result.unit}s."
 
 
-def _direction(row: "rrcdata.Row") -> Iterator[str]:
+def _direction(row: "rrcdata.ComparisonRow") -> Iterator[str]:
     if row.lower_is_better:
         yield "  Lower is better."
 
@@ -74,7 +74,7 @@ def _head_to_head(result: "rrcdata.Comparison") -> Iterator[str]:
         yield from ["", *columns([("differing most", first, second, f"share of {gap}"), *pictures], "  ")]
 
 
-def _standing(row: "rrcdata.Row", rivals: int) -> str:
+def _standing(row: "rrcdata.ComparisonRow", rivals: int) -> str:
     if not rivals or row.interval is None:
         return ""
     if row.rank == 1 or row.p_value is None:
@@ -82,11 +82,11 @@ def _standing(row: "rrcdata.Row", rivals: int) -> str:
     return f"{'* not significantly ' if row.among_best else '  '}behind, {_chance(row.p_value)}"
 
 
-def _line(row: "rrcdata.Row", rivals: int) -> tuple[str, ...]:
+def _line(row: "rrcdata.ComparisonRow", rivals: int) -> tuple[str, ...]:
     return str(row.rank), row.method, f"{row.score:.4f}", _span(row.interval), _standing(row, rivals)
 
 
-def _heading(row: "rrcdata.Row", result: "rrcdata.Comparison") -> str:
+def _heading(row: "rrcdata.ComparisonRow", result: "rrcdata.Comparison") -> str:
     if row.lexicon:
         return f"{row.protocol}, lexicon {row.lexicon}"
     beside_lexicons = any(other.lexicon for other in result.rows if other.protocol == row.protocol)

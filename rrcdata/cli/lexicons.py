@@ -84,7 +84,7 @@ def _some(words: tuple[str, ...]) -> str:
     return f"{listed} ... (all with --json)" if len(words) > WORDS_SHOWN else listed
 
 
-def _audit(result: "rrcdata.Audit") -> Iterator[str]:
+def _audit(result: "rrcdata.LexiconAudit") -> Iterator[str]:
     yield f"Release: {result.release or 'none that is known'}."
     if result.words is None:
         yield f"{result.entries} entries. With --gt, the audit also shows how much of a truth they cover."
@@ -105,12 +105,12 @@ def audit(
     gt: Annotated[str | None, o.option("--gt", "GT", "Show how much of this ground truth it covers.")] = None,
     against: Annotated[str | None, o.option("--against", "OFFICIAL", "Find the answers added to this list.")] = None,
     **shared: Any,
-) -> "rrcdata.Audit":
+) -> "rrcdata.LexiconAudit":
     """Name a published lexicon, and show its coverage and the test answers in it."""
     return rrcdata.lexicon.audit(lexicon, gt=gt, against=against, **shared)
 
 
-def _applied(result: "rrcdata.Applied") -> Iterator[str]:
+def _applied(result: "rrcdata.Corrected") -> Iterator[str]:
     yield from written(result)
     yield f"{result.replaced} texts were replaced, {result.unmatched} had no entry."
 
@@ -122,7 +122,7 @@ def apply(
     lexicon: Annotated[str, o.option("--lexicon", "FILE_OR_DIR", "One list, or one for each picture.")],
     bare: Annotated[bool, o.flag("--bare", "Write words without punctuation or 's, for word spotting.")] = False,
     **shared: Any,
-) -> "rrcdata.Applied":
+) -> "rrcdata.Corrected":
     """Replace each misread word by its nearest entry."""
     return rrcdata.lexicon.apply(predictions, destination, lexicon=lexicon, bare=bare, **shared)
 

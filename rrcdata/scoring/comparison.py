@@ -18,7 +18,7 @@ PICTURES_LISTED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row:
+class ComparisonRow:
     """One method under one protocol and lexicon. It is ranked among the methods under the same two."""
 
     method: str
@@ -39,7 +39,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Method:
+class MethodScore:
     signature: str
     score: float
     interval: Interval | None
@@ -47,7 +47,7 @@ class Method:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class DifferingPicture:
     id: str
     a: float  # the picture's own scores
     b: float
@@ -62,7 +62,7 @@ class Comparison(Result):
     `difference` is A minus B in `metric`, and the p-value is two-sided.
     """
 
-    rows: tuple[Row, ...]
+    rows: tuple[ComparisonRow, ...]
     release: ReleaseStatus | None  # the truth's
     images: int
     unit: Unit  # what `images` counts
@@ -71,27 +71,27 @@ class Comparison(Result):
     seed: int
     destinations: tuple[str, ...] = ()
     metric: str | None = None
-    a: Method | None = None
-    b: Method | None = None
+    a: MethodScore | None = None
+    b: MethodScore | None = None
     difference: float | None = None
     interval: Interval | None = None
     p_value: float | None = None
-    most_different: tuple[Contrast, ...] = ()
+    most_different: tuple[DifferingPicture, ...] = ()
     named: bool = field(default=False, repr=False, metadata=NOT_JSON)  # whether the caller gave a method its name
 
-    def scope_of(self, row: Row) -> str | None:
+    def scope_of(self, row: ComparisonRow) -> str | None:
         """What a row was scored on, if that is not what `images` says."""
         return None if (row.images, row.unit) == (self.images, self.unit) else plural(row.images, row.unit)
 
-    def columns(self) -> list[list[Row]]:
+    def columns(self) -> list[list[ComparisonRow]]:
         """The rows that were ranked together, for each protocol and lexicon."""
-        columns: dict[int, list[Row]] = {}
+        columns: dict[int, list[ComparisonRow]] = {}
         for row in self.rows:
             columns.setdefault(row.column, []).append(row)
         return [columns[number] for number in sorted(columns)]
 
 
-def signatures(rows: Sequence[Row]) -> dict[str, list[str]]:
+def signatures(rows: Sequence[ComparisonRow]) -> dict[str, list[str]]:
     """A column's signatures. If they differ, as when only some methods have confidences, each with its methods."""
     methods: dict[str, list[str]] = {}
     for row in rows:
@@ -143,13 +143,13 @@ def _note_too_few(run: Run, cause: str, log: Log) -> None:
     log.add("few-pictures", cause=cause, cure=f"Compare them on more {run.protocol.unit}s.")
 
 
-def _ranked(column: Column, number: int, draws: dict[Run, Floats], resampling: Resampling) -> list[Row]:
+def _ranked(column: Column, number: int, draws: dict[Run, Floats], resampling: Resampling) -> list[ComparisonRow]:
     scores = {name: run.goodness(round(run.score, DIGITS)) for name, run in column.runs.items()}
     best = max(scores, key=scores.__getitem__)
     others = {name: run for name, run in column.runs.items() if name != best}
     chances = p_values(column.runs[best], others, resampling)
     return [
-        Row(
+        ComparisonRow(
             method=name,
             protocol=column.protocol,
             signature=run.signature,
@@ -171,7 +171,7 @@ def _ranked(column: Column, number: int, draws: dict[Run, Floats], resampling: R
 
 
 def _head_to_head(result: Comparison, a: Run, b: Run, draws: dict[Run, Floats], log: Log) -> Comparison:
-    method_a, method_b = (Method(row.signature, row.score, row.interval, row.metrics) for row in result.rows)
+    method_a, method_b = (MethodScore(row.signature, row.score, row.interval, row.metrics) for row in result.rows)
     return replace(
         result,
         metric=a.ranking,
@@ -195,13 +195,13 @@ def _interval_of_difference(a: Run, b: Run, draws: dict[Run, Floats], log: Log) 
     return interval_of(np.round(draws[a] - draws[b], DIGITS))
 
 
-def _contrasts(a: Run, b: Run) -> tuple[Contrast, ...]:
+def _contrasts(a: Run, b: Run) -> tuple[DifferingPicture, ...]:
     differing = differing_pictures(a, b)
     effects = np.zeros(a.units)
     effects[differing] = np.round(a.score - traded_singly(a, b, differing), DIGITS)
     largest = np.argsort(-np.abs(effects), kind="stable")[:PICTURES_LISTED]
     return tuple(
-        Contrast(
+        DifferingPicture(
             id=a.ids[i],
             a=float(a.per_picture[a.ranking][i]),
             b=float(b.per_picture[b.ranking][i]),

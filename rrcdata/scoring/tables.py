@@ -9,7 +9,7 @@ from rrcdata.core.findings import excerpt, misuse, plural
 from rrcdata.core.markup import latex_text, markdown_text
 from rrcdata.core.spreadsheets import csv_text
 from rrcdata.files.source import StrPath
-from rrcdata.scoring.comparison import Comparison, Row, signatures
+from rrcdata.scoring.comparison import Comparison, ComparisonRow, signatures
 
 _METRIC_TITLES = {
     "one_minus_ned": "1-NED",
@@ -120,7 +120,7 @@ def _cells(groups: list[_Group], method: str) -> list[_Cell]:
 
 def _groups(result: Comparison) -> list[_Group]:
     """A protocol has a column for each lexicon or, if it took none, further figures beside its score."""
-    by_protocol: dict[str, list[list[Row]]] = {}
+    by_protocol: dict[str, list[list[ComparisonRow]]] = {}
     for rows in result.columns():
         by_protocol.setdefault(rows[0].protocol, []).append(rows)
     groups = []
@@ -135,7 +135,7 @@ def _groups(result: Comparison) -> list[_Group]:
     return groups
 
 
-def _scores(rows: list[Row]) -> dict[str, _Cell]:
+def _scores(rows: list[ComparisonRow]) -> dict[str, _Cell]:
     """Bold would say nothing of a method that has no rival, or where the pictures are too few to judge."""
     cells = {}
     for row in rows:
@@ -145,7 +145,7 @@ def _scores(rows: list[Row]) -> dict[str, _Cell]:
     return cells
 
 
-def _companions(rows: list[Row]) -> list[tuple[str, dict[str, _Cell]]]:
+def _companions(rows: list[ComparisonRow]) -> list[tuple[str, dict[str, _Cell]]]:
     ranking = rows[0].metric
     names = {heading: name for heading, name in _COMPANIONS.get(ranking, {}).items() if name in rows[0].metrics}
     if ranking.endswith("hmean"):

@@ -22,7 +22,7 @@ from rrcdata.submissions.truth import known_pictures, load_truth
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict(Result):
+class SubmissionVerdict(Result):
     task: str
     accepted: bool  # by the portal, whatever `strict` makes of the warnings
     verified: str
@@ -38,7 +38,7 @@ def check(
     gt_format: str | None = None,
     strict: bool = False,
     **reading: Unpack[ReadingKeywords],
-) -> Verdict:
+) -> SubmissionVerdict:
     """Errors are what the portal rejects; warnings are what it accepts at a cost. `encoding` is the truth's.
 
     `gt` is the labels, the test pictures or a list of them. Only with it can missing and unknown pictures be told.
@@ -56,7 +56,7 @@ def check(
     except RrcdataError as error:
         log.extend(error.findings)
     findings = _with_honest_cures(log.findings, submission, chosen, task, truth)
-    return Verdict(
+    return SubmissionVerdict(
         findings=as_errors(findings) if strict else findings,
         task=signature(chosen.name, settings),
         accepted=not log.failed,

@@ -1,8 +1,6 @@
 """What users get as `rrcdata.submission`."""
 
-from rrcdata.submissions.checking import Verdict as Verdict
 from rrcdata.submissions.checking import check
-from rrcdata.submissions.packing import Packed as Packed
 from rrcdata.submissions.packing import pack
 
 __all__ = ["check", "pack"]

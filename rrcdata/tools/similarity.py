@@ -25,7 +25,7 @@ from rrcdata.tools.fingerprints import USUAL_DISTANCE, Fingerprint, check_distan
 
 
 @dataclass(frozen=True)
-class Group:
+class DuplicateGroup:
     pictures: tuple[str, ...]
     identical: bool  # byte for byte
     across_sources: bool
@@ -34,7 +34,7 @@ class Group:
 @dataclass(frozen=True, kw_only=True)
 class Duplicates(Result):
     images: int
-    groups: tuple[Group, ...]
+    groups: tuple[DuplicateGroup, ...]
 
 
 class _Picture(NamedTuple):
@@ -150,15 +150,15 @@ def _hashed(pictures: list[_Picture], executor: Executor | None, log: Log) -> li
     return hashed
 
 
-def _group(members: list[_Hashed]) -> Group:
-    return Group(
+def _group(members: list[_Hashed]) -> DuplicateGroup:
+    return DuplicateGroup(
         pictures=tuple(member.picture.where for member in members),
         identical=len({member.fingerprint.digest for member in members}) == 1,
         across_sources=len({member.picture.source for member in members}) > 1,
     )
 
 
-def _report(group: Group, log: Log) -> None:
+def _report(group: DuplicateGroup, log: Log) -> None:
     cause = "identical pictures" if group.identical else "near-identical pictures"
     if group.across_sources:
         cause += " in different sources"

@@ -15,7 +15,7 @@ Number = TypeVar("Number", int, float)
 
 
 @dataclass(frozen=True)
-class Spread:
+class Distribution:
     min: float
     median: float
     mean: float
@@ -48,14 +48,14 @@ class SpreadFinder:
         total = self._bins.total()
         return (total - 1) // 2, total // 2
 
-    def spread(self) -> Spread | None:
+    def spread(self) -> Distribution | None:
         if not self._bins:
             return None
         first_bin = _at_rank(self._bins, self._middle_ranks[0])
         below = sum(count for number, count in self._bins.items() if number < first_bin)
         low, high = (_at_rank(self._near_middle, rank - below) for rank in self._middle_ranks)
         mean = math.fsum(self._sums) / self._bins.total()
-        return Spread(min(self._extremes), (low + high) / 2, mean, max(self._extremes))
+        return Distribution(min(self._extremes), (low + high) / 2, mean, max(self._extremes))
 
 
 def _bins_of(values: Floats | Ints) -> Ints:

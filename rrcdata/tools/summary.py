@@ -15,7 +15,7 @@ from rrcdata.files.spool import Spool
 from rrcdata.pipeline.results import Counts, counts
 from rrcdata.releases.identifying import identify_batches
 from rrcdata.releases.status import ReleaseStatus
-from rrcdata.tools.spreads import Spread, SpreadFinder
+from rrcdata.tools.spreads import Distribution, SpreadFinder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,9 +36,9 @@ class Summary(Counts):
     scripts: dict[str, int]
     levels: dict[str, int]
     points: dict[str, int]  # regions, by their number of points
-    box_width: Spread | None
-    box_height: Spread | None
-    text_length: Spread | None
+    box_width: Distribution | None
+    box_height: Distribution | None
+    text_length: Distribution | None
     characters: dict[str, int]  # commonest first
 
 

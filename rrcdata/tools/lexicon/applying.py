@@ -16,7 +16,7 @@ from rrcdata.tools.lexicon.word_lists import Lexicon, read_lexicon
 
 
 @dataclass(frozen=True, kw_only=True)
-class Applied(Changed):
+class Corrected(Changed):
     replaced: int
     unmatched: int
 
@@ -61,7 +61,7 @@ def apply(
     strict: bool = False,
     force: bool = False,
     **reading: Unpack[SourceKeywords],
-) -> Applied:
+) -> Corrected:
     """Replace each misread word by its nearest entry. Any text beyond `max_distance` is kept or dropped.
 
     A text that the lexicon has, in whatever case, stays as it is. One that it could not have held is not replaced.
@@ -70,7 +70,7 @@ def apply(
     options = ReadOptions.of(reading, role="results")
     correction = Correction(read_lexicon(lexicon, options.encoding), max_distance, unmatched, options.skip_invalid)
     return run(
-        Applied,
+        Corrected,
         lambda job: correction.apply(job.sources[0], job.log, bare=bare),
         [(predictions, options)],
         Destination(destination, to_format, strict, force),

@@ -27,7 +27,7 @@ _FEWEST_TELLING = 100  # words; a dictionary may well hold all of a smaller trut
 
 
 @dataclass(frozen=True, kw_only=True)
-class Audit(Result):
+class LexiconAudit(Result):
     """Words are distinct ones; with a lexicon for each picture, they are distinct within a picture.
 
     What needs a truth is None or empty without one.
@@ -61,7 +61,7 @@ def audit(
     min_length: Positive | None = None,
     gt_format: str | None = None,
     **reading: Unpack[ReadingKeywords],
-) -> Audit:
+) -> LexiconAudit:
     """Which published list a lexicon is, how much of the truth it covers, and which test answers it holds.
 
     Case is ignored. `against` is the official list that this one should equal; the generic one need not be named.
@@ -75,7 +75,7 @@ def audit(
     added = _added(entries, read_lexicon(against, options.encoding).everything()) if against is not None else None
     if added is None and known and known.added_to_generic:
         added = set(known.added_to_generic)
-    result = Audit(
+    result = LexiconAudit(
         findings=(),
         release=known.release if known else None,
         entries=len(entries),
@@ -100,7 +100,9 @@ def _words(listed: Listed) -> Words:
     return Words(listed.entries.keys(), {key_of(word) for _, word in listed.pairs()})
 
 
-def _with_truth(result: Audit, lexicon: Lexicon, added: set[str] | None, labels: Labels, rule: Rule) -> Audit:
+def _with_truth(
+    result: LexiconAudit, lexicon: Lexicon, added: set[str] | None, labels: Labels, rule: Rule
+) -> LexiconAudit:
     words = _distinct_words(labels, rule, lexicon)
     covered = [word for word in words if word.covered]
     return replace(
@@ -120,7 +122,7 @@ def _look_planted(answers: tuple[str, ...], added: int) -> bool:
     return any(map(is_dictionary_word, answers)) or 2 * len(answers) > added
 
 
-def _tell_of_leaks(result: Audit, lexicon: Lexicon, known: Known | None, log: Log) -> None:
+def _tell_of_leaks(result: LexiconAudit, lexicon: Lexicon, known: Known | None, log: Log) -> None:
     """Of answers beyond the added ones: the words of a standard test set show them, or too good a coverage."""
     answers = result.added_answers or ()
     spellings = lexicon.shared.spellings().keys()
@@ -137,7 +139,7 @@ def _tell_of_leaks(result: Audit, lexicon: Lexicon, known: Known | None, log: Lo
         log.add("test-answers", cause=cause, cure=cure, count=result.words)
 
 
-def _covers_too_well(result: Audit, named_generic: bool) -> bool:
+def _covers_too_well(result: LexiconAudit, named_generic: bool) -> bool:
     words = result.words or 0
     is_generic = named_generic or result.entries >= max(_GENERIC_SIZE, 10 * words)
     return is_generic and words >= _FEWEST_TELLING and result.covered == words
