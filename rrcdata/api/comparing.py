@@ -99,7 +99,7 @@ def compare(
     with staged_together(outputs, log, single_file=True, force=force, strict=strict, sources=protected) as outs:
         for out, write in zip(outs, writers, strict=True):
             out.write(out.main, write(result))
-    return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)), named=named)
+    return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)), _named=named)
 
 
 def _headings(plain: list[Measure], lexicons: dict[str | None, "Lexicon | None"]) -> list[_Heading]:

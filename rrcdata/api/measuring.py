@@ -118,8 +118,12 @@ def _at_given_level(protocol: Protocol[Any], options: Any, conditions: Condition
 
 def release_of(truth: ReleaseStatus | None, runs: Sequence[Run], whole: PairedLabels) -> ReleaseStatus | None:
     """The truth's status, which is `whole` only if every run was on all its pictures."""
-    fewest = min(len(run.paired.truth.pictures) for run in runs)
-    return truth and truth.scored_on(fewest, len(whole.truth.pictures))
+    scored = min(len(run.paired.truth.pictures) for run in runs)
+    total = len(whole.truth.pictures)
+    if truth is None or scored == total:
+        return truth
+    sentence = f"{str(truth).replace(', whole', ', part', 1)}; only {scored} of {total} pictures were scored"
+    return ReleaseStatus(truth.name, "changed" if truth.status == "changed" else "part", sentence)
 
 
 def _corrected(paired: PairedLabels, correction: "Correction", protocol: Protocol[Any], log: Log) -> PairedLabels:

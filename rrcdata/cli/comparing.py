@@ -27,8 +27,10 @@ def _chance(p_value: float) -> str:
 
 def _sides(result: "rrcdata.Comparison") -> tuple[str, str]:
     """A and B stand for the two paths, in their order, unless they were given names."""
+    from rrcdata.scoring.comparison import has_given_names  # on use, so that other commands start sooner
+
     a, b = result.rows
-    return (a.method, b.method) if result.named else ("A", "B")
+    return (a.method, b.method) if has_given_names(result) else ("A", "B")
 
 
 def _verdict(result: "rrcdata.Comparison") -> str:
@@ -94,18 +96,22 @@ def _heading(row: "rrcdata.ComparisonRow", result: "rrcdata.Comparison") -> str:
 
 
 def _table(result: "rrcdata.Comparison") -> Iterator[str]:
-    from rrcdata.scoring.comparison import signatures  # on use, so that other commands start sooner
+    from rrcdata.scoring.comparison import (  # on use, so that other commands start sooner
+        columns_of,
+        scope_of,
+        signatures,
+    )
 
     yield _extent(result)
     if result.release:
         yield f"Release: {result.release}."
-    for rows in result.columns():
+    for rows in columns_of(result):
         first = rows[0]
         yield from ("", _heading(first, result))
         lines = [_line(row, rivals=len(rows) - 1) for row in sorted(rows, key=lambda row: row.rank)]
         yield from columns([("rank", "method", first.metric, " 95% interval", ""), *lines], "  ")
         yield from _direction(first)
-        if scope := result.scope_of(first):
+        if scope := scope_of(first, result):
             yield f"  Scored on {'only ' if first.unit == result.unit else ''}{scope}."
         for signature, methods in signatures(rows).items():
             yield f"  {signature} ({', '.join(methods)})" if methods else f"  {signature}"

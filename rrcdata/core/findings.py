@@ -29,11 +29,15 @@ class Place:
         parts = [self.file] if self.file else []
         if self.line is not None:
             parts.append(f"line {self.line}")
-        if self.image is not None and (self.line is None or base_name(self.image) != id_of(base_name(self.file or ""))):
+        if self.image is not None and not self._line_tells(self.image):
             parts.append(f"picture {self.image}")
         if self.region is not None and self.line is None:
             parts.append(f"region {self.region}")
         return ": ".join(filter(None, [", ".join(parts), self.detail]))
+
+    def _line_tells(self, image: str) -> bool:
+        """A line of a file that is named after its picture needs no more."""
+        return self.line is not None and base_name(image) == id_of(base_name(self.file or ""))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,11 +51,12 @@ class Finding:
     places: tuple[Place, ...]
     cause: str
     cure: str
-    # Tells the cases of one code apart where logic must, since logic never reads the wording.
-    variant: str = field(default="", repr=False, metadata=NOT_JSON)
+    _variant: str = field(default="", repr=False, metadata=NOT_JSON)
 
     def __post_init__(self) -> None:
-        shown = [str(place) for place in self.places[:3]] + ["..."] * (len(self.places) > 3)
+        shown = [str(place) for place in self.places[:3]]
+        if len(self.places) > len(shown):
+            shown.append("...")
         where = f" ({'; '.join(shown)})" if shown else ""
         object.__setattr__(self, "message", f"{self.headline}{where}. {self.cure}".strip())
 
@@ -63,6 +68,11 @@ class Finding:
 
     def __str__(self) -> str:
         return f"{self.severity} [{self.code}] {self.message}"
+
+
+def variant_of(finding: Finding) -> str:
+    """Tells the cases of one code apart where logic must, since logic never reads the wording."""
+    return finding._variant
 
 
 class RrcdataError(Exception):
@@ -97,7 +107,8 @@ class Result:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+        names = [item.name for item in fields(value) if item.metadata.get("json", True)]
+        return {name: _plain(getattr(value, name)) for name in names}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return value
@@ -148,14 +159,22 @@ class Log:
 
     def extend(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
-            wording = {name: getattr(finding, name) for name in ("cause", "cure", "severity", "variant")}
-            self.add(finding.code, *finding.places, count=finding.count, **wording)
+            wording = {name: getattr(finding, name) for name in ("cause", "cure", "severity")}
+            self.add(finding.code, *finding.places, count=finding.count, variant=variant_of(finding), **wording)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
         """Errors first, and then in the order of the table of codes, which does not depend on what was met first."""
         return tuple(
-            Finding(**kind._asdict(), count=self._counts[kind], places=tuple(self._places[kind]))
+            Finding(
+                code=kind.code,
+                severity=kind.severity,
+                count=self._counts[kind],
+                places=tuple(self._places[kind]),
+                cause=kind.cause,
+                cure=kind.cure,
+                _variant=kind.variant,
+            )
             for kind in sorted(self._counts, key=_Kind.rank)
         )
 
@@ -181,10 +200,10 @@ class Log:
 def as_errors(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """What `--strict` does: warnings about the data become errors."""
     return tuple(
-        replace(f, severity="error", cure=f"{f.cure} (An error only because of --strict.)")
-        if f.severity == "warning" and f.code != "broken-plugin"
-        else f
-        for f in findings
+        replace(finding, severity="error", cure=f"{finding.cure} (An error only because of --strict.)")
+        if finding.severity == "warning" and finding.code != "broken-plugin"
+        else finding
+        for finding in findings
     )
 
 

@@ -246,7 +246,7 @@ class Sample:
     extra: Mapping[Any, Any] | None = field(default=None, hash=False)
     source: StrictStr | None = field(default=None, compare=False)  # the dataset that `merge` took it from
     # No field, so that `==` and `asdict` see only the labels, though `replace` passes it on.
-    origin: InitVar[Any] = None
+    _origin: InitVar[Any] = None
 
     @model_validator(mode="wrap")
     @classmethod
@@ -254,7 +254,7 @@ class Sample:
         return _checked(cls, values, handler)
 
     def __post_init__(self, origin: Origin | None) -> None:
-        object.__setattr__(self, "origin", origin if origin and origin.fits(self) else None)
+        object.__setattr__(self, "_origin", origin if origin and origin.fits(self) else None)
 
 
 def _plain_signature(kind: type) -> Signature:

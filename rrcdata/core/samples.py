@@ -26,7 +26,7 @@ def from_samples(samples: Iterable[Sample], *, with_pictures: bool = True) -> La
         if not isinstance(sample, Sample):
             cure = "For files, use read(); to join datasets, use merge()."
             raise misuse(f"a Dataset is built from Samples, not from a list of {type(sample).__name__}", cure)
-        _add_sample(builder, sample, vars(sample)["origin"] if with_pictures else None)
+        _add_sample(builder, sample, vars(sample)["_origin"] if with_pictures else None)
     labels = builder.build()
     role: Role = "results" if labels.regions.predicted.any() else "truth"
     return replace(labels, regions=with_typed_marks(labels.regions), role=role)
@@ -85,7 +85,7 @@ def samples_of(labels: Labels, locate: Callable[[Labels], PictureFiles]) -> Iter
 def _with_origin(sample: Sample, origin: Origin) -> Sample:
     """A copy, so that the sample and its origin do not refer to each other."""
     copy = object.__new__(Sample)
-    vars(copy).update(vars(sample), origin=origin)
+    vars(copy).update(vars(sample), _origin=origin)
     return copy
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rrcdata.core import extra
 from rrcdata.core.arrays import Mask, Objects, present
-from rrcdata.core.findings import Log, unless_skipped
+from rrcdata.core.findings import Log, unless_skipped, variant_of
 from rrcdata.core.ids import is_absolute, relative_name
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
@@ -53,7 +53,7 @@ def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, fi
     moved = job.copies and any(store.is_gone() for batch in batches for store in batch.pictures.remembered.stores)
     batches = job.found(batches, always=find or crops_go_beside(target, batches.profile))
     unlinked = job.copies and any(
-        (finding.code, finding.variant) == ("broken-link", OF_PICTURES) for finding in log.findings
+        (finding.code, variant_of(finding)) == ("broken-link", OF_PICTURES) for finding in log.findings
     )
     batches = job.without_absent(batches, moved=moved or unlinked)
     batches = job.measured(batches)

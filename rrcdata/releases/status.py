@@ -12,14 +12,7 @@ class ReleaseStatus:
 
     name: str
     status: Literal["whole", "part", "changed"]
-    sentence: str = field(default="", compare=False, repr=False, metadata=NOT_JSON)
-
-    def scored_on(self, pictures: int, held: int) -> "ReleaseStatus":
-        """The status of a score for which only some of the labels' pictures were taken."""
-        if pictures == held:
-            return self
-        sentence = f"{str(self).replace(', whole', ', part', 1)}; only {pictures} of {held} pictures were scored"
-        return ReleaseStatus(self.name, "changed" if self.status == "changed" else "part", sentence)
+    _sentence: str = field(default="", compare=False, repr=False, metadata=NOT_JSON)
 
     def __str__(self) -> str:
-        return self.sentence or f"{self.name}, {self.status}"
+        return self._sentence or f"{self.name}, {self.status}"

@@ -35,7 +35,7 @@ class ComparisonRow:
     metrics: dict[str, float]
     images: int  # fewer than the truth has, under only_predicted or skip_missing
     unit: Unit  # what `images` counts, and what was resampled
-    column: int = field(repr=False, compare=False, metadata=NOT_JSON)  # the same for the rows ranked together
+    _column: int = field(repr=False, compare=False, metadata=NOT_JSON)  # the same for the rows ranked together
 
 
 @dataclass(frozen=True)
@@ -77,18 +77,25 @@ class Comparison(Result):
     interval: Interval | None = None
     p_value: float | None = None
     most_different: tuple[DifferingPicture, ...] = ()
-    named: bool = field(default=False, repr=False, metadata=NOT_JSON)  # whether the caller gave a method its name
+    _named: bool = field(default=False, repr=False, metadata=NOT_JSON)
 
-    def scope_of(self, row: ComparisonRow) -> str | None:
-        """What a row was scored on, if that is not what `images` says."""
-        return None if (row.images, row.unit) == (self.images, self.unit) else plural(row.images, row.unit)
 
-    def columns(self) -> list[list[ComparisonRow]]:
-        """The rows that were ranked together, for each protocol and lexicon."""
-        columns: dict[int, list[ComparisonRow]] = {}
-        for row in self.rows:
-            columns.setdefault(row.column, []).append(row)
-        return [columns[number] for number in sorted(columns)]
+def has_given_names(result: Comparison) -> bool:
+    """Whether the caller gave any method its name."""
+    return result._named
+
+
+def scope_of(row: ComparisonRow, result: Comparison) -> str | None:
+    """What a row was scored on, if that is not what the result's `images` says."""
+    return None if (row.images, row.unit) == (result.images, result.unit) else plural(row.images, row.unit)
+
+
+def columns_of(result: Comparison) -> list[list[ComparisonRow]]:
+    """The rows that were ranked together, for each protocol and lexicon."""
+    columns: dict[int, list[ComparisonRow]] = {}
+    for row in result.rows:
+        columns.setdefault(row._column, []).append(row)
+    return [columns[number] for number in sorted(columns)]
 
 
 def signatures(rows: Sequence[ComparisonRow]) -> dict[str, list[str]]:
@@ -164,7 +171,7 @@ def _ranked(column: Column, number: int, draws: dict[Run, Floats], resampling: R
             metrics=run.metrics,
             images=run.units,
             unit=run.protocol.unit,
-            column=number,
+            _column=number,
         )
         for name, run in column.runs.items()
     ]

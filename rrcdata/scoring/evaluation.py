@@ -19,6 +19,7 @@ from rrcdata.core.findings import (
     gathering_faults,
     misuse,
     refusal,
+    variant_of,
     with_flag,
 )
 from rrcdata.core.labels import Labels, Role
@@ -254,10 +255,11 @@ def _load_side(source: Input, options: ReadOptions, log: Log) -> Labels:
 def _pass_on(findings: Iterable[Finding], role: Role, log: Log) -> None:
     """The findings of reading, as they matter to a score."""
     for finding in findings:
-        dropped_blank = finding.code == "separator-space" or (finding.code, finding.variant) == ("line-ending", "blank")
+        variant = variant_of(finding)
+        dropped_blank = finding.code == "separator-space" or (finding.code, variant) == ("line-ending", "blank")
         if dropped_blank and role == "results":
             log.add("portal-differs", *finding.places, count=finding.count)
-        elif finding.variant == "incomplete":  # the text that is lacking would count as missed
+        elif variant == "incomplete":  # the text that is lacking would count as missed
             log.extend([replace(finding, severity="error")])
         elif finding.code != "numbered-pictures":  # the truth resolves the numbers
             log.extend([finding])

@@ -9,7 +9,7 @@ from rrcdata.core.findings import excerpt, misuse, plural
 from rrcdata.core.markup import latex_text, markdown_text
 from rrcdata.core.spreadsheets import csv_text
 from rrcdata.files.source import StrPath
-from rrcdata.scoring.comparison import Comparison, ComparisonRow, signatures
+from rrcdata.scoring.comparison import Comparison, ComparisonRow, columns_of, scope_of, signatures
 
 _METRIC_TITLES = {
     "one_minus_ned": "1-NED",
@@ -121,7 +121,7 @@ def _cells(groups: list[_Group], method: str) -> list[_Cell]:
 def _groups(result: Comparison) -> list[_Group]:
     """A protocol has a column for each lexicon or, if it took none, further figures beside its score."""
     by_protocol: dict[str, list[list[ComparisonRow]]] = {}
-    for rows in result.columns():
+    for rows in columns_of(result):
         by_protocol.setdefault(rows[0].protocol, []).append(rows)
     groups = []
     for protocol, columns in by_protocol.items():
@@ -164,7 +164,9 @@ def _what_the_figures_are(result: Comparison) -> list[str]:
     scope = plural(result.images, result.unit)
     in_percent = any(row.metric not in _NO_PERCENTAGES for row in rows)
     sentences = [f"Scores are percentages, on {scope}." if in_percent else f"Scores are on {scope}."]
-    sentences += [f"Those under {row.protocol} are on {result.scope_of(row)}." for row in rows if result.scope_of(row)]
+    for row in rows:
+        if own_scope := scope_of(row, result):
+            sentences.append(f"Those under {row.protocol} are on {own_scope}.")
     sentences += [_NO_PERCENTAGES[row.metric] for row in rows if row.metric in _NO_PERCENTAGES]
     sentences += [f"Under {row.protocol}, lower is better." for row in rows if row.lower_is_better]
     return list(dict.fromkeys(sentences))
@@ -177,7 +179,7 @@ def _legend(result: Comparison) -> list[str]:
     if not any(row.interval for row in result.rows):
         return [*sentences, f"The {result.unit}s are too few for intervals, or to tell methods apart."]
     sentences.append(f"Brackets hold 95% intervals from {result.resamples} resamples, with the seed {result.seed}.")
-    if any(len(rows) > 1 for rows in result.columns()):
+    if any(len(rows) > 1 for rows in columns_of(result)):
         sentences.append("Bold marks the best of a column, and what is not significantly behind it at the 5% level.")
     return sentences
 
@@ -185,7 +187,7 @@ def _legend(result: Comparison) -> list[str]:
 def _signatures(result: Comparison, text: Callable[[str], str]) -> list[str]:
     """Each once, with the names of the lexicon and methods that it belongs to. `text` keeps those names text."""
     lines = []
-    for rows in result.columns():
+    for rows in columns_of(result):
         for signature, methods in signatures(rows).items():
             names = ", ".join(filter(None, [rows[0].lexicon, *methods]))
             lines.append(f"{signature} ({text(names)})" if names else signature)

@@ -9,6 +9,7 @@ import shapely
 
 import rrcdata
 from rrcdata import Region
+from rrcdata.core.findings import variant_of
 from tests.helpers import ARC, box, rect, regions, scene
 
 PLACED = {"lsvt": {"placed_keyword": True}}
@@ -28,7 +29,7 @@ def outcome(keywords, found, **options):
     for step in (1, -1):
         result = run(keywords[::step], found[::step], **options)
         placed = sorted((region.text, bounds(region)) for region in regions(result.dataset) if not region.ignore)
-        causes = {each.variant: each.count for each in result.findings if each.code == "not-placed"}
+        causes = {variant_of(each): each.count for each in result.findings if each.code == "not-placed"}
         assert (result.keywords, result.placed) == (len(placed) + sum(causes.values()), len(placed))
         outcomes.append((placed, len(regions(result.dataset)) - len(placed), causes))
     assert outcomes[0] == outcomes[1]
