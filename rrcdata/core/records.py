@@ -33,6 +33,7 @@ from pydantic import (
 )
 from pydantic.dataclasses import dataclass
 
+from rrcdata.core.boundary import suggestion
 from rrcdata.core.findings import misuse
 from rrcdata.core.ids import base_name, id_of, telling_folders
 from rrcdata.core.labels import Frame, Kind, Level
@@ -117,14 +118,37 @@ def _checked(kind: type, values: Any, check: Any) -> Any:
     try:
         return check(values)
     except ValidationError as error:
+        noun = kind.__name__.lower()
         fault = error.errors()[0]
         where = fault["loc"][0]
         names = [item.name for item in fields(kind)]
         name = names[where] if isinstance(where, int) and where < len(names) else where
         if fault["type"] == "unexpected_positional_argument":
-            raise misuse(f"a {kind.__name__.lower()} takes two values without a name", "Name the others.") from None
+            raise misuse(f"a {noun} takes two values without a name", "Name the others.") from None
+        if fault["type"] == "unexpected_keyword_argument":
+            raise misuse(f"a {noun} has no field {name!r}", suggestion(str(name), names, "fields")) from None
         given = "left out" if fault["type"] == "missing" else reprlib.repr(fault["input"])
-        raise misuse(f"a {kind.__name__.lower()}'s {name} cannot be {given}", f"{fault['msg']}.") from None
+        raise misuse(f"a {noun}'s {name} cannot be {given}", f"{fault['msg']}.") from None
+
+
+class _PlainSignature(type):
+    """Shows `help` the fields and their defaults. Pydantic would show `*args`, or all its validators."""
+
+    @property
+    def __signature__(cls: Any) -> Signature:
+        parameters = [
+            Parameter(
+                item.name,
+                Parameter.KEYWORD_ONLY if item.kw_only else Parameter.POSITIONAL_OR_KEYWORD,
+                default=Parameter.empty if item.default is MISSING else item.default,
+            )
+            for item in fields(cls)
+        ]
+        return Signature(parameters)
+
+    @__signature__.setter
+    def __signature__(cls, of_pydantic: object) -> None:
+        """Pydantic sets its own when it builds the checks, on first use."""
 
 
 Integer = Annotated[int | None, BeforeValidator(_plain)]
@@ -140,7 +164,7 @@ class _RegionKeywords(TypedDict, total=False):
 
 
 @dataclass(frozen=True, slots=True, config=_CHECKED)
-class Region:
+class Region(metaclass=_PlainSignature):
     """One piece of text. `points` may be pairs, a flat list, an array or a tensor; it is kept as pairs."""
 
     points: Annotated[Sequence[Sequence[float]] | None, PlainValidator(_pairs)] = None
@@ -228,7 +252,7 @@ def _outlines(sample: "Sample") -> set[Any]:
 
 
 @dataclass(frozen=True, config=_CHECKED)
-class Sample:
+class Sample(metaclass=_PlainSignature):
     """One picture. No regions means no text; `regions=None` means that it is not labelled.
 
     A sample that comes from a dataset remembers its picture, and so does a copy by `dataclasses.replace`, unless
@@ -255,20 +279,3 @@ class Sample:
 
     def __post_init__(self, origin: Origin | None) -> None:
         object.__setattr__(self, "_origin", origin if origin and origin.fits(self) else None)
-
-
-def _plain_signature(kind: type) -> Signature:
-    parameters = [
-        Parameter(
-            item.name,
-            Parameter.KEYWORD_ONLY if item.kw_only else Parameter.POSITIONAL_OR_KEYWORD,
-            default=Parameter.empty if item.default is MISSING else item.default,
-        )
-        for item in fields(kind)
-    ]
-    return Signature(parameters)
-
-
-# Until its checks are built, which waits for the first use, pydantic shows `help` only `*args` and `**kwargs`.
-Region.__signature__ = _plain_signature(Region)  # type: ignore[attr-defined]
-Sample.__signature__ = _plain_signature(Sample)  # type: ignore[attr-defined]
