@@ -5,19 +5,27 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Unpack
 
-from rrcdata.api.measuring import Measure, Predictions, measures_of, optional_lexicon, release_of
+from rrcdata.api.measuring import (
+    Measure,
+    Predictions,
+    ScoringKeywords,
+    given_conditions,
+    measures_of,
+    optional_lexicon,
+    reading_keywords,
+    release_of,
+)
 from rrcdata.api.naming import named_lexicons, named_methods
-from rrcdata.core.boundary import UNCHECKED, Confidence, Count, public
+from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.findings import Finding, Log, Place, RrcdataError, UsageError, misuse
 from rrcdata.core.tracks import video_of
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged_together
-from rrcdata.pipeline.options import ReadingKeywords, ReadOptions, one_for_each
+from rrcdata.pipeline.options import ReadOptions, one_for_each
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.comparison import Column, Comparison, judge
-from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.evaluation import check_something_scored, load_paired
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.predicted import predicted_pictures
@@ -48,10 +56,6 @@ def compare(
     *predictions: Methods,
     protocol: str | Sequence[str],
     lexicon: Lexicons | None = None,
-    max_distance: Count | None = None,
-    unmatched: Literal["keep", "drop"] = "keep",
-    min_confidence: Confidence | None = None,
-    only_predicted: bool = False,
     output: StrPath | Sequence[StrPath] | None = None,
     seed: int = 0,
     resamples: int = 10_000,
@@ -59,7 +63,7 @@ def compare(
     pred_format: str | Sequence[str] | None = None,
     strict: bool = False,
     force: bool = False,
-    **reading: Unpack[ReadingKeywords],
+    **shared: Unpack[ScoringKeywords],
 ) -> Comparison:
     """Score methods under each protocol and lexicon, and resample the pictures to judge their differences.
 
@@ -73,11 +77,10 @@ def compare(
     writers = list(map(table_writer, outputs))
     sources, named = named_methods(predictions)
     formats = one_for_each(pred_format, len(sources), "--pred-from")
-    options = ReadOptions.of(reading)
-    given = Conditions.of(options, max_distance, unmatched, min_confidence, only_predicted)
+    options = ReadOptions.of(reading_keywords(shared))
     lexicons = {name: optional_lexicon(each, options) for name, each in named_lexicons(lexicon).items()}
     has_lexicon = any(lexicons.values())
-    plain = measures_of(protocol, given, has_lexicon=has_lexicon)
+    plain = measures_of(protocol, given_conditions(shared), has_lexicon=has_lexicon)
     headings = _headings(plain, lexicons)
 
     log = Log()

@@ -2,17 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from rrcdata.api.measuring import Measure, Predictions, measures_of, optional_lexicon, release_of
-from rrcdata.core.boundary import Confidence, Count, public
+from rrcdata.api.measuring import (
+    Measure,
+    Predictions,
+    ScoringKeywords,
+    given_conditions,
+    measures_of,
+    optional_lexicon,
+    reading_keywords,
+    release_of,
+)
+from rrcdata.core.boundary import Count, public
 from rrcdata.core.findings import Log
 from rrcdata.core.options import as_list, choose
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged_together
-from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input
-from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.evaluation import Evaluation, Slice, check_something_scored, load_paired, score_of
 from rrcdata.scoring.per_image import per_image_file
 from rrcdata.scoring.running import Run
@@ -33,10 +41,6 @@ def evaluate(
     gt_format: str | None = None,
     pred_format: str | None = None,
     lexicon: LexiconInput | None = None,
-    max_distance: Count | None = None,
-    unmatched: Literal["keep", "drop"] = "keep",
-    min_confidence: Confidence | None = None,
-    only_predicted: bool = False,
     by: str | Sequence[str] | None = None,
     require: str | Sequence[str] | None = None,
     per_image: StrPath | None = None,
@@ -44,7 +48,7 @@ def evaluate(
     report_limit: Count = 200,
     strict: bool = False,
     force: bool = False,
-    **reading: Unpack[ReadingKeywords],
+    **shared: Unpack[ScoringKeywords],
 ) -> Evaluation:
     """Score predictions by one protocol or several. `per_image` names a .csv or .parquet file to write.
 
@@ -55,9 +59,8 @@ def evaluate(
     source, script, height or length. A condition in `require`, such as "hmean>=0.8", is an error among the findings if
     it is not met, so that `ok` is false.
     """
-    options = ReadOptions.of(reading)
-    given = Conditions.of(options, max_distance, unmatched, min_confidence, only_predicted)
-    plain = measures_of(protocol, given, has_lexicon=lexicon is not None)
+    options = ReadOptions.of(reading_keywords(shared))
+    plain = measures_of(protocol, given_conditions(shared), has_lexicon=lexicon is not None)
     options = plain[0].conditions.applied_to(options)
     slicings = list(dict.fromkeys(choose(each, SLICINGS, "slicing") for each in as_list(by)))
     gates = _gates(as_list(require), plain)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, cast
 
+from rrcdata.core.boundary import Confidence, Count
 from rrcdata.core.findings import Finding, Log, Place, misuse, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import as_list, parse_options, signature, spell
-from rrcdata.pipeline.options import ReadOptions
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.releases.status import ReleaseStatus
 from rrcdata.scoring.conditions import Conditions, conditions_of, without_level
 from rrcdata.scoring.confidence import confident
@@ -22,6 +23,31 @@ from rrcdata.tools.lexicon.results import LexiconInput
 if TYPE_CHECKING:
     from rrcdata.tools.lexicon.applying import Correction
     from rrcdata.tools.lexicon.word_lists import Lexicon
+
+
+class ScoringKeywords(ReadingKeywords, total=False):
+    """What every function that scores takes."""
+
+    min_confidence: Confidence | None
+    only_predicted: bool
+    max_distance: Count | None
+    unmatched: Literal["keep", "drop"]
+
+
+def reading_keywords(keywords: ScoringKeywords) -> ReadingKeywords:
+    """Without those that are only about the score."""
+    scoring = ScoringKeywords.__optional_keys__ - ReadingKeywords.__optional_keys__
+    return cast("ReadingKeywords", {name: value for name, value in keywords.items() if name not in scoring})
+
+
+def given_conditions(keywords: ScoringKeywords) -> Conditions:
+    return Conditions.of(
+        ReadOptions.of(reading_keywords(keywords)),
+        keywords.get("max_distance"),
+        keywords.get("unmatched", "keep"),
+        keywords.get("min_confidence"),
+        keywords.get("only_predicted", False),
+    )
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy, deepcopy
-from typing import Any, Literal, Self, Unpack
+from typing import Any, Self, Unpack
 
 from rrcdata.api.evaluating import evaluate
-from rrcdata.api.measuring import Measure, measures_of, optional_lexicon
+from rrcdata.api.measuring import (
+    Measure,
+    ScoringKeywords,
+    given_conditions,
+    measures_of,
+    optional_lexicon,
+    reading_keywords,
+)
 from rrcdata.api.updates import Batch, Reader, Update, load_update, without_repeats
-from rrcdata.core.boundary import Confidence, Count, guarded, public
+from rrcdata.core.boundary import guarded, public
 from rrcdata.core.findings import Finding, Log, RrcdataError, UsageError, misuse, plural, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import as_list, signature
 from rrcdata.core.pile import Pile
 from rrcdata.formats.registry import resolve
 from rrcdata.pipeline.dataset import wrap
-from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.evaluation import Evaluation
 from rrcdata.tools.lexicon.results import LexiconInput
@@ -36,26 +43,16 @@ class Scorer:
         gt_format: str | None = None,
         pred_format: str | None = None,
         lexicon: LexiconInput | None = None,
-        max_distance: Count | None = None,
-        unmatched: Literal["keep", "drop"] = "keep",
-        min_confidence: Confidence | None = None,
-        only_predicted: bool = False,
         by: str | Sequence[str] | None = None,
         require: str | Sequence[str] | None = None,
         keep_first: bool = False,
         strict: bool = False,
-        **reading: Unpack[ReadingKeywords],
+        **shared: Unpack[ScoringKeywords],
     ) -> None:
-        options = ReadOptions.of(reading)
-        given: dict[str, Any] = {
-            "max_distance": max_distance,
-            "unmatched": unmatched,
-            "min_confidence": min_confidence,
-            "only_predicted": only_predicted,
-        }
+        options = ReadOptions.of(reading_keywords(shared))
         asked: dict[str, Any] = {"by": as_list(by), "require": as_list(require), "strict": strict}
         words = optional_lexicon(lexicon, options)
-        measures = _measures(protocol, Conditions.of(options, **given), words)
+        measures = _measures(protocol, given_conditions(shared), words)
         for named in filter(None, (gt_format, pred_format)):
             resolve(named)
 
@@ -67,7 +64,7 @@ class Scorer:
             keep_first=keep_first,
             needs_heights="height" in map(str.lower, asked["by"]),
         )
-        self._keywords: dict[str, Any] = deepcopy({"protocol": protocol, **asked, **given, **reading})
+        self._keywords: dict[str, Any] = deepcopy({"protocol": protocol, **asked, **shared})
         self._keywords["lexicon"] = words
         self._titles = ", ".join(each.title for each in measures)
         self._terms = {  # what two scorers must share to be added

@@ -3,22 +3,26 @@
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, Self, Unpack
+from typing import Annotated, Self, Unpack, cast
 
 from pydantic import Field
 
 from rrcdata.api.comparing import Methods
+from rrcdata.api.measuring import ScoringKeywords, given_conditions, reading_keywords
 from rrcdata.api.view_contents import Request, viewing_of
-from rrcdata.core.boundary import Confidence, Count, public
+from rrcdata.core.boundary import public
 from rrcdata.core.findings import NOT_JSON, Log, Result
-from rrcdata.pipeline.options import ReadOptions, SourceKeywords
+from rrcdata.pipeline.options import SourceKeywords
 from rrcdata.pipeline.results import Input
-from rrcdata.scoring.conditions import Conditions
 from rrcdata.tools.lexicon.results import LexiconInput
 from rrcdata.viewer.serving.browser import open_in_browser
 from rrcdata.viewer.serving.listening import Server, listen
 
 Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+class _ViewingKeywords(ScoringKeywords, SourceKeywords):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,15 +58,11 @@ def view(
     *predictions: Methods,
     protocol: str | None = None,
     lexicon: LexiconInput | None = None,
-    max_distance: Count | None = None,
-    unmatched: Literal["keep", "drop"] = "keep",
-    min_confidence: Confidence | None = None,
-    only_predicted: bool = False,
     diff: bool = False,
     port: Port | None = None,
     browser: bool = True,
     pred_format: str | Sequence[str] | None = None,
-    **reading: Unpack[SourceKeywords],
+    **shared: Unpack[_ViewingKeywords],
 ) -> Viewer:
     """Serve a dataset on this machine alone, open the browser on it, and return at once.
 
@@ -70,8 +70,8 @@ def view(
     With `diff`, the second source is a later version of the labels, and the viewer lists what changed.
     `port` 0 takes a free one. So does None, if 8765 is busy.
     """
-    conditions = Conditions.of(ReadOptions.of(reading), max_distance, unmatched, min_confidence, only_predicted)
-    request = Request(source, predictions, protocol, lexicon, conditions, diff, pred_format, reading)
+    reading = cast("SourceKeywords", reading_keywords(shared))
+    request = Request(source, predictions, protocol, lexicon, given_conditions(shared), diff, pred_format, reading)
     listener = listen(port)
     try:
         return _serve(request, listener, browser)
