@@ -1,6 +1,51 @@
 """Convert, check, split, crop and score scene-text datasets.
 
 The names in `__all__` are the public API. Each is loaded on first use, so that importing rrcdata costs nothing.
+The arguments and keywords below mean the same in every call that has them, unless its own text says otherwise.
+
+Kinds of argument:
+    path: A string or a `pathlib.Path`.
+    source: Some labels, as the path of a file, a folder or a zip, as a `Dataset`, or as a result that holds one, such
+        as that of `filter()`.
+    lexicon: The words that a text may be. Give a source, a list of the words, a mapping from each picture's id to its
+        words, or what `lexicon.weak()`, `lexicon.strong()` or `lexicon.generic()` returns.
+
+Reading keywords:
+    from_format: The format of the source, as a name with or without options, such as `"ic15"` or
+        `"ic15:frame=view"`. By default, it is recognised from the content. The command `rrcdata formats` lists them.
+    gt_format: The same for the true labels.
+    pred_format: The same for the predictions. With several methods, give it once for all or once for each.
+    images: The folders or zips that hold the pictures. By default, they are looked for in and beside the source.
+    image_size: The size of the pictures that are not at hand, as `(width, height)` or as `"1280x720"`.
+    level: Keeps only the regions of this level. A region without a level counts as a word.
+    encoding: The encoding of the text files, if it is not UTF-8.
+    skip_invalid: Goes on without faulty lines or pictures, and counts them in the findings. Otherwise they are refused.
+
+Writing keywords:
+    to_format: The format to write, as a name with or without options, such as `"coco"` or `"coco:dont_care=drop"`.
+        A destination that ends in `.parquet` needs none.
+    strict: Refuses if there is any warning, such as that the format cannot hold something. Nothing is then written.
+    force: Replaces what is at the destination already. An input is never replaced.
+
+Scoring keywords:
+    min_confidence: Leaves out the predictions whose confidence is lower.
+    only_predicted: Scores only the pictures that every method has a result for, even an empty one. Otherwise the words
+        of the other pictures count as missed.
+    max_distance: The most characters that may be added, removed or changed to make a text an entry of the lexicon.
+        By default there is no limit.
+    unmatched: What becomes of a text that has no entry within `max_distance`.
+
+Lexicon keywords:
+    rule: Which texts become entries. `"official"` takes words of Latin or Greek letters as the competitions do,
+        `"any-script"` takes words of any script, and `"all"` takes every text as it is written. By default it is the
+        first, unless that would throw words away for their script or accents.
+    min_length: The fewest characters that an entry may have. By default, the rule decides.
+    layout: `"portal"` writes plain lists, as the competitions do. `"spotter"` writes the pairs of files that Mask
+        TextSpotter, ABCNet and DeepSolo read.
+
+Keywords for parallel work:
+    executor: A `concurrent.futures` executor that does the work on the pictures. By default, threads use all the cores.
+    scheduler: The address of a Dask cluster that does this work instead. It needs the extra `dask`.
 """
 
 import importlib

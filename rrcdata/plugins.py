@@ -1,4 +1,4 @@
-"""The public way to add a format. docs/plugins.md builds one."""
+"""Add a format of your own: describe it with a `FormatPlugin`, and `register()` it."""
 
 from rrcdata.formats.plugin import FormatPlugin, Holds
 from rrcdata.formats.registry import register

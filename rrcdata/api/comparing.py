@@ -65,11 +65,32 @@ def compare(
     force: bool = False,
     **shared: Unpack[ScoringKeywords],
 ) -> Comparison:
-    """Score methods under each protocol and lexicon, and resample the pictures to judge their differences.
+    """Score several methods, rank them, and say whether their differences could be chance.
 
-    Methods and lexicons are paths, `"NAME=PATH"`, or mappings from names to sources, as in
-    `lexicon={"W": "weak.txt", "none": None}`. `output` names .csv, .md or .tex files to write the table to.
-    `only_predicted` scores all the methods on the pictures that every one of them has a result for.
+    Every method is scored under each protocol and lexicon. The pictures are then drawn again and again at random, which
+    shows how much the scores depend on the choice of pictures. That takes at least six of them.
+
+    Args:
+        truth: The true labels.
+        *predictions: The methods. Each argument is a source, a string `"NAME=PATH"`, a list of those, or a mapping from
+            names to sources. A path without a name is named after its file or folder.
+        protocol: The rules to score by, as in `evaluate()`.
+        lexicon: The lexicons to correct the texts with, named in the same way as the methods. `None` among them stands
+            for no lexicon. A list or mapping always holds several lexicons, so words of your own need a name:
+            `{"W": ["OPEN", "SALE"]}`.
+        output: The `.csv`, `.md` or `.tex` files to write the table to.
+        seed: Fixes the random draws, so that the same seed gives the same result.
+        resamples: How often the pictures are drawn.
+
+    Returns:
+        A `Comparison`, with a row for each method, protocol and lexicon.
+
+    Example:
+        >>> table = rrcdata.compare("gt", {"Ours": "pred", "Baseline": "pred_b"}, protocol="e2e")
+        >>> for row in table.rows:
+        ...     print(row.rank, row.method, round(row.score, 3))
+        1 Ours 0.71
+        2 Baseline 0.6
     """
     if not FEWEST_RESAMPLES <= resamples <= 1_000_000:
         raise misuse(f"{resamples} resamples were asked for", f"Choose from {FEWEST_RESAMPLES} to 1000000.")

@@ -26,12 +26,31 @@ from rrcdata.tools.differences.versions import lined_up, rows_in_old
 
 @dataclass(frozen=True, kw_only=True)
 class Diff(Result):
-    """`changes` counts what happened to pictures, outlines, texts and flags, and `other_changes` to all else."""
+    """What `diff()` found.
 
-    changed: bool  # whether there is any difference
+    Attributes:
+        changed: Whether there is any difference.
+        changes: The numbers of `pictures_added` and `pictures_removed`, and of the regions that were `added`,
+            `removed`, `moved`, `retexted`, `reflagged` or `unchanged`. A region is reflagged if it became do-not-care,
+            or stopped being so.
+        other_changes: The numbers of changes to all else, such as a region's script or a picture's split.
+        not_compared: The fields that only one of two formats has.
+        agreement: How far the two versions agree.
+        old_format: The format that the earlier version was read as, or `None` if it was built in memory.
+        new_format: The same for the later version.
+        destination: The CSV file that was written, or `None`.
+        differences: Each picture and region that changed.
+
+    Example:
+        >>> result = rrcdata.diff("gt", rrcdata.transform("gt", case="upper"))
+        >>> result.changed, result.changes["retexted"], result.changes["unchanged"]
+        (True, 3, 16)
+    """
+
+    changed: bool
     changes: dict[str, int]
     other_changes: dict[str, int]
-    not_compared: tuple[str, ...]  # the fields that only one of two formats has
+    not_compared: tuple[str, ...]
     agreement: Agreement
     old_format: str | None
     new_format: str | None
@@ -51,10 +70,28 @@ def diff(
     force: bool = False,
     **reading: Unpack[ReadingKeywords],
 ) -> Diff:
-    """Count and list what changed between two versions of labels, in any two formats. Regions pair by overlap.
+    """Count and list what changed between two versions of some labels.
 
-    `output` names a .csv file for the list. With `strict`, any change is an error among the findings, so that `ok` is
-    false; the list is written all the same.
+    The versions may be in any two formats. Pictures pair by their ids, and regions by their overlap and their texts.
+
+    Args:
+        old: The earlier version.
+        new: The later version.
+        output: A `.csv` file to write the list of changes to.
+        old_format: The format of `old`, if it is not to be recognised from the content.
+        new_format: The same for `new`.
+        strict: Makes any change an error among the findings, so that `ok` is false. The list is written all the same.
+
+    Returns:
+        A `Diff`.
+
+    Example:
+        >>> capitals = rrcdata.transform("gt", case="upper")
+        >>> for change in rrcdata.diff("gt", capitals).differences:
+        ...     print(change.image, change.old_text, change.new_text)
+        img_2 Tea, TEA,
+        img_2 Coffee COFFEE
+        img_2 Joe's JOE'S
     """
     check_name(output)
     log = Log()

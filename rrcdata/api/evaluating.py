@@ -50,14 +50,29 @@ def evaluate(
     force: bool = False,
     **shared: Unpack[ScoringKeywords],
 ) -> Evaluation:
-    """Score predictions by one protocol or several. `per_image` names a .csv or .parquet file to write.
+    """Score one method's predictions against the true labels, as a benchmark's official script does.
 
-    `report` names an HTML file, with the first protocol's errors and the pixels of its `report_limit` worst pictures.
-    Predictions below `min_confidence` are left out. A `lexicon` then corrects the texts as `lexicon.apply` does.
+    Args:
+        truth: The true labels.
+        predictions: What the method found.
+        protocol: The rules to score by, such as `"iou"` for outlines or `"e2e"` for outlines and texts. Give a name,
+            perhaps with options, or a list of several. The command `rrcdata protocols` lists them.
+        lexicon: The words to correct the predicted texts with before scoring, as `lexicon.apply()` does.
+        by: Also scores each slice of the data, by `"split"`, `"folder"`, `"source"`, `"script"`, `"height"` or
+            `"length"`.
+        require: Conditions such as `"hmean>=0.8"`. One that is not met is an error among the findings, so that `ok` is
+            false.
+        per_image: A `.csv` or `.parquet` file to write each picture's figures to.
+        report: An HTML file to write, which shows the errors under the first protocol.
+        report_limit: How many of the worst pictures have their pixels in that report.
 
-    `only_predicted` leaves out the pictures that the predictions do not mention. `by` gives `slices` by split, folder,
-    source, script, height or length. A condition in `require`, such as "hmean>=0.8", is an error among the findings if
-    it is not met, so that `ok` is false.
+    Returns:
+        An `Evaluation`.
+
+    Example:
+        >>> result = rrcdata.evaluate("gt", "pred", protocol="iou")
+        >>> [round(result.metrics[name], 3) for name in ("precision", "recall", "hmean")]
+        [0.75, 0.8, 0.774]
     """
     options = ReadOptions.of(reading_keywords(shared))
     plain = measures_of(protocol, given_conditions(shared), has_lexicon=lexicon is not None)

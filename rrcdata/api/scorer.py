@@ -29,10 +29,29 @@ from rrcdata.tools.lexicon.word_lists import Lexicon
 
 
 class Scorer:
-    """Scores a few pictures at a time, as a training loop has them. The keywords are those of `evaluate`.
+    """Gathers a score a few pictures at a time, as a training loop has them.
 
-    Scorers pickle, and add up with `+` or `sum`. A picture that comes again with the same labels and predictions
-    counts once, and any other repeat is refused. With `keep_first`, its predictions may differ, and the first count.
+    `len(scorer)` is the number of pictures so far. Scorers can be pickled, and those that were built with the same
+    arguments add up with `+` or `sum`, so that workers can share an evaluation.
+
+    Each picture needs an id of its own. One that comes again with the same labels and predictions counts once, and any
+    other repeat is refused.
+
+    Args:
+        protocol: The rules to score by, as in `evaluate()`. Those that score files of masks are refused.
+        lexicon: The words to correct the predicted texts with, as in `evaluate()`.
+        by: The slices to score as well, as in `evaluate()`.
+        require: The conditions that the score must meet, as in `evaluate()`.
+        keep_first: Lets a picture come again with other predictions. The first ones then count.
+
+    Example:
+        >>> truth = rrcdata.read("gt")
+        >>> found = rrcdata.read("pred")
+        >>> scorer = rrcdata.Scorer("iou")
+        >>> for sample in truth:
+        ...     scorer.update(sample, found[sample.id])
+        >>> round(scorer.compute().metrics["hmean"], 3)
+        0.774
     """
 
     @public
@@ -78,15 +97,33 @@ class Scorer:
         self._try_out(Update(Labels.empty(), Labels.empty()))
 
     def reset(self) -> None:
-        """Forget all the pictures, as between two epochs."""
+        """Forget all the pictures, as between two epochs.
+
+        Example:
+            >>> scorer = rrcdata.Scorer("iou")
+            >>> scorer.update("gt", "pred")
+            >>> scorer.reset()
+            >>> len(scorer)
+            0
+        """
         self._truth = Pile()
         self._found = Pile()
         self._log = Log()
 
     def update(self, truth: Batch, predictions: Batch) -> None:
-        """Add some pictures. Each side is a `Sample`, several of them, a `Dataset` or a path.
+        """Add some pictures. If the update is refused, the scorer stays as it was.
 
-        The predictions pair with this truth alone. If the update is refused, the scorer stays as it was.
+        Args:
+            truth: The true labels of these pictures.
+            predictions: What was found in them. These pair by id with the truth of this update alone, and the words of
+                a picture without predictions count as missed.
+
+        Example:
+            >>> word = rrcdata.Region.from_box(10, 20, 110, 60, "OPEN")
+            >>> scorer = rrcdata.Scorer("e2e")
+            >>> scorer.update(rrcdata.Sample("door", [word]), rrcdata.Sample("door", [word]))
+            >>> scorer
+            <Scorer: e2e, 1 picture>
         """
         log = Log()
         with guarded():
@@ -98,7 +135,17 @@ class Scorer:
             self._add(update, log)
 
     def compute(self) -> Evaluation:
-        """What `evaluate` gives for all the pictures so far. More may be added afterwards."""
+        """Score all the pictures so far. More may be added afterwards.
+
+        Returns:
+            The `Evaluation` that `evaluate()` gives for the same pictures.
+
+        Example:
+            >>> scorer = rrcdata.Scorer("e2e")
+            >>> scorer.update("gt", "pred")
+            >>> scorer.compute().metrics == rrcdata.evaluate("gt", "pred", protocol="e2e").metrics
+            True
+        """
         if not len(self):
             raise refusal("cannot-score", cause="the scorer has no pictures", cure="Call update() first.")
         whole = Update(self._truth.whole().in_natural_order(), self._found.whole().in_natural_order())

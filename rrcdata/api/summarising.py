@@ -17,7 +17,20 @@ from rrcdata.tools.summary import Summary, summarise
 def info(
     source: Input, *, report: StrPath | None = None, force: bool = False, **reading: Unpack[SourceKeywords]
 ) -> Summary:
-    """Count what a dataset holds. `report` names an HTML file with plots."""
+    """Count what a dataset holds, and say whether it is a standard release.
+
+    Args:
+        source: The labels to count.
+        report: An HTML file to write, which shows the figures as plots.
+
+    Returns:
+        A `Summary`.
+
+    Example:
+        >>> summary = rrcdata.info("gt")
+        >>> summary.format, summary.images, summary.regions
+        ('polygons', 4, 19)
+    """
     log = Log()
     options = ReadOptions.of(reading, only_looking=True)
     batches = with_given_pictures(load_batches(source, options, log), options, log)

@@ -26,11 +26,25 @@ from rrcdata.tools.differences.witnesses import Witness, hear, judged_labels
 
 @dataclass(frozen=True, kw_only=True)
 class Suspects(Result):
-    """`kinds` counts all the suspects, even where `top` has cut the list short."""
+    """What `suspects()` found.
+
+    Attributes:
+        images: The number of pictures that were judged.
+        regions: The number of labels that were judged. Do-not-care regions are not among them.
+        methods: The names of the methods, without any that only repeats another.
+        kinds: The number of suspects of each kind, even where `top` has cut the list short.
+        destination: The CSV file that was written, or `None`.
+        suspects: The suspects, the likeliest first.
+
+    Example:
+        >>> result = rrcdata.suspects("gt", "pred", "pred_b")
+        >>> result.methods, result.kinds
+        (('pred', 'pred_b'), {'text': 2, 'outline': 2, 'unlabelled': 1})
+    """
 
     images: int
-    regions: int  # the labels that were judged
-    methods: tuple[str, ...]  # without those that repeat another
+    regions: int
+    methods: tuple[str, ...]
     kinds: dict[str, int]
     destination: str | None
     suspects: tuple[Suspect, ...]
@@ -48,9 +62,24 @@ def suspects(
     force: bool = False,
     **reading: Unpack[ReadingKeywords],
 ) -> Suspects:
-    """Rank the labels by how firmly the methods agree with each other against them. Nothing is changed.
+    """Find the labels that are most likely to be wrong, because methods agree with each other against them.
 
-    Methods are given as to `compare`. `top` keeps only the likeliest, and `output` names a .csv file for those.
+    Nothing is changed. Use methods that were not trained on these labels, since a model learns their errors too.
+
+    Args:
+        truth: The labels to judge.
+        *predictions: One method or several, given as to `compare()`.
+        top: Lists only so many of the likeliest suspects.
+        output: A `.csv` file to write that list to.
+
+    Returns:
+        A `Suspects`.
+
+    Example:
+        >>> for suspect in rrcdata.suspects("gt", "pred", "pred_b", top=2).suspects:
+        ...     print(suspect.image, suspect.kind, suspect.label, suspect.proposed)
+        img_1 outline OPEN None
+        img_1 unlabelled None III
     """
     check_name(output)
     sources, _ = named_methods(predictions)

@@ -27,22 +27,49 @@ class _ViewingKeywords(ScoringKeywords, SourceKeywords):
 
 @dataclass(frozen=True, kw_only=True)
 class Viewer(Result):
-    """A server that runs until `stop()`, the end of its `with` block, or the end of the program."""
+    """A running server of the viewer, which `view()` returns.
+
+    It runs until `stop()` is called, its `with` block ends, or the program ends.
+
+    Attributes:
+        url: The address to open in a browser.
+        images: The number of pictures that it shows.
+        signature: The signature of the methods' scores, or `None` if nothing was scored.
+
+    Example:
+        >>> with rrcdata.view("gt", images="images", port=0, browser=False) as viewer:
+        ...     print(viewer.url.startswith("http://"), viewer.signature)
+        True None
+    """
 
     url: str
     images: int
-    signature: str | None  # of the methods' scores
+    signature: str | None
     _server: Server = field(repr=False, compare=False, metadata=NOT_JSON)
 
     def wait(self) -> None:
-        """Serve until Ctrl-C. A script needs this, and a notebook does not."""
+        """Keep serving until Ctrl-C is pressed or the server is stopped.
+
+        A script needs this, since it would otherwise end at once. A notebook does not.
+
+        Example:
+            >>> from threading import Timer
+            >>> viewer = rrcdata.view("gt", images="images", port=0, browser=False)
+            >>> Timer(0.1, viewer.stop).start()  # in place of Ctrl-C
+            >>> viewer.wait()
+        """
         try:
             self._server.wait()
         except KeyboardInterrupt:
             self.stop()
 
     def stop(self) -> None:
-        """Free the port, and the memory that the data takes."""
+        """Stop the server, and free its port and the memory that the data takes.
+
+        Example:
+            >>> viewer = rrcdata.view("gt", images="images", port=0, browser=False)
+            >>> viewer.stop()
+        """
         self._server.stop()
 
     def __enter__(self) -> Self:
@@ -64,11 +91,26 @@ def view(
     pred_format: str | Sequence[str] | None = None,
     **shared: Unpack[_ViewingKeywords],
 ) -> Viewer:
-    """Serve a dataset on this machine alone, open the browser on it, and return at once.
+    """Browse a dataset, or the errors of some methods, in the web browser.
 
-    Methods are given as to `compare`, and scored as by `evaluate`. Without a `protocol`, one that fits is taken.
-    With `diff`, the second source is a later version of the labels, and the viewer lists what changed.
-    `port` 0 takes a free one. So does None, if 8765 is busy.
+    This starts a server that only this machine can reach, and returns at once. It needs the extra `view`.
+
+    Args:
+        source: The labels to show. With predictions, they are the truth.
+        *predictions: The methods to score against the truth, given as to `compare()`.
+        protocol: The rules to score by, as in `evaluate()`. Without it, one that fits the labels is taken.
+        lexicon: The words to correct the predicted texts with, as in `evaluate()`.
+        diff: Takes the second source for a later version of the labels, and lists what changed.
+        port: The port to listen on, or 0 for any free one. By default it is 8765, or a free one if that is busy.
+        browser: Whether to open the browser.
+
+    Returns:
+        A `Viewer`, which has the address of the page and can stop the server.
+
+    Example:
+        >>> with rrcdata.view("gt", "pred", images="images", port=0, browser=False) as viewer:
+        ...     print(viewer.images)
+        4
     """
     reading = cast("SourceKeywords", reading_keywords(shared))
     request = Request(source, predictions, protocol, lexicon, given_conditions(shared), diff, pred_format, reading)

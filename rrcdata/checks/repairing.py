@@ -24,7 +24,18 @@ from rrcdata.pipeline.runner import Job, Outcome, run
 
 @dataclass(frozen=True, kw_only=True)
 class Repaired(Changed):
-    changes: dict[str, int]  # regions, by repair
+    """What `repair()` made.
+
+    Attributes:
+        changes: The number of regions that each repair changed or dropped, by the repair's name.
+
+    Example:
+        >>> word = rrcdata.Region.from_box(10, 20, 110, 60, " OPEN ")
+        >>> rrcdata.repair(rrcdata.Dataset([rrcdata.Sample("door", [word])]), only="trim").changes
+        {'trim': 1}
+    """
+
+    changes: dict[str, int]
 
 
 @public
@@ -39,9 +50,27 @@ def repair(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Repaired:
-    """Make a mended copy. A destination gets it in the source's format, unless another is named.
+    """Make a copy of some labels in which the common faults are mended.
 
-    The repairs are trim, clip, untangle, drop-degenerate, rewind and drop-duplicates.
+    The repairs run in this order. `trim` removes blanks from the ends of texts, `clip` cuts outlines at the picture's
+    border, and `untangle` mends those that cross themselves. `drop-degenerate` drops regions without an area, `rewind`
+    makes outlines clockwise, and `drop-duplicates` drops repeated regions.
+
+    Args:
+        source: The labels to mend.
+        destination: Where to write the copy, by default in the source's format. Without it, nothing is written.
+        only: The names of the repairs to run. By default, all of them run.
+        skip: The names of the repairs to leave out.
+
+    Returns:
+        A `Repaired`, whose `dataset` is the mended copy.
+
+    Example:
+        >>> word = rrcdata.Region.from_box(-5, 20, 110, 60, " OPEN ")
+        >>> repaired = rrcdata.repair(rrcdata.Dataset([rrcdata.Sample("door", [word])]))
+        >>> (mended,) = repaired.dataset["door"].regions
+        >>> mended.text, mended.box
+        ('OPEN', (0.0, 20.0, 110.0, 60.0))
     """
     options = ReadOptions.of(reading)
     chosen = (_named(only) if only else set(REPAIRS)) - _named(skip)

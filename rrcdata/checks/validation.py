@@ -22,6 +22,17 @@ from rrcdata.releases.status import ReleaseStatus
 
 @dataclass(frozen=True, kw_only=True)
 class Validation(Counts):
+    """What `validate()` found. The faults are in `findings`.
+
+    Attributes:
+        release: The standard release that the labels are from, or `None` if they are from no known one.
+
+    Example:
+        >>> checked = rrcdata.validate("gt", images="images")
+        >>> checked.ok, checked.regions, checked.release
+        (True, 19, None)
+    """
+
     release: ReleaseStatus | None
 
 
@@ -34,9 +45,25 @@ def validate(
     strict: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Validation:
-    """Check labels, and their pictures where they are at hand. Faults are findings; `ok` says if none is an error.
+    """List everything that is wrong with some labels, and with their pictures if those are at hand.
 
-    `charset` is a dictionary file, or the allowed characters themselves. Several add up.
+    Faults in the labels are not raised, but returned as findings. An error is what a trainer cannot read, and a warning
+    is what it can read but will suffer from.
+
+    Args:
+        source: The labels to check.
+        charset: The characters that texts may have, as a dictionary file or as a string of the characters themselves.
+            Several add up.
+        max_length: The most characters that a text may have.
+        strict: Makes every warning an error.
+
+    Returns:
+        A `Validation`. Its `ok` is false if any finding is an error.
+
+    Example:
+        >>> checked = rrcdata.validate("gt", images="images", max_length=7)
+        >>> [(finding.severity, finding.code, finding.count) for finding in checked.findings]
+        [('warning', 'too-long', 2)]
     """
     log = Log()
     options = ReadOptions.of(reading)

@@ -17,7 +17,20 @@ NOT_JSON = {"json": False}
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where a finding applies. Lines count from 1, and regions from 0 within their picture."""
+    """Where a `Finding` applies. A field is `None` where it is not known, and `str(place)` joins the others.
+
+    Attributes:
+        file: The path of the file.
+        line: The line in that file, from 1.
+        image: The id of the picture.
+        region: The region's position in its picture, from 0.
+        detail: What stands there, or what happened to it.
+
+    Example:
+        >>> place = rrcdata.validate("gt", max_length=7).findings[0].places[0]
+        >>> place.line, place.image, place.region
+        (3, 'img_1', 2)
+    """
 
     file: str | None = None
     line: int | None = None
@@ -42,7 +55,22 @@ class Place:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """One kind of fault, loss or notice, with how often it occurred and its first hundred places."""
+    """One kind of fault, loss or notice, with how often it occurred and where.
+
+    Attributes:
+        code: A short name for the kind. A program should go by this, since the wording may change.
+        severity: An error is a refusal or a failed check. A warning is a doubt or a loss, and the rest are notices.
+        message: The whole finding in words: the count, the cause, the first three places and the cure.
+        count: How often it occurred.
+        places: The first hundred places where it occurred.
+        cause: What is the matter.
+        cure: What to do about it. This may be empty.
+
+    Example:
+        >>> finding = rrcdata.validate("gt", max_length=7).findings[0]
+        >>> finding.severity, finding.code, finding.count
+        ('warning', 'too-long', 2)
+    """
 
     code: str
     severity: Severity
@@ -62,7 +90,12 @@ class Finding:
 
     @property
     def headline(self) -> str:
-        """The cause, after the number of things that it applies to."""
+        """The cause, after the number of things that it applies to.
+
+        Example:
+            >>> rrcdata.validate("gt", max_length=7).findings[0].headline
+            '2 regions: the text is longer than 7 characters'
+        """
         unit = CODES[self.code].unit
         return f"{plural(self.count, unit)}: {self.cause}" if unit else self.cause
 
@@ -76,7 +109,22 @@ def variant_of(finding: Finding) -> str:
 
 
 class RrcdataError(Exception):
-    """Every refusal. `findings` lists all that was found, errors first."""
+    """The exception that every refusal raises, whether the data or an argument is at fault.
+
+    Its message is that of its errors.
+
+    Attributes:
+        findings: All that was found, with the errors first.
+
+    Example:
+        >>> try:
+        ...     rrcdata.read("nowhere")
+        ... except rrcdata.RrcdataError as error:
+        ...     print(error.findings[0].code)
+        no-source
+    """
+
+    findings: tuple[Finding, ...]
 
     def __init__(self, findings: Iterable[Finding]) -> None:
         self.findings = tuple(findings)
@@ -92,16 +140,39 @@ class UsageError(RrcdataError):
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """What an operation returns. `to_dict()` is the object that `--json` prints."""
+    """What the results of all calls have in common. A result cannot be changed.
+
+    Attributes:
+        findings: What was wrong, lost or assumed, with the errors first.
+
+    Example:
+        >>> result = rrcdata.validate("gt", max_length=7)
+        >>> isinstance(result, rrcdata.Result), len(result.findings)
+        (True, 1)
+    """
 
     findings: tuple[Finding, ...]
 
     @property
     def ok(self) -> bool:
-        """Whether no finding is an error."""
+        """Whether no finding is an error. It is false after a check that failed, whereas a refusal raises.
+
+        Example:
+            >>> rrcdata.evaluate("gt", "pred", protocol="iou", require="hmean>=0.99").ok
+            False
+        """
         return all(finding.severity != "error" for finding in self.findings)
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the result as plain data, ready to be saved as JSON.
+
+        Returns:
+            The object that the command prints with `--json`. Datasets and the words of lexicons are not in it.
+
+        Example:
+            >>> rrcdata.duplicates("images").to_dict()
+            {'findings': [], 'images': 4, 'groups': []}
+        """
         return dict(_plain(self))
 
 

@@ -165,7 +165,25 @@ class _RegionKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True, slots=True, config=_CHECKED)
 class Region(metaclass=_PlainSignature):
-    """One piece of text. `points` may be pairs, a flat list, an array or a tensor; it is kept as pairs."""
+    """One piece of text in a picture, such as a word, with its outline. It cannot be changed.
+
+    Attributes:
+        points: The corners of the outline in pixels, or `None` if the text has no place. Give pairs of x and y, a flat
+            list, an array or a tensor; they are kept as pairs.
+        text: What it says, or `None` if that is not known.
+        ignore: Whether it is do-not-care, which means that neither finding nor missing it counts in a score. Unreadable
+            text is usually marked so.
+        confidence: How sure a method is of this prediction.
+        script: The writing system or the language, such as `"Latin"`.
+        level: How large a piece of text it is. A region without a level counts as a word.
+        parent: The position of the region that encloses it in the same picture, such as a word's line.
+        extra: Any further fields, with a dictionary for each format that has some, as in `{"coco": {"id": 7}}`.
+
+    Example:
+        >>> word = rrcdata.Region([10, 20, 110, 20, 110, 60, 10, 60], "OPEN", confidence=0.9)
+        >>> word.points
+        ((10.0, 20.0), (110.0, 20.0), (110.0, 60.0), (10.0, 60.0))
+    """
 
     points: Annotated[Sequence[Sequence[float]] | None, PlainValidator(_pairs)] = None
     text: StrictStr | None = None
@@ -198,7 +216,23 @@ class Region(metaclass=_PlainSignature):
         text: str | None = None,
         **more: Unpack[_RegionKeywords],
     ) -> Self:
-        """An upright rectangle, as four corners clockwise from the top left. The keywords are those of `Region`."""
+        """Make a region from an upright rectangle. One that ends before it starts is refused.
+
+        Args:
+            xmin: The left edge, in pixels.
+            ymin: The top edge.
+            xmax: The right edge.
+            ymax: The bottom edge.
+            text: What the region says.
+            **more: The other fields of a `Region`, such as `confidence`.
+
+        Returns:
+            A `Region` with four corners, clockwise from the top left.
+
+        Example:
+            >>> rrcdata.Region.from_box(10, 20, 110, 60, "OPEN").points
+            ((10.0, 20.0), (110.0, 20.0), (110.0, 60.0), (10.0, 60.0))
+        """
         left, top, right, bottom = map(_side_of_box, (xmin, ymin, xmax, ymax))
         if right < left or bottom < top:
             cause = f"the box ({left:g}, {top:g}, {right:g}, {bottom:g}) ends before it starts"
@@ -207,7 +241,12 @@ class Region(metaclass=_PlainSignature):
 
     @property
     def box(self) -> tuple[float, float, float, float] | None:
-        """`(xmin, ymin, xmax, ymax)` of the points; None if there are none."""
+        """The upright box round the outline, as `(xmin, ymin, xmax, ymax)`, or `None` if there are no points.
+
+        Example:
+            >>> rrcdata.read("gt")["img_1"].regions[1].box
+            (77.0, 189.0, 183.0, 241.0)
+        """
         if not self.points:
             return None
         xs, ys = zip(*self.points, strict=True)
@@ -253,10 +292,29 @@ def _outlines(sample: "Sample") -> set[Any]:
 
 @dataclass(frozen=True, config=_CHECKED)
 class Sample(metaclass=_PlainSignature):
-    """One picture. No regions means no text; `regions=None` means that it is not labelled.
+    """One picture with its labels. It cannot be changed, but `dataclasses.replace` makes a changed copy.
 
-    A sample that comes from a dataset remembers its picture, and so does a copy by `dataclasses.replace`, unless
-    that has another file name or size.
+    A sample that comes from a `Dataset` remembers where its picture is. So does such a copy, unless it has another file
+    name or size.
+
+    Attributes:
+        id: The name of the picture, usually that of its file without the extension. It must be unique in a dataset.
+        regions: The pieces of text in it. An empty list means that it has no text, and `None` that nobody has labelled
+            it.
+        file_name: The path of the picture, relative to the folder of the pictures.
+        width: Its width in pixels, if that is known.
+        height: Its height in pixels, if that is known.
+        split: The part of the dataset that it belongs to, such as `"train"`.
+        kind: A `"scene"` has all its text outlined. A `"weak"` picture has texts without places, and a `"word"` is a
+            crop that shows one text.
+        extra: Any further fields, with a dictionary for each format that has some.
+        source: The name of the dataset that `merge()` took it from.
+
+    Example:
+        >>> sample = rrcdata.read("gt", images="images")["img_1"]
+        >>> sample.file_name, sample.width, sample.height, len(sample.regions)
+        ('img_1.jpg', 640, 360, 5)
+        >>> crop = rrcdata.Sample("word_1", [rrcdata.Region(text="OPEN")], kind="word")
     """
 
     id: Annotated[StrictStr, BeforeValidator(_id)]
@@ -268,7 +326,7 @@ class Sample(metaclass=_PlainSignature):
     split: StrictStr | None = None
     kind: Annotated[Kind, PlainValidator(str)] = "scene"  # a Dataset refuses an unknown one, and names the picture
     extra: Mapping[Any, Any] | None = field(default=None, hash=False)
-    source: StrictStr | None = field(default=None, compare=False)  # the dataset that `merge` took it from
+    source: StrictStr | None = field(default=None, compare=False)
     # No field, so that `==` and `asdict` see only the labels, though `replace` passes it on.
     _origin: InitVar[Any] = None
 

@@ -43,13 +43,41 @@ _SAMPLES_AT_ONCE = 1024  # they are Python objects, and much larger than the col
 
 @dataclass(frozen=True, kw_only=True)
 class Holds:
-    """What a plug-in's `write` keeps. By default that is the ids, outlines and texts of scenes."""
+    """What the `write` function of a `plugins.FormatPlugin` keeps.
+
+    All else is taken out before it runs, and counted as lost. By default, it keeps the ids, outlines and texts of
+    scenes. `"no"` means that the format has no place for a value, `"optional"` that it has one, and `"required"` that
+    it cannot do without.
+
+    Attributes:
+        kinds: The kinds of picture that it can hold, as in `Sample`.
+        shape: The outlines that it can hold. A `"quad"` has four corners, a `"rotated"` rectangle may be slanted, and a
+            `"rectangle"` is upright.
+        integers: Whether coordinates must be whole numbers.
+        text: Whether it keeps the texts.
+        ignore: How it keeps do-not-care regions: not at all, by the mark `###` as their text, or by their flag
+            `ignore`.
+        confidence: Whether it keeps the confidences.
+        script: Whether it keeps the scripts.
+        size: Whether it keeps the pictures' sizes.
+        file_name: Whether it keeps the pictures' file names.
+        levels: The levels that it can tell apart.
+        parent: Whether it keeps each region's parent.
+        split: Whether it keeps each picture's split.
+        unlabelled: Whether it can hold pictures that nobody has labelled.
+        extra: The keys of `extra` that it keeps, or `None` for all.
+
+    Example:
+        >>> holds = rrcdata.plugins.Holds(shape="quad", confidence="optional")
+        >>> holds.text, holds.ignore
+        ('optional', 'no')
+    """
 
     kinds: tuple[Kind, ...] = ("scene",)
     shape: Literal["any", "polygon", "quad", "rotated", "rectangle", "none"] = "any"
     integers: bool = False
     text: Need = "optional"
-    ignore: Literal["no", "mark", "flag"] = "no"  # with "mark", a do-not-care region has the text ###
+    ignore: Literal["no", "mark", "flag"] = "no"
     confidence: Need = "no"
     script: Need = "no"
     size: Need = "no"
@@ -68,11 +96,30 @@ class Holds:
 
 @dataclass(frozen=True, kw_only=True)
 class FormatPlugin:
-    """A format whose files each hold many pictures.
+    """A format of your own, whose files each hold many pictures.
 
-    `read` yields the samples of one file, and `write` saves samples in one; without `write` the format is read-only.
-    `holds` says what `write` keeps, and all else is counted as lost. `recognise` gets the first bytes of a file;
-    without it, a file is recognised by its suffix.
+    Add it to the running program with `plugins.register()`. An installed package adds it everywhere through the entry
+    point group `rrcdata.formats`.
+
+    Attributes:
+        name: What the format is called: a lower-case letter, and then such letters, digits and hyphens.
+        summary: One line about it, for the command `rrcdata formats`.
+        suffixes: The endings of its files, such as `(".signs",)`.
+        read: Gets the `Path` of one file, and yields a `Sample` for each picture in it.
+        write: Gets the samples and a `Path`, and saves them as that one file. Without it, the format is read-only.
+        holds: What `write` keeps. By default, that is the ids, outlines and texts of scenes.
+        recognise: Gets the first 64 KiB of a file as bytes, and says whether it is of this format. Without it, the
+            suffix decides.
+
+    Example:
+        >>> def read(path):
+        ...     for name in path.read_text("utf-8").split():
+        ...         yield rrcdata.Sample(name)
+        >>> plugin = rrcdata.plugins.FormatPlugin(
+        ...     name="blanks", summary="Pictures without text", suffixes=(".blanks",), read=read
+        ... )
+        >>> plugin.name
+        'blanks'
     """
 
     name: str

@@ -108,7 +108,27 @@ class _Installed(NamedTuple):
 
 
 def register(plugin: "FormatPlugin") -> None:
-    """Add a format to this process. Registering its name again replaces it, as when a notebook's cell runs twice."""
+    """Add a format of your own to the running program, so that every call can use it.
+
+    Registering the same name again replaces the format, as when a notebook's cell runs twice. The name of a built-in
+    format is refused.
+
+    Args:
+        plugin: The format.
+
+    Example:
+        >>> from pathlib import Path
+        >>> def read(path):
+        ...     for name in path.read_text("utf-8").split():
+        ...         yield rrcdata.Sample(name)
+        >>> plugin = rrcdata.plugins.FormatPlugin(
+        ...     name="blanks", summary="Pictures without text", suffixes=(".blanks",), read=read
+        ... )
+        >>> rrcdata.plugins.register(plugin)
+        >>> _ = Path("walls.blanks").write_text("wall_1 wall_2", "utf-8")
+        >>> rrcdata.read("walls.blanks")
+        <Dataset: 2 pictures, 0 regions, truth>
+    """
     format = _as_format(plugin)
     if format.name in LISTED:
         raise misuse(f"the format {format.name} is built in", "Give the plug-in another name.")

@@ -20,10 +20,23 @@ from rrcdata.pipeline.writing import save
 
 @public
 def read(source: Input, *, format: str | None = None, **reading: Unpack[ReadingKeywords]) -> Dataset:
-    """Read a file, a folder or a zip. Without `format`, it is recognised from the content.
+    """Read labels from a file, a folder or a zip into memory.
 
-    `images` is the folder or zip of the pictures, or a list of such, which gives file names and sizes; `image_size`
-    serves those that stay unknown. With `skip_invalid`, faulty lines are left out and counted in its findings.
+    With `images`, the dataset gets its pictures' file names and sizes, and can open them.
+
+    Args:
+        source: The labels to read.
+        format: The name of their format, perhaps with options. Without it, the format is recognised from the content.
+
+    Returns:
+        A `Dataset`. Any warnings from reading are in its `findings`.
+
+    Example:
+        >>> truth = rrcdata.read("gt", images="images")
+        >>> truth
+        <Dataset: 4 pictures, 19 regions, truth>
+        >>> [region.text for region in truth["img_3"].regions]
+        ['HARBOUR', 'MARKET', '#01-15', 'EXIT']
     """
     log = Log()
     options = ReadOptions.of(reading, from_format=format, only_looking=True)
@@ -35,10 +48,22 @@ def read(source: Input, *, format: str | None = None, **reading: Unpack[ReadingK
 def scan(
     source: Input, *, format: str | None = None, batch_size: Positive = 4096, **reading: Unpack[ReadingKeywords]
 ) -> Iterator[Dataset]:
-    """Like `read`, but yields datasets of at most `batch_size` pictures, and never holds them all.
+    """Read labels a few pictures at a time, for a dataset that does not fit in memory.
 
-    Together the batches have the rows and the findings that `read` gives. A fault ends the batches, and is raised once
-    the rest of the source has been searched for others.
+    Together, the batches have the pictures and the findings that `read()` gives. A fault ends the batches, and is
+    raised once the rest of the source has been searched for others.
+
+    Args:
+        source: The labels to read.
+        format: The name of their format, perhaps with options. Without it, the format is recognised from the content.
+        batch_size: The most pictures that one batch may have.
+
+    Returns:
+        An iterator that yields a `Dataset` for each batch.
+
+    Example:
+        >>> [len(batch) for batch in rrcdata.scan("gt", batch_size=3)]
+        [3, 1]
     """
     options = ReadOptions.of(reading, from_format=format, only_looking=True)
     log = Log()
@@ -103,7 +128,24 @@ def write(
     strict: bool = False,
     force: bool = False,
 ) -> Written:
-    """Write a dataset. What the format cannot hold is counted in the findings; `strict` refuses instead."""
+    """Write a dataset that is in memory to a file, a folder or a zip.
+
+    Whatever the format cannot hold is counted in the findings. With `strict`, such a loss is refused instead.
+
+    Args:
+        dataset: The dataset, or a result that holds one.
+        destination: Where to write it.
+        format: The name of the format, perhaps with options. A destination that ends in `.parquet` needs none.
+
+    Returns:
+        A `Written`, which counts what the destination holds.
+
+    Example:
+        >>> truth = rrcdata.read("gt")
+        >>> written = rrcdata.write(truth, "boxes", format="ic13")
+        >>> written.written_regions, written.findings[0].code
+        (19, 'lost-shape')
+    """
     given = dataset.dataset if isinstance(dataset, Changed) else dataset
     if not isinstance(given, Dataset):
         raise misuse("write() takes a Dataset", "For a path, use convert().")
@@ -121,7 +163,23 @@ def convert(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Written:
-    """Read and write in one call. Sizes come from the source, else from the pictures, else from `image_size`."""
+    """Read labels in one format, and write them in another.
+
+    Whatever the new format cannot hold is counted in the findings. If it needs the pictures' sizes, they come from the
+    labels, else from the pictures, else from `image_size`.
+
+    Args:
+        source: The labels to read.
+        destination: The file, folder or zip to write.
+
+    Returns:
+        A `Written`, which counts what was read and what was written.
+
+    Example:
+        >>> written = rrcdata.convert("gt", "coco.json", to_format="coco", images="images")
+        >>> written.format, written.to_format, written.written_regions
+        ('polygons', 'coco', 19)
+    """
     log = Log()
     target = Target.of(Destination(destination, to_format, strict, force))
     options = ReadOptions.of(reading)

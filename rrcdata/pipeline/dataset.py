@@ -37,9 +37,23 @@ class _Overview(NamedTuple):
 
 
 class Dataset:
-    """An immutable table of pictures and their regions, built from `Sample`s or from an Arrow table.
+    """The labels of some pictures, in memory. It cannot be changed.
 
-    Without `role`, it is "results" if a region has a confidence (or the Arrow metadata says so), else "truth".
+    It behaves like a list with a `Sample` for each picture. Index it by position or by id to get one, or with a slice
+    to get a smaller dataset. pyarrow, DuckDB and Polars take it as a table.
+
+    Args:
+        samples: The pictures, or a `pyarrow.Table` with the columns of `Dataset.table`.
+        role: Whether these are true labels or predictions. By default, they are predictions if a region has a
+            confidence, or if the table's metadata says so.
+
+    Example:
+        >>> word = rrcdata.Region.from_box(10, 20, 110, 60, "OPEN")
+        >>> dataset = rrcdata.Dataset([rrcdata.Sample("door", [word]), rrcdata.Sample("wall")])
+        >>> dataset
+        <Dataset: 2 pictures, 1 region, truth>
+        >>> dataset["door"].regions[0].text, dataset[1].id, "roof" in dataset
+        ('OPEN', 'wall', False)
     """
 
     _batches: Spool
@@ -65,7 +79,12 @@ class Dataset:
 
     @cached_property
     def table(self) -> Any:
-        """The `pyarrow.Table`, in schema 1."""
+        """The labels as a `pyarrow.Table`, with a row for each picture and the columns of rrcdata's Parquet files.
+
+        Example:
+            >>> rrcdata.read("gt").table.column_names
+            ['id', 'file_name', 'width', 'height', 'split', 'kind', 'regions', 'extra']
+        """
         return to_arrow(with_source_notes(self._labels, EVERYTHING))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -73,9 +92,18 @@ class Dataset:
         return self.table.__arrow_c_stream__(requested_schema)
 
     def to_pandas(self, *, keep_empty: bool = False) -> Any:
-        """A `pandas.DataFrame` with a row for each region, and its picture's columns beside the region's.
+        """Give the labels as a data frame with a row for each region. This needs the extra `pandas`.
 
-        With `keep_empty`, a picture without regions gets a row too, in which the region's columns are missing.
+        Args:
+            keep_empty: Also gives a row to each picture without regions, in which the region's columns are missing.
+
+        Returns:
+            A `pandas.DataFrame`. It has the fields of each `Region`, its box, and the fields of its picture.
+
+        Example:
+            >>> frame = rrcdata.read("gt").to_pandas()
+            >>> frame.loc[1, ["id", "region", "text"]].to_dict()
+            {'id': 'img_1', 'region': 1, 'text': 'OPEN'}
         """
         from rrcdata.pipeline.data_frames import data_frame  # on use, so that a command starts sooner
 
@@ -83,20 +111,48 @@ class Dataset:
 
     @property
     def role(self) -> Role:
+        """`"truth"` for true labels, or `"results"` for predictions.
+
+        Example:
+            >>> rrcdata.read("gt").role, rrcdata.read("pred").role
+            ('truth', 'results')
+        """
         return self._labels.role
 
     @property
     def format(self) -> str | None:
-        """The format that it was read as."""
+        """The name of the format that it was read as, or `None` if it was built in memory.
+
+        Example:
+            >>> rrcdata.read("gt").format
+            'polygons'
+        """
         return self._labels.format
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """The warnings and notices from reading it."""
+        """The warnings and notices from reading it, each as a `Finding`.
+
+        Example:
+            >>> lines = rrcdata.read("gt", level="line")  # these labels have only words
+            >>> [finding.code for finding in lines.findings]
+            ['nothing-left', 'other-levels']
+        """
         return self._findings
 
     def picture(self, key: str | int) -> "Image":
-        """The Pillow image of a picture, by id or by position. It is turned so that the outlines lie on it."""
+        """Open one of the pictures.
+
+        Args:
+            key: The picture's id, or its position.
+
+        Returns:
+            The Pillow image. If an EXIF tag says to turn it, it is given in the way that the outlines lie on it.
+
+        Example:
+            >>> rrcdata.read("gt", images="images").picture("img_1").size
+            (640, 360)
+        """
         with guarded():
             return picture_of(self._labels, self._position(key), lambda: self._told_frames)
 

@@ -15,7 +15,21 @@ from rrcdata.pipeline.dataset import Dataset
 
 @dataclass(frozen=True, kw_only=True)
 class Counts(Result):
-    format: str | None  # the source's; None for a dataset built in memory
+    """What the results of calls on one dataset have in common: the size of their source.
+
+    Attributes:
+        format: The format that the source was read as, or `None` if it was built in memory.
+        images: The number of pictures in the source.
+        regions: The number of regions in the source.
+        ignored: The number of those regions that are do-not-care.
+
+    Example:
+        >>> counts = rrcdata.validate("gt")
+        >>> counts.format, counts.images, counts.regions, counts.ignored
+        ('polygons', 4, 19, 4)
+    """
+
+    format: str | None
     images: int
     regions: int
     ignored: int
@@ -23,7 +37,19 @@ class Counts(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Written(Counts):
-    """The counts are the source's; `written_images` and `written_regions` are what the destination holds."""
+    """What `write()` or `convert()` wrote.
+
+    Attributes:
+        destination: Where it was written.
+        to_format: The format that it was written in.
+        written_images: The number of pictures that the destination holds.
+        written_regions: The number of regions that the destination holds.
+
+    Example:
+        >>> written = rrcdata.convert("gt", "labels.parquet")
+        >>> written.destination, written.to_format, written.written_images
+        ('labels.parquet', 'parquet', 4)
+    """
 
     destination: str
     to_format: str
@@ -33,9 +59,21 @@ class Written(Counts):
 
 @dataclass(frozen=True, kw_only=True)
 class Changed(Counts):
-    """What an operation made of a source. `dataset` has all of it, whatever the destination's format could hold.
+    """What a call such as `merge()` or `filter()` made of a dataset. It serves as the source of the next call.
 
-    Without a destination, `written_images` and `written_regions` count the dataset.
+    Attributes:
+        destination: Where it was written, or `None`.
+        to_format: The format that it was written in, or `None`.
+        written_images: The number of pictures that the destination holds or, without one, that `dataset` holds.
+        written_regions: The same for regions.
+        dataset: The new dataset. It is whole, even if the destination's format could not hold all of it.
+
+    Example:
+        >>> confident = rrcdata.filter("pred", min_confidence=0.7)
+        >>> confident.dataset
+        <Dataset: 4 pictures, 12 regions, results>
+        >>> round(rrcdata.evaluate("gt", confident, protocol="iou").metrics["precision"], 3)
+        0.833
     """
 
     destination: str | None

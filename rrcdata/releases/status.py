@@ -8,7 +8,18 @@ from rrcdata.core.findings import NOT_JSON
 
 @dataclass(frozen=True)
 class ReleaseStatus:
-    """The standard release that some labels are from. `str()` gives the sentence, and findings name the pictures."""
+    """Which standard release some labels, or a lexicon, are from. `str(release)` says it in words.
+
+    Attributes:
+        name: The name of the release, such as `"ic15-test"`.
+        status: Whether they are the whole release, a part of it, or a copy in which something was changed.
+
+    Example:
+        >>> print(rrcdata.info("gt").release)  # the demo is no standard release
+        None
+        >>> print(rrcdata.ReleaseStatus("ic15-test", "whole"))
+        ic15-test, whole
+    """
 
     name: str
     status: Literal["whole", "part", "changed"]

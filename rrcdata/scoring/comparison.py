@@ -19,27 +19,64 @@ PICTURES_LISTED = 10
 
 @dataclass(frozen=True, kw_only=True)
 class ComparisonRow:
-    """One method under one protocol and lexicon. It is ranked among the methods under the same two."""
+    """One method under one protocol and lexicon, in a `Comparison`. It is ranked among the methods under the same two.
+
+    Attributes:
+        method: The name of the method.
+        protocol: The name of the protocol, with the options that are not at their defaults.
+        signature: The protocol, with all that changed the score.
+        lexicon: The name of the lexicon, or `None`.
+        metric: The name of the figure that ranks the methods.
+        lower_is_better: Whether that figure counts errors, so that the lowest wins.
+        score: The value of that figure.
+        interval: Its 95% confidence interval, or `None` if the pictures are too few to give one.
+        rank: The method's place, from 1. Equal scores share a rank.
+        among_best: Whether the method is the best, or so near it that the gap could be chance.
+        p_value: How likely so large a gap to the best would be by chance, allowing for the number of methods. It is
+            `None` for the best.
+        metrics: All the figures, by name.
+        images: The number of pictures or videos that were scored.
+        unit: Which of those two `images` counts.
+
+    Example:
+        >>> row = rrcdata.compare("gt", "pred", "pred_b", protocol="cer").rows[0]
+        >>> row.method, row.metric, row.lower_is_better, row.rank
+        ('pred', 'cer', True, 1)
+    """
 
     method: str
-    protocol: str  # its name, with the options that are not at their defaults
+    protocol: str
     signature: str
     lexicon: str | None
-    metric: str  # the one that ranks
+    metric: str
     lower_is_better: bool
     score: float
     interval: Interval | None
-    rank: int  # from 1; equal scores share a rank
-    among_best: bool  # the best, or not significantly behind it
-    p_value: float | None  # against the best, corrected for the number of methods; None for the best
+    rank: int
+    among_best: bool
+    p_value: float | None
     metrics: dict[str, float]
-    images: int  # fewer than the truth has, under only_predicted or skip_missing
-    unit: Unit  # what `images` counts, and what was resampled
+    images: int
+    unit: Unit
     _column: int = field(repr=False, compare=False, metadata=NOT_JSON)  # the same for the rows ranked together
 
 
 @dataclass(frozen=True)
 class MethodScore:
+    """The result of one of the two methods in a `Comparison`.
+
+    Attributes:
+        signature: The protocol, with all that changed the score.
+        score: The figure that the methods are compared by.
+        interval: Its 95% confidence interval, or `None` if the pictures are too few to give one.
+        metrics: All the figures, by name.
+
+    Example:
+        >>> result = rrcdata.compare("gt", "pred", "pred_b", protocol="e2e")
+        >>> round(result.a.score, 3), round(result.b.score, 3)
+        (0.71, 0.6)
+    """
+
     signature: str
     score: float
     interval: Interval | None
@@ -48,25 +85,61 @@ class MethodScore:
 
 @dataclass(frozen=True)
 class DifferingPicture:
+    """A picture, or a video, on which the two methods in a `Comparison` differ.
+
+    Attributes:
+        id: Its id.
+        a: The first method's score on it alone.
+        b: The second method's score on it alone.
+        effect: How much the first method's total score would fall if it had the second's result here.
+
+    Example:
+        >>> picture = rrcdata.compare("gt", "pred", "pred_b", protocol="e2e").most_different[0]
+        >>> picture.id, round(picture.a, 3), round(picture.b, 3)
+        ('img_2', 1.0, 0.571)
+    """
+
     id: str
-    a: float  # the picture's own scores
+    a: float
     b: float
-    effect: float  # how much A's total would fall with B's result on this picture
+    effect: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison(Result):
-    """Intervals are 95% percentile intervals, or None where the pictures are too few to give one.
+    """What `compare()` found.
 
-    The fields from `metric` on are for two methods under one protocol and lexicon, and otherwise None or empty.
-    `difference` is A minus B in `metric`, and the p-value is two-sided.
+    The fields from `metric` on are filled only for two methods, A and B, under one protocol and lexicon. Otherwise they
+    are `None` or empty.
+
+    Attributes:
+        rows: A row for each method, protocol and lexicon.
+        release: The standard release that the truth is from, or `None` if it is from no known one.
+        images: The number of pictures or videos that were scored.
+        unit: Which of those two `images` counts.
+        gt_images: The number that could have been scored, with those that were left out for having no predictions.
+        resamples: How often the pictures were drawn.
+        seed: The seed of those draws.
+        destinations: The files that the table was written to.
+        metric: The name of the figure that the two methods are compared by.
+        a: The result of the first method.
+        b: The result of the second method.
+        difference: A's score minus B's.
+        interval: The 95% confidence interval of that difference, or `None` if the pictures are too few to give one.
+        p_value: How likely so large a difference, in either direction, would be if the methods were equally good.
+        most_different: Up to ten pictures that account for most of the difference.
+
+    Example:
+        >>> result = rrcdata.compare("gt", "pred", "pred_b", protocol="e2e")
+        >>> result.metric, round(result.difference, 3)
+        ('hmean', 0.11)
     """
 
     rows: tuple[ComparisonRow, ...]
-    release: ReleaseStatus | None  # the truth's
+    release: ReleaseStatus | None
     images: int
-    unit: Unit  # what `images` counts
-    gt_images: int = 0  # the same, with those that only_predicted or skip_missing left out
+    unit: Unit
+    gt_images: int = 0
     resamples: int
     seed: int
     destinations: tuple[str, ...] = ()

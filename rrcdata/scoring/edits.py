@@ -20,7 +20,17 @@ Pair = tuple[str, str]  # a true unit and a predicted one; empty where one is mi
 
 @dataclass(frozen=True)
 class Confusion:
-    """A character or a word, and what it was read as. The side that is missing is empty."""
+    """A character or a word, and what it was read as, in a `Score`.
+
+    Attributes:
+        truth: What the truth has. It is empty if the method added something.
+        predicted: What the method read. It is empty if the method left something out.
+        count: How often that happened.
+
+    Example:
+        >>> rrcdata.evaluate("gt", "pred", protocol="cer").confusions[0]
+        Confusion(truth='', predicted='I', count=3)
+    """
 
     truth: str
     predicted: str

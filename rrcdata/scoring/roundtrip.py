@@ -34,10 +34,24 @@ TOLERANCE = 1e-6  # pixels; formats that store shares of the picture's size cann
 
 @dataclass(frozen=True, kw_only=True)
 class RoundTrip(Counts):
-    """`results` scores the copy against the original, and `baseline` the original against itself."""
+    """What `roundtrip()` found. Its `findings` name the places that changed.
+
+    Attributes:
+        via: The name of the format that was tried.
+        changed: The numbers of `pictures` and `regions` that did not come back, and of the regions whose `points`,
+            `texts` or do-not-care `flags` changed.
+        signature: The signature of the first score, or `None` if the labels cannot be scored.
+        metrics: The figures of the first score.
+        results: The scores of the copy against the original.
+        baseline: The scores of the original against itself, to compare those with.
+
+    Example:
+        >>> rrcdata.roundtrip("gt", via="ic13").changed
+        {'pictures': 0, 'regions': 0, 'points': 11, 'texts': 0, 'flags': 0}
+    """
 
     via: str
-    changed: dict[str, int]  # pictures, regions, points, texts, flags
+    changed: dict[str, int]
     signature: str | None
     metrics: dict[str, float]
     results: tuple[Score, ...]
@@ -51,7 +65,23 @@ def roundtrip(
     via: str,
     **reading: Unpack[SourceKeywords],
 ) -> RoundTrip:
-    """Write in the format `via`, read back and compare. `ok` is false if anything that is scored changed."""
+    """Find out what a format would lose, by writing the labels in it and reading them back.
+
+    The copy goes to a temporary folder, and is removed again.
+
+    Args:
+        source: The labels to try.
+        via: The name of the format, perhaps with options.
+
+    Returns:
+        A `RoundTrip`. Its `ok` is false if a picture, a region, a point, a text or a do-not-care flag changed.
+
+    Example:
+        >>> rrcdata.roundtrip("gt", via="lsvt").ok
+        True
+        >>> rrcdata.roundtrip("gt", via="ic13").ok
+        False
+    """
     options = ReadOptions.of(reading)
     log = Log()
     original = load(source, options, log)

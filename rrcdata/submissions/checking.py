@@ -23,10 +23,25 @@ from rrcdata.submissions.truth import known_pictures, load_truth
 
 @dataclass(frozen=True, kw_only=True)
 class SubmissionVerdict(Result):
+    """What `submission.check()` found. The faults are in `findings`.
+
+    Attributes:
+        task: The task, with its options.
+        accepted: Whether the portal would accept the file, whatever `strict` makes of the warnings.
+        verified: What rrcdata's rules for this task were checked against.
+        gt_images: The number of pictures in the test set, or `None` if nothing told which there are.
+
+    Example:
+        >>> packed = rrcdata.submission.pack("word_results.txt", "entry.txt", task="ic15-words")
+        >>> verdict = rrcdata.submission.check("entry.txt", task="ic15-words", gt="test_words")
+        >>> verdict.accepted, verdict.gt_images
+        (True, 4)
+    """
+
     task: str
-    accepted: bool  # by the portal, whatever `strict` makes of the warnings
+    accepted: bool
     verified: str
-    gt_images: int | None  # the pictures that it was held against; None if nothing told which there are
+    gt_images: int | None
 
 
 @public
@@ -39,9 +54,24 @@ def check(
     strict: bool = False,
     **reading: Unpack[ReadingKeywords],
 ) -> SubmissionVerdict:
-    """Errors are what the portal rejects; warnings are what it accepts at a cost. `encoding` is the truth's.
+    """Check whether a competition's website, its portal, will accept a file of results.
 
-    `gt` is the labels, the test pictures or a list of them. Only with it can missing and unknown pictures be told.
+    An error is what the portal rejects, and a warning is what it accepts at a cost. The reading keywords apply to `gt`.
+
+    Args:
+        submission: The file to check.
+        task: The competition's task, such as `"ic15-e2e"`. The command `rrcdata tasks` lists them.
+        gt: The test set, as its labels, its pictures or a list of them. Only with it can missing and unknown pictures
+            be told.
+        strict: Makes every warning an error.
+
+    Returns:
+        A `SubmissionVerdict`.
+
+    Example:
+        >>> verdict = rrcdata.submission.check("word_results.txt", task="ic15-words", gt="test_words")
+        >>> verdict.accepted, verdict.findings[0].code  # this file has not been packed yet
+        (False, 'rejected-line')
     """
     options = ReadOptions.of(reading)
     chosen = look_up(task, TASKS, "task")

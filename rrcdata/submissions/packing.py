@@ -27,12 +27,28 @@ from rrcdata.submissions.truth import known_pictures, load_truth, truth_keys
 
 @dataclass(frozen=True, kw_only=True)
 class Packed(Result):
+    """What `submission.pack()` wrote.
+
+    Attributes:
+        task: The task, with its options.
+        format: The format that the predictions were read as, or `None` if they were built in memory.
+        destination: The file that was written.
+        images: The number of pictures that were packed.
+        regions: The number of predictions for them.
+        gt_images: The number of pictures in the test set, or `None` if nothing told which there are.
+
+    Example:
+        >>> packed = rrcdata.submission.pack("pred", "entry.json", task="lsvt-e2e", gt="gt")
+        >>> packed.format, packed.images, packed.regions
+        ('polygons', 4, 16)
+    """
+
     task: str
     format: str | None
     destination: str
     images: int
     regions: int
-    gt_images: int | None  # the pictures that it was held against; None if nothing told which there are
+    gt_images: int | None
 
 
 @public
@@ -47,9 +63,24 @@ def pack(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Packed:
-    """Write predictions as the file that the portal wants, and check it.
+    """Write predictions as the file that a competition's website, its portal, wants, and check that file.
 
-    `gt` is the labels, the test pictures or a list of them. It names the pictures, and tells which are missing.
+    Each change that the task calls for, such as to the shape of an outline, is counted in the findings.
+
+    Args:
+        predictions: What the method found, in any format.
+        destination: The file to write. It ends in `.zip` if the task takes a zip.
+        task: The competition's task, such as `"ic15-e2e"`. The command `rrcdata tasks` lists them.
+        gt: The test set, as its labels, its pictures or a list of them. It gives the pictures their names, and tells
+            which are missing.
+
+    Returns:
+        A `Packed`.
+
+    Example:
+        >>> packed = rrcdata.submission.pack("pred", "entry.zip", task="ic15-e2e", gt="test_images.zip")
+        >>> packed.ok, packed.images
+        (True, 4)
     """
     options = ReadOptions.of(reading)
     chosen = look_up(task, TASKS, "task")

@@ -1,4 +1,4 @@
-"""What users get as `rrcdata.submission`."""
+"""`rrcdata.submission`: pack and check the file of results that a competition's website takes."""
 
 from rrcdata.submissions.checking import check
 from rrcdata.submissions.packing import pack

@@ -42,8 +42,20 @@ Pixels = Annotated[float, Field(ge=0)]
 
 @dataclass(frozen=True, kw_only=True)
 class Filtered(Changed):
+    """What `filter()` kept.
+
+    Attributes:
+        failed_regions: The number of regions that failed a condition, and so were dropped or became do-not-care.
+        leaks: The pictures that `not_in` left out.
+
+    Example:
+        >>> short = rrcdata.filter("gt", max_length=4)
+        >>> short.failed_regions, [region.text for region in short.dataset["img_3"].regions]
+        (9, [None, None, None, 'EXIT'])
+    """
+
     failed_regions: int
-    leaks: tuple[Leak, ...]  # the pictures that `not_in` left out
+    leaks: tuple[Leak, ...]
 
 
 @public
@@ -81,17 +93,46 @@ def filter(
     scheduler: str | None = None,
     **reading: Unpack[SourceKeywords],
 ) -> Filtered:
-    """Keep what meets every condition. A destination gets it in the source's format, unless another is named.
+    """Keep the pictures and regions that meet every condition.
 
-    `sources` are names that `merge` recorded. `ids` and `exclude_ids` take a file, or a list of ids and files.
-    Several charsets add up. `text` is a regular expression to search for. Sizes are those of the bounding box. A region
-    that lacks what a condition tests fails it. A character goes with its word, and a line without a confidence goes by
-    its words. In the truth, do-not-care regions are not tested. Without `failing`, a word of the truth that fails
-    becomes do-not-care and loses its text; a prediction, a crop or a keyword is dropped.
+    A region that lacks what a condition tests fails it. The do-not-care regions of a truth are not tested.
 
-    `not_in` drops the pictures that are like any picture of these other sets, as `duplicates` judges with the same
-    `distance`. `not_in_images` and `not_in_format` are those sets' pictures and formats, once for all or once for each.
-    `sample` then keeps so many of the pictures that are left, chosen by `seed` and their ids.
+    Args:
+        source: The labels to filter.
+        destination: Where to write what is kept, by default in the source's format. Without it, nothing is written.
+        split: Keeps the pictures of these splits.
+        sources: Keeps the pictures that `merge()` took from the sources with these names.
+        ids: Keeps the pictures that are listed, in a file or in a list of ids and files.
+        exclude_ids: Drops the pictures that are listed in the same way.
+        text: A regular expression that must be found in a region's text.
+        charset: The characters that a text may have, as a dictionary file or as a string of the characters themselves.
+            Several add up.
+        min_length: The fewest characters that a text may have.
+        max_length: The most characters that a text may have.
+        script: The scripts, such as `"Latin"`, of which a region must have one.
+        min_width: The least width of the upright box round a region, in pixels.
+        min_height: The least height of that box.
+        max_width: The greatest width of that box.
+        max_height: The greatest height of that box.
+        min_confidence: The least confidence that a region must have.
+        failing: What becomes of a region that fails. By default, a true word in a scene becomes do-not-care and loses
+            its text, since it is still in the picture. A prediction, a crop or a keyword is dropped.
+        drop_dont_care: Drops the do-not-care regions that the source has.
+        drop_empty: Drops the pictures that are left with nothing to read.
+        not_in: Other sets, such as test sets. A picture that looks like any of theirs is dropped.
+        not_in_images: The pictures of those sets, once for all or once for each.
+        not_in_format: The formats of those sets, once for all or once for each.
+        distance: How alike the pictures must be for `not_in`, as in `duplicates()`. It is 6 by default.
+        sample: Keeps only so many of the pictures that are left, chosen at random.
+        seed: Fixes that choice. It is 0 by default.
+
+    Returns:
+        A `Filtered`, whose `dataset` is what was kept.
+
+    Example:
+        >>> confident = rrcdata.filter("pred", min_confidence=0.7)
+        >>> confident.regions, confident.written_regions
+        (16, 12)
     """
     _require_flag("--sample", sample, {"--seed": seed})
     comparing = {"--not-in-images": not_in_images, "--not-in-from": not_in_format, "--distance": distance}

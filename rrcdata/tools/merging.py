@@ -45,11 +45,27 @@ def merge(
     force: bool = False,
     **reading: Unpack[ReadingKeywords],
 ) -> Changed:
-    """Join datasets, and record each picture's source. A picture from an earlier merge keeps the one that it has.
+    """Join several datasets into one, and record which of them each picture came from.
 
-    The sources are named after their paths, unless `names` has one for each. Ids that collide are refused, unless
-    `prefix` puts each source's in a folder of its name, or of the name in that list. `from_format` and `images` may be
-    one for each source.
+    A picture from an earlier merge keeps the source that it has. `from_format` and `images` are given once for all the
+    sources, or as a list with one for each.
+
+    Args:
+        sources: The datasets to join.
+        destination: Where to write the whole, by default in the format that the sources share. Without it, nothing is
+            written.
+        prefix: `True` puts each source's ids in a folder of its name, and a list names those folders. Without it, an id
+            that two sources have is refused.
+        names: A name for each source. By default, they are named after their paths.
+
+    Returns:
+        A `Changed`, whose `dataset` is the whole. Its counts are those of all the sources together.
+
+    Example:
+        >>> merged = rrcdata.merge(["sets/streets", "sets/signs"], prefix=True)
+        >>> first = merged.dataset[0]
+        >>> merged.images, first.id, first.source
+        (16, 'streets/img_1', 'streets')
     """
     inputs = listed(sources)
     if not inputs:

@@ -26,13 +26,38 @@ from rrcdata.tools.fingerprints import USUAL_DISTANCE, Fingerprint, check_distan
 
 @dataclass(frozen=True)
 class DuplicateGroup:
+    """Some pictures that are alike, in a `Duplicates`.
+
+    Attributes:
+        pictures: Their paths. Each picture is like the first.
+        identical: Whether all the files are the same, byte for byte.
+        across_sources: Whether they come from more than one source.
+
+    Example:
+        >>> group = rrcdata.duplicates(["images", "test_images.zip"]).groups[0]
+        >>> len(group.pictures), group.identical, group.across_sources
+        (2, True, True)
+    """
+
     pictures: tuple[str, ...]
-    identical: bool  # byte for byte
+    identical: bool
     across_sources: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class Duplicates(Result):
+    """What `duplicates()` found.
+
+    Attributes:
+        images: The number of pictures that were compared.
+        groups: The groups of pictures that are alike.
+
+    Example:
+        >>> result = rrcdata.duplicates("images")
+        >>> result.images, result.groups
+        (4, ())
+    """
+
     images: int
     groups: tuple[DuplicateGroup, ...]
 
@@ -60,11 +85,25 @@ def duplicates(
     scheduler: str | None = None,
     **reading: Unpack[ReadingKeywords],
 ) -> Duplicates:
-    """Group the pictures of folders, zips or datasets whose 64-bit hashes differ in at most `distance` bits.
+    """Find the pictures that are identical or nearly so, such as resized or recompressed copies.
 
-    Each picture of a group is like its first. Word crops must also agree stroke by stroke.
-    With `across`, only groups that span sources are reported, such as test pictures that are also in training.
-    With `level`, the sources are read as labels, and only the pictures that have a region of that level are compared.
+    Each picture gets a hash of 64 bits from its rough look. Word crops must also agree stroke by stroke. With `level`,
+    only the pictures that have a region of that level are compared.
+
+    Args:
+        sources: Folders or zips of pictures, or datasets.
+        distance: The most bits in which the hashes of two alike pictures may differ, from 0 to 11.
+        across: Reports only the groups that span several sources, such as test pictures that are also in a training
+            set.
+        strict: Makes every warning an error, so that `ok` is false if there are duplicates.
+
+    Returns:
+        A `Duplicates`.
+
+    Example:
+        >>> result = rrcdata.duplicates(["images", "sets/streets"], across=True)
+        >>> result.images, len(result.groups)
+        (12, 1)
     """
     options = ReadOptions.of(reading, takes_unlabelled=True)
     check_distance(distance)

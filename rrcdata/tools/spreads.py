@@ -16,6 +16,20 @@ Number = TypeVar("Number", int, float)
 
 @dataclass(frozen=True)
 class Distribution:
+    """How some sizes or lengths in a `Summary` are spread.
+
+    Attributes:
+        min: The least value.
+        median: The value in the middle.
+        mean: The average.
+        max: The greatest value.
+
+    Example:
+        >>> lengths = rrcdata.info("gt").text_length
+        >>> lengths.min, lengths.median, lengths.max
+        (2.0, 6.0, 8.0)
+    """
+
     min: float
     median: float
     mean: float

@@ -20,7 +20,36 @@ from rrcdata.tools.spreads import Distribution, SpreadFinder
 
 @dataclass(frozen=True, kw_only=True)
 class Summary(Counts):
-    """Sizes, lengths and characters are those of the regions that are not do-not-care, of one level: words first."""
+    """What `info()` counted.
+
+    The sizes, lengths and characters leave out do-not-care regions. Where the same text is labelled at several levels,
+    they count one level only, and words come first.
+
+    Attributes:
+        role: `"truth"` for true labels, or `"results"` for predictions.
+        release: The standard release that the labels are from, or `None` if they are from no known one.
+        ignored_share: The share of the regions that are do-not-care, from 0 to 1.
+        empty_images: The number of pictures that are labelled as having no text.
+        unlabelled_images: The number of pictures that nobody has labelled.
+        sized_images: The number of pictures whose size is known.
+        transcribed: The number of regions that have a text.
+        with_confidence: The number of regions that have a confidence.
+        kinds: The number of pictures of each kind.
+        splits: The number of pictures in each split.
+        sources: The number of pictures from each dataset that `merge()` joined.
+        scripts: The number of regions in each script.
+        levels: The number of regions that state each level.
+        points: The number of regions with each number of points.
+        box_width: The widths of the upright boxes round the regions, in pixels, or `None` if there are none.
+        box_height: The same for their heights.
+        text_length: The same for the lengths of the texts, in characters.
+        characters: How often each character occurs, the commonest first.
+
+    Example:
+        >>> summary = rrcdata.info("gt")
+        >>> summary.role, summary.transcribed, summary.points
+        ('truth', 15, {'4': 17, '10': 2})
+    """
 
     role: str
     release: ReleaseStatus | None
@@ -32,14 +61,14 @@ class Summary(Counts):
     with_confidence: int
     kinds: dict[str, int]
     splits: dict[str, int]
-    sources: dict[str, int]  # pictures, by the dataset that `merge` took them from
+    sources: dict[str, int]
     scripts: dict[str, int]
     levels: dict[str, int]
-    points: dict[str, int]  # regions, by their number of points
+    points: dict[str, int]
     box_width: Distribution | None
     box_height: Distribution | None
     text_length: Distribution | None
-    characters: dict[str, int]  # commonest first
+    characters: dict[str, int]
 
 
 def cared_sizes(labels: Labels) -> Floats:

@@ -28,6 +28,18 @@ GALLERY_LIMIT = 200
 
 @dataclass(frozen=True, kw_only=True)
 class Shown(Counts):
+    """What `show()` drew.
+
+    Attributes:
+        shown: The number of pictures that were drawn.
+        destination: The folder or the gallery that was written.
+
+    Example:
+        >>> drawn = rrcdata.show("gt", "drawn", images="images", limit=1)
+        >>> drawn.shown, drawn.images
+        (1, 4)
+    """
+
     shown: int
     destination: str
 
@@ -43,10 +55,25 @@ def show(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Shown:
-    """Draw the labels into a folder of PNGs or, if the destination ends in .html, into one gallery.
+    """Draw the labels on their pictures, as a folder of PNG files or as one HTML gallery.
 
-    Where some pictures are at hand, only those are drawn; where none is, all are drawn on blank frames. A gallery lists
-    every picture, and holds the pixels of the first `limit`, which is 200 by default.
+    A folder gets only the pictures whose files are found or, if none is found, all of them on blank frames. A gallery
+    lists every picture.
+
+    Args:
+        source: The labels to draw.
+        destination: A folder or, for a gallery, a file that ends in `.html`.
+        limit: The most pictures to draw. By default, a gallery holds the pixels of the first 200, and a folder gets
+            them all.
+        apply_exif: Says that the outlines lie on each picture as it looks once its EXIF tag has turned it.
+        font: A font file for the texts in the PNG files. By default, one that has their script is looked for.
+
+    Returns:
+        A `Shown`.
+
+    Example:
+        >>> rrcdata.show("gt", "gallery.html", images="images").shown
+        4
     """
     options = ReadOptions.of(reading, takes_unlabelled=True)
     log = Log()

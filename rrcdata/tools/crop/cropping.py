@@ -45,12 +45,29 @@ USUAL_MARGINS = {"ic13": 4, "ic15": 0, "upright": 0}  # in pixels
 
 @dataclass(frozen=True, kw_only=True)
 class Cropped(Counts):
+    """What `crop()` wrote.
+
+    Attributes:
+        crops: The number of crops.
+        skipped: The number of regions that were not cut out, by cause: `dont_care`, `flat`, `outside`, `no_picture`
+            and, for a trainer, `unlearnable`.
+        parts: The number of crops in each split, if they have splits.
+        destination: Where they were written.
+        to_format: The format that they were written in.
+        command: The command that starts the trainer, or `None` if none was named.
+
+    Example:
+        >>> cropped = rrcdata.crop("gt", "boxed_words", images="images", style="ic15")
+        >>> cropped.crops, cropped.skipped
+        (15, {'dont_care': 4, 'flat': 0, 'outside': 0, 'no_picture': 0})
+    """
+
     crops: int
-    skipped: dict[str, int]  # regions: dont_care, flat, outside, no_picture and, for a trainer, unlearnable
-    parts: dict[str, int]  # the crops of each split that the destination has
+    skipped: dict[str, int]
+    parts: dict[str, int]
     destination: str
     to_format: str
-    command: str | None  # that starts the trainer
+    command: str | None
 
 
 @public
@@ -74,14 +91,35 @@ def crop(
     scheduler: str | None = None,
     **reading: Unpack[SourceKeywords],
 ) -> Cropped:
-    """Cut out the readable regions and write them with their labels, by default as `words`.
+    """Cut the readable words out of their pictures, and write them with their texts, to train or test a recogniser.
 
-    `margin` is 4 pixels for the style ic13 and otherwise 0. `names` is word_K, or the picture's id and the position.
-    A picture that is missing, damaged or of another size is refused; with `skip_invalid`, its words are left out.
+    A picture that is missing, damaged or of another size is refused. With `skip_invalid`, its words are left out
+    instead. Words that are cut out already need no style, and keep their bytes.
 
-    With `trainer`, the destination gets all that this trainer needs, and the style is by default upright. `parts` are
-    the sizes of train, val and perhaps test. A trainer otherwise gets the source's own, or validates on a tenth.
-    `stable` divides as in `split`. Words that are cut out already need no style, and keep their bytes.
+    Args:
+        source: The labels of the pictures.
+        destination: Where to write the crops. Their format is `words`, unless `to_format` or `trainer` calls for
+            another.
+        style: `"ic13"` and `"ic15"` cut the upright box round a word, as those benchmarks did. `"upright"` straightens
+            a slanted or curved word, and is the default with a `trainer`.
+        margin: The pixels to add on each side. By default there are 4 for the style `"ic13"`, and otherwise none.
+        vertical: Whether the style `"upright"` turns a tall crop on its side.
+        names: Whether a crop is named by a running number, as in `word_1.png`, or by its picture's id and its position
+            there.
+        trainer: A training program. The destination then gets all that this program needs, such as its settings.
+        parts: The sizes of `train`, `val` and perhaps `test`, as in `split()`. Without them, a trainer gets the
+            source's own splits, or validates on a tenth.
+        seed: Fixes the random draw of the parts.
+        stable: Draws the parts so that added data never moves a test picture, as in `split()`.
+        apply_exif: Says that the outlines lie on each picture as it looks once its EXIF tag has turned it.
+
+    Returns:
+        A `Cropped`.
+
+    Example:
+        >>> cropped = rrcdata.crop("gt", "words", images="images", style="upright")
+        >>> rrcdata.read("words")["word_1"].regions[0].text
+        'BAKERY'
     """
     options = ReadOptions.of(reading)
     log = Log()

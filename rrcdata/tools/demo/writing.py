@@ -16,13 +16,39 @@ from rrcdata.tools.demo.videos import video_files
 
 @dataclass(frozen=True, kw_only=True)
 class Demo(Result):
+    """What `demo()` drew.
+
+    Attributes:
+        files: The number of files.
+        destination: The folder that holds them.
+
+    Example:
+        >>> rrcdata.demo("sandbox").destination
+        'sandbox'
+    """
+
     files: int
     destination: str
 
 
 @public
 def demo(destination: StrPath, *, force: bool = False) -> Demo:
-    """Draw the small dataset that the manual's examples run on, into a new folder."""
+    """Draw the small dataset that the manual's examples run on.
+
+    It has pictures in `images`, their true labels in `gt`, and the predictions of two imaginary methods in `pred` and
+    `pred_b`. Beside those are samples of word crops, masks, videos and weak labels.
+
+    Args:
+        destination: The folder to create.
+
+    Returns:
+        A `Demo`.
+
+    Example:
+        >>> drawn = rrcdata.demo("playground")
+        >>> rrcdata.read("playground/gt")
+        <Dataset: 4 pictures, 19 regions, truth>
+    """
     streets, truth = street_files()
     files = streets | competition_files(streets, truth) | training_set_files(streets, truth)
     files |= mask_files() | video_files()

@@ -17,7 +17,19 @@ _IN_DONT_CARE = 0.5  # a region with more of its area in a do-not-care region is
 
 @dataclass(frozen=True)
 class Agreement:
-    """NEW against OLD, on the `images` that both have labelled. A figure is None where it would mean nothing."""
+    """How far the two versions in a `Diff` agree. A figure is `None` where it would mean nothing.
+
+    Attributes:
+        images: The number of pictures that both versions have labelled. The figures are about these.
+        hmean: The share of both versions' regions that have a partner in the same place. It is 1 for equal outlines.
+        cer: The character error rate: the edits that turn the old texts into the new, divided by the length of the old.
+            It is 0 for equal texts.
+
+    Example:
+        >>> agreement = rrcdata.diff("gt", rrcdata.transform("gt", case="upper")).agreement
+        >>> agreement.hmean, round(agreement.cer, 3)
+        (1.0, 0.128)
+    """
 
     images: int
     hmean: float | None

@@ -15,9 +15,24 @@ from rrcdata.tools.differences.tables import Points, points_of
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """A region or a picture that changed. `changes` has the keys that it is counted under.
+    """One region or picture that changed, in a `Diff`. A field is `None` where it does not apply.
 
-    Regions go by their index in their picture, in each side's own file.
+    Attributes:
+        image: The id of the picture.
+        changes: What happened, as the keys that it is counted under in the `Diff`.
+        old_region: The region's position in its picture in the earlier version, from 0.
+        new_region: Its position in the later version.
+        old_text: Its text in the earlier version.
+        new_text: Its text in the later version.
+        old_points: Its outline in the earlier version.
+        new_points: Its outline in the later version.
+        iou: The area that the two outlines share, divided by the area that they cover together.
+        detail: What the other fields do not show, such as the old and the new script.
+
+    Example:
+        >>> change = rrcdata.diff("gt", rrcdata.transform("gt", case="upper")).differences[0]
+        >>> change.changes, change.old_text, change.new_text, change.iou
+        (('retexted',), 'Tea,', 'TEA,', 1.0)
     """
 
     image: str
@@ -29,7 +44,7 @@ class Difference:
     old_points: Points | None = None
     new_points: Points | None = None
     iou: float | None = None
-    detail: str | None = None  # what the other fields do not show
+    detail: str | None = None
 
 
 def listed(changes: Changes) -> tuple[Difference, ...]:

@@ -21,18 +21,37 @@ KINDS: tuple[Kind, ...] = ("text", "outline", "unlabelled")
 
 @dataclass(frozen=True, slots=True)
 class Suspect:
-    """`region` is the index in its picture, and `label` and `points` are that region's. `score` is from 0 to 1."""
+    """One label that may be wrong or missing, in a `Suspects`.
+
+    Attributes:
+        image: The id of the picture.
+        region: The label's position in its picture, from 0, or `None` for unlabelled text.
+        kind: Says whether the methods read another text, have the word in another place, or find text where no label
+            is.
+        score: A figure from 0 to 1 that orders the list. It is not a probability.
+        label: The text that the label has.
+        proposed: The text that the methods read, or `None` if the doubt is about the outline.
+        points: The outline that the label has.
+        proposed_points: The outline that the methods found, or `None` if the doubt is about the text.
+        agreeing: The methods that have what is proposed.
+        confirming: The methods that have what the label has.
+
+    Example:
+        >>> suspect = rrcdata.suspects("gt", "pred", "pred_b").suspects[0]
+        >>> suspect.label, suspect.proposed, suspect.agreeing
+        ('OPEN', None, ('pred', 'pred_b'))
+    """
 
     image: str
     region: int | None
     kind: Kind
     score: float
     label: str | None
-    proposed: str | None  # the methods' text; None for an outline
+    proposed: str | None
     points: Points | None
-    proposed_points: Points | None  # the methods' outline; None for a text
-    agreeing: tuple[str, ...]  # the methods that have what is proposed
-    confirming: tuple[str, ...]  # and those that have what the truth has
+    proposed_points: Points | None
+    agreeing: tuple[str, ...]
+    confirming: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,22 @@ _UNCHECKED = "so a leak cannot be ruled out"
 
 @dataclass(frozen=True, slots=True)
 class Leak:
-    image: str  # the id in the source
-    like: str  # the other set's picture that it is most like
-    identical: bool  # byte for byte
+    """A picture that `filter()` left out because another set has it too.
+
+    Attributes:
+        image: The picture's id in the source.
+        like: The picture of the other set that it is most like.
+        identical: Whether the two files are the same, byte for byte.
+
+    Example:
+        >>> (leak,) = rrcdata.filter("gt", images="images", not_in="images/img_2.jpg").leaks
+        >>> leak.image, leak.identical
+        ('img_2', True)
+    """
+
+    image: str
+    like: str
+    identical: bool
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,18 @@ from rrcdata.tools.lexicon.word_lists import Lexicon, read_lexicon
 
 @dataclass(frozen=True, kw_only=True)
 class Corrected(Changed):
+    """What `lexicon.apply()` made.
+
+    Attributes:
+        replaced: The number of texts that were changed.
+        unmatched: The number of texts that had no entry within `max_distance`.
+
+    Example:
+        >>> corrected = rrcdata.lexicon.apply("pred", lexicon=rrcdata.lexicon.weak("gt"), max_distance=3)
+        >>> corrected.replaced, corrected.unmatched
+        (3, 2)
+    """
+
     replaced: int
     unmatched: int
 
@@ -62,10 +74,26 @@ def apply(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Corrected:
-    """Replace each misread word by its nearest entry. Any text beyond `max_distance` is kept or dropped.
+    """Correct predictions with a lexicon, by replacing each misread word with its nearest entry.
 
-    A text that the lexicon has, in whatever case, stays as it is. One that it could not have held is not replaced.
-    With `bare`, words lose their punctuation and a final 's, as word spotting wants them.
+    A text that the lexicon has, in whatever letter case, stays as it is. So does one that the lexicon could not have
+    held, such as a price beside a list of English words.
+
+    Args:
+        predictions: What the method found.
+        destination: Where to write the copy, by default in the source's format. Without it, nothing is written.
+        lexicon: The words that a text may be.
+        bare: Takes the punctuation and a final `'s` off each word, as the protocol `word-spotting` wants.
+
+    Returns:
+        A `Corrected`, whose `dataset` has the corrected predictions.
+
+    Example:
+        >>> word = rrcdata.Region.from_box(10, 20, 110, 60, "BAKFRY")
+        >>> found = rrcdata.Dataset([rrcdata.Sample("door", [word])])
+        >>> corrected = rrcdata.lexicon.apply(found, lexicon=["BAKERY", "OPEN"])
+        >>> corrected.dataset["door"].regions[0].text
+        'BAKERY'
     """
     options = ReadOptions.of(reading, role="results")
     correction = Correction(read_lexicon(lexicon, options.encoding), max_distance, unmatched, options.skip_invalid)

@@ -28,9 +28,25 @@ _FEWEST_TELLING = 100  # words; a dictionary may well hold all of a smaller trut
 
 @dataclass(frozen=True, kw_only=True)
 class LexiconAudit(Result):
-    """Words are distinct ones; with a lexicon for each picture, they are distinct within a picture.
+    """What `lexicon.audit()` found. Whatever needs a truth is `None` or empty without one.
 
-    What needs a truth is None or empty without one.
+    Attributes:
+        release: The published lexicon that it is, or `None` if it is no known one.
+        rule: The rule that made words of the truth's texts.
+        entries: The number of distinct entries.
+        words: The number of distinct words in the truth. With a lexicon for each picture, each picture's words count
+            apart.
+        covered: The number of those that the lexicon has.
+        coverage: The same as a share, from 0 to 1.
+        occurrence_coverage: That share if a word counts as often as it occurs.
+        missing: The words of the truth that the lexicon lacks.
+        added: The number of entries that the official list lacks, or `None` if no official list is known.
+        added_answers: Those of the added entries that are words of the truth.
+
+    Example:
+        >>> audit = rrcdata.lexicon.audit(["BAKERY", "OPEN", "TAXI"], gt="gt", rule="official")
+        >>> audit.entries, audit.words, audit.covered, audit.missing[:2]
+        (3, 10, 2, ('COFFEE', 'EXIT'))
     """
 
     release: ReleaseStatus | None
@@ -41,8 +57,8 @@ class LexiconAudit(Result):
     coverage: float | None = None
     occurrence_coverage: float | None = None
     missing: tuple[str, ...] = ()
-    added: int | None  # entries that the official list lacks
-    added_answers: tuple[str, ...] | None = None  # those of them that are answers of this truth
+    added: int | None
+    added_answers: tuple[str, ...] | None = None
 
 
 class _TrueWord(NamedTuple):
@@ -62,9 +78,22 @@ def audit(
     gt_format: str | None = None,
     **reading: Unpack[ReadingKeywords],
 ) -> LexiconAudit:
-    """Which published list a lexicon is, how much of the truth it covers, and which test answers it holds.
+    """Say which published list a lexicon is, how much of a truth it covers, and whether test answers were added to it.
 
-    Case is ignored. `against` is the official list that this one should equal; the generic one need not be named.
+    A generic lexicon that holds the test set's words raises the score unfairly. Letter case is ignored.
+
+    Args:
+        lexicon: The lexicon to examine.
+        gt: The true labels to hold it against.
+        against: The official list that it should equal. The competition's generic list is known, and need not be named.
+
+    Returns:
+        A `LexiconAudit`.
+
+    Example:
+        >>> audit = rrcdata.lexicon.audit(["BAKERY", "OPEN", "TAXI"], gt="gt", against=["OPEN", "TAXI"])
+        >>> audit.added_answers
+        ('BAKERY',)
     """
     options = ReadOptions.of(reading)
     log = Log()

@@ -50,10 +50,18 @@ def weak(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> WordList:
-    """All the words of a dataset, sorted.
+    """Build a weak lexicon, which is the sorted list of all the words of a dataset.
 
-    `rule` is "official", "any-script" or "all". By default it is the first, unless that would throw words away for
-    their script or accents. With the `layout` "spotter", weak.txt stands for weak_new.txt and weak_pair_list.txt.
+    Args:
+        truth: The labels to take the words from.
+        destination: The text file to write. Without it, nothing is written.
+
+    Returns:
+        A `WordList`, which serves wherever a lexicon is asked for.
+
+    Example:
+        >>> rrcdata.lexicon.weak("gt", rule="official").words[:4]
+        ('BAKERY', 'COFFEE', 'EXIT', 'HARBOUR')
     """
     options = ReadOptions.of(reading)
     log = Log()
@@ -86,10 +94,23 @@ def strong(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> StrongLexicons:
-    """For each picture, its own words and distractors from the weak list (or from `pool`), sorted.
+    """Build a strong lexicon for each picture, which is a sorted list of its own words among some others.
 
-    `pool` is a lexicon, or a list of lexicon files. The files are voc_<id>.txt or, with the `layout` "spotter",
-    new_voc_<id>.txt and pair_voc_<id>.txt.
+    Args:
+        truth: The labels to take the words from.
+        destination: The folder or zip to write, which gets a `voc_<id>.txt` for each picture. Without it, nothing is
+            written.
+        size: The number of entries in each list.
+        seed: Fixes the random choice of the other words.
+        pool: The lexicon, or the list of lexicon files, that the other words come from. By default, they are the
+            dataset's own.
+
+    Returns:
+        A `StrongLexicons`, which serves wherever a lexicon is asked for.
+
+    Example:
+        >>> rrcdata.lexicon.strong("gt", size=5, rule="official").lexicons["img_1"]
+        ['BAKERY', 'JOE', 'OPEN', 'SALE', 'TEA']
     """
     options = ReadOptions.of(reading)
     log = Log()
@@ -170,9 +191,21 @@ def generic(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> WordList:
-    """The words of lists, texts or datasets, most frequent first; then, with `language`, its commonest words.
+    """Build a generic lexicon, which is a list of common words, the most frequent first.
 
-    `size` is 90,000 with a language, and otherwise has no limit.
+    Args:
+        sources: Word lists, plain texts or datasets to take the words from.
+        destination: The text file to write. Without it, nothing is written.
+        size: The most entries. By default, that is 90,000 with a `language`, and otherwise there is no limit.
+        language: The code of a language, such as `"en"`, whose commonest words follow those of the sources. It needs
+            the extra `wordfreq`.
+
+    Returns:
+        A `WordList`, which serves wherever a lexicon is asked for.
+
+    Example:
+        >>> rrcdata.lexicon.generic("sets/streets", size=3).words
+        ('BUS', 'STOP', 'JOE')
     """
     options = ReadOptions.of(reading)
     log = Log()
@@ -204,7 +237,21 @@ def charset(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> WordList:
-    """The characters of the readable texts, by code point. Trainers add the space themselves, unless `space`."""
+    """List the characters that the readable texts use, as the dictionary that a recogniser is trained with.
+
+    Args:
+        sources: One dataset or several.
+        destination: The text file to write, with a character on each line. Without it, nothing is written.
+        min_count: Leaves out the characters that occur less often than this.
+        space: Lists the space too. Most trainers add it themselves.
+
+    Returns:
+        A `WordList`, whose `words` are the characters in the order of their code points.
+
+    Example:
+        >>> rrcdata.lexicon.charset("gt", min_count=5).words
+        ('0', 'A', 'E', 'R')
+    """
     options = ReadOptions.of(reading)
     log = Log()
     datasets = [labelled_batches(source, options, log).shown_as("counting") for source in listed(sources)]

@@ -1,4 +1,4 @@
-"""What users get as `rrcdata.lexicon`."""
+"""`rrcdata.lexicon`: build, examine and apply lexicons, which are lists of the words that a text may be."""
 
 from rrcdata.tools.lexicon.applying import apply
 from rrcdata.tools.lexicon.auditing import audit

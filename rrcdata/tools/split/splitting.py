@@ -39,7 +39,19 @@ from rrcdata.tools.split.stable import stable_members
 
 @dataclass(frozen=True, kw_only=True)
 class Split(Counts):
-    parts: dict[str, int]  # pictures
+    """What `split()` made.
+
+    Attributes:
+        parts: The number of pictures in each part, by its name.
+        destination: The folder that was written, or `None`.
+        datasets: Each part, by its name.
+
+    Example:
+        >>> rrcdata.split("gt", folds=2).datasets["fold_1"]
+        <Dataset: 2 pictures, 9 regions, truth>
+    """
+
+    parts: dict[str, int]
     destination: str | None
     datasets: dict[str, Dataset] = field(repr=False, metadata=NOT_JSON)
 
@@ -63,14 +75,34 @@ def split(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Split:
-    """Split by `parts` (shares, counts or "rest"), into `folds`, or by `lists` of ids or an earlier manifest.
+    """Divide a dataset into parts, such as one for training and one for validation.
 
-    `stratify` is "script", "regions" or "kind". Pictures whose ids give the same match of `group` stay together.
-    With `keep_related`, so do the crops of one picture, the frames of one video and identical files. With
-    `keep_test`, a test split that the source has beside others stays the test split.
+    Give exactly one of `parts`, `folds` and `lists`.
 
-    With `stable`, a picture's part depends only on its id or group, the shares and the seed, so that added data never
-    moves a test picture. The sizes are then only near the shares.
+    Args:
+        source: The labels to divide.
+        destination: A folder for the parts and for a `manifest.json` that lists their pictures. Without it, nothing is
+            written.
+        parts: The size of each part, by its name, as in `{"train": 0.8, "val": 0.2}` or `"train=rest,val=100"`. A size
+            is a share, a number of pictures or `"rest"`.
+        folds: The number of equal parts to make.
+        lists: The pictures of each part: a mapping from its name to ids or to a file of ids, a folder of such files, or
+            an earlier manifest.
+        seed: Fixes the random draw, so that the same seed gives the same parts.
+        stratify: Gives every part the same mix of scripts, of numbers of regions, or of kinds of picture.
+        group: A regular expression. Pictures whose ids give the same match stay together.
+        keep_related: Keeps together the crops of one picture, the frames of one video, and identical files.
+        keep_test: Leaves a test split that the source has beside others out of the draw, so that it stays the test
+            split.
+        stable: Makes a picture's part depend only on its id or group, the shares and the seed, so that added data never
+            moves a test picture. The sizes are then only near the shares.
+
+    Returns:
+        A `Split`, whose `datasets` are the parts.
+
+    Example:
+        >>> rrcdata.split("gt", "parts", parts={"train": 0.75, "val": 0.25}).parts
+        {'train': 3, 'val': 1}
     """
     options = ReadOptions.of(reading, takes_unlabelled=True)
     if sum(choice is not None for choice in (parts, folds, lists)) != 1:

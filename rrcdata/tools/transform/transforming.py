@@ -27,21 +27,42 @@ ToLevel = Literal["line", "word"]
 
 @dataclass(frozen=True, kw_only=True)
 class Transformed(Changed):
-    """A step counts the texts that it changed, of every level. One that was not asked for counts 0."""
+    """What `transform()` made. A step that was not asked for counts 0.
 
-    steps: tuple[str, ...]  # those for texts that were asked for, in order: normalize, case, chinese, each replace
+    Attributes:
+        steps: The names of the steps that ran on the texts, in their order.
+        to_level: The level that was asked for, or `None`.
+        normalized: The number of texts that `normalize` changed.
+        recased: The number of texts that `case` changed.
+        converted: The number of texts that `chinese` changed.
+        replaced: The number of texts that each pair of `replace` changed.
+        changed_texts: The number of texts that differ after all those steps.
+        joined_words: The number of words that were joined into lines.
+        joined_lines: The number of lines that they became.
+        cut_lines: The number of lines that were cut into words.
+        cut_words: The number of words that they became.
+        left_out_regions: The number of regions of other levels, which were neither joined nor cut.
+        failed_regions: The number of regions that became do-not-care, or were dropped.
+
+    Example:
+        >>> lines = rrcdata.transform("gt", case="upper", to_level="line")
+        >>> lines.recased, lines.joined_words, lines.joined_lines
+        (3, 2, 1)
+    """
+
+    steps: tuple[str, ...]
     to_level: ToLevel | None
     normalized: int
     recased: int
-    converted: int  # to Simplified or Traditional Chinese
-    replaced: tuple[int, ...]  # by each replacement
-    changed_texts: int  # that differ in the end
+    converted: int
+    replaced: tuple[int, ...]
+    changed_texts: int
     joined_words: int
-    joined_lines: int  # that those words became
+    joined_lines: int
     cut_lines: int
-    cut_words: int  # that those lines became
-    left_out_regions: int  # of other levels, and neither joined nor cut
-    failed_regions: int  # that became do-not-care, or were dropped
+    cut_words: int
+    left_out_regions: int
+    failed_regions: int
 
 
 @dataclass
@@ -72,11 +93,27 @@ def transform(
     force: bool = False,
     **reading: Unpack[SourceKeywords],
 ) -> Transformed:
-    """Change the texts in the order of these arguments, and then join words into lines or cut lines into words.
+    """Change the texts of some labels, join their words into lines, or cut their lines into words.
 
-    `replace` has pairs of a regular expression and a text, as `re.sub` takes them. Do-not-care regions stay so.
-    A text that becomes empty or ### is do-not-care in the truth of scenes; a prediction, crop or keyword is dropped.
-    A destination gets the result in the source's format, unless another is named.
+    The steps run in the order of the keywords below. A true text in a scene that becomes empty or `###` makes its
+    region do-not-care, and such a prediction, crop or keyword is dropped.
+
+    Args:
+        source: The labels to change.
+        destination: Where to write the copy, by default in the source's format. Without it, nothing is written.
+        normalize: Brings the texts into this Unicode normal form.
+        case: Puts the texts into small letters or into capitals.
+        chinese: Converts Chinese characters to this form.
+        replace: Pairs of a regular expression and its replacement, as `re.sub` takes them.
+        to_level: Joins words into lines, or cuts lines into words.
+
+    Returns:
+        A `Transformed`, whose `dataset` is the changed copy.
+
+    Example:
+        >>> plain = rrcdata.transform("gt", case="lower", replace=[("[#-]", "")])
+        >>> [region.text for region in plain.dataset["img_3"].regions]
+        ['harbour', 'market', '0115', 'exit']
     """
     steps = []
     if normalize:

@@ -38,7 +38,17 @@ _CAUSES = {
 
 @dataclass(frozen=True, kw_only=True)
 class PseudoLabelled(Changed):
-    """The counts of the source are those of the weak labels."""
+    """What `pseudo_label()` made. The counts of the source are those of the weak labels.
+
+    Attributes:
+        keywords: The number of keywords.
+        placed: The number of those that got an outline.
+
+    Example:
+        >>> pseudo = rrcdata.pseudo_label("weak.json", "pred")
+        >>> pseudo.keywords, pseudo.placed
+        (4, 4)
+    """
 
     keywords: int
     placed: int
@@ -59,9 +69,28 @@ def pseudo_label(
     force: bool = False,
     **reading: Unpack[ReadingKeywords],
 ) -> PseudoLabelled:
-    """Give each keyword the predicted outline whose text is most like it, and make all other detections do-not-care.
+    """Make a training set from weak labels, which say what text a picture shows but not where.
 
-    Pictures in which nothing was detected are left out. So are, with `drop_unplaced`, those with an unplaced keyword.
+    Each such text, called a keyword, gets the predicted outline whose text is most like it. All other predictions
+    become do-not-care. A picture in which nothing was detected is left out.
+
+    Args:
+        weak: The weak labels.
+        predictions: The outlines and texts that a model found in the same pictures.
+        destination: Where to write the result, by default in the format of the weak labels. Without it, nothing is
+            written.
+        min_similarity: How alike the two texts must be, from 0 to 1. Their similarity is 1 minus the number of edits
+            between them, divided by the longer length.
+        drop_unplaced: Also leaves out the pictures with a keyword that got no outline.
+        weak_format: The format of `weak`, if it is not to be recognised from the content.
+
+    Returns:
+        A `PseudoLabelled`, whose `dataset` is the training set.
+
+    Example:
+        >>> pseudo = rrcdata.pseudo_label("weak.json", "pred")
+        >>> [region.text for region in pseudo.dataset["img_1"].regions if not region.ignore]
+        ['Bakery']
     """
     options = ReadOptions.of(reading)
 
