@@ -4,10 +4,11 @@ import json
 import re
 from pathlib import Path
 
+from . import python_api, tables
 from .schemas import schemas
-from .tables import SECTIONS
 
 ROOT = Path(__file__).resolve().parents[2]
+SECTIONS = tables.SECTIONS | python_api.SECTIONS
 
 
 def generated():
