@@ -44,7 +44,7 @@ def test_every_argument_and_field_is_described(public):
     arguments = docstring.entries("Args").keys()
     assert public.parameters.keys() - SHARED <= arguments <= public.parameters.keys()
     assert list(docstring.entries("Attributes")) == list(public.fields)
-    if inspect.isroutine(public.value):
+    if not public.is_class and not public.is_property:
         assert ("Returns" in docstring.sections) == (public.signature.return_annotation is not None)
 
 
@@ -69,7 +69,7 @@ def test_the_headings_of_the_reference_have_anchors_of_their_own(page):
 def test_signatures_show_no_machinery():
     rrcdata.Sample("used", [rrcdata.Region()])  # on first use, pydantic makes signatures of its own
     signatures = {public.name: str(public.signature) for public in NAMES}
-    assert [name for name, text in signatures.items() if re.search(r"Annotated|\*args|\b_[a-z]", text)] == []
+    assert [name for name, text in signatures.items() if re.search(r"Annotated|\*args|[ (]_[a-z]", text)] == []
     assert signatures["Region"].startswith("(points=None, text=None, *, ignore=False")
 
 

@@ -18,6 +18,7 @@ from rrcdata.core.straightening import STRAIGHTENED
 from rrcdata.core.tracks import from_video
 from rrcdata.files.frames import measure
 from rrcdata.files.locating import find_pictures
+from rrcdata.files.source import StrPath
 from rrcdata.pipeline.dataset import Dataset, wrap
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Changed, Input
@@ -26,7 +27,7 @@ from rrcdata.scoring.mismatches import check_sides, flag_other_sizes
 from rrcdata.scoring.pairing import pair_pictures
 from rrcdata.scoring.unknown_frames import on_known_frames
 
-Batch = Input | Sample | Iterable[Sample]
+Batch = Dataset | Changed | StrPath | Sample | Iterable[Sample]
 _REPEATED: dict[str, Any] = {
     "cause": "given more than once, and counted once",
     "cure": "That is right for a sampler that pads its batches. Between epochs, call reset().",

@@ -141,7 +141,7 @@ class Page:
         """The blocks of Markdown under a name's heading."""
         docstring = public.docstring
         if public.signature is not None:
-            yield code_block("python", signature_of(public))
+            yield code_block("py", signature_of(public))  # a block marked `python` would be run
         yield self.linked(docstring.text)
         if arguments := docstring.entries("Args"):
             yield self.described("Argument", arguments, public.parameters)

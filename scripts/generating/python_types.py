@@ -15,6 +15,8 @@ _PLAINER = {typing.SupportsFloat: "float"}
 def in_words(annotation, show, *, with_none=True):
     """`show` gives the Markdown for the name of one type."""
     kinds = _alternatives(annotation)
+    lists_of_the_rest = {kind for kind in kinds if _is_list_of(kind, kinds - {kind, types.NoneType})}
+    kinds -= lists_of_the_rest
     words = []
     for name, alias in {"lexicon": LexiconInput, "source": Input, "path": StrPath}.items():
         if kinds >= _alternatives(alias):
@@ -23,9 +25,17 @@ def in_words(annotation, show, *, with_none=True):
     # Sorted, since `typing` may give equal unions in the order of whichever it met first.
     others = kinds - {types.NoneType, typing.Any}
     words += sorted((_one_type(kind, show) for kind in others), key=lambda text: (" of " in text, text))
+    if lists_of_the_rest:
+        words.append("a list of those")
     if with_none and types.NoneType in kinds:
         words.append(show("None"))
-    return " or ".join(words)
+    has_parts = any(" of " in text for text in words)
+    return (", or " if has_parts else " or ").join(words)
+
+
+def _is_list_of(kind, items):
+    is_list = _COLLECTIONS.get(typing.get_origin(kind)) == "list"
+    return is_list and _alternatives(typing.get_args(kind)[0]) == items
 
 
 def _alternatives(annotation):
