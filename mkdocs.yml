@@ -49,6 +49,8 @@ nav:
   - Reference:
       - reference/commands.md
       - reference/python.md
+      - reference/python-classes.md
+      - reference/python-results.md
       - reference/formats.md
       - reference/protocols.md
       - reference/tasks.md
