@@ -23,7 +23,7 @@ from rrcdata.core.findings import Finding, Log, Place, RrcdataError, UsageError,
 from rrcdata.core.tracks import video_of
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged_together
-from rrcdata.pipeline.options import ReadOptions, one_for_each
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.comparison import Column, Comparison, judge
 from rrcdata.scoring.evaluation import check_something_scored, load_paired
@@ -96,8 +96,8 @@ def compare(
         raise misuse(f"{resamples} resamples were asked for", f"Choose from {FEWEST_RESAMPLES} to 1000000.")
     outputs = [output] if isinstance(output, str | os.PathLike) else list(output or ())
     writers = list(map(table_writer, outputs))
-    sources, named = named_methods(predictions)
-    formats = one_for_each(pred_format, len(sources), "--pred-from")
+    named = named_methods(predictions)
+    sides = named.sides((truth, gt_format), pred_format)
     options = ReadOptions.of(reading_keywords(shared))
     lexicons = {name: optional_lexicon(each, options) for name, each in named_lexicons(lexicon).items()}
     has_lexicon = any(lexicons.values())
@@ -105,10 +105,9 @@ def compare(
     headings = _headings(plain, lexicons)
 
     log = Log()
-    sides = [(truth, gt_format), *zip(sources.values(), formats, strict=True)]
     options = plain[0].conditions.applied_to(options)
     loaded = load_paired(sides, [each.protocol for each in plain], options, log, has_lexicon=has_lexicon)
-    methods = {name: Predictions(paired, loaded.paired) for name, paired in zip(sources, loaded.paired, strict=True)}
+    methods = predictions_by_name(named.sources, loaded.paired)
     columns = _scored(methods, headings, log)
     for column in columns:
         check_something_scored(column.first, truth, log)
@@ -123,7 +122,7 @@ def compare(
     with staged_together(outputs, log, single_file=True, force=force, strict=strict, sources=protected) as outs:
         for out, write in zip(outs, writers, strict=True):
             out.write(out.main, write(result))
-    return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)), _named=named)
+    return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)), _named=named.by_caller)
 
 
 def _headings(plain: list[Measure], lexicons: dict[str | None, "Lexicon | None"]) -> list[_Heading]:
@@ -173,6 +172,10 @@ def _units(paired: PairedLabels, unit: Unit) -> int:
     return len(ids.map(video_of).distinct() if unit == "video" else ids)
 
 
+def predictions_by_name(names: Iterable[str], lined_up: list[PairedLabels]) -> dict[str, Predictions]:
+    return {name: Predictions(paired, lined_up) for name, paired in zip(names, lined_up, strict=True)}
+
+
 def scored(name: str, method: Predictions, measure: Measure) -> Run:
     try:
         return method.score(measure)
@@ -184,7 +187,8 @@ def scored(name: str, method: Predictions, measure: Measure) -> Run:
 
 def findings_of(methods: dict[str, Predictions]) -> Iterable[Finding]:
     """What holds for all methods is said once, and the rest names its method. `evaluate` lists the corrections."""
-    times = Counter(each for method in methods.values() for each in method.findings if each.code != "lexicon-applied")
+    findings = chain.from_iterable(method.findings for method in methods.values())
+    times = Counter(finding for finding in findings if finding.code != "lexicon-applied")
     yield from (finding for finding in times if times[finding] == len(methods))
     for name, method in methods.items():
         yield from _of_method((finding for finding in method.findings if 0 < times[finding] < len(methods)), name)

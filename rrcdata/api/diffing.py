@@ -122,7 +122,8 @@ def load_versions(
 ) -> tuple[Labels, Labels]:
     """The faults of both are reported together. `flags` are those by which the command names their formats."""
     options = ReadOptions.of(reading, only_looking=True)
-    old_side, new_side = (_Side(source, replace(options, from_format=format)) for source, format in (old, new))
+    old_side = _Side.of(old, options)
+    new_side = _Side.of(new, options)
     sizes = None
     with gathering_faults(log, flags[0]):
         before = _load_beside(old_side, new_side, log)
@@ -136,6 +137,11 @@ def load_versions(
 class _Side(NamedTuple):
     source: Input
     options: ReadOptions
+
+    @staticmethod
+    def of(side: Side, options: ReadOptions) -> "_Side":
+        source, format = side
+        return _Side(source, replace(options, from_format=format))
 
     def with_options(self, **changes: Any) -> "_Side":
         return _Side(self.source, replace(self.options, **changes))

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 from rrcdata.core.findings import excerpt, misuse
 from rrcdata.pipeline.dataset import Dataset
+from rrcdata.pipeline.options import one_for_each
 from rrcdata.pipeline.results import Input, dataset_or_path
+from rrcdata.scoring.mismatches import Side
 from rrcdata.tools.lexicon.results import LexiconInput
 
 NO_LEXICON = "none"
@@ -19,6 +21,11 @@ Named = tuple[str | None, Any]  # a name, if the user gave one, and what it stan
 class NamedMethods(NamedTuple):
     sources: dict[str, Input]
     by_caller: bool  # whether any name was given, and not taken from its source
+
+    def sides(self, truth: Side, formats: str | Sequence[str] | None) -> list[Side]:
+        """The truth, and then each method with its format, which is given once for all or once for each."""
+        own_formats = one_for_each(formats, len(self.sources), "--pred-from")
+        return [truth, *zip(self.sources.values(), own_formats, strict=True)]
 
 
 def named_methods(arguments: Sequence[Any]) -> NamedMethods:
@@ -95,7 +102,9 @@ def _own_names(value: Any, position: int) -> list[str]:
         return [ascii_uppercase[position % 26]]
     path = Path(os.path.abspath(value))
     folders = path.parent.parts[1:]
-    prefixes = ["".join(f"{folder}/" for folder in folders[start:]) for start in range(len(folders), -1, -1)]
+    prefixes = [""]
+    for folder in reversed(folders):
+        prefixes.append(f"{folder}/{prefixes[-1]}")
     endings = [path.name, f"{path.name}/"] if path.is_dir() else [path.stem, path.name]
     return [prefix + ending for ending in endings for prefix in prefixes]
 

@@ -7,12 +7,12 @@ from typing import NamedTuple, Unpack
 from rrcdata.api.comparing import Methods
 from rrcdata.api.naming import named_methods
 from rrcdata.core.boundary import Count, public
-from rrcdata.core.findings import Log, Result, RrcdataError, with_flag
+from rrcdata.core.findings import Log, Result, naming_flag
 from rrcdata.core.labels import Labels
 from rrcdata.core.straightening import refuse_straightened
 from rrcdata.core.tracks import from_video
 from rrcdata.files.source import StrPath
-from rrcdata.pipeline.options import ReadingKeywords, ReadOptions, one_for_each
+from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.evaluation import load_sides
 from rrcdata.scoring.mismatches import Side, check_sides, flag_other_units, with_given_sizes
@@ -82,12 +82,11 @@ def suspects(
         img_1 unlabelled None III
     """
     check_name(output)
-    sources, _ = named_methods(predictions)
-    formats = one_for_each(pred_format, len(sources), "--pred-from")
+    methods = named_methods(predictions)
+    sides = methods.sides((truth, gt_format), pred_format)
     options = ReadOptions.of(reading)
     log = Log()
-    sides = [(truth, gt_format), *zip(sources.values(), formats, strict=True)]
-    read, labels, judged, witnesses = hearing_of(sides, list(sources), options, log)
+    read, labels, judged, witnesses = hearing_of(sides, list(methods.sources), options, log)
     log.check(strict=strict)
     ranking = Ranking.of(judged, witnesses)
     listed = ranking.suspects(labels, top)
@@ -127,18 +126,17 @@ def hearing_of(sides: Sequence[Side], names: Sequence[str], options: ReadOptions
 def _lined_up(read: list[Labels], side: Side, options: ReadOptions, log: Log) -> list[PairedLabels]:
     """With the checks of `evaluate`, since results that do not belong to the truth would accuse every label."""
     truth, *methods = read
-    for labels in read if (truth.pictures.kind == "scene").any() else ():
-        refuse_straightened(labels)
+    if (truth.pictures.kind == "scene").any():
+        for labels in read:
+            refuse_straightened(labels)
     for found in methods:
         check_sides(truth, found, side, log)
     if all(from_video(labels).any() for labels in read):
         methods = [on_known_frames(truth, found, log) for found in methods]
     truth = with_given_sizes(truth, methods, options)
     logs = [Log() for _ in methods]
-    try:
+    with naming_flag("--pred-from"):
         lined_up = [line_up(truth, found, own) for found, own in zip(methods, logs, strict=True)]
-    except RrcdataError as error:
-        raise RrcdataError(with_flag(error.findings, "--pred-from")) from None
     log.extend(dict.fromkeys(finding for own in logs for finding in own.findings))  # the truth's come with each
     for paired in lined_up:
         flag_other_units(paired.truth, paired.found, log)
@@ -155,8 +153,11 @@ def _tell_of(witnesses: list[Witness], truth: Labels, log: Log) -> None:
             ignored = " and ".join(habit.name for habit in witness.habits.sure)
             cause = f"{witness.name} differs from the labels in {ignored} throughout, so it has no say in that"
             log.add("not-compared", cause=cause, cure="", severity="info")
-    heard = (each.text.present.any() or len(each.strays.regions) or (each.fit >= 0).any() for each in witnesses)
-    if (~truth.regions.ignore).any() and not any(heard):
+    if (~truth.regions.ignore).any() and not any(map(_has_a_say, witnesses)):
         cause = "the predictions have no text or outline that can be held against any label"
         cure = "Check that they are for these pictures, and that they have texts if the labels are of crops."
         log.add("not-compared", cause=cause, cure=cure)
+
+
+def _has_a_say(witness: Witness) -> bool:
+    return bool(witness.text.present.any() or len(witness.strays.regions) or (witness.fit >= 0).any())

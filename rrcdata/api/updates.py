@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rrcdata.core.arrays import Mask, present
-from rrcdata.core.findings import Log, Place, RrcdataError, misuse, with_flag
+from rrcdata.core.findings import Log, Place, misuse, naming_flag
 from rrcdata.core.integrity import check_batches, in_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.pile import Pile
@@ -95,12 +95,14 @@ def _traits(labels: Labels) -> tuple[object, ...]:
 
 def load_update(truth: Batch, predictions: Batch, reader: Reader, log: Log) -> Update:
     """The level is left to `compute`, since a few pictures may well lack one that the others have."""
-    repeats = [Log(), Log()]
+    repeats_in_truth = Log()
+    repeats_in_predictions = Log()
     sides = [
-        (_source(truth, repeats[0], with_pictures=reader.needs_heights), reader.gt_format),
-        (_source(predictions, repeats[1], keep_first=reader.keep_first), reader.pred_format),
+        (_source(truth, repeats_in_truth, with_pictures=reader.needs_heights), reader.gt_format),
+        (_source(predictions, repeats_in_predictions, keep_first=reader.keep_first), reader.pred_format),
     ]
-    log.extend(repeats[0].findings or repeats[1].findings)  # padding is on both sides, and counts once
+    # Padding is on both sides, and counts once.
+    log.extend(repeats_in_truth.findings or repeats_in_predictions.findings)
     options = replace(reader.options, level=None)
     if not any(_is_path(source) for source, _ in sides):
         options = ReadOptions(takes_unlabelled=True)
@@ -152,11 +154,9 @@ def _named_as(truth: Labels, found: Labels, reader: Reader, log: Log) -> Labels:
     """Pairs them now: an id such as `img_1` may fit `a/img_1` in this update, and `b/img_1` in the next."""
     if reader.of_videos or from_video(truth).any():
         found = on_known_frames(truth, found, log)
-    try:
+    with naming_flag("--pred-from"):
         positions = pair_pictures(truth, found, log)
         log.check()
-    except RrcdataError as error:
-        raise RrcdataError(with_flag(error.findings, "--pred-from")) from None
     flag_other_sizes(truth, found, positions, log)
     log.check()
     return found.with_pictures(id=truth.pictures.id[positions])
@@ -177,7 +177,8 @@ def without_repeats(update: Update, truth: Pile, found: Pile, log: Log, *, keep_
     if not old_truth:
         return update
     old_found = _by_id(found.with_ids(ids))
-    new_truth, new_found = (_by_id([side]) for side in update)
+    new_truth = _by_id([update.truth])
+    new_found = _by_id([update.found])
     repeated = np.array([name in old_truth for name in ids])
     other_truth = repeated & [old_truth.get(name) != new_truth[name] for name in ids]
     other_found = repeated & [old_found.get(name) != new_found.get(name) for name in ids]

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from rrcdata.api.comparing import findings_of, scored
-from rrcdata.api.measuring import Measure, Predictions, measures_of, optional_lexicon
+from rrcdata.api.comparing import findings_of, predictions_by_name, scored
+from rrcdata.api.measuring import Measure, measures_of, optional_lexicon
 from rrcdata.api.naming import named_methods
 from rrcdata.api.view_reviews import changes_entry, findings_entry, suspects_entry, versions_of
 from rrcdata.core.findings import Log, RrcdataError, misuse, plural
 from rrcdata.core.labels import Labels
 from rrcdata.core.straightening import refuse_straightened
 from rrcdata.files.locating import find_pictures
-from rrcdata.pipeline.options import ReadOptions, SourceKeywords, one_for_each
+from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions
@@ -42,6 +42,10 @@ class Request(NamedTuple):
     diff: bool
     pred_format: str | Sequence[str] | None
     reading: SourceKeywords
+
+    @property
+    def first_side(self) -> Side:
+        return self.source, self.reading.get("from_format")
 
 
 class Contents(NamedTuple):
@@ -94,13 +98,11 @@ def _of_labels(request: Request, log: Log) -> Contents:
 
 
 def _of_versions(request: Request, log: Log) -> Contents:
-    sources, _ = named_methods(request.predictions) if request.predictions else ({}, False)
-    if len(sources) != 1:
+    named = named_methods(request.predictions) if request.predictions else None
+    if named is None or len(named.sources) != 1:
         raise misuse("--diff takes two versions of the labels", "Name the earlier one, and then the later one.")
-    (new,) = sources.values()
-    (new_format,) = one_for_each(request.pred_format, 1, "--pred-from")
-    old = (request.source, request.reading.get("from_format"))
-    versions = versions_of(old, (new, new_format), request.reading, log)
+    old, new = named.sides(request.first_side, request.pred_format)
+    versions = versions_of(old, new, request.reading, log)
     album = _album_of_found(with_pictures_of_either(versions), log)
     entry = changes_entry(album, versions)
     title = f"{source_name(versions.old)} → {source_name(versions.new)}"
@@ -109,11 +111,10 @@ def _of_versions(request: Request, log: Log) -> Contents:
 
 
 def _of_methods(request: Request, log: Log) -> Contents:
-    sources, _ = named_methods(request.predictions)
-    formats = one_for_each(request.pred_format, len(sources), "--pred-from")
-    sides = [(request.source, request.reading.get("from_format")), *zip(sources.values(), formats, strict=True)]
+    named = named_methods(request.predictions)
+    sides = named.sides(request.first_side, request.pred_format)
     measure, paired = _loaded(request, sides, log)
-    methods = {name: Predictions(each, paired) for name, each in zip(sources, paired, strict=True)}
+    methods = predictions_by_name(named.sources, paired)
     runs = {name: scored(name, method, measure) for name, method in methods.items()}
     log.extend(findings_of(methods))
     first = next(iter(runs.values()))
@@ -123,7 +124,7 @@ def _of_methods(request: Request, log: Log) -> Contents:
     entries = entries_of_methods(album, runs)
     entries += [entry_of_labels(album), findings_entry(request.source, request.reading)]
     if first.protocol.kind != "pixels":
-        entries.append(suspects_entry(sides, list(sources), request.reading))
+        entries.append(suspects_entry(sides, list(methods), request.reading))
     viewing = Viewing(", ".join(runs), scored_against(first), entries, log.findings, first_view(album))
     return Contents(viewing, len(album.labels.pictures), first.signature)
 

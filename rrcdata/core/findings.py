@@ -284,6 +284,15 @@ def with_flag(findings: Iterable[Finding], flag: str) -> list[Finding]:
 
 
 @contextmanager
+def naming_flag(flag: str) -> Iterator[None]:
+    """A refusal from within names this flag in its cures, in place of --from."""
+    try:
+        yield
+    except RrcdataError as error:
+        raise RrcdataError(with_flag(error.findings, flag)) from None
+
+
+@contextmanager
 def gathering_faults(log: Log, flag: str) -> Iterator[None]:
     """For reading one of several sources, whose faults are reported together. `flag` names this one's format."""
     try:

@@ -61,10 +61,11 @@ class Edits:
         pair = []
         picture = []
         texts = zip(differing.tolist(), map(split, truth[differing]), map(split, predicted[differing]), strict=True)
-        for index, due, read in texts:
-            for step, i, j in align(due, read):
-                edit = ("" if step == "insert" else due[i], "" if step == "delete" else read[j])
-                pair.append(numbers.setdefault(edit, len(numbers)))
+        for index, true_units, read_units in texts:
+            for step, i, j in align(true_units, read_units):
+                true_unit = "" if step == "insert" else true_units[i]
+                read_unit = "" if step == "delete" else read_units[j]
+                pair.append(numbers.setdefault((true_unit, read_unit), len(numbers)))
                 picture.append(index)
         return Edits(
             truth, predicted, split, align, list(numbers), np.array(pair, np.int64), np.array(picture, np.int64)
@@ -76,7 +77,7 @@ class Edits:
 
     def counts(self) -> dict[str, Ints]:
         """For each picture, its edits of each kind."""
-        inserted = np.array([not due for due, _ in self.pairs], bool)[self.pair]
+        inserted = np.array([not true for true, _ in self.pairs], bool)[self.pair]
         deleted = np.array([not read for _, read in self.pairs], bool)[self.pair]
         kinds = {
             "errors": np.ones(len(self.pair), bool),

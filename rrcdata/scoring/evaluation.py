@@ -15,12 +15,11 @@ from rrcdata.core.findings import (
     Log,
     Place,
     Result,
-    RrcdataError,
     gathering_faults,
     misuse,
+    naming_flag,
     refusal,
     variant_of,
-    with_flag,
 )
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.straightening import refuse_straightened
@@ -218,12 +217,10 @@ def load_paired(
     if all_tracked or any(protocol.unit == "video" for protocol in protocols):
         found = [on_known_frames(truth, each, log) for each in found]
     truth = with_told_sizes(truth, options) if all_levels else with_given_sizes(truth, found, options)
-    try:
+    with naming_flag("--pred-from"):
         if all_levels:
             return Loaded([_with_all_levels(truth, each, protocols, options, log) for each in found], release)
         return Loaded([line_up(truth, each, log) for each in found], release)
-    except RrcdataError as error:
-        raise RrcdataError(with_flag(error.findings, "--pred-from")) from None
 
 
 def _with_all_levels(

@@ -115,10 +115,10 @@ def duplicates(
     with executor_for(executor, scheduler) as pool:
         hashed = _hashed(pictures, pool, log)
 
+    fingerprints = [member.fingerprint for member in hashed]
+    origins = [member.picture.source for member in hashed]
     groups = []
-    for members in alike_groups(
-        [each.fingerprint for each in hashed], [each.picture.source for each in hashed], distance
-    ):
+    for members in alike_groups(fingerprints, origins, distance):
         group = _group([hashed[i] for i in members])
         if group.across_sources or not across:
             groups.append(group)

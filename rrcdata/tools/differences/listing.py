@@ -78,9 +78,18 @@ def of_old_regions(changes: Changes) -> Iterator[Difference]:
         details = [_before_and_after(name, old.regions, i, new.regions, j) for name in others]
         if "retexted" in own and text is not None and new_text is not None and _look_alike(text, new_text):
             details.insert(0, f"text {text!a} became {new_text!a}")
-        overlap = None if np.isnan(iou) else round(float(iou), 4)
-        detail = "; ".join(details) or None
-        yield Difference(image, own, position, new_position, text, new_text, points, new_points, overlap, detail)
+        yield Difference(
+            image=image,
+            changes=own,
+            old_region=position,
+            new_region=new_position,
+            old_text=text,
+            new_text=new_text,
+            old_points=points,
+            new_points=new_points,
+            iou=None if np.isnan(iou) else round(float(iou), 4),
+            detail="; ".join(details) or None,
+        )
 
 
 def _of_added_regions(changes: Changes) -> Iterator[Difference]:
@@ -93,6 +102,7 @@ def _of_added_regions(changes: Changes) -> Iterator[Difference]:
 
 def _changed(masks: dict[str, Mask]) -> tuple[Ints, list[tuple[str, ...]]]:
     """The rows where any mask holds, and for each the names of those that do."""
+    # Each mask sets one bit, so that the names are put together once for each combination, and not for each row.
     bits = np.sum([mask.astype(np.int16) << bit for bit, mask in enumerate(masks.values())], axis=0)
     index = np.flatnonzero(bits)
     codes = bits[index].tolist()

@@ -128,7 +128,7 @@ def _hashed(files: Iterable[PictureFile], count: int, pool: Executor | None) -> 
 def _known_prints(pictures: list[tuple[str, PictureFile]], pool: Executor | None, log: Log) -> Prints:
     """Refuses unless all of them decode."""
 
-    def sound() -> Iterator[Fingerprint]:
+    def decoded() -> Iterator[Fingerprint]:
         outcomes = _hashed((file for _, file in pictures), len(pictures), pool)
         for (where, _), outcome in zip(pictures, outcomes, strict=True):
             if isinstance(outcome, str):
@@ -139,7 +139,7 @@ def _known_prints(pictures: list[tuple[str, PictureFile]], pool: Executor | None
             else:
                 yield outcome
 
-    prints = packed(sound())
+    prints = packed(decoded())
     log.check()
     return prints
 

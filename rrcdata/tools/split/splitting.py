@@ -188,11 +188,9 @@ def _check_parts(members: Members, log: Log, *, stable: bool) -> None:
         if not re.fullmatch(r"\w[\w.-]*", name) or name == "manifest":
             raise misuse(f"{excerpt(name)} cannot be a part's name", "Use letters, digits, hyphens and underscores.")
     if empty := [name for name, index in members.items() if not len(index)]:
-        cure = (
-            "It fills as pictures are added. Without --stable, sizes are exact."
-            if stable
-            else "Give it a larger share."
-        )
+        cure = "Give it a larger share."
+        if stable:
+            cure = "It fills as pictures are added. Without --stable, sizes are exact."
         log.add("inexact-split", cause=f"no picture is left for {', '.join(empty)}", cure=cure)
 
 
