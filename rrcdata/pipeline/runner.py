@@ -84,12 +84,8 @@ def run(
 
     outcome = operation(Job(loaded, holds, log))
     result = Spool([outcome.labels]) if isinstance(outcome, Outcome) else outcome.batches
-    source = result if joins else loaded[0]
-    if target:
-        paths = [os.fspath(path) for path in protected if isinstance(path, str | os.PathLike)]
-        written = save(result, target, options, log, source=source, aids=aids, protected=paths)
-        return kind(**vars(written), dataset=wrap_batches(result, skipped), **outcome.details)
-    return kind(**_unwritten(result, source, options, log, skipped, strict=destination.strict), **outcome.details)
+    delivery = _Delivery(target, options, log, skipped, destination.strict, aids, protected)
+    return delivery.result(kind, result, outcome.details, source=result if joins else loaded[0])
 
 
 def run_with_aids(
@@ -111,10 +107,8 @@ def run_with_aids(
     target = None if destination.path is None else Target.of(destination, _format_for_scenes(source))
 
     result, details = operation(loaded, log)
-    if target:
-        written = save(result, target, options, log, source=source, aids=tuple(aid.profile for aid in loaded[1:]))
-        return kind(**vars(written), dataset=wrap_batches(result, skipped), **details)
-    return kind(**_unwritten(result, source, options, log, skipped, strict=destination.strict), **details)
+    aids = tuple(aid.profile for aid in loaded[1:])
+    return _Delivery(target, options, log, skipped, destination.strict, aids).result(kind, result, details, source)
 
 
 def _check_destination(destination: Destination) -> None:
@@ -144,21 +138,35 @@ def _format_for_scenes(source: Spool) -> str | None:
     return None if "word" in source.profile.kinds else _shared_format([source])
 
 
-def _unwritten(
-    result: Spool, source: Spool, options: ReadOptions, log: Log, skipped: list[Finding], *, strict: bool
-) -> dict[str, Any]:
-    """The fields of `Changed` where there is no destination."""
-    result = with_given_pictures(result, options, log)
-    log.check(strict=strict)
-    return {
-        "findings": log.findings,
-        **counts(source.profile),
-        "destination": None,
-        "to_format": None,
-        "written_images": result.profile.pictures,
-        "written_regions": result.profile.regions,
-        "dataset": wrap_batches(result, skipped),
-    }
+@dataclass(frozen=True)
+class _Delivery:
+    """The end of every run: the outcome is written if there is a target, and handed to the caller."""
+
+    target: Target | None
+    options: ReadOptions
+    log: Log
+    skipped: list[Finding]
+    strict: bool
+    aids: tuple[Profile, ...]
+    protected: Iterable[object] = ()
+
+    def result(self, kind: type[Kind], batches: Spool, details: dict[str, Any], source: Spool) -> Kind:
+        if self.target:
+            paths = [os.fspath(path) for path in self.protected if isinstance(path, str | os.PathLike)]
+            written = save(batches, self.target, self.options, self.log, source=source, aids=self.aids, protected=paths)
+            return kind(**vars(written), dataset=wrap_batches(batches, self.skipped), **details)
+        batches = with_given_pictures(batches, self.options, self.log)
+        self.log.check(strict=self.strict)
+        return kind(
+            findings=self.log.findings,
+            **counts(source.profile),
+            destination=None,
+            to_format=None,
+            written_images=batches.profile.pictures,
+            written_regions=batches.profile.regions,
+            dataset=wrap_batches(batches, self.skipped),
+            **details,
+        )
 
 
 def _target(destination: Destination, sources: list[Spool]) -> Target:
