@@ -172,7 +172,7 @@ def format_named(name: str) -> Format[Any]:
 def resolve(spec: str) -> tuple[Format[Any], Any]:
     """The format and the options that `NAME:key=value,...` names."""
     try:
-        format = format_named(choose(spec, suffixes_by_format(), "format"))
+        format = format_named(choose(spec.partition(":")[0], suffixes_by_format(), "format"))
     except UsageError as error:
         raise UsageError((*error.findings, *plugin_findings())) from None
     return format, parse_options(spec, format.options)
