@@ -30,16 +30,20 @@ Model = TypeVar("Model", bound=Options)
 
 
 def look_up(spec: str, table: Mapping[str, Item], kind: str) -> Item:
-    """The entry of `table` that `spec` names."""
-    name = spec.partition(":")[0].strip().lower().replace("_", "-")
-    if name not in table:
-        raise misuse(f"unknown {kind} {excerpt(name)}", _choices(name, table, f"{kind}s"))
-    return table[name]
+    """The entry of `table` that `spec` names. Its options are left for `parse_options`."""
+    return _named(spec.partition(":")[0], table, kind)
 
 
 def choose(value: str, choices: Iterable[str], kind: str) -> str:
-    """The value, if it is one of the choices."""
-    return look_up(value, {choice.lower(): choice for choice in choices}, kind)
+    """The choice that the value spells. A choice has no options, so `word:x` is none."""
+    return _named(value, {choice.lower(): choice for choice in choices}, kind)
+
+
+def _named(spelled: str, table: Mapping[str, Item], kind: str) -> Item:
+    name = spelled.strip().lower().replace("_", "-")
+    if name not in table:
+        raise misuse(f"unknown {kind} {excerpt(name)}", _choices(name, table, f"{kind}s"))
+    return table[name]
 
 
 def regex(pattern: str, flag: str) -> re.Pattern[str]:
