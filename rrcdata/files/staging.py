@@ -146,12 +146,17 @@ class Output:
             self.write(name, picture.read())
         elif picture.embedded:  # a crop, waiting in the scratch folder
             os.replace(path, self.reserve(name))
-        elif root and os.path.realpath(root / self.folder / name) == path:
+        elif root and _is_very_file(root / self.folder / name, path):
             return  # already where the labels expect it
         elif link and root:
             os.symlink(path, self.reserve(name))
         else:
             shutil.copyfile(path, self.reserve(name))
+
+
+def _is_very_file(place: Path, original: str) -> bool:
+    """A link to the original does not count: it belongs to the old result, and goes with that."""
+    return place.is_file() and not place.is_symlink() and place.samefile(original)
 
 
 @contextmanager

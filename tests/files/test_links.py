@@ -1,8 +1,12 @@
 """Symbolic links in a source and in a destination."""
 
+from pathlib import Path
+
+import pytest
+
 import rrcdata
 from rrcdata import Dataset, Sample
-from tests.helpers import QUAD, box, codes, files, ids, refused, tree
+from tests.helpers import QUAD, box, codes, files, ids, refused, street, tree
 
 LINE = f"{QUAD},OPEN\n"
 IN_TWO_FOLDERS = Dataset(Sample(name, [box(10, 10, 90, 30, "OPEN")]) for name in ("north/img_1", "south/img_2"))
@@ -48,3 +52,25 @@ def test_a_link_back_to_the_source_is_not_followed_round(tmp_path):
     files(tmp_path, {"gt/gt_img_1.txt": LINE})
     (tmp_path / "gt/again").symlink_to(tmp_path / "gt")
     assert ids(rrcdata.read(tmp_path / "gt")) == ["img_1"]
+
+
+@pytest.mark.parametrize("pictures", ["link", "copy"])
+def test_an_export_over_a_linked_one_has_all_its_pictures(here, pictures):
+    street(3)
+    rrcdata.filter("gt", "out", ids=["img_1", "img_2"], images="images", to_format="yolo:pictures=link")
+
+    rrcdata.convert("gt", "out", images="images", to_format=f"yolo:pictures={pictures}", force=True)
+
+    assert tree("out/images/train") == tree("images")
+    assert {path.is_symlink() for path in Path("out/images/train").iterdir()} == {pictures == "link"}
+
+
+def test_pictures_that_are_in_place_stay_when_a_link_leads_to_their_folder(here):
+    street(1)
+    Path("disk/set/images").mkdir(parents=True)
+    Path("images").rename("disk/set/images/train")
+    Path("data").symlink_to("disk", target_is_directory=True)
+
+    rrcdata.convert("gt", "data/set", images="data/set/images/train", to_format="yolo", force=True)
+
+    assert {"images/train/img_1.png", "labels/train/img_1.txt"} <= tree("disk/set").keys()
