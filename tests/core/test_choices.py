@@ -3,7 +3,7 @@
 import pytest
 
 import rrcdata
-from tests.helpers import street
+from tests.helpers import codes, refused, street
 
 CALLS = {
     "style": lambda: rrcdata.crop("gt", "out", images="images", style="upright:height=32"),
@@ -15,5 +15,6 @@ CALLS = {
 @pytest.mark.parametrize("kind", CALLS)
 def test_options_after_a_name_that_takes_none_are_refused(here, kind):
     street(1)
-    with pytest.raises(rrcdata.UsageError, match=f"unknown {kind}"):
-        CALLS[kind]()
+    error = refused(CALLS[kind])
+    assert codes(error) == {"usage": 1}
+    assert f"unknown {kind}" in str(error)
