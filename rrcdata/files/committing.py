@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,8 @@ from typing import NamedTuple
 from rrcdata.core.findings import Place, refusal
 
 SCRATCH = ".rrcdata-"  # how the name of a folder for waiting files begins
+# On Windows, files would keep the permissions of a private folder after they have left it.
+_SCRATCH_MODE = 0o777 if sys.platform == "win32" else 0o700
 _STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
@@ -34,7 +37,7 @@ class Commit:
     def scratch_in(self, folder: Path) -> Path:
         scratch = folder / (SCRATCH + secrets.token_hex(6))
         self._scratch_folders.append(scratch)  # first, so that no interruption leaves it behind
-        scratch.mkdir(mode=0o700)
+        scratch.mkdir(mode=_SCRATCH_MODE)
         return scratch
 
     def carry_out(self, moves: list[Move], emptied: Iterable[Path]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import BinaryIO
 
 from rrcdata.core.arrays import distinct
 from rrcdata.core.findings import Log, Place, excerpt, misuse, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folded
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import escapes
@@ -42,8 +43,10 @@ class Stage:
 
     def reserve(self, name: str) -> str:
         """Claim a name, and return the path to write it at."""
+        if sys.platform == "win32" and ":" in name:  # the content would go to a hidden stream of another file
+            raise refusal("unsafe-path", Place(name), cause="Windows allows no colon in a file's name")
         path = os.path.join(self.folder, name)
-        if name.casefold() in self._folded:
+        if folded(name) in self._folded:
             if name in self.names or os.path.lexists(path):
                 raise refusal("name-clash", Place(name))
             self.log.add("case-clash", Place(name))
@@ -52,7 +55,7 @@ class Stage:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             self._folders.add(folder)
         self.names[name] = None
-        self._folded.add(name.casefold())
+        self._folded.add(folded(name))
         return path
 
     def remove_with_commit(self, names: Iterable[str]) -> None:
@@ -73,10 +76,16 @@ class Stage:
         elif not self.root.exists() and self.root == target:
             steps = [(self.folder, self.root)]
         else:
-            names = sorted(self.names, key=lambda name: name == last)
-            steps = [(self.folder / name, self.root / name) for name in names]
-            steps += [(None, self.root / name) for name in self._obsolete if name not in self.names]
+            steps = self._steps_into(self.root, last)
         return [Move(new, place, self.scratch / f"old-{i}-{place.name[:50]}") for i, (new, place) in enumerate(steps)]
+
+    def _steps_into(self, root: Path, last: str) -> list[tuple[Path | None, Path]]:
+        obsolete = [name for name in self._obsolete if name not in self.names]
+        # On Windows and macOS, to remove a.JPG after a.jpg has arrived would remove the new file.
+        in_the_way = [(None, root / name) for name in obsolete if folded(name) in self._folded]
+        arriving = [(self.folder / name, root / name) for name in sorted(self.names, key=lambda name: name == last)]
+        left_over = [(None, root / name) for name in obsolete if folded(name) not in self._folded]
+        return [*in_the_way, *arriving, *left_over]
 
     def emptied(self) -> set[Path]:
         """The folders that may have held nothing but obsolete files."""

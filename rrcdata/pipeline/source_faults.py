@@ -45,7 +45,7 @@ def _checked(labels: Labels, source: Source, log: Log) -> Labels:
         return labels
 
     def is_garbled(picture_id: str, file: str | None) -> bool:
-        parts = source.garbled.intersection((file or "").split("/"))
+        parts = source.garbled.intersection(re.split(r"[/\\]", file or ""))
         return any(run in picture_id for part in parts for run in re.findall("[^\0-\x7f]+", part))
 
     files = {

@@ -107,6 +107,23 @@ def test_a_failed_first_write_leaves_no_folders(monkeypatch):
     assert sorted(os.listdir()) == ["gt", "images"]
 
 
+def test_an_old_file_goes_before_a_new_one_arrives_that_differs_only_in_case(monkeypatch):
+    """Windows and macOS take the two names for one file."""
+    street(1)
+    os.rename("images/img_1.png", "images/img_1.PNG")
+    rrcdata.convert("gt", "out", images="images", to_format="yolo")
+    os.rename("images/img_1.PNG", "images/img_1.png")
+    real = os.replace
+
+    def without_namesakes(old, new):
+        assert Path(new).name.lower() not in map(str.lower, os.listdir(Path(new).parent))
+        real(old, new)
+
+    monkeypatch.setattr(os, "replace", without_namesakes)
+    rrcdata.convert("gt", "out", images="images", to_format="yolo", force=True)
+    assert tree("out/images/train") == tree("images")
+
+
 SIGNALLED = """
 import os, sys
 from rrcdata.cli.main import main
