@@ -91,6 +91,21 @@ def batches(offsets: Ints, size: int) -> Iterator[tuple[int, int]]:
         start = stop
 
 
+def range_pairs(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Each range's number beside each of its members, about a million pairs at a time."""
+    for first, stop in batches(offsets_of(counts), 1 << 20):
+        yield np.repeat(np.arange(first, stop), counts[first:stop]), ranges(starts[first:stop], counts[first:stop])
+
+
+def rounded(values: Floats, decimals: int = 0) -> Floats:
+    """Never with -0.0, which files would show with its sign. Adding zero turns it into 0.0."""
+    return np.round(values, decimals) + 0.0
+
+
+def is_whole(values: Floats) -> bool:
+    return np.array_equal(values, np.rint(values))
+
+
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
     """A quotient that is 0 where the denominator is, as in all the competition's scripts."""
     top, bottom = np.broadcast_arrays(np.asarray(numerator, np.float64), np.asarray(denominator, np.float64))

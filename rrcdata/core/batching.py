@@ -1,10 +1,20 @@
 """Cutting a stream of batches anew, so that what is written does not depend on how it was read."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
+from typing import TypeVar
 
 from rrcdata.core.labels import Labels
+
+Item = TypeVar("Item")
+
+
+def chunks(items: Iterable[Item], length: int) -> Iterator[list[Item]]:
+    """Lists of this length, of which the last may be shorter. Python has `itertools.batched` only from 3.12 on."""
+    remaining = iter(items)
+    while chunk := list(islice(remaining, length)):
+        yield chunk
 
 
 def regrouped(batches: Iterable[Labels], regions: int) -> Iterator[Labels]:

@@ -4,7 +4,6 @@ import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
@@ -55,8 +54,8 @@ class Builder:
 
     def build(self, role: Role = "truth", owner: list[int] | None = None) -> Labels:
         """`owner` gives each region's picture, for files that list regions apart from their pictures."""
-        pictures = len(self._starts)
-        regions = len(self._ends) - 1
+        pictures = self.pictures
+        regions = self.regions
         shapes = Shapes(np.frombuffer(self._coordinates).reshape(-1, 2), np.frombuffer(self._ends, np.int64))
         labels = Labels(
             Pictures.of(pictures, **_complete(Pictures, self._pictures, pictures)),
@@ -96,7 +95,7 @@ def _append(columns: defaultdict[str, list[Any]], row: int, values: dict[str, An
 
 
 def _complete(kind: type[Pictures | Regions], columns: dict[str, list[Any]], length: int) -> dict[str, list[Any]]:
-    defaults = {item.name: item.metadata["default"] for item in fields(kind)}
+    defaults = kind.defaults()
     complete = {}
     for name, column in columns.items():
         default = defaults[name]

@@ -27,6 +27,11 @@ def base_name(name: str) -> str:
     return name.rpartition("/")[2]
 
 
+def folder_of(name: str) -> str:
+    """`a/b` for a/b/c.txt, and nothing for c.txt."""
+    return name.rpartition("/")[0]
+
+
 def folder_prefix(name: str) -> str:
     """All that stands before the base name: `a/b/` for a/b/c.txt, and nothing for c.txt."""
     return name[: name.rfind("/") + 1]

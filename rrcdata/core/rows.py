@@ -82,17 +82,17 @@ class Rows:
         """The columns that are left out hold their default."""
         if length <= _FEW:
             return cls(**cls._blank_columns(length) | cls._made(given, length))
-        return cls(**cls._made(cls._defaults() | given, length))
+        return cls(**cls._made(cls.defaults() | given, length))
 
     @classmethod
-    def _defaults(cls) -> dict[str, Any]:
+    def defaults(cls) -> dict[str, Any]:
         return {item.name: item.metadata["default"] for item in fields(cls)}
 
     @classmethod
     @cache
     def _blank_columns(cls, length: int) -> dict[str, Any]:
         """For a few rows, making the unused columns would take most of the time. They are read-only, and shared."""
-        return cls._made(cls._defaults(), length)
+        return cls._made(cls.defaults(), length)
 
     @classmethod
     def _made(cls, given: dict[str, Any], length: int) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rrcdata.core.arrays import Floats, Ints, Mask, batches, filled, offsets_of, ranges
+from rrcdata.core.arrays import Floats, Ints, Mask, batches, filled, is_whole, offsets_of, ranges
 from rrcdata.core.transcriptions import plain_number
 
 
@@ -173,7 +173,7 @@ class Shapes:
 
 def plain_numbers(values: Floats) -> list[Any]:
     """Nested lists in which whole numbers are ints."""
-    if np.array_equal(values, np.rint(values)) and np.abs(values).max(initial=0) < 2**62:
+    if is_whole(values) and np.abs(values).max(initial=0) < 2**62:
         return list(values.astype(np.int64).tolist())
     plain = np.fromiter(map(plain_number, values.ravel().tolist()), object, values.size)
     return list(plain.reshape(values.shape).tolist())

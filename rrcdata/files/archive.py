@@ -33,6 +33,17 @@ def escapes(name: str) -> bool:
     return _ESCAPES.search(name) is not None
 
 
+def check_growth(kind: str, where: str, packed: int, unpacked: int) -> None:
+    """Refuse labels that unpack to too many bytes. `kind` is what the message calls their file."""
+    if unpacked > limits.UNPACKED_BYTES:
+        limit = f"{limits.UNPACKED_BYTES // limits.MIB} MiB of unpacked labels"
+    elif unpacked > max(limits.PACKING_GRACE, packed * limits.PACKING_RATIO):
+        limit = f"labels that unpack to {limits.PACKING_RATIO} times their size"
+    else:
+        return
+    raise refusal("limit", Place(where), cause=f"the {kind} is past the limit of {limit}")
+
+
 class Archive:
     """An entry's `row` is its position in the zip. Threads may share an archive."""
 
@@ -95,10 +106,7 @@ class Archive:
         index = np.array(rows, np.int64)
         unpacked = int(self._table["file_size"][index].sum())
         packed = min(int(self._table["compress_size"][index].sum()), self.path.stat().st_size)
-        if unpacked > limits.UNPACKED_BYTES:
-            raise self._past_limit(f"{limits.UNPACKED_BYTES // limits.MIB} MiB of unpacked labels")
-        if unpacked > limits.PACKING_GRACE and unpacked > packed * limits.PACKING_RATIO:
-            raise self._past_limit(f"labels that unpack to {limits.PACKING_RATIO} times their size")
+        check_growth("zip", str(self.path), packed, unpacked)
 
     def read(self, name: str) -> bytes:
         """By its name, or by its `stored_name`."""

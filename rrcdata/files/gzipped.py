@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from rrcdata.core import limits
 from rrcdata.core.findings import Place, refusal
+from rrcdata.files.archive import check_growth
 from rrcdata.files.disk import check_size
 from rrcdata.files.source import BLOCK_BYTES, Source
 
@@ -42,19 +42,9 @@ class _Gunzipping(Source):
         try:
             with gzip.GzipFile(fileobj=packed) as file:
                 while block := file.read(BLOCK_BYTES):
-                    _check_growth(self.where(name), packed.tell(), file.tell())
+                    # A gzipped file does not reliably state its size, so it is judged as it unpacks.
+                    check_growth("gzipped file", self.where(name), packed.tell(), file.tell())
                     yield block
         except _DAMAGE as error:
             cause = "the gzipped file is damaged, or cut short"
             raise refusal("bad-archive", Place(self.where(name), detail=str(error)), cause=cause) from None
-
-
-def _check_growth(where: str, packed: int, unpacked: int) -> None:
-    """A gzipped file does not reliably state its size, so it is judged as it unpacks."""
-    if unpacked > limits.UNPACKED_BYTES:
-        limit = f"{limits.UNPACKED_BYTES // limits.MIB} MiB of unpacked labels"
-    elif unpacked > max(limits.PACKING_GRACE, packed * limits.PACKING_RATIO):
-        limit = f"labels that unpack to {limits.PACKING_RATIO} times their size"
-    else:
-        return
-    raise refusal("limit", Place(where), cause=f"the gzipped file is past the limit of {limit}")

@@ -2,8 +2,9 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import compress, islice
+from itertools import compress
 
+from rrcdata.core.batching import chunks
 from rrcdata.core.ids import PICTURE_SUFFIXES
 
 _PACKED_AT_ONCE = 1 << 16
@@ -42,8 +43,7 @@ class Listing:
     def __init__(self, names: Iterable[str]) -> None:
         self.pictures = PackedNames()
         self.others: list[str] = []
-        remaining = iter(names)
-        while chunk := list(islice(remaining, _PACKED_AT_ONCE)):
+        for chunk in chunks(names, _PACKED_AT_ONCE):
             pictured = list(map(is_picture, chunk))
             self.pictures.extend(list(compress(chunk, pictured)))
             self.others += [name for name, picture in zip(chunk, pictured, strict=True) if not picture]

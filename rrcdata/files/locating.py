@@ -13,14 +13,15 @@ from itertools import chain, islice
 import numpy as np
 
 from rrcdata.core import limits
-from rrcdata.core.arrays import Ints, Objects, distinct, filled
+from rrcdata.core.arrays import Ints, Objects, distinct, filled, marked
 from rrcdata.core.boundary import guarded
 from rrcdata.core.codes import Severity
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, is_absolute, is_number, relative_name, telling_folders
+from rrcdata.core.ids import base_name, is_absolute, is_number, relative_name, telling_folders
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles
+from rrcdata.files.listing import is_picture
 from rrcdata.files.picture_index import PictureIndex, best_spelled, key_of, may_be_called, with_like_keys
 from rrcdata.files.picture_listing import all_of, around, in_named_folders, linked_folders, listed
 from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, named_folders, plain_file_names, wanted_pictures
@@ -114,7 +115,7 @@ class PictureSearch:
 
     def fitting(self, name: str) -> list[PictureFile]:
         """The files that fit a file name as the labels state it, or an id."""
-        files = self.candidates(Wanted(name, is_stem=not name.lower().endswith(PICTURE_SUFFIXES)))
+        files = self.candidates(Wanted(name, is_stem=not is_picture(name)))
         return [file for file in files if not isinstance(file.store, BrokenLinks)]
 
     def candidates(self, wanted: Wanted) -> list[PictureFile]:
@@ -164,8 +165,9 @@ def search_beside(source: Source, rows: Rows) -> PictureSearch:
     return PictureSearch(partial(listed, source.store, source.listing.pictures, source.broken_links), rows)
 
 
-def pictures_in(path: StrPath, encoding: str | None = None) -> dict[str, PictureFile]:
-    source = Source(path, encoding)
+def pictures_in(path: StrPath) -> dict[str, PictureFile]:
+    """The pictures of a folder or a zip, by their names."""
+    source = Source(path)
     return {name: source.picture(name) for name in source.picture_names()}
 
 
@@ -260,7 +262,7 @@ def _looked_up(labels: Labels, rows: Ints, search: PictureSearch, log: Log) -> L
             code, detail = remark
             remarks[code][row] = detail
     for code, details in remarks.items():
-        concerned = np.isin(np.arange(len(pictures)), list(details))
+        concerned = marked(np.array(list(details), np.int64), len(pictures))
         labels.flag_pictures(log, code, concerned, details.__getitem__, **_WORDINGS[code])
     return labels.with_pictures(picture=places) if any(places) else labels
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from rrcdata.core.findings import Place
-from rrcdata.core.ids import PICTURE_FOLDERS, PICTURE_SUFFIXES
+from rrcdata.core.ids import PICTURE_FOLDERS, folder_of
 from rrcdata.core.places import PictureFile
 from rrcdata.files.links import is_picture_folder, may_be_folder
+from rrcdata.files.listing import is_picture
 from rrcdata.files.picture_index import PictureIndex
 from rrcdata.files.picture_names import Rows, named_folders
 from rrcdata.files.picture_sets import is_of_set, set_of_labels
@@ -34,7 +35,7 @@ def listed(store: PictureFolder, names: Iterable[str], broken_links: Iterable[st
     yield from (PictureFile(store, name) for name in names)
     links = BrokenLinks(store.shown, store.root, named=store.named)
     for name in broken_links:
-        if name.lower().endswith(PICTURE_SUFFIXES):
+        if is_picture(name):
             yield PictureFile(links, name)
         elif (store.named or is_picture_folder(name)) and may_be_folder(os.path.join(store.root, name), name):
             yield PictureFile(links, name + "/")
@@ -54,12 +55,12 @@ def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Row
     for inner in sorted(named):
         entries = {f"{inner}/{entry.name}".lstrip("/"): entry for entry in _entries(folder / inner)}
         links = {name for name, entry in entries.items() if entry.is_symlink() and not os.path.exists(entry.path)}
-        names = (name for name in entries if name not in links and name.lower().endswith(PICTURE_SUFFIXES))
+        names = (name for name in entries if name not in links and is_picture(name))
         yield from listed(home, names, links)
 
     def unlisted(inner: str, names: Iterable[str]) -> Iterator[str]:
         paths = (f"{inner}/{name}" for name in names)
-        return (path for path in paths if path.rpartition("/")[0] not in named)
+        return (path for path in paths if folder_of(path) not in named)
 
     own_set = set_of_labels(label_file)
     of_set = [entry.name for entry in _entries(folder) if is_of_set(entry.name, own_set)] if own_set else []

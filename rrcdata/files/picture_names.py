@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from rrcdata.core.columns import Texts
-from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, id_of, relative_name
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, folded, folder_of, id_of, relative_name
 from rrcdata.core.labels import Pictures
 from rrcdata.core.name_columns import in_telling_folders
 from rrcdata.files.picture_index import PictureIndex, key_of
@@ -102,7 +102,7 @@ class LabelledNames:
         shared = set()
         stated = chain.from_iterable(map(_stated_names, self._rows()))
         for name in filter(self._index.may_have, map(relative_name, stated)):
-            folder = name.rpartition("/")[0]
+            folder = folder_of(name)
             if folders.setdefault(key_of(name), folder) != folder:
                 shared.add(key_of(name))
         return shared
@@ -128,7 +128,7 @@ def named_folders(rows: Iterable[Pictures]) -> set[str]:
         names = names.changed(windows, (name.replace("\\", "/") for name in names[windows]))
         stated.update(names.cut("/", from_end=True)[0].distinct())
     # Each folder is made relative once, with a stand-in for the base name.
-    return {relative_name(f"{folder}/_").rpartition("/")[0] for folder in stated}
+    return {folder_of(relative_name(f"{folder}/_")) for folder in stated}
 
 
 def _stated_names(pictures: Pictures) -> Texts:

@@ -1,10 +1,10 @@
 """The pictures that lie just where the labels say. That is the rule in large sets, and needs no index of names."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 
 import numpy as np
 
+from rrcdata.core.batching import chunks
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import folders_above, telling_folders
 from rrcdata.core.name_columns import PREFIXED, in_telling_folders, relative_names
@@ -25,11 +25,12 @@ class PicturePaths:
         self._folders: set[str] = set()
         self._extensions: set[str] = set()
         self._prefixed = False  # an id has lost its `gt_`, so it may mean a file that has one
-        self._hashes = sorted_hashes(self._chunks(iter(files)))
+        self._hashes = sorted_hashes(self._paths_of(files))
         self._above_all = folders_above(common_folder([folder and f"{folder}/" for folder in self._folders]))
 
-    def _chunks(self, files: Iterator[PictureFile]) -> Iterator[Texts]:
-        while chunk := list(islice(files, _CHUNK)):
+    def _paths_of(self, files: Iterable[PictureFile]) -> Iterator[Texts]:
+        """The paths in columns. Their stores, folders and extensions are noted on the way."""
+        for chunk in chunks(files, _CHUNK):
             self.count += len(chunk)
             self.stores |= dict.fromkeys({id(file.store): file.store for file in chunk}.values())
             # Arrow takes no name that is not UTF-8. Such a one gets a question mark here, and is left to the index.
@@ -37,7 +38,8 @@ class PicturePaths:
             self._folders.update(paths.cut("/", from_end=True)[0].distinct())
             self._extensions.update(paths.cut(".", from_end=True)[1].distinct())
             self._prefixed |= bool(paths.matches(PREFIXED).any())
-            yield paths[np.array([not isinstance(file.store, BrokenLinks) for file in chunk]) & ~paths.contains("?")]
+            exists = np.array([not isinstance(file.store, BrokenLinks) for file in chunk])
+            yield paths[exists & ~paths.contains("?")]
 
     @property
     def in_one_folder(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from rrcdata.core.ids import base_name, telling_folders
+from rrcdata.core.ids import base_name, folder_of, telling_folders
 from rrcdata.core.places import PictureFile
 from rrcdata.files.picture_index import PictureIndex, with_root
 
@@ -62,7 +62,7 @@ class NamedSet:
 
     def _set_of(self, file: PictureFile) -> str:
         """Empty for a file that lies in no folder of its own."""
-        key = file.store, file.name.rpartition("/")[0]
+        key = file.store, folder_of(file.name)
         if key not in self._sets:
             self._sets[key] = self._set_named(telling_folders(with_root(file))) or "/".join(telling_folders(file.name))
         return self._sets[key]

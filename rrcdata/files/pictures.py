@@ -37,6 +37,10 @@ class Header(NamedTuple):
     height: int
     orientation: int = 1
 
+    @staticmethod
+    def of(image: "Image") -> "Header":
+        return Header(image.width, image.height, orientation_of(image))
+
     @property
     def is_swapped(self) -> bool:
         """Whether EXIF turns it by a quarter."""
@@ -132,7 +136,7 @@ def header_of(job: Job, start: bytes) -> Header:
     if found := _plain_jpeg_header(start):
         return found
     with opened(job) as image:
-        return Header(image.width, image.height, orientation_of(image))
+        return Header.of(image)
 
 
 def _plain_jpeg_header(data: bytes) -> Header | None:

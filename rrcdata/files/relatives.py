@@ -13,6 +13,7 @@ from rrcdata.core import extra
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.grouping import Grouping
+from rrcdata.core.ids import PICTURE_FOLDERS, folder_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.core.splits import purpose
@@ -33,7 +34,7 @@ _NAMED_FRAME = re.compile(
     r"|(.*(?:video|(?<![a-z])vid|clip)[-_ ]?\d+(?:_\d+){0,3})[-_/]\d+"
     rf"|(.+{_FILM})[-_/#]\d+"
 )
-_FOR_EVERYTHING = ("images", "imgs", "img", "image", "frames", "data")  # folders that are no video
+_FOR_EVERYTHING = (*PICTURE_FOLDERS, "frames", "data")  # folders that are no video
 FRAMES = "frames of one video"
 
 
@@ -90,7 +91,7 @@ def lineages(labels: Labels) -> Iterator[Lineage]:
     tracked = tracked_videos(labels, scenes)
     for name, origin, scene, kind in zip(labels.pictures.id, origins, scenes, labels.pictures.kind, strict=True):
         original = _original(scene)
-        video = _folder(scene) if origin.get("filmed") or _folder(scene) in tracked else _named_video(original)
+        video = folder_of(scene) if origin.get("filmed") or folder_of(scene) in tracked else _named_video(original)
         background = _captured(_RENDERING, original) if kind == "scene" or origin else None
         own = f"{scene}\0{origin['region']}" if "region" in origin else name
         yield Lineage(own, video or background or original, filmed=bool(video))
@@ -99,7 +100,7 @@ def lineages(labels: Labels) -> Iterator[Lineage]:
 def tracked_videos(labels: Labels, scenes: list[str]) -> set[str]:
     """The folders that the format of video labels shows to be videos."""
     filmed = (labels.per_picture(from_video(labels)) > 0) | (labels.format == "icdar-video")
-    return {_folder(scenes[i]) for i in np.flatnonzero(filmed).tolist()} - {""}
+    return {folder_of(scenes[i]) for i in np.flatnonzero(filmed).tolist()} - {""}
 
 
 def _named_video(scene: str) -> str | None:
@@ -123,7 +124,7 @@ def may_relate_by_name(labels: Labels) -> bool:
     """False if nothing but identical files and `backgrounds` can relate these pictures, or any of their kind."""
     pictures = labels.pictures
     crops = (pictures.kind == "word") | pictures.extra.contains('"crop"')
-    filmed = labels.format == "icdar-video" or labels.regions.extra.contains('"icdar-video"').any()
+    filmed = labels.format == "icdar-video" or from_video(labels).any()
     frames = pictures.id.where(_NAMED_FRAME.fullmatch, among=pictures.id.where(_MENTIONS_VIDEO.search))
     return bool(filmed or (crops | frames | pictures.id.contains(".rf.")).any())
 
@@ -204,12 +205,8 @@ def _videos(labels: Labels, scenes: list[str]) -> Keys:
     videos = tracked_videos(labels, scenes)
     if not videos and not _MENTIONS_VIDEO.search("\n".join(scenes)):
         return []
-    guesses = zip(map(_folder, scenes), _videos_by_name(scenes), strict=True)
+    guesses = zip(map(folder_of, scenes), _videos_by_name(scenes), strict=True)
     return [folder if folder in videos else guess for folder, guess in guesses]
-
-
-def _folder(scene: str) -> str:
-    return scene.rpartition("/")[0]
 
 
 def _videos_by_name(scenes: list[str]) -> list[str | None]:

@@ -8,11 +8,11 @@ import numpy as np
 from rrcdata.core.arrays import Mask
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, RrcdataError
-from rrcdata.core.ids import PICTURE_SUFFIXES
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile, PictureFiles, Store
 from rrcdata.files.archive import escapes
 from rrcdata.files.disk import read_file
+from rrcdata.files.listing import is_picture
 
 # How the files of JPEG, PNG, GIF, BMP, TIFF, WebP, PPM and JPEG 2000 begin.
 _PICTURE_START = re.compile(
@@ -26,15 +26,15 @@ def with_remembered_places(labels: Labels, log: Log) -> Labels:
     remembered = labels.pictures.remembered
     if not remembered.stores:
         return labels
-    checked = PictureFiles.of(file if file and _is_picture(file) else None for file in remembered)
+    checked = PictureFiles.of(file if file and _holds_picture(file) else None for file in remembered)
     for store in remembered.stores:
         _report_folder(store, remembered.in_stores([store]), checked.present, log)
     files = [known or file for known, file in zip(labels.pictures.picture, checked, strict=True)]
     return labels.with_pictures(picture=files, remembered=None)
 
 
-def _is_picture(file: PictureFile) -> bool:
-    if escapes(file.name.replace("\\", "/")) or not file.name.lower().endswith(PICTURE_SUFFIXES):
+def _holds_picture(file: PictureFile) -> bool:
+    if escapes(file.name.replace("\\", "/")) or not is_picture(file.name):
         return False
     try:
         if file.path is None:

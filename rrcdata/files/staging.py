@@ -13,11 +13,12 @@ from typing import BinaryIO
 
 from rrcdata.core.arrays import distinct
 from rrcdata.core.findings import Log, Place, excerpt, misuse, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folded
+from rrcdata.core.ids import base_name, folded, folder_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import escapes
 from rrcdata.files.committing import SCRATCH, Commit, Move
+from rrcdata.files.listing import is_picture
 from rrcdata.files.source import StrPath
 from rrcdata.files.stores import Zip
 
@@ -50,7 +51,7 @@ class Stage:
             if name in self.names or os.path.lexists(path):
                 raise refusal("name-clash", Place(name))
             self.log.add("case-clash", Place(name))
-        folder = name.rpartition("/")[0]
+        folder = folder_of(name)
         if folder not in self._folders:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             self._folders.add(folder)
@@ -122,7 +123,7 @@ class Output:
         """Claim a name, and return the path to write it at."""
         if not name or name.endswith("/") or escapes(name.replace("\\", "/")):
             raise refusal("unsafe-path", Place(detail=excerpt(name)))
-        if self.renames and self.main not in self.stage.names and not name.lower().endswith(PICTURE_SUFFIXES):
+        if self.renames and self.main not in self.stage.names and not is_picture(name):
             name = self.main
         return self.stage.reserve(self.folder + name)
 
@@ -275,7 +276,7 @@ def _is_device(path: Path) -> bool:
 
 def _check_replacing(stage: Stage, root: Path, force: bool, protected: Callable[[], set[object]]) -> None:
     real_root = root.resolve()
-    for folder in {name.rpartition("/")[0] for name in stage.names}:
+    for folder in {folder_of(name) for name in stage.names}:
         if not (root / folder).resolve().is_relative_to(real_root):
             raise refusal("unsafe-path", Place(str(root / folder)), cause="a link leads out of the destination")
     for name in stage.names:

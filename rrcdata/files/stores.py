@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 from weakref import WeakValueDictionary, finalize
 
+from rrcdata.core.batching import chunks
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
 from rrcdata.core.places import PictureFile, PictureFiles, Store
@@ -219,10 +220,9 @@ class Database(OnDisk):
             return bytes(transaction.get(name.encode()))
 
     def read_each(self, names: Iterable[str]) -> Iterator[bytes]:
-        keys = map(str.encode, names)
-        while run := list(islice(keys, _READ_AT_ONCE)):
+        for keys in chunks(map(str.encode, names), _READ_AT_ONCE):
             with self.transaction() as transaction:
-                values = list(map(bytes, map(transaction.cursor().get, run)))
+                values = list(map(bytes, map(transaction.cursor().get, keys)))
             yield from values
 
     def release(self) -> None:

@@ -10,7 +10,7 @@ from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import flag_unknown_frames, frames_of, told_frames
 from rrcdata.files.locating import places_of, with_places
-from rrcdata.files.pictures import BadPicture, Header, Headers, job_of, opened, orientation_of, read_headers
+from rrcdata.files.pictures import BadPicture, Header, Headers, job_of, opened, read_headers
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -26,7 +26,7 @@ def picture_of(labels: Labels, index: int, told: Callable[[], set[str]]) -> "Ima
         raise refusal("missing-picture", labels.picture_place(index), cure=cure)
     try:
         with opened(job_of(file)) as image:
-            header = Header(image.width, image.height, orientation_of(image))
+            header = Header.of(image)
             image.load()
             return ImageOps.exif_transpose(image) if _lies_in_view(labels, index, header, told) else image
     except BadPicture as error:

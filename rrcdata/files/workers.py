@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from itertools import islice
 from typing import Any, TypeVar
 
+from rrcdata.core.batching import chunks
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
 from rrcdata.files.progress import progress
@@ -22,17 +22,17 @@ def spread(
     work: Callable[[Item], Done], items: Iterable[Item], total: int, what: str, executor: Executor | None = None
 ) -> Iterable[Done]:
     """The results in the order of the items. Threads are the default: Pillow works without the interpreter lock."""
-    return progress(_results(work, iter(items), executor), total, what)
+    return progress(_results(work, items, executor), total, what)
 
 
-def _results(work: Callable[[Item], Done], items: Iterator[Item], executor: Executor | None) -> Iterator[Done]:
+def _results(work: Callable[[Item], Done], items: Iterable[Item], executor: Executor | None) -> Iterator[Done]:
     pending: deque[Future[list[Done]]] = deque()
     ahead = IN_FLIGHT if executor else 2 * (os.cpu_count() or 1)
     with ExitStack() as stack:
         executor = executor or stack.enter_context(ThreadPoolExecutor(os.cpu_count()))
         try:
-            while batch := list(islice(items, BATCH)):
-                pending.append(executor.submit(_each, work, batch))
+            for batch in chunks(items, BATCH):
+                pending.append(executor.submit(_work_on_batch, work, batch))
                 if len(pending) > ahead:
                     yield from pending.popleft().result()
             while pending:
@@ -42,7 +42,7 @@ def _results(work: Callable[[Item], Done], items: Iterator[Item], executor: Exec
                 future.cancel()
 
 
-def _each(work: Callable[[Item], Done], batch: list[Item]) -> list[Done]:
+def _work_on_batch(work: Callable[[Item], Done], batch: list[Item]) -> list[Done]:
     return [work(item) for item in batch]
 
 

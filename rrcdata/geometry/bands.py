@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from rrcdata.core.arrays import Floats, Mask
+from rrcdata.core.arrays import Floats, Mask, is_whole, rounded
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.polygons import convex_quads, defects, starting_near
 from rrcdata.geometry.reading_order import from_the_top_left, sides
@@ -151,10 +151,10 @@ def _in_perspective(band: Band, share: float) -> float:
 
 def rounded_like(ring: Floats, model: Floats) -> Floats:
     """In whole numbers if the model is, and if that leaves a valid outline."""
-    whole: Floats = np.rint(ring) + 0.0  # no minus zero
-    if _is_whole(model) and is_sound(whole):
+    whole = rounded(ring)
+    if is_whole(model) and is_sound(whole):
         return whole
-    return np.round(ring, 6) + 0.0
+    return rounded(ring, 6)
 
 
 def is_sound(ring: Floats) -> bool:
@@ -163,20 +163,16 @@ def is_sound(ring: Floats) -> bool:
     return bool(shapely.is_valid(outline) and shapely.is_ccw(outline))
 
 
-def _is_whole(xy: Floats) -> bool:
-    return bool((xy == np.rint(xy)).all())
-
-
 def outline_round(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
     """For the outlines of one line, in the order in which they lie: a rectangle, unless they bend."""
     xy = np.concatenate(rings)
     rectangle = rectangle_along(bands, xy)
     if rectangle.height > _STRAIGHT * max(band.height for band in bands):
         return _bent_outline(bands, rings)
-    ring = np.round(rectangle.ring(), 6) + 0.0
-    if _is_whole(ring) or not _is_whole(xy):
+    ring = rounded(rectangle.ring(), 6)
+    if is_whole(ring) or not is_whole(xy):
         return ring
-    return np.rint(_grown(rectangle, 0.71).ring()) + 0.0  # rounding moves a corner by less than that
+    return rounded(_grown(rectangle, 0.71).ring())  # rounding moves a corner by less than that
 
 
 def rectangle_along(bands: Sequence[Band], xy: Floats) -> Band:
@@ -226,5 +222,5 @@ def _bent_outline(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
 def exterior_of(polygon: shapely.Geometry) -> Floats:
     """Clockwise."""
     exterior = shapely.get_exterior_ring(polygon)
-    ring = np.round(shapely.get_coordinates(exterior)[:-1], 6) + 0.0
+    ring = rounded(shapely.get_coordinates(exterior)[:-1], 6)
     return ring if shapely.is_ccw(exterior) else ring[::-1]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from rrcdata.core.arrays import Floats, Objects, owners
+from rrcdata.core.arrays import Floats, Objects, is_whole, owners, rounded
 from rrcdata.core.shapes import Shapes
-from rrcdata.geometry.polygons import defects, padded, polygons
+from rrcdata.geometry.polygons import defects, edges_of, padded, polygons
 from rrcdata.geometry.untangling import FEW_POINTS, untangled
 
 CLOSE = 0.95  # the overlap with the visible part at which moving the points to the border is good enough
@@ -70,9 +70,7 @@ def _cut_ring(original: Floats, visible: shapely.Geometry, *, keep_quads: bool) 
     cut = shapely.get_coordinates(shapely.get_exterior_ring(largest))[:-1]
     if keep_quads and len(original) == 4:
         cut = _as_quad(cut)
-    whole = np.array_equal(original, np.rint(original))
-    cut = np.rint(cut) if whole else cut.round(6)
-    cut = cut + 0.0  # no minus zero
+    cut = rounded(cut, 0 if is_whole(original) else 6)
     if _runs_backwards(cut) != _runs_backwards(original):
         cut = cut[::-1]
     return np.roll(cut, -_start(original, cut), axis=0)
@@ -94,7 +92,7 @@ def _start(original: Floats, cut: Floats) -> int:
 def _as_quad(ring: Floats) -> Floats:
     while len(ring) > 4:
         before = np.roll(ring, 1, axis=0) - ring
-        after = np.roll(ring, -1, axis=0) - ring
+        after = edges_of(ring)
         area_lost = np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0])
         ring = np.delete(ring, area_lost.argmin(), axis=0)
     return padded(ring, 4)

@@ -8,6 +8,7 @@ import shapely
 
 from rrcdata.core import limits
 from rrcdata.core.arrays import Floats, Ints, ranges
+from rrcdata.geometry.polygons import edges_of
 
 TOLERANCE = 1.0  # pixels by which an outline may miss the contour
 _AREA_TOLERANCE = 0.05  # a mask that is only a few pixels thick would lose too much to a whole pixel
@@ -159,7 +160,7 @@ def _simplified(polygon: Any) -> Floats:
 
 def _without_steps(ring: Floats) -> Floats:
     """Each step of one pixel becomes its middle, since the staircase of a slanted side is wider than the tolerance."""
-    edges = np.roll(ring, -1, axis=0) - ring
+    edges = edges_of(ring)
     goes_on = (np.roll(edges, 1, axis=0) * np.roll(edges, -1, axis=0)).sum(axis=1) > 0
     steps = goes_on & (np.abs(edges).sum(axis=1) == 1)
     points: Floats = (ring + steps[:, None] * edges / 2)[steps | ~np.roll(steps, 1)]

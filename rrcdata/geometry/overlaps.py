@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from rrcdata.core.arrays import Floats, Ints, Mask, Objects, batches, offsets_of, owners, ranges, ratio
+from rrcdata.core.arrays import Floats, Ints, Mask, Objects, batches, owners, range_pairs, ratio
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.clipping import clip_convex
 from rrcdata.geometry.polygons import convex_quads, even_odd
@@ -151,9 +151,7 @@ def _tops_within(upper: _Boxes, lower: _Boxes, *, equal_tops: bool) -> Iterator[
     right = lower.bounds[order, _RIGHT]
     first = np.searchsorted(tops, _sort_keys(upper, _TOP), side="left" if equal_tops else "right")
     counts = np.maximum(np.searchsorted(tops, _sort_keys(upper, _BOTTOM)) - first, 0)
-    for start, stop in batches(offsets_of(counts), 1 << 20):
-        i = np.repeat(np.arange(start, stop), counts[start:stop])
-        j = ranges(first[start:stop], counts[start:stop])
+    for i, j in range_pairs(first, counts):
         across = (left[j] < upper.bounds[i, _RIGHT]) & (upper.bounds[i, _LEFT] < right[j])
         yield i[across], order[j[across]]
 

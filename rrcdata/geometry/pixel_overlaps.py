@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, batches, offsets_of, owners, ranges
+from rrcdata.core.arrays import Floats, Ints, batches, offsets_of, owners, range_pairs
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.geometry.rasters import filled, rows_crossed, thinned
 
 _ROWS_AT_ONCE = 1 << 16  # few enough to stay in the processor's cache
-_PAIRS_AT_ONCE = 1 << 20
 
 
 class Masks(NamedTuple):
@@ -106,6 +105,4 @@ def _touching(ours: _Stretches, theirs: _Stretches) -> Iterator[tuple[Ints, Ints
 
 def _starting_within(start: Ints, stop: Ints, others: Ints) -> Iterator[tuple[Ints, Ints]]:
     first = np.searchsorted(others, start)
-    counts = np.searchsorted(others, stop) - first
-    for low, high in batches(offsets_of(counts), _PAIRS_AT_ONCE):
-        yield np.repeat(np.arange(low, high), counts[low:high]), ranges(first[low:high], counts[low:high])
+    return range_pairs(first, np.searchsorted(others, stop) - first)

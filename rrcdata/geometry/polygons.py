@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from rrcdata.core.arrays import Floats, Mask, Objects, batches, offsets_of, owners
+from rrcdata.core.arrays import Floats, Mask, Objects, batches, offsets_of, owners, rounded
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.figures import box
 
@@ -34,8 +34,8 @@ def convex_quads(shapes: Shapes) -> Mask:
     for start in range(0, len(quads), _BLOCK):
         index = quads[start : start + _BLOCK]
         x, y = shapes.corners(index).T
-        dx = np.roll(x, -1, axis=0) - x
-        dy = np.roll(y, -1, axis=0) - y
+        dx = edges_of(x)
+        dy = edges_of(y)
         turns = dx * np.roll(dy, -1, axis=0) - dy * np.roll(dx, -1, axis=0)
         mask[index] = (turns > 1e-6).all(axis=0) | (turns < -1e-6).all(axis=0)
     return mask
@@ -61,6 +61,11 @@ def hulls(shapes: Shapes) -> Shapes:
     solid = shapely.area(convex) > 0
     closed = Shapes(shapely.get_coordinates(convex[solid]), offsets_of(shapely.get_num_coordinates(convex[solid])))
     return shapes.replaced(doubtful[solid], closed.first_points(closed.counts - 1))
+
+
+def edges_of(ring: Floats) -> Floats:
+    """The step from each point of an outline to the next."""
+    return np.roll(ring, -1, axis=0) - ring
 
 
 def starting_near(ring: Floats, point: Floats) -> Floats:
@@ -114,7 +119,7 @@ def enclosing_rectangles(shapes: Shapes) -> Shapes:
     first = np.linalg.norm(corners - shapes.xy[shapes.offsets[:-1], None], axis=2).argmin(axis=1)
     order = (first[:, None] + np.arange(4)) % 4
     corners = corners[np.arange(len(corners))[:, None], order]
-    return Shapes.uniform(np.round(corners, 6) + 0.0)  # no minus zero
+    return Shapes.uniform(rounded(corners, 6))
 
 
 def _smallest_rectangle(hull: Floats) -> Floats:

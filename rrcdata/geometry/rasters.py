@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask, ranges
+from rrcdata.core.arrays import Ints, Mask, owners, ranges
 from rrcdata.core.shapes import Shapes
 
 _ONE = 1 << 16  # OpenCV follows an edge in fixed-point numbers
@@ -38,7 +38,7 @@ def filled(shapes: Shapes, sizes: Ints) -> Runs:
 
     The points must be whole numbers. `sizes` has a row for each polygon, with its picture's width and height.
     """
-    owner = np.repeat(np.arange(len(shapes)), shapes.counts)
+    owner = owners(shapes.offsets)
     points = shapes.xy.T.astype(np.int64)
     edges = _Edges(owner, points, points[:, shapes.following()], sizes.T[:, owner] - 1)
     parts = (*_outline(_clipped(edges)), _inside(edges))

@@ -8,7 +8,7 @@ import shapely
 
 from rrcdata.core.arrays import Floats
 from rrcdata.core.shapes import Shapes
-from rrcdata.geometry.polygons import defects, padded, starting_near
+from rrcdata.geometry.polygons import defects, edges_of, padded, starting_near
 from rrcdata.geometry.untangling import Mended, rewound, untangled
 
 _MOST_CLEANED = 128  # points; a longer outline is simplified on the way to its ends
@@ -111,7 +111,7 @@ def _with_clean_corners(ring: Floats) -> Floats:
     """The outline of a mask has chipped corners, whose tiny edges would be taken for the ends of the text."""
     if not 4 < len(ring) <= _MOST_CLEANED:
         return ring
-    lengths = np.linalg.norm(np.roll(ring, -1, axis=0) - ring, axis=1)
+    lengths = np.linalg.norm(edges_of(ring), axis=1)
     thickness = 2 * abs(_signed_area(ring)) / lengths.sum()
     if lengths.min() > min(0.15 * thickness, 0.25 * lengths.mean()):
         return ring
@@ -136,7 +136,7 @@ def _starts_along_the_text(ring: Floats) -> bool:
 
 
 def _most_rightward_edge(ring: Floats) -> int:
-    edges = np.roll(ring, -1, axis=0) - ring
+    edges = edges_of(ring)
     cosines = edges[:, 0] / np.maximum(np.linalg.norm(edges, axis=1), 1e-9)
     return int(np.argmax(cosines))
 
@@ -177,7 +177,7 @@ def _sides_between_ends(ring: Floats) -> Sides:
 
 def _end_edges(ring: Floats) -> tuple[int, int]:
     """The ends of a text are two short edges, far apart, at which the outline turns back on itself."""
-    edges = np.roll(ring, -1, axis=0) - ring
+    edges = edges_of(ring)
     lengths = np.linalg.norm(edges, axis=1)
     headings = np.arctan2(edges[:, 1], edges[:, 0])
     turns = (headings - np.roll(headings, 1) + np.pi) % (2 * np.pi) - np.pi

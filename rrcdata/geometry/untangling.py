@@ -8,7 +8,7 @@ import shapely
 
 from rrcdata.core.arrays import Floats, Mask
 from rrcdata.core.shapes import Shapes
-from rrcdata.geometry.polygons import defects, padded, starting_near
+from rrcdata.geometry.polygons import defects, edges_of, padded, starting_near
 
 _PASSES = 50
 _PASSES_IF_LONG = 8
@@ -65,7 +65,7 @@ def _is_simple(ring: Floats) -> bool:
 
 
 def _edge_lengths(ring: Floats) -> Floats:
-    lengths: Floats = np.hypot(*(np.roll(ring, -1, axis=0) - ring).T)
+    lengths: Floats = np.hypot(*edges_of(ring).T)
     return lengths
 
 

@@ -17,6 +17,7 @@ from rrcdata.core.findings import Place
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
+from rrcdata.files.listing import is_picture
 from rrcdata.files.source import StrPath, walk
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format
@@ -112,7 +113,7 @@ class _Replacement:
         for i, file in enumerate(old.pictures.file):
             rows_of.setdefault(self._name_of(file), []).append(i)
         for name, rows in rows_of.items():
-            if name in self._obsolete or name.lower().endswith(PICTURE_SUFFIXES):
+            if name in self._obsolete or is_picture(name):
                 continue
             if self._goes(name, format, old, rows) and (format.file is not None or format.companions):
                 self._clear_companions(name, format, cropped=bool(extra.unpack(OWNER, old.pictures.extra[rows[0]])))
@@ -192,7 +193,7 @@ class _Replacement:
 
     def _clear_pictures(self, old: Labels) -> None:
         single_file = self._out.single_file
-        copied = any(name.lower().endswith(PICTURE_SUFFIXES) for name in self._names)
+        copied = any(map(is_picture, self._names))
         others = named_by_others(self._root, {self._out.main}) if single_file else set()
         pictures = old.pictures
         columns = zip(pictures.id, pictures.file, pictures.extra, pictures.picture, strict=True)
@@ -227,7 +228,7 @@ class _Replacement:
 
     def _spare_other_lists(self) -> None:
         beside = self._format.beside
-        shared = (name for name in self._names if name.lower().endswith(PICTURE_SUFFIXES) or name in beside)
+        shared = (name for name in self._names if is_picture(name) or name in beside)
         changing = list(filter(self._would_change, shared))
         if not changing:
             return

@@ -77,10 +77,11 @@ def run(
     skipped = _skipped(log)
     options = sources[0][1]
     if joins:
-        options = replace(options, images=tuple(dict.fromkeys(folder for _, own in sources for folder in own.images)))
+        folders = (folder for _, own_options in sources for folder in own_options.images)
+        options = replace(options, images=tuple(dict.fromkeys(folders)))
     target = None if destination.path is None else _target(destination, loaded)
     _refuse_mixed_roles(loaded, target)
-    holds = target.holds(reduce(add, (each.profile for each in loaded))) if target else EVERYTHING
+    holds = target.holds(reduce(add, (batches.profile for batches in loaded))) if target else EVERYTHING
 
     outcome = operation(Job(loaded, holds, log))
     result = Spool([outcome.labels]) if isinstance(outcome, Outcome) else outcome.batches

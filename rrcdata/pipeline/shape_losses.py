@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask
+from rrcdata.core.arrays import Mask, rounded
 from rrcdata.core.findings import Log
 from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels
@@ -25,9 +25,9 @@ def fit_shapes(labels: Labels, holds: Holds, log: Log, *, has_polygons: bool) ->
     if holds.shape != "any":
         shapes = _simplified(labels, holds.shape, log)
     if holds.integers:
-        rounded = np.rint(shapes.xy) + 0.0
-        labels.flag_regions(log, "lost-precision", shapes.any_point(rounded != shapes.xy))
-        shapes = shapes.moved(rounded)
+        whole = rounded(shapes.xy)
+        labels.flag_regions(log, "lost-precision", shapes.any_point(whole != shapes.xy))
+        shapes = shapes.moved(whole)
     return labels.with_regions(shapes=shapes)
 
 

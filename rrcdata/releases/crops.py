@@ -7,6 +7,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
+from rrcdata.core.arrays import marked
 from rrcdata.core.ids import base_name
 from rrcdata.core.labels import Labels
 from rrcdata.releases.differences import Differences, unpaired
@@ -73,7 +74,7 @@ def _compare(
     paired = first[partners[first] >= 0]  # in the edition's order
     if alike[paired].sum() < max(_FEWEST, _AGREEING * len(paired)):
         return None
-    belonging = np.isin(np.arange(len(numbers)), paired)
+    belonging = marked(paired, len(numbers))
     seems_whole = same[paired].sum() == len(edition.digests)
     unplaced = seems_whole and digest_of_all(hashes[paired]) != edition.entry.all_texts
     return Differences(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.arrays import Ints, Mask, marked
 from rrcdata.core.findings import plural
 from rrcdata.core.ids import base_name, folded, last_number
 from rrcdata.core.labels import Labels
@@ -46,7 +46,7 @@ def _compare(ids: Sequence[str], ours: Digests, edition: Edition) -> Differences
     remarks = [edition.entry.edition] if edition.entry.edition else []
     if theirs["texts"][partners[paired]].any() and not ours["texts"].any():
         remarks.append("without its texts")
-    missing = ~np.isin(np.arange(len(theirs)), partners)
+    missing = ~marked(partners[paired], len(theirs))
     # Some formats cannot list a picture without regions, and so leave out all of those.
     empty = theirs["regions"] == 0
     excused = int(empty.sum()) if np.array_equal(missing, empty) else 0
