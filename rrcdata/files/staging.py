@@ -4,10 +4,9 @@ import os
 import shutil
 import sys
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,18 +16,20 @@ from rrcdata.core.ids import base_name, folded, folder_of
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import escapes
-from rrcdata.files.committing import SCRATCH, Commit, Move
+from rrcdata.files.committing import Commit, Move
+from rrcdata.files.destinations import Guard
 from rrcdata.files.listing import is_picture
 from rrcdata.files.source import StrPath
 from rrcdata.files.stores import Zip
 
 
 class Stage:
-    """The files of one result, while they wait. Names are relative to the destination folder or zip, or to a single
-    file's folder.
+    """The files of one result, while they wait.
+
+    Names are relative to the destination folder or zip, or to a single file's folder.
     """
 
-    def __init__(self, folder: Path, root: Path | None, log: Log, protected: Callable[[], set[object]]) -> None:
+    def __init__(self, folder: Path, root: Path | None, log: Log, guard: Guard) -> None:
         self.folder = folder
         self.scratch = folder.parent  # for files that are not part of the result
         self.root = root  # where the names will be; None inside a zip
@@ -37,10 +38,10 @@ class Stage:
         self._obsolete: list[str] = []
         self._folded: set[str] = set()
         self._folders = {""}
-        self._protected = protected
+        self._guard = guard
 
     def is_source(self, path: StrPath) -> bool:
-        return _identity(path) in self._protected()
+        return self._guard.is_source(path)
 
     def reserve(self, name: str) -> str:
         """Claim a name, and return the path to write it at."""
@@ -183,10 +184,9 @@ def staged(
 
     `sources` are never replaced.
     """
-    with staged_together([destination], log, single_file=single_file, force=force, strict=strict, sources=sources) as (
-        out,
-    ):
-        yield out
+    together = staged_together([destination], log, single_file=single_file, force=force, strict=strict, sources=sources)
+    with together as outputs:
+        yield outputs[0]
 
 
 @contextmanager
@@ -198,14 +198,14 @@ def staged_together(
     for destination, path in zip(destinations, paths, strict=True):
         if paths.count(path) > 1:
             raise misuse(f"{os.fspath(destination)} is named for two outputs", "Give each a name of its own.")
-    protected = cache(partial(_identities, sources))  # needed only if something exists
+    guard = Guard(sources, force=force)
     commit = Commit()
     try:
-        outputs = [_output(each, commit, log, single_file, force, protected) for each in destinations]
+        outputs = [_output(destination, commit, guard, log, single_file=single_file) for destination in destinations]
         yield outputs
         moves = []
         for destination, out in zip(destinations, outputs, strict=True):
-            _check_again(destination, out, force, protected)
+            _check_again(destination, out, guard)
             moves += out.stage.moves(Path(os.path.abspath(destination)), last=out.main)
         log.check(strict=strict)
         commit.carry_out(moves, [folder for out in outputs for folder in out.stage.emptied()])
@@ -213,26 +213,24 @@ def staged_together(
         commit.clear()
 
 
-def _output(
-    destination: StrPath, commit: Commit, log: Log, single_file: bool, force: bool, protected: Callable[[], set[object]]
-) -> Output:
+def _output(destination: StrPath, commit: Commit, guard: Guard, log: Log, *, single_file: bool) -> Output:
     target = Path(os.path.abspath(destination))
     zipped = not single_file and target.suffix.lower() == ".zip" and not target.is_dir()
-    check_destination(destination, force=force, sources=protected, folder=not (single_file or zipped))
+    guard.check(destination, folder=not (single_file or zipped))
     home = target.parent if single_file else target
     existing = target if target.is_dir() else next(parent for parent in target.parents if parent.exists())
-    stage = Stage(commit.scratch_in(existing) / "out", None if zipped else home, log, protected)
+    stage = Stage(commit.scratch_in(existing) / "out", None if zipped else home, log, guard)
     stage.folder.mkdir()
     return Output(stage, home, target.name if single_file else "", single_file)
 
 
-def _check_again(destination: StrPath, out: Output, force: bool, protected: Callable[[], set[object]]) -> None:
+def _check_again(destination: StrPath, out: Output, guard: Guard) -> None:
     """Another run may have written here meanwhile."""
     if out.stage.root is None:
         out.stage.zipped()
-        check_destination(destination, force=force, sources=protected, folder=False)
+        guard.check(destination, folder=False)
     elif out.home.exists():
-        _check_replacing(out.stage, out.home, force, protected)
+        guard.check_files(out.home, out.stage.names)
 
 
 def write_file(destination: StrPath, content: str | bytes, log: Log, *, force: bool, sources: Iterable[str]) -> None:
@@ -249,52 +247,6 @@ def origins(datasets: Iterable[Labels]) -> Iterator[str]:
         for places in (labels.pictures.picture, labels.pictures.remembered):
             yield from (store.root for store in places.stores if isinstance(store, Zip))
             yield from filter(None, (picture.path for picture in places[places.present]))
-
-
-def check_destination(destination: StrPath, *, force: bool, sources: Callable[[], set[object]], folder: bool) -> None:
-    path = Path(destination)
-    place = Place(os.fspath(destination))
-    if not os.path.lexists(path):
-        return
-    if _identity(path) in sources():
-        raise refusal("destination-is-source", place)
-    if path.is_dir() != folder:
-        cause = f"the destination exists and is {'not ' if folder else ''}a folder"
-        raise refusal("destination-exists", place, cause=cause, cure="Choose another, or remove it first.")
-    if not folder and _is_device(path):
-        raise refusal("destination-exists", place, cause="the destination is a device or a pipe", cure="Name a file.")
-    if not force and not (folder and all(name.startswith(SCRATCH) for name in os.listdir(path))):
-        raise refusal("destination-exists", place)
-
-
-def _is_device(path: Path) -> bool:
-    """/dev/stdout is a link to a pipe, to a terminal, or to whatever file the output was sent to."""
-    if not path.exists() or path.is_dir():
-        return False
-    return not path.is_file() or (path.is_symlink() and _identity(path) in map(_identity, (0, 1, 2)))
-
-
-def _check_replacing(stage: Stage, root: Path, force: bool, protected: Callable[[], set[object]]) -> None:
-    real_root = root.resolve()
-    for folder in {folder_of(name) for name in stage.names}:
-        if not (root / folder).resolve().is_relative_to(real_root):
-            raise refusal("unsafe-path", Place(str(root / folder)), cause="a link leads out of the destination")
-    for name in stage.names:
-        # Replacing a link leaves the file that it points to alone.
-        if not (force and os.path.islink(root / name)) or _is_device(root / name):
-            check_destination(root / name, force=force, sources=protected, folder=False)
-
-
-def _identities(paths: Iterable[str]) -> set[object]:
-    return set(map(_identity, set(paths))) - {None}
-
-
-def _identity(path: StrPath | int) -> object:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return status.st_dev, status.st_ino
 
 
 def _zip(stage: Stage, path: Path) -> None:
