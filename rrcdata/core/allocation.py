@@ -33,9 +33,9 @@ def draw(groups: Sequence[str], strata: Sequence[str], sizes: list[int], seed: i
     weights = np.bincount(member_of)
     parts = _deal(stratum_of, weights, sizes, seed)
     for part in np.flatnonzero(sizes).tolist():
-        held = np.bincount(parts, minlength=len(sizes))
-        spare = np.flatnonzero(held[parts] > 1)
-        if not held[part] and len(spare):
+        groups_in = np.bincount(parts, minlength=len(sizes))
+        spare = np.flatnonzero(groups_in[parts] > 1)
+        if not groups_in[part] and len(spare):
             parts[spare[weights[spare].argmin()]] = part
     return parts[member_of]
 
@@ -77,16 +77,16 @@ def _take_evenly(weights: Ints, size: int) -> Mask:
     """Groups along the whole line that together have this size, or as nearly as they can."""
     total = int(weights.sum())
     passed = 0
-    held = 0
+    size_so_far = 0
     taken = np.zeros(len(weights), bool)
     for i, weight in enumerate(weights.tolist()):
         passed += weight
-        if (2 * held + weight) * total <= 2 * size * passed:  # taking it lands nearer to the share due so far
+        if (2 * size_so_far + weight) * total <= 2 * size * passed:  # taking it lands nearer to the share due so far
             taken[i] = True
-            held += weight
-    if held != size:
+            size_so_far += weight
+    if size_so_far != size:
         changes = np.where(taken, -weights, weights).tolist()
-        swapped = _exchange(changes, size - held)
+        swapped = _exchange(changes, size - size_so_far)
         taken[swapped] = ~taken[swapped]
     return taken
 

@@ -33,9 +33,10 @@ def taken(column: NDArray[Any], key: slice | Ints) -> NDArray[Any]:
 
 
 def joined(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    held = [column for column in columns if len(column)]
-    if held and all(is_filled(column) and column[0] == held[0][0] for column in held):
-        return np.broadcast_to(held[0][:1], (sum(map(len, held)),))
+    """The columns one after another. If all are `filled` with the same value, so is the result."""
+    parts = [column for column in columns if len(column)]
+    if parts and all(is_filled(column) and column[0] == parts[0][0] for column in parts):
+        return np.broadcast_to(parts[0][:1], (sum(map(len, parts)),))
     return np.concatenate(columns)
 
 

@@ -50,8 +50,8 @@ def _numbered_pieces(batches: Iterable[Labels], pictures: int) -> Iterator[tuple
     for batch in batches:
         start = 0
         while start < len(batch.pictures):
-            run, held = divmod(passed, pictures)
-            piece = batch.part(start, start + pictures - held)
+            run, already_in_run = divmod(passed, pictures)
+            piece = batch.part(start, start + pictures - already_in_run)
             yield run, piece
             start += len(piece.pictures)
             passed += len(piece.pictures)

@@ -46,7 +46,7 @@ class Builder:
         self._starts += [self.regions] * len(ids)
 
     def many_regions(self, outlines: list[list[float]], **columns: list[Any]) -> None:
-        """Likewise. Each outline is a flat list of x and y."""
+        """The quick way for many regions. Each outline is a flat list of x and y."""
         _extend(self._regions, self.regions, columns)
         ends = self._ends[-1] + np.cumsum(np.fromiter(map(len, outlines), np.int64, len(outlines)) // 2)
         self._ends.frombytes(ends.tobytes())

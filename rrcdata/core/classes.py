@@ -27,12 +27,16 @@ TEXT_CLASS = RegionClass(None, "text")  # of a region that states none
 
 def class_of(kept: str | None) -> RegionClass | None:
     """From a region's `extra`."""
-    return next(filter(None, (_stated_class(owner, kept) for owner in _KEYS)), None)
+    for owner in _KEYS:
+        if stated := _stated_class(owner, kept):
+            return stated
+    return None
 
 
 def _stated_class(owner: str, kept: str | None) -> RegionClass | None:
     values = extra.unpack(owner, kept)
-    if owner == "yolo" and isinstance(number := values.get("class"), int):
+    number = values.get("class")
+    if owner == "yolo" and isinstance(number, int):
         return RegionClass(number, str(values.get("name") or unnamed(number)))
     name = _category_name(values.get("category")) if owner == "coco" else values.get("label")
     return RegionClass(None, name) if name and isinstance(name, str) else None
@@ -51,7 +55,10 @@ def carried_keys(kept: str, owners: Iterable[str]) -> set[str]:
     """The keys of a region's `extra` that are no loss for a format with these owners, since it writes the class."""
     if _KEYS.keys().isdisjoint(owners):
         return set()
-    return next((set(keys) for owner, keys in _KEYS.items() if _stated_class(owner, kept)), set())
+    for owner, keys in _KEYS.items():
+        if _stated_class(owner, kept):
+            return set(keys)
+    return set()
 
 
 def listed_classes(kept: str | None) -> list[RegionClass]:
@@ -76,15 +83,20 @@ def class_numbers(batches: Iterable[Labels]) -> dict[RegionClass, int]:
         for kept in labels.pictures.extra[labels.pictures.extra.contains('"header"')].distinct():
             listed |= dict.fromkeys(listed_classes(kept))
         used.update(class_of(kept) or TEXT_CLASS for kept in labels.regions.extra.distinct())
-    # Plain text comes first among those without a number, so that it stays class 0 where it can.
-    others = sorted(used - listed.keys(), key=lambda each: (each != TEXT_CLASS, each.number or 0, each.name))
+    others = sorted(used - listed.keys(), key=_text_first)
     return _numbered([*listed, *others])
 
 
+def _text_first(region_class: RegionClass) -> tuple[bool, int, str]:
+    """Plain text sorts before the other classes, so that it stays class 0 where it can."""
+    return region_class != TEXT_CLASS, region_class.number or 0, region_class.name
+
+
 def _numbered(classes: list[RegionClass]) -> dict[RegionClass, int]:
-    own = {each: each.number for each in classes if each.number is not None}
-    if len(own) == len(classes) == len(set(own.values())):
-        return own
+    """Each class keeps its number unless an earlier one has it. Then classes of one name share a number."""
+    stated = {entry: entry.number for entry in classes if entry.number is not None}
+    if len(stated) == len(classes) == len(set(stated.values())):
+        return stated
     by_name: dict[str, int] = {}
     taken: set[int] = set()
     free: Iterator[int] = (number for number in count() if number not in taken)
@@ -92,16 +104,16 @@ def _numbered(classes: list[RegionClass]) -> dict[RegionClass, int]:
         if name not in by_name:
             by_name[name] = next(free) if number is None or number in taken else number
             taken.add(by_name[name])
-    return {each: by_name[each.name] for each in classes}
+    return {entry: by_name[entry.name] for entry in classes}
 
 
 def nameless_classes(labels: Labels) -> set[RegionClass]:
     """Those that a YOLO dataset uses, if no file of it names any."""
-    kept = labels.regions.extra.distinct()
-    stated = [values for each in kept if (values := extra.unpack("yolo", each))]
+    extras = labels.regions.extra.distinct()
+    stated = list(filter(None, (extra.unpack("yolo", kept) for kept in extras)))
     if not (stated or labels.format == "yolo") or any(values.get("name") for values in stated):
         return set()
-    return {class_of(each) or TEXT_CLASS for each in kept}
+    return {class_of(kept) or TEXT_CLASS for kept in extras}
 
 
 def with_common_classes(labels: Labels) -> Labels:
@@ -111,7 +123,7 @@ def with_common_classes(labels: Labels) -> Labels:
     if not listings or (len(listings) == 1 and of_yolo.all()):
         return labels
     numbers = class_numbers([labels])
-    header = yolo_header({number: each.name for each, number in numbers.items()})
+    header = yolo_header({number: entry.name for entry, number in numbers.items()})
 
     def renumbered(kept: str) -> str | None:
         own = _stated_class("yolo", kept)

@@ -92,13 +92,15 @@ class Column(Generic[Value]):
 
     def __eq__(self, other: Self | Value | None) -> Mask:  # type: ignore[override]
         """Where it has this value, or agrees with another column. Two nulls agree."""
-        if isinstance(other, Column) and not other.all_null and not self.all_null:
-            both_null = ~self.present & ~other.present
-            return arrow.to_mask(arrow.compute("equal", self.to_arrow(), other.to_arrow())) | both_null
         if isinstance(other, Column):
-            return ~self.present & ~other.present
-        if other is None or self.all_null:
-            return ~self.present & (other is None)
+            both_null = ~self.present & ~other.present
+            if self.all_null or other.all_null:
+                return both_null
+            return arrow.to_mask(arrow.compute("equal", self.array, other.array)) | both_null
+        if other is None:
+            return ~self.present
+        if self.all_null:
+            return np.zeros(len(self), bool)
         return arrow.to_mask(arrow.compute("equal", self.array, self._build([other])[0]))
 
     def __ne__(self, other: Self | Value | None) -> Mask:  # type: ignore[override]
@@ -145,7 +147,10 @@ class Texts(Column[str]):
 
     def distinct(self) -> list[Any]:
         """The values in the order of their first use, with None if there is a null."""
-        return [None][: len(self)] if self.all_null else arrow.compute("unique", self.array).to_pylist()
+        if self.all_null:
+            return [None] if len(self) else []
+        values: list[Any] = arrow.compute("unique", self.array).to_pylist()
+        return values
 
     def lengths(self) -> Ints:
         """In characters; 0 for null."""
@@ -174,7 +179,7 @@ class Texts(Column[str]):
         return self.present if self.all_null else arrow.matches(self.array, pattern)
 
     def starts_with_one_of(self, characters: str) -> Mask:
-        """They must be ASCII."""
+        """Where a text starts with one of these characters, which must be ASCII."""
         wanted = np.bincount(list(characters.encode()), minlength=256) > 0
         return self.present if self.all_null else wanted[arrow.first_bytes(self.array)]
 
@@ -195,7 +200,7 @@ class Texts(Column[str]):
         return (before.replaced(whole, ""), after) if from_end else (before, after.replaced(whole, ""))
 
     def between(self, before: str, after: str = "") -> "Texts":
-        """Each text with these two round it."""
+        """Each text with `before` in front of it, and `after` behind."""
         head, tail, nothing = self._build([before, after, ""])
         return Texts(arrow.compute("binary_join_element_wise", head, self.to_arrow(), tail, nothing))
 

@@ -30,6 +30,7 @@ def as_named(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def pack(owner: str, values: Mapping[str, Any] | None) -> str | None:
+    """The `extra` value that has these fields under one format's name; null if there are none."""
     return encode({owner: values}) if values else None
 
 
@@ -66,10 +67,10 @@ def as_placed(extra: str | None, owner: str = "lsvt") -> str | None:
 
 def meaning(extra: str | None) -> bytes:
     """An `extra` value without its bookkeeping, in a form that compares."""
-    owned = {owner: values if isinstance(values, dict) else {"": values} for owner, values in decode(extra).items()}
-    items = {
-        f"{owner}.{key}": value for owner in owned for key, value in owned[owner].items() if key not in BOOKKEEPING
-    }
+    items: dict[str, Any] = {}
+    for owner, values in decode(extra).items():
+        fields = values if isinstance(values, dict) else {"": values}
+        items |= {f"{owner}.{key}": value for key, value in fields.items() if key not in BOOKKEEPING}
     return msgspec.json.encode(items, order="sorted")
 
 

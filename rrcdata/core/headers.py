@@ -24,7 +24,7 @@ _COPIES_BYTES = 8 << 20  # past this, evenly spread pictures carry a copy, and t
 
 
 def with_header(labels: Labels, owner: str, header: Mapping[str, Any]) -> Labels:
-    """For all the pictures of one file."""
+    """The pictures of one label file, each with a copy of its header or with the digest of one."""
     if not header:
         return labels
     encoded = extra.encode(header).encode()
@@ -129,7 +129,8 @@ class Headers:
         return None not in self._used
 
     def flag_lost(self, log: Log) -> None:
-        if lost := self._used - {None, *self.by_digest}:
+        lost = self._used - {None, *self.by_digest}
+        if lost:
             cause = "the source's header was too large for every picture to carry, and none of these does"
             log.add("lost-extra", cause=cause, cure="Copy what it holds from the source.", count=len(lost))
 
@@ -149,7 +150,9 @@ def joined(headers: Iterable[Header], *, leaving: Collection[str] = ()) -> Heade
         whole |= {key: value for key, value in own.items() if _is_empty(whole.get(key))}
         differing = {key: value for key, value in own.items() if value != whole[key] and not _is_empty(value)}
         others += [other for other in (differing, *listed) if other and other not in others]
-    return whole | {OTHER_SOURCES: others} if others else whole
+    if others:
+        whole[OTHER_SOURCES] = others
+    return whole
 
 
 def _is_empty(value: Any) -> bool:

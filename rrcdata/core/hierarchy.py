@@ -42,14 +42,14 @@ class Hierarchy:
     def holding(self, chosen: Mask) -> Mask:
         """The lines and paragraphs that hold any of the chosen regions."""
         holders = np.concatenate([self.line[chosen], self.paragraph[chosen]])
-        held: Mask = np.bincount(holders[holders >= 0], minlength=len(chosen)) > 0
-        return held
+        is_holder: Mask = np.bincount(holders[holders >= 0], minlength=len(chosen)) > 0
+        return is_holder
 
     def points_within(self, shapes: Shapes, holders: Ints) -> Shapes:
         """For each of these lines and paragraphs, in rising order, the points of all the regions that it holds."""
         holder = np.concatenate([self.line, self.paragraph])
         wanted = np.flatnonzero(np.isin(holder, holders))
         wanted = wanted[np.argsort(holder[wanted], kind="stable")]
-        held = shapes.take(wanted % max(len(shapes), 1))
-        counts = np.bincount(np.searchsorted(holders, holder[wanted]), held.counts, minlength=len(holders))
-        return Shapes(held.xy, offsets_of(counts.astype(np.int64)))
+        contents = shapes.take(wanted % max(len(shapes), 1))
+        counts = np.bincount(np.searchsorted(holders, holder[wanted]), contents.counts, minlength=len(holders))
+        return Shapes(contents.xy, offsets_of(counts.astype(np.int64)))

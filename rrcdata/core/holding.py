@@ -26,10 +26,10 @@ def by_confidence(labels: Labels, minimum: float) -> Verdicts:
     if regions.parent.all_null:
         return Verdicts(scored, passing, regions.text)
     tree = Hierarchy(labels)
-    holding = ~scored & tree.holding(scored)
-    held = ~scored & ~holding & (tree.parent >= 0) & scored[tree.parent]
-    passing |= (holding & tree.holding(passing)) | (held & passing[tree.parent])
-    judged = scored | holding | held
+    by_contents = ~scored & tree.holding(scored)
+    by_parent = ~scored & ~by_contents & (tree.parent >= 0) & scored[tree.parent]
+    passing |= (by_contents & tree.holding(passing)) | (by_parent & passing[tree.parent])
+    judged = scored | by_contents | by_parent
     texts = passed_upwards(labels, regions.text.replaced(judged & ~passing, ""))
     return Verdicts(judged, passing, texts.replaced(~passing, regions.text))
 
@@ -47,12 +47,16 @@ def passed_upwards(labels: Labels, texts: Texts) -> Texts:
         edits = defaultdict(list)
         for holder, before, after in zip(tree.parent[inside].tolist(), old[inside], texts[inside], strict=True):
             edits[holder].append((before or "", after or ""))
-        texts = texts.changed(stale, map(edited, old[stale], map(edits.__getitem__, np.flatnonzero(stale).tolist())))
+        edits_of_stale = [edits[holder] for holder in np.flatnonzero(stale).tolist()]
+        texts = texts.changed(stale, map(edited, old[stale], edits_of_stale))
     return texts
 
 
 def edited(whole: str, edits: Iterable[tuple[str, str]]) -> str:
-    """What lies between the parts stays. So does all of a text that is not made of these parts."""
+    """A line's text with each of its words replaced. The edits are pairs of an old and a new word, in order.
+
+    What lies between the words stays. So does all of a text that is not made of these words.
+    """
     pieces = []
     position = 0
     for before, after in edits:

@@ -82,7 +82,8 @@ def id_of(name: str) -> str:
         return plain[1] + plain[2]
     folder, slash, base = stem(relative_name(name)).rpartition("/")
     if base[:8].lower().startswith(_PREFIXES):
-        base = base.split("_", 1 + (base[0] in "pP"))[-1] or base
+        underscores = 2 if base[0] in "pP" else 1  # poly_gt_ has two
+        base = base.split("_", underscores)[-1] or base
     return folder + slash + base
 
 

@@ -100,6 +100,7 @@ def _check_regions(labels: Labels, log: Log) -> Labels:
 
 
 def _too_long(texts: Texts) -> Mask:
+    """Counting characters is slow, and only a text of too many bytes can have too many of them."""
     in_bytes = texts.sizes() > limits.TEXT_LENGTH
     return texts.lengths() > limits.TEXT_LENGTH if in_bytes.any() else in_bytes
 

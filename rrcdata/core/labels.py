@@ -278,7 +278,7 @@ class Labels:
         return others
 
     def flag_accompanying(self, log: Log) -> Mask:
-        """Tell that they are left out, and return them."""
+        """Report the `accompanying` regions as left out, and return them."""
         mask = self.accompanying()
         cause = "left out, since words are taken before lines, and lines before other levels"
         self.flag_regions(log, "other-levels", mask, cause=cause, cure="Choose another level with --level.")
@@ -300,6 +300,7 @@ class Labels:
         return index
 
     def parents_of(self, mask: Mask) -> Mask:
+        """The regions that are the parent of one where the mask holds."""
         children = mask & self.regions.parent.present
         return np.isin(np.arange(len(mask)), self.parent_rows()[children])
 

@@ -40,7 +40,7 @@ class NumberedList:
     def add(self, entries: Iterable[Entry]) -> None:
         """The list of one source. Its own entries stay apart, even if they are alike."""
         unknown = {self._key(entry): entry for entry in entries if self._key(entry) not in self._numbers}
-        new = [entry for entry in unknown.values() if not self._matched(entry)]
+        new = [entry for entry in unknown.values() if not self._merge_into_earlier(entry)]
         displaced = []
         for entry in new:
             if str(entry.get("id")) in self._entries:
@@ -65,7 +65,8 @@ class NumberedList:
     def _key(self, entry: Entry) -> tuple[Hashable, str]:
         return self._identity(entry), str(entry.get("id"))
 
-    def _matched(self, entry: Entry) -> bool:
+    def _merge_into_earlier(self, entry: Entry) -> bool:
+        """Add an entry's fields to an earlier source's entry for the same thing. False if there is none."""
         alike = self._alike[self._identity(entry)]
         if not alike:
             return False

@@ -47,7 +47,9 @@ def _named(spelled: str, table: Mapping[str, Item], kind: str) -> Item:
 
 
 def regex(pattern: str, flag: str) -> re.Pattern[str]:
-    if posix := next(filter(None, re.findall(_ESCAPE_OR_SET, pattern)), None):
+    """Compile a user's pattern. `flag` is the option that gave it, for messages."""
+    posix = next(filter(None, re.findall(_ESCAPE_OR_SET, pattern)), None)
+    if posix:
         cure = r"Use \d for a digit, \s for a blank, [^\W\d_] for a letter or [^\w\s] for punctuation."
         raise misuse(f"{flag} {excerpt(pattern)} has {posix}, but Python has no POSIX classes", cure)
     try:

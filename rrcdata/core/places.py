@@ -132,8 +132,10 @@ class PictureFiles:
 
     def replaced(self, where: Mask, other: "PictureFiles") -> "PictureFiles":
         """With another column's places where the mask holds."""
-        if where.all() or not where.any():
-            return other if where.all() else self
+        if where.all():
+            return other
+        if not where.any():
+            return self
         rows = np.arange(len(self))
         return PictureFiles.concat([self, other])[np.where(where, rows + len(self), rows)]
 

@@ -35,8 +35,9 @@ def with_notes(labels: Labels, folders: Sequence[Store]) -> Labels:
     mistakable = pictures.file_name.where(folders[0].may_have, among=~places.present)
 
     def noted(kept: str | None, file: PictureFile | None) -> str | None:
-        note = {"folder": numbers[file.store], "name": file.store.lasting_name(file.name)} if file else {"folder": None}
-        return extra.amend(_OWNER, kept, note)
+        if file is None:
+            return extra.amend(_OWNER, kept, {"folder": None})
+        return extra.amend(_OWNER, kept, {"folder": numbers[file.store], "name": file.store.lasting_name(file.name)})
 
     odd = elsewhere | mistakable
     return labels.with_pictures(extra=pictures.extra.changed(odd, map(noted, pictures.extra[odd], places[odd])))
@@ -52,9 +53,8 @@ def with_remembered(labels: Labels, folders: Sequence[RememberedFolder]) -> Labe
     if folders:
         store, prefix = folders[0]
         remembered = PictureFiles.within(store, names.map(prefix.__add__) if prefix else names)
-    noted = pictures.extra.where(
-        lambda kept: _OWNER in extra.decode(kept), among=pictures.extra.contains(f'"{_OWNER}"')
-    )
+    mentioned = pictures.extra.contains(f'"{_OWNER}"')
+    noted = pictures.extra.where(lambda kept: _OWNER in extra.decode(kept), among=mentioned)
     if not noted.any():
         return labels.with_pictures(remembered=remembered)
     files = list(remembered or [None] * len(pictures))

@@ -15,7 +15,7 @@ _LONGEST_RUN = 1 << 21  # joining longer ones would take much memory for little 
 
 
 def sorted_hashes(columns: Iterable[Texts]) -> Ints:
-    """Of all the names. They are joined in place, since a copy of millions would be the job's peak of memory."""
+    """The hashes of all the names. They are joined in place, since a copy would be the job's peak of memory."""
     joined = array("q")
     for names in columns:
         joined.frombytes(hashes_of(names).tobytes())
@@ -25,7 +25,7 @@ def sorted_hashes(columns: Iterable[Texts]) -> Ints:
 
 
 def repeated_hashes(columns: Iterable[Texts]) -> Ints:
-    """Of the names that come more than once, sorted. Where all the batches are at hand, this beats `Repeats`."""
+    """The sorted hashes of the names that come more than once. With all the batches at hand, this beats `Repeats`."""
     hashes = sorted_hashes(columns)
     repeated: Ints = hashes[1:][hashes[1:] == hashes[:-1]]
     return repeated

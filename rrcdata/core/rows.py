@@ -116,7 +116,10 @@ class Rows:
     def __getitem__(self, key: slice | Ints) -> Self:
         """A run of rows, without copying; or the rows at some positions."""
         return type(self)(
-            **{name: taken(own, key) if isinstance(own, np.ndarray) else own[key] for name, own in self.columns.items()}
+            **{
+                name: taken(values, key) if isinstance(values, np.ndarray) else values[key]
+                for name, values in self.columns.items()
+            }
         )
 
     def with_columns(self, **given: Any) -> Self:

@@ -46,6 +46,7 @@ SCHEMA = pa.schema(
         ("extra", pa.string()),
     ]
 )
+_OPTIONAL_TEXTS = ("file_name", "split", "kind", "extra")  # of a picture; a table may lack them
 
 
 def schema_for(role: Role, picture_folders: Sequence[str] = ()) -> Any:
@@ -142,16 +143,16 @@ class _Lists(NamedTuple):
 
 def _labels(columns: dict[str, arrow.Array], role: Role, file: str | None) -> Labels:
     lists = _unnest(columns["regions"])
+    texts = {name: Texts.from_arrow(columns[name]) for name in _OPTIONAL_TEXTS if name in columns}
+    sizes = {name: _numbers(columns[name], 0) for name in ("width", "height") if name in columns}
     pictures = Pictures.of(
         len(lists.present),
         id=Texts.from_arrow(columns["id"]),
         labelled=lists.present,
         file=file,
         picture=carried_pictures(columns["image"], file) if "image" in columns else None,
-        **{
-            name: Texts.from_arrow(columns[name]) for name in ("file_name", "split", "kind", "extra") if name in columns
-        },
-        **{name: _numbers(columns[name], 0) for name in ("width", "height") if name in columns},
+        **texts,
+        **sizes,
     )
     pictures = replace(pictures, extra=_with_foreign(pictures.extra, columns, [*SCHEMA.names, "image"]))
     return Labels(pictures, _regions(lists.items), lists.offsets, role)

@@ -30,15 +30,16 @@ def _start_of_name(character: str) -> str:
 
 
 def script_of_text(text: str) -> str | None:
-    """That of its letters or, if it has none, of its digits. A blank text has none."""
-    starts = set(map(script_of, text)) - {"", "MODIFIER"} or set(map(_start_of_name, filter(str.isdecimal, text)))
+    """The script of a text's letters or, if it has none, of its digits. A blank text has no script."""
+    of_letters = set(map(script_of, text)) - {"", "MODIFIER"}
+    starts = of_letters or set(map(_start_of_name, filter(str.isdecimal, text)))
     if not starts:
         return "Symbols" if text.strip() else None
     return common_script({_NAMES.get(start, start.capitalize()) for start in starts})
 
 
 def common_script(names: set[str]) -> str:
-    """Of a text whose parts have these scripts."""
+    """The script of a text whose parts have these scripts."""
     if names & {"Japanese", "Korean"}:  # both are written with Chinese characters too
         names = names - {"Chinese"}
     names = names - {"Symbols"} or names

@@ -19,12 +19,13 @@ _HUB_WORD = re.compile(
 
 def split_word(name: str) -> str | None:
     """The word by which a name such as `instances_val2017` or `SceneTrialTest` tells its split, in lower case."""
-    words = [word for word in map(str.lower, _WORD.findall(name)) if word.removesuffix("set") in _PURPOSES]
-    words = [word.removesuffix("set") for word in words]
+    stems = (word.lower().removesuffix("set") for word in _WORD.findall(name))
+    words = [word for word in stems if word in _PURPOSES]
     return words[0] if len({_PURPOSES[word] for word in words}) == 1 else None
 
 
 def purpose(split: str | None) -> Purpose | None:
+    """What a split of this name is for, if its name tells."""
     return _PURPOSES.get(split_word(split or "") or "")
 
 

@@ -71,7 +71,7 @@ class Commit:
                 os.replace(move.new, move.place)
 
     def _make(self, folder: Path) -> None:
-        missing = takewhile(lambda each: not os.path.lexists(each), [folder, *folder.parents])
+        missing = takewhile(lambda path: not os.path.lexists(path), [folder, *folder.parents])
         self._made_folders.extend(missing)
         folder.mkdir(parents=True, exist_ok=True)
 

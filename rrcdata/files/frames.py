@@ -20,16 +20,19 @@ SLACK = 2  # pixels, and as many hundredths of a side, by which careless labels 
 _MIRRORS = np.array([(0, 0), (0, 0), (1, 0), (1, 1), (0, 1), (0, 0), (0, 1), (1, 1), (1, 0)], bool)
 
 
-def frames_of(labels: Labels, headers: Headers, told: set[str] | None = None) -> Objects:
-    """Each picture's Frame, or None where nothing tells it. For a batch, `told` is the whole set's `told_frames`."""
+def frames_of(labels: Labels, headers: Headers, frames_in_use: set[str] | None = None) -> Objects:
+    """Each picture's Frame, or None where nothing tells it.
+
+    For a batch, `frames_in_use` is the whole set's `told_frames`.
+    """
     if not headers.turned.any():
         return filled("stored", len(headers))
     frames = _own_frames(labels, headers)
     # One set is labelled in one program, so the pictures that tell their frame speak for the others.
-    if told is None:
-        told = set(frames[headers.turned]) - {None}
-    if len(told) == 1:
-        frames[~present(frames)] = min(told)
+    if frames_in_use is None:
+        frames_in_use = set(frames[headers.turned]) - {None}
+    if len(frames_in_use) == 1:
+        frames[~present(frames)] = min(frames_in_use)
     frames[~present(frames) & ~labels.reaches().any(axis=1)] = "stored"  # without outlines, either will do
     return frames
 

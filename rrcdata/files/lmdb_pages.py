@@ -20,7 +20,9 @@ START_BYTES = 32
 _MAGIC = struct.pack("<I", 0xBEEFC0DE)
 # From the magic number on: of the two trees, the first has only its page size here, and the second holds the records.
 _META = struct.Struct("<4sI16xI44x4xHH24xQQQQ")
-_BRANCH, _LEAF, _OVERFLOW = 1, 2, 4  # kinds of pages
+_BRANCH = 1  # this and the next two are the kinds of pages
+_LEAF = 2
+_OVERFLOW = 4
 _KINDS = 0x6F  # the flags of a page that tell its kind
 _ELSEWHERE = 1  # flag of a record whose value is in overflow pages
 _SUBTREE = 2  # flag of a record that is another database
@@ -89,7 +91,8 @@ def _current_meta(path: str) -> _Meta:
     _require(first.version in _LAYOUTS and _LAYOUTS[first.version].header == header, "its version is not known")
     _require(first.page_size.bit_count() == 1 and 512 <= first.page_size <= 1 << 16, "the page size is wrong")
     second = _meta_at(start, first.page_size + header)
-    _require(first[:3] == second[:3], "its first two pages disagree")
+    agree = (first.magic, first.version, first.page_size) == (second.magic, second.version, second.page_size)
+    _require(agree, "its first two pages disagree")
     return second if second.transaction > first.transaction else first
 
 

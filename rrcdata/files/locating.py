@@ -73,13 +73,18 @@ class PictureSearch:
         return PictureIndex(self._all_files if is_kept else self._files())
 
     @cached_property
-    def for_the_astray(self) -> "PictureSearch":
+    def for_strays(self) -> "PictureSearch":
         """For the rows whose picture is not at its stated path. Of a large set, it has only the files they may mean."""
         if self._judges or self.paths.count <= limits.INDEXED_PICTURES:
             return self
-        astray = (pictures[np.flatnonzero(~self.at_stated_paths(pictures).present)] for pictures in self._rows())
-        keys = (key for pictures in astray for wanted in wanted_pictures(pictures) for key in wanted.likely_keys())
-        return PictureSearch(list(with_like_keys(self._files(), keys)).copy, self._rows)
+        files = list(with_like_keys(self._files(), self._keys_of_strays()))
+        return PictureSearch(lambda: files, self._rows)
+
+    def _keys_of_strays(self) -> Iterator[str]:
+        for pictures in self._rows():
+            strays = pictures[np.flatnonzero(~self.at_stated_paths(pictures).present)]
+            for wanted in wanted_pictures(strays):
+                yield from wanted.likely_keys()
 
     def at_stated_paths(self, pictures: Pictures) -> PictureFiles:
         """The pictures that need no look-up, because it could find nothing else."""
@@ -101,11 +106,11 @@ class PictureSearch:
         """The same search, in folders that hold other labels' pictures too."""
         other = copy(self)
         other._judges = [*self._judges, judge]
-        vars(other).pop("for_the_astray", None)
+        vars(other).pop("for_strays", None)
         return other
 
     def _judges_for(self, label_file: str | None) -> list[Judge]:
-        """Those who know which files are meant for other labels."""
+        """The judges that know which files are meant for other labels than this file's."""
         name = set_of_labels(label_file)
         if name is None:
             return self._judges
@@ -180,10 +185,10 @@ def pictures_meant_for(
     names = set(map(set_of_labels, label_files))
     if not names or None in names:
         return files
-    held = list(files)
-    index = PictureIndex(held)
+    candidates = list(files)
+    index = PictureIndex(candidates)
     judges = [NamedSet(name, index) for name in filter(None, names)]
-    return [file for file in held if any(judge("", file) != "foreign" for judge in judges)]
+    return [file for file in candidates if any(judge("", file) != "foreign" for judge in judges)]
 
 
 def only_examples(found: int, pictures: int) -> bool:
@@ -240,7 +245,7 @@ def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
     asking &= ~settled
     if not asking.any():
         return labels
-    narrowed_search = search if (asking & stated.present).any() else search.for_the_astray
+    narrowed_search = search if (asking & stated.present).any() else search.for_strays
     labels = _looked_up(labels, np.flatnonzero(asking), narrowed_search, log)
     missing = asking & ~labels.pictures.picture.present
     if missing.any():
@@ -281,9 +286,9 @@ def _remark(wanted: Wanted, fitting: list[PictureFile]) -> tuple[str, str] | Non
 
 def _tell_of_hidden_pictures(search: PictureSearch, index: PictureIndex, missing: list[str], log: Log) -> None:
     """What may be why these were not found. It is told once, however many batches there are."""
-    told = {place for finding in log.findings for place in finding.places}
+    reported = {place for finding in log.findings for place in finding.places}
     for place in linked_folders(index):
-        if place in told:
+        if place in reported:
             continue
         cause = "a link that leads to no folder, and the missing pictures may have been there"
         severity: Severity = "warning" if search.overrules else "info"
@@ -291,7 +296,7 @@ def _tell_of_hidden_pictures(search: PictureSearch, index: PictureIndex, missing
     if all(map(str.isascii, missing)):
         return
     for store in search.paths.stores:
-        if isinstance(store, Zip) and Place(store.shown) not in told and store.archive().garbled:
+        if isinstance(store, Zip) and Place(store.shown) not in reported and store.archive().garbled:
             cause = f"the names in the zip are not {store.encoding or 'UTF-8'}"
             log.add("bad-encoding", Place(store.shown), cause=cause, cure=GARBLED_CURE, severity="warning")
 

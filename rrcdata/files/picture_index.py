@@ -103,10 +103,13 @@ class PictureIndex:
         """The files whose path ends in the name's folders or, failing that, in the most of them that it has."""
         namesakes = self._namesakes_of(key)
         folders = telling_folders(name)
-        shorter = (namesakes.exactly_in.get(folders[start:]) for start in range(1, len(folders)))
-        files = namesakes.exactly_in.get(folders) or namesakes.ending_in.get(folders) or next(filter(None, shorter), [])
-        if files or not folders:
+        if files := namesakes.exactly_in.get(folders) or namesakes.ending_in.get(folders):
             return files
+        for start in range(1, len(folders)):
+            if files := namesakes.exactly_in.get(folders[start:]):
+                return files
+        if not folders:
+            return []
         return namesakes.ending_in.get((*folders[:-1], f"{folders[-1]}_images"), [])  # as in TextOCR
 
     def _loose(self, name: str, key: str, is_shared: Callable[[], bool]) -> list[PictureFile]:
@@ -153,7 +156,8 @@ def _folder_name(store: Store) -> str:
 def with_root(file: PictureFile) -> str:
     """With `--images train --images test`, the names of those folders tell `train/1.jpg` from `test/1.jpg`."""
     if isinstance(file.store, OnDisk) and file.store.named:
-        return "/".join([*file.store.root.replace("\\", "/").removesuffix(".zip").split("/")[-2:], file.name])
+        folders = file.store.root.replace("\\", "/").removesuffix(".zip").split("/")
+        return "/".join([*folders[-2:], file.name])
     return file.name
 
 
@@ -161,14 +165,19 @@ def best_spelled(wanted: str, files: list[PictureFile]) -> list[PictureFile]:
     """Those that agree most with the name in their folders, and then in their extension and letter case."""
     if len(files) < 2:
         return files
-    our_folders = wanted.casefold().split("/")[-2::-1]
+    our_folders = _folders_outwards(wanted)
     our_base = base_name(wanted)
 
     def agreement(name: str) -> tuple[int, ...]:
-        folders = name.casefold().split("/")[-2::-1]
+        folders = _folders_outwards(name)
         base = base_name(name)
         shared = sum(takewhile(bool, map(str.__eq__, our_folders, folders)))
         return name == wanted, shared, base == our_base, id_of(base) == id_of(our_base), folders == our_folders
 
     best = max(agreement(file.name) for file in files)
     return [file for file in files if agreement(file.name) == best]
+
+
+def _folders_outwards(name: str) -> list[str]:
+    """`["b", "a"]` for a/B/c.jpg."""
+    return name.casefold().split("/")[-2::-1]

@@ -53,33 +53,44 @@ def around(home: PictureFolder, label_file: str, encoding: str | None, rows: Row
     has_more = any(not entry.is_file() or entry.name.endswith(".zip") for entry in _entries(folder))
     named = {"", *named_folders(rows())} if has_more else {""}  # that takes a pass over all the rows
     for inner in sorted(named):
-        entries = {f"{inner}/{entry.name}".lstrip("/"): entry for entry in _entries(folder / inner)}
-        links = {name for name, entry in entries.items() if entry.is_symlink() and not os.path.exists(entry.path)}
-        names = (name for name in entries if name not in links and is_picture(name))
-        yield from listed(home, names, links)
-
-    def unlisted(inner: str, names: Iterable[str]) -> Iterator[str]:
-        paths = (f"{inner}/{name}" for name in names)
-        return (path for path in paths if folder_of(path) not in named)
+        yield from _directly_in(home, inner)
 
     own_set = set_of_labels(label_file)
     of_set = [entry.name for entry in _entries(folder) if is_of_set(entry.name, own_set)] if own_set else []
     of_set += _named_after(folder, named)
     for inner in dict.fromkeys([*PICTURE_FOLDERS, *of_set]):
         if (folder / inner).is_dir():
-            below = Source(folder / inner)
-            yield from listed(home, unlisted(inner, below.listing.pictures), unlisted(inner, below.broken_links))
+            yield from _below(home, inner, without=named)
     for packed in dict.fromkeys(of_set):
         path = folder / packed
         if "images" in packed and is_archive(path) and not path.with_suffix("").is_dir():
             yield from all_of(Source(path, encoding), named=False)
 
 
+def _directly_in(home: PictureFolder, inner: str) -> Iterator[PictureFile]:
+    entries = {f"{inner}/{entry.name}".lstrip("/"): entry for entry in _entries(Path(home.root, inner))}
+    links = {name for name, entry in entries.items() if entry.is_symlink() and not os.path.exists(entry.path)}
+    names = (name for name in entries if name not in links and is_picture(name))
+    return listed(home, names, links)
+
+
+def _below(home: PictureFolder, inner: str, *, without: set[str]) -> Iterator[PictureFile]:
+    """The pictures at any depth of a folder, except those that lie directly in one of the folders `without`."""
+
+    def from_home(names: Iterable[str]) -> Iterator[str]:
+        paths = (f"{inner}/{name}" for name in names)
+        return (path for path in paths if folder_of(path) not in without)
+
+    source = Source(Path(home.root, inner))
+    return listed(home, from_home(source.listing.pictures), from_home(source.broken_links))
+
+
 def _named_after(folder: Path, stated: set[str]) -> list[str]:
     """TextOCR's labels say train/, and its pictures are in train_images/, which comes in train_val_images.zip."""
     names = sorted(entry.name for entry in _entries(folder) if "_images" in entry.name)
     found = []
-    for absent in (inner for inner in stated if names and inner and not (folder / inner).is_dir()):
+    absent_folders = (inner for inner in stated if names and inner and not (folder / inner).is_dir())
+    for absent in absent_folders:
         plain = f"{absent}_images"
         found += [plain] if plain in names else [name for name in names if is_of_set(name, absent)]
     return found

@@ -190,9 +190,8 @@ def _read_headers(labels: Labels, wanted: Mask, log: Log) -> Headers:
                 job = path or file.read()
                 found[i] = header_of(job, next(starts) if isinstance(job, str) else job)
             except BadPicture as error:
-                log.add(
-                    "corrupt-picture", Place(file.where, None, pictures.id[i], None, str(error)), severity="warning"
-                )
+                place = Place(file.where, image=pictures.id[i], detail=str(error))
+                log.add("corrupt-picture", place, severity="warning")
     return Headers.of(len(pictures), found)
 
 
@@ -201,8 +200,9 @@ def decoded(file: "Image", *, turned: bool) -> "Image":
     from PIL import ImageOps
 
     low = low_bytes(file)
-    for part in filter(None, [file, low]) if turned else ():
-        ImageOps.exif_transpose(part, in_place=True)
+    if turned:
+        for part in filter(None, [file, low]):
+            ImageOps.exif_transpose(part, in_place=True)
     image = flattened(with_low_bytes(file, low) if low else file)
     image.info.clear()  # or what is saved from it would inherit the colour profile and the rotation tag
     return image

@@ -57,7 +57,7 @@ def related_groups(labels: Labels, names: Sequence[str] | None = None) -> Groups
 
 
 def relations_of(labels: Labels) -> dict[str, Keys]:
-    """By their names. One that plainly joins nothing may have no keys."""
+    """The keys of each relation, under the name that messages give it. One that joins nothing may have no keys."""
     origins = _origins(labels)
     scenes = _scenes(labels, origins)
     originals = list(map(_original, scenes))
@@ -164,7 +164,8 @@ def _origins(labels: Labels, *, by_name_alone: bool = False) -> list[dict[str, o
     crops = np.flatnonzero(pictures.kind == "word")
     released = (labels.per_picture(as_released(labels)) > 0) | by_name_alone
     for i, file_name in zip(crops.tolist(), pictures.file_name[crops].or_else(""), strict=True):
-        if scene := _captured(_NAMED_CROP, file_name) or (released[i] and _captured(_IIIT_CROP, file_name)):
+        scene = _captured(_NAMED_CROP, file_name) or (released[i] and _captured(_IIIT_CROP, file_name))
+        if scene:
             origins[i] = {"image": scene}
     noted = np.flatnonzero(pictures.extra.contains('"crop"'))
     for i, note in zip(noted.tolist(), pictures.extra[noted], strict=True):

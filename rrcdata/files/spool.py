@@ -33,12 +33,12 @@ class Spool:
         self._lengths: list[int] = []  # their numbers of pictures
         self._file: _Shelf | None = None
         self._doing = "preparing"
-        held = 0
+        total_bytes = 0
         for batch in batches:
             self.profile: Profile = self.profile + Profile.of(batch) if self._batches else Profile.of(batch)
             self._lengths.append(len(batch.pictures))
-            held += _size(batch)
-            if self._batches and held > limits.SPOOL_BYTES:
+            total_bytes += _size(batch)
+            if self._batches and total_bytes > limits.SPOOL_BYTES:
                 self._file = self._file or _Shelf()
                 batch = _with_arrays(batch, self._file.put)
             self._batches.append(batch)
@@ -50,7 +50,7 @@ class Spool:
         batches = (_with_arrays(batch, _fetched) if self._file else batch for batch in self._batches)
         if len(self._batches) == 1:
             return batches
-        return iter(progress(batches, self.profile.pictures, self._doing, size=pictures_in))
+        return iter(progress(batches, self.profile.pictures, self._doing, size=picture_count))
 
     def shown_as(self, doing: str) -> "Spool":
         """With this word on the progress bar of each pass."""
@@ -60,13 +60,15 @@ class Spool:
 
     @property
     def stores(self) -> list[Store]:
-        """Those that its pictures are known to lie in. This takes no pass over the file."""
+        """The stores that its pictures are known to lie in. This takes no pass over the file."""
         return list(dict.fromkeys(store for batch in self._batches for store in batch.pictures.picture.stores))
 
     @property
     def searches(self) -> list[Any]:
-        """Likewise, the searches for the others."""
-        return list(dict.fromkeys(each for batch in self._batches for each in distinct(batch.pictures.search) if each))
+        """The searches for the pictures that have no place yet. This takes no pass over the file."""
+        return list(
+            dict.fromkeys(search for batch in self._batches for search in distinct(batch.pictures.search) if search)
+        )
 
     @property
     def remembers(self) -> bool:
@@ -87,20 +89,27 @@ class Spool:
     def taken(self, rows: Ints) -> Iterator[Labels]:
         """The pictures at these positions, in that order. They come in runs, so that few are in memory at once."""
         starts = offsets_of(self._lengths)
-        homes = np.searchsorted(starts, rows, side="right")
-        runs = max(math.ceil(self.profile.regions / (4 * limits.BATCH_REGIONS)), 1)
-        # A run fetches only the batches that have its pictures, so an order that is not shuffled can have short ones.
-        while sum(len(np.unique(own)) for own in np.array_split(homes, runs)) > _MOST_PASSES * len(self._batches):
-            runs = max(runs // 2, _MOST_PASSES)
-        for run in filter(len, np.array_split(rows, runs)):
+        for run in filter(len, np.array_split(rows, self._count_runs(rows, starts))):
             ascending = np.sort(run)
             groups = np.split(ascending, np.searchsorted(ascending, starts[1:-1]))
             parts = (
-                _with_arrays(batch, _fetched).take(own - start)
-                for batch, own, start in zip(self._batches, groups, starts[:-1], strict=True)
-                if len(own)
+                _with_arrays(batch, _fetched).take(group - start)
+                for batch, group, start in zip(self._batches, groups, starts[:-1], strict=True)
+                if len(group)
             )
             yield Labels.concat(list(parts)).take(np.searchsorted(ascending, run))
+
+    def _count_runs(self, rows: Ints, starts: Ints) -> int:
+        """A run fetches only the batches that have its pictures, so an order that is not shuffled can have many."""
+        batch_of_row = np.searchsorted(starts, rows, side="right")
+
+        def fetches(runs: int) -> int:
+            return sum(len(np.unique(run)) for run in np.array_split(batch_of_row, runs))
+
+        runs = max(math.ceil(self.profile.regions / (4 * limits.BATCH_REGIONS)), 1)
+        while fetches(runs) > _MOST_PASSES * len(self._batches):
+            runs = max(runs // 2, _MOST_PASSES)
+        return runs
 
     def without_regions(self) -> Labels:
         """All the pictures in memory, for a job that needs an overview of their names."""
@@ -116,7 +125,7 @@ class Spool:
         return Labels.concat(list(self))
 
 
-def pictures_in(batch: Labels) -> int:
+def picture_count(batch: Labels) -> int:
     return len(batch.pictures)
 
 

@@ -97,27 +97,27 @@ class Pack(OnDisk):
         return content
 
 
-class _Held:
+class _Handles:
     """What a store has open. A copy starts empty, and so does a forked process, which shares file positions."""
 
     def __init__(self) -> None:
         self.by_process: dict[int, Any] = {}
 
-    def __reduce__(self) -> tuple[type["_Held"], tuple[()]]:
-        return _Held, ()
+    def __reduce__(self) -> tuple[type["_Handles"], tuple[()]]:
+        return _Handles, ()
 
 
 @dataclass(frozen=True)
 class Zip(PictureFolder):
     encoding: str | None = field(default=None, kw_only=True)  # of the names
-    _held: _Held = field(default_factory=_Held, compare=False, repr=False)
+    _handles: _Handles = field(default_factory=_Handles, compare=False, repr=False)
 
     def archive(self) -> Archive:
         with _OPENING:
-            held = self._held.by_process
-            if os.getpid() not in held:
-                held[os.getpid()] = Archive(Path(self.root), self.encoding)
-            archive: Archive = held[os.getpid()]
+            archives = self._handles.by_process
+            if os.getpid() not in archives:
+                archives[os.getpid()] = Archive(Path(self.root), self.encoding)
+            archive: Archive = archives[os.getpid()]
             return archive
 
     def read(self, name: str) -> bytes:
@@ -127,7 +127,7 @@ class Zip(PictureFolder):
         return self.archive().stored_name(name) if self.encoding else name
 
     def release(self) -> None:
-        self._held.by_process.clear()
+        self._handles.by_process.clear()
 
 
 class _Environment:
@@ -173,7 +173,7 @@ class Database(OnDisk):
     """An LMDB file, whose keys are the names. Each read has a transaction of its own, so threads may share it."""
 
     version: tuple[int, int] = (0, 0)  # of the file whose labels were read
-    _held: _Held = field(default_factory=_Held, compare=False, repr=False)
+    _handles: _Handles = field(default_factory=_Handles, compare=False, repr=False)
 
     @staticmethod
     def of(path: str) -> "Database":
@@ -195,10 +195,10 @@ class Database(OnDisk):
     def _environment(self, lmdb: Any) -> _Environment:
         with _OPENING:
             self._check_version()
-            environment: _Environment | None = self._held.by_process.get(os.getpid())
+            environment: _Environment | None = self._handles.by_process.get(os.getpid())
             if environment is None or environment is not _ENVIRONMENTS.get(self.root):  # a newer version closed it
                 environment = self._open(lmdb)
-            self._held.by_process[os.getpid()] = environment
+            self._handles.by_process[os.getpid()] = environment
             return environment
 
     def _check_version(self) -> None:
@@ -212,7 +212,9 @@ class Database(OnDisk):
         if environment and environment.version != self.version:
             environment.handle.close()
             environment = None
-        _ENVIRONMENTS[self.root] = environment = environment or _Environment(lmdb, self.root)
+        if environment is None:
+            environment = _Environment(lmdb, self.root)
+            _ENVIRONMENTS[self.root] = environment
         return environment
 
     def read(self, name: str) -> bytes:
@@ -226,7 +228,7 @@ class Database(OnDisk):
             yield from values
 
     def release(self) -> None:
-        self._held.by_process.clear()
+        self._handles.by_process.clear()
 
 
 def contents_of(places: PictureFiles) -> Iterator[bytes]:

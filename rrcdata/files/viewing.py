@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-def picture_of(labels: Labels, index: int, told: Callable[[], set[str]]) -> "Image":
-    """The decoded pixels, in the frame that the outlines lie in. `told` gives `told_by_all`, which is seldom needed."""
+def picture_of(labels: Labels, index: int, frames_in_use: Callable[[], set[str]]) -> "Image":
+    """The decoded pixels, in the frame that the outlines lie in.
+
+    `frames_in_use` gives `told_by_all`, which is slow and seldom needed.
+    """
     from PIL import ImageOps
 
     file = places_of(labels.part(index, index + 1))[0]
@@ -28,11 +31,10 @@ def picture_of(labels: Labels, index: int, told: Callable[[], set[str]]) -> "Ima
         with opened(job_of(file)) as image:
             header = Header.of(image)
             image.load()
-            return ImageOps.exif_transpose(image) if _lies_in_view(labels, index, header, told) else image
+            return ImageOps.exif_transpose(image) if _lies_in_view(labels, index, header, frames_in_use) else image
     except BadPicture as error:
-        raise refusal(
-            "corrupt-picture", Place(file.where, image=labels.pictures.id[index], detail=str(error))
-        ) from None
+        place = Place(file.where, image=labels.pictures.id[index], detail=str(error))
+        raise refusal("corrupt-picture", place) from None
 
 
 def told_by_all(labels: Labels) -> set[str]:
@@ -41,18 +43,18 @@ def told_by_all(labels: Labels) -> set[str]:
     return told_frames(labels, everyone)
 
 
-def frames_of_one(row: Labels, headers: Headers, told: Callable[[], set[str]]) -> Objects:
+def frames_of_one(row: Labels, headers: Headers, frames_in_use: Callable[[], set[str]]) -> Objects:
     """`frames_of` for a single picture. Where it does not tell its own frame, the other pictures may."""
     frames = frames_of(row, headers)
-    return frames_of(row, headers, told()) if frames[0] is None else frames
+    return frames_of(row, headers, frames_in_use()) if frames[0] is None else frames
 
 
-def _lies_in_view(labels: Labels, index: int, header: Header, told: Callable[[], set[str]]) -> bool:
+def _lies_in_view(labels: Labels, index: int, header: Header, frames_in_use: Callable[[], set[str]]) -> bool:
     if header.orientation == 1:
         return False
     row = labels.part(index, index + 1)
     headers = Headers.of(1, {0: header})
-    frames = frames_of_one(row, headers, told)
+    frames = frames_of_one(row, headers, frames_in_use)
     log = Log()
     flag_unknown_frames(row, frames, log)
     log.check()

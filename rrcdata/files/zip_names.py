@@ -25,7 +25,8 @@ def decode_names(entries: list[ZipInfo], encoding: str | None) -> set[str]:
         utf8 = _decoded(raw, "utf-8")
         local = page and _in_page(raw, page)
         likeliest = utf8 if all_utf8 and entry.create_system != _MADE_ON_WINDOWS else local
-        if name := _repeated_name(entry, raw) or likeliest or utf8:
+        name = _repeated_name(entry, raw) or likeliest or utf8
+        if name:
             entry.filename = name
         else:
             garbled.update(part for part in re.split(r"[/\\]", entry.filename) if not _WESTERN.fullmatch(part))

@@ -87,8 +87,9 @@ def bands_of(shapes: Shapes, tallest: Floats, *, predicted: bool) -> list[Band]:
         shapes = from_the_top_left(shapes)
     trusted = (shapes.signed_areas() > 0) & ((shapes.counts == 4) | (not predicted))
     plain = trusted & convex_quads(shapes)
-    rows = zip(plain.tolist(), trusted.tolist(), tallest.tolist(), strict=True)
-    bands = [_band(shapes.ring(i), *row) for i, row in enumerate(rows)]
+    bands = [
+        _band(shapes.ring(i), limit, plain=plain[i], trusted=trusted[i]) for i, limit in enumerate(tallest.tolist())
+    ]
     for i in np.flatnonzero(~trusted & (shapes.counts > 4) & (not predicted)).tolist():
         bands[i] = _upwards_if_listed_so(bands[i], complex(*shapes.ring(i)[0]))
     return bands
@@ -102,10 +103,11 @@ def _upwards_if_listed_so(band: Band, first: complex) -> Band:
 
 def usual_band(ring: Floats, tallest: float) -> Band:
     """For a simple outline whose first point says nothing."""
-    return _band(ring, False, False, tallest)
+    return _band(ring, tallest, plain=False, trusted=False)
 
 
-def _band(ring: Floats, plain: bool, trusted: bool, tallest: float) -> Band:
+def _band(ring: Floats, tallest: float, *, plain: bool, trusted: bool) -> Band:
+    """A `trusted` outline starts at its text's top left. A `plain` one is also a convex quadrilateral."""
     top, bottom = (ring[:2], ring[:1:-1]) if plain else sides(ring, trust_start=trusted)
     band = Band(_as_points(top), _as_points(bottom))
     if len(top) == 2 and band.height >= tallest * band.length:
@@ -135,7 +137,7 @@ def pieces(band: Band, spans: Sequence[tuple[float, float]]) -> Iterator[Band]:
     for span in spans:
         start, stop = (along[-1] * _in_perspective(band, share) for share in span)
         margin = 0.05 * (stop - start)  # a corner nearer to the cut would only make a tiny edge
-        stops = [start, *(each for each in along if start + margin < each < stop - margin), stop]
+        stops = [start, *(corner for corner in along if start + margin < corner < stop - margin), stop]
         top, bottom = (np.interp(stops, along, side).tolist() for side in (band.top, band.bottom))
         yield Band(top, bottom, band.is_column)
 

@@ -79,7 +79,7 @@ def chains(ways: Sequence[Way]) -> Iterator[list[Way]]:
             chain = [index]
             while chain[-1] in following:
                 chain.append(following[chain[-1]])
-            yield from _without_gutters([ways[each] for each in chain])
+            yield from _without_gutters([ways[link] for link in chain])
 
 
 def in_line(ways: Sequence[Way]) -> list[int]:
@@ -116,10 +116,12 @@ def _links(ways: Sequence[Way]) -> Iterator[tuple[int, int]]:
     """The pairs of which the second could follow the first, the likeliest first."""
     if len(ways) < 2:
         return iter(())
-    ends = _Ends._make(map(np.array, zip(*map(_ends_of, ways), strict=True)))
+    columns = zip(*map(_ends_of, ways), strict=True)
+    ends = _Ends._make(map(np.array, columns))
     heads = shapely.STRtree(np.asarray(shapely.points(ends.head.real, ends.head.imag)))
     blocks = np.split(np.arange(len(ways)), range(_BLOCK, len(ways), _BLOCK))
-    first, second, cost = map(np.concatenate, zip(*(_links_from(block, ends, heads) for block in blocks), strict=True))
+    links = [_links_from(block, ends, heads) for block in blocks]
+    first, second, cost = map(np.concatenate, zip(*links, strict=True))
     # Ties go by place, so that the order of the file decides nothing.
     order = np.lexsort((ends.head[second].real, ends.head[second].imag, ends.tail[first].real, cost.round(9)))
     return zip(first[order].tolist(), second[order].tolist(), strict=True)
@@ -166,7 +168,7 @@ def _costs(first: _Ends, second: _Ends) -> Floats:
     gap = step.real
     shift = np.abs(step.imag)
     small = np.where(first.height < second.height, first.is_small, second.is_small)
-    bend = sum(np.angle(each.leaving / each.entering) for each in (first, second)) * np.sign(turn)
+    bend = sum(np.angle(ends.leaving / ends.entering) for ends in (first, second)) * np.sign(turn)
 
     fits = (first.group == second.group) & (first.word != second.word)
     fits &= np.abs(turn) <= _TURN + np.clip(bend, 0, _TURN)

@@ -44,7 +44,7 @@ def trace(runs: Ints, height: int) -> Traced:
     Raises ValueError for a contour that is too long.
     """
     contours = _contours(_spans(runs, height))
-    parts = sorted((each for each in contours if each.area > 0), key=lambda each: -each.area)
+    parts = sorted((contour for contour in contours if contour.area > 0), key=lambda part: -part.area)
     if not parts:
         return Traced(np.zeros((0, 2)), 0, 0)
     rings = [_turning(part.points) for part in parts[:_MOST_PARTS] if part.area >= _SPECK * parts[0].area]

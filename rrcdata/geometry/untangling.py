@@ -30,6 +30,7 @@ def untangled(shapes: Shapes) -> Mended:
 
 
 def rewound(shapes: Shapes) -> Mended:
+    """The outlines with all running clockwise. Each keeps its first point."""
     backwards = shapes.signed_areas() < 0
     return Mended(shapes.reversed(backwards), backwards)
 
@@ -101,10 +102,10 @@ def _crossings(ring: Floats) -> list[list[int]]:
     near = near[near[:, 0] + 1 < near[:, 1]]
     first = ends[near[:, 0]]
     second = ends[near[:, 1]]
-    return sorted(near[_parts_ends(first, second) & _parts_ends(second, first)].tolist())
+    return sorted(near[_separates_ends(first, second) & _separates_ends(second, first)].tolist())
 
 
-def _parts_ends(edges: Floats, others: Floats) -> Mask:
+def _separates_ends(edges: Floats, others: Floats) -> Mask:
     """Whether the line through each edge has the other's ends on opposite sides."""
     along = edges[:, 1:] - edges[:, :1]
     to_ends = others - edges[:, :1]

@@ -32,7 +32,7 @@ Sources = dict[str, Origin]  # by the crop's name
 
 
 def manifest_of(label_file: str) -> str:
-    """For a label file that may share its folder with others."""
+    """The name of the manifest of a label file that may share its folder with others."""
     return f"{stem(label_file)}.{MANIFEST}"
 
 
@@ -40,24 +40,23 @@ def write_sources(batches: Spool, out: Output, *, by_split: bool) -> None:
     if not batches.profile.extras or not any(batch.pictures.extra.contains(f'"{OWNER}"').any() for batch in batches):
         return
     folders: dict[str, bool] = {}  # whether any crop there has a source
-    for pictures in (batch.pictures for batch in batches):
-        own = _folders(pictures, by_split=by_split)
-        for folder in own.distinct():
-            sources = (extra.unpack(OWNER, kept) for kept in pictures.extra[own == folder])
+    for batch in batches:
+        folder_of_crop = _folders(batch.pictures, by_split=by_split)
+        for folder in folder_of_crop.distinct():
+            sources = (extra.unpack(OWNER, kept) for kept in batch.pictures.extra[folder_of_crop == folder])
             folders[folder] = folders.get(folder) or any(sources)
     for folder in filter(folders.get, folders):
-        parts = (
-            _sources_of(batch.pictures, _folders(batch.pictures, by_split=by_split) == folder) for batch in batches
-        )
+        parts = (_sources_in(folder, batch.pictures, by_split=by_split) for batch in batches)
         _write_manifest(parts, out, manifest_of(out.main) if out.single_file else folder + MANIFEST)
 
 
 def _folders(pictures: Pictures, *, by_split: bool) -> Texts:
-    """The one whose manifest has each crop."""
+    """For each crop, the folder whose manifest lists it."""
     return pictures.split.map(lambda split: f"{hub_folder(split)}/" if by_split and split else "").or_else("")
 
 
-def _sources_of(pictures: Pictures, chosen: Mask) -> Sources:
+def _sources_in(folder: str, pictures: Pictures, *, by_split: bool) -> Sources:
+    chosen = _folders(pictures, by_split=by_split) == folder
     rows = compress(zip(pictures.names(), pictures.extra, strict=True), chosen.tolist())
     return {name: extra.unpack(OWNER, kept) for name, kept in rows}
 
@@ -79,7 +78,7 @@ class _Manifest:
         self._name = name
         self.crops = 0  # none in the manifest of a split, or of another program
         for part in self._parts():
-            if part is None or not all(not origin or "image" in origin for origin in part.values()):
+            if part is None or any(origin and "image" not in origin for origin in part.values()):
                 self.crops = 0
                 break
             self.crops += len(part)
@@ -200,4 +199,4 @@ def _manifests_near(label_file: Path, images: Sequence[StrPath]) -> Iterator[_Ma
 def _manifests_within(source: Source, file: str) -> Iterator[_Manifest]:
     name = file.removeprefix(source.where(""))
     candidates = [manifest_of(name), posixpath.join(posixpath.dirname(name), MANIFEST), MANIFEST]
-    return (_Manifest(source, each) for each in candidates if source.has(each))
+    return (_Manifest(source, candidate) for candidate in candidates if source.has(candidate))

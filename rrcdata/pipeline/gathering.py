@@ -40,8 +40,8 @@ def with_given_pictures(batches: Spool, options: ReadOptions, log: Log) -> Spool
     elif not options.image_size:
         return batches
     headers = [read_headers(batch, ~batch.pictures.sized, log) for batch in batches]
-    framed = map(_Framed, batches, headers, frames_of_each(batches, headers))
-    return Spool(with_measures(each.labels, each.headers, each.frames, log, options.image_size) for each in framed)
+    measured = partial(with_measures, log=log, fallback=options.image_size)
+    return Spool(map(measured, batches, headers, frames_of_each(batches, headers)))
 
 
 def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, find: bool = False) -> Spool:
@@ -50,11 +50,9 @@ def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, fi
     job = _Gathering(target, target.holds(batches.profile), options, log)
     if batches.profile.unlabelled and not job.holds.unlabelled:
         raise cannot_hold(batches.profile, target.format.name)
-    moved = job.copies and any(store.is_gone() for batch in batches for store in batch.pictures.remembered.stores)
+    moved = job.copies and _remembers_a_lost_folder(batches)
     batches = job.found(batches, always=find or crops_go_beside(target, batches.profile))
-    unlinked = job.copies and any(
-        (finding.code, finding.variant) == ("broken-link", OF_PICTURES) for finding in log.findings
-    )
+    unlinked = job.copies and _met_broken_links(log)
     batches = job.without_absent(batches, moved=moved or unlinked)
     batches = job.measured(batches)
     log.check()
@@ -63,6 +61,14 @@ def gather(batches: Spool, target: Target, options: ReadOptions, log: Log, *, fi
     if job.holds.file_name == "required":
         batches = batches.map(job.with_usable_names)
     return batches
+
+
+def _remembers_a_lost_folder(batches: Spool) -> bool:
+    return any(store.is_gone() for batch in batches for store in batch.pictures.remembered.stores)
+
+
+def _met_broken_links(log: Log) -> bool:
+    return any(finding.code == "broken-link" and finding.variant == OF_PICTURES for finding in log.findings)
 
 
 def crops_go_beside(target: Target, profile: Profile) -> bool:
@@ -81,17 +87,17 @@ class _Framed(NamedTuple):
 
 
 def frames_of_each(batches: Spool, headers: list[Headers]) -> list[Objects]:
-    """For each batch. A picture's frame may be told by those of any other."""
-    told: set[str] = set()
-    if any(own.turned.any() for own in headers):
-        told = told.union(*map(told_frames, batches, headers))
-    return [frames_of(batch, own, told) for batch, own in zip(batches, headers, strict=True)]
+    """The frames of each batch's pictures. Where a picture does not tell its own, those of any batch may."""
+    frames_in_use: set[str] = set()
+    if any(of_batch.turned.any() for of_batch in headers):
+        frames_in_use = frames_in_use.union(*map(told_frames, batches, headers))
+    return [frames_of(batch, of_batch, frames_in_use) for batch, of_batch in zip(batches, headers, strict=True)]
 
 
 def overshoot_lead(batches: Spool, headers: list[Headers], frames: list[Objects]) -> int:
     """`Overshoot.lead` for the whole dataset."""
     framed = map(_Framed, batches, headers, frames)
-    return sum(Overshoot.of(each.labels, sizes_in(each.frames, each.headers)).lead for each in framed)
+    return sum(Overshoot.of(batch.labels, sizes_in(batch.frames, batch.headers)).lead for batch in framed)
 
 
 @dataclass(frozen=True)
@@ -158,12 +164,13 @@ class _Gathering:
         headers: list[Headers] = []
         if batches.profile.found:
             batches, headers = self._with_headers(batches)
-        if not any(own.read.any() for own in headers):
+        if not any(of_batch.read.any() for of_batch in headers):
             noting = self.target.format.lossless and batches.profile.framed > 0
             return batches.map(with_noted_frames) if noting else batches
         frames = frames_of_each(batches, headers)
         lead = overshoot_lead(batches, headers, frames) if self._pairs_pictures else 0
-        return Spool(self._placed(self._of_right_size(each, lead)) for each in map(_Framed, batches, headers, frames))
+        framed = map(_Framed, batches, headers, frames)
+        return Spool(self._placed(self._of_right_size(batch, lead)) for batch in framed)
 
     def _with_headers(self, batches: Spool) -> tuple[Spool, list[Headers]]:
         """Where the pictures are copied, the damaged ones are left out."""
@@ -176,9 +183,8 @@ class _Gathering:
             read = read_headers(batch, wanted, Log())
             faults = faults_of(batch.pictures.picture)
             damaged = (wanted & batch.pictures.picture.present & ~read.read) | present(faults)
-            flag_files(
-                batch, self.log, "corrupt-picture", damaged, faults.__getitem__, **self.skippable("corrupt-picture")
-            )
+            wording = self.skippable("corrupt-picture")
+            flag_files(batch, self.log, "corrupt-picture", damaged, faults.__getitem__, **wording)
             headers.append(read[~damaged] if damaged.any() else read)
             intact.append(~damaged)
         if not all(keep.all() for keep in intact):
@@ -223,9 +229,8 @@ class _Gathering:
         if labels.format != self.target.format.name:  # a copy of one's own labels goes on pointing where they did
             absolute = names.where(is_absolute, among=names.contains("/") | names.contains("\\"))
             cause = "the path is absolute, so only its last part was written"
-            labels.flag_pictures(
-                self.log, "lost-file-name", absolute, cause=cause, cure="Give --images to keep the folders."
-            )
+            cure = "Give --images to keep the folders."
+            labels.flag_pictures(self.log, "lost-file-name", absolute, cause=cause, cure=cure)
             names = names.changed(absolute, map(relative_name, names[absolute]))
         kept = labels.pictures.extra
         with_path = kept.contains('"path"') & places.present

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from rrcdata.core.arrays import Mask
+from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.hierarchy import placed_by_contents
 from rrcdata.core.labels import LEVELS, Labels, Level
@@ -17,7 +18,7 @@ def at_level(
     pictures where the others do not show them to be words. If the level is `required`, a source whose regions are all
     of other levels is an error: a score, an entry or an export made of nothing would pass for a real one.
     """
-    held: set[str] = set()
+    present: set[str] = set()
     sources: tuple[str, ...] = ()
     for batch in batches:
         sources = batch.sources[:1]
@@ -26,16 +27,15 @@ def at_level(
             telling = levels.present & ((levels != "char") | (level == "char"))  # characters go with words or lines
             levels = levels.replaced(~levels.present & ~batch.in_pictures_with(telling), level)
         levels = levels.or_else("word")
-        held.update(levels.distinct())
+        present.update(levels.distinct())
         others = levels != level
         batch.flag_regions(log, "other-levels", others)
         yield outlined(batch, ~others, log).keep_regions(~others)
-    if held and level not in held:
-        cure = f"Its levels are: {', '.join(name for name in LEVELS if name in held)}."
+    if present and level not in present:
+        cure = f"Its levels are: {', '.join(name for name in LEVELS if name in present)}."
         cause = f"the source has no region of the level {level}"
-        log.add(
-            "nothing-left", *map(Place, sources), cause=cause, cure=cure, severity="error" if required else "warning"
-        )
+        severity: Severity = "error" if required else "warning"
+        log.add("nothing-left", *map(Place, sources), cause=cause, cure=cure, severity=severity)
 
 
 def outlined(batch: Labels, kept: Mask, log: Log) -> Labels:

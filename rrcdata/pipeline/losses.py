@@ -37,14 +37,15 @@ _KIND_CURES = {
 
 
 def adapt(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
-    """`name` is the format's, for messages."""
+    """Fit labels to what a format holds, and log the losses. `name` is the format's, for messages."""
     return adapt_batches(Spool([labels]), holds, name, log).whole()
 
 
 def adapt_batches(batches: Spool, holds: Holds, name: str, log: Log) -> Spool:
     if holds == EVERYTHING:  # nothing needs fitting, so no copy is made
-        for labels in batches if batches.profile.points else ():
-            labels.flag_pictures(log, "not-pixels", in_shares(labels))
+        if batches.profile.points:
+            for labels in batches:
+                labels.flag_pictures(log, "not-pixels", in_shares(labels))
         return batches
     refuse_other_kinds(batches.profile, holds, name)
     fitter = _Fitter(holds, batches.profile, log)
@@ -56,10 +57,9 @@ def adapt_batches(batches: Spool, holds: Holds, name: str, log: Log) -> Spool:
 def refuse_other_kinds(profile: Profile, holds: Holds, name: str) -> None:
     if profile.kinds and set(profile.kinds).isdisjoint(holds.kinds):
         kind = profile.kinds[0]
-        held = " and ".join(_KIND_NAMES[each] for each in holds.kinds)
-        raise refusal(
-            "wrong-kind", cause=f"{name} holds {held}, and these are {_KIND_NAMES[kind]}", cure=_KIND_CURES[kind]
-        )
+        suitable = " and ".join(_KIND_NAMES[other] for other in holds.kinds)
+        cause = f"{name} holds {suitable}, and these are {_KIND_NAMES[kind]}"
+        raise refusal("wrong-kind", cause=cause, cure=_KIND_CURES[kind])
 
 
 class _Tally:
@@ -99,7 +99,9 @@ class _Fitter:
         labels = fit_shapes(labels, self._holds, self._log, has_polygons=self._profile.polygons > 0)
         for step in (_fit_texts, _fit_confidences, _fit_scripts, _fit_parents, _fit_sizes):
             labels = step(labels, self._holds, self._log)
-        labels = self._fit_names(self._fit_splits(self._fit_levels(labels)))
+        labels = self._fit_levels(labels)
+        labels = self._fit_splits(labels)
+        labels = self._fit_names(labels)
         _count_lost_sources(labels, self._holds, self._log)
         self._count_extra(labels.pictures.extra, labels.flag_pictures, self._picture_keys)
         self._count_extra(labels.regions.extra, labels.flag_regions, self._region_keys)
@@ -182,8 +184,8 @@ def _gives_another_id(name: str, picture_id: str) -> bool:
 
 
 def _fit_kinds(labels: Labels, holds: Holds, log: Log) -> Labels:
-    held = labels.pictures.kind.where(holds.kinds.__contains__)
-    labels = _drop_pictures(labels, ~held, log, "of a kind that the format cannot hold, so left out")
+    fitting = labels.pictures.kind.where(holds.kinds.__contains__)
+    labels = _drop_pictures(labels, ~fitting, log, "of a kind that the format cannot hold, so left out")
     if holds.unlabelled:
         return labels
     return _drop_pictures(labels, ~labels.pictures.labelled, log, "not labelled, so left out: they would read as empty")
@@ -191,14 +193,15 @@ def _fit_kinds(labels: Labels, holds: Holds, log: Log) -> Labels:
 
 def _fit_marks(labels: Labels, holds: Holds, log: Log) -> Labels:
     regions = labels.regions
-    taken = np.zeros(len(regions), bool)
-    for mark in holds.marks if holds.text != "no" else ():
-        taken |= regions.text == mark
+    is_mark = np.zeros(len(regions), bool)
+    if holds.text != "no":
+        for mark in holds.marks:
+            is_mark |= regions.text == mark
     if holds.marks and labels.role == "truth":
-        taken |= typed_marks(regions.text) if DONT_CARE in holds.marks else padded_marks(regions.text)
+        is_mark |= typed_marks(regions.text) if DONT_CARE in holds.marks else padded_marks(regions.text)
     cause = "the text is a do-not-care mark, so the region became do-not-care"
-    labels.flag_regions(log, "lost-text", taken & ~regions.ignore, cause=cause)
-    labels = labels.with_regions(text=regions.text.replaced(taken, None), ignore=regions.ignore | taken)
+    labels.flag_regions(log, "lost-text", is_mark & ~regions.ignore, cause=cause)
+    labels = labels.with_regions(text=regions.text.replaced(is_mark, None), ignore=regions.ignore | is_mark)
     if holds.ignore != "no":
         return labels
     if labels.role == "results":
@@ -228,15 +231,19 @@ def _fit_regions(labels: Labels, holds: Holds, log: Log) -> Labels:
         unplaced = _of_kind(labels, "scene") & (labels.regions.shapes.counts == 0)
         labels = _drop_regions(labels, unplaced, log, "without points, so left out")
     if holds.text == "required" and "word" in holds.kinds:
-        textless = _of_kind(labels, "word") & ~labels.regions.text.present
-        if holds.ignore == "flag":
-            textless &= ~labels.regions.ignore
-        labels = _drop_regions(labels, textless, log, "without a text, so left out")
-        spelled = _of_kind(labels, "word") & (labels.regions.level == "char") & (labels.counts > 1)[labels.owner]
-        labels = _drop_regions(labels, spelled, log, "one of several characters, and not its crop's text, so left out")
-        later = _of_kind(labels, "word") & (np.arange(len(labels.regions)) > labels.offsets[labels.owner])
-        labels = _drop_regions(labels, later, log, "not the first text of its crop, so left out")
+        labels = _with_one_text_per_crop(labels, holds, log)
     return labels
+
+
+def _with_one_text_per_crop(labels: Labels, holds: Holds, log: Log) -> Labels:
+    textless = _of_kind(labels, "word") & ~labels.regions.text.present
+    if holds.ignore == "flag":
+        textless &= ~labels.regions.ignore
+    labels = _drop_regions(labels, textless, log, "without a text, so left out")
+    spelled = _of_kind(labels, "word") & (labels.regions.level == "char") & (labels.counts > 1)[labels.owner]
+    labels = _drop_regions(labels, spelled, log, "one of several characters, and not its crop's text, so left out")
+    later = _of_kind(labels, "word") & (np.arange(len(labels.regions)) > labels.offsets[labels.owner])
+    return _drop_regions(labels, later, log, "not the first text of its crop, so left out")
 
 
 def _of_kind(labels: Labels, kind: str) -> Mask:

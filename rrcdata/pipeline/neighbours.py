@@ -88,7 +88,7 @@ def pictures_of(path: Path) -> set[Path]:
 
 
 def format_of(path: Path) -> Format[Any] | None:
-    """That of the labels in a place, if it has any."""
+    """The format of the labels in a place, if it has any."""
     try:
         format = recognise(Source(path)).format
     except RrcdataError:
@@ -101,7 +101,7 @@ def read_leniently(path: Path, format: Format[Any]) -> Labels | None:
     try:
         source = Source(path)
         labels = Labels.concat(list(read_as(format, ReadRequest(source, format.options()), Log()).batches))
-        search = search_beside(source, [labels.pictures].copy)
+        search = search_beside(source, lambda: [labels.pictures])
         return find_pictures(labels.with_pictures(search=search, remembered=None), Log())
     except RrcdataError:
         return None

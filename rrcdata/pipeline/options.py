@@ -51,15 +51,14 @@ class ReadOptions:
         given: dict[str, Any] = {**keywords, **more}
         images = given.pop("images", None)
         size = given.pop("image_size", None)
-        return ReadOptions(
-            **given, images=() if images is None else tuple(_listed(images)), image_size=size and parse_size(size)
-        )
+        folders = () if images is None else tuple(_listed(images))
+        return ReadOptions(**given, images=folders, image_size=size and parse_size(size))
 
     def for_each(self, sources: int, formats: str | Sequence[str] | None) -> list["ReadOptions"]:
         """The options of several sources, whose formats and picture folders are given once for all or once for each."""
         folders = [self.images] if sources == 1 or not self.images else [(folder,) for folder in self.images]
-        each = zip(one_for_each(formats, sources, "--from"), one_for_each(folders, sources, "--images"), strict=True)
-        return [replace(self, from_format=format, images=images) for format, images in each]
+        pairs = zip(one_for_each(formats, sources, "--from"), one_for_each(folders, sources, "--images"), strict=True)
+        return [replace(self, from_format=format, images=images) for format, images in pairs]
 
 
 @dataclass(frozen=True)

@@ -46,8 +46,9 @@ class Provenance:
     @cached_property
     def _pictures(self) -> dict[str, list[PictureFile]]:
         """The source's picture files, by the id of their base name."""
-        named = [item for folder in self.images for item in pictures_in(folder).items()]
-        if not self.images:
+        if self.images:
+            named = [item for folder in self.images for item in pictures_in(folder).items()]
+        else:
             pictures = find_pictures(self._labels, Log()).pictures
             named = list(zip(pictures.names(), pictures.picture, strict=True))
         by_base: dict[str, list[PictureFile]] = {}
@@ -129,14 +130,17 @@ def _digest(picture: PictureFile) -> bytes:
 
 
 def _has_words_of(source: Labels, old: Labels) -> bool:
-    """Of one picture each. A repair or another format may have moved the outlines a little."""
-    known, texts = ({text.strip() for text in each.regions.text if text} for each in (source, old))
-    if not texts <= known or (len(old.regions) > 0 and not len(source.regions)):
+    """Whether one picture has the words of another. A repair or a format may have moved the outlines a little."""
+    if not _texts(old) <= _texts(source) or (len(old.regions) > 0 and not len(source.regions)):
         return False
     if not len(old.regions.shapes.xy):
         return True
     boxes = source.regions.shapes.bounds()
     return all(_is_among(box, boxes) for box in old.regions.shapes.bounds()[old.regions.shapes.counts > 0])
+
+
+def _texts(labels: Labels) -> set[str]:
+    return {text.strip() for text in labels.regions.text if text}
 
 
 def _is_among(box: Floats, boxes: Floats) -> bool:

@@ -16,7 +16,7 @@ from rrcdata.core.profile import Profile
 from rrcdata.files.locating import PictureSearch, search_beside, search_in
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, StrPath
-from rrcdata.files.spool import Spool, pictures_in
+from rrcdata.files.spool import Spool, picture_count
 from rrcdata.formats.contract import Format, Reading, ReadRequest
 from rrcdata.formats.parsing.label_files import report_notes
 from rrcdata.formats.parsing.preview import FilePreview
@@ -75,7 +75,7 @@ def load_what_reads(source: Input, options: ReadOptions, log: Log) -> Labels:
     """The labels without their faulty lines, which are in the log as errors."""
     opened = open_source(source, options, log)
     batches = list(opened.batches)
-    search = opened.search(options, lambda: [pictures])  # it asks for them only when it runs
+    search = opened.search(options, lambda: [pictures])  # they are joined below, long before a search runs
     del opened  # joining holds the labels twice, so a large zip's list of entries goes first
     labels = Labels.concat(batches)
     pictures = labels.pictures
@@ -134,7 +134,7 @@ def open_source(source: Input, options: ReadOptions, log: Log, batch_size: int |
     named = resolve(options.from_format) if options.from_format else None
     files = Source(given, options.encoding, unopened=plugin_suffixes())
     batches = with_source_faults(_read(files, named, options, batch_size or limits.BATCH_PICTURES, log), files, log)
-    return Opened(files, _as_asked(_attended(batches, log), options, log))
+    return Opened(files, _as_asked(_run_reader(batches, log), options, log))
 
 
 def _read(
@@ -166,7 +166,7 @@ def _read(
     role = chosen.role
     pictures = 0
     regions = 0
-    for batch in check_batches(progress(batches, None, "reading", size=pictures_in), log, unique=unique):
+    for batch in check_batches(progress(batches, None, "reading", size=picture_count), log, unique=unique):
         role = role or batch.role
         pictures += len(batch.pictures)
         regions += len(batch.regions)
@@ -196,7 +196,7 @@ def _is_empty(source: Source, format: Format[Any], pictures: int, role: Role | N
     return not pictures or (source.is_file and not source.head(source.names[0], 4096).strip())
 
 
-def _attended(batches: Iterator[Labels], log: Log) -> Iterator[Labels]:
+def _run_reader(batches: Iterator[Labels], log: Log) -> Iterator[Labels]:
     """Run a reader. If it refuses, the refusal also lists what it had found until then."""
     while True:
         try:

@@ -42,6 +42,8 @@ def replace_old_result(out: Output, target: Target, parts: Parts, provenance: Pr
 
 
 class _Replacement:
+    """Judges the files of one destination folder: each stays, goes with the old result, or stops the write."""
+
     def __init__(self, out: Output, root: Path, target: Target, parts: Parts, provenance: Provenance) -> None:
         self._out = out
         self._names = out.stage.names  # of the new result
@@ -167,7 +169,8 @@ class _Replacement:
 
     def _clear_companions(self, name: str, format: Format[Any], *, cropped: bool) -> None:
         folder = folder_prefix(name)
-        companions = [folder + each for each in format.beside] + [stem(name) + each for each in format.companions]
+        companions = [folder + file for file in format.beside]
+        companions += [stem(name) + ending for ending in format.companions]
         if cropped:
             companions += [manifest_of(name)] if self._out.single_file else [manifest_of(name), folder + MANIFEST]
         for companion in filter(self._is_left_over, companions):

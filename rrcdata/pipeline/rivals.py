@@ -33,7 +33,8 @@ def beside_rivals(
         left = [preview for preview in left if not _claims(format, preview)]
     for rival in rivals.formats:
         unread = [preview.name for preview in left if _claims(rival, preview)]
-        ids = () if rival.name in ENGINES and not rival.write else _ids(rival, unread, kinds, request)  # mere results
+        only_results = rival.name in ENGINES and not rival.write
+        ids = () if only_results else _ids(rival, unread, kinds, request)
         further = next((name for name in ids if _key(name) not in labelled), None)
         if further:
             cause = f"beside the {format.name} labels lie {rival.name} labels of other pictures"
@@ -62,14 +63,16 @@ def _key(picture_id: str) -> str:
 
 
 def _ids(format: Format[Any], files: list[str], kinds: set[str], request: ReadRequest[Any]) -> Iterator[str]:
-    """Of the pictures that these files label. Crops beside scenes were cut from those."""
+    """The ids of the pictures of these kinds that the files label. Crops beside scenes were cut from those."""
     if format.file is None:
         yield from (id_of(base_name(name)) for name in files)
+        return
+    if not files:
         return
     wheres = set(map(request.source.where, files))
     own = ReadRequest(request.source, format.options.model_construct(), request.images, request.image_size)
     try:
-        for batch in format.read(own, Log()).batches if files else ():
+        for batch in format.read(own, Log()).batches:
             pictures = batch.pictures
             rows = zip(pictures.id, pictures.kind, pictures.file, batch.counts, strict=True)
             yield from (name for name, kind, file, count in rows if count and kind in kinds and file in wheres)

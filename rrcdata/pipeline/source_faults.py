@@ -48,9 +48,8 @@ def _checked(labels: Labels, source: Source, log: Log) -> Labels:
         parts = source.garbled.intersection(re.split(r"[/\\]", file or ""))
         return any(run in picture_id for part in parts for run in re.findall("[^\0-\x7f]+", part))
 
-    files = {
-        file for name, file in zip(labels.pictures.id, labels.pictures.file, strict=True) if is_garbled(name, file)
-    }
+    rows = zip(labels.pictures.id, labels.pictures.file, strict=True)
+    files = {file for picture_id, file in rows if is_garbled(picture_id, file)}
     for file in sorted(files):
         cause = f"its name in the zip is not {source.encoding or 'UTF-8'}"
         log.add("bad-encoding", Place(file), cause=cause, cure=GARBLED_CURE)

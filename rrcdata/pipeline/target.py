@@ -79,8 +79,10 @@ class Target:
         return embeds or holds.pictures == "required"
 
     def copies_pictures(self, holds: Holds) -> bool:
-        if holds.pictures == "no" or self.needs_pictures(holds):
-            return holds.pictures != "no"
+        if holds.pictures == "no":
+            return False
+        if self.needs_pictures(holds):
+            return True
         if self.options.pictures:
             return bool(self.options.pictures != "none")
         return not self.single_file and self.layout != "files"

@@ -128,7 +128,7 @@ def _write_into(out: Output, batches: Spool, target: Target) -> None:
 
 def _write_beside(batches: Spool, out: Output, choose: Callable[[Pictures], Mask]) -> None:
     """The format has no place for pictures, and these would be lost."""
-    for pictures in (batch.pictures for batch in batches):
-        chosen = pictures[np.flatnonzero(choose(pictures))]
+    for batch in batches:
+        chosen = batch.pictures[np.flatnonzero(choose(batch.pictures))]
         for name, picture in zip(chosen.names(), chosen.picture, strict=True):
             out.picture(relative_name(name), picture)

@@ -35,17 +35,18 @@ def digest_of_all(hashes: Hashes) -> str:
 
 
 def compare_crops(labels: Labels, editions: Iterable[Edition]) -> list[Differences]:
-    """With each edition that has crops among ours."""
+    """How the labels differ from each edition that has crops among them."""
     if len(labels.pictures) < _FEWEST:
         return []
     numbers = list(map(_numbers, labels.pictures.id))
     hashes = crop_hashes(labels)
     spellings = crop_digests(np.stack([hashes, *_in_other_cases(labels)]))
-    return [differences for edition in editions if (differences := _compare(numbers, hashes, spellings, edition))]
+    compared = (_compare(numbers, hashes, spellings, edition) for edition in editions)
+    return list(filter(None, compared))
 
 
 def _numbers(name: str) -> tuple[str, ...]:
-    """Those in a base name, without leading zeros."""
+    """The numbers in a base name, without leading zeros."""
     return tuple(re.findall("0*([0-9]+)", base_name(name)))
 
 

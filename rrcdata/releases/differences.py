@@ -28,7 +28,8 @@ class Differences:
     remarks: tuple[str, ...] = ()
 
     @property
-    def held(self) -> int:
+    def present(self) -> int:
+        """How many pictures of the release the labels have."""
         return int(self.belonging.sum())
 
     @property
@@ -37,17 +38,17 @@ class Differences:
 
         Under other names a changed picture looks like an added one, so there may be only a few of those.
         """
-        return self.held > (0.9 if self.renamed else 0.5) * len(self.belonging)
+        return self.present > (0.9 if self.renamed else 0.5) * len(self.belonging)
 
     def status(self) -> ReleaseStatus:
         changes = [f"{what} in {plural(mask.sum(), 'picture')}" for what, mask in self.changes.items() if mask.any()]
         if self.unplaced:
             changes.append(self.unplaced)
-        if added := len(self.belonging) - self.held:
+        if added := len(self.belonging) - self.present:
             changes.append(f"{plural(added, 'other picture')} added")
-        extent = [f"{self.held} of {self.pictures} pictures"] if self.held < self.pictures else []
-        said = [*self.remarks, "under other names"] if self.renamed else self.remarks
-        remarks = f" ({'; '.join(said)})" if said else ""
+        extent = [f"{self.present} of {self.pictures} pictures"] if self.present < self.pictures else []
+        notes = [*self.remarks, "under other names"] if self.renamed else self.remarks
+        remarks = f" ({'; '.join(notes)})" if notes else ""
         if changes:
             return ReleaseStatus(self.name, "changed", f"{self.title}, changed: {', '.join(changes + extent)}{remarks}")
         if extent:
@@ -56,7 +57,7 @@ class Differences:
 
     def report(self, labels: Labels, log: Log) -> None:
         """Name the pictures that are missing, changed or added."""
-        if self.held < self.pictures:
+        if self.present < self.pictures:
             self._report_missing(log, crops=labels.pictures.kind[0] == "word")
         for what, mask in self.changes.items():
             labels.flag_pictures(log, "changed-release", mask, cause=f"{what}, compared with {self.title}")
@@ -70,10 +71,10 @@ class Differences:
         wording: dict[str, Any] = {"cause": f"in {self.title}, and missing here"}
         if not self.name.endswith("-test"):
             wording |= {"severity": "info", "cure": "If you meant to have all of it, download the set again."}
-        elif crops or self.held < _SAMPLE * self.pictures:
+        elif crops or self.present < _SAMPLE * self.pictures:
             wording |= {"severity": "info"}
         places = (Place(image=name) for name in self.missing)
-        log.add("partial-release", further=places, count=self.pictures - self.held, **wording)
+        log.add("partial-release", further=places, count=self.pictures - self.present, **wording)
 
 
 def unpaired(names: Sequence[str], partners: Ints) -> list[str]:

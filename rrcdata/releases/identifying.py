@@ -41,15 +41,15 @@ def identify(labels: Labels, log: Log) -> ReleaseStatus | None:
     for differences in found:
         if differences is main:
             differences.report(labels, log)
-        elif differences.held >= _WORTH_TELLING:
+        elif differences.present >= _WORTH_TELLING:
             _tell_of_ingredient(differences, labels, log)
     return main.status() if main else None
 
 
 def _main_release(found: list[Differences]) -> Differences | None:
     """The one that the labels are, unless they are a merge with most of another."""
-    main = next((each for each in found if each.fills_the_labels), None)
-    merged = any(each is not main and 2 * each.held > each.pictures for each in found)
+    main = next((release for release in found if release.fills_the_labels), None)
+    merged = any(release is not main and 2 * release.present > release.pictures for release in found)
     return None if merged else main
 
 
@@ -61,7 +61,7 @@ def _releases_in(labels: Labels) -> list[Differences]:
     free = np.ones(len(labels.pictures), bool)
     for differences in sorted(_compare_with_each(comparable(labels)), key=_misfit):
         is_new = all(other.name != differences.name for other in found)
-        if is_new and 2 * (differences.belonging & free).sum() > differences.held:
+        if is_new and 2 * (differences.belonging & free).sum() > differences.present:
             found.append(differences)
             free &= ~differences.belonging
     return found
@@ -81,6 +81,6 @@ def _misfit(differences: Differences) -> tuple[int, ...]:
 
 def _tell_of_ingredient(differences: Differences, labels: Labels, log: Log) -> None:
     """Sets are merged on purpose, so it is no fault that the labels are more than this release."""
-    share = "all" if differences.held == differences.pictures else f"{differences.held} of the"
+    share = "all" if differences.present == differences.pictures else f"{differences.present} of the"
     cause = f"among other pictures, this holds {share} {differences.pictures} pictures of {differences.title}"
     log.add("known-release", labels.picture_place(int(differences.belonging.argmax())), cause=cause)

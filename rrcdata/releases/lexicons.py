@@ -40,7 +40,7 @@ class Words:
 
     @cached_property
     def list_digests(self) -> set[int]:
-        return {list_digest(each) for each in (self.words, self.originals) if each}
+        return {list_digest(words) for words in (self.words, self.originals) if words}
 
     def among(self, digests: Digests, *, invert: bool = False) -> list[str]:
         chosen = np.isin(self.digests, digests, invert=invert)
@@ -64,13 +64,13 @@ def identify_list(words: Words, log: Log) -> Known | None:
         for number, digest in published.arrays["lists"].tolist():
             if digest in words.list_digests:
                 return _known_lists({f"img_{number}": words}, published, log)
-    equal = [each.entry for each in read_lexicons() if each.entry.digest in words.list_digests]
+    equal = [lexicon.entry for lexicon in read_lexicons() if lexicon.entry.digest in words.list_digests]
     same = min(equal, key=lambda entry: entry.edition, default=None)
     if same and not same.edition:
         return Known(_status(same, "whole", ["whole"], log))
-    originals = [each for each in read_lexicons() if "words" in each.arrays]
+    originals = [lexicon for lexicon in read_lexicons() if "words" in lexicon.arrays]
     if same:
-        original = next(each for each in originals if each.entry.name == same.name)
+        original = next(lexicon for lexicon in originals if lexicon.entry.name == same.name)
         return _known_copy(words, original, same, log)
     for original in originals:
         if _is_copy(words, original):
@@ -79,7 +79,7 @@ def identify_list(words: Words, log: Log) -> Known | None:
 
 
 def _strong_lexicons() -> list[Published]:
-    return [each for each in read_lexicons() if each.entry.kind == "strong"]
+    return [lexicon for lexicon in read_lexicons() if lexicon.entry.kind == "strong"]
 
 
 def _is_copy(words: Words, published: Published) -> bool:
@@ -95,7 +95,8 @@ def _is_copy(words: Words, published: Published) -> bool:
 
 def _known_copy(words: Words, original: Published, entry: LexiconEntry, log: Log) -> Known:
     is_generic = entry.kind == "generic"
-    added, phrases, is_part = (_generic_differences if is_generic else _weak_differences)(words, original)
+    compare = _generic_differences if is_generic else _weak_differences
+    added, phrases, is_part = compare(words, original)
     release = _status(entry, "part" if is_part and not entry.edition else "changed", phrases, log)
     cause = "words of the published list are missing" if is_part else "the published list was changed"
     places = [Place(detail=f"{word} was added") for word in added]
@@ -184,7 +185,7 @@ def leaks_in(words: Words, added: Collection[str], *, named_generic: bool) -> It
         rare = published.arrays.get("rare")
         if rare is None or not (named_generic or len(words.words) >= 5 * published.entry.size):
             continue
-        held = words.among(rare)
-        among_added = len(set(held).intersection(added))
-        if len(held) >= 0.9 * len(rare) or (among_added >= 3 and 2 * among_added > len(added)):
-            yield Leak(published.entry.title, held)
+        leaked = words.among(rare)
+        among_added = len(set(leaked).intersection(added))
+        if len(leaked) >= 0.9 * len(rare) or (among_added >= 3 and 2 * among_added > len(added)):
+            yield Leak(published.entry.title, leaked)

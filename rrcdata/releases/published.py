@@ -14,7 +14,7 @@ _MANY = 500  # pictures, among which a release that has do-not-care regions alwa
 
 
 @dataclass(frozen=True)
-class Published:
+class CountedRelease:
     name: str
     title: str
     pictures: int
@@ -37,13 +37,13 @@ class Published:
 
 
 PUBLISHED = (
-    Published("lsvt-train", "LSVT training", 30_000, "gt_", first=0),
-    Published("lsvt-weak", "LSVT weakly labelled", 400_000, "gt_", kind="weak", has_ignored=False),
-    Published("art-train", "ArT training", 5_603, "gt_", first=0),
-    Published("rects-train", "ReCTS training", 20_000, "train_ReCTS_", 6, first=1, names="unique"),
-    Published("mlt19-train", "MLT 2019 training", 10_000, "tr_img_", 5, first=1, names="rare"),
-    Published("cocotext", "COCO-Text", 63_686, "COCO_train2014_", 12, names="rare", format="cocotext"),
-    Published("ctw1500-train", "CTW1500 training", 1_000, "", 4, first=1, has_ignored=False, format="ctw1500"),
+    CountedRelease("lsvt-train", "LSVT training", 30_000, "gt_", first=0),
+    CountedRelease("lsvt-weak", "LSVT weakly labelled", 400_000, "gt_", kind="weak", has_ignored=False),
+    CountedRelease("art-train", "ArT training", 5_603, "gt_", first=0),
+    CountedRelease("rects-train", "ReCTS training", 20_000, "train_ReCTS_", 6, first=1, names="unique"),
+    CountedRelease("mlt19-train", "MLT 2019 training", 10_000, "tr_img_", 5, first=1, names="rare"),
+    CountedRelease("cocotext", "COCO-Text", 63_686, "COCO_train2014_", 12, names="rare", format="cocotext"),
+    CountedRelease("ctw1500-train", "CTW1500 training", 1_000, "", 4, first=1, has_ignored=False, format="ctw1500"),
 )
 
 
@@ -54,7 +54,7 @@ def compare_counts(labels: Labels) -> Differences | None:
     return None
 
 
-def _may_be(labels: Labels, release: Published) -> bool:
+def _may_be(labels: Labels, release: CountedRelease) -> bool:
     if release.has_ignored and len(labels.pictures) >= _MANY and not labels.regions.ignore.any():
         return False  # synthetic labels, or a method's
     return (
@@ -66,7 +66,7 @@ def _may_be(labels: Labels, release: Published) -> bool:
     )
 
 
-def _compare_names(labels: Labels, release: Published) -> Differences | None:
+def _compare_names(labels: Labels, release: CountedRelease) -> Differences | None:
     pattern = re.compile(rf"(?:.*/)?{release.prefix}([0-9]{{{release.digits},12}})(?:\.\w+)?")
     numbers = set()
     # An id lacks the `gt_` that the picture's file name has.

@@ -18,7 +18,7 @@ _MANY = 10  # this many are no accident, even if they are only a fifth of those 
 
 
 def compare_scenes(labels: Labels, editions: Iterable[Edition]) -> list[Differences]:
-    """With each edition that has pictures among ours."""
+    """How the labels differ from each edition that has pictures among them."""
     boxes = box_digests(labels)
     # Among thousands of pictures, a digest or two agree by chance.
     fewest = max(1, min(_WITHOUT_NAMES, int(np.count_nonzero(labels.counts)) // 2))
@@ -27,7 +27,8 @@ def compare_scenes(labels: Labels, editions: Iterable[Edition]) -> list[Differen
         return []
     ids = labels.pictures.id.tolist()
     digests = scene_digests(labels)
-    return [differences for edition in likely if (differences := _compare(ids, digests, edition))]
+    compared = (_compare(ids, digests, edition) for edition in likely)
+    return list(filter(None, compared))
 
 
 def _shared_pictures(boxes: set[int], edition: Edition) -> int:
@@ -95,7 +96,8 @@ def _agreeing_names(ids: Sequence[str], ours: Digests, edition: Edition) -> tupl
         return sum(len(our_keys.intersection(_keys(edition.digests, column, names[1]))) for column in _BOXES)
 
     forms: list[Callable[[str], str]] = [_plain_name, last_number]
-    return max(((list(map(form, ids)), list(map(form, edition.names))) for form in forms), key=agreement)
+    candidates = [(list(map(form, ids)), list(map(form, edition.names))) for form in forms]
+    return max(candidates, key=agreement)
 
 
 def _keys(digests: Digests, column: str, names: Sequence[str] | None = None) -> list[Hashable]:

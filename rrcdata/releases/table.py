@@ -63,6 +63,7 @@ def read_table(folder: Path) -> list[Edition]:
         arrays = dict(file)
     table = []
     for entry, names in zip(entries, arrays["names"].tobytes().split(b"\0"), strict=True):
-        digests, arrays[entry.kind] = np.split(arrays[entry.kind], [entry.pictures])
-        table.append(Edition(entry, digests, names))
+        remaining = arrays[entry.kind]
+        table.append(Edition(entry, remaining[: entry.pictures], names))
+        arrays[entry.kind] = remaining[entry.pictures :]
     return table
