@@ -1,10 +1,20 @@
 """Cutting a stream of batches anew, so that what is written does not depend on how it was read."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
+from typing import TypeVar
 
 from rrcdata.core.labels import Labels
+
+Item = TypeVar("Item")
+
+
+def chunks(items: Iterable[Item], length: int) -> Iterator[list[Item]]:
+    """Lists of this length, of which the last may be shorter. Python has `itertools.batched` only from 3.12 on."""
+    remaining = iter(items)
+    while chunk := list(islice(remaining, length)):
+        yield chunk
 
 
 def regrouped(batches: Iterable[Labels], regions: int) -> Iterator[Labels]:
@@ -40,8 +50,8 @@ def _numbered_pieces(batches: Iterable[Labels], pictures: int) -> Iterator[tuple
     for batch in batches:
         start = 0
         while start < len(batch.pictures):
-            run, held = divmod(passed, pictures)
-            piece = batch.part(start, start + pictures - held)
+            run, already_in_run = divmod(passed, pictures)
+            piece = batch.part(start, start + pictures - already_in_run)
             yield run, piece
             start += len(piece.pictures)
             passed += len(piece.pictures)

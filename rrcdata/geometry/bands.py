@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from rrcdata.core.arrays import Floats, Mask
+from rrcdata.core.arrays import Floats, Mask, is_whole, rounded
 from rrcdata.core.shapes import Shapes
 from rrcdata.geometry.polygons import convex_quads, defects, starting_near
 from rrcdata.geometry.reading_order import from_the_top_left, sides
@@ -87,8 +87,9 @@ def bands_of(shapes: Shapes, tallest: Floats, *, predicted: bool) -> list[Band]:
         shapes = from_the_top_left(shapes)
     trusted = (shapes.signed_areas() > 0) & ((shapes.counts == 4) | (not predicted))
     plain = trusted & convex_quads(shapes)
-    rows = zip(plain.tolist(), trusted.tolist(), tallest.tolist(), strict=True)
-    bands = [_band(shapes.ring(i), *row) for i, row in enumerate(rows)]
+    bands = [
+        _band(shapes.ring(i), limit, plain=plain[i], trusted=trusted[i]) for i, limit in enumerate(tallest.tolist())
+    ]
     for i in np.flatnonzero(~trusted & (shapes.counts > 4) & (not predicted)).tolist():
         bands[i] = _upwards_if_listed_so(bands[i], complex(*shapes.ring(i)[0]))
     return bands
@@ -102,10 +103,11 @@ def _upwards_if_listed_so(band: Band, first: complex) -> Band:
 
 def usual_band(ring: Floats, tallest: float) -> Band:
     """For a simple outline whose first point says nothing."""
-    return _band(ring, False, False, tallest)
+    return _band(ring, tallest, plain=False, trusted=False)
 
 
-def _band(ring: Floats, plain: bool, trusted: bool, tallest: float) -> Band:
+def _band(ring: Floats, tallest: float, *, plain: bool, trusted: bool) -> Band:
+    """A `trusted` outline starts at its text's top left. A `plain` one is also a convex quadrilateral."""
     top, bottom = (ring[:2], ring[:1:-1]) if plain else sides(ring, trust_start=trusted)
     band = Band(_as_points(top), _as_points(bottom))
     if len(top) == 2 and band.height >= tallest * band.length:
@@ -135,7 +137,7 @@ def pieces(band: Band, spans: Sequence[tuple[float, float]]) -> Iterator[Band]:
     for span in spans:
         start, stop = (along[-1] * _in_perspective(band, share) for share in span)
         margin = 0.05 * (stop - start)  # a corner nearer to the cut would only make a tiny edge
-        stops = [start, *(each for each in along if start + margin < each < stop - margin), stop]
+        stops = [start, *(corner for corner in along if start + margin < corner < stop - margin), stop]
         top, bottom = (np.interp(stops, along, side).tolist() for side in (band.top, band.bottom))
         yield Band(top, bottom, band.is_column)
 
@@ -151,10 +153,10 @@ def _in_perspective(band: Band, share: float) -> float:
 
 def rounded_like(ring: Floats, model: Floats) -> Floats:
     """In whole numbers if the model is, and if that leaves a valid outline."""
-    whole: Floats = np.rint(ring) + 0.0  # no minus zero
-    if _is_whole(model) and is_sound(whole):
+    whole = rounded(ring)
+    if is_whole(model) and is_sound(whole):
         return whole
-    return np.round(ring, 6) + 0.0
+    return rounded(ring, 6)
 
 
 def is_sound(ring: Floats) -> bool:
@@ -163,20 +165,16 @@ def is_sound(ring: Floats) -> bool:
     return bool(shapely.is_valid(outline) and shapely.is_ccw(outline))
 
 
-def _is_whole(xy: Floats) -> bool:
-    return bool((xy == np.rint(xy)).all())
-
-
 def outline_round(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
     """For the outlines of one line, in the order in which they lie: a rectangle, unless they bend."""
     xy = np.concatenate(rings)
     rectangle = rectangle_along(bands, xy)
     if rectangle.height > _STRAIGHT * max(band.height for band in bands):
         return _bent_outline(bands, rings)
-    ring = np.round(rectangle.ring(), 6) + 0.0
-    if _is_whole(ring) or not _is_whole(xy):
+    ring = rounded(rectangle.ring(), 6)
+    if is_whole(ring) or not is_whole(xy):
         return ring
-    return np.rint(_grown(rectangle, 0.71).ring()) + 0.0  # rounding moves a corner by less than that
+    return rounded(_grown(rectangle, 0.71).ring())  # rounding moves a corner by less than that
 
 
 def rectangle_along(bands: Sequence[Band], xy: Floats) -> Band:
@@ -226,5 +224,5 @@ def _bent_outline(bands: Sequence[Band], rings: Sequence[Floats]) -> Floats:
 def exterior_of(polygon: shapely.Geometry) -> Floats:
     """Clockwise."""
     exterior = shapely.get_exterior_ring(polygon)
-    ring = np.round(shapely.get_coordinates(exterior)[:-1], 6) + 0.0
+    ring = rounded(shapely.get_coordinates(exterior)[:-1], 6)
     return ring if shapely.is_ccw(exterior) else ring[::-1]

@@ -17,6 +17,7 @@ from rrcdata.core.findings import Place
 from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
+from rrcdata.files.listing import is_picture
 from rrcdata.files.source import StrPath, walk
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format
@@ -41,6 +42,8 @@ def replace_old_result(out: Output, target: Target, parts: Parts, provenance: Pr
 
 
 class _Replacement:
+    """Judges the files of one destination folder: each stays, goes with the old result, or stops the write."""
+
     def __init__(self, out: Output, root: Path, target: Target, parts: Parts, provenance: Provenance) -> None:
         self._out = out
         self._names = out.stage.names  # of the new result
@@ -112,7 +115,7 @@ class _Replacement:
         for i, file in enumerate(old.pictures.file):
             rows_of.setdefault(self._name_of(file), []).append(i)
         for name, rows in rows_of.items():
-            if name in self._obsolete or name.lower().endswith(PICTURE_SUFFIXES):
+            if name in self._obsolete or is_picture(name):
                 continue
             if self._goes(name, format, old, rows) and (format.file is not None or format.companions):
                 self._clear_companions(name, format, cropped=bool(extra.unpack(OWNER, old.pictures.extra[rows[0]])))
@@ -166,7 +169,8 @@ class _Replacement:
 
     def _clear_companions(self, name: str, format: Format[Any], *, cropped: bool) -> None:
         folder = folder_prefix(name)
-        companions = [folder + each for each in format.beside] + [stem(name) + each for each in format.companions]
+        companions = [folder + file for file in format.beside]
+        companions += [stem(name) + ending for ending in format.companions]
         if cropped:
             companions += [manifest_of(name)] if self._out.single_file else [manifest_of(name), folder + MANIFEST]
         for companion in filter(self._is_left_over, companions):
@@ -192,7 +196,7 @@ class _Replacement:
 
     def _clear_pictures(self, old: Labels) -> None:
         single_file = self._out.single_file
-        copied = any(name.lower().endswith(PICTURE_SUFFIXES) for name in self._names)
+        copied = any(map(is_picture, self._names))
         others = named_by_others(self._root, {self._out.main}) if single_file else set()
         pictures = old.pictures
         columns = zip(pictures.id, pictures.file, pictures.extra, pictures.picture, strict=True)
@@ -227,7 +231,7 @@ class _Replacement:
 
     def _spare_other_lists(self) -> None:
         beside = self._format.beside
-        shared = (name for name in self._names if name.lower().endswith(PICTURE_SUFFIXES) or name in beside)
+        shared = (name for name in self._names if is_picture(name) or name in beside)
         changing = list(filter(self._would_change, shared))
         if not changing:
             return
