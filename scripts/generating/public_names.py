@@ -81,7 +81,8 @@ class PublicName:
         """The methods and properties that a class has and its base has not."""
         if not self.is_class:
             return []
-        names = [name for name in vars(self.value) if not name.startswith("_") and name not in self.fields]
+        fields = self.fields
+        names = [name for name in vars(self.value) if not name.startswith("_") and name not in fields]
         return [PublicName(f"{self.name}.{name}", getattr(self.value, name)) for name in names]
 
 

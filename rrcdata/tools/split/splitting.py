@@ -81,8 +81,8 @@ def split(
 
     Args:
         source: The labels to divide.
-        destination: A folder for the parts and for a `manifest.json` that lists their pictures. Without it, nothing is
-            written.
+        destination: A folder for the parts, by default as Parquet files, and for a `manifest.json` that lists their
+            pictures. Without it, nothing is written.
         parts: The size of each part, by its name, as in `{"train": 0.8, "val": 0.2}` or `"train=rest,val=100"`. A size
             is a share, a number of pictures or `"rest"`.
         folds: The number of equal parts to make.
