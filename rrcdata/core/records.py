@@ -26,12 +26,14 @@ from numpy.typing import ArrayLike
 from pydantic import (
     BeforeValidator,
     ConfigDict,
+    GetPydanticSchema,
     PlainValidator,
     StrictStr,
     ValidationError,
     model_validator,
 )
 from pydantic.dataclasses import dataclass
+from pydantic_core import core_schema
 
 from rrcdata.core.boundary import suggestion
 from rrcdata.core.findings import misuse
@@ -111,6 +113,10 @@ def _regions(regions: Any) -> tuple["Region", ...] | None:
     if not all(isinstance(region, Region) for region in listed):
         raise misuse("a sample's regions must be a list of Regions", "Wrap the points: [Region(points, text)].")
     return listed
+
+
+# A `PlainValidator` would also look into `Region`, which pydantic 2.10 cannot do until a region has been built.
+_CHECK_REGIONS = GetPydanticSchema(lambda kind, handler: core_schema.no_info_plain_validator_function(_regions))
 
 
 def _checked(kind: type, values: Any, check: Any) -> Any:
@@ -318,7 +324,7 @@ class Sample(metaclass=_PlainSignature):
     """
 
     id: Annotated[StrictStr, BeforeValidator(_id)]
-    regions: Annotated[Sequence[Region] | None, PlainValidator(_regions)] = ()
+    regions: Annotated[Sequence[Region] | None, _CHECK_REGIONS] = ()
     _: KW_ONLY
     file_name: Annotated[StrictStr | None, BeforeValidator(_path)] = None
     width: Integer = None

@@ -122,3 +122,9 @@ def test_every_type_in_a_result_is_exported():
     records = filter(dataclasses.is_dataclass, exported)
     hints = [hint for record in records for name, hint in typing.get_type_hints(record).items() if name[0] != "_"]
     assert {kind for hint in hints for kind in own_types(hint)} - set(exported) == set()
+
+
+def test_a_sample_can_be_built_before_any_region():
+    program = "import rrcdata; print(rrcdata.Sample('wall').regions)"
+    ran = subprocess.run([sys.executable, "-c", program], capture_output=True, encoding="utf-8")
+    assert ran.stdout.strip() == "()", ran.stderr
