@@ -1,6 +1,51 @@
 """Convert, check, split, crop and score scene-text datasets.
 
 The names in `__all__` are the public API. Each is loaded on first use, so that importing rrcdata costs nothing.
+The arguments and keywords below mean the same in every call that has them, unless its own text says otherwise.
+
+Kinds of argument:
+    path: A string or a `pathlib.Path`.
+    source: Some labels, as the path of a file, a folder or a zip, as a `Dataset`, or as a result that holds one, such
+        as that of `filter()`.
+    lexicon: The words that a text may be. Give a source, a list of the words, a mapping from each picture's id to its
+        words, or what `lexicon.weak()`, `lexicon.strong()` or `lexicon.generic()` returns.
+
+Reading keywords:
+    from_format: The format of the source, as a name with or without options, such as `"ic15"` or
+        `"ic15:frame=view"`. By default, it is recognised from the content. The command `rrcdata formats` lists them.
+    gt_format: The same for the true labels.
+    pred_format: The same for the predictions. With several methods, give it once for all or once for each.
+    images: The folders or zips that hold the pictures. By default, they are looked for in and beside the source.
+    image_size: The size of the pictures that are not at hand, as `(width, height)` or as `"1280x720"`.
+    level: Keeps only the regions of this level. A region without a level counts as a word.
+    encoding: The encoding of the text files, if it is not UTF-8.
+    skip_invalid: Goes on without faulty lines or pictures, and counts them in the findings. Otherwise they are refused.
+
+Writing keywords:
+    to_format: The format to write, as a name with or without options, such as `"coco"` or `"coco:dont_care=drop"`.
+        A destination that ends in `.parquet` needs none.
+    strict: Refuses if there is any warning, such as that the format cannot hold something. Nothing is then written.
+    force: Replaces what is at the destination already. An input is never replaced.
+
+Scoring keywords:
+    min_confidence: Leaves out the predictions whose confidence is lower.
+    only_predicted: Scores only the pictures that every method has a result for, even an empty one. Otherwise the words
+        of the other pictures count as missed.
+    max_distance: The most characters that may be added, removed or changed to make a text an entry of the lexicon.
+        By default there is no limit.
+    unmatched: What becomes of a text that has no entry within `max_distance`.
+
+Lexicon keywords:
+    rule: Which texts become entries. `"official"` takes words of Latin or Greek letters as the competitions do,
+        `"any-script"` takes words of any script, and `"all"` takes every text as it is written. By default it is the
+        first, unless that would throw words away for their script or accents.
+    min_length: The fewest characters that an entry may have. By default, the rule decides.
+    layout: `"portal"` writes plain lists, as the competitions do. `"spotter"` writes the pairs of files that Mask
+        TextSpotter, ABCNet and DeepSolo read.
+
+Keywords for parallel work:
+    executor: A `concurrent.futures` executor that does the work on the pictures. By default, threads use all the cores.
+    scheduler: The address of a Dask cluster that does this work instead. It needs the extra `dask`.
 """
 
 import importlib
@@ -25,12 +70,13 @@ if TYPE_CHECKING:
     from rrcdata.pipeline.dataset import Dataset
     from rrcdata.pipeline.results import Changed, Counts, Written
     from rrcdata.releases.status import ReleaseStatus
-    from rrcdata.scoring.comparison import Comparison, Contrast, Method, Row
+    from rrcdata.scoring.comparison import Comparison, ComparisonRow, DifferingPicture, MethodScore
     from rrcdata.scoring.edits import Confusion
     from rrcdata.scoring.evaluation import Evaluation, Requirement, Score, Slice
     from rrcdata.scoring.roundtrip import RoundTrip, roundtrip
     from rrcdata.submissions import submission
-    from rrcdata.submissions.submission import Packed, Verdict
+    from rrcdata.submissions.checking import SubmissionVerdict
+    from rrcdata.submissions.packing import Packed
     from rrcdata.tools.crop.cropping import Cropped, crop
     from rrcdata.tools.demo.writing import Demo, demo
     from rrcdata.tools.differences.agreement import Agreement
@@ -39,13 +85,13 @@ if TYPE_CHECKING:
     from rrcdata.tools.filter.leaks import Leak
     from rrcdata.tools.filtering import Filtered, filter
     from rrcdata.tools.lexicon import public as lexicon
-    from rrcdata.tools.lexicon.applying import Applied
-    from rrcdata.tools.lexicon.auditing import Audit
+    from rrcdata.tools.lexicon.applying import Corrected
+    from rrcdata.tools.lexicon.auditing import LexiconAudit
     from rrcdata.tools.lexicon.results import StrongLexicons, WordList
     from rrcdata.tools.merging import merge
-    from rrcdata.tools.similarity import Duplicates, Group, duplicates
+    from rrcdata.tools.similarity import DuplicateGroup, Duplicates, duplicates
     from rrcdata.tools.split.splitting import Split, split
-    from rrcdata.tools.spreads import Spread
+    from rrcdata.tools.spreads import Distribution
     from rrcdata.tools.summary import Summary
     from rrcdata.tools.transform.transforming import Transformed, transform
     from rrcdata.tools.weak.labelling import PseudoLabelled, pseudo_label
@@ -53,25 +99,27 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agreement",
-    "Applied",
-    "Audit",
     "Changed",
     "Comparison",
+    "ComparisonRow",
     "Confusion",
-    "Contrast",
+    "Corrected",
     "Counts",
     "Cropped",
     "Dataset",
     "Demo",
     "Diff",
     "Difference",
+    "DifferingPicture",
+    "Distribution",
+    "DuplicateGroup",
     "Duplicates",
     "Evaluation",
     "Filtered",
     "Finding",
-    "Group",
     "Leak",
-    "Method",
+    "LexiconAudit",
+    "MethodScore",
     "Packed",
     "Place",
     "PseudoLabelled",
@@ -81,7 +129,6 @@ __all__ = [
     "Requirement",
     "Result",
     "RoundTrip",
-    "Row",
     "RrcdataError",
     "Sample",
     "Score",
@@ -89,14 +136,13 @@ __all__ = [
     "Shown",
     "Slice",
     "Split",
-    "Spread",
     "StrongLexicons",
+    "SubmissionVerdict",
     "Summary",
     "Suspect",
     "Suspects",
     "Transformed",
     "Validation",
-    "Verdict",
     "Viewer",
     "WordList",
     "Written",
@@ -144,11 +190,12 @@ _HOMES = {
     "pipeline.dataset": ("Dataset",),
     "pipeline.results": ("Changed", "Counts", "Written"),
     "releases.status": ("ReleaseStatus",),
-    "scoring.comparison": ("Comparison", "Contrast", "Method", "Row"),
+    "scoring.comparison": ("Comparison", "DifferingPicture", "MethodScore", "ComparisonRow"),
     "scoring.edits": ("Confusion",),
     "scoring.evaluation": ("Evaluation", "Score", "Slice", "Requirement"),
     "scoring.roundtrip": ("roundtrip", "RoundTrip"),
-    "submissions.submission": ("Packed", "Verdict"),
+    "submissions.checking": ("SubmissionVerdict",),
+    "submissions.packing": ("Packed",),
     "tools.crop.cropping": ("crop", "Cropped"),
     "tools.demo.writing": ("demo", "Demo"),
     "tools.differences.agreement": ("Agreement",),
@@ -156,13 +203,13 @@ _HOMES = {
     "tools.differences.ranking": ("Suspect",),
     "tools.filter.leaks": ("Leak",),
     "tools.filtering": ("filter", "Filtered"),
-    "tools.lexicon.applying": ("Applied",),
-    "tools.lexicon.auditing": ("Audit",),
+    "tools.lexicon.applying": ("Corrected",),
+    "tools.lexicon.auditing": ("LexiconAudit",),
     "tools.lexicon.results": ("StrongLexicons", "WordList"),
     "tools.merging": ("merge",),
-    "tools.similarity": ("duplicates", "Duplicates", "Group"),
+    "tools.similarity": ("duplicates", "Duplicates", "DuplicateGroup"),
     "tools.split.splitting": ("split", "Split"),
-    "tools.spreads": ("Spread",),
+    "tools.spreads": ("Distribution",),
     "tools.summary": ("Summary",),
     "tools.transform.transforming": ("transform", "Transformed"),
     "tools.weak.labelling": ("pseudo_label", "PseudoLabelled"),

@@ -5,19 +5,27 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Unpack
 
-from rrcdata.api.measuring import Measure, Predictions, measures_of, optional_lexicon, release_of
+from rrcdata.api.measuring import (
+    Measure,
+    Predictions,
+    ScoringKeywords,
+    given_conditions,
+    measures_of,
+    optional_lexicon,
+    reading_keywords,
+    release_of,
+)
 from rrcdata.api.naming import named_lexicons, named_methods
-from rrcdata.core.boundary import UNCHECKED, Confidence, Count, public
+from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.findings import Finding, Log, Place, RrcdataError, UsageError, misuse
 from rrcdata.core.tracks import video_of
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged_together
-from rrcdata.pipeline.options import ReadingKeywords, ReadOptions, one_for_each
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.comparison import Column, Comparison, judge
-from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.evaluation import check_something_scored, load_paired
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.predicted import predicted_pictures
@@ -48,10 +56,6 @@ def compare(
     *predictions: Methods,
     protocol: str | Sequence[str],
     lexicon: Lexicons | None = None,
-    max_distance: Count | None = None,
-    unmatched: Literal["keep", "drop"] = "keep",
-    min_confidence: Confidence | None = None,
-    only_predicted: bool = False,
     output: StrPath | Sequence[StrPath] | None = None,
     seed: int = 0,
     resamples: int = 10_000,
@@ -59,32 +63,51 @@ def compare(
     pred_format: str | Sequence[str] | None = None,
     strict: bool = False,
     force: bool = False,
-    **reading: Unpack[ReadingKeywords],
+    **shared: Unpack[ScoringKeywords],
 ) -> Comparison:
-    """Score methods under each protocol and lexicon, and resample the pictures to judge their differences.
+    """Score several methods, rank them, and say whether their differences could be chance.
 
-    Methods and lexicons are paths, `"NAME=PATH"`, or mappings from names to sources, as in
-    `lexicon={"W": "weak.txt", "none": None}`. `output` names .csv, .md or .tex files to write the table to.
-    `only_predicted` scores all the methods on the pictures that every one of them has a result for.
+    Every method is scored under each protocol and lexicon. The pictures are then drawn again and again at random, which
+    shows how much the scores depend on the choice of pictures. That takes at least six of them.
+
+    Args:
+        truth: The true labels.
+        *predictions: The methods. Each argument is a source, a string `"NAME=PATH"`, a list of those, or a mapping from
+            names to sources. A path without a name is named after its file or folder.
+        protocol: The rules to score by, as in `evaluate()`.
+        lexicon: The lexicons to correct the texts with, named in the same way as the methods. `None` among them stands
+            for no lexicon. A list or mapping always holds several lexicons, so words of your own need a name:
+            `{"W": ["OPEN", "SALE"]}`.
+        output: The `.csv`, `.md` or `.tex` files to write the table to.
+        seed: Fixes the random draws, so that the same seed gives the same result.
+        resamples: How often the pictures are drawn.
+
+    Returns:
+        A `Comparison`, with a row for each method, protocol and lexicon.
+
+    Example:
+        >>> table = rrcdata.compare("gt", {"Ours": "pred", "Baseline": "pred_b"}, protocol="e2e")
+        >>> for row in table.rows:
+        ...     print(row.rank, row.method, round(row.score, 3))
+        1 Ours 0.71
+        2 Baseline 0.6
     """
     if not FEWEST_RESAMPLES <= resamples <= 1_000_000:
         raise misuse(f"{resamples} resamples were asked for", f"Choose from {FEWEST_RESAMPLES} to 1000000.")
     outputs = [output] if isinstance(output, str | os.PathLike) else list(output or ())
     writers = list(map(table_writer, outputs))
-    sources, named = named_methods(predictions)
-    formats = one_for_each(pred_format, len(sources), "--pred-from")
-    options = ReadOptions.of(reading)
-    given = Conditions.of(options, max_distance, unmatched, min_confidence, only_predicted)
+    named = named_methods(predictions)
+    sides = named.sides((truth, gt_format), pred_format)
+    options = ReadOptions.of(reading_keywords(shared))
     lexicons = {name: optional_lexicon(each, options) for name, each in named_lexicons(lexicon).items()}
     has_lexicon = any(lexicons.values())
-    plain = measures_of(protocol, given, has_lexicon=has_lexicon)
+    plain = measures_of(protocol, given_conditions(shared), has_lexicon=has_lexicon)
     headings = _headings(plain, lexicons)
 
     log = Log()
-    sides = [(truth, gt_format), *zip(sources.values(), formats, strict=True)]
     options = plain[0].conditions.applied_to(options)
     loaded = load_paired(sides, [each.protocol for each in plain], options, log, has_lexicon=has_lexicon)
-    methods = {name: Predictions(paired, loaded.paired) for name, paired in zip(sources, loaded.paired, strict=True)}
+    methods = predictions_by_name(named.sources, loaded.paired)
     columns = _scored(methods, headings, log)
     for column in columns:
         check_something_scored(column.first, truth, log)
@@ -99,7 +122,7 @@ def compare(
     with staged_together(outputs, log, single_file=True, force=force, strict=strict, sources=protected) as outs:
         for out, write in zip(outs, writers, strict=True):
             out.write(out.main, write(result))
-    return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)), named=named)
+    return replace(result, findings=log.findings, destinations=tuple(map(str, outputs)), _named=named.by_caller)
 
 
 def _headings(plain: list[Measure], lexicons: dict[str | None, "Lexicon | None"]) -> list[_Heading]:
@@ -149,6 +172,10 @@ def _units(paired: PairedLabels, unit: Unit) -> int:
     return len(ids.map(video_of).distinct() if unit == "video" else ids)
 
 
+def predictions_by_name(names: Iterable[str], lined_up: list[PairedLabels]) -> dict[str, Predictions]:
+    return {name: Predictions(paired, lined_up) for name, paired in zip(names, lined_up, strict=True)}
+
+
 def scored(name: str, method: Predictions, measure: Measure) -> Run:
     try:
         return method.score(measure)
@@ -160,7 +187,8 @@ def scored(name: str, method: Predictions, measure: Measure) -> Run:
 
 def findings_of(methods: dict[str, Predictions]) -> Iterable[Finding]:
     """What holds for all methods is said once, and the rest names its method. `evaluate` lists the corrections."""
-    times = Counter(each for method in methods.values() for each in method.findings if each.code != "lexicon-applied")
+    findings = chain.from_iterable(method.findings for method in methods.values())
+    times = Counter(finding for finding in findings if finding.code != "lexicon-applied")
     yield from (finding for finding in times if times[finding] == len(methods))
     for name, method in methods.items():
         yield from _of_method((finding for finding in method.findings if 0 < times[finding] < len(methods)), name)

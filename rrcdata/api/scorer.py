@@ -2,19 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy, deepcopy
-from typing import Any, Literal, Self, Unpack
+from typing import Any, Self, Unpack
 
 from rrcdata.api.evaluating import evaluate
-from rrcdata.api.measuring import Measure, measures_of, optional_lexicon
+from rrcdata.api.measuring import (
+    Measure,
+    ScoringKeywords,
+    given_conditions,
+    measures_of,
+    optional_lexicon,
+    reading_keywords,
+)
 from rrcdata.api.updates import Batch, Reader, Update, load_update, without_repeats
-from rrcdata.core.boundary import Confidence, Count, guarded, public
+from rrcdata.core.boundary import guarded, public
 from rrcdata.core.findings import Finding, Log, RrcdataError, UsageError, misuse, plural, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import as_list, signature
 from rrcdata.core.pile import Pile
 from rrcdata.formats.registry import resolve
 from rrcdata.pipeline.dataset import wrap
-from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
+from rrcdata.pipeline.options import ReadOptions
 from rrcdata.scoring.conditions import Conditions
 from rrcdata.scoring.evaluation import Evaluation
 from rrcdata.tools.lexicon.results import LexiconInput
@@ -22,10 +29,29 @@ from rrcdata.tools.lexicon.word_lists import Lexicon
 
 
 class Scorer:
-    """Scores a few pictures at a time, as a training loop has them. The keywords are those of `evaluate`.
+    """Gathers a score a few pictures at a time, as a training loop has them.
 
-    Scorers pickle, and add up with `+` or `sum`. A picture that comes again with the same labels and predictions
-    counts once, and any other repeat is refused. With `keep_first`, its predictions may differ, and the first count.
+    `len(scorer)` is the number of pictures so far. Scorers can be pickled, and those that were built with the same
+    arguments add up with `+` or `sum`, so that workers can share an evaluation.
+
+    Each picture needs an id of its own. One that comes again with the same labels and predictions counts once, and any
+    other repeat is refused.
+
+    Args:
+        protocol: The rules to score by, as in `evaluate()`. Those that score files of masks are refused.
+        lexicon: The words to correct the predicted texts with, as in `evaluate()`.
+        by: The slices to score as well, as in `evaluate()`.
+        require: The conditions that the score must meet, as in `evaluate()`.
+        keep_first: Lets a picture come again with other predictions. The first ones then count.
+
+    Example:
+        >>> truth = rrcdata.read("gt")
+        >>> found = rrcdata.read("pred")
+        >>> scorer = rrcdata.Scorer("iou")
+        >>> for sample in truth:
+        ...     scorer.update(sample, found[sample.id])
+        >>> round(scorer.compute().metrics["hmean"], 3)
+        0.774
     """
 
     @public
@@ -36,26 +62,16 @@ class Scorer:
         gt_format: str | None = None,
         pred_format: str | None = None,
         lexicon: LexiconInput | None = None,
-        max_distance: Count | None = None,
-        unmatched: Literal["keep", "drop"] = "keep",
-        min_confidence: Confidence | None = None,
-        only_predicted: bool = False,
         by: str | Sequence[str] | None = None,
         require: str | Sequence[str] | None = None,
         keep_first: bool = False,
         strict: bool = False,
-        **reading: Unpack[ReadingKeywords],
+        **shared: Unpack[ScoringKeywords],
     ) -> None:
-        options = ReadOptions.of(reading)
-        given: dict[str, Any] = {
-            "max_distance": max_distance,
-            "unmatched": unmatched,
-            "min_confidence": min_confidence,
-            "only_predicted": only_predicted,
-        }
+        options = ReadOptions.of(reading_keywords(shared))
         asked: dict[str, Any] = {"by": as_list(by), "require": as_list(require), "strict": strict}
         words = optional_lexicon(lexicon, options)
-        measures = _measures(protocol, Conditions.of(options, **given), words)
+        measures = _measures(protocol, given_conditions(shared), words)
         for named in filter(None, (gt_format, pred_format)):
             resolve(named)
 
@@ -67,7 +83,7 @@ class Scorer:
             keep_first=keep_first,
             needs_heights="height" in map(str.lower, asked["by"]),
         )
-        self._keywords: dict[str, Any] = deepcopy({"protocol": protocol, **asked, **given, **reading})
+        self._keywords: dict[str, Any] = deepcopy({"protocol": protocol, **asked, **shared})
         self._keywords["lexicon"] = words
         self._titles = ", ".join(each.title for each in measures)
         self._terms = {  # what two scorers must share to be added
@@ -81,15 +97,33 @@ class Scorer:
         self._try_out(Update(Labels.empty(), Labels.empty()))
 
     def reset(self) -> None:
-        """Forget all the pictures, as between two epochs."""
+        """Forget all the pictures, as between two epochs.
+
+        Example:
+            >>> scorer = rrcdata.Scorer("iou")
+            >>> scorer.update("gt", "pred")
+            >>> scorer.reset()
+            >>> len(scorer)
+            0
+        """
         self._truth = Pile()
         self._found = Pile()
         self._log = Log()
 
     def update(self, truth: Batch, predictions: Batch) -> None:
-        """Add some pictures. Each side is a `Sample`, several of them, a `Dataset` or a path.
+        """Add some pictures. If the update is refused, the scorer stays as it was.
 
-        The predictions pair with this truth alone. If the update is refused, the scorer stays as it was.
+        Args:
+            truth: The true labels of these pictures.
+            predictions: What was found in them. These pair by id with the truth of this update alone, and the words of
+                a picture without predictions count as missed.
+
+        Example:
+            >>> word = rrcdata.Region.from_box(10, 20, 110, 60, "OPEN")
+            >>> scorer = rrcdata.Scorer("e2e")
+            >>> scorer.update(rrcdata.Sample("door", [word]), rrcdata.Sample("door", [word]))
+            >>> scorer
+            <Scorer: e2e, 1 picture>
         """
         log = Log()
         with guarded():
@@ -101,7 +135,17 @@ class Scorer:
             self._add(update, log)
 
     def compute(self) -> Evaluation:
-        """What `evaluate` gives for all the pictures so far. More may be added afterwards."""
+        """Score all the pictures so far. More may be added afterwards.
+
+        Returns:
+            The `Evaluation` that `evaluate()` gives for the same pictures.
+
+        Example:
+            >>> scorer = rrcdata.Scorer("e2e")
+            >>> scorer.update("gt", "pred")
+            >>> scorer.compute().metrics == rrcdata.evaluate("gt", "pred", protocol="e2e").metrics
+            True
+        """
         if not len(self):
             raise refusal("cannot-score", cause="the scorer has no pictures", cure="Call update() first.")
         whole = Update(self._truth.whole().in_natural_order(), self._found.whole().in_natural_order())

@@ -3,17 +3,17 @@
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, Self, Unpack
+from typing import Annotated, Self, Unpack, cast
 
 from pydantic import Field
 
 from rrcdata.api.comparing import Methods
+from rrcdata.api.measuring import ScoringKeywords, given_conditions, reading_keywords
 from rrcdata.api.view_contents import Request, viewing_of
-from rrcdata.core.boundary import Confidence, Count, public
+from rrcdata.core.boundary import public
 from rrcdata.core.findings import NOT_JSON, Log, Result
-from rrcdata.pipeline.options import ReadOptions, SourceKeywords
+from rrcdata.pipeline.options import SourceKeywords
 from rrcdata.pipeline.results import Input
-from rrcdata.scoring.conditions import Conditions
 from rrcdata.tools.lexicon.results import LexiconInput
 from rrcdata.viewer.serving.browser import open_in_browser
 from rrcdata.viewer.serving.listening import Server, listen
@@ -21,24 +21,55 @@ from rrcdata.viewer.serving.listening import Server, listen
 Port = Annotated[int, Field(ge=0, le=65535)]
 
 
+class _ViewingKeywords(ScoringKeywords, SourceKeywords):
+    pass
+
+
 @dataclass(frozen=True, kw_only=True)
 class Viewer(Result):
-    """A server that runs until `stop()`, the end of its `with` block, or the end of the program."""
+    """A running server of the viewer, which `view()` returns.
+
+    It runs until `stop()` is called, its `with` block ends, or the program ends.
+
+    Attributes:
+        url: The address to open in a browser.
+        images: The number of pictures that it shows.
+        signature: The signature of the methods' scores, or `None` if nothing was scored.
+
+    Example:
+        >>> with rrcdata.view("gt", images="images", port=0, browser=False) as viewer:
+        ...     print(viewer.url.startswith("http://"), viewer.signature)
+        True None
+    """
 
     url: str
     images: int
-    signature: str | None  # of the methods' scores
+    signature: str | None
     _server: Server = field(repr=False, compare=False, metadata=NOT_JSON)
 
     def wait(self) -> None:
-        """Serve until Ctrl-C. A script needs this, and a notebook does not."""
+        """Keep serving until Ctrl-C is pressed or the server is stopped.
+
+        A script needs this, since it would otherwise end at once. A notebook does not.
+
+        Example:
+            >>> from threading import Timer
+            >>> viewer = rrcdata.view("gt", images="images", port=0, browser=False)
+            >>> Timer(0.1, viewer.stop).start()  # in place of Ctrl-C
+            >>> viewer.wait()
+        """
         try:
             self._server.wait()
         except KeyboardInterrupt:
             self.stop()
 
     def stop(self) -> None:
-        """Free the port, and the memory that the data takes."""
+        """Stop the server, and free its port and the memory that the data takes.
+
+        Example:
+            >>> viewer = rrcdata.view("gt", images="images", port=0, browser=False)
+            >>> viewer.stop()
+        """
         self._server.stop()
 
     def __enter__(self) -> Self:
@@ -54,24 +85,35 @@ def view(
     *predictions: Methods,
     protocol: str | None = None,
     lexicon: LexiconInput | None = None,
-    max_distance: Count | None = None,
-    unmatched: Literal["keep", "drop"] = "keep",
-    min_confidence: Confidence | None = None,
-    only_predicted: bool = False,
     diff: bool = False,
     port: Port | None = None,
     browser: bool = True,
     pred_format: str | Sequence[str] | None = None,
-    **reading: Unpack[SourceKeywords],
+    **shared: Unpack[_ViewingKeywords],
 ) -> Viewer:
-    """Serve a dataset on this machine alone, open the browser on it, and return at once.
+    """Browse a dataset, or the errors of some methods, in the web browser.
 
-    Methods are given as to `compare`, and scored as by `evaluate`. Without a `protocol`, one that fits is taken.
-    With `diff`, the second source is a later version of the labels, and the viewer lists what changed.
-    `port` 0 takes a free one. So does None, if 8765 is busy.
+    This starts a server that only this machine can reach, and returns at once. It needs the extra `view`.
+
+    Args:
+        source: The labels to show. With predictions, they are the truth.
+        *predictions: The methods to score against the truth, given as to `compare()`.
+        protocol: The rules to score by, as in `evaluate()`. Without it, one that fits the labels is taken.
+        lexicon: The words to correct the predicted texts with, as in `evaluate()`.
+        diff: Takes the second source for a later version of the labels, and lists what changed.
+        port: The port to listen on, or 0 for any free one. By default it is 8765, or a free one if that is busy.
+        browser: Whether to open the browser.
+
+    Returns:
+        A `Viewer`, which has the address of the page and can stop the server.
+
+    Example:
+        >>> with rrcdata.view("gt", "pred", images="images", port=0, browser=False) as viewer:
+        ...     print(viewer.images)
+        4
     """
-    conditions = Conditions.of(ReadOptions.of(reading), max_distance, unmatched, min_confidence, only_predicted)
-    request = Request(source, predictions, protocol, lexicon, conditions, diff, pred_format, reading)
+    reading = cast("SourceKeywords", reading_keywords(shared))
+    request = Request(source, predictions, protocol, lexicon, given_conditions(shared), diff, pred_format, reading)
     listener = listen(port)
     try:
         return _serve(request, listener, browser)

@@ -33,9 +33,10 @@ def taken(column: NDArray[Any], key: slice | Ints) -> NDArray[Any]:
 
 
 def joined(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    held = [column for column in columns if len(column)]
-    if held and all(is_filled(column) and column[0] == held[0][0] for column in held):
-        return np.broadcast_to(held[0][:1], (sum(map(len, held)),))
+    """The columns one after another. If all are `filled` with the same value, so is the result."""
+    parts = [column for column in columns if len(column)]
+    if parts and all(is_filled(column) and column[0] == parts[0][0] for column in parts):
+        return np.broadcast_to(parts[0][:1], (sum(map(len, parts)),))
     return np.concatenate(columns)
 
 
@@ -89,6 +90,21 @@ def batches(offsets: Ints, size: int) -> Iterator[tuple[int, int]]:
         stop = min(max(stop, start + 1), start + size, groups)
         yield start, stop
         start = stop
+
+
+def range_pairs(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Each range's number beside each of its members, about a million pairs at a time."""
+    for first, stop in batches(offsets_of(counts), 1 << 20):
+        yield np.repeat(np.arange(first, stop), counts[first:stop]), ranges(starts[first:stop], counts[first:stop])
+
+
+def rounded(values: Floats, decimals: int = 0) -> Floats:
+    """Never with -0.0, which files would show with its sign. Adding zero turns it into 0.0."""
+    return np.round(values, decimals) + 0.0
+
+
+def is_whole(values: Floats) -> bool:
+    return np.array_equal(values, np.rint(values))
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:

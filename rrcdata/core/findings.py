@@ -17,7 +17,20 @@ NOT_JSON = {"json": False}
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where a finding applies. Lines count from 1, and regions from 0 within their picture."""
+    """Where a `Finding` applies. A field is `None` where it is not known, and `str(place)` joins the others.
+
+    Attributes:
+        file: The path of the file.
+        line: The line in that file, from 1.
+        image: The id of the picture.
+        region: The region's position in its picture, from 0.
+        detail: What stands there, or what happened to it.
+
+    Example:
+        >>> place = rrcdata.validate("gt", max_length=7).findings[0].places[0]
+        >>> place.line, place.image, place.region
+        (3, 'img_1', 2)
+    """
 
     file: str | None = None
     line: int | None = None
@@ -29,16 +42,35 @@ class Place:
         parts = [self.file] if self.file else []
         if self.line is not None:
             parts.append(f"line {self.line}")
-        if self.image is not None and (self.line is None or base_name(self.image) != id_of(base_name(self.file or ""))):
+        if self.image is not None and not self._line_tells(self.image):
             parts.append(f"picture {self.image}")
         if self.region is not None and self.line is None:
             parts.append(f"region {self.region}")
         return ": ".join(filter(None, [", ".join(parts), self.detail]))
 
+    def _line_tells(self, image: str) -> bool:
+        """A line of a file that is named after its picture needs no more."""
+        return self.line is not None and base_name(image) == id_of(base_name(self.file or ""))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """One kind of fault, loss or notice, with how often it occurred and its first hundred places."""
+    """One kind of fault, loss or notice, with how often it occurred and where.
+
+    Attributes:
+        code: A short name for the kind. A program should go by this, since the wording may change.
+        severity: An error is a refusal or a failed check. A warning is a doubt or a loss, and the rest are notices.
+        message: The whole finding in words: the count, the cause, the first three places and the cure.
+        count: How often it occurred.
+        places: The first hundred places where it occurred.
+        cause: What is the matter.
+        cure: What to do about it. This may be empty.
+
+    Example:
+        >>> finding = rrcdata.validate("gt", max_length=7).findings[0]
+        >>> finding.severity, finding.code, finding.count
+        ('warning', 'too-long', 2)
+    """
 
     code: str
     severity: Severity
@@ -47,17 +79,23 @@ class Finding:
     places: tuple[Place, ...]
     cause: str
     cure: str
-    # Tells the cases of one code apart where logic must, since logic never reads the wording.
-    variant: str = field(default="", repr=False, metadata=NOT_JSON)
+    _variant: str = field(default="", repr=False, metadata=NOT_JSON)
 
     def __post_init__(self) -> None:
-        shown = [str(place) for place in self.places[:3]] + ["..."] * (len(self.places) > 3)
+        shown = [str(place) for place in self.places[:3]]
+        if len(self.places) > len(shown):
+            shown.append("...")
         where = f" ({'; '.join(shown)})" if shown else ""
         object.__setattr__(self, "message", f"{self.headline}{where}. {self.cure}".strip())
 
     @property
     def headline(self) -> str:
-        """The cause, after the number of things that it applies to."""
+        """The cause, after the number of things that it applies to.
+
+        Example:
+            >>> rrcdata.validate("gt", max_length=7).findings[0].headline
+            '2 regions: the text is longer than 7 characters'
+        """
         unit = CODES[self.code].unit
         return f"{plural(self.count, unit)}: {self.cause}" if unit else self.cause
 
@@ -65,8 +103,28 @@ class Finding:
         return f"{self.severity} [{self.code}] {self.message}"
 
 
+def variant_of(finding: Finding) -> str:
+    """Tells the cases of one code apart where logic must, since logic never reads the wording."""
+    return finding._variant
+
+
 class RrcdataError(Exception):
-    """Every refusal. `findings` lists all that was found, errors first."""
+    """The exception that every refusal raises, whether the data or an argument is at fault.
+
+    Its message is that of its errors.
+
+    Attributes:
+        findings: All that was found, with the errors first.
+
+    Example:
+        >>> try:
+        ...     rrcdata.read("nowhere")
+        ... except rrcdata.RrcdataError as error:
+        ...     print(error.findings[0].code)
+        no-source
+    """
+
+    findings: tuple[Finding, ...]
 
     def __init__(self, findings: Iterable[Finding]) -> None:
         self.findings = tuple(findings)
@@ -82,22 +140,46 @@ class UsageError(RrcdataError):
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """What an operation returns. `to_dict()` is the object that `--json` prints."""
+    """What the results of all calls have in common. A result cannot be changed.
+
+    Attributes:
+        findings: What was wrong, lost or assumed, with the errors first.
+
+    Example:
+        >>> result = rrcdata.validate("gt", max_length=7)
+        >>> isinstance(result, rrcdata.Result), len(result.findings)
+        (True, 1)
+    """
 
     findings: tuple[Finding, ...]
 
     @property
     def ok(self) -> bool:
-        """Whether no finding is an error."""
+        """Whether no finding is an error. It is false after a check that failed, whereas a refusal raises.
+
+        Example:
+            >>> rrcdata.evaluate("gt", "pred", protocol="iou", require="hmean>=0.99").ok
+            False
+        """
         return all(finding.severity != "error" for finding in self.findings)
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the result as plain data, ready to be saved as JSON.
+
+        Returns:
+            The object that the command prints with `--json`. Datasets and the words of lexicons are not in it.
+
+        Example:
+            >>> rrcdata.duplicates("images").to_dict()
+            {'findings': [], 'images': 4, 'groups': []}
+        """
         return dict(_plain(self))
 
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+        names = [item.name for item in fields(value) if item.metadata.get("json", True)]
+        return {name: _plain(getattr(value, name)) for name in names}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return value
@@ -148,14 +230,22 @@ class Log:
 
     def extend(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
-            wording = {name: getattr(finding, name) for name in ("cause", "cure", "severity", "variant")}
-            self.add(finding.code, *finding.places, count=finding.count, **wording)
+            wording = {name: getattr(finding, name) for name in ("cause", "cure", "severity")}
+            self.add(finding.code, *finding.places, count=finding.count, variant=variant_of(finding), **wording)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
         """Errors first, and then in the order of the table of codes, which does not depend on what was met first."""
         return tuple(
-            Finding(**kind._asdict(), count=self._counts[kind], places=tuple(self._places[kind]))
+            Finding(
+                code=kind.code,
+                severity=kind.severity,
+                count=self._counts[kind],
+                places=tuple(self._places[kind]),
+                cause=kind.cause,
+                cure=kind.cure,
+                _variant=kind.variant,
+            )
             for kind in sorted(self._counts, key=_Kind.rank)
         )
 
@@ -181,16 +271,25 @@ class Log:
 def as_errors(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """What `--strict` does: warnings about the data become errors."""
     return tuple(
-        replace(f, severity="error", cure=f"{f.cure} (An error only because of --strict.)")
-        if f.severity == "warning" and f.code != "broken-plugin"
-        else f
-        for f in findings
+        replace(finding, severity="error", cure=f"{finding.cure} (An error only because of --strict.)")
+        if finding.severity == "warning" and finding.code != "broken-plugin"
+        else finding
+        for finding in findings
     )
 
 
 def with_flag(findings: Iterable[Finding], flag: str) -> list[Finding]:
     """With the flag by which a command names the format of one of its sources."""
     return [replace(finding, cure=finding.cure.replace("--from", flag)) for finding in findings]
+
+
+@contextmanager
+def naming_flag(flag: str) -> Iterator[None]:
+    """A refusal from within names this flag in its cures, in place of --from."""
+    try:
+        yield
+    except RrcdataError as error:
+        raise RrcdataError(with_flag(error.findings, flag)) from None
 
 
 @contextmanager

@@ -25,16 +25,41 @@ from rrcdata.tools.fingerprints import USUAL_DISTANCE, Fingerprint, check_distan
 
 
 @dataclass(frozen=True)
-class Group:
+class DuplicateGroup:
+    """Some pictures that are alike, in a `Duplicates`.
+
+    Attributes:
+        pictures: Their paths. Each picture is like the first.
+        identical: Whether all the files are the same, byte for byte.
+        across_sources: Whether they come from more than one source.
+
+    Example:
+        >>> group = rrcdata.duplicates(["images", "test_images.zip"]).groups[0]
+        >>> len(group.pictures), group.identical, group.across_sources
+        (2, True, True)
+    """
+
     pictures: tuple[str, ...]
-    identical: bool  # byte for byte
+    identical: bool
     across_sources: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class Duplicates(Result):
+    """What `duplicates()` found.
+
+    Attributes:
+        images: The number of pictures that were compared.
+        groups: The groups of pictures that are alike.
+
+    Example:
+        >>> result = rrcdata.duplicates("images")
+        >>> result.images, result.groups
+        (4, ())
+    """
+
     images: int
-    groups: tuple[Group, ...]
+    groups: tuple[DuplicateGroup, ...]
 
 
 class _Picture(NamedTuple):
@@ -60,11 +85,25 @@ def duplicates(
     scheduler: str | None = None,
     **reading: Unpack[ReadingKeywords],
 ) -> Duplicates:
-    """Group the pictures of folders, zips or datasets whose 64-bit hashes differ in at most `distance` bits.
+    """Find the pictures that are identical or nearly so, such as resized or recompressed copies.
 
-    Each picture of a group is like its first. Word crops must also agree stroke by stroke.
-    With `across`, only groups that span sources are reported, such as test pictures that are also in training.
-    With `level`, the sources are read as labels, and only the pictures that have a region of that level are compared.
+    Each picture gets a hash of 64 bits from its rough look. Word crops must also agree stroke by stroke. With `level`,
+    only the pictures that have a region of that level are compared.
+
+    Args:
+        sources: Folders or zips of pictures, or datasets.
+        distance: The most bits in which the hashes of two alike pictures may differ, from 0 to 11.
+        across: Reports only the groups that span several sources, such as test pictures that are also in a training
+            set.
+        strict: Makes every warning an error, so that `ok` is false if there are duplicates.
+
+    Returns:
+        A `Duplicates`.
+
+    Example:
+        >>> result = rrcdata.duplicates(["images", "sets/streets"], across=True)
+        >>> result.images, len(result.groups)
+        (12, 1)
     """
     options = ReadOptions.of(reading, takes_unlabelled=True)
     check_distance(distance)
@@ -76,10 +115,10 @@ def duplicates(
     with executor_for(executor, scheduler) as pool:
         hashed = _hashed(pictures, pool, log)
 
+    fingerprints = [member.fingerprint for member in hashed]
+    origins = [member.picture.source for member in hashed]
     groups = []
-    for members in alike_groups(
-        [each.fingerprint for each in hashed], [each.picture.source for each in hashed], distance
-    ):
+    for members in alike_groups(fingerprints, origins, distance):
         group = _group([hashed[i] for i in members])
         if group.across_sources or not across:
             groups.append(group)
@@ -150,15 +189,15 @@ def _hashed(pictures: list[_Picture], executor: Executor | None, log: Log) -> li
     return hashed
 
 
-def _group(members: list[_Hashed]) -> Group:
-    return Group(
+def _group(members: list[_Hashed]) -> DuplicateGroup:
+    return DuplicateGroup(
         pictures=tuple(member.picture.where for member in members),
         identical=len({member.fingerprint.digest for member in members}) == 1,
         across_sources=len({member.picture.source for member in members}) > 1,
     )
 
 
-def _report(group: Group, log: Log) -> None:
+def _report(group: DuplicateGroup, log: Log) -> None:
     cause = "identical pictures" if group.identical else "near-identical pictures"
     if group.across_sources:
         cause += " in different sources"

@@ -15,9 +15,24 @@ from rrcdata.tools.differences.tables import Points, points_of
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """A region or a picture that changed. `changes` has the keys that it is counted under.
+    """One region or picture that changed, in a `Diff`. A field is `None` where it does not apply.
 
-    Regions go by their index in their picture, in each side's own file.
+    Attributes:
+        image: The id of the picture.
+        changes: What happened, as the keys that it is counted under in the `Diff`.
+        old_region: The region's position in its picture in the earlier version, from 0.
+        new_region: Its position in the later version.
+        old_text: Its text in the earlier version.
+        new_text: Its text in the later version.
+        old_points: Its outline in the earlier version.
+        new_points: Its outline in the later version.
+        iou: The area that the two outlines share, divided by the area that they cover together.
+        detail: What the other fields do not show, such as the old and the new script.
+
+    Example:
+        >>> change = rrcdata.diff("gt", rrcdata.transform("gt", case="upper")).differences[0]
+        >>> change.changes, change.old_text, change.new_text, change.iou
+        (('retexted',), 'Tea,', 'TEA,', 1.0)
     """
 
     image: str
@@ -29,7 +44,7 @@ class Difference:
     old_points: Points | None = None
     new_points: Points | None = None
     iou: float | None = None
-    detail: str | None = None  # what the other fields do not show
+    detail: str | None = None
 
 
 def listed(changes: Changes) -> tuple[Difference, ...]:
@@ -63,9 +78,18 @@ def of_old_regions(changes: Changes) -> Iterator[Difference]:
         details = [_before_and_after(name, old.regions, i, new.regions, j) for name in others]
         if "retexted" in own and text is not None and new_text is not None and _look_alike(text, new_text):
             details.insert(0, f"text {text!a} became {new_text!a}")
-        overlap = None if np.isnan(iou) else round(float(iou), 4)
-        detail = "; ".join(details) or None
-        yield Difference(image, own, position, new_position, text, new_text, points, new_points, overlap, detail)
+        yield Difference(
+            image=image,
+            changes=own,
+            old_region=position,
+            new_region=new_position,
+            old_text=text,
+            new_text=new_text,
+            old_points=points,
+            new_points=new_points,
+            iou=None if np.isnan(iou) else round(float(iou), 4),
+            detail="; ".join(details) or None,
+        )
 
 
 def _of_added_regions(changes: Changes) -> Iterator[Difference]:
@@ -78,6 +102,7 @@ def _of_added_regions(changes: Changes) -> Iterator[Difference]:
 
 def _changed(masks: dict[str, Mask]) -> tuple[Ints, list[tuple[str, ...]]]:
     """The rows where any mask holds, and for each the names of those that do."""
+    # Each mask sets one bit, so that the names are put together once for each combination, and not for each row.
     bits = np.sum([mask.astype(np.int16) << bit for bit, mask in enumerate(masks.values())], axis=0)
     index = np.flatnonzero(bits)
     codes = bits[index].tolist()
