@@ -24,6 +24,7 @@ from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.sampling import spread_sample
 
 Need = Literal["no", "optional", "required"]
 
@@ -192,7 +193,7 @@ def most_lines(test: Callable[[str], object], fit: int = GENERAL_FIT) -> Callabl
 def few_of(previews: Sequence[FilePreview]) -> Sequence[FilePreview]:
     """Of hundreds of files, those with something in them are all alike in what these recognisers look for."""
     filled = [preview for preview in previews if preview.head] or previews
-    return filled[:: len(filled) // 32 + 1]
+    return spread_sample(filled, 32)
 
 
 def _share(previews: Sequence[FilePreview], test: Callable[[str], object]) -> float:

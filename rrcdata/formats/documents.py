@@ -1,6 +1,6 @@
 """The walks over a source's label files, for formats that have one for many pictures, or one for each."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -14,7 +14,7 @@ from rrcdata.files.progress import progress
 from rrcdata.files.source import common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.formats.contract import Reading, ReadRequest
-from rrcdata.formats.parsing.label_files import label_files, pass_over
+from rrcdata.formats.parsing.label_files import grouped_by_folder, label_files, pass_over
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.picture_batches import built_batches
 
@@ -129,10 +129,7 @@ class PictureDocuments:
 
     def _in_folders_with_labels(self, fits: Fits) -> list[str]:
         """A stray file in another folder must not change the ids of the labels."""
-        by_folder = defaultdict(list)
-        for name in self.names:
-            by_folder[name.rpartition("/")[0]].append(name)
-        groups = (names for names in by_folder.values() if any(map(fits, map(self._request.preview, names))))
+        groups = (names for names in grouped_by_folder(self.names) if any(map(fits, map(self._request.preview, names))))
         return [name for names in groups for name in names]
 
     def batches(

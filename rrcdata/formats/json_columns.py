@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import pyarrow as pa
 from pyarrow._compute import JoinOptions, call_function
 
 from rrcdata.core import arrow
@@ -44,7 +43,7 @@ def numbers(flat: Floats) -> Texts:
 
 def lists(items: Texts, offsets: Ints) -> Texts:
     """Row `i` has the items from `offsets[i]` to `offsets[i + 1]`."""
-    return _glued("[", _joined(items, offsets, ","), "]")
+    return _glued("[", items.joined(offsets, ","), "]")
 
 
 def objects(**members: Texts) -> Texts:
@@ -62,11 +61,6 @@ def objects(**members: Texts) -> Texts:
 def as_list(items: Texts) -> bytes:
     """The whole column as one list."""
     return bytes(lists(items, np.array([0, len(items)])).array[0].as_buffer())
-
-
-def _joined(items: Texts, offsets: Ints, separator: str) -> Texts:
-    grouped = pa.LargeListArray.from_arrays(arrow.from_numbers(offsets), items.to_arrow())
-    return Texts(arrow.compute("binary_join", grouped, _scalar(separator)))
 
 
 def _glued(*parts: Texts | str, nulls: str = "emit_null") -> Texts:

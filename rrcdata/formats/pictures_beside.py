@@ -13,6 +13,11 @@ def without_suffix(name: str) -> str:
     return name.rpartition(".")[0] if "." in name.rpartition("/")[2] else name
 
 
+def names_at_hand(source: Source) -> list[str]:
+    """List the files of a source or, for a single label file, those of its folder, in sorted order."""
+    return sorted(os.listdir(source.path.parent) if source.is_file else source.names)
+
+
 class PicturesBeside:
     """The pictures of a source or, for a single label file, of its folder. `Source.picture` takes their names."""
 
@@ -29,10 +34,8 @@ class PicturesBeside:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
-        source = self._source
-        names = os.listdir(source.path.parent) if source.is_file else source.names
         by_stem = defaultdict(list)
-        for name in sorted(names):
+        for name in names_at_hand(self._source):
             if name.lower().endswith(PICTURE_SUFFIXES):
                 by_stem[without_suffix(name).casefold()].append(name)
         return by_stem

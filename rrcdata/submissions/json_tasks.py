@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from rrcdata.core.codes import Severity
@@ -20,7 +19,7 @@ from rrcdata.core.shapes import Shapes
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar import lsvt_writer
-from rrcdata.formats.parsing.json_files import members_of, write_joined
+from rrcdata.formats.parsing.json_files import INVALID, members_of, write_joined
 from rrcdata.scoring.pairing import CROP_NUMBER
 from rrcdata.submissions.extents import check_extents
 from rrcdata.submissions.fitting import fit
@@ -63,7 +62,7 @@ def _results(where: str, data: bytes, log: Log) -> dict[str, Any]:
         log.add("unverified-rule", Place(where, 1), cause="a byte-order mark, which many JSON readers reject")
     try:
         members = members_of(data.removeprefix(BOM_UTF8))
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except INVALID as error:
         cause = "the file is not one JSON object from res_N to lists of regions"
         raise refusal("wrong-container", Place(where, detail=str(error)), cause=cause) from None
     for name, count in Counter(name for name, _ in members).items():

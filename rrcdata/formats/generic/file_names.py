@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -20,7 +21,7 @@ from rrcdata.files.links import link_place
 from rrcdata.files.source import Source, common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import NO_FIT, Format, Holds, Reading, ReadRequest
+from rrcdata.formats.contract import NO_FIT, WORDS_ONLY, Format, Holds, Reading, ReadRequest
 from rrcdata.formats.layout import LayoutOptions, place_pictures
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.picture_batches import built_batches
@@ -179,14 +180,10 @@ def _write(batches: Spool, out: Output, options: FileNameOptions) -> None:
 def _holds(profile: Profile, options: FileNameOptions) -> Holds:
     if options.pictures == "none":
         raise misuse("file-names writes nothing but pictures", "Leave out pictures=none.")
-    return Holds(
-        kinds=("word",),
-        shape="none",
-        text="required",
+    return replace(
+        WORDS_ONLY,
         forbidden=_FORBIDDEN,
-        ignore="no",
         file_name="optional",
-        empty=False,
         pictures="required",
         fit=lambda batches, log: _renamed(batches, options.counter, log),
     )

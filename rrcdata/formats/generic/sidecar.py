@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pydantic import Field
@@ -14,14 +15,7 @@ from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import (
-    OWN_SUFFIX_FIT,
-    Format,
-    Holds,
-    Reading,
-    ReadRequest,
-    most_lines,
-)
+from rrcdata.formats.contract import OWN_SUFFIX_FIT, WORDS_ONLY, Format, Reading, ReadRequest, most_lines
 from rrcdata.formats.layout import LayoutOptions, place_pictures
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.marks import with_marks
@@ -166,14 +160,5 @@ SIDECAR = Format(
     is_stated=lambda source: True,  # the whole file is the text, so no column can have been mistaken for it
     read=_read,
     write=_write,
-    holds=Holds(
-        kinds=("word",),
-        shape="none",
-        text="required",
-        forbidden="[\r\x1a]|^\ufeff",
-        ignore="no",
-        file_name="required",
-        empty=False,
-        pictures="optional",
-    ),
+    holds=replace(WORDS_ONLY, forbidden="[\r\x1a]|^\ufeff"),
 )

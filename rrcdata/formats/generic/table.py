@@ -19,10 +19,11 @@ from rrcdata.formats.generic.table_rows import Entry, entries, rows_of, uses_quo
 from rrcdata.formats.parsing.crop_lists import file_name_of, is_picture_name, is_rule
 from rrcdata.formats.parsing.csv_files import Header, first_rows, headers, report_titles
 from rrcdata.formats.parsing.label_files import label_files
-from rrcdata.formats.parsing.line_lists import in_batches, with_role_by_confidence
+from rrcdata.formats.parsing.line_lists import with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import NUMBER, is_csv_quoted
+from rrcdata.formats.picture_batches import built_batches
 
 SUFFIXES = (".csv", ".tsv", ".txt")  # the first is the one that is written
 _DECIDING_ROWS = 1000
@@ -132,12 +133,11 @@ def _read_table(file: FilePreview, request: ReadRequest[TableOptions], log: Log)
 
 
 def _crops(found: Iterable[Entry], file: FilePreview, request: ReadRequest[TableOptions]) -> Iterator[Labels]:
-    for batch in in_batches(found, request.is_full):
-        builder = Builder()
-        for entry in batch:
-            _add_picture(builder, entry, file, "word")
-            builder.region(**entry.region)
-        yield builder.build()
+    def add(entry: Entry, builder: Builder) -> None:
+        _add_picture(builder, entry, file, "word")
+        builder.region(**entry.region)
+
+    return built_batches(request, found, add)
 
 
 def _scenes(found: Iterable[Entry], columns: Columns, file: FilePreview) -> Labels:

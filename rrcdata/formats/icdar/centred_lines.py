@@ -20,6 +20,7 @@ from rrcdata.formats.contract import ReadRequest
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.picture_texts import PictureText
 from rrcdata.formats.parsing.rows import bad_line, data_lines
+from rrcdata.formats.parsing.sampling import spread_sample
 from rrcdata.formats.picture_batches import built_batches
 from rrcdata.formats.picture_sizes import flag_missing_sizes, picture_search
 from rrcdata.geometry.figures import box, turned
@@ -40,7 +41,7 @@ def starts_with_shares(line: str) -> bool:
 
 def are_centred(files: Sequence[Sequence[str]]) -> bool:
     """Whether most lines of these files are of this kind."""
-    lines = [line for own in files[:: len(files) // 32 + 1] for line in own[:16] if line.strip()]
+    lines = [line for file in spread_sample(files, 32) for line in file[:16] if line.strip()]
     fitting = [match for match in map(_LINE.fullmatch, lines) if match and "." in match[2]]
     has_texts = any(match[4] and not _KEY_POINTS.fullmatch(match[4]) for match in fitting)
     return has_texts and 2 * len(fitting) > len(lines)

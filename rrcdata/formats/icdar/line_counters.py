@@ -7,6 +7,7 @@ from math import dist, hypot
 from typing import Literal
 
 from rrcdata.formats.parsing.rows import NUMBER, Row, split_row
+from rrcdata.formats.parsing.sampling import spread_sample
 
 FirstColumn = Literal["coordinate", "counter", "other"]
 _FILES = 24
@@ -28,7 +29,7 @@ def without_row_number(line: str) -> str:
 
 def first_column(files: Sequence[Sequence[str]]) -> FirstColumn:
     """What the first number of each line is, judged by some of the lines of these files."""
-    by_file = list(filter(None, map(_rows, files[:: len(files) // _FILES + 1])))
+    by_file = list(filter(None, map(_rows, spread_sample(files, _FILES))))
     rows = [row.numbers for own in by_file for row in own]
     columns = [[float(row.numbers[0]) for row in own] for own in by_file]
     may_be_quads = any(len(row) == 9 or float(row[0]) in (0, 1) for row in rows)

@@ -15,6 +15,7 @@ from rrcdata.formats.parsing.field_inference import Origin, ends_in_confidences,
 from rrcdata.formats.parsing.fields import FLAGS, Fields, with_commas
 from rrcdata.formats.parsing.line_faults import has_further_column, has_further_spaced_column, mostly_quoted
 from rrcdata.formats.parsing.line_grammar import MARKER
+from rrcdata.formats.parsing.sampling import spread_sample
 
 FIELD_TYPE = re.compile(r"[^\W\d][\w .-]{0,60}")  # as PICK has after the text
 _RCTW = re.compile(r'\s*[01]\s*,\s*".*"\s*;?\s*')
@@ -220,9 +221,8 @@ def _common_ending(sample: Scanned, syntax: Syntax, layout: Layout) -> str:
 
 def _fields_before_confidence(rests: list[str | None], sample: Scanned, origin: Origin) -> Fields | None:
     """The fields, if a confidence comes last."""
-    step = len(rests) // 1000 + 1
-    chosen = [rest or "" for rest in rests[::step]]
-    if not ends_in_confidences(chosen, sample.separators()[::step], origin.role):
+    chosen = [rest or "" for rest in spread_sample(rests, 1000)]
+    if not ends_in_confidences(chosen, spread_sample(sample.separators(), 1000), origin.role):
         return None
     if origin.are_prices(rest.rstrip()[-4:] for rest in chosen):
         return None

@@ -20,6 +20,7 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions, RectangleOptions
 from rrcdata.formats.icdar.line_syntax import SYNTAXES, Syntax
 from rrcdata.formats.parsing.fields import Fields
+from rrcdata.formats.parsing.json_files import INVALID
 from rrcdata.formats.parsing.picture_texts import PictureTexts
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
@@ -110,7 +111,7 @@ def _documents(source: Source) -> Iterator[tuple[str, str, _Document]]:
 def _decoded(data: bytes, where: str) -> _Document:
     try:
         document = msgspec.json.decode(data, type=_Document)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except INVALID:
         document = None
     if document is None or document.format.partition(":")[0] not in SYNTAXES:
         cause = "the manifest does not name the format and the checksums of the label files beside it"

@@ -23,6 +23,7 @@ from rrcdata.formats.parsing.field_inference import Origin
 from rrcdata.formats.parsing.line_grammar import shows_confidences
 from rrcdata.formats.parsing.picture_texts import PictureText, PictureTexts, TextBlock
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
+from rrcdata.formats.parsing.sampling import spread_sample
 
 SAMPLE_FILES = 1000
 SAMPLE_LINES = 500  # while the sample has fewer, it takes more files
@@ -163,7 +164,7 @@ class LineReader:
             return fields.startswith("confidence")
         if self._named_role == "truth" or self._syntax.numbers:
             return False
-        some = self._files.sample[:: len(self._files.sample) // 64 + 1]
+        some = spread_sample(self._files.sample, 64)
         return shows_confidences([line for file in some for line in self._layout.bare(file, Log()).lines[:16]])
 
     def _decide_columns(self, sample: Scanned) -> Columns:

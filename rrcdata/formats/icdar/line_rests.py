@@ -20,7 +20,7 @@ from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.parsing import line_faults
 from rrcdata.formats.parsing.fields import Fields, FieldsError, Tail, split_fields, with_commas
 from rrcdata.formats.parsing.line_grammar import BARS
-from rrcdata.formats.parsing.marks import UNQUOTED, with_marks
+from rrcdata.formats.parsing.marks import with_marks, with_own_quotes_noted
 from rrcdata.formats.parsing.rows import csv_text, is_table, unsaved
 
 _SHARE = re.compile(r"\s*0?\.\d+\s*")
@@ -157,7 +157,7 @@ def _without_outer_quotes(lines: Scanned) -> Divided:
     quoted = texts.where(is_quoted)
     files = labels.pictures.file[labels.owner[quoted]]
     plain = texts.changed(quoted, map(_inside_quotes, texts[quoted], files))
-    labels = labels.with_regions(text=plain, extra=labels.regions.extra.replaced(plain.where(is_quoted), UNQUOTED))
+    labels = with_own_quotes_noted(labels.with_regions(text=plain))
     cause = "the other texts stand in quotes, and this one does not"
     return Divided(replace(lines, labels=labels), [Fault(cause, _FIELDS_CURE, ~quoted & (texts != DONT_CARE))])
 
@@ -211,5 +211,4 @@ def _unquoted(labels: Labels) -> Labels:
     if not texts.contains('"').any():
         return labels
     texts = texts.map(lambda text: unquote(unsaved(text, ",")))
-    still_quoted = texts.where(is_quoted, among=texts.contains('"'))
-    return labels.with_regions(text=texts, extra=labels.regions.extra.replaced(still_quoted, UNQUOTED))
+    return with_own_quotes_noted(labels.with_regions(text=texts))

@@ -21,7 +21,7 @@ from rrcdata.formats.icdar.line_syntax import QUADS
 from rrcdata.formats.icdar.rctw_files import IN_QUOTES, NAME, RctwOptions, Task, choose_files, without_prefix
 from rrcdata.formats.parsing import line_faults
 from rrcdata.formats.parsing.fields import FieldsError
-from rrcdata.formats.parsing.marks import UNQUOTED, with_marks
+from rrcdata.formats.parsing.marks import with_marks, with_own_quotes_noted
 from rrcdata.formats.parsing.picture_texts import PictureText, TextBlock
 from rrcdata.formats.parsing.rows import csv_text, is_blank, is_table, split_row, starts_with_points, unsaved
 
@@ -110,20 +110,20 @@ def _with_plain_numbers(line: str, count: int) -> str:
 
 
 def _labels(lines: Scanned, task: Task | None, log: Log) -> Labels:
-    """Without the faulty lines."""
-    fields = list(_fields(lines, task, log))
-    sound = [each for each in fields if each]
-    labels = lines.labels.keep_regions(np.array([each is not None for each in fields], bool))
+    """Give the scanned lines their texts, flags and scores, and drop the faulty ones."""
+    parsed = list(_fields(lines, task, log))
+    sound = [fields for fields in parsed if fields]
+    labels = lines.labels.keep_regions(np.array([fields is not None for fields in parsed], bool))
     labels = labels.with_regions(
-        text=[each.text for each in sound],
-        ignore=np.array([each.difficult for each in sound], bool),
-        confidence=[each.score for each in sound],
+        text=[fields.text for fields in sound],
+        ignore=np.array([fields.difficult for fields in sound], bool),
+        confidence=[fields.score for fields in sound],
     )
-    texts = labels.regions.text
-    kept = labels.regions.extra.replaced(texts.where(is_quoted, among=texts.contains('"')), UNQUOTED)
+    labels = with_own_quotes_noted(labels)
     if task is None:
-        kept = kept.replaced((texts == DONT_CARE) & ~labels.regions.ignore, _NOT_DIFFICULT)
-    return with_marks(labels.with_regions(extra=kept), log)
+        unflagged_marks = (labels.regions.text == DONT_CARE) & ~labels.regions.ignore
+        labels = labels.with_regions(extra=labels.regions.extra.replaced(unflagged_marks, _NOT_DIFFICULT))
+    return with_marks(labels, log)
 
 
 def _fields(lines: Scanned, task: Task | None, log: Log) -> Iterator[_Fields | None]:

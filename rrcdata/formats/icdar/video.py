@@ -25,6 +25,7 @@ from rrcdata.formats.parsing.json_files import known
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.video_corners import with_rings
+from rrcdata.formats.pictures_beside import names_at_hand
 
 _USUAL_SPELLING = {name.lower(): name for name in PORTAL_ATTRIBUTES}
 
@@ -60,10 +61,8 @@ class _TextFiles:
         self._documents = self._by_video(".xml")
 
     def _by_video(self, suffix: str) -> defaultdict[tuple[str, Role], list[str]]:
-        source = self._source
-        names = [path.name for path in source.path.parent.iterdir()] if source.is_file else source.names
         groups = defaultdict(list)
-        for name in sorted(names):
+        for name in names_at_hand(self._source):
             if name.lower().endswith(suffix):
                 groups[self._key(name)].append(name)
         return groups

@@ -17,7 +17,7 @@ from rrcdata.core.repeats import Repeats
 from rrcdata.core.transcriptions import is_quoted, quote, unquote
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import WORDS_ONLY, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.icdar.word_coords import COORDS, coords_file, coords_lines, with_coords
@@ -238,17 +238,13 @@ def _fields(profile: Profile, options: WordsOptions) -> WordFields:
 def _holds(profile: Profile, options: WordsOptions) -> Holds:
     fields = _fields(profile, options)
     scored = fields == "text+confidence" or (fields == "text" and profile.format == "words")
-    return Holds(
-        kinds=("word",),
+    return replace(
+        WORDS_ONLY,
         shape="quad",
         text="no" if fields == "script" else "required",
         forbidden=LINE_BREAKS,
-        ignore="no",
         confidence="optional" if scored else "no",  # the portal takes none
         script="required" if "script" in fields else "no",
-        file_name="required",
-        empty=False,
-        pictures="optional",
     )
 
 

@@ -9,6 +9,7 @@ from rrcdata.core.labels import Role
 from rrcdata.core.transcriptions import SCRIPTS
 from rrcdata.formats.parsing.fields import Fields, is_script, split_last_number
 from rrcdata.formats.parsing.rows import NUMBER
+from rrcdata.formats.parsing.sampling import spread_sample
 
 _CONFIDENCE = re.compile(rf"\s*({NUMBER})\s*(?:,|$)", re.ASCII)
 _CLASS_NUMBER = re.compile(r" ?[0-9],\s*[^\d\s]")
@@ -55,7 +56,7 @@ def infer(rests: Sequence[str | None], origin: Origin, *, usual: Fields, log: Lo
     """The fields of lines that end in `rests`, where the user did not name them. Commas set off their first cells."""
     if not any(rest and rest.strip() for rest in rests):
         return "none"
-    sample = [rest or "" for rest in rests[:: len(rests) // _SAMPLE + 1]]
+    sample = [rest or "" for rest in spread_sample(rests, _SAMPLE)]
     fields = usual
     if usual == "script+text" and origin.role == "truth" and has_class_numbers(sample):
         log.add("fields-inferred", cause="the digit after the points was read as a script")

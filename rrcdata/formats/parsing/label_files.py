@@ -1,6 +1,7 @@
 """Which files of a source hold its labels."""
 
 import re
+from collections import defaultdict
 from weakref import WeakKeyDictionary
 
 from rrcdata.core.findings import Log, Place, RrcdataError
@@ -28,6 +29,13 @@ def label_files(source: Source, suffixes: tuple[str, ...]) -> list[str]:
     names = source.select(suffixes)
     notes = _notes_in(source)
     return [name for name in names if name not in notes] if notes else names
+
+
+def grouped_by_folder(names: list[str]) -> list[list[str]]:
+    by_folder = defaultdict(list)
+    for name in names:
+        by_folder[name.rpartition("/")[0]].append(name)
+    return list(by_folder.values())
 
 
 def report_notes(source: Source, suffixes: tuple[str, ...], log: Log) -> None:

@@ -10,6 +10,7 @@ from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import PICTURE_SUFFIX
 from rrcdata.core.transcriptions import is_mark, is_quoted
+from rrcdata.formats.parsing.sampling import spread_sample
 
 JOINED = "a second record runs on from the text, as when lines are added to a file that has no final line end"
 JOINED_CURE = "Put a line end between the two. If it all is one text, add the option fields=text to the format's name."
@@ -107,11 +108,11 @@ def _ends_in_a_cell(text: str, separator: str) -> bool:
 
 
 def mostly_quoted(texts: Sequence[str | None]) -> bool:
-    sample = texts[:: len(texts) // 1000 + 1]
+    sample = spread_sample(texts, 1000)
     return 2 * sum(is_quoted(text or "") for text in sample) > len(sample)
 
 
-def unpaired_quotes(texts: Sequence[str | None], *, usual: bool = False) -> Mask:
+def unpaired_quotes(texts: Sequence[str | None], *, usual: bool) -> Mask:
     """Of the texts of one file, those with half a pair of quotes, where most have both. `12"` is an inch mark.
 
     `usual` says that the source has quotes, which settles it for a file of one line.

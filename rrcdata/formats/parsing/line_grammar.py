@@ -127,7 +127,7 @@ def may_continue(row: Row) -> bool:
     return not _GROUPED_DIGITS.fullmatch(",".join(row.numbers[8:])) and continues_outline(row, texts=False)
 
 
-def needs_marker(text: str, cells: Sequence[object] = ()) -> bool:
+def needs_marker(text: str, cells: Sequence[object]) -> bool:
     """Whether a text that follows these numbers would be taken for more points, or for damaged ones."""
     unpaired = len(cells) % 2  # a confidence, which would make a point with a number from the text
     if DAMAGED_OUTLINE.match(f"{cells[-1]},{text}" if unpaired else text):

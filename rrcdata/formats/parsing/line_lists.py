@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import chain, takewhile
 from typing import TypeVar
 
-import msgspec
 import numpy as np
 
 from rrcdata.core import limits
@@ -19,7 +18,7 @@ from rrcdata.core.rows import Rows
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.progress import progress
 from rrcdata.files.spool import Spool
-from rrcdata.formats.parsing.json_files import Record, decode_record
+from rrcdata.formats.parsing.json_files import INVALID, Record, decode_record
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import is_blank
 
@@ -126,7 +125,7 @@ def json_records(file: FilePreview, kind: type[Kind], log: Log) -> Iterator[tupl
         try:
             if line.strip():
                 yield number, decode_record(line, kind)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        except INVALID as error:
             log.add("bad-line", Place(file.where, number, detail=str(error)))
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from rrcdata.core import extra
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
-from rrcdata.core.transcriptions import DONT_CARE, padded_marks
+from rrcdata.core.transcriptions import DONT_CARE, is_quoted, padded_marks
 
 # On a text whose reader has removed the file's quotes and that still has its own, which scoring must then leave.
 UNQUOTED = extra.pack("ic13", {"spelling": "unquoted"})
@@ -23,6 +23,13 @@ def with_marks(labels: Labels, log: Log, marks: tuple[str, ...] = (DONT_CARE,)) 
     if not marked.any():
         return labels
     return labels.with_regions(text=text.replaced(marked, None), ignore=labels.regions.ignore | marked)
+
+
+def with_own_quotes_noted(labels: Labels) -> Labels:
+    """Note the texts that still stand in quotes after their reader has removed the file's."""
+    texts = labels.regions.text
+    still_quoted = texts.where(is_quoted, among=texts.contains('"'))
+    return labels.with_regions(extra=labels.regions.extra.replaced(still_quoted, UNQUOTED))
 
 
 def with_hashes_as_texts(format: str, labels: Labels) -> Labels:

@@ -8,6 +8,7 @@ from rrcdata.files.pictures import BadPicture, job_of
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.sampling import spread_sample
 
 # What comes with a download, or is left by a file manager.
 _CHECKSUMS = r"(?:(?:md5|sha[0-9]*)(?:sums?)?|checksums?)(?:\.txt)?"
@@ -49,7 +50,7 @@ def format_of_pictures(source: Source) -> str:
     names = source.picture_names()
     if not all(_RESULT_MASK.fullmatch(base_name(name)) for name in names):
         return "pictures"
-    looks = {_look_of(source, name) for name in names[:: len(names) // _MASKS_LOOKED_AT + 1]}
+    looks = {_look_of(source, name) for name in spread_sample(names, _MASKS_LOOKED_AT)}
     return "masks" if looks - {None} == {"masks"} else "pictures"
 
 

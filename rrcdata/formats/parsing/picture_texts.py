@@ -1,7 +1,6 @@
 """The label files of a format that has a text file for each picture, told apart from the notes among them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, ids_of
 from rrcdata.core.labels import Labels, Role
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
-from rrcdata.formats.parsing.label_files import label_files
+from rrcdata.formats.parsing.label_files import grouped_by_folder, label_files
 from rrcdata.formats.parsing.rows import is_blank, is_prose, split_row
 
 _BLOCK_BYTES = 1 << 19  # of files that are parsed at once
@@ -95,10 +94,8 @@ class PictureTexts:
 
     def wheres(self) -> list[str]:
         """The files as messages name them. A folder of nothing but notes is left out, or it could pass for a split."""
-        by_folder = defaultdict(list)
-        for name in self.names:
-            by_folder[name.rpartition("/")[0]].append(name)
-        return [self._source.where(name) for names in by_folder.values() if self._has_labels(names) for name in names]
+        groups = filter(self._has_labels, grouped_by_folder(self.names))
+        return [self._source.where(name) for names in groups for name in names]
 
     def _has_labels(self, names: list[str]) -> bool:
         return any(map(_is_label_name, names)) or any(self.read(names, Log()))

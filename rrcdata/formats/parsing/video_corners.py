@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rrcdata.core import limits
-from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.tracks import from_video, with_spelling
@@ -33,8 +33,7 @@ def with_rings(labels: Labels, among: Mask, *, by_frame: bool = False) -> Labels
         return labels
     index = index[moved]
     rings = _in_order(shapes.corners(index), orders[moved])
-    changed = np.zeros(len(shapes), bool)
-    changed[index] = True
+    changed = marked(index, len(shapes))
     rows = zip(labels.regions.extra[changed], orders[moved].tolist(), strict=True)
     notes = (with_spelling(packed, corners=order) for packed, order in rows)
     return labels.with_regions(
