@@ -8,7 +8,8 @@ from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.labels import flag_rows
 from rrcdata.core.shapes import Shapes
-from rrcdata.submissions.task import Known, Outline
+from rrcdata.submissions.shared_checks import Outline
+from rrcdata.submissions.task import Known
 
 _OVERSHOOT = 0.1  # of a side: so far a sound detector's outline of a word at the border may reach past it
 _RESIZED = "If the model saw a resized or padded copy, scale its predictions back to the picture."

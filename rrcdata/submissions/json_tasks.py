@@ -23,7 +23,9 @@ from rrcdata.formats.parsing.json_files import INVALID, members_of, write_joined
 from rrcdata.scoring.pairing import CROP_NUMBER
 from rrcdata.submissions.extents import check_extents
 from rrcdata.submissions.fitting import fit
-from rrcdata.submissions.task import Known, Outline, Task, check_outlines, check_pictures, single_file
+from rrcdata.submissions.portal_files import single_file
+from rrcdata.submissions.shared_checks import Outline, check_outlines, check_pictures
+from rrcdata.submissions.task import Known, Task
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, refusal
 from rrcdata.core.ids import base_name, id_of, last_number, pair_ids, unique_numbers
 from rrcdata.core.labels import Labels, Pictures
@@ -69,9 +70,7 @@ def _renamed(found: Labels, ids: list[str], keys: list[str], log: Log) -> Labels
     keyless = np.array([not key for key in keys], bool)
     cause = "its name has no number, by which the portal knows pictures"
     found.flag_pictures(log, "wrong-name", keyless, cause=cause, cure="Rename it, as in img_1.")
-    uses = Counter(keys)
-    repeated = np.array([uses[key] > 1 for key in keys], bool)
-    found.flag_pictures(log, "name-clash", repeated & ~keyless, keys.__getitem__)
+    found.flag_pictures(log, "name-clash", shared_keys(keys) & ~keyless, keys.__getitem__)
     log.check()
 
     # That img_7 becomes 7 goes without saying.
@@ -81,6 +80,12 @@ def _renamed(found: Labels, ids: list[str], keys: list[str], log: Log) -> Labels
     found.flag_pictures(log, "packed", surprising, keys.__getitem__, cause="named by the portal's number")
     found.flag_pictures(log, "no-predictions", ~found.pictures.labelled, cure=WRITTEN_EMPTY)
     return found.with_pictures(id=keys, file_name=None, labelled=True)
+
+
+def shared_keys(keys: list[str]) -> Mask:
+    """Mark every picture whose key another has too."""
+    uses = Counter(keys)
+    return np.array([uses[key] > 1 for key in keys], bool)
 
 
 def with_empty_results(labels: Labels, truth: Labels, known: list[str], log: Log) -> Labels:

@@ -16,16 +16,9 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.registry import resolve
 from rrcdata.submissions.extents import check_extents
 from rrcdata.submissions.fitting import adapted, require
-from rrcdata.submissions.task import (
-    Answer,
-    Known,
-    Outline,
-    PortalLine,
-    Task,
-    check_answers,
-    portal_lines,
-    quadrilaterals,
-)
+from rrcdata.submissions.portal_files import PortalLine, portal_lines
+from rrcdata.submissions.shared_checks import Answer, Outline, check_answers, quadrilaterals
+from rrcdata.submissions.task import Known, Task
 from rrcdata.submissions.zip_entries import Entry, Naming, check_entries, entries_of, passing_over, result_entries
 
 _NUMBER = r"\s*+[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?\s*+"

@@ -14,20 +14,17 @@ from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.icdar.rects_results import NAME_LINE, read_rects_results
 from rrcdata.submissions.extents import check_extents
 from rrcdata.submissions.fitting import fit
+from rrcdata.submissions.portal_files import PortalLine, portal_lines, single_file, write_lines
 from rrcdata.submissions.portal_line import Grammar
-from rrcdata.submissions.task import (
+from rrcdata.submissions.shared_checks import (
     Answer,
-    Known,
     Outline,
-    PortalLine,
-    Task,
     check_answers,
     check_outlines,
     check_pictures,
-    portal_lines,
     quadrilaterals,
-    single_file,
 )
+from rrcdata.submissions.task import Known, Task
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ def _pack(rules: Rules, labels: Labels, out: Output, options: Options) -> None:
     headed = []
     for key, group in zip(labels.pictures.id, labels.grouped(lines), strict=True):
         headed += [f"{key}.jpg", *group]
-    out.write(out.main, "".join(line + "\r\n" for line in headed))
+    write_lines(out, out.main, headed)
 
 
 def _task(rules: Rules, summary: str, example: str) -> Task:

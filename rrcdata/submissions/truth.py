@@ -1,7 +1,6 @@
 """What `--gt` tells of a competition's pictures, whether it has their labels or not."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +16,7 @@ from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input, dataset_or_path
 from rrcdata.scoring.bitmaps import with_bitmaps
 from rrcdata.scoring.mismatches import with_told_sizes
+from rrcdata.submissions.picture_keys import shared_keys
 from rrcdata.submissions.task import Known, KnownPicture, Task
 
 
@@ -88,9 +88,7 @@ def _refuse_unfit_names(task: Task, truth: Labels, keys: list[str]) -> None:
     keyless = np.array([not task.key(picture_id) for picture_id in truth.pictures.id], bool)
     cause = "the test picture's name has no number, by which the portal knows pictures"
     truth.flag_pictures(log, "wrong-name", keyless, cause=cause, cure="Move it away, or give it its name back.")
-    uses = Counter(keys)
-    repeated = np.array([uses[key] > 1 for key in keys], bool)
     cause = "the portal would know several test pictures by one name"
     cure = "Give --gt only the test set of this task, with one file for each picture."
-    truth.flag_pictures(log, "name-clash", repeated & ~keyless, keys.__getitem__, cause=cause, cure=cure)
+    truth.flag_pictures(log, "name-clash", shared_keys(keys) & ~keyless, keys.__getitem__, cause=cause, cure=cure)
     log.check()

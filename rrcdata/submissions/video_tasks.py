@@ -17,7 +17,9 @@ from rrcdata.formats.icdar.video_writer import first_filler
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.submissions import video_packing
 from rrcdata.submissions.extents import check_extents
-from rrcdata.submissions.task import Known, Outline, Task, portal_lines, quadrilaterals
+from rrcdata.submissions.portal_files import portal_lines
+from rrcdata.submissions.shared_checks import Outline, quadrilaterals
+from rrcdata.submissions.task import Known, Task
 from rrcdata.submissions.video_packing import DOCUMENTS, FLAT, TEXTS, frame_key, is_flat, video_key
 from rrcdata.submissions.video_schema import checked_root, is_integer
 from rrcdata.submissions.zip_entries import Entry, entries_of, passing_over, result_entries

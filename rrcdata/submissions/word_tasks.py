@@ -14,16 +14,9 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.submissions.fitting import fit
-from rrcdata.submissions.task import (
-    Answer,
-    Known,
-    PortalLine,
-    Task,
-    check_answers,
-    check_pictures,
-    portal_lines,
-    single_file,
-)
+from rrcdata.submissions.portal_files import PortalLine, portal_lines, single_file, write_lines
+from rrcdata.submissions.shared_checks import Answer, check_answers, check_pictures
+from rrcdata.submissions.task import Known, Task
 
 _DIGITS = re.compile("[0-9]+")
 _ANY_ANSWER = re.compile(r"([^,\0]*[0-9][^,\0]*),(.*)")
@@ -115,7 +108,7 @@ def _pack(rules: Rules, labels: Labels, out: Output, options: Options) -> None:
             lines.append(rules.layout.line(key, answers[0]))
         elif not rules.script:  # a text may be empty, and a script may not
             lines.append(rules.layout.line(key, ""))
-    out.write(out.main, "".join(line + "\r\n" for line in lines))
+    write_lines(out, out.main, lines)
 
 
 def _task(rules: Rules, summary: str, verified: str) -> Task:

@@ -13,7 +13,8 @@ from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name
 from rrcdata.files.archive import Archive
 from rrcdata.files.source import Source, common_folder, is_archive
-from rrcdata.submissions.task import Known, check_pictures
+from rrcdata.submissions.shared_checks import check_pictures
+from rrcdata.submissions.task import Known
 
 
 class Naming(NamedTuple):

@@ -18,24 +18,16 @@ from rrcdata.core.shapes import Shapes, plain_numbers
 from rrcdata.core.transcriptions import SCRIPTS, fixed_point, is_quoted, quote
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
+from rrcdata.formats.icdar.line_boxes import edges
 from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.parsing.marks import UNQUOTED
 from rrcdata.formats.parsing.rows import split_row
 from rrcdata.submissions.extents import check_extents
 from rrcdata.submissions.fitting import fit
+from rrcdata.submissions.portal_files import PortalLine, portal_lines, write_lines
 from rrcdata.submissions.portal_line import Grammar
-from rrcdata.submissions.task import (
-    INT32,
-    Answer,
-    Known,
-    Outline,
-    PortalLine,
-    Task,
-    check_answers,
-    check_outlines,
-    coordinate_rows,
-    portal_lines,
-)
+from rrcdata.submissions.shared_checks import Answer, Outline, check_answers, check_outlines, coordinate_rows
+from rrcdata.submissions.task import INT32, Known, Task
 from rrcdata.submissions.zip_entries import Naming, check_entries, entries_of, result_entries
 
 USUAL_NAMES = Naming()
@@ -180,15 +172,14 @@ def _pack(rules: Rules, labels: Labels, out: Output, options: ZipOptions) -> Non
     )
     labels = fit(labels, holds, rules.name, out.log)
     regions = labels.regions
-    columns = [0, 1, 4, 5] if grammar.numbers == 4 else range(8)  # a rectangle is its first and third corner
-    rows = plain_numbers(regions.shapes.xy.reshape(-1, 8)[:, columns])
+    rows = plain_numbers(edges(labels) if grammar.numbers == 4 else regions.shapes.xy.reshape(-1, 8))
     for row, confidence, tail in zip(rows, regions.confidence, _tails(rules, regions), strict=True):
         if options.confidences:
             row.append(fixed_point(confidence))
         if tail is not None:
             row.append(tail)
     for key, group in zip(labels.pictures.id, labels.grouped(rows), strict=True):
-        out.write(rules.naming.name(key), "".join(",".join(map(str, row)) + "\r\n" for row in group))
+        write_lines(out, rules.naming.name(key), (",".join(map(str, row)) for row in group))
 
 
 def _tails(rules: Rules, regions: Regions) -> Texts:
