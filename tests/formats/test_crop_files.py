@@ -6,7 +6,7 @@ import pytest
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
-from tests.helpers import QUAD, codes, files, ids, picture, refused, street, texts, tree
+from tests.helpers import QUAD, archive, codes, files, ids, picture, refused, street, texts, tree
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -103,6 +103,13 @@ def test_the_counter_is_on_the_side_where_every_name_has_one(names, expected, zi
     files(pictures("out", *names), {f"._{names[0]}": b"what macOS adds"})
     source = shutil.make_archive("packed", "zip", ".", "out") if zipped else "out"
     assert texts(rrcdata.read(source, format="file-names")) == expected
+
+
+def test_hidden_crops_in_a_zip_are_named_in_its_encoding_too():
+    crop = picture("crop.jpg", (30, 10)).read_bytes()
+    packed = archive("in.zip", dict.fromkeys(["XXXX/a_1.jpg", "XXXX/.NET_2.jpg", "XXXX/.XXXX_3.jpg"], crop))
+    packed.write_bytes(packed.read_bytes().replace(b"XXXX", "出口".encode("gbk")))
+    assert texts(rrcdata.read(packed, format="file-names", encoding="gbk")) == ["a", ".NET", ".出口"]
 
 
 def test_numbers_at_both_ends_need_an_option():

@@ -102,7 +102,7 @@ def _hidden_pictures(source: Source) -> list[str]:
     if source.is_folder:
         names = [folder + name for folder in folders for name in os.listdir(source.where(folder) or ".")]
     else:
-        names = [name for name in Archive(source.path).names() if folder_prefix(name) in folders]
+        names = [name for name in Archive(source.path, source.encoding).names() if folder_prefix(name) in folders]
     hidden = [name for name in names if name.lower().endswith(PICTURE_SUFFIXES) and _HIDDEN.match(base_name(name))]
     visible = set(source.names)
     return [name for name in hidden if name.replace("._", "", 1) not in visible]
