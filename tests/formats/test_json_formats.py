@@ -47,6 +47,13 @@ def test_lsvt_weak_labels_and_results(tmp_path, labels, kind, role):
     assert load(tmp_path / "out.json") == labels
 
 
+@pytest.mark.parametrize("second", [[], [{"points": CORNERS, "transcription": "A"}]])
+def test_lsvt_is_recognised_where_empty_lists_take_several_lines(tmp_path, second):
+    content = json.dumps({"gt_0": [], "gt_1": second}).replace("[]", "[\r\n\r\n            ]")
+    dataset = rrcdata.read(files(tmp_path, {"in.json": content}) / "in.json")
+    assert (dataset.format, [len(sample.regions) for sample in dataset]) == ("lsvt", [0, len(second)])
+
+
 def test_lsvt_faults_name_picture_and_region(tmp_path):
     good = {"points": CORNERS, "transcription": 15}
     source = files(tmp_path, {"in.json": {"gt_0": [good, {"points": [[1, 2, 3]]}], "gt_1": [{"points": "x"}]}})

@@ -44,6 +44,7 @@ from rrcdata.formats.parsing.preview import FilePreview, Glance
 
 _RUN = 1 << 10  # pictures whose records are Python objects at once
 _EMPTY_LENGTH = 8  # bytes; a value no longer than this is null or an empty list
+_BLANK_LIST = re.compile(rb"\[\s*\]")  # as some programs print an empty one
 _OTHER_FORMATS_KEYS = ("lines", "chars", "shapes")  # ReCTS and LabelMe have lists of points too
 _A_POINT = re.compile(rb'"points"\s*:\s*\[\s*[^\s\]]')
 _CROPPED = re.compile(rb'"word_crop"\s*:\s*(true|false)')
@@ -83,12 +84,16 @@ def _first_item(file: JsonFile) -> dict[str, Any]:
         return {}
     if any(key in file.keys for key in _OTHER_FORMATS_KEYS):
         return {}
-    filled = next((raw for _, raw in file.members if len(raw) > _EMPTY_LENGTH), None)
+    filled = next((raw for _, raw in file.members if not _is_empty(raw)), None)
     return file.sample(filled) if filled else {}
 
 
 def _has_only_empty_pictures(file: JsonFile) -> bool:
-    return all(key.startswith(("gt_", "res_")) and len(raw) <= _EMPTY_LENGTH for key, raw in file.members)
+    return all(key.startswith(("gt_", "res_")) and _is_empty(raw) for key, raw in file.members)
+
+
+def _is_empty(raw: Raw) -> bool:
+    return len(raw) <= _EMPTY_LENGTH or _BLANK_LIST.fullmatch(memoryview(raw)) is not None
 
 
 def _fitting(previews: Sequence[FilePreview]) -> list[FilePreview]:
