@@ -97,8 +97,7 @@ def entries_of(path: Path, suffixes: tuple[str, ...], log: Log) -> list[Entry]:
         cause = f"this is a {'folder' if path.is_dir() else 'plain file'}, and the portal wants a zip"
         log.add("wrong-container", Place(str(path)), cause=cause)
         source = Source(path)
-        names = source.select(suffixes if path.is_dir() else ())
-        return [Entry(name, f"{path}/{name}", partial(source.read, name)) for name in names]
+        return [Entry(name, source.where(name), partial(source.read, name)) for name in source.select(suffixes)]
     archive = Archive(path)
     archive.check_unpacked(range(len(archive.entries)))
     entries = []

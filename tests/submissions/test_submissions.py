@@ -236,3 +236,10 @@ def test_a_field_that_makes_every_text_wrong_is_told_of(tmp_path, tail):
 def test_detections_are_not_asked_for_texts(tmp_path):
     files(tmp_path, {"result.txt": "test_1.jpg\n" + f"{QUAD}\n" * 3})
     assert submission.check(tmp_path / "result.txt", task="rects-detection").findings == ()
+
+
+def test_the_lines_of_a_file_that_was_not_zipped_are_named_by_its_path(tmp_path):
+    path = files(tmp_path, {"res_img_1.txt": "1,2,3\n"}) / "res_img_1.txt"
+    verdict = submission.check(path, task="ic15-localization")
+    named = {finding.code: finding.places[0].file for finding in verdict.findings}
+    assert named == {"wrong-container": str(path), "rejected-line": str(path)}

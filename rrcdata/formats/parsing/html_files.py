@@ -27,7 +27,7 @@ def is_web_page(file: FilePreview) -> bool:
 
 def parse(file: FilePreview) -> xml.Element:
     """The root element. Nothing that a DOCTYPE names is loaded."""
-    text = _decoded(file).lstrip()
+    text = xml.without_leading_blanks(_decoded(file).encode()).decode()
     if "<!ENTITY" in text:
         raise xml.entities_refusal(file.where)
     try:

@@ -1,5 +1,6 @@
 """XML files: parsed without entities, with line numbers for faults."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,13 +13,25 @@ from rrcdata.formats.parsing.preview import FilePreview
 
 Element = Any  # lxml is imported only when XML is met
 NOT_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+_DECLARATION = re.compile(rb"<\?xml[^>]*>")
 
 
 def parse(preview: FilePreview) -> Element:
     """The root element. The declared encoding is honoured unless the user named one."""
     source = preview.source
     data = source.text(preview.name).encode() if source.encoding else source.read(preview.name)
-    return parse_bytes(data.lstrip(), preview.where, "utf-8" if source.encoding else None)
+    return parse_bytes(without_leading_blanks(data), preview.where, "utf-8" if source.encoding else None)
+
+
+def without_leading_blanks(data: bytes) -> bytes:
+    """Nothing may precede a declaration, so blank lines move behind it. The other lines keep their numbers."""
+    stripped = data.lstrip()
+    blank_lines = data.count(b"\n", 0, len(data) - len(stripped))
+    if not blank_lines or not stripped.startswith(b"<"):
+        return stripped
+    declaration = _DECLARATION.match(stripped)
+    end = declaration.end() if declaration else 0
+    return stripped[:end] + b"\n" * blank_lines + stripped[end:]
 
 
 def parse_bytes(data: bytes, where: str, encoding: str | None = None) -> Element:
