@@ -118,8 +118,8 @@ class PictureDocuments:
     def __init__(self, request: ReadRequest[Any], suffixes: tuple[str, ...], fits: Fits) -> None:
         self._request = request
         candidates = label_files(request.source, suffixes)
-        every = request.source.select(suffixes)
-        self._ids = dict(zip(every, ids_of(every), strict=True))
+        with_notes = request.source.select(suffixes)
+        self._ids = dict(zip(with_notes, ids_of(with_notes), strict=True))
         self.names = sorted(candidates, key=lambda name: natural_key(self._ids[name]))
         with_labels = [] if request.source.is_file else self._in_folders_with_labels(fits)
         self._fits = fits if with_labels else None  # if none fits, all are read, so that their faults are named

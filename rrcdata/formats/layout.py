@@ -61,19 +61,18 @@ def without_split_folders(batches: Spool, folder_of: Callable[[str], str] = str)
     for pictures in (labels.pictures for labels in batches):
         for split, name in zip(pictures.split, map(relative_name, pictures.names()), strict=True):
             starts[split].add(name[: name.find("/") + 1])
-    own = {
-        split: min(found)
-        for split, found in starts.items()
-        if split and found in ({f"{split}/"}, {f"{folder_of(split)}/"})
-    }
+    own_folders: dict[str | None, str] = {}  # of the splits whose names all start with theirs
+    for split, found in starts.items():
+        if split and found in ({f"{split}/"}, {f"{folder_of(split)}/"}):
+            own_folders[split] = found.pop()
 
     def shortened(labels: Labels) -> Labels:
         pairs = zip(labels.pictures.split, labels.pictures.names(), strict=True)
         return labels.with_pictures(
-            file_name=[relative_name(name).removeprefix(own.get(split, "")) for split, name in pairs]
+            file_name=[relative_name(name).removeprefix(own_folders.get(split, "")) for split, name in pairs]
         )
 
-    return batches.map(shortened) if own else batches
+    return batches.map(shortened) if own_folders else batches
 
 
 def split_in(folders: list[str]) -> str | None:

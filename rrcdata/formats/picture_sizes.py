@@ -25,7 +25,7 @@ def found_sizes(pictures: Pictures, request: ReadRequest[Any], log: Log) -> Ints
 
 
 def flag_missing_sizes(labels: Labels, log: Log, **wording: Any) -> None:
-    """A picture without regions needs none."""
+    """Report the pictures whose size is not known. One without regions needs none."""
     labels.flag_pictures(log, "no-size", ~labels.pictures.sized & (labels.counts > 0), **wording)
 
 
@@ -35,7 +35,7 @@ def scales(labels: Labels) -> Floats:
 
 
 def in_pixels(labels: Labels) -> Labels:
-    """From shares of each picture's size."""
+    """Turn coordinates that are shares of each picture's size into pixels."""
     shapes = labels.regions.shapes
     sizes = scales(labels).clip(max=2**31)  # an unknown size is reported already, and must not make bad numbers too
     return labels.with_regions(shapes=shapes.moved((shapes.xy * sizes).round(5)))

@@ -89,10 +89,12 @@ def _judge(labels: Labels, format: str, log: Log) -> None:
         positions=(index - labels.offsets[owners]).tolist(),
         of_crops=pictures.kind[int(owners[0])] == "word",
     )
-    if doubt := next(filter(None, (rule(sample) for rule in _rules(format))), None):
-        place = labels.region_place(int(index[0]), excerpt(sample.texts[0]))
-        cure = f"{doubt.cure} If the texts are right as they are, say so with --from {format}."
-        log.add("implausible", place, cause=f"read as {format}, {doubt.cause}", cure=cure)
+    for rule in _rules(format):
+        if doubt := rule(sample):
+            place = labels.region_place(int(index[0]), excerpt(sample.texts[0]))
+            cure = f"{doubt.cure} If the texts are right as they are, say so with --from {format}."
+            log.add("implausible", place, cause=f"read as {format}, {doubt.cause}", cure=cure)
+            return
 
 
 def _boxes(sample: _Sample) -> _Doubt | None:
@@ -135,7 +137,7 @@ def _counters(sample: _Sample) -> _Doubt | None:
 
 
 def _counts_along(cells: list[str], numbers: list[int]) -> bool:
-    """From 0 or from 1."""
+    """Whether nearly all the cells spell these numbers, counted from 0 or from 1."""
     agreeing = (
         sum(cell == str(number + start) for cell, number in zip(cells, numbers, strict=True)) for start in (0, 1)
     )
@@ -143,11 +145,12 @@ def _counts_along(cells: list[str], numbers: list[int]) -> bool:
 
 
 def _numbered_names(sample: _Sample) -> _Doubt | None:
-    matches = list(map(_ROW_NUMBER.match, sample.names))
-    if not sample.of_crops or not all(matches):
+    matches = list(filter(None, map(_ROW_NUMBER.match, sample.names)))
+    if not sample.of_crops or len(matches) < len(sample.names):
         return None
-    counts_up = len(matches) > 2 and _counts_along([m[1] for m in matches if m], list(range(len(matches))))
-    if not counts_up and any(match[0].endswith(" ") for match in matches if match):
+    numbers = [match[1] for match in matches]
+    counts_up = len(numbers) > 2 and _counts_along(numbers, list(range(len(numbers))))
+    if not counts_up and any(match[0].endswith(" ") for match in matches):
         return None
     return _Doubt(
         f"a row number is part of every picture's name, as in {excerpt(sample.names[0])}",

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -46,30 +46,43 @@ class Recognised(NamedTuple):
 
 
 def recognise(source: Source, role: Role | None = None, images: Sequence[StrPath] = ()) -> Recognised:
+    """Find the one format that fits the source best, or refuse and say why there is none."""
     _refuse_workbook(source)
-    is_picture = source.is_file and source.picture_names() and not source.path.name.lower().endswith(label_suffixes())
-    previews = [] if is_picture else _sample(source, images, role)  # a picture's bytes could pass for lines
+    previews = [] if _is_one_picture(source) else _sample(source, images, role)
     only_pictures = len(previews) <= SAMPLE and holds_only_pictures(source)  # more files than that are no mere notes
     if only_pictures and not any(map(lists_pictures, previews)):
-        return Recognised(format_named(format_of_pictures(source)), {}, Rivals())
+        return _without_rivals(format_of_pictures(source))
     if _are_empty_results(source, previews):
-        return Recognised(format_named("rapidocr"), {}, Rivals())  # all the engines write that alike
+        return _without_rivals("rapidocr")  # all the engines write that alike
     fits = _fits(source, previews)
     best = _labels_before_results(_best(fits, source, previews), source, previews, role)
     if len(best) == 1:
-        others = [format_named(name) for name, fit in fits.items() if name not in best and fit >= GENERAL_FIT]
-        rivals = Rivals(others, previews) if others and not source.is_file else Rivals()
-        parsed = {preview.name: preview for preview in previews if preview.is_parsed}
-        return Recognised(format_named(best[0]), parsed, rivals)
+        return _with_rivals(best[0], fits, source, previews)
     if best:
         raise _ambiguous(source, best)
     if only_pictures:
-        return Recognised(format_named(format_of_pictures(source)), {}, Rivals())
+        return _without_rivals(format_of_pictures(source))
     if not all(is_blank(preview.head) for preview in previews):
         raise _unrecognised(source, previews)
-    if _found_nothing(source, role, bool(previews)):
-        return Recognised(format_named("ic15"), {}, Rivals())  # all the line formats write that alike
+    if _found_nothing(source, role, has_files=bool(previews)):
+        return _without_rivals("ic15")  # all the line formats write that alike
     raise _empty(source)
+
+
+def _without_rivals(name: str) -> Recognised:
+    return Recognised(format_named(name), {}, Rivals())
+
+
+def _with_rivals(best: str, fits: dict[str, int], source: Source, previews: list[FilePreview]) -> Recognised:
+    others = [format_named(name) for name, fit in fits.items() if name != best and fit >= GENERAL_FIT]
+    rivals = Rivals(others, previews) if others and not source.is_file else Rivals()
+    parsed = {preview.name: preview for preview in previews if preview.is_parsed}
+    return Recognised(format_named(best), parsed, rivals)
+
+
+def _is_one_picture(source: Source) -> bool:
+    """Its bytes are not looked at, since they could pass for lines."""
+    return source.is_file and bool(source.picture_names()) and not source.path.name.lower().endswith(label_suffixes())
 
 
 def _refuse_workbook(source: Source) -> None:
@@ -154,7 +167,7 @@ def _with_suffix(previews: list[FilePreview], suffixes: tuple[str, ...]) -> list
     return [preview for preview in previews if preview.name.lower().endswith(suffixes)]
 
 
-def _found_nothing(source: Source, role: Role | None, has_files: bool) -> bool:
+def _found_nothing(source: Source, role: Role | None, *, has_files: bool) -> bool:
     """Whether a source with nothing in it is a detector's result. The portal scores an empty zip as 0."""
     if source.is_file:
         return role == "results"
@@ -173,8 +186,8 @@ def _ambiguous(source: Source, names: list[str]) -> RrcdataError:
 def _empty(source: Source) -> RrcdataError:
     pictures = set(source.picture_names())
     names = sorted(source.names, key=pictures.__contains__)  # the other files are why it is no set of pictures
-    held = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
-    detail = f"only {held}" if held and not source.is_file else None
+    first_names = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
+    detail = f"only {first_names}" if first_names and not source.is_file else None
     cure = CODES["empty-source"].cure
     if pictures:
         cure += f" {_PICTURES_CURE} {FILE_NAMES_CURE}"
@@ -221,17 +234,22 @@ def _sample(source: Source, images: Sequence[StrPath] = (), role: Role | None = 
         by_suffix[name[name.rfind(".") :].lower()].append(name)
     previews: list[FilePreview] = []
     for suffix, names in by_suffix.items():
-        size = TEXT_SAMPLE if suffix in TEXT_SUFFIXES else SAMPLE
-        step = math.ceil(len(names) / size)
-        sample = [Glance(source, name, images, role) for name in names[::step]]
-        if suffix == ".json" and step > 1 and all(preview.is_nothing for preview in sample):
-            # An engine found no text in these, and only another file tells which engine it was.
-            others = (Glance(source, name, images, role) for name in names)
-            sample += islice((preview for preview in others if not preview.is_nothing), 1)
-        if suffix == ".xml" and step > 1:  # each step may pass over a picture's file in another format
-            sample += [Glance(source, name, images, role) for name in names[1 : min(step, 3)]]
-        previews += sample
+        previews += _sample_of_kind(suffix, names, partial(Glance, source, images=images, role=role))
     return previews
+
+
+def _sample_of_kind(suffix: str, names: list[str], glance: Callable[[str], FilePreview]) -> list[FilePreview]:
+    """Look at some of the files that have this suffix."""
+    size = TEXT_SAMPLE if suffix in TEXT_SUFFIXES else SAMPLE
+    step = math.ceil(len(names) / size)
+    sample = list(map(glance, names[::step]))
+    if suffix == ".json" and step > 1 and all(preview.is_nothing for preview in sample):
+        # An engine found no text in these, and only another file tells which engine it was.
+        filled = (preview for preview in map(glance, names) if not preview.is_nothing)
+        sample += islice(filled, 1)
+    if suffix == ".xml" and step > 1:  # each step may pass over a picture's file in another format
+        sample += map(glance, names[1 : min(step, 3)])
+    return sample
 
 
 def _without_web_pages(source: Source, names: list[str]) -> list[str]:

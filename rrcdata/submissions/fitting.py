@@ -30,7 +30,7 @@ def fit(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
 
 
 def adapted(labels: Labels, holds: Holds, name: str, log: Log) -> Labels:
-    """Only what any writer would do to them."""
+    """Fit the predictions to what the file holds, as any writer would, and report the losses that matter."""
     losses = Log()
     labels = adapt(labels, holds, name, losses)
     log.extend(finding for finding in losses.findings if finding.code not in _NOT_WORTH_SAYING)

@@ -83,7 +83,7 @@ def truth_keys(task: Task, truth: Labels) -> list[str]:
 
 
 def _refuse_unfit_names(task: Task, truth: Labels, keys: list[str]) -> None:
-    """Then the folder holds more than the competition's test set."""
+    """Refuse pictures without a key of their own, which show that the folder holds more than the test set."""
     log = Log()
     keyless = np.array([not task.key(picture_id) for picture_id in truth.pictures.id], bool)
     cause = "the test picture's name has no number, by which the portal knows pictures"

@@ -140,7 +140,7 @@ def _frame_id(where: str, frame: xml.Element) -> str:
 
 
 def _with_a_text(tracks: Tracks, document: Entry, text_file: Entry | None, log: Log) -> Tracks:
-    """The script looks no further at the others."""
+    """Check a video's .txt file, and return the tracks that it answers. The script ignores the others."""
     if text_file is None:
         place = Place(document.where, detail=TEXTS.name(video_key(document.name)))
         cure = 'Add it, with a line "ID","text" for each track.'

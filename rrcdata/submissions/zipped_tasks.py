@@ -92,7 +92,7 @@ def _check_lines(
 
 
 def _coordinates_of_rejected(grammar: Grammar, line: PortalLine) -> list[str]:
-    """Those are checked too, unless the line has more numbers than a confidence would explain."""
+    """A rejected line's coordinates are checked too, unless it has more numbers than a confidence would explain."""
     numbers = split_row(line.text).numbers
     return numbers[: grammar.numbers] if len(numbers) <= grammar.numbers + 1 else []
 

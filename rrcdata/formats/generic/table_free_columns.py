@@ -16,11 +16,11 @@ class FreeColumns:
         self._rows = rows
 
     def cells(self, column: int) -> list[str]:
-        """Those that are not empty."""
+        """List the cells of a column that are not empty."""
         return [row[column].strip() for row in self._rows if column < len(row) and row[column].strip()]
 
     def name(self, column: int) -> str:
-        """In the spelling of `key`."""
+        """Give a column's name in the spelling of `key`."""
         return key(self.header[column])
 
     def share_equal(self, first: int, second: int) -> float:
@@ -29,7 +29,7 @@ class FreeColumns:
         return sum(one == other != "" for one, other in pairs) / max(len(pairs), 1)
 
     def called(self, keys: Iterable[str]) -> list[int]:
-        """In the order of the keys."""
+        """Find the free columns that have one of these names, in the order of the names."""
         return [column for wanted in keys for column in self.columns if self.name(column) == wanted]
 
     def claim(self, column: int) -> int:

@@ -64,7 +64,7 @@ def uses_quotes(file: FilePreview, header: Header) -> bool:
 
 
 def _is_unquoted_row(cells: list[str], header: Header) -> bool:
-    """Rather than one with a quoted name, or the second line of a cell."""
+    """Whether the line is a row as it stands, rather than one with a quoted name, or the second line of a cell."""
     if _may_run_to_the_end(header):
         return is_picture_name(cells[0])
     return any(map(is_picture_name, cells)) or (len(cells) == len(header.names) and not is_csv_quoted(cells[0]))
@@ -147,7 +147,7 @@ def _region(cells: list[str], fields: dict[str, str], columns: Columns) -> dict[
 
 
 def _points(cells: list[str], outline: Outline, separator: str) -> list[float]:
-    """None at all where the row stands for a picture without text."""
+    """Read a row's outline. The list is empty where the row stands for a picture without text."""
     chosen = [cells[column].strip() for column in outline.columns]
     while chosen and chosen[-1].lower() in NO_VALUE:  # outlines of several lengths share numbered columns
         chosen.pop()

@@ -47,7 +47,7 @@ class Habits:
 
     @staticmethod
     def of(sample: Scanned) -> "Habits":
-        """Of a sample whose rests have been divided."""
+        """Take them from a sample whose rests have been divided."""
         texts = sample.labels.regions.text.tolist()
         separator, spaced = sample.spacing(0)
         spaced_column = separator == "," and has_further_spaced_column(texts, spaced=spaced)
@@ -62,7 +62,7 @@ class Habits:
 def infer_columns(
     sample: Scanned, syntax: Syntax, layout: Layout, origin: Origin, log: Log, *, is_whole: bool
 ) -> Columns:
-    """Where the user did not name the fields. `is_whole` says that the sample is all of the source."""
+    """Decide the fields, where the user did not name them. `is_whole` says that the sample is all of the source."""
     ending = _common_ending(sample, syntax, layout)
     rests = [rest and rest.removesuffix(ending) for rest in sample.rests]
     if layout.header and layout.header.fields:
@@ -139,7 +139,10 @@ def _refuse_rctw(sample: Scanned, rests: list[str | None], origin: Origin) -> No
 
 
 def _refuse_rctw_files(sample: Scanned, rests: list[str | None], syntax: Syntax, sign: re.Pattern[str]) -> None:
-    """Those that lie among others, or have lost their quotes. Every line has a flag, and one shows the `sign`."""
+    """Refuse RCTW-17's files that lie among others, or have lost their quotes.
+
+    Every line of such a file has a flag, and at least one shows the `sign`.
+    """
     if syntax.shape != "quad":
         return
     for start, end in pairwise(sample.labels.offsets.tolist()):
@@ -179,7 +182,10 @@ def _end_in_field_types(sample: Scanned, rests: list[str | None]) -> bool:
 
 
 def _refuse_column_before_texts(sample: Scanned, rests: list[str | None]) -> None:
-    """A class, a flag, an angle or a percentage. A few addresses start with a number too, but each with its own."""
+    """Refuse a class, a flag, an angle or a percentage before every text.
+
+    A few addresses start with a number too, but each with its own.
+    """
     numbers = []
     for rest in rests:
         if match := _NUMBERS_BEFORE_A_TEXT.match(rest or ""):

@@ -120,7 +120,7 @@ def _decoded(data: bytes, where: str) -> _Document:
 
 
 def write_manifests(out: Output, written: Source, spec: str) -> None:
-    """One in each folder, which may later be read by itself."""
+    """Write a manifest into each folder, since that may later be read by itself."""
     by_folder: dict[str, dict[str, int]] = defaultdict(dict)
     for folder, name, checksum in _checksums(written):
         by_folder[folder][name] = checksum
@@ -135,7 +135,7 @@ def write_manifests(out: Output, written: Source, spec: str) -> None:
 
 
 def remove_old_manifest(out: Output) -> None:
-    """Of a single file. A folder's goes with the rest of the old result."""
+    """Remove the manifest of a single file that is replaced. A folder's goes with the rest of the old result."""
     root = out.stage.root
     name = out.folder + _own_manifest(out.main)
     if out.single_file and root and (root / name).is_file():

@@ -28,7 +28,7 @@ _Files = dict[str, list[tuple[Any, ...]]]  # what the regions of each file say, 
 
 
 def secure_reading(syntax: Syntax, batches: Spool, out: Output, options: LineOptions) -> None:
-    """Of files that have just been written. Like a reader, it decides on a sample of them."""
+    """Read a sample of the files that were just written, and add a manifest if they would be misread."""
     remove_old_manifest(out)
     if not batches.profile.regions:
         return

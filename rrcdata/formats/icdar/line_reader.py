@@ -110,7 +110,7 @@ def contents(labels: Labels) -> list[list[tuple[Any, ...]]]:
 
 
 class LineReader:
-    """Making one decides the dialect."""
+    """Reads a source's lines of points. It decides their dialect when it is made."""
 
     def __init__(self, request: ReadRequest[LineOptions], files: SampledFiles, syntax: Syntax, log: Log) -> None:
         options = request.options

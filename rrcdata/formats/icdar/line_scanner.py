@@ -78,7 +78,7 @@ class _Lines(NamedTuple):
 
 @dataclass(frozen=True)
 class Scanner:
-    """It is not `guessing` where named fields settle where the points end."""
+    """Cuts lines into points and rests. It is `guessing` where the points end, unless the user named the fields."""
 
     syntax: Syntax
     log: Log
@@ -144,7 +144,7 @@ class _Batch:
         return self._offsets[-1]
 
     def add(self, part: PictureText | _PlainRun, is_full: IsFull) -> _PlainRun | None:
-        """Returns the files that there was no room for."""
+        """Add a file, or as much of a run as there is room for, and return the rest of the run."""
         if isinstance(part, PictureText):
             self._add_file(part)
             return None

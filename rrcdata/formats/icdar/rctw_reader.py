@@ -104,7 +104,7 @@ def _as_released(file: PictureText, task: Task | None, ending: str) -> PictureTe
 
 
 def _with_plain_numbers(line: str, count: int) -> str:
-    """Of a line whose every cell a spreadsheet has quoted."""
+    """Take the quotes off the numbers of a line whose every cell a spreadsheet has quoted."""
     row = split_row(line, count)
     return ",".join([*row.numbers, f'"{row.rest or ""}"']) if len(row.numbers) == count else line
 

@@ -101,7 +101,7 @@ def _is_a_table(preview: FilePreview) -> bool:
 
 
 def _have_confidences(rows: list[Row], previews: Sequence[FilePreview]) -> bool:
-    """Where they are all 0 or 1, it takes two signs."""
+    """Whether the ninth numbers are confidences. Where they are all 0 or 1, it takes two signs of that."""
     cells = [row.numbers[8] for row in rows if len(row.numbers) == 9]
     if any(0 < float(cell) < 1 for cell in cells):
         return True
@@ -133,7 +133,7 @@ def is_rctw_row(row: Row) -> bool:
 
 
 def _lost_their_quotes(rows: list[Row], previews: Sequence[FilePreview]) -> bool:
-    """As in a spreadsheet. A class or a price looks alike, so it takes two signs."""
+    """Whether a spreadsheet has taken the quotes off. A class or a price looks alike, so it takes two signs."""
     if any(map(_is_named_res, previews)):
         return False
     are_named_so = all(_TRUTH_NAME.fullmatch(base_name(preview.name)) for preview in previews)

@@ -22,7 +22,7 @@ NAME_LINE = re.compile(r"[^,]+\.jpg\s*", re.IGNORECASE)
 
 
 def read_rects_results(path: Path, encoding: str | None, log: Log) -> Labels | None:
-    """Such a file, read kindly; None for any other source."""
+    """Read such a file, however its numbers are spelled. Any other source gives None."""
     source = Source(path, encoding)
     if not source.is_file or not _fits(source.head(path.name, 4096).strip().splitlines()):
         return None
@@ -50,7 +50,7 @@ def _fits(head: list[str]) -> bool:
 
 
 def has_name_and_detections(head: list[str]) -> bool:
-    """Of a file's first lines."""
+    """Whether a file's first lines are a picture's name and then at least one detection."""
     if not head or not NAME_LINE.fullmatch(head[0]):
         return False
     return any(len(split_row(line, 8).numbers) == 8 for line in head)

@@ -12,7 +12,7 @@ _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,'\s])\d{3}(?:(?!\1)[.,]\d+)?")
 
 
 class BadRow(ValueError):
-    """The arguments are a finding's cause, and perhaps its cure."""
+    """A row cannot be read. The arguments are a finding's cause, and perhaps its cure."""
 
 
 def pixels(cell: str, separator: str) -> float:

@@ -20,7 +20,7 @@ _Cells = list[str]
 
 
 def characters_in(source: Source) -> str:
-    """In their order, which numbers them for a trainer."""
+    """Read the characters in their order, which numbers them for a trainer."""
     names = source.select_all((".txt",)) or source.select_all(TEXT_SUFFIXES)
     return "".join(cell for name in names for cell in _entries(source.lines(name), source.where(name)))
 
@@ -51,7 +51,7 @@ def _lone_row(lines: list[str]) -> _Cells:
 
 
 def _separator(lines: list[str]) -> str:
-    return max("\t;,", key=lambda each: sum(line.count(each) for line in lines))
+    return max("\t;,", key=lambda separator: sum(line.count(separator) for line in lines))
 
 
 def _are_characters(cells: _Cells) -> bool:
@@ -68,7 +68,9 @@ def _unquoted(cell: str) -> str:
 
 def _beside_numbers(lines: list[str]) -> _Cells:
     """Without the count after each character, or its number before it."""
-    pattern = max((_COUNTED, _NUMBERED), key=lambda each: sum(each.fullmatch(line) is not None for line in lines))
+    counted = sum(_COUNTED.fullmatch(line) is not None for line in lines)
+    numbered = sum(_NUMBERED.fullmatch(line) is not None for line in lines)
+    pattern = _COUNTED if counted >= numbered else _NUMBERED
     return [match[1] if (match := pattern.fullmatch(line)) else line for line in lines]
 
 

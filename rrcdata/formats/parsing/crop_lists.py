@@ -150,7 +150,7 @@ def are_scored(rows: Sequence[NamedRow], role: Role) -> bool:
 
 
 def _ends_in_a_share(row: NamedRow, *, alone: bool) -> bool:
-    """After a text. Where a blank sets it off, one line could be a price."""
+    """Whether a number from 0 to 1 follows the text. Where a blank sets it off, one line could be a price."""
     text, _, cell = row.rest.rstrip().rpartition(row.separator)
     if not text.strip() or (alone and row.separator == " "):
         return False
@@ -172,7 +172,7 @@ def split_confidence(
 
 
 def confidence_cell(confidence: float | None, separator: str) -> str:
-    """To write after a text."""
+    """Spell a confidence as it is written after a text. Without one, nothing is written."""
     return "" if confidence is None else separator + fixed_point(confidence)
 
 

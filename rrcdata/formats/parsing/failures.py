@@ -24,11 +24,13 @@ def failure_of(answer: Mapping[str, Any]) -> str | None:
     """What an answer says of its failure; None if it tells of none."""
     errors = [answer[key] for key in _ERRORS if _is_error(answer.get(key))]
     states = [f"{key} is {answer[key]}" for key in _STATES if not _is_success(answer.get(key))]
-    if answer.keys() - {"requestId"} == {"code", "message"}:  # Azure's older calls answer with the bare error
-        states += [] if _is_success(answer["code"]) else [f"code is {answer['code']}"]
+    is_bare_error = answer.keys() - {"requestId"} == {"code", "message"}  # as Azure's older calls answer
+    if is_bare_error and not _is_success(answer["code"]):
+        states.append(f"code is {answer['code']}")
     if not errors and not states:
         return None
-    return ": ".join(map(_message, [*states, *errors, *filter(None, map(answer.get, _MESSAGES))]))
+    messages = [answer[key] for key in _MESSAGES if answer.get(key)]
+    return ": ".join(map(_message, [*states, *errors, *messages]))
 
 
 def _is_error(value: Any) -> bool:
@@ -43,21 +45,25 @@ def _is_success(state: Any) -> bool:
 
 
 def _message(error: Any) -> str:
-    message = next(filter(None, map(error.get, _MESSAGES)), error) if isinstance(error, dict) else error
-    return str(message)
+    if isinstance(error, dict):
+        for key in _MESSAGES:
+            if error.get(key):
+                return str(error[key])
+    return str(error)
 
 
 def saved_failure(file: FilePreview) -> str | None:
-    """The same for any file. Other files than answers have a `status` too, so here it must name a failure."""
+    """What a file says of a failure. It may be no answer and still have a `status`, so that must name one."""
     members = file.json.keys if file.is_json else {}
     keys = members if members.keys() <= _OF_BARE_ERRORS else (*_ERRORS, *_STATES, *_MESSAGES)
     try:
-        told = {key: msgspec.json.decode(members[key]) for key in keys if key in members}
+        values = {key: msgspec.json.decode(members[key]) for key in keys if key in members}
     except INVALID:
         return None
     if len(members) == 1 and members.keys() <= {"detail", *_MESSAGES}:  # all that a gateway says when it refuses
-        return _message(*told.values())
-    return failure_of({key: value for key, value in told.items() if key not in _STATES or _FAILURE.search(str(value))})
+        return _message(*values.values())
+    telling = {key: value for key, value in values.items() if key not in _STATES or _FAILURE.search(str(value))}
+    return failure_of(telling)
 
 
 def report_failure(failure: str, where: str, log: Log) -> None:

@@ -144,7 +144,7 @@ def ends_in_confidences(rests: Sequence[str], separators: Sequence[str], role: R
 
 
 def _shares_are_confidences(rests: Sequence[str], separators: Sequence[str], role: Role, *, has_decimals: bool) -> bool:
-    """Of lines that all end in a number from 0 to 1. The truth needs more signs of it than results do."""
+    """Judge lines that all end in a number from 0 to 1. The truth needs more signs of a confidence than results."""
     set_off = all(separator in rest or "\t" in rest for rest, separator in zip(rests, separators, strict=True))
     several = len(rests) >= 3
     if role == "truth":

@@ -57,7 +57,7 @@ def split_last_number(rest: str, separator: str) -> tuple[str, float] | None:
 
 
 def split_fields(rest: str | None, fields: Fields, separator: str) -> Tail:
-    """Raises FieldsError."""
+    """Divide what follows the points of a line. A line that lacks a field or has too many raises FieldsError."""
     if fields.endswith("+confidence"):
         return _split_before_confidence(rest, fields, separator)
     if fields == "flag":

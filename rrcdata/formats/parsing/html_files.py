@@ -21,7 +21,7 @@ def has_hocr_mark(head: str) -> bool:
 
 
 def is_web_page(file: FilePreview) -> bool:
-    """Such as a report or an index, which may lie beside labels of any format."""
+    """Whether it is HTML without labels, such as a report, which may lie beside labels of any format."""
     return file.name.lower().endswith(SUFFIXES) and not has_hocr_mark(file.head)
 
 

@@ -60,7 +60,7 @@ class Run(JsonFile):
 
 
 def list_runs(file: JsonFile, key: str | None, kind: Any, *, last_use: bool = False) -> Iterator[Run]:
-    """Of the list under a key, or of the top-level one. `last_use` frees the file's bytes, and reads these anew."""
+    """Cut the list under a key, or the top-level one, into runs. `last_use` frees the file's bytes first."""
     if key is not None and not _opens_with(file, key, b"["):
         file.items(key)  # which refuses all but null
         return iter(())
@@ -68,7 +68,7 @@ def list_runs(file: JsonFile, key: str | None, kind: Any, *, last_use: bool = Fa
 
 
 def map_runs(file: JsonFile, key: str, kind: Any, *, last_use: bool = False) -> Iterator[Run]:
-    """The same for an object whose values are objects. A repeated key comes twice."""
+    """Cut an object whose values are objects into runs, as `list_runs` cuts a list. A repeated key comes twice."""
     if not _opens_with(file, key, b"{"):
         file.value(key, dict[str, Any] | None)
         return iter(())

@@ -48,12 +48,19 @@ def report_notes(source: Source, suffixes: tuple[str, ...], log: Log) -> None:
 
 def _notes_in(source: Source) -> frozenset[str]:
     if source not in _notes:
-        names = [] if source.is_file else [name for name in source.listing.others if _is_named_like_a_note(name)]
-        stems = {stem(base_name(name)) for name in names}
-        pictured = stems.intersection(map(stem, map(base_name, source.listing.pictures))) if names else set()
-        unpictured = (name for name in names if stem(base_name(name)) not in pictured)
-        _notes[source] = frozenset(name for name in unpictured if not _holds_labels(source, name))
+        _notes[source] = _find_notes(source)
     return _notes[source]
+
+
+def _find_notes(source: Source) -> frozenset[str]:
+    """A note is named like one, has no picture of its name, and holds no labels."""
+    names = [] if source.is_file else list(filter(_is_named_like_a_note, source.listing.others))
+    if not names:
+        return frozenset()  # without a look at the pictures, of which there may be millions
+    stems = {stem(base_name(name)) for name in names}
+    pictured = stems.intersection(map(stem, map(base_name, source.listing.pictures)))
+    unpictured = (name for name in names if stem(base_name(name)) not in pictured)
+    return frozenset(name for name in unpictured if not _holds_labels(source, name))
 
 
 def _is_named_like_a_note(name: str) -> bool:

@@ -182,7 +182,7 @@ def _is_simple(points: list[Point]) -> bool:
     from rrcdata.core.shapes import Shapes
     from rrcdata.geometry.polygons import defects
 
-    return not defects(Shapes.of([points]))[1][0]
+    return not defects(Shapes.of([points])).crossing[0]
 
 
 def is_two_quads(numbers: list[str], *, rare: bool) -> bool:

@@ -3,7 +3,7 @@
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, takewhile
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -60,16 +60,18 @@ class DataLines:
         self._file = file
         self._is_heading = is_heading
         # Where every line looks like a title, none is one, so that the faults of each are named.
-        self._first = next((number for number, line in chain.from_iterable(self._filled()) if not is_title(line)), 0)
+        self._first = next((number for number, line in self._each_filled() if not is_title(line)), 0)
         self._count, self._sample = _counted_sample(self._blocks())
-        for number, line in takewhile(lambda each: each[0] < self._first, chain.from_iterable(self._filled())):
+        for number, line in self._each_filled():
+            if number >= self._first:
+                break
             log.add("title-line", Place(file.where, number, detail=excerpt(line)))
 
     def __iter__(self) -> Iterator[NumberedLine]:
         return chain.from_iterable(self.batches(limits.BATCH_PICTURES))
 
     def batches(self, size: int) -> Iterator[Lines]:
-        """At least one, which may be empty."""
+        """Cut the lines into batches of this size. There is at least one, which may be empty."""
         return iter(progress(self._batches(size), self._count, "reading", size=len))
 
     def _batches(self, size: int) -> Iterator[Lines]:
@@ -89,6 +91,9 @@ class DataLines:
 
     def _blocks(self) -> Iterator[Lines]:
         return (lines.where(lines.number >= self._first) for lines in self._filled())
+
+    def _each_filled(self) -> Iterator[NumberedLine]:
+        return chain.from_iterable(self._filled())
 
     def _filled(self) -> Iterator[Lines]:
         passed = 0

@@ -85,10 +85,12 @@ class MatFile:
         raise refusal("limit", Place(self.where), cause=f"the file is past the limit of {_MOST_VARIABLES} variables")
 
     def refusal(self, code: str, cause: str) -> RrcdataError:
-        """For a sound file with other variables than are wanted."""
-        fields = {name: ", ".join(each.fields or each.cell_fields) for name, each in self.variables.items()}
-        held = [f"{name} ({own})" if own else name for name, own in fields.items()]
-        detail = f"it holds {', '.join(held)[:200] or 'nothing'}"
+        """Make the refusal of a sound file that has other variables than are wanted."""
+        described = []
+        for name, header in self.variables.items():
+            fields = ", ".join(header.fields or header.cell_fields)
+            described.append(f"{name} ({fields})" if fields else name)
+        detail = f"it holds {', '.join(described)[:200] or 'nothing'}"
         return refusal(code, Place(self.where, detail=detail), cause=cause, cure=_KNOWN)
 
     def pass_over_others(self, known: Collection[str], log: Log) -> None:
@@ -98,7 +100,7 @@ class MatFile:
             log.add("passed-over", Place(self.where, detail=", ".join(others)[:200]), cause=cause, cure=cure)
 
     def slices(self, name: str) -> Iterator[Cell]:
-        """Of a matrix of numbers or characters. Each is spread over all its bytes, so it is held whole."""
+        """Cut a matrix of numbers or characters up. A slice is spread over all its bytes, so it is held whole."""
         with self._refusing_damage():
             (whole,), _ = self.matrices.cells(b"".join(self._content(name, _LARGEST_STACK)), 0)
             return unstacked(whole)

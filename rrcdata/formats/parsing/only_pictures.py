@@ -33,12 +33,15 @@ def holds_only_pictures(source: Source) -> bool:
         return False
     notes = set(source.select(_NOTE_SUFFIXES)) - set(label_files(source, _NOTE_SUFFIXES))
     others = {*source.listing.others, *source.broken_links} - notes
-    if not all(_is_harmless(base_name(name), set()) or _is_crop_corners(name, source) for name in others):
+
+    def are_harmless(pictured: set[str]) -> bool:
+        return all(_is_harmless(base_name(name), pictured) or _is_crop_corners(name, source) for name in others)
+
+    if not are_harmless(set()):
         return False  # seen without a look at the pictures, of which there may be millions
     pictures = source.picture_names()
-    pictured = {stem(base_name(name)) for name in pictures} if others else set()
-    harmless = all(_is_harmless(base_name(name), pictured) or _is_crop_corners(name, source) for name in others)
-    return harmless and not _have_masks(pictures)
+    stems = {stem(base_name(name)) for name in pictures} if others else set()
+    return are_harmless(stems) and not _have_masks(pictures)
 
 
 def are_named_as_crops(pictures: list[str]) -> bool:

@@ -36,7 +36,7 @@ class PictureText(NamedTuple):
 
 
 def picture_name_of(picture_id: str, name: str) -> str | None:
-    """Where a label file is named after the whole of it, as img_1.png.txt is."""
+    """Give the picture's file name, if its label file is named after the whole of that, as img_1.png.txt is."""
     inner = name.rpartition(".")[0]
     if "." not in inner or not inner.lower().endswith(PICTURE_SUFFIXES):
         return None
@@ -71,7 +71,7 @@ class TextBlock(NamedTuple):
 
 
 class PictureTexts:
-    """`names` are in the order of their pictures' ids. The caller answers for the files that are `left_out`."""
+    """The label files of a source, in the order of their pictures' ids. The caller reports those `left_out`."""
 
     def __init__(self, source: Source, suffixes: tuple[str, ...], log: Log, left_out: Collection[str] = ()) -> None:
         self._source = source
@@ -142,7 +142,7 @@ class PictureTexts:
         )
 
     def _text(self, name: str, data: bytes) -> str | None:
-        """None if `_file` may have something to say of it."""
+        """Decode a file. One that may be faulty gives None, and is left for `_file` to report."""
         try:
             return self._source.text(name, data) if len(data) <= limits.LINE_LENGTH else None
         except RrcdataError:
@@ -209,7 +209,7 @@ def _is_stray(source: Source, name: str) -> bool:
 
 
 def _report_misnamed(source: Source, names: list[str], log: Log) -> None:
-    """Files such as gt_img_1.txt.bak."""
+    """Report files such as gt_img_1.txt.bak, which only their extension keeps from being read."""
     if len(names) == len(source.listing.others):
         return
     left_out = {name for name in source.listing.others if "txt" in name}.difference(names)

@@ -43,7 +43,7 @@ class _Divided(NamedTuple):
 
 
 def plain_lines(texts: Sequence[str | None], count: int | None) -> PlainLines:
-    """Of the files with these texts. `count` is how many numbers a line has, or None for any even count."""
+    """Parse the files that have these texts. `count` is how many numbers a line has, or None for any even count."""
     files = Texts.of(texts)
     all_lines, all_offsets = arrow.split(files.to_arrow(), "\n")
     fitting = arrow.matches(all_lines, _line_pattern(count))

@@ -54,7 +54,12 @@ def start_anywhere(batches: Iterable[Labels]) -> bool:
 
     That shows in wide words whose first edge is their left side.
     """
-    return sum(10 * int(each.sum()) - len(each) for each in map(_start_from_below, batches)) > 0
+    rings = 0
+    from_below = 0
+    for starts in map(_start_from_below, batches):
+        rings += len(starts)
+        from_below += int(starts.sum())
+    return 10 * from_below > rings
 
 
 def _start_from_below(labels: Labels) -> Mask:
