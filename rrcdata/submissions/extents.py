@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rrcdata.core.arrays import Mask
+from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.findings import Log, Place
 from rrcdata.core.labels import flag_rows
 from rrcdata.core.shapes import Shapes
@@ -22,17 +22,14 @@ _TURNED = (
 def check_extents(shapes: Shapes, outlines: list[Outline], known: Known | None, log: Log) -> None:
     if not known or not outlines:
         return
-    rows = {key: row for row, key in enumerate(known)}
-    owner = np.array([rows.get(outline.key, len(rows)) for outline in outlines])
-    picture_sizes = [(picture.width, picture.height) for picture in known.values()]
-    sizes = np.array([*picture_sizes, (0, 0)])[owner]  # the last row is for unknown pictures
-    sized = sizes.all(axis=1)
+    owner, sizes = _pictures_of(outlines, known)
+    sized = np.all(sizes, axis=1)
     bounds = shapes.bounds()
     starts = bounds[:, :2]
     ends = bounds[:, 2:]
     limits = sizes * (1 + _OVERSHOOT)
-    gone = sized & ((starts >= sizes) | (ends < 0)).any(axis=1)
-    past = sized & ((starts < sizes - limits) | (ends > limits)).any(axis=1)
+    gone = sized & np.any((starts >= sizes) | (ends < 0), axis=1)
+    past = sized & np.any((starts < sizes - limits) | (ends > limits), axis=1)
 
     def in_pictures_with(mask: Mask) -> Mask:
         return np.isin(owner, owner[mask])
@@ -43,13 +40,22 @@ def check_extents(shapes: Shapes, outlines: list[Outline], known: Known | None, 
         return f"from {left:g},{top:g} to {right:g},{bottom:g}, and the picture is {width}x{height}"
 
     def place(i: int, detail: str | None) -> Place:
-        return replace(outlines[i].place, image=outlines[i].place.image or known[outlines[i].key].id, detail=detail)
+        outline = outlines[i]
+        return replace(outline.place, image=outline.place.image or known[outline.key].id, detail=detail)
 
     def flag(mask: Mask, cause: str, cure: str) -> None:
         flag_rows(log, "outside-picture", mask, place, extent, {"cause": cause, "cure": cure})
 
-    outside_if_turned = np.logical_or(*((ends < 0) | (ends > limits[:, ::-1])).T)
+    outside_if_turned = np.any((ends < 0) | (ends > limits[:, ::-1]), axis=1)
     turned = in_pictures_with(gone) & ~in_pictures_with(outside_if_turned)
     flag(turned & (gone | past), "outside the picture, and would fit with its width and height swapped", _TURNED)
     flag(gone & ~turned, "wholly outside the picture, as if it were for one of another size", _RESIZED)
     flag(past & ~gone & ~turned, "reaches well outside the picture", f"{_RESIZED} Otherwise `rrcdata repair` clips it.")
+
+
+def _pictures_of(outlines: list[Outline], known: Known) -> tuple[Ints, Ints]:
+    """For each outline, give its picture's row and size. Unknown pictures share a last row, of size 0 by 0."""
+    rows = {key: row for row, key in enumerate(known)}
+    owner = np.array([rows.get(outline.key, len(rows)) for outline in outlines])
+    sizes = [(picture.width, picture.height) for picture in known.values()]
+    return owner, np.array([*sizes, (0, 0)])[owner]

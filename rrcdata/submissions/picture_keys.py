@@ -50,7 +50,7 @@ def _by_number(ids: list[str], truth_ids: list[str]) -> list[str]:
     """Ids that do not pair take that of the one picture of the truth with the same number."""
     unique = {number: truth_ids[i] for number, i in unique_numbers(truth_ids).items()}
     paired = zip(ids, pair_ids(ids, truth_ids), strict=True)
-    return [truth_ids[i] if i >= 0 else unique.get(last_number(own), own) for own, i in paired]
+    return [truth_ids[row] if row >= 0 else unique.get(last_number(name), name) for name, row in paired]
 
 
 def _flag_other_names(found: Labels, names: list[str], log: Log) -> None:

@@ -93,7 +93,10 @@ class Grammar:
             yield Fault(f"the line has fewer than {self.numbers} coordinates, or one is not a number")
         else:
             yield from self._number_faults(line, row)
-            yield from self._confidence_and_tail_faults(row) if self.confidence else self._tail_faults(row.rest)
+            if self.confidence:
+                yield from self._confidence_and_tail_faults(row)
+            else:
+                yield from self._tail_faults(row.rest)
 
     def _number_faults(self, line: str, row: Row) -> Iterator[Fault]:
         coordinates = line[: len(line) - len(row.rest or "")]

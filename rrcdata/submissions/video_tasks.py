@@ -32,7 +32,8 @@ Tracks = dict[str, Place]  # where each is first seen, by its ID as the file spe
 
 def _check(path: Path, known: Known | None, options: Options, log: Log, *, with_texts: bool) -> None:
     entries = entries_of(path, (".xml", ".txt"), log)
-    documents, text_files = (_e2e_entries if with_texts else _tracking_entries)(entries, path, log)
+    sort_entries = _e2e_entries if with_texts else _tracking_entries
+    documents, text_files = sort_entries(entries, path, log)
     _check_missing(documents, path, known, log, with_texts=with_texts)
     videos = _true_videos(documents, known, log) if known is not None else {}
     for number, entry in documents.items():

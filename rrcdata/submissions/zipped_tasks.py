@@ -128,10 +128,11 @@ def _warn_of_costs(grammar: Grammar, match: re.Match[str], place: Place, log: Lo
 
 def _other_task(rules: Rules, grammar: Grammar, lines: list[PortalLine]) -> str | None:
     """If every line is right for another task, or with the switch the other way, say so."""
-    likeliest_first = sorted(
-        _RULES, key=lambda other: (other.mlt != rules.mlt, other.grammar.tail != "none", other != rules)
-    )
-    for other in likeliest_first:
+
+    def unlikeliness(other: Rules) -> tuple[bool, ...]:
+        return other.mlt != rules.mlt, other.grammar.tail != "none", other != rules
+
+    for other in sorted(_RULES, key=unlikeliness):
         usual = other.grammar.confidence
         for confidence in (usual, not usual):
             if _fits_instead(replace(other.grammar, confidence=confidence), grammar, lines):

@@ -141,7 +141,7 @@ def _renamed(batches: Spool, chosen: Side | None, log: Log) -> Iterator[Labels]:
     side = chosen or "last"
     is_copy = chosen is None and batches.profile.format == FILE_NAMES.name
     sides: list[Side] = ["last", "first"] if is_copy else [side]
-    if any(all(_is_named_after_texts(batch, each) for batch in batches) for each in sides):
+    if any(all(_is_named_after_texts(batch, candidate) for batch in batches) for candidate in sides):
         yield from batches
         return
     numbers = count()

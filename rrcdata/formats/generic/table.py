@@ -149,7 +149,8 @@ def _scenes(found: Iterable[Entry], columns: Columns, file: FilePreview) -> Labe
     owner = []
     for entry in found:
         # Rows that disagree on a picture's size or split are of two pictures, whose ids then collide.
-        position = positions.setdefault((entry.name, *entry.picture.values()) if entry.name else (), len(positions))
+        identity = (entry.name, *entry.picture.values()) if entry.name else ()
+        position = positions.setdefault(identity, len(positions))
         if position == builder.pictures:
             _add_picture(builder, entry, file, "scene")
         if entry.points:

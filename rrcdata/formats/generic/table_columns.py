@@ -30,10 +30,13 @@ class TableOptions(LayoutOptions):
     @property
     def outline(self) -> tuple[Layout, list[str]] | None:
         """The layout and the columns that these options name."""
-        given = [(layout, value) for layout in get_args(Layout) if (value := getattr(self, layout))]
+        given = [layout for layout in get_args(Layout) if getattr(self, layout)]
         if len(given) > 1:
             raise misuse("table takes only one of the options corners, xywh and points", "Leave out the others.")
-        return next(((layout, value.split("+")) for layout, value in given if value != NONE), None)
+        columns = self.corners or self.xywh or self.points
+        if not columns or columns == NONE:
+            return None
+        return given[0], columns.split("+")
 
 
 class Outline(NamedTuple):
@@ -55,13 +58,9 @@ class Columns:
 def assign(
     header: Sequence[str], rows: Sequence[Sequence[str]], options: TableOptions, where: str, log: Log
 ) -> Columns:
-    """`rows` are the first of the table."""
+    """Give each column its job. `rows` are the first of the table."""
     free = FreeColumns(header, rows, where)
-    named = {
-        option: free.claim_named(name)
-        for option in ("image", "text", "confidence")
-        if (name := getattr(options, option)) and name != NONE
-    }
+    named = _named_by_options(free, options)
     outline = _outline(free, options)
     image = named.pop("image", None) if options.image else _image(free, has_outline=outline is not None)
     has_extensions = image is not None and _names_pictures(free.cells(image))
@@ -79,15 +78,22 @@ def assign(
     return Columns(image, folder, has_extensions, text, outline, fields, _by_distinct_names(free))
 
 
+def _named_by_options(free: FreeColumns, options: TableOptions) -> dict[str, int]:
+    names_given = {"image": options.image, "text": options.text, "confidence": options.confidence}
+    return {option: free.claim_named(name) for option, name in names_given.items() if name and name != NONE}
+
+
 def _outline(free: FreeColumns, options: TableOptions) -> Outline | None:
     if given := options.outline:
         layout, columns = given
         return Outline(layout, list(map(free.claim_named, columns)))
     if options.points == NONE:
         return None
-    outline = usual_outline([key(name) if column in free.columns else "" for column, name in enumerate(free.header)])
-    for column in outline.columns if outline else ():
-        free.claim(column)
+    free_keys = [key(name) if column in free.columns else "" for column, name in enumerate(free.header)]
+    outline = usual_outline(free_keys)
+    if outline:
+        for column in outline.columns:
+            free.claim(column)
     _refuse_unread_geometry(free, outline)
     return outline
 
@@ -109,7 +115,7 @@ def _refuse_unread_geometry(free: FreeColumns, outline: Outline | None) -> None:
     elif outline.layout == "points":
         unread = []
     else:
-        unread = [column for column in free.called(names.ANGLE) if any(c.strip("0.,") for c in free.cells(column))]
+        unread = [column for column in free.called(names.ANGLE) if not _are_zeros(free.cells(column))]
     if unread:
         cause = f"nothing says how these columns make an outline: {free.listing(unread)}"
         cure = (
@@ -117,6 +123,10 @@ def _refuse_unread_geometry(free: FreeColumns, outline: Outline | None) -> None:
             "or those of its points with points=. If the rows are crops, use points=none."
         )
         raise refusal("ambiguous-format", Place(free.where), cause=cause, cure=cure)
+
+
+def _are_zeros(cells: list[str]) -> bool:
+    return not any(cell.strip("0.,") for cell in cells)
 
 
 def _image(free: FreeColumns, *, has_outline: bool) -> int | None:
@@ -189,7 +199,7 @@ def _is_size_of_box(free: FreeColumns, column: int, outline: Outline) -> bool:
         return False
     try:
         sizes = _numbers(free.cells(column))
-        edges = [_numbers(free.cells(each)) for each in outline.columns[axis::2]]
+        edges = [_numbers(free.cells(edge)) for edge in outline.columns[axis::2]]
     except ValueError:
         return False
     spans = [max(row) - min(row) for row in zip(*edges, strict=False)]

@@ -51,7 +51,9 @@ def holds(profile: Profile, options: TableOptions) -> Holds:
 
 def write(batches: Spool, out: Output, options: TableOptions) -> None:
     placed = place_all(batches, out, options)
-    outline = None if placed.profile.of_words else options.outline or _usual_outline(placed)
+    outline = None
+    if not placed.profile.of_words:
+        outline = options.outline or _usual_outline(placed)
     others = _other_columns(placed)
     tables = (_table(labels, placed.profile, options, outline, others) for labels in placed)
     separator = "\t" if out.main.lower().endswith(".tsv") else ","
@@ -120,7 +122,8 @@ def _outline_cells(shapes: Shapes, layout: Layout, columns: list[str]) -> Cells:
             bounds[:, 2:] -= bounds[:, :2]
         numbers = plain_numbers(bounds)
     if len(columns) == 1:
-        return {columns[0]: list(map(json.dumps, shapes.pairs() if layout == "points" else numbers))}
+        cells = shapes.pairs() if layout == "points" else numbers
+        return {columns[0]: list(map(json.dumps, cells))}
     if any(len(row) > len(columns) for row in numbers):
         raise misuse(f"{len(columns)} columns are too few for these outlines", "Name one column, as in points=points.")
     return {name: [row[i] if i < len(row) else None for row in numbers] for i, name in enumerate(columns)}

@@ -91,7 +91,10 @@ def _in_pixels(labels: Labels) -> Labels:
 
 def _corners(row: list[float], size: list[int]) -> list[float]:
     """The centre is a share of the width and of the height, but the size is one of the diagonal."""
-    x = row[0] * size[0]
-    y = row[1] * size[1]
-    across, down = (share * math.hypot(*size) / 2 for share in row[2:4])
-    return turned(box(x - across, y - down, x + across, y + down), row[4], (x, y))
+    x_share, y_share, width_share, height_share, angle, _ = row
+    x = x_share * size[0]
+    y = y_share * size[1]
+    diagonal = math.hypot(*size)
+    across = width_share * diagonal / 2
+    down = height_share * diagonal / 2
+    return turned(box(x - across, y - down, x + across, y + down), angle, (x, y))

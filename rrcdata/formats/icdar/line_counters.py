@@ -30,20 +30,25 @@ def without_row_number(line: str) -> str:
 def first_column(files: Sequence[Sequence[str]]) -> FirstColumn:
     """What the first number of each line is, judged by some of the lines of these files."""
     by_file = list(filter(None, map(_rows, spread_sample(files, _FILES))))
-    rows = [row.numbers for own in by_file for row in own]
-    columns = [[float(row.numbers[0]) for row in own] for own in by_file]
+    rows = [row.numbers for file in by_file for row in file]
+    columns = [[float(row.numbers[0]) for row in file] for file in by_file]
     may_be_quads = any(len(row) == 9 or float(row[0]) in (0, 1) for row in rows)
     if may_be_quads and 2 * sum(map(_is_quad_after_one_number, rows)) > len(rows):
-        rising = all(column == sorted(column) for column in columns)  # PICK may repeat a number
-        whole = all(value.is_integer() for column in columns for value in column)
-        lone = len(rows) == 1 and columns[0][0] > 1
-        return "counter" if rising and whole and not lone else "other"
+        return "counter" if _may_count_rows(columns) else "other"
     spare = 2 * sum(map(_has_spare_number, rows)) > len(rows)
     # A text after the spare number makes it all but certain, and otherwise that number may be the text.
-    least = 1 if all(row.has_rest for own in by_file for row in own) else 2
+    least = 1 if all(row.has_rest for file in by_file for row in file) else 2
     if spare and _count_up(columns, least):
         return "counter"
     return "other" if _are_boxes_after_classes(rows) else "coordinate"
+
+
+def _may_count_rows(columns: list[list[float]]) -> bool:
+    """Whether the first numbers of each file are whole and never fall. PICK may repeat one."""
+    values = [value for column in columns for value in column]
+    if len(values) == 1 and values[0] > 1:
+        return False
+    return all(map(float.is_integer, values)) and all(column == sorted(column) for column in columns)
 
 
 def _rows(lines: Sequence[str]) -> list[Row]:

@@ -100,8 +100,10 @@ def _checksums(source: Source) -> Iterator[tuple[str, str, int]]:
 def _documents(source: Source) -> Iterator[tuple[str, str, _Document]]:
     """Each with its folder within the source, and its name for messages."""
     if source.is_file:
-        nearby = (source.path.with_name(name) for name in (NAME, _own_manifest(source.path.name)))
-        yield from (("", str(path), _decoded(path.read_bytes(), str(path))) for path in nearby if path.is_file())
+        for name in (NAME, _own_manifest(source.path.name)):
+            path = source.path.with_name(name)
+            if path.is_file():
+                yield "", str(path), _decoded(path.read_bytes(), str(path))
         return
     for name in source.names:
         if name.endswith(NAME):
@@ -127,8 +129,9 @@ def write_manifests(out: Output, written: Source, spec: str) -> None:
     own_name = _own_manifest(out.main) if out.single_file else NAME
     for folder, checksums in by_folder.items():
         name = out.folder + posixpath.join(folder, own_name)
+        content = json.dumps({"format": spec, "checksums": checksums}) + "\n"
         out.stage.reserve(name)
-        (out.stage.folder / name).write_text(json.dumps({"format": spec, "checksums": checksums}) + "\n", newline="")
+        (out.stage.folder / name).write_text(content, encoding="utf-8", newline="")
     cause = f"these lines could be read in another way, so {own_name} says that they are {spec}"
     cure = "Keep it with them for rrcdata. Leave it out for the portal, and for a script that opens every file."
     out.log.add("assumed-reading", cause=cause, cure=cure)

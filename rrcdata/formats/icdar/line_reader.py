@@ -13,7 +13,7 @@ from rrcdata.formats.icdar.centred_lines import are_centred, read_centred
 from rrcdata.formats.icdar.line_boxes import as_rectangles, swapped
 from rrcdata.formats.icdar.line_dialect import Columns, Habits, infer_columns
 from rrcdata.formats.icdar.line_layout import decide_layout
-from rrcdata.formats.icdar.line_manifest import Manifest, claims_on
+from rrcdata.formats.icdar.line_manifest import Claims, Manifest, claims_on
 from rrcdata.formats.icdar.line_options import LineOptions, RectangleOptions
 from rrcdata.formats.icdar.line_rests import Divided, divide, finish
 from rrcdata.formats.icdar.line_scanner import Scanned, Scanner
@@ -59,24 +59,31 @@ class SampledFiles:
 def read_lines(syntax: Syntax, request: ReadRequest[LineOptions], log: Log) -> Reading:
     claims = claims_on(request.source)
     files = SampledFiles(request.source, log)
-    if (manifest := claims.settled) and manifest.syntax == syntax:
-        cause = f"the manifest says that the lines were written as {manifest.spec}"
-        log.add("assumed-reading", Place(manifest.where), cause=cause, cure="Options of --from overrule it.")
-        return Reading(files.texts.wheres(), LineReader(_as_noted(request, manifest), files, syntax, log).batches())
+    return Reading(files.texts.wheres(), _batches(syntax, request, claims, files, log))
+
+
+def _batches(
+    syntax: Syntax, request: ReadRequest[LineOptions], claims: Claims, files: SampledFiles, log: Log
+) -> Iterable[Labels]:
+    settled = claims.settled
+    if settled and settled.syntax == syntax:
+        cause = f"the manifest says that the lines were written as {settled.spec}"
+        log.add("assumed-reading", Place(settled.where), cause=cause, cure="Options of --from overrule it.")
+        return LineReader(_as_noted(request, settled), files, syntax, log).batches()
     if not request.options.fields:
         _refuse_rctw_results(files)
         if are_centred([file.lines for file in files.sample]):
-            return Reading(files.texts.wheres(), read_centred(request, files, files.texts.role, log))
+            return read_centred(request, files, files.texts.role, log)
     reader = LineReader(request, files, syntax, log)
     for manifest, names in claims.files.items():
         if request.options.fields and manifest.syntax != syntax:
             continue  # the user has overruled all of it
         # Files were changed or added since. The manifest then decides nothing, but it must not be contradicted.
-        own = list(files.texts.read(names[:SAMPLE_FILES], Log()))
+        claimed = list(files.texts.read(names[:SAMPLE_FILES], Log()))
         as_written = LineReader(_as_noted(request, manifest), files, manifest.syntax, Log())
-        if contents(reader.read(own)) != contents(as_written.read(own)):
+        if contents(reader.read(claimed)) != contents(as_written.read(claimed)):
             _report_contradiction(manifest, log)
-    return Reading(files.texts.wheres(), reader.batches())
+    return reader.batches()
 
 
 def _report_contradiction(manifest: Manifest, log: Log) -> None:
@@ -153,9 +160,10 @@ class LineReader:
         options = self._request.options
         if not isinstance(options, RectangleOptions):
             return (swapped(batch, options) for batch in batches)
-        header = self._layout.header
-        stated = header and ("xywh" if header.has_sizes else "corners")
-        return as_rectangles(batches, self._sample, options.box or stated or None, log)
+        box = options.box
+        if box is None and self._layout.header:
+            box = "xywh" if self._layout.header.has_sizes else "corners"
+        return as_rectangles(batches, self._sample, box, log)
 
     def _decide_confidence(self) -> bool:
         """Whether one follows the points of an outline, which can have any number of them."""

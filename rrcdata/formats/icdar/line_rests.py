@@ -40,12 +40,18 @@ class Divided(NamedTuple):
 
 
 def divide(lines: Scanned, syntax: Syntax, columns: Columns, log: Log) -> Divided:
-    lines, ending_faults = _without_ending(lines, columns.ending, log)
-    lines, type_faults = _without_field_types(lines, syntax) if columns.typed else (lines, [])
+    """Cut each rest into its fields. The faulty lines stay, for `finish` to report and drop."""
+    lines, faults = _without_ending(lines, columns.ending, log)
+    if columns.typed:
+        lines, type_faults = _without_field_types(lines, syntax)
+        faults += type_faults
     lines, field_faults = _with_fields(lines, syntax, columns)
+    faults += field_faults
     lines = _without_separator_spaces(lines, log)
-    lines, quote_faults = _without_outer_quotes(lines) if columns.quoted else (_without_csv_quotes(lines, syntax), [])
-    return Divided(lines, ending_faults + type_faults + field_faults + quote_faults)
+    if not columns.quoted:
+        return Divided(_without_csv_quotes(lines, syntax), faults)
+    lines, quote_faults = _without_outer_quotes(lines)
+    return Divided(lines, faults + quote_faults)
 
 
 def finish(divided: Divided, syntax: Syntax, habits: Habits | None, log: Log) -> Labels:

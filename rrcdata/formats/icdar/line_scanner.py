@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -98,13 +98,13 @@ class Scanner:
 
     def _batches(self, parsed: Iterable[tuple[TextBlock, PlainLines]], is_full: IsFull) -> Iterator[Scanned]:
         batch = _Batch(self)
-        for part in (part for block, lines in parsed for part in _parts(block, lines)):
-            left: PictureText | _PlainRun | None = part
-            while left:
+        for part in chain.from_iterable(starmap(_parts, parsed)):
+            waiting: PictureText | _PlainRun | None = part
+            while waiting:
                 if is_full(batch.pictures, batch.regions):
                     yield batch.build()
                     batch = _Batch(self)
-                left = batch.add(left, is_full)
+                waiting = batch.add(waiting, is_full)
         yield batch.build()
 
 

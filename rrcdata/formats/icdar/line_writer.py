@@ -23,6 +23,7 @@ from rrcdata.formats.parsing.line_grammar import MARKER, needs_marker
 from rrcdata.formats.parsing.picture_texts import label_stems
 
 LINE_BREAKS = "[\r\n\x1a]"
+_SEPARATORS = {"commas": ",", "spaces": " "}  # by the spelling that the reader noted
 Cells = list[Any]  # the coordinates of a line, and the confidence if it follows them
 
 
@@ -131,8 +132,10 @@ def _rectangle_lines(
     labels: Labels, rows: list[Cells], texts: list[str | None], spellings: Iterable[str | None], fields: Fields
 ) -> list[str]:
     """Results have bare commas, and quotes only where they must. The truth is spelled as the file that it came from."""
-    known = {"commas": ",", "spaces": " "}
-    separators = ["," if labels.role == "results" else known.get(spelling or "", ", ") for spelling in spellings]
+    if labels.role == "results":
+        separators = [","] * len(rows)
+    else:
+        separators = [_SEPARATORS.get(spelling or "", ", ") for spelling in spellings]
     rests = _rests(labels, list(map(_quoted, texts, separators)), fields, separators)
     return list(map(_joined, rows, rests, separators))
 

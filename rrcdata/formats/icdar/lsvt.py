@@ -173,7 +173,8 @@ def _read_file(preview: FilePreview, log: Log, *, may_be_crops: bool) -> Iterato
     stated: list[bool | None] = []
 
     def read_parts() -> Iterator[Labels]:
-        for part in [preview.json] if preview.is_parsed else json_parts(preview.source, preview.name):
+        parts = [preview.json] if preview.is_parsed else json_parts(preview.source, preview.name)
+        for part in parts:
             part.expect("an object from picture names to lists of regions")
             keys.extend(key for key, _ in part.members)
             stated.append(may_be_crops and _states_crops(part))
@@ -181,9 +182,11 @@ def _read_file(preview: FilePreview, log: Log, *, may_be_crops: bool) -> Iterato
                 yield _read_run(part, part.members[start : start + _RUN], log)
 
     runs = Spool(read_parts())
+    if not keys:
+        return
     ids = iter(ids_of(keys))
     kind: Kind = "word" if _are_crops(keys, stated) else "scene"
-    for run in runs if keys else ():
+    for run in runs:
         yield run.with_pictures(id=list(islice(ids, len(run.pictures))), kind=kind)
 
 

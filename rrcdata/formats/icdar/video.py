@@ -86,8 +86,10 @@ class _TextFiles:
         return FilePreview(source, names[0])
 
     def report_unused(self, log: Log) -> None:
+        if self._source.is_file:
+            return
         unused = [name for names in self._texts.values() for name in names if name not in self._used]
-        for name in [] if self._source.is_file else unused:
+        for name in unused:
             if has_track_lines(FilePreview(self._source, name)):
                 cause = "passed over, since it has the texts of tracks and belongs to no XML file"
                 log.add("passed-over", Place(self._source.where(name)), cause=cause, cure="Name it as its XML file.")
@@ -110,18 +112,21 @@ def _read_file(preview: FilePreview, text_files: _TextFiles | None, log: Log) ->
             for element in _parts(frame, "object", preview, log):
                 with xml.reading(element, preview, log):
                     _read_object(element, texts, filler, builder)
-    every = np.ones(builder.regions, bool)
-    labels = with_marks(with_video_marks(builder.build(_role_of(preview.name)), every), log)
+    all_regions = np.ones(builder.regions, bool)
+    labels = builder.build(_role_of(preview.name))
+    labels = with_marks(with_video_marks(labels, all_regions), log)
     header = header_of(root)
     if spare := _spare_texts(labels, texts, log):
         header[SPARE_TEXTS] = spare
-    return with_header(with_rings(labels, every), OWNER, header)
+    return with_header(with_rings(labels, all_regions), OWNER, header)
 
 
 def _parts(parent: xml.Element, tag: str, preview: FilePreview, log: Log) -> list[xml.Element]:
     """The children with this tag. Outlines under any other would be lost unseen."""
     parts = xml.children(parent, tag)
-    for other in parent if len(parts) < len(parent) else ():
+    if len(parts) == len(parent):
+        return parts
+    for other in parent:
         if len(other) and other.tag.lower() != tag and other.xpath(".//*[@x]"):
             detail = f"<{other.tag}> stands where <{tag}> belongs"
             log.add("bad-record", Place(preview.where, other.sourceline, detail=detail))
@@ -154,7 +159,9 @@ def _read_object(element: xml.Element, texts: dict[str, TrackText], filler: floa
 def _spare_texts(labels: Labels, texts: dict[str, TrackText], log: Log) -> dict[str, str]:
     present = set(track_ids(labels).distinct()) if texts else set()
     spare = {}
-    for track in (track for track in texts if track not in present):
+    for track in texts:
+        if track in present:
+            continue
         if is_number(track):
             spare[track] = texts[track].text
             cause = "the XML file lacks these tracks, so their texts belong to no region"

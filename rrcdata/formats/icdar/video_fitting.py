@@ -48,7 +48,9 @@ def _fit(batches: Spool, log: Log, role: Role) -> Iterator[Labels]:
     labels.flag_regions(log, "filled-in", ~track_ids(labels).present, cause=cause, cure=cure)
     labels = _with_one_text_per_track(labels, log)
     if role == "results":
-        labels = _with_four_points(_with_portal_attributes(_with_numbered_tracks(labels, log), log), log)
+        labels = _with_numbered_tracks(labels, log)
+        labels = _with_portal_attributes(labels, log)
+        labels = _with_four_points(labels, log)
     yield labels
 
 
@@ -58,9 +60,11 @@ def _as_frames(labels: Labels, log: Log) -> Labels:
     framed = ids.where(_FRAME_ID.fullmatch)
     if framed.all():
         return labels
-    tracked = set(map(video_of, ids[framed & (labels.per_picture(track_ids(labels).present) > 0)]))
+    has_tracks = labels.per_picture(track_ids(labels).present) > 0
+    tracked = set(map(video_of, ids[framed & has_tracks]))
     loose = ~(framed & ids.map(video_of).where(tracked.__contains__))
-    video = next(name for name in chain(["Video"], map("Video_{}".format, count(2))) if name not in tracked)
+    names = chain(["Video"], map("Video_{}".format, count(2)))
+    video = next(name for name in names if name not in tracked)
     frames = ids.changed(loose, (f"{video}/{number + 1}" for number in range(np.count_nonzero(loose))))
     labels.flag_pictures(log, "lost-id", loose, frames.__getitem__, severity="warning")
     return labels.with_pictures(id=frames)
@@ -68,12 +72,15 @@ def _as_frames(labels: Labels, log: Log) -> Labels:
 
 def _with_one_text_per_track(labels: Labels, log: Log) -> Labels:
     texts = track_texts(labels)
-    keys = zip(labels.pictures.id.map(video_of)[labels.owner], track_ids(labels), strict=True)
-    first: dict[tuple[str, str], str] = {}
-    single = Texts.of(
-        text if text is None or key[1] is None else first.setdefault(key, _LINE_BREAK.sub(" ", text))
-        for key, text in zip(keys, texts, strict=True)
-    )
+    videos = labels.pictures.id.map(video_of)[labels.owner]
+    first_texts: dict[tuple[str, str], str] = {}
+
+    def first_text(video: str, track: str | None, text: str | None) -> str | None:
+        if track is None or text is None:
+            return text
+        return first_texts.setdefault((video, track), _LINE_BREAK.sub(" ", text))
+
+    single = Texts.of(map(first_text, videos, track_ids(labels), texts))
     changed = single != texts
     cause = "a track has one text, on one line, so its first was kept and any line break became a space"
     labels.flag_regions(log, "lost-text", changed, cause=cause)

@@ -53,9 +53,9 @@ def named_rows(lines: Iterable[NumberedLine], file: FilePreview, log: Log) -> It
     quoted = sum(line.rstrip().endswith('"') for line in file.lines)
     quotes_are_text = bare and not is_table(file.name) and 2 * quoted < len(file.lines)
     for number, line in lines:
-        for record in _NEXT_RECORD.split(line) if line.count('"') > 3 else [line]:
-            match = _LINE.fullmatch(record) if not bare or "." in record else None
-            match = match or _bare_match(record, among_names=not bare)
+        records = _NEXT_RECORD.split(line) if line.count('"') > 3 else [line]
+        for record in records:
+            match = _match(record, bare=bare)
             if match is None:
                 bad_line(log, file.where, number, record, 'the line is not of the form word_1.png, "text"')
                 continue
@@ -70,9 +70,15 @@ def named_rows(lines: Iterable[NumberedLine], file: FilePreview, log: Log) -> It
             yield NamedRow(number, match["name"], separator, rest)
 
 
-def _bare_match(line: str, *, among_names: bool) -> re.Match[str] | None:
-    match = _BARE_LINE.fullmatch(line)
-    return None if match and among_names and not re.search(r"\d", match["name"]) else match
+def _match(record: str, *, bare: bool) -> re.Match[str] | None:
+    """A `bare` list has ids without extensions. Among names that have one, an id needs a digit to count."""
+    match = _LINE.fullmatch(record) if "." in record else None
+    if match:
+        return match
+    match = _BARE_LINE.fullmatch(record)
+    if match and (bare or re.search(r"\d", match["name"])):
+        return match
+    return None
 
 
 def _is_barred(text: str) -> bool:

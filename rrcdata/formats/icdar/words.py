@@ -143,8 +143,9 @@ def _dialect_of(rows: list[NamedRow], named: WordFields | None, role: Role, log:
     empty_last_column |= all(row.rest.endswith(row.separator) and is_quoted(row.rest[:-1]) for row in rows)
     if empty_last_column:
         rows = [replace(row, rest=row.rest[:-1]) for row in rows]
-    scored = are_scored(rows, role) if named is None else named == "text+confidence"
-    if scored and named is None:
+    scored = named == "text+confidence"
+    if named is None and are_scored(rows, role):
+        scored = True
         report_inferred("text+confidence", log)
     return _Dialect(
         fields=named or _infer_fields([row.rest for row in rows], log),
@@ -229,9 +230,10 @@ def _last_answers(batches: Spool, log: Log) -> Iterator[Labels]:
 
 
 def _fields(profile: Profile, options: WordsOptions) -> WordFields:
-    scripts = profile.scripts == profile.regions > 0
-    if options.fields or not scripts:
-        return options.fields or "text"
+    if options.fields:
+        return options.fields
+    if not profile.regions or profile.scripts != profile.regions:
+        return "text"
     return "script+text" if profile.texts else "script"
 
 
