@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -20,7 +21,7 @@ from rrcdata.files.links import link_place
 from rrcdata.files.source import Source, common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import NO_FIT, Format, Holds, Reading, ReadRequest
+from rrcdata.formats.contract import NO_FIT, WORDS_ONLY, Format, Holds, Reading, ReadRequest
 from rrcdata.formats.layout import LayoutOptions, place_pictures
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.picture_batches import built_batches
@@ -101,7 +102,7 @@ def _hidden_pictures(source: Source) -> list[str]:
     if source.is_folder:
         names = [folder + name for folder in folders for name in os.listdir(source.where(folder) or ".")]
     else:
-        names = [name for name in Archive(source.path).names() if folder_prefix(name) in folders]
+        names = [name for name in Archive(source.path, source.encoding).names() if folder_prefix(name) in folders]
     hidden = [name for name in names if name.lower().endswith(PICTURE_SUFFIXES) and _HIDDEN.match(base_name(name))]
     visible = set(source.names)
     return [name for name in hidden if name.replace("._", "", 1) not in visible]
@@ -140,7 +141,7 @@ def _renamed(batches: Spool, chosen: Side | None, log: Log) -> Iterator[Labels]:
     side = chosen or "last"
     is_copy = chosen is None and batches.profile.format == FILE_NAMES.name
     sides: list[Side] = ["last", "first"] if is_copy else [side]
-    if any(all(_is_named_after_texts(batch, each) for batch in batches) for each in sides):
+    if any(all(_is_named_after_texts(batch, candidate) for batch in batches) for candidate in sides):
         yield from batches
         return
     numbers = count()
@@ -179,14 +180,10 @@ def _write(batches: Spool, out: Output, options: FileNameOptions) -> None:
 def _holds(profile: Profile, options: FileNameOptions) -> Holds:
     if options.pictures == "none":
         raise misuse("file-names writes nothing but pictures", "Leave out pictures=none.")
-    return Holds(
-        kinds=("word",),
-        shape="none",
-        text="required",
+    return replace(
+        WORDS_ONLY,
         forbidden=_FORBIDDEN,
-        ignore="no",
         file_name="optional",
-        empty=False,
         pictures="required",
         fit=lambda batches, log: _renamed(batches, options.counter, log),
     )

@@ -17,7 +17,7 @@ from rrcdata.core.repeats import Repeats
 from rrcdata.core.transcriptions import is_quoted, quote, unquote
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import Format, Holds, Reading, ReadRequest, any_file
+from rrcdata.formats.contract import WORDS_ONLY, Format, Holds, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.icdar.line_writer import LINE_BREAKS
 from rrcdata.formats.icdar.word_coords import COORDS, coords_file, coords_lines, with_coords
@@ -143,8 +143,9 @@ def _dialect_of(rows: list[NamedRow], named: WordFields | None, role: Role, log:
     empty_last_column |= all(row.rest.endswith(row.separator) and is_quoted(row.rest[:-1]) for row in rows)
     if empty_last_column:
         rows = [replace(row, rest=row.rest[:-1]) for row in rows]
-    scored = are_scored(rows, role) if named is None else named == "text+confidence"
-    if scored and named is None:
+    scored = named == "text+confidence"
+    if named is None and are_scored(rows, role):
+        scored = True
         report_inferred("text+confidence", log)
     return _Dialect(
         fields=named or _infer_fields([row.rest for row in rows], log),
@@ -229,26 +230,23 @@ def _last_answers(batches: Spool, log: Log) -> Iterator[Labels]:
 
 
 def _fields(profile: Profile, options: WordsOptions) -> WordFields:
-    scripts = profile.scripts == profile.regions > 0
-    if options.fields or not scripts:
-        return options.fields or "text"
+    if options.fields:
+        return options.fields
+    if not profile.regions or profile.scripts != profile.regions:
+        return "text"
     return "script+text" if profile.texts else "script"
 
 
 def _holds(profile: Profile, options: WordsOptions) -> Holds:
     fields = _fields(profile, options)
     scored = fields == "text+confidence" or (fields == "text" and profile.format == "words")
-    return Holds(
-        kinds=("word",),
+    return replace(
+        WORDS_ONLY,
         shape="quad",
         text="no" if fields == "script" else "required",
         forbidden=LINE_BREAKS,
-        ignore="no",
         confidence="optional" if scored else "no",  # the portal takes none
         script="required" if "script" in fields else "no",
-        file_name="required",
-        empty=False,
-        pictures="optional",
     )
 
 

@@ -3,10 +3,9 @@
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, takewhile
+from itertools import chain
 from typing import TypeVar
 
-import msgspec
 import numpy as np
 
 from rrcdata.core import limits
@@ -19,7 +18,7 @@ from rrcdata.core.rows import Rows
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.progress import progress
 from rrcdata.files.spool import Spool
-from rrcdata.formats.parsing.json_files import Record, decode_record
+from rrcdata.formats.parsing.json_files import INVALID, Record, decode_record
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import is_blank
 
@@ -61,16 +60,18 @@ class DataLines:
         self._file = file
         self._is_heading = is_heading
         # Where every line looks like a title, none is one, so that the faults of each are named.
-        self._first = next((number for number, line in chain.from_iterable(self._filled()) if not is_title(line)), 0)
+        self._first = next((number for number, line in self._each_filled() if not is_title(line)), 0)
         self._count, self._sample = _counted_sample(self._blocks())
-        for number, line in takewhile(lambda each: each[0] < self._first, chain.from_iterable(self._filled())):
+        for number, line in self._each_filled():
+            if number >= self._first:
+                break
             log.add("title-line", Place(file.where, number, detail=excerpt(line)))
 
     def __iter__(self) -> Iterator[NumberedLine]:
         return chain.from_iterable(self.batches(limits.BATCH_PICTURES))
 
     def batches(self, size: int) -> Iterator[Lines]:
-        """At least one, which may be empty."""
+        """Cut the lines into batches of this size. There is at least one, which may be empty."""
         return iter(progress(self._batches(size), self._count, "reading", size=len))
 
     def _batches(self, size: int) -> Iterator[Lines]:
@@ -90,6 +91,9 @@ class DataLines:
 
     def _blocks(self) -> Iterator[Lines]:
         return (lines.where(lines.number >= self._first) for lines in self._filled())
+
+    def _each_filled(self) -> Iterator[NumberedLine]:
+        return chain.from_iterable(self._filled())
 
     def _filled(self) -> Iterator[Lines]:
         passed = 0
@@ -126,7 +130,7 @@ def json_records(file: FilePreview, kind: type[Kind], log: Log) -> Iterator[tupl
         try:
             if line.strip():
                 yield number, decode_record(line, kind)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        except INVALID as error:
             log.add("bad-line", Place(file.where, number, detail=str(error)))
 
 

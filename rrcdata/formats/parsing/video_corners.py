@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rrcdata.core import limits
-from rrcdata.core.arrays import Floats, Ints, Mask
+from rrcdata.core.arrays import Floats, Ints, Mask, marked
 from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.tracks import from_video, with_spelling
@@ -33,8 +33,7 @@ def with_rings(labels: Labels, among: Mask, *, by_frame: bool = False) -> Labels
         return labels
     index = index[moved]
     rings = _in_order(shapes.corners(index), orders[moved])
-    changed = np.zeros(len(shapes), bool)
-    changed[index] = True
+    changed = marked(index, len(shapes))
     rows = zip(labels.regions.extra[changed], orders[moved].tolist(), strict=True)
     notes = (with_spelling(packed, corners=order) for packed, order in rows)
     return labels.with_regions(
@@ -55,7 +54,12 @@ def start_anywhere(batches: Iterable[Labels]) -> bool:
 
     That shows in wide words whose first edge is their left side.
     """
-    return sum(10 * int(each.sum()) - len(each) for each in map(_start_from_below, batches)) > 0
+    rings = 0
+    from_below = 0
+    for starts in map(_start_from_below, batches):
+        rings += len(starts)
+        from_below += int(starts.sum())
+    return 10 * from_below > rings
 
 
 def _start_from_below(labels: Labels) -> Mask:
