@@ -50,3 +50,7 @@ def test_a_do_not_care_word_is_counted_without_its_line_and_paragraph():
     result = rrcdata.crop(source, "cut", style="upright", images="images")
     assert (result.crops, result.skipped["dont_care"]) == (1, 1)
     assert codes(result) == {"other-levels": 2, "not-cropped": 1}
+
+
+def test_a_generic_lexicon_takes_the_words_and_not_their_characters(crops):
+    assert rrcdata.lexicon.generic(crops, rule="all").words == ("Go", "I", "Private")

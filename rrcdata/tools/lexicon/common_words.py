@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from rrcdata.core.findings import Log, misuse
+from rrcdata.core.labels import Labels
 from rrcdata.core.optional import require
 from rrcdata.core.scripts import script_of
 from rrcdata.files.source import Source, StrPath
@@ -18,7 +19,7 @@ from rrcdata.tools.lexicon.pair_lists import is_pair_list, pair_in, with_pair_li
 from rrcdata.tools.lexicon.word_files import is_dataset, list_lines, words_in
 from rrcdata.tools.lexicon.word_lists import list_files
 from rrcdata.tools.lexicon.word_rules import Rule, main_scripts
-from rrcdata.tools.summary import cared_text_column
+from rrcdata.tools.summary import texts_of_one_level
 
 _PROSE = str.maketrans("’‘“”—–;", "''\"\"   ")  # typeset punctuation, which the rule does not know
 _PROSE_WORD = re.compile(r"[^\W\d]\S* (?=[^\W\d])")  # a word before another
@@ -45,13 +46,19 @@ class Language(NamedTuple):
 
 def words_of(given: Dataset | StrPath, options: ReadOptions, log: Log) -> SourceWords:
     """A dataset's transcriptions, a list's words, or of any other text what stands between blanks."""
-    if isinstance(given, Dataset) or options.from_format or is_dataset(source := Source(given, options.encoding)):
-        labels = load(given, options, log)
-        return SourceWords(_counted(cared_text_column(labels)), list(origins([labels])))
+    if isinstance(given, Dataset) or options.from_format:
+        return _words_of_labels(load(given, options, log))
+    source = Source(given, options.encoding)
+    if is_dataset(source):
+        return _words_of_labels(load(given, options, log))
     names = list_files(source)
     lists = [pair_list or name for name, pair_list in with_pair_lists(names).items()]
     words = [word for name in lists for word in _words_of_file(source, name)]
     return SourceWords(words, [str(source.path), *map(source.where, names)])
+
+
+def _words_of_labels(labels: Labels) -> SourceWords:
+    return SourceWords(_counted(texts_of_one_level(labels)), list(origins([labels])))
 
 
 def _counted(texts: Iterable[str]) -> list[Seen]:
