@@ -54,3 +54,12 @@ def test_a_do_not_care_word_is_counted_without_its_line_and_paragraph():
 
 def test_a_generic_lexicon_takes_the_words_and_not_their_characters(crops):
     assert rrcdata.lexicon.generic(crops, rule="all").words == ("Go", "I", "Private")
+
+
+def test_a_charset_counts_a_character_once_however_many_levels_label_it():
+    line = box(0, 0, 90, 20, "ab a", level="line")
+    words = [box(0, 0, 40, 20, "ab", level="word", parent=0), box(60, 0, 90, 20, "a", level="word", parent=0)]
+    characters = [box(0, 0, 20, 20, "a", level="char", parent=1), box(20, 0, 40, 20, "b", level="char", parent=1)]
+    source = Dataset([Sample("a", [line, *words, *characters, box(0, 30, 20, 50, "c", level="line")])])
+    assert rrcdata.lexicon.charset(source, min_count=2).words == ("a",)
+    assert rrcdata.lexicon.charset(source, space=True).words == (" ", "a", "b", "c")

@@ -1,7 +1,6 @@
 """The commands that build weak, strong and generic lexicons, and character dictionaries."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -18,6 +17,7 @@ from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import labelled_batches, load
 from rrcdata.pipeline.results import Input, listed
 from rrcdata.releases.identifying import identify_batches
+from rrcdata.tools.lexicon.characters import character_uses
 from rrcdata.tools.lexicon.common_words import language_of, ranked_entries, words_of
 from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
 from rrcdata.tools.lexicon.spotter_layout import write_for_pictures, write_shared
@@ -33,7 +33,6 @@ from rrcdata.tools.lexicon.truth_words import (
 from rrcdata.tools.lexicon.word_files import safely_ordered
 from rrcdata.tools.lexicon.word_lists import is_picture_list, read_lexicon
 from rrcdata.tools.lexicon.word_rules import Rule, word_rule
-from rrcdata.tools.summary import cared_text_column, character_counts
 
 GENERIC_SIZE = 90_000
 Layout = Literal["portal", "spotter"]
@@ -208,9 +207,7 @@ def charset(
     options = ReadOptions.of(reading)
     log = Log()
     datasets = [labelled_batches(source, options, log).shown_as("counting") for source in listed(sources)]
-    counts: Counter[str] = Counter()
-    for labels in chain(*datasets):
-        counts += character_counts(cared_text_column(labels))
+    counts = character_uses(chain(*datasets))
     unwanted = "\r\n" if space else "\r\n "
     characters = sorted(each for each, count in counts.items() if count >= min_count and each not in unwanted)
     if not characters:
