@@ -40,7 +40,7 @@ def save(
     """`source` is what the batches were made from. Further datasets, `aids`, and files, `protected`, must stay too."""
     source = source or batches
     target = target.for_batches(batches)
-    gathered = gather(batches, target, options, log)
+    gathered = gather(_without_new_levels(batches, source.profile, target), target, options, log)
     parts = fit_parts(target.parts(clear_of_other_lists(gathered, target)), target, log)
     log.check(strict=target.destination.strict)
     inputs = chain(origins(source), origins(gathered), protected, *(aid.paths for aid in aids))
@@ -54,6 +54,14 @@ def save(
         written_images=sum(part.profile.pictures for part in parts.values()),
         written_regions=sum(part.profile.regions for part in parts.values()),
     )
+
+
+def _without_new_levels(batches: Spool, source: Profile, target: Target) -> Spool:
+    """A level that only the operation gave to the regions is no loss where the format cannot state it."""
+    levels = set(batches.profile.levels)
+    if not levels or not levels.isdisjoint([*source.levels, *target.holds(batches.profile).levels]):
+        return batches
+    return batches.map(lambda labels: labels.with_regions(level=None))
 
 
 def staged_for(target: Target, log: Log, sources: Iterable[str]) -> AbstractContextManager[Output]:

@@ -1,6 +1,5 @@
 """`transform`: the steps for texts in their fixed order, and then the change of level."""
 
-import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import add
@@ -91,8 +90,7 @@ def transform(
         raise misuse("no change is asked for", f"{cure} `rrcdata convert` only changes the format.")
     operation = _Transforming(steps, to_level)
     sources = [(source, ReadOptions.of(reading, takes_unlabelled=True))]
-    result = run(Transformed, operation.apply, sources, Destination(destination, to_format, strict, force))
-    return _without_lost_level(result) if operation.level_is_new else result
+    return run(Transformed, operation.apply, sources, Destination(destination, to_format, strict, force))
 
 
 class _Transforming:
@@ -101,7 +99,6 @@ class _Transforming:
     def __init__(self, steps: list[Step], to_level: ToLevel | None) -> None:
         self.steps = steps
         self.to_level = to_level
-        self.level_is_new = False
         self.by_step = [0] * len(steps)
         self.counts = _Counts()
 
@@ -109,7 +106,6 @@ class _Transforming:
         source = job.batches[0]
         if self.to_level == "word":
             _require_texts(source.profile)
-        self.level_is_new = self.to_level is not None and self.to_level not in source.profile.levels
         result = source.shown_as("transforming").map(lambda labels: self._transformed(labels, job))
         job.log.check()
         if self.counts.failed_regions and result.profile.ignored == result.profile.regions:
@@ -154,11 +150,6 @@ class _Transforming:
         counts.left_out_regions += levelled.left_out
         counts.failed_regions += levelled.failed
         return levelled.labels
-
-
-def _without_lost_level(result: Transformed) -> Transformed:
-    """A format that cannot state a level loses nothing if the source never had it."""
-    return dataclasses.replace(result, findings=tuple(each for each in result.findings if each.code != "lost-level"))
 
 
 def _require_texts(profile: Profile) -> None:
