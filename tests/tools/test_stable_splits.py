@@ -231,6 +231,23 @@ def test_a_source_that_gets_a_longer_prefix_does_not_release_test_pictures():
     assert set(ids(before.datasets["test"])) < set(ids(after.datasets["test"]))
 
 
+@pytest.mark.parametrize("layout", [{}, {"trainer": "paddleocr"}, {"to_format": "parquet"}])
+def test_changed_ids_do_not_release_held_out_crops(layout):
+    street(9)
+    options = {"images": "images", "style": "upright", "parts": "train=0.5,valid=0.5", "stable": True, "force": True}
+
+    def crop_as(name, **changes):
+        source = rrcdata.merge(["gt"], prefix=[name], images="images")
+        return rrcdata.crop(source, "out/", **(options | layout | changes))
+
+    crop_as("shops")
+    assert "changed-part" not in codes(crop_as("shops"))
+    assert "was in val" in finding(refused(crop_as, "stores"), "changed-part").places[0].detail
+    assert finding(crop_as("shops", seed=1), "changed-part").severity == "warning"
+    crop_as("shops", stable=False)
+    assert "changed-part" not in codes(crop_as("shops"))
+
+
 def test_a_set_may_be_removed_and_a_namesake_added_later():
     options = {"parts": THIRDS, "stable": True, "force": True}
     for folders in ("ab", "a", "ac"):

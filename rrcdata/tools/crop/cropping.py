@@ -34,10 +34,11 @@ from rrcdata.tools.crop.cutting import Style
 from rrcdata.tools.crop.exporting import Export
 from rrcdata.tools.crop.labelling import Labelling, crop_batches, with_texts
 from rrcdata.tools.crop.ordering import in_natural_order
-from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, stable_parts_of, with_splits
+from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, with_splits
 from rrcdata.tools.crop.planning import flag_dont_care, plan_crops, to_cut
 from rrcdata.tools.crop.relations import groups_of, overview_of
 from rrcdata.tools.crop.saving import saving_in
+from rrcdata.tools.crop.stable_parts import record_parts, stable_parts_of
 from rrcdata.tools.crop.trainers import TRAINERS, TrainerName, unlearnable
 
 USUAL_MARGINS = {"ic13": 4, "ic15": 0, "upright": 0}  # in pixels
@@ -137,6 +138,7 @@ def _export_scenes(
         with saving_in(out.stage.scratch, packed=packed) as save:
             crops = Spool(crop_batches(collector.collect(how, save), groups, labelling))
         _refuse_nothing(crops, scenes, log)
+        record_parts(out, planned, export.stable_recipe)
         written = export.write(out, with_texts(crops, log), target, Provenance(scenes, options.images))
     return _result(scenes, export, target, written, skipped + collector.skipped, log)
 
@@ -163,6 +165,7 @@ def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log)
         target = export.target(crops)
     with staged_for(target, log, chain(origins(source), origins(crops))) as out:
         export.refuse_early(out, target, crops.profile)
+        record_parts(out, crops, export.stable_recipe)
         written = export.write(out, crops, target, Provenance(source, options.images))
     return _result(source, export, target, written, skipped, log)
 
@@ -172,8 +175,8 @@ def _splits(source: Spool, planned: Spool, overview: Spool, export: Export, log:
     usable = np.concatenate(list(map(to_cut, planned)))
     if not usable.any():
         return None
-    if export.stable and export.sizes:
-        return stable_parts_of(overview.whole(), usable, export.sizes, export.seed, log)
+    if export.stable_recipe:
+        return stable_parts_of(overview.whole(), usable, export.stable_recipe, export.destination.path, log)
     return parts_of(source, overview.whole(), usable, export.sizes, export.seed, log)
 
 

@@ -19,6 +19,7 @@ from rrcdata.pipeline.target import Parts, Target
 from rrcdata.pipeline.writing import fit_parts, write_parts
 from rrcdata.tools.crop.parts import PARTS, PartSizes, refuse_empty_parts
 from rrcdata.tools.crop.trainers import TRAINERS, Trainer, is_set_up, write_set_up
+from rrcdata.tools.split.dealing import Recipe
 
 _HARMLESS_OPTIONS = {("pictures", "copy"), ("pictures", "link"), ("fields", "text")}
 
@@ -36,6 +37,12 @@ class Export:
     @property
     def divides(self) -> bool:
         return self.trainer is not None or self.sizes is not None
+
+    @property
+    def stable_recipe(self) -> Recipe | None:
+        if not self.stable:
+            return None
+        return Recipe(self.sizes, None, self.seed, None, None, keep_related=True, keep_test=True, stable=True)
 
     def target(self, source: Spool) -> Target:
         """The crops will have the scenes' splits, so the layout can be settled before any is cut."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -17,7 +16,6 @@ from rrcdata.files.spool import Spool
 from rrcdata.releases.identifying import MOST_PICTURES, MOST_REGIONS, identify
 from rrcdata.tools.split.dealing import Members, Recipe, drawn_members
 from rrcdata.tools.split.part_sizes import Sizes
-from rrcdata.tools.split.stable import stable_members
 
 PartSizes = str | Mapping[str, float | str]
 PARTS: tuple[Purpose, ...] = ("train", "val", "test")
@@ -47,21 +45,6 @@ def parts_of(source: Spool, labels: Labels, usable: Mask, sizes: PartSizes | Non
         splits = _drawn(labels.with_pictures(split=own).keep_pictures(usable), sizes, seed, log)
     refuse_empty_parts(splits.distinct(), log)
     return Texts.repeat(None, len(usable)).changed(usable, splits)
-
-
-def stable_parts_of(labels: Labels, usable: Mask, sizes: PartSizes, seed: int, log: Log) -> Texts:
-    """Like `parts_of`, as `split --stable` divides the scenes."""
-    recipe = Recipe(sizes, None, seed, None, None, keep_related=True, keep_test=True, stable=True)
-    notes = Log()
-    members = stable_members(labels, recipe, notes, readable=False)
-    cure = "Divide the scenes with `rrcdata split --stable`, which has options for this, and crop each part."
-    log.extend(replace(each, cure=cure if each.severity == "error" else "") for each in notes.findings)
-    log.check()
-    splits = _purposes(members, len(usable)).replaced(~usable, None)
-    refuse_empty_parts(
-        splits.distinct(), log, "Add the labels of other pictures, or choose other shares or another seed."
-    )
-    return splits
 
 
 def with_splits(batches: Spool, splits: Texts) -> Iterator[Labels]:
@@ -133,10 +116,11 @@ def _drawn(labels: Labels, sizes: PartSizes | None, seed: int, log: Log) -> Text
             log.add(finding.code, *finding.places, count=finding.count, cause=finding.cause, cure="")
         elif sizes:
             log.extend([finding])
-    return _purposes(members, len(labels.pictures))
+    return purposes_of(members, len(labels.pictures))
 
 
-def _purposes(members: Members, pictures: int) -> Texts:
+def purposes_of(members: Members, pictures: int) -> Texts:
+    """For each picture, the one of `PARTS` that its part's name means."""
     splits = np.empty(pictures, object)
     for name, index in members.items():
         splits[index] = purpose(name)

@@ -15,7 +15,9 @@ _CURE = (
 )
 
 
-def flag_moves(labels: Labels, members: Members, recipe: Recipe, earlier: EarlierSplit, log: Log) -> None:
+def flag_moves(
+    labels: Labels, members: Members, recipe: Recipe, earlier: EarlierSplit, log: Log, cure: str = _CURE
+) -> None:
     """To leave a more guarded part is an error, unless the user has asked for another draw."""
     if not earlier.parts:
         return
@@ -34,7 +36,7 @@ def flag_moves(labels: Labels, members: Members, recipe: Recipe, earlier: Earlie
         return f"would be in {now[row]}, and {name} was in {part}"
 
     cause = "held out by the stable split that this one replaces, or named like a picture that was and is gone"
-    labels.flag_pictures(log, "changed-part", exposed, detail, cause=cause, cure=_CURE, severity="error")
+    labels.flag_pictures(log, "changed-part", exposed, detail, cause=cause, cure=cure, severity="error")
     labels.flag_pictures(log, "changed-part", moved & ~exposed, lambda row: f"was in {before[row][0]}")
 
 

@@ -40,10 +40,11 @@ def part_lists(given: GivenLists | Sequence[GivenLists]) -> PartLists:
     if isinstance(given, Mapping):
         return PartLists([(name, as_lasting(listed)) for name, listed in given.items()], [])
     if not isinstance(given, str | os.PathLike):
-        each = list(map(part_lists, given))
-        return PartLists(
-            [pair for one in each for pair in one.by_part], [path for one in each for path in one.manifests]
-        )
+        joined = PartLists([], [])
+        for lists in map(part_lists, given):
+            joined.by_part.extend(lists.by_part)
+            joined.manifests.extend(lists.manifests)
+        return joined
     text = os.fspath(given)
     if os.path.isdir(text):
         return PartLists([(path.stem, path) for path in _lists_in(Path(text))], [])
@@ -83,11 +84,16 @@ def listed_members(labels: Labels, lists: PartLists, encoding: str | None, log: 
 
 
 def manifest_text(labels: Labels, members: Members, recipe: Recipe | None) -> str:
-    """A split by lists has no recipe."""
+    ids = {name: labels.pictures.id[index].tolist() for name, index in members.items()}
+    return manifest_of_ids(ids, recipe)
+
+
+def manifest_of_ids(ids: dict[str, list[str]], recipe: Recipe | None) -> str:
+    """`ids` are those of each part. A split by lists has no recipe."""
     manifest = {
         "producer": f"rrcdata {__version__}",
         "options": _noted_options(recipe) if recipe else {},
-        "ids": {name: labels.pictures.id[index].tolist() for name, index in members.items()},
+        "ids": ids,
     }
     return json.dumps(manifest, ensure_ascii=False, indent=1, default=dict) + "\n"
 
@@ -108,13 +114,13 @@ class EarlierSplit(NamedTuple):
     options: dict[str, Any]
 
 
-def earlier_split(destination: StrPath | None) -> EarlierSplit:
+def earlier_split(destination: StrPath | None, name: str = MANIFEST) -> EarlierSplit:
     """What the manifest says of the split that was last written to this folder. Both are empty if there is none."""
     ids: dict[str, list[str]] = {}
     options: dict[str, Any] = {}
     if destination is not None:
         with suppress(RrcdataError):  # a manifest that the user wrote may have ids and no options
-            manifest = _manifest(Path(destination, MANIFEST))
+            manifest = _manifest(Path(destination, name))
             ids = _ids_in(manifest)
             options = manifest.value("options", dict[str, Any])
     return EarlierSplit(ids, options)
