@@ -32,7 +32,7 @@ from rrcdata.tools.filter.conditions import (
     worth_keeping,
 )
 from rrcdata.tools.filter.leaks import Leak, LeakSearch
-from rrcdata.tools.filter.other_sets import read_others
+from rrcdata.tools.filter.not_in import read_others
 from rrcdata.tools.filter.sampling import Draw
 from rrcdata.tools.fingerprints import USUAL_DISTANCE, check_distance
 from rrcdata.tools.id_lists import IdList, as_lasting, files_of, listed_pictures

@@ -28,14 +28,14 @@ _LONG = 2  # times its shorter side
 
 def refuse_other_kinds(source: Spool, other: OtherSet) -> None:
     """A crop is like no scene, not even its own. What it remembers of that scene is a name, which proves nothing."""
-    ours = _crops_by_labels(source.profile)
-    theirs = _crops_by_labels(other.profile)
+    ours = _kinds_by_labels(source.profile)
+    theirs = _kinds_by_labels(other.profile)
     if not ours or not theirs:
-        ours = _crops_by_size(file for batch in source for file in batch.pictures.picture) or ours
-        theirs = _crops_by_size(file for _, file in other.pictures) or theirs
+        ours = _kinds_by_size(file for batch in source for file in batch.pictures.picture) or ours
+        theirs = _kinds_by_size(file for _, file in other.pictures) or theirs
     if not theirs or ours <= theirs:
         return
-    if True in theirs:
+    if "crop" in theirs:
         cause = f"the source has whole scenes and {other.name} has word crops, which cannot be compared by content"
         cure = "Give --not-in the scenes that those were cut from, or crop the source first and filter its crops."
     else:
@@ -44,18 +44,19 @@ def refuse_other_kinds(source: Spool, other: OtherSet) -> None:
     raise refusal("not-comparable", cause=cause, cure=cure)
 
 
-def _crops_by_labels(profile: Profile) -> set[bool]:
-    """True if there are crops, and False if there are scenes. Pictures without labels are scenes only by default."""
-    return {kind == "word" for kind in profile.kinds if profile.labelled or kind == "word"}
+def _kinds_by_labels(profile: Profile) -> set[str]:
+    """A set of "crop" and "scene". Pictures without labels are scenes only by default, which does not count."""
+    stated = [kind for kind in profile.kinds if profile.labelled or kind == "word"]
+    return {"crop" if kind == "word" else "scene" for kind in stated}
 
 
-def _crops_by_size(files: Iterable[PictureFile]) -> set[bool]:
+def _kinds_by_size(files: Iterable[PictureFile]) -> set[str]:
     """Likewise, if most of the pictures are plainly the one or the other."""
-    sizes = np.sort(np.array(list(_sizes(islice(files, _MEASURED)))).reshape(-1, 2))
-    shorter, longer = sizes.T
+    sizes = np.array(list(_sizes(islice(files, _MEASURED)))).reshape(-1, 2)
+    shorter, longer = np.sort(sizes).T
     crops = (shorter < _SMALLEST_THUMBNAIL) | ((shorter < _TALLEST_CROP) & (longer > _LONG * shorter))
-    looks = {True: crops, False: ~crops & (shorter >= _SMALLEST_SCENE)}
-    return {is_crop for is_crop, mask in looks.items() if 2 * mask.sum() > len(sizes)}
+    looks = {"crop": crops, "scene": ~crops & (shorter >= _SMALLEST_SCENE)}
+    return {kind for kind, mask in looks.items() if 2 * mask.sum() > len(sizes)}
 
 
 def _sizes(files: Iterable[PictureFile]) -> Iterator[tuple[int, int]]:
@@ -68,16 +69,18 @@ def refuse_namesakes(source: Spool, other: OtherSet, log: Log) -> None:
     """Two sets that number their pictures alike find the same files by name, and those belong to only one of them."""
     if not other.guessed and not any(map(is_guessed, source)):
         return
-    verdicts = Counter[bool | None]()
+    verdicts = Counter[bool | None]()  # whether the two sets' labels of a shared file agree, or None if unknown
     places: list[Place] = []
     for labels, row, other_row in _shared_files(source, other):
-        verdicts[None if other_row is None else _agree(labels, row, other.labels, other_row)] += 1
+        verdict = None if other_row is None else _agree(labels, row, other.labels, other_row)
+        verdicts[verdict] += 1
         if len(places) < PLACES_KEPT:
             places.append(Place(labels.pictures.picture[row].where, image=labels.pictures.id[row]))
     shared = verdicts.total()
+    mostly_agree = verdicts[True] > verdicts[False]
     # A folder of pictures claims nothing by name, so it may well hold some of the source's.
-    is_shown = verdicts[True] > verdicts[False] or not (verdicts[False] or other.guessed)
-    if shared and (other.borrowed or shared == source.profile.found or not is_shown):
+    nothing_against = not verdicts[False] and not other.guessed
+    if shared and (other.borrowed or shared == source.profile.found or not (mostly_agree or nothing_against)):
         cause = f"the source and {other.name} both get this file by its name, though it may belong to only one of them"
         cure = "Name the pictures of each, with --images and --not-in-images. If they do share a folder, name it twice."
         log.add("ambiguous-picture", *places, count=shared, cause=cause, cure=cure, severity="error")
@@ -102,11 +105,16 @@ def _real_place(file: PictureFile) -> str:
 
 def _agree(ours: Labels, row: int, theirs: Labels, other_row: int) -> bool | None:
     """Whether two pictures have most of their words in common or, lacking those, of their outlines. None if unknown."""
-    both = zip(_marks(ours.part(row, row + 1)), _marks(theirs.part(other_row, other_row + 1)), strict=True)
-    return next((2 * len(own & other) > min(len(own), len(other)) for own, other in both if own and other), None)
+    our_picture = ours.part(row, row + 1)
+    their_picture = theirs.part(other_row, other_row + 1)
+    both = zip(_words_and_boxes(our_picture), _words_and_boxes(their_picture), strict=True)
+    for own, other in both:
+        if own and other:
+            return 2 * len(own & other) > min(len(own), len(other))
+    return None
 
 
-def _marks(picture: Labels) -> tuple[set[Hashable], set[Hashable]]:
+def _words_and_boxes(picture: Labels) -> tuple[set[Hashable], set[Hashable]]:
     regions = picture.regions
     words = " ".join(filter(None, regions.text[regions.cared])).casefold().split()
     boxes = regions.shapes.bounds()[regions.shapes.counts > 0].round()

@@ -48,7 +48,7 @@ def chosen_pictures(source: Spool, conditions: Conditions, log: Log) -> Mask:
     """Those that meet the conditions for whole pictures. Refuses conditions that nothing here could meet."""
     _require("split", conditions.splits, source.profile.splits)
     keep = _listed(source, conditions, log)
-    _require("script", conditions.scripts, (each for batch in source for each in batch.regions.script.distinct()))
+    _require("script", conditions.scripts, (name for batch in source for name in batch.regions.script.distinct()))
     _require_outlines(source, conditions)
     if conditions.splits:
         keep &= np.concatenate([_among(batch.pictures.split, conditions.splits) for batch in source])
@@ -59,15 +59,16 @@ def chosen_pictures(source: Spool, conditions: Conditions, log: Log) -> Mask:
 
 def _of_sources(source: Spool, asked: Sequence[str]) -> Mask:
     """Every name must be known, since a slip in one would cost a whole dataset."""
-    held = {name.lower(): name for batch in source for name in batch.pictures.sources_or_folders().distinct() if name}
-    names = {name for group in asked for name in ({group.lower()} & held.keys() or listed_names(group))}
-    if unknown := sorted(names - held.keys()):
-        known = sorted(held.values())
-        listing = ", ".join(known[:_NAMES_SHOWN]) + (", ..." if len(known) > _NAMES_SHOWN else "")
-        cure = f"Choose from {listing}." if held else "`rrcdata merge` records where each picture came from."
-        raise refusal(
-            "nothing-left", cause=f"no picture has the source {' or '.join(map(excerpt, unknown))}", cure=cure
-        )
+    recorded = (name for batch in source for name in batch.pictures.sources_or_folders().distinct())
+    known = {name.lower(): name for name in recorded if name}
+    names: set[str] = set()
+    for given in asked:  # a source's own name may have a comma
+        names |= {given.lower()} if given.lower() in known else listed_names(given)
+    if unknown := sorted(names - known.keys()):
+        listing = ", ".join(sorted(known.values())[:_NAMES_SHOWN]) + (", ..." if len(known) > _NAMES_SHOWN else "")
+        cause = f"no picture has the source {' or '.join(map(excerpt, unknown))}"
+        cure = f"Choose from {listing}." if known else "`rrcdata merge` records where each picture came from."
+        raise refusal("nothing-left", cause=cause, cure=cure)
     return np.concatenate([_among(batch.pictures.sources_or_folders(), names) for batch in source])
 
 
@@ -87,13 +88,14 @@ def _listed(source: Spool, conditions: Conditions, log: Log) -> Mask:
 
 
 def with_passing_regions(labels: Labels, conditions: Conditions, log: Log) -> tuple[Labels, int]:
-    """And the number of those that failed."""
+    """Drops or marks the regions that fail. Returns their number too."""
     regions = labels.regions
     leaders = _leaders(labels)
     confident = np.ones(len(regions), bool)
     if conditions.min_confidence is not None:
         _, confident, texts = by_confidence(labels, conditions.min_confidence)
-        labels = labels if conditions.failing == "dont-care" else labels.with_regions(text=texts)
+        if conditions.failing != "dont-care":
+            labels = labels.with_regions(text=texts)
         regions = labels.regions
     tested = ~regions.ignore | (labels.role == "results")
     failed = tested & ~(_among(regions.script, conditions.scripts) & confident & _passing(regions, conditions))
@@ -141,10 +143,10 @@ def _require(what: str, names: set[str], values: Iterable[str | None]) -> None:
     """Refuse if the source has none of the names that are asked for."""
     if not names:
         return
-    held = sorted({value for value in values if value is not None})
-    if names.isdisjoint(map(str.lower, held)):
+    known = sorted({value for value in values if value is not None})
+    if names.isdisjoint(map(str.lower, known)):
         cause = f"the source has no {what} {' or '.join(sorted(names))}"
-        raise refusal("nothing-left", cause=cause, cure=f"Its {what}s are: {', '.join(held) or 'none'}.")
+        raise refusal("nothing-left", cause=cause, cure=f"Its {what}s are: {', '.join(known) or 'none'}.")
 
 
 def _require_outlines(source: Spool, conditions: Conditions) -> None:
