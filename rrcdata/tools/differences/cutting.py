@@ -1,7 +1,5 @@
 """Cutting and joining a method's regions, so that they divide the text as the truth does."""
 
-import re
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,29 +8,31 @@ from rapidfuzz.distance import Levenshtein
 from rrcdata.core.arrays import Floats, Ints, Mask, marked, offsets_of
 from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.shapes import Shapes
+from rrcdata.geometry.bands import Band
 from rrcdata.geometry.overlaps import Overlaps
-from rrcdata.geometry.polygons import enclosing_rectangles, hulls
+from rrcdata.geometry.polygons import hulls
 from rrcdata.tools.differences.habits import bare
 from rrcdata.tools.differences.matching import SAME_PLACE
 from rrcdata.tools.differences.measures import bare_likeness, centres, overlaps_of
+from rrcdata.tools.transform.levelling import bands_at
+from rrcdata.tools.transform.typesetting import other_order, word_outlines
 
 _INSIDE = 0.6  # the share of a region that lies in another
 _CLOSE = 0.8  # an intersection over union that leaves no room for a further word
 _ROOM = 0.75  # a whole has at least this share of its parts' areas, or they are stacked and not side by side
-_WORD = re.compile(r"\S+")
 
 
 class Recut(NamedTuple):
     found: Labels
     estimated: Mask  # its regions whose outlines are not the method's own
-    held: Mask  # the labels that lie mostly within the method's own outlines, or hold them
+    covered: Mask  # the labels that lie mostly within the method's own outlines, or hold them
 
 
 def recut(truth: Labels, found: Labels) -> Recut:
     """Both have outlines with areas, or none."""
     pairs = overlaps_of(truth, found)
-    held = marked(pairs.word[(pairs.recall >= _INSIDE) | (pairs.precision >= _INSIDE)], len(truth.regions))
-    given = Recut(found, np.zeros(len(found.regions), bool), held)
+    covered = marked(pairs.word[(pairs.recall >= _INSIDE) | (pairs.precision >= _INSIDE)], len(truth.regions))
+    given = Recut(found, np.zeros(len(found.regions), bool), covered)
     cut = _with_lines_cut(truth, given, pairs)
     return _with_parts_joined(truth, cut, pairs if cut is given else overlaps_of(truth, cut.found))
 
@@ -47,85 +47,84 @@ def _read_as_labelled(truth: Labels, found: Labels, pairs: Overlaps) -> Mask:
 
 def _with_lines_cut(truth: Labels, given: Recut, pairs: Overlaps) -> Recut:
     """A region over several labels becomes its words. Without spaces to cut it at, it says nothing of any."""
-    regions = given.found.regions
-    count = len(regions)
+    found = given.found
     inside = pairs.where(pairs.recall >= _INSIDE)
-    roomy = pairs.detection_area >= _ROOM * np.bincount(inside.detection, inside.shared, count)
-    several = (np.bincount(inside.detection, minlength=count) > 1) & roomy
-    spaced = regions.text.contains(" ") & (regions.shapes.counts > 0)
-    # A line with as many words as its label is that label, misread or not.
-    near = pairs.where((pairs.iou >= SAME_PLACE) & spaced[pairs.detection])
-    texts = zip(truth.regions.text[near.word], regions.text[near.detection], strict=True)
-    whole = np.array([label is None or label.count(" ") >= text.count(" ") for label, text in texts], bool)
-    spaced &= several | ~marked(near.detection[whole], count)
-    settled = _read_as_labelled(truth, given.found, pairs) | ((pairs.iou >= _CLOSE) & ~spaced[pairs.detection])
-    lines = (several | (spaced & marked(pairs.detection, count))) & ~marked(pairs.detection[settled], count)
+    several = _have_several_parts(inside.detection, inside.shared, pairs.detection_area)
+    spaced = found.regions.text.contains(" ") & (found.regions.shapes.counts > 0)
+    spaced &= several | ~_no_longer_than_labelled(truth, found, pairs.where(spaced[pairs.detection]))
+    settled = _read_as_labelled(truth, found, pairs) | ((pairs.iou >= _CLOSE) & ~spaced[pairs.detection])
+    lines = several | (spaced & marked(pairs.detection, len(spaced)))
+    lines[pairs.detection[settled]] = False
     if not lines.any():
         return given
-    index = np.flatnonzero(lines & spaced)
-    words, line = _words(truth, regions[index], _members(inside.word, inside.detection, index))
-    return _exchanged(given, lines, words, given.found.owner[index[line]])
+    words, line = _words(truth, found, bands_at(found, lines & spaced), inside)
+    return _exchanged(given, lines, words, found.owner[line])
+
+
+def _have_several_parts(wholes: Ints, shared: Floats, areas: Floats) -> Mask:
+    """The regions with several parts side by side. Each part comes as its whole, and the area that the two share."""
+    roomy = areas >= _ROOM * np.bincount(wholes, shared, len(areas))
+    several: Mask = roomy & (np.bincount(wholes, minlength=len(areas)) > 1)
+    return several
+
+
+def _no_longer_than_labelled(truth: Labels, found: Labels, pairs: Overlaps) -> Mask:
+    """A line that has a label's place and no more words than it is that label, misread or not."""
+    near = pairs.where(pairs.iou >= SAME_PLACE)
+    texts = zip(truth.regions.text[near.word], found.regions.text[near.detection], strict=True)
+    whole = np.array([label is None or label.count(" ") >= text.count(" ") for label, text in texts], bool)
+    return marked(near.detection[whole], len(found.regions))
 
 
 def _members(members: Ints, wholes: Ints, index: Ints) -> list[Ints]:
     """For each of the wholes at `index`, its members."""
     order = np.argsort(wholes, kind="stable")
-    starts, stops = (np.searchsorted(wholes[order], index, side=side) for side in ("left", "right"))
+    starts = np.searchsorted(wholes[order], index, side="left").tolist()
+    stops = np.searchsorted(wholes[order], index, side="right").tolist()
     members = members[order]
-    return [members[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
+    return [members[start:stop] for start, stop in zip(starts, stops, strict=True)]
 
 
-def _words(truth: Labels, lines: Regions, labels: list[Ints]) -> tuple[Regions, Ints]:
-    """Each word, and its line. Words take the outlines of as many labels, or else their shares of the line."""
-    corners = _upright_corners(lines.shapes)
-    along = corners[:, 1] - corners[:, 0]
+def _along(band: Band, middles: Floats) -> Floats:
+    """How far each of these points lies in the direction of the text."""
+    distances: Floats = middles @ [band.way.real, band.way.imag]
+    return distances
+
+
+def _words(truth: Labels, found: Labels, bands: dict[int, Band], inside: Overlaps) -> tuple[Regions, Ints]:
+    """The words of the lines that have these bands, and the row of each one's line.
+
+    Words take the outlines of as many labels `inside` their line. Otherwise they get the estimates of `transform`.
+    """
+    rows = np.fromiter(bands, np.int64)
+    members = _members(inside.word, inside.detection, rows)
     middles = centres(truth.regions.shapes)
     true_texts = truth.regions.text.tolist()
     texts: list[str] = []
-    spans = []
-    places: list[int] = []
-    counts = []
-    for text, own, direction in zip(lines.text, labels, along, strict=True):
-        words = list(_WORD.finditer(text))
-        read = [word[0] for word in words]
-        order = own[np.argsort(middles[own] @ direction)].tolist()
-        backwards = _same(read[::-1], order, true_texts) > _same(read, order, true_texts)
-        texts += read
-        shares = [(word.start() / len(text), word.end() / len(text)) for word in words]
-        spans += [(1 - stop, 1 - start) for start, stop in shares] if backwards else shares
-        if backwards:
-            order.reverse()
-        places += order if len(order) == len(read) else [-1] * len(read)
-        counts.append(len(read))
-    line = np.repeat(np.arange(len(lines)), counts)
-    place = np.array(places, np.int64)
-    shapes = _stretches(corners[line], np.reshape(spans, (-1, 2)))
-    shapes = shapes.replaced(np.flatnonzero(place >= 0), truth.regions.shapes.take(place[place >= 0]))
-    return lines[line].with_columns(shapes=shapes, text=texts), line
+    rings: list[Floats] = []
+    lines: list[int] = []
+    for (row, band), text, labels in zip(bands.items(), found.regions.text[rows], members, strict=True):
+        words = text.split()
+        order = other_order(words)
+        lying = labels[np.argsort(_along(band, middles[labels]))].tolist()
+        if _lie_backwards([words[position] for position in order], [true_texts[label] for label in lying]):
+            band = band.reversed()
+            lying.reverse()
+        if len(lying) == len(words):
+            rings += [truth.regions.shapes.ring(lying[place]) for place in np.argsort(order)]
+        else:
+            rings += word_outlines(band, text, found.regions.shapes.ring(row))
+        texts += words
+        lines += [row] * len(words)
+    line = np.array(lines, np.int64)
+    return found.regions[line].with_columns(shapes=Shapes.of(rings), text=texts), line
 
 
-def _same(read: list[str], labels: list[int], texts: list[str | None]) -> float:
-    return Levenshtein.similarity(list(map(bare, read)), [bare(texts[i] or "") for i in labels])
-
-
-def _upright_corners(shapes: Shapes) -> Floats:
-    """Four corners for each outline, of which the first two run along a long side, rightwards or downwards."""
-    others = np.flatnonzero(shapes.counts != 4)
-    if len(others):
-        shapes = shapes.replaced(others, enclosing_rectangles(shapes.take(others)))
-    corners = shapes.corners(np.arange(len(shapes)))
-    lengths = np.linalg.norm(corners[:, 1:3] - corners[:, :2], axis=2)
-    corners = np.where((lengths[:, 1] > lengths[:, 0])[:, None, None], np.roll(corners, -1, axis=1), corners)
-    backwards = (corners[:, 1] - corners[:, 0]) @ [1, 0.5] < 0
-    return np.where(backwards[:, None, None], np.roll(corners, 2, axis=1), corners)
-
-
-def _stretches(corners: Floats, spans: Floats) -> Shapes:
-    """The part of each quadrilateral between two shares of its length."""
-    shares = spans[:, :, None]
-    top = corners[:, :1] + shares * (corners[:, 1:2] - corners[:, :1])
-    bottom = corners[:, 3:] + shares * (corners[:, 2:3] - corners[:, 3:])
-    return Shapes.uniform(np.round(np.concatenate([top, bottom[:, ::-1]], axis=1), 1))
+def _lie_backwards(words: list[str], labels: list[str | None]) -> bool:
+    """Whether the words are more like the labels in the opposite order, as in a line that is upside down."""
+    read = list(map(bare, words))
+    labelled = [bare(label or "") for label in labels]
+    return Levenshtein.similarity(read[::-1], labelled) > Levenshtein.similarity(read, labelled)
 
 
 def _with_parts_joined(truth: Labels, given: Recut, pairs: Overlaps) -> Recut:
@@ -136,23 +135,22 @@ def _with_parts_joined(truth: Labels, given: Recut, pairs: Overlaps) -> Recut:
     free_parts = ~marked(settled.detection, len(regions))
     inside = pairs.where(free_labels[pairs.word] & free_parts[pairs.detection] & (pairs.precision >= _INSIDE))
     inside = inside.where(np.bincount(inside.detection)[inside.detection] == 1)
-    roomy = pairs.word_area >= _ROOM * np.bincount(inside.word, inside.shared, len(truth.regions))
-    wholes = np.flatnonzero((np.bincount(inside.word, minlength=len(truth.regions)) > 1) & roomy)
-    if not len(wholes):
+    bands = bands_at(truth, _have_several_parts(inside.word, inside.shared, pairs.word_area))
+    if not bands:
         return given
+    wholes = np.fromiter(bands, np.int64)
     members = _members(inside.detection, inside.word, wholes)
+    middles = centres(regions.shapes)
+    read = regions.text.tolist()
+    texts = []
+    for band, label, rows in zip(bands.values(), truth.regions.text[wholes], members, strict=True):
+        places = _along(band, middles[rows]).tolist()
+        texts.append(_joined(label or "", [(place, read[row]) for place, row in zip(places, rows, strict=True)]))
     index = np.concatenate(members)
     offsets = offsets_of(list(map(len, members)))
     parts = regions[index]
-    corners = _upright_corners(truth.regions.shapes.take(wholes))
-    along = np.repeat(corners[:, 1] - corners[:, 0], np.diff(offsets), axis=0)
-    distances = (centres(parts.shapes) * along).sum(axis=1)
-    placed = list(zip(distances.tolist(), parts.text, strict=True))
-    runs = zip(truth.regions.text[wholes], pairwise(offsets.tolist()), strict=True)
-    joined = parts[offsets[:-1]].with_columns(
-        shapes=hulls(Shapes(parts.shapes.xy, parts.shapes.offsets[offsets])),
-        text=[_joined(label or "", placed[start:stop]) for label, (start, stop) in runs],
-    )
+    outlines = hulls(Shapes(parts.shapes.xy, parts.shapes.offsets[offsets]))
+    joined = parts[offsets[:-1]].with_columns(shapes=outlines, text=texts)
     return _exchanged(given, marked(index, len(regions)), joined, truth.owner[wholes])
 
 
@@ -183,4 +181,4 @@ def _exchanged(given: Recut, gone: Mask, others: Regions, pictures: Ints) -> Rec
     order = np.argsort(owner, kind="stable")
     regions = Regions.concat([found.regions[kept], others])[order]
     estimated = np.concatenate([given.estimated[kept], np.ones(len(others), bool)])[order]
-    return Recut(found.with_other_regions(regions, owner[order]), estimated, given.held)
+    return Recut(found.with_other_regions(regions, owner[order]), estimated, given.covered)

@@ -91,7 +91,7 @@ def judged_labels(truth: Labels) -> Labels:
 
 def hear(name: str, truth: Labels, paired: PairedLabels) -> Witness:
     """`truth` is from `judged_labels`."""
-    found, estimated, held = recut(truth, _as_compared(paired.found, truth))
+    found, estimated, covered = recut(truth, _as_compared(paired.found, truth))
     table = match(truth, found, far=True)
     cared = ~truth.regions.ignore
     theirs = table.partners
@@ -107,11 +107,11 @@ def hear(name: str, truth: Labels, paired: PairedLabels) -> Witness:
     read = truth.regions.text.present & theirs.text.present & (same | ~beside)
     text_errors = np.full(len(read), np.nan)
     text_errors[read] = _error_rates(~same[read], theirs.confidence[read])
-    fit[~cared | (guessed & held)] = np.nan
+    fit[~cared | (guessed & covered)] = np.nan
 
     stray = table.added & (found.regions.shapes.counts > 0) & ~_on_labels(truth, found, table.removed, estimated)
     asked = cared & ~paired.missing[truth.owner]
-    missed = asked & table.removed & ~held
+    missed = asked & table.removed & ~covered
     return Witness(
         name=name,
         answered=~paired.missing,
@@ -122,7 +122,7 @@ def hear(name: str, truth: Labels, paired: PairedLabels) -> Witness:
         shapes=theirs.shapes,
         size=size,
         fit=fit,
-        encloses=held & np.isnan(fit),
+        encloses=covered & np.isnan(fit),
         strays=found.keep_regions(stray),
         stray_errors=_error_rates(stray, found.regions.confidence)[stray],
         missed=missed,

@@ -10,13 +10,13 @@ from rrcdata.core.labels import Labels, Regions
 from rrcdata.core.scripts import script_of_text
 from rrcdata.core.shapes import Shapes
 from rrcdata.core.transcriptions import is_mark
-from rrcdata.geometry.bands import Band, is_sound, outline_round, pieces, rectangle_along, rounded_like
+from rrcdata.geometry.bands import Band, outline_round
 from rrcdata.tools.transform import levelling
 from rrcdata.tools.transform.family import CHAR, LINE, PARAGRAPH, WORD, Family
 from rrcdata.tools.transform.remainders import letters, remainders, with_hidden
 from rrcdata.tools.transform.retexting import given_up, has_text
 from rrcdata.tools.transform.stale_fields import for_new_outlines
-from rrcdata.tools.transform.typesetting import word_spans
+from rrcdata.tools.transform.typesetting import word_outlines
 
 Stated = dict[int, dict[int, int]]  # for the row of a line, the rows of its stated words by their positions in its text
 
@@ -125,7 +125,7 @@ def _outlines_of_words(labels: Labels, family: Family, cut: Mask, log: Log) -> d
         if groups := _characters_by_word(words, placed):
             outlines[row] = [_round_characters(group, bands, shapes, bands.get(row)) for group in groups]
         elif row in bands:
-            outlines[row] = _estimates(bands[row], texts[row], shapes.ring(row))
+            outlines[row] = word_outlines(bands[row], texts[row], shapes.ring(row))
             estimated[row] = True
         else:
             outlines[row] = [shapes.ring(row)] * len(words)
@@ -155,15 +155,6 @@ def _round_characters(rows: list[int], bands: dict[int, Band], shapes: Shapes, l
     if (onwards * own[0].way.conjugate()).real < 0:  # a script that runs leftwards
         own.reverse()
     return outline_round(own, list(map(shapes.ring, rows)))
-
-
-def _estimates(band: Band, text: str, ring: Floats) -> list[Floats]:
-    """An outline too ragged to have a top and a bottom is cut like the rectangle round it."""
-    spans = word_spans(text)
-    rings = [rounded_like(piece.ring(), ring) for piece in pieces(band, spans)]
-    if all(map(is_sound, rings)):
-        return rings
-    return [rounded_like(piece.ring(), ring) for piece in pieces(rectangle_along([band], ring), spans)]
 
 
 def _words_of(regions: Regions, outlines: dict[int, list[Floats]], stated: Stated) -> tuple[Ints, Regions]:

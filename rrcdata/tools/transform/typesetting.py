@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
+from rrcdata.core.arrays import Floats
 from rrcdata.core.scripts import script_of
+from rrcdata.geometry.bands import Band, is_sound, pieces, rectangle_along, rounded_like
 
 # In ems, as in a plain typeface. Other capitals, small letters and digits have the widths below.
 _WIDTHS = {
@@ -102,7 +104,19 @@ def _is_unspaced(character: str) -> bool:
     return is_wide(character) and unicodedata.category(character)[0] in "PNM"
 
 
-def word_spans(text: str) -> list[tuple[float, float]]:
+def word_outlines(band: Band, text: str, ring: Floats) -> list[Floats]:
+    """An estimate for each word of a line, in the order of its text. `ring` is the outline that gave the band.
+
+    An outline too ragged to have a top and a bottom is cut like the rectangle round it.
+    """
+    spans = _word_spans(text)
+    rings = [rounded_like(piece.ring(), ring) for piece in pieces(band, spans)]
+    if all(map(is_sound, rings)):
+        return rings
+    return [rounded_like(piece.ring(), ring) for piece in pieces(rectangle_along([band], ring), spans)]
+
+
+def _word_spans(text: str) -> list[tuple[float, float]]:
     """For each word, the shares of the line's length at which it starts and stops, counted from the left."""
     words = text.split()
     # Several blanks are seldom as wide as they are typed.
