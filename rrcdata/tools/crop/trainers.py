@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import subprocess
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import pairwise
@@ -43,7 +44,12 @@ class Trainer:
     def command_for(self, folder: str) -> str:
         unpacked = re.sub(r"(?i)\.zip$", "", folder)
         start = os.curdir if folder.startswith("-") else ""  # or it would be taken for an option
-        return self.command.format(shlex.quote(os.path.join(start, unpacked, self.file)))
+        return self.command.format(_quoted(os.path.join(start, unpacked, self.file)))
+
+
+def _quoted(path: str) -> str:
+    """As the user's shell takes it. On Windows, single quotes would become part of the path."""
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
 
 
 _ALL = (
