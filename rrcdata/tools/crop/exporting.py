@@ -40,9 +40,7 @@ class Export:
 
     @property
     def stable_recipe(self) -> Recipe | None:
-        if not self.stable:
-            return None
-        return Recipe(self.sizes, None, self.seed, None, None, keep_related=True, keep_test=True, stable=True)
+        return Recipe(self.sizes, seed=self.seed, stable=True) if self.stable else None
 
     def target(self, source: Spool) -> Target:
         """The crops will have the scenes' splits, so the layout can be settled before any is cut."""

@@ -102,7 +102,7 @@ def _without_leaks(labels: Labels, splits: Texts, held_out: Sequence[Purpose], l
 
 def _drawn(labels: Labels, sizes: PartSizes | None, seed: int, log: Log) -> Texts:
     """The draw of `split`, without the cures that name options which only that command has."""
-    recipe = Recipe(sizes or _usual_sizes(labels), None, seed, None, None, keep_related=True, keep_test=True)
+    recipe = Recipe(sizes or _usual_sizes(labels), seed=seed)
     notes = Log()
     try:
         members = drawn_members(labels, recipe, notes)

@@ -16,9 +16,10 @@ from rrcdata.core.tracks import track_texts, with_kept
 from rrcdata.core.transcriptions import track_answer
 from rrcdata.tools.lexicon.corrector import STAYS, Corrector, TrackCorrector, Verdict, trim_of
 from rrcdata.tools.lexicon.own_lexicons import Answer, spared
-from rrcdata.tools.lexicon.spellings import Listed, spotted
+from rrcdata.tools.lexicon.spellings import Listed
 from rrcdata.tools.lexicon.truth_words import with_whole_words
 from rrcdata.tools.lexicon.word_lists import Lexicon
+from rrcdata.tools.lexicon.word_rules import spotted
 
 
 def correct(

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from rrcdata.core.scripts import script_of
 from rrcdata.core.transcriptions import is_dictionary_word, track_answer, trim_word
-from rrcdata.tools.lexicon.spellings import Listed, spotted
-from rrcdata.tools.lexicon.word_rules import key_of, reduced, trim_any
+from rrcdata.tools.lexicon.spellings import Listed
+from rrcdata.tools.lexicon.word_rules import key_of, reduced, spotted, trim_any
 
 # The letters that a recogniser takes each of these signs for.
 LOOK_ALIKES = {

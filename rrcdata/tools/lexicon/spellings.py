@@ -3,17 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from rrcdata.core.transcriptions import is_dictionary_word, trim_word
 from rrcdata.tools.lexicon.pair_lists import Pair, plainness
-from rrcdata.tools.lexicon.word_rules import key_of
+from rrcdata.tools.lexicon.word_rules import key_of, spotted
 
 Entries = dict[str, str]  # the key that a text is compared with, and what the text is replaced by
-
-
-def spotted(text: str, min_length: int = 1) -> str | None:
-    """The answer that word spotting wants for a text: JOE for JOE'S. None if it is no word to that protocol."""
-    word = trim_word(text)
-    return word if is_dictionary_word(word, min_length) else None
 
 
 @dataclass(frozen=True)

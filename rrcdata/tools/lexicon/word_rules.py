@@ -27,9 +27,15 @@ def trim_any(text: str) -> str:
     return text.strip("".join(signs))
 
 
-def _official(text: str) -> str | None:
+def spotted(text: str, min_length: int = 1) -> str | None:
+    """The answer that word spotting wants for a text: JOE for JOE'S. None if it is no word to that protocol."""
     word = trim_word(text)
-    return word.translate(_ASCII_UPPER) if is_dictionary_word(word, 1) else None  # MARCHé, sic
+    return word if is_dictionary_word(word, min_length) else None
+
+
+def _official(text: str) -> str | None:
+    word = spotted(text)
+    return word.translate(_ASCII_UPPER) if word else None  # MARCHé, sic
 
 
 def _any_script(text: str) -> str | None:

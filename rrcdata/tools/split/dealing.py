@@ -27,12 +27,12 @@ class Recipe:
     """The options that decide the draw."""
 
     parts: str | Mapping[str, float | str] | None
-    folds: int | None
-    seed: int
-    stratify: Stratification | None
-    group: str | None
-    keep_related: bool
-    keep_test: bool
+    folds: int | None = None
+    seed: int = 0
+    stratify: Stratification | None = None
+    group: str | None = None
+    keep_related: bool = True
+    keep_test: bool = True
     stable: bool = False
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,7 @@ from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 from rrcdata.tools.id_files import SHEET_SUFFIXES
 from rrcdata.tools.id_lists import IdList, as_lasting, files_of, positions
 from rrcdata.tools.split.dealing import Members, Recipe
-from rrcdata.tools.split.part_sizes import named_pairs
+from rrcdata.tools.split.part_sizes import assignments, named_pairs
 
 MANIFEST = "manifest.json"
 GivenLists = StrPath | Mapping[str, IdList]
@@ -49,7 +48,7 @@ def part_lists(given: GivenLists | Sequence[GivenLists]) -> PartLists:
     if os.path.isdir(text):
         return PartLists([(path.stem, path) for path in _lists_in(Path(text))], [])
     if "=" in text and not os.path.exists(text):
-        pairs = (named_pairs(item, "train=train.txt,val=val.txt") for item in re.split(r",(?=[^,=]*=)", text))
+        pairs = (named_pairs(item, "train=train.txt,val=val.txt") for item in assignments(text))
         return PartLists([(name, path) for pair in pairs for name, path in pair.items()], [])
     if "," in text and not os.path.exists(text):
         return part_lists([path.strip() for path in text.split(",")])

@@ -11,8 +11,13 @@ _SIZE = re.compile(r"\d{1,18}/[1-9]\d{0,17}|(?:\d{1,18}(?:[.,]\d{0,30})?|\.\d{1,
 _CURE = "Give shares that add up to 1 (train=0.8,val=0.2), percentages, or counts; one part may be `rest`."
 
 
+def assignments(text: str) -> list[str]:
+    """The items of NAME=VALUE,NAME=VALUE. A value may have commas of its own."""
+    return re.split(r",(?=[^,=]*=)", text)
+
+
 def named_pairs(text: str, example: str) -> dict[str, str]:
-    items = [item.partition("=") for item in re.split(r",(?=[^,=]*=)", text)]
+    items = [item.partition("=") for item in assignments(text)]
     pairs = {name.strip(): value.strip() for name, equals, value in items if equals}
     if len(pairs) < len(items):
         raise misuse(f"{excerpt(text)} does not give each part once, as NAME=VALUE", f"For example: {example}")

@@ -15,6 +15,7 @@ import numpy as np
 import shapely
 
 from rrcdata.core.arrays import Floats
+from rrcdata.geometry.bands import as_xy
 from rrcdata.geometry.polygons import starting_near
 
 # Gaps are in heights of a character. Shop signs space their characters widely.
@@ -127,7 +128,7 @@ def is_below(line: list[Piece], piece: Piece) -> bool:
 
 def outlines_round(pieces: list[Piece]) -> Iterator[Floats]:
     """First a rectangle, which every format holds, if they fill it well. Then a polygon that keeps close to them."""
-    hulls = [shapely.LineString(_xy(a.points + b.points)).convex_hull for a, b in pairwise(pieces)]
+    hulls = [shapely.LineString(as_xy(a.points + b.points)).convex_hull for a, b in pairwise(pieces)]
     band = shapely.union_all(hulls)
     if not isinstance(band, shapely.Polygon):
         return
@@ -136,7 +137,7 @@ def outlines_round(pieces: list[Piece]) -> Iterator[Floats]:
         yield rectangle
     ring = shapely.get_coordinates(band.exterior)[:-1]
     clockwise = ring if band.exterior.is_ccw else ring[::-1]  # y runs downwards, so the names are swapped
-    yield starting_near(clockwise, _xy(pieces[0].points)[0])
+    yield starting_near(clockwise, as_xy(pieces[0].points)[0])
 
 
 def _rectangle_round(pieces: list[Piece]) -> tuple[Floats, float]:
@@ -154,8 +155,4 @@ def _rectangle_round(pieces: list[Piece]) -> tuple[Floats, float]:
     top, bottom = _span(points, way * _DOWN)
     corners = [complex(x, y) * way for x, y in [(left, top), (right, top), (right, bottom), (left, bottom)]]
     is_whole = all(point.real.is_integer() and point.imag.is_integer() for point in points)
-    return np.round(_xy(corners), 0 if is_whole else 6) + 0.0, area(way)  # no minus zero
-
-
-def _xy(points: list[complex]) -> Floats:
-    return np.array([(point.real, point.imag) for point in points])
+    return np.round(as_xy(corners), 0 if is_whole else 6) + 0.0, area(way)  # no minus zero
