@@ -29,12 +29,14 @@ def alike_groups(prints: list[Fingerprint], sources: list[int], distance: int) -
 
 
 class _Likeness:
+    """Which pictures are alike. Pictures go by their positions in `prints`."""
+
     def __init__(self, prints: list[Fingerprint], distance: int) -> None:
         self._prints = prints
         with_hash = defaultdict(list)
-        for position, each in enumerate(prints):
-            if each.looks is not None:
-                with_hash[each.looks].append(position)
+        for position, fingerprint in enumerate(prints):
+            if fingerprint.looks is not None:
+                with_hash[fingerprint.looks].append(position)
         self._with_hash = with_hash
         self._near: dict[int, set[int]] = defaultdict(set)
         hashes = np.array(sorted(with_hash), np.uint64)
@@ -42,15 +44,15 @@ class _Likeness:
             apart = ours != theirs
             for first, second in zip(hashes[ours[apart]].tolist(), hashes[theirs[apart]].tolist(), strict=True):
                 self._near[first].add(second)
-        self._is_crop = np.array([each.strokes is not None for each in prints], bool)
-        self._lengths = np.array([each.length for each in prints])
+        self._is_crop = np.array([fingerprint.strokes is not None for fingerprint in prints], bool)
+        self._lengths = np.array([fingerprint.length for fingerprint in prints])
 
     def neighbourhoods(self) -> Iterator[tuple[list[int], Ints]]:
         """The pictures of one hash, and those of every hash near it. The hashes with the most neighbours come first."""
         crowded = [looks for looks, own in self._with_hash.items() if len(own) > 1 or looks in self._near]
         for looks in sorted(crowded, key=lambda looks: -len(self._near.get(looks, ()))):
             hashes = [looks, *self._near.get(looks, ())]
-            yield self._with_hash[looks], np.sort([i for each in hashes for i in self._with_hash[each]])
+            yield self._with_hash[looks], np.sort([i for near in hashes for i in self._with_hash[near]])
 
     def among(self, position: int, others: Ints) -> Ints:
         """Those of a neighbourhood that are like this picture."""
@@ -78,6 +80,7 @@ def same_strokes(ours: NDArray[np.uint8], theirs: NDArray[np.uint8], our_lengths
 
 
 def _shares(our_lengths: Ints, their_lengths: Ints) -> Floats:
+    """The share of their contrast by which each pair of crops may differ."""
     shorter = np.minimum(our_lengths, their_lengths)
     shrunk = shorter < 0.8 * np.maximum(our_lengths, their_lengths)
     blurred = np.clip(_SHARE_OF_CONTRAST * _SHARP_LENGTH / shorter, _SHARE_OF_CONTRAST, _SHARE_IF_BLURRED)
@@ -86,16 +89,19 @@ def _shares(our_lengths: Ints, their_lengths: Ints) -> Floats:
 
 def _identical_blanks(prints: list[Fingerprint]) -> list[list[int]]:
     by_digest = defaultdict(list)
-    for position, each in enumerate(prints):
-        if each.looks is None:
-            by_digest[each.digest].append(position)
+    for position, fingerprint in enumerate(prints):
+        if fingerprint.looks is None:
+            by_digest[fingerprint.digest].append(position)
     return [group for group in by_digest.values() if len(group) > 1]
 
 
 def _round_centres(likeness: _Likeness, count: int) -> Iterator[list[int]]:
+    """Each picture that is still free becomes the centre of a group of all the free ones that are like it."""
     free = np.ones(count, bool)
     for own, near in likeness.neighbourhoods():
-        for centre in filter(free.__getitem__, own):
+        for centre in own:
+            if not free[centre]:
+                continue
             members = likeness.among(centre, near[free[near]])
             if len(members):
                 free[centre] = False
@@ -111,7 +117,9 @@ def _left_over(likeness: _Likeness, groups: list[list[int]], sources: Ints) -> I
         grouped[group] = True
         across[group] = len(set(sources[group].tolist())) > 1
     for own, near in likeness.neighbourhoods():
-        for position in (position for position in own if not across[position]):
+        for position in own:
+            if across[position]:
+                continue
             others = likeness.among(position, near[sources[near] != sources[position]])
             if not len(others) and not grouped[position]:
                 others = likeness.among(position, near[grouped[near]])

@@ -37,7 +37,7 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint(job: Job) -> Fingerprint | str:
-    """Or what is wrong with the picture. This runs in the workers."""
+    """A picture's fingerprint, or else what is wrong with the picture. This runs in the workers."""
     from PIL import Image
 
     data = Path(job).read_bytes() if isinstance(job, str) else job

@@ -80,8 +80,8 @@ def _column(file: FilePreview, header: Header, bases: set[str], log: Log) -> lis
     # A bare `id` beside a column of names is more likely a row number.
     named.sort(key=lambda i: header.names[i].lower() == "id")
     best = max(named, key=lambda i: sum(_has_id(cells[i : i + 1], bases) for _, cells in rows))
-    cells = ((number, _bare("".join(cells[best : best + 1]).strip(), bases)) for number, cells in rows)
-    return [(number, cell) for number, cell in cells if cell]
+    names = ((number, _bare(cells[best].strip(), bases)) for number, cells in rows if best < len(cells))
+    return [(number, name) for number, name in names if name]
 
 
 def _bare(cell: str, bases: set[str]) -> str:

@@ -123,14 +123,16 @@ def _look_up_each(labels: Labels, listed: IdList, encoding: str | None, log: Log
     """Each file by itself, and then the ids that are given as they are."""
     ids = labels.pictures.id.tolist()
     known = set(ids)
-    files, names = ([listed], []) if isinstance(listed, str | os.PathLike) else _files_and_names(listed, labels)
+    files, names = _files_and_names(listed, labels)
     for file in files:
         yield _without_titles(_look_up(read_entries(file, encoding, known, log), labels, known), ids, log)
     yield _look_up([Entry(name, Place()) for name in names], labels, known)
 
 
-def _files_and_names(items: Iterable[StrPath], labels: Labels) -> tuple[list[StrPath], list[str]]:
+def _files_and_names(items: IdList, labels: Labels) -> tuple[list[StrPath], list[str]]:
     """The path of a picture's own label or result file stands for that picture, and is no list."""
+    if isinstance(items, str | os.PathLike):
+        return [items], []
     bases = set(map(base_name, labels.pictures.id))
     label_files = set(map(os.path.abspath, filter(None, distinct(labels.pictures.file))))
 
@@ -180,7 +182,7 @@ def _pair(names: list[str], labels: Labels) -> list[int]:
     """By their ids or, where those are bare numbers, by the names of their pictures, such as im0007.jpg."""
     ids = labels.pictures.id.tolist()
     paired = _pair_loosely(names, ids)
-    if -1 not in paired or not any(is_number(base_name(each)) for each in ids):
+    if -1 not in paired or not any(is_number(base_name(picture_id)) for picture_id in ids):
         return paired
     by_picture = pair_ids(names, [id_of(file.name) if file else "" for file in places_of(labels)])
     return [own if own >= 0 else other for own, other in zip(paired, by_picture, strict=True)]

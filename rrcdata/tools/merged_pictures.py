@@ -70,6 +70,7 @@ class _Owners:
     names: list[set[str]]
 
     def standing(self, source: int, name: str, file: PictureFile) -> Standing:
+        """Whether a file that was found for the picture `name` is this source's, another's, or of unknown owner."""
         stated = set(telling_folders(name))  # where the labels name a folder, that is no sign of another owner
         words = _words(frozenset(telling_folders(with_root(file))) - stated)
         likeness = [len(words & _words(frozenset(own))) for own in self.names]
@@ -87,7 +88,9 @@ def _words(names: frozenset[str]) -> frozenset[str]:
 
 def _with_judged_pictures(labels: Labels, judge: Judge, log: Log) -> Labels:
     judged = {search: search and search.judged_by(judge) for search in distinct(labels.pictures.search)}
-    found = find_pictures(labels.with_pictures(search=objects([judged[each] for each in labels.pictures.search])), log)
+    found = find_pictures(
+        labels.with_pictures(search=objects([judged[search] for search in labels.pictures.search])), log
+    )
     missing = ~found.pictures.picture.present
     if missing.any():
         unjudged = places_of(labels)
@@ -110,7 +113,7 @@ def _without_contested(sources: list[Labels], owners: _Owners, log: Log) -> list
     settled = []
     for i, labels in enumerate(sources):
         contested = [rows[i] for rows in contests if i in rows]
-        settled.append(_without(labels, contested, partial(owners.standing, i), log))
+        settled.append(_without_unless_own(labels, contested, partial(owners.standing, i), log))
     return settled
 
 
@@ -125,7 +128,8 @@ def _mostly_agree(sources: list[Labels], contests: list[dict[int, int]]) -> bool
     return 2 * sum(agreeing) > len(agreeing)
 
 
-def _without(labels: Labels, rows: list[int], judge: Judge, log: Log) -> Labels:
+def _without_unless_own(labels: Labels, rows: list[int], judge: Judge, log: Log) -> Labels:
+    """The pictures in these rows lose their files, unless the folders show that those are this source's."""
     places = list(labels.pictures.picture)
     lost = np.zeros(len(places), bool)
     lost[[row for row in rows if judge("", places[row]) != "own"]] = True

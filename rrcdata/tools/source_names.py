@@ -24,7 +24,8 @@ def given_names(names: str | Sequence[str], sources: int) -> list[str]:
 
 
 def names_of_inputs(inputs: Sequence[Dataset | StrPath]) -> list[str]:
-    return _distinct_names([_UNNAMED if isinstance(each, Dataset) else path_parts(each) for each in inputs], ())
+    paths = [_UNNAMED if isinstance(source, Dataset) else path_parts(source) for source in inputs]
+    return _distinct_names(paths, ())
 
 
 def names_of_origins(parts: Sequence[Labels]) -> list[str]:

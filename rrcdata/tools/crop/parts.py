@@ -91,11 +91,11 @@ def _without_leaks(labels: Labels, splits: Texts, held_out: Sequence[Purpose], l
         return splits
     groups = related_groups(labels).names
     for name in held_out:
-        held = set(compress(groups, splits == name))
-        moved = np.array([group in held for group in groups], bool) & (splits != name)
+        guarded = set(compress(groups, splits == name))
+        moved = np.array([group in guarded for group in groups], bool) & (splits != name)
         cause = f"in another split than a related picture of {name}, so moved there"
         cure = "Remove it from the source to keep that part as it was."
-        labels.flag_pictures(log, "held-out", moved, cause=cause, cure=cure, severity="warning")
+        labels.flag_pictures(log, "guarded-out", moved, cause=cause, cure=cure, severity="warning")
         splits = splits.replaced(moved, name)
     return splits
 

@@ -40,23 +40,25 @@ def to_cut(planned: Labels) -> Mask:
 
 
 def plan_crops(scenes: Spool, trainer: Trainer | None, log: Log, *, upright: bool, skip_invalid: bool) -> Plan:
+    """Takes two passes: one reads the pictures' headers, and the other judges each picture by all of them."""
     _refuse_unfit_outlines(scenes)
     skipped = Counter[str]()
     headers: list[Headers] = []
-    told: set[str] = set()
+    known_frames: set[str] = set()
 
     def measured(batch: Labels) -> Labels:
         words = _words(batch, trainer, skipped, log, upright=upright)
         needed = to_cut(words)
         _flag_missing_pictures(batch, needed, scenes.profile, log, skip_invalid=skip_invalid)
         headers.append(read_headers(batch, needed, Log()))  # a damaged picture is reported when it is decoded
-        told.update(told_frames(batch, headers[-1]))
+        known_frames.update(told_frames(batch, headers[-1]))
         return words
 
     words = Spool(map(measured, scenes.shown_as("measuring")))
-    # One picture's frame, and whether it is a smaller copy, may be told by all the others.
-    frames = [frames_of(batch, own, told) for batch, own in zip(scenes, headers, strict=True)]
-    lead = sum(overshoot.lead for overshoot in map(Overshoot.of, scenes, map(sizes_in, frames, headers)))
+    # One picture's frame, and whether it is a smaller copy, may be known_frames by all the others.
+    frames = [frames_of(batch, own, known_frames) for batch, own in zip(scenes, headers, strict=True)]
+    sizes = map(sizes_in, frames, headers)
+    lead = sum(overshoot.lead for overshoot in map(Overshoot.of, scenes, sizes))
 
     def with_pictures(batch: Labels, words: Labels, headers: Headers, frames: Objects) -> Labels:
         flag_unknown_frames(batch, frames, log)

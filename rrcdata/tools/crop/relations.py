@@ -50,9 +50,8 @@ def _shared_sizes(batches: Spool) -> Ints | None:
     """The sizes that several files have, so that only those are read. None if not all pictures are files."""
     if any(store.path("") is None for batch in batches for store in batch.pictures.picture.stores):
         return None
-    sizes, uses = np.unique(
-        np.concatenate([_file_sizes(batch.pictures.picture) for batch in batches]), return_counts=True
-    )
+    every_size = np.concatenate([_file_sizes(batch.pictures.picture) for batch in batches])
+    sizes, uses = np.unique(every_size, return_counts=True)
     shared: Ints = sizes[(uses > 1) & (sizes >= 0)]
     return shared
 
@@ -63,7 +62,8 @@ def _telling_regions(batch: Labels) -> Mask:
     telling: Mask = crops[batch.owner]
     rendered = as_released(batch) & backgrounds(batch).present[batch.owner]
     for signs in map(np.flatnonzero, (from_video(batch), rendered)):
-        telling[signs[np.diff(batch.owner[signs], prepend=-1) > 0]] = True
+        first_of_picture = np.diff(batch.owner[signs], prepend=-1) > 0
+        telling[signs[first_of_picture]] = True
     return telling
 
 

@@ -132,11 +132,17 @@ def _corners(band: Sides) -> Floats:
     return np.concatenate([band.top[..., [0, -1], :], band.bottom[..., [-1, 0], :]], axis=-2)
 
 
+def _length(side: Floats) -> Floats:
+    steps = np.linalg.norm(np.diff(side, axis=-2), axis=-1)
+    length: Floats = steps.cumsum(axis=-1)[..., -1]  # added in the order of `_stops`, so that both round alike
+    return length
+
+
 def _size(band: Sides) -> Ints:
     """The width and the height of the crop."""
-    top, bottom = (np.linalg.norm(np.diff(side, axis=-2), axis=-1).cumsum(axis=-1)[..., -1] for side in band)
+    width = (_length(band.top) + _length(band.bottom)) / 2
     height = np.linalg.norm(band.top - band.bottom, axis=-1).mean(axis=-1)
-    size: Ints = np.rint(np.stack([(top + bottom) / 2, height], axis=-1)).astype(np.int64).clip(min=1)
+    size: Ints = np.rint(np.stack([width, height], axis=-1)).astype(np.int64).clip(min=1)
     return size
 
 

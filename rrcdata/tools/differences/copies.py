@@ -50,4 +50,5 @@ def _same_results(first: Labels, second: Labels) -> bool:
     theirs = table.partners
     gaps = np.abs(ours.confidence.to_numpy(np.nan) - theirs.confidence.to_numpy(np.nan))
     shifts = np.abs(ours.shapes.bounds() - theirs.shapes.bounds())
-    return not (table.removed.any() or (ours.text != theirs.text).any() or (gaps > 1e-3).any() or (shifts > 0.5).any())
+    differing = table.removed | (ours.text != theirs.text) | (gaps > 1e-3) | (shifts > 0.5).any(axis=1)
+    return not differing.any()

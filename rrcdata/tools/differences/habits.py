@@ -63,7 +63,7 @@ _HABITS = (
 
 
 class Habits(NamedTuple):
-    """One method's. A possible habit explains so few labels that these may as well be wrong."""
+    """The habits of one method. A possible habit explains so few labels that these may as well be wrong."""
 
     sure: list[Habit]
     possible: dict[Habit, float]  # with the share of the labels that each explains

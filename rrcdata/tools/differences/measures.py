@@ -37,8 +37,7 @@ def edits(first: Texts, second: Texts) -> Floats:
     differing = np.flatnonzero(both & (first != second))
     for start in range(0, len(differing), _BLOCK):
         index = differing[start : start + _BLOCK]
-        texts = first[index].tolist(), second[index].tolist()
-        distances[index] = cpdist(*texts, scorer=Levenshtein.distance)
+        distances[index] = cpdist(first[index].tolist(), second[index].tolist(), scorer=Levenshtein.distance)
     return distances
 
 

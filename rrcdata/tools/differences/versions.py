@@ -61,9 +61,12 @@ class Versions:
 
 
 def lined_up(old: Labels, new: Labels, log: Log) -> Versions:
+    """The old pictures keep their rows, and those that were added follow them."""
     across = old.format != new.format and not {old.format, new.format} <= set(_HOLDING_ALL)
     if across and len(old.regions) and len(new.regions):
-        old, new = _at_shared_levels(old, new, log), _at_shared_levels(new, old, log)
+        old_at_all_levels = old
+        old = _at_shared_levels(old, new, log)
+        new = _at_shared_levels(new, old_at_all_levels, log)
     # Sizes come from the pictures wherever those are at hand, so they may be lacking in any format.
     may_lack = list(_STATED) if across else ["size"]
     not_compared = tuple(name for name in may_lack if _only_one_states(name, old, new, log))

@@ -67,7 +67,7 @@ class Proposals(NamedTuple):
 
 
 class _Vote(NamedTuple):
-    """One method's, on some proposals."""
+    """What one method says of some proposals, with a row for each."""
 
     agrees: Mask
     confirms: Mask
@@ -127,7 +127,8 @@ def _texts_of(proposer: int, truth: Labels, witnesses: list[Witness]) -> Proposa
     texts = witnesses[proposer].text[index]
 
     def tally(habits: list[list[Habit]]) -> tuple[Floats, Mask, Mask]:
-        votes = [_vote_on_texts(*each, index, labels, texts) for each in zip(witnesses, habits, strict=True)]
+        voters = zip(witnesses, habits, strict=True)
+        votes = [_vote_on_texts(witness, own, index, labels, texts) for witness, own in voters]
         return _tally(votes, _SAME_TEXT_SLIP, proposer)
 
     odds, agreeing, confirming = tally([witness.habits.every for witness in witnesses])
@@ -151,7 +152,9 @@ def _mixed(first: Floats, second: Floats, share: Floats) -> Floats:
 
 def _vote_on_texts(witness: Witness, habits: list[Habit], index: Ints, labels: Texts, proposed: Texts) -> _Vote:
     """A method has no vote if its habits make the label and the proposal the same."""
-    read, labels, proposed = (folded(habits, texts) for texts in (witness.text[index], labels, proposed))
+    read = folded(habits, witness.text[index])
+    labels = folded(habits, labels)
+    proposed = folded(habits, proposed)
     heard = read.present & (labels != proposed)
     agrees = heard & (read == proposed)
     confirms = heard & (read == labels)

@@ -27,7 +27,7 @@ _ON_DONT_CARE = 0.25
 
 @dataclass(frozen=True)
 class Witness:
-    """The arrays have a row for each label."""
+    """One method's evidence. Unless a comment says otherwise, an array has a row for each label."""
 
     name: str
     answered: Mask  # the pictures that it has a result for
@@ -90,7 +90,7 @@ def judged_labels(truth: Labels) -> Labels:
 
 
 def hear(name: str, truth: Labels, paired: PairedLabels) -> Witness:
-    """`truth` is from `judged_labels`."""
+    """Holds one method's results against the `truth`, which is from `judged_labels`."""
     found, estimated, covered = recut(truth, _as_compared(paired.found, truth))
     table = match(truth, found, far=True)
     cared = ~truth.regions.ignore

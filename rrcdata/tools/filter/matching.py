@@ -25,11 +25,13 @@ _CROPS_AT_ONCE = 1 << 13
 
 
 def packed(prints: Iterable[Fingerprint]) -> Prints:
-    def record(each: Fingerprint) -> tuple[object, ...]:
-        strokes = 0 if each.strokes is None else np.frombuffer(each.strokes, np.uint8)
-        return each.digest, each.looks is None, each.looks or 0, each.strokes is not None, strokes, each.length
+    return np.fromiter(map(_record, prints), _RECORD)
 
-    return np.fromiter(map(record, prints), _RECORD)
+
+def _record(fingerprint: Fingerprint) -> tuple[object, ...]:
+    digest, looks, strokes, length = fingerprint
+    pixels = 0 if strokes is None else np.frombuffer(strokes, np.uint8)
+    return digest, looks is None, looks or 0, strokes is not None, pixels, length
 
 
 class Matcher:

@@ -53,20 +53,23 @@ def correct(
             better = better.replaced(spared(named, better != given, true, lexicon, answer), given)
         return better, far
 
-    in_frames, far = corrected_texts(labels.regions.text, Corrector, truth, spotted if bare else str)
-    corrected = in_frames
+    of_regions, far = corrected_texts(labels.regions.text, Corrector, truth, spotted if bare else str)
+    corrected = of_regions
     if not tracked.all_null:
         whole_truth = None if truth is None else with_whole_words(truth)
         of_tracks, far_tracks = corrected_texts(tracked, TrackCorrector, whole_truth, track_answer)
-        corrected = of_tracks.or_else(in_frames)
+        corrected = of_tracks.or_else(of_regions)
         far = np.where(tracked.present, far_tracks, far)
+
     changed = corrected != texts
     labels.flag_regions(log, "lexicon-applied", changed, lambda i: f"{texts[i]} became {corrected[i]}")
     cause = f"no entry is within {max_distance} edits, so it was {'dropped' if drop else 'kept as it is'}"
     labels.flag_regions(log, "lexicon-applied", far, texts.__getitem__, cause=cause)
+
     gone = far & drop
-    in_frames = passed_upwards(labels, in_frames.replaced(gone, ""))
-    labels = with_kept(labels, "track_text", corrected, tracked.present & changed).with_regions(text=in_frames)
+    of_regions = passed_upwards(labels, of_regions.replaced(gone, ""))
+    labels = with_kept(labels, "track_text", corrected, tracked.present & changed)
+    labels = labels.with_regions(text=of_regions)
     return labels.keep_regions(~gone), {"replaced": int(changed.sum()), "unmatched": int(far.sum())}
 
 

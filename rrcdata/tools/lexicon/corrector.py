@@ -68,6 +68,7 @@ class Corrector:
         self._bare = bare
 
     def judge(self, texts: list[str | None]) -> list[Verdict]:
+        """A verdict for each text. Each distinct one is judged once."""
         verdicts = {}
         unknown = {}  # each text's word
         for text in set(filter(None, texts)):
@@ -117,6 +118,7 @@ class Corrector:
         return None
 
     def _spelled(self, key: str) -> str:
+        """What a text becomes once it is taken for this entry."""
         entry = self._entries[key]
         if self._bare:
             return spotted(entry) or spotted(key) or entry
@@ -135,6 +137,7 @@ class Corrector:
         return min(3 if self._trim is trim_word else 2, *map(len, self._keys))
 
     def _could_hold(self, key: str) -> bool:
+        """Whether the list has entries with such characters, so that it can speak of this text at all."""
         alike = self._kinds.issuperset(map(_kind_of, key))
         return alike and (bool(_scripts(key)) or self._has_numbers)
 

@@ -29,6 +29,7 @@ from rrcdata.tools.lexicon.word_rules import reduced
 from rrcdata.tools.lexicon.word_tables import from_the_header
 from rrcdata.tools.summary import cared_text_column
 
+_Plain = StrPath | Dataset | Sequence[str] | Mapping[str, Sequence[str]]
 _PER_PICTURE = re.compile(r"(?:new_|pair_)?voc_", re.IGNORECASE)
 _PER_VIDEO = re.compile(r"_GT_voc(?=\.txt$)", re.IGNORECASE)
 _CROP_LISTS = ("smallLexi", "mediumLexi")  # IIIT 5K has both for each crop
@@ -60,7 +61,8 @@ class Lexicon:
         paired = pair_ids(ids, listed_ids)
         if -1 in paired:
             paired = _or_their_videos(paired, ids, listed_ids)
-        if own := purpose(self.folder):  # train/voc_img_1.txt is not for val/img_1
+        own = purpose(self.folder)
+        if own:  # train/voc_img_1.txt is not for val/img_1
             splits = (purpose(picture_id.rpartition("/")[0]) for picture_id in ids)
             paired = [i if split in (None, own) else -1 for i, split in zip(paired, splits, strict=True)]
         if ids and max(paired) < 0:
@@ -96,22 +98,25 @@ def _or_their_videos(paired: list[int], ids: list[str], listed_ids: list[str]) -
 def read_lexicon(given: LexiconInput | Lexicon, encoding: str | None) -> Lexicon:
     if isinstance(given, Lexicon):  # a Scorer reads it once, for all its results
         return given
-    given = _held_by(given)
-    path, _, choice = os.fspath(given).rpartition(":") if isinstance(given, str | os.PathLike) else ("", "", "")
-    if path and choice in _CROP_LISTS:
-        lexicon = _from_crop_lists(path, choice, encoding)
-    elif isinstance(given, Mapping):
-        lexicon = Lexicon("given per picture", by_picture={key: Listed.of(words) for key, words in given.items()})
-    elif not isinstance(given, Dataset | str | os.PathLike):
-        lexicon = Lexicon("given as words", Listed.of(given))
-    elif isinstance(given, Dataset) or _is_labels(source := Source(given, encoding)):
-        lexicon = _from_labels(given, encoding)
-    else:
-        lexicon = _read_files(source, encoding)
+    lexicon = _lexicon_of(_unwrapped(given), encoding)
     if not any(listed.entries for listed in (lexicon.shared, *lexicon.by_picture.values())):
         cure = "Name a list with a word on each line, a folder or zip of voc_<id>.txt files, or labels with texts."
         raise refusal("empty-source", Place(lexicon.name), cause="the lexicon has no words", cure=cure)
     return lexicon
+
+
+def _lexicon_of(given: _Plain, encoding: str | None) -> Lexicon:
+    if isinstance(given, Dataset):
+        return _from_labels(given, encoding)
+    if isinstance(given, Mapping):
+        return Lexicon("given per picture", by_picture={key: Listed.of(words) for key, words in given.items()})
+    if not isinstance(given, str | os.PathLike):
+        return Lexicon("given as words", Listed.of(given))
+    path, _, choice = os.fspath(given).rpartition(":")
+    if path and choice in _CROP_LISTS:
+        return _from_crop_lists(path, choice, encoding)
+    source = Source(given, encoding)
+    return _from_labels(given, encoding) if _is_labels(source) else _read_files(source, encoding)
 
 
 def _is_labels(source: Source) -> bool:
@@ -119,7 +124,8 @@ def _is_labels(source: Source) -> bool:
     return not any(map(_PER_VIDEO.search, list_files(source))) and is_dataset(source)
 
 
-def _held_by(given: LexiconInput) -> StrPath | Dataset | Sequence[str] | Mapping[str, Sequence[str]]:
+def _unwrapped(given: LexiconInput) -> _Plain:
+    """A result stands for the words or the dataset that it holds."""
     if isinstance(given, WordList):
         return given.words
     if isinstance(given, StrongLexicons):
@@ -165,8 +171,8 @@ def _from_crop_lists(path: str, choice: str, encoding: str | None) -> Lexicon:
 def _crop_lists(labels: Labels, choice: str) -> Iterator[tuple[str, list[str]]]:
     """The id and the words of each crop that has this list."""
     for picture_id, kept in zip(labels.pictures.id, labels.pictures.extra, strict=True):
-        held = extra.unpack("iiit5k", kept).get(choice)
-        listed = held if isinstance(held, list) else [held]  # MATLAB does not tell a text from a list of one
+        stored = extra.unpack("iiit5k", kept).get(choice)
+        listed = stored if isinstance(stored, list) else [stored]  # MATLAB does not tell a text from a list of one
         if words := [word for word in listed if word and isinstance(word, str)]:
             yield picture_id, words
 

@@ -20,6 +20,17 @@ Cells = list[str]
 
 def from_the_header(lines: list[str], name: str) -> list[str]:
     """Without a spreadsheet's empty rows, a code fence, and the titles above a row of column names."""
+    lines = _without_padding(lines, name)
+    for i, line in enumerate(lines[:6]):
+        # The name of a lone column is a word like any other, unless only titles stand above it.
+        is_lone_name = is_table(name) and line.strip('",;').lower() in HEADERS
+        if _is_header(line) or (is_lone_name and all(" " in title for title in lines[:i])):
+            return lines[i:]
+    return lines
+
+
+def _without_padding(lines: list[str], name: str) -> list[str]:
+    """Without the lines and the empty cells that a spreadsheet puts round its content."""
     lines = [line for line in lines if line[0].isalnum() or len(line) == 1 or not is_blank(line)]
     if lines and lines[0].strip('"').lower() in ("sep=,", "sep=;", "sep="):  # Excel's first line
         lines = lines[1:]
@@ -29,11 +40,6 @@ def from_the_header(lines: list[str], name: str) -> list[str]:
         lines = [line for line in lines if line != ","]
     if len(lines) > 1 and all(line[0] in ",;" and line.strip(",;") for line in lines):  # an empty first column
         lines = [line.lstrip(",;") for line in lines]
-    for i, line in enumerate(lines[:6]):
-        # The name of a lone column is a word like any other, unless only titles stand above it.
-        is_lone_name = is_table(name) and line.strip('",;').lower() in HEADERS
-        if _is_header(line) or (is_lone_name and all(" " in title for title in lines[:i])):
-            return lines[i:]
     return lines
 
 
@@ -67,9 +73,9 @@ def table_words(lines: list[str], separator: str, where: str) -> list[Word]:
     if separator == "\t" and len(rows[-1]) + 1 == len(rows[0]) > 2 and TOTAL.fullmatch(rows[-1][0]):
         rows[-1].insert(0, "")  # and so was the one below it
     table = _Table(rows)
-    if len(table.worded) == 1 and (table.counts or table.has_header or separator == "\t"):
+    if len(table.word_columns) == 1 and (table.counts or table.has_header or separator == "\t"):
         return table.words()
-    if len(table.worded) > 1 and (table.counts or _is_surely_a_table(lines, separator, where)):
+    if len(table.word_columns) > 1 and (table.counts or _is_surely_a_table(lines, separator, where)):
         cause = "the lines have several columns of words, and nothing says which is the lexicon"
         raise refusal("bad-file", Place(where, detail=lines[-1][:70]), cause=cause, cure="Keep only that column.")
     return []
@@ -83,18 +89,18 @@ class _Table:
         numeric = list(filter(_is_of_counts, columns))
         named = [column for column in columns if column[0].lower() in HEADERS]
         self.counts = numeric[-1] if numeric else []  # ranks and indices come before the counts
-        headed = _COLUMN_NAME.fullmatch(self.counts[0]) if self.counts else named
+        has_names = _COLUMN_NAME.fullmatch(self.counts[0]) if self.counts else named
         unnamed_index = not rows[0][0] and columns[0] in numeric  # as pandas writes it
-        self.has_header = len(rows) > 1 and bool(headed or unnamed_index)
+        self.has_header = len(rows) > 1 and bool(has_names or unnamed_index)
         if self.has_header and len(named) == 1:
-            self.worded = named
+            self.word_columns = named
         else:
-            self.worded = [column for column in columns if column not in numeric and _is_of_words(column)]
+            self.word_columns = [column for column in columns if column not in numeric and _is_of_words(column)]
 
     def words(self) -> list[Word]:
         first = 1 if self.has_header else 0
         counts = [count_of(cell) if COUNT.fullmatch(cell) else 0 for cell in self.counts[first:]]
-        return with_counts(self.worded[0][first:], counts)
+        return with_counts(self.word_columns[0][first:], counts)
 
 
 def _is_separated(lines: list[str], separator: str) -> bool:

@@ -52,8 +52,10 @@ def _earlier_places(labels: Labels, earlier: EarlierSplit, *, renamed_too: bool)
     partners = pair_ids(ids, [old_id for _, old_id in old])
     # An id changes with its folders. Of the namesakes that are gone, the most guarded counts.
     gone: dict[str, int] = {}
-    for position in sorted(set(range(len(old))) - set(partners)) if renamed_too else ():
-        gone.setdefault(base_name(old[position][1]), position)
+    if renamed_too:
+        for position in sorted(set(range(len(old))) - set(partners)):
+            _, old_id = old[position]
+            gone.setdefault(base_name(old_id), position)
     places = {}
     # Each `crop` and each LMDB gives its crops new ids, so those say nothing of what was where.
     renumbered = labels.pictures.extra.contains('"crop"') | numbered_crops(labels)

@@ -49,7 +49,7 @@ def stable_members(labels: Labels, recipe: Recipe, log: Log, *, readable: bool) 
     if recipe.keep_related:
         # What a whole set suggests of its videos may change as it grows. So each frame must tell its own.
         relations += [keys for reason, keys in relations_of(labels).items() if reason != FRAMES]
-        relations.append([each.family if each.filmed else None for each in own])
+        relations.append([lineage.family if lineage.filmed else None for lineage in own])
     parts = _with_relatives_joined(labels, relations, parts, order, log)
     members = {name: np.flatnonzero(parts == order.index(name)) for name in shares}
     _note_sizes(members, shares, log)
@@ -78,7 +78,7 @@ def _test_part(labels: Labels, shares: dict[str, Fraction], held: Mask) -> str:
 
 def _groups(labels: Labels, own: list[Lineage], matches: list[str], recipe: Recipe, log: Log) -> list[str]:
     """For each picture, the name that it is drawn by."""
-    names = [each.family if recipe.keep_related else each.name for each in own]
+    names = [lineage.family if recipe.keep_related else lineage.name for lineage in own]
     rows = zip(labels.pictures.id, matches, names, strict=True)
     groups = [name if match == picture_id else match for picture_id, match, name in rows]
     uses = Counter(groups)
@@ -146,9 +146,9 @@ def _with_contents(labels: Labels, groups: list[str], log: Log, *, readable: boo
 
 def _note_sizes(members: Members, shares: dict[str, Fraction], log: Log) -> None:
     total = max(sum(map(len, members.values())), 1)
-    sizes = (
-        f"{name} has {len(members[name]) / total:.1%} for {float(share):.1%}" for name, share in shares.items() if share
-    )
-    log.add(
-        "inexact-split", cause=f"stable parts are only near their shares: {', '.join(sizes)}", cure="", severity="info"
-    )
+    sizes = []
+    for name, share in shares.items():
+        if share:
+            sizes.append(f"{name} has {len(members[name]) / total:.1%} for {float(share):.1%}")
+    cause = f"stable parts are only near their shares: {', '.join(sizes)}"
+    log.add("inexact-split", cause=cause, cure="", severity="info")

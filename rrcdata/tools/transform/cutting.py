@@ -1,6 +1,6 @@
 """From lines to words."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 
 import numpy as np
 
@@ -36,11 +36,9 @@ def to_words(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Level
     _refuse_crops(labels, ~others, log)
     labels, kept, blocks = levelling.without_blocks(labels, family, ~others, "word", log)
 
-    regions = labels.regions
-    textless = kept & (family.depth == LINE) & ~regions.ignore & ~has_text(regions.text)
-    textless &= (labels.pictures.kind == "scene")[labels.owner]
+    textless = kept & _textless_lines(labels, family)
     cause = "the line has no text that would show where its words end"
-    labels, dropped = given_up(labels, textless, log, cause, "Label its text or its words.", regions.text)
+    labels, dropped = given_up(labels, textless, log, cause, "Label its text or its words.", labels.regions.text)
     kept &= ~dropped
 
     cut = kept & _spaced(labels)
@@ -58,6 +56,14 @@ def to_words(labels: Labels, log: Log, *, keeps_tracks: bool) -> levelling.Level
         left_out=int(others.sum()),
         failed=rest.failed + blocks + int(textless.sum()),
     )
+
+
+def _textless_lines(labels: Labels, family: Family) -> Mask:
+    """The lines of scenes that are readable, and have no text."""
+    regions = labels.regions
+    in_scene = (labels.pictures.kind == "scene")[labels.owner]
+    textless: Mask = in_scene & (family.depth == LINE) & ~regions.ignore & ~has_text(regions.text)
+    return textless
 
 
 def _giving_way(labels: Labels, family: Family, stated: Stated) -> Mask:
@@ -122,7 +128,8 @@ def _outlines_of_words(labels: Labels, family: Family, cut: Mask, log: Log) -> d
     for row in np.flatnonzero(cut).tolist():
         words = texts[row].split()
         placed = {char: texts[char].strip() for char in chars_of.get(row, ()) if char in bands}
-        if groups := _characters_by_word(words, placed):
+        groups = _characters_by_word(words, placed)
+        if groups:
             outlines[row] = [_round_characters(group, bands, shapes, bands.get(row)) for group in groups]
         elif row in bands:
             outlines[row] = word_outlines(bands[row], texts[row], shapes.ring(row))
@@ -135,18 +142,19 @@ def _outlines_of_words(labels: Labels, family: Family, cut: Mask, log: Log) -> d
 
 def _characters_by_word(words: list[str], chars: dict[int, str]) -> list[list[int]] | None:
     """None unless the characters spell the words."""
-    remaining = iter(chars)
+    remaining = deque(chars)
     groups = []
     for word in words:
         group = []
         spelled = ""
-        while len(spelled) < len(word) and (row := next(remaining, None)) is not None:
+        while remaining and len(spelled) < len(word):
+            row = remaining.popleft()
             group.append(row)
             spelled += chars[row]
         if spelled != word:
             return None
         groups.append(group)
-    return groups if next(remaining, None) is None else None
+    return None if remaining else groups
 
 
 def _round_characters(rows: list[int], bands: dict[int, Band], shapes: Shapes, line: Band | None) -> Floats:

@@ -46,6 +46,8 @@ def _agreed(ours: Values, theirs: Values) -> Values:
     for key, value in ours.items():
         if key in theirs and value == theirs[key]:
             agreed[key] = value
-        elif isinstance(value, dict) and (nested := _agreed(value, inner(theirs, key))):
-            agreed[key] = nested
+        elif isinstance(value, dict):
+            nested = _agreed(value, inner(theirs, key))
+            if nested:
+                agreed[key] = nested
     return agreed

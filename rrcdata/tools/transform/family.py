@@ -79,13 +79,13 @@ class Family:
 
     def within(self, holders: Mask) -> Mask:
         """The regions that any of these holds itself."""
-        held: Mask = np.append(holders, False)[self.holder]
-        return held
+        mask: Mask = np.append(holders, False)[self.holder]
+        return mask
 
     def holding(self, parts: Mask) -> Mask:
         """The regions that hold any of these themselves."""
-        held: Mask = np.bincount(self.holder[parts] + 1, minlength=len(parts) + 1)[1:] > 0
-        return held
+        mask: Mask = np.bincount(self.holder[parts] + 1, minlength=len(parts) + 1)[1:] > 0
+        return mask
 
     def parts(self, chosen: Mask) -> Parts:
         """The chosen regions that have a holder, by their holders."""
@@ -99,8 +99,8 @@ def _depths(labels: Labels) -> Ints:
     """A region without a level is a word, unless it is the parent of one."""
     level = labels.regions.level
     depth = np.full(len(level), WORD)
-    for each in (PARAGRAPH, LINE, CHAR):
-        depth[level == LEVELS[each]] = each
+    for stated in (PARAGRAPH, LINE, CHAR):
+        depth[level == LEVELS[stated]] = stated
     if not labels.regions.parent.all_null:
         depth[~level.present & labels.parents_of(depth == WORD)] = LINE
     return depth

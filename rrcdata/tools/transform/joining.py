@@ -42,9 +42,7 @@ class _Line(NamedTuple):
 
 def to_lines(labels: Labels, erased: Texts, log: Log, *, keeps_tracks: bool) -> levelling.Levelled:
     """`erased` has the old texts of the words that a replacement has emptied. They are still part of their lines."""
-    cause = "crops and keywords have no places, so nothing shows which are on one line"
-    cure = "Join the words of the scenes, before they are cut out or lose their outlines."
-    labels.flag_pictures(log, "cannot-relevel", labels.pictures.kind != "scene", cause=cause, cure=cure)
+    _refuse_other_kinds(labels, log)
     if log.failed:
         return levelling.Levelled(labels)
     labels = levelling.with_marks_flagged(labels)
@@ -68,12 +66,9 @@ def to_lines(labels: Labels, erased: Texts, log: Log, *, keeps_tracks: bool) -> 
     labels.flag_regions(log, "transformed", joined, cause="joined into lines by their places")
     labels = for_new_outlines(labels, joined, log)
     labels = _with_plain_outlines(labels, kept & (family.depth == WORD) & ~joined & ~labels.regions.ignore)
+    labels, new_lines = _in_place_of_first_words(labels, lines)
+    kept = (kept & ~joined) | new_lines
 
-    # From here on, a new line has the row of its first word.
-    first_words = np.array([min(line.rows) for line in lines], np.int64)
-    new = _regions_of(lines, labels.regions, first_words)
-    labels = replace(labels, regions=levelling.with_rows(labels.regions, first_words, new))
-    kept = (kept & ~joined) | marked(first_words, len(kept))
     emptied = kept & (erased.present | family.holding(erased.present))
     emptied &= ~has_text(labels.regions.text) & ~labels.regions.ignore
     labels, dropped = used_up(labels, emptied, log, erased)
@@ -87,6 +82,20 @@ def to_lines(labels: Labels, erased: Texts, log: Log, *, keeps_tracks: bool) -> 
         left_out=int(others.sum()),
         failed=rest.failed + blocks + incomplete + int(emptied.sum()),
     )
+
+
+def _refuse_other_kinds(labels: Labels, log: Log) -> None:
+    cause = "crops and keywords have no places, so nothing shows which are on one line"
+    cure = "Join the words of the scenes, before they are cut out or lose their outlines."
+    labels.flag_pictures(log, "cannot-relevel", labels.pictures.kind != "scene", cause=cause, cure=cure)
+
+
+def _in_place_of_first_words(labels: Labels, lines: list[_Line]) -> tuple[Labels, Mask]:
+    """Each new line takes the row of its first word, so that every mask stays valid. Returns those rows too."""
+    first_words = np.array([min(line.rows) for line in lines], np.int64)
+    new = _regions_of(lines, labels.regions, first_words)
+    regions = levelling.with_rows(labels.regions, first_words, new)
+    return replace(labels, regions=regions), marked(first_words, len(regions))
 
 
 def _with_lines(labels: Labels, family: Family, kept: Mask, erased: Texts) -> tuple[Labels, list[_Line]]:

@@ -32,7 +32,8 @@ def remainders(labels: Labels, family: Family, holders: Mask, log: Log) -> Remai
     rings: dict[int, list[Floats]] = {}
     for holder, rows in family.parts(parts).each():
         placed = [bands[row] for row in rows if row in bands]
-        if holder in bands and (found := list(uncovered(bands[holder], placed))):
+        found = list(uncovered(bands[holder], placed)) if holder in bands else []
+        if found:
             rings[holder] = found
 
     hidden = richer & marked(np.fromiter(rings, np.int64), len(regions))
@@ -62,7 +63,7 @@ def _has_more_text(labels: Labels, family: Family, chosen: Mask) -> Mask:
 
 
 def letters(text: str) -> str:
-    """And digits, in a form that compares."""
+    """The letters and digits of a text, without their case and accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 

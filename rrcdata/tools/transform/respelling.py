@@ -70,19 +70,23 @@ class Respelling:
         spans = _spans(whole, {row: before[row] for row in rows if before[row].strip()})
         depths = self.family.depth[rows]
         if depths[0] == CHAR:
-            if traced := _trace(step, whole, after[holder] or ""):
+            traced = _trace(step, whole, after[holder] or "")
+            if traced:
                 self._pass_down(traced, spans, after)
             else:
                 self.gone[rows] = True
-        elif LINE in depths and step.reaches_between(whole, spans.values()):
+            return
+        if LINE in depths and step.reaches_between(whole, spans.values()):
             return  # two rows cannot become one region, so each keeps its own change
-        elif LINE not in depths and (traced := step.across(whole, spans.values())):
+        traced = None if LINE in depths else step.across(whole, spans.values())
+        if traced:
             after[holder] = traced.text
             self._pass_down(traced, spans, after)
         else:
             after[holder] = edited(whole, ((before[row].strip(), after[row] or "") for row in rows))
 
     def _pass_down(self, whole: Traced, spans: dict[int, Span], after: list[str | None]) -> None:
+        """Gives each part its piece of the changed whole. Of parts that have one piece, the first absorbs the rest."""
         for (first, *others), text in _runs(whole, spans):
             after[first] = text
             for other in others:

@@ -51,7 +51,7 @@ def with_new_texts(labels: Labels, texts: Texts, log: Log) -> Labels:
 
 
 def _retexted_column(column: Texts, changed: Mask, old: Texts, new: Texts) -> tuple[Texts, Mask]:
-    """And where it has lost something."""
+    """The column of `extra` for the new texts, and the rows that have lost a field."""
     changed = changed & column.matches(_HAS_STRING_OR_LIST)
     results = list(map(_retexted, column[changed], old[changed], new[changed].or_else("")))
     lost = changed.copy()

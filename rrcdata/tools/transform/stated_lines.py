@@ -64,5 +64,5 @@ def _unspelled(labels: Labels, family: Family, words: Mask) -> Mask:
 
 
 def mean_confidence(confidences: list[float | None]) -> float | None:
-    known = [each for each in confidences if each is not None]
+    known = [confidence for confidence in confidences if confidence is not None]
     return round(float(np.mean(known)), 9) if known else None

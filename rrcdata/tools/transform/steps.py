@@ -45,7 +45,7 @@ class Step:
         if not changed.strip() or len(_MARK.findall(changed)) >= len(_MARK.findall(text)):
             return changed
         stretches = _MARKS_AND_BLANKS.split(text)
-        stretches[::2] = [self.change(each) if each else "" for each in stretches[::2]]
+        stretches[::2] = [self.change(stretch) if stretch else "" for stretch in stretches[::2]]
         return "".join(stretches)
 
     def column(self, texts: Texts) -> Texts:

@@ -71,7 +71,7 @@ def other_order(words: Sequence[str]) -> list[int]:
 def _direction(word: str) -> str:
     """L or R by its first letter, 0 for a number, and N for neither."""
     classes = list(map(unicodedata.bidirectional, word))
-    strong = next((each for each in classes if each in ("L", "R", "AL")), None)
+    strong = next((name for name in classes if name in ("L", "R", "AL")), None)
     if strong:
         return "L" if strong == "L" else "R"
     return "0" if "EN" in classes else "N"

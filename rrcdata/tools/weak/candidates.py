@@ -61,7 +61,7 @@ def _chains(keyword: str, parts: list[_Chain], detections: Detections) -> Iterat
 
     chains = parts
     while chains:
-        longer = (each for chain in chains for each in _longer(keyword, chain, ends, detections))
+        longer = (grown for chain in chains for grown in _longer(keyword, chain, ends, detections))
         distinct: dict[tuple[int, int, str], _Chain] = {}  # many ways may lead to one text
         for chain in sorted(longer, key=promise):
             distinct.setdefault((chain.pieces[0], chain.pieces[-1], chain.text), chain)
@@ -71,7 +71,8 @@ def _chains(keyword: str, parts: list[_Chain], detections: Detections) -> Iterat
 
 def _longer(keyword: str, chain: _Chain, ends: set[int], detections: Detections) -> Iterator[_Chain]:
     """With one more piece. A piece that is misread may stand between two good ones."""
-    for index in {index for piece in chain.line for index in detections.near(piece)}.difference(chain.pieces):
+    near = {index for piece in chain.line for index in detections.near(piece)}
+    for index in near.difference(chain.pieces):
         own = detections.texts[index]
         if own is None:
             continue
@@ -79,7 +80,8 @@ def _longer(keyword: str, chain: _Chain, ends: set[int], detections: Detections)
         edits = distance(keyword, text)
         helps = edits < chain.edits and index in ends
         may_bridge = chain.helped and 0 < edits <= chain.edits
-        if (helps or may_bridge) and (line := detections.continued(chain.line, index)):
+        line = detections.continued(chain.line, index) if helps or may_bridge else None
+        if line:
             yield _Chain((*chain.pieces, index), line, text, edits, helps)
 
 

@@ -58,8 +58,9 @@ class _Placing:
     def settle(self, keywords: list[_Keyword], similarity: float) -> None:
         """One keyword's only place may be what another could not decide on, so this goes on while any is placed."""
         while True:
-            wishes = {each: self._free_places(each, similarity) for each in keywords if each.waiting}
-            claims = [(each, pieces) for each, own in wishes.items() if len(own) <= len(each.waiting) for pieces in own]
+            wishes = {keyword: self._free_places(keyword, similarity) for keyword in keywords if keyword.waiting}
+            decided = [keyword for keyword, own in wishes.items() if len(own) <= len(keyword.waiting)]
+            claims = [(keyword, pieces) for keyword in decided for pieces in wishes[keyword]]
             granted = self._unopposed(claims)
             if not granted:
                 break

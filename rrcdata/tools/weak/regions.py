@@ -52,7 +52,7 @@ def with_keywords(weak: Labels, found: Labels, minimum: float) -> Placed:
             causes.append(outcome if isinstance(outcome, Unplaced) else None)
 
     labels = replace(found, regions=_regions(weak.regions, shapes, placements))
-    later_pieces = np.array([piece for each in placements for piece in each.pieces[1:]], np.int64)
+    later_pieces = np.array([piece for placement in placements for piece in placement.pieces[1:]], np.int64)
     joined = marked(later_pieces, len(shapes))
     repeats = marked(np.array(repeated, np.int64), len(shapes)) & labels.regions.ignore & ~joined
     return Placed(labels.keep_regions(~joined & ~repeats).with_regions(position=-1), causes, repeats)
@@ -71,12 +71,14 @@ def _detections(found: Labels, shapes: Shapes) -> Iterator[tuple[int, Detections
 
 def _regions(keywords: Regions, shapes: Shapes, placements: list[_Placement]) -> Regions:
     """One for each detection. A keyword stands where its first piece stood."""
-    rows = np.array([each.pieces[0] for each in placements], np.int64)
+    rows = np.array([placement.pieces[0] for placement in placements], np.int64)
     keyword = np.full(len(shapes), len(keywords))
-    keyword[rows] = [each.keyword for each in placements]
+    keyword[rows] = [placement.keyword for placement in placements]
     similarity = np.full(len(shapes), np.nan)
-    similarity[rows] = [each.similarity for each in placements]
-    joint = {each.pieces[0]: each.joint_outline for each in placements if each.joint_outline is not None}
+    similarity[rows] = [placement.similarity for placement in placements]
+    joint = {
+        placement.pieces[0]: placement.joint_outline for placement in placements if placement.joint_outline is not None
+    }
 
     def of_keyword(column: Texts) -> Texts:
         return Texts.concat([column, Texts.repeat(None, 1)])[keyword]
