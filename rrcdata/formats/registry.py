@@ -108,7 +108,27 @@ class _Installed(NamedTuple):
 
 
 def register(plugin: "FormatPlugin") -> None:
-    """Add a format to this process. Registering its name again replaces it, as when a notebook's cell runs twice."""
+    """Add a format of your own to the running program, so that every call can use it.
+
+    Registering the same name again replaces the format, as when a notebook's cell runs twice. The name of a built-in
+    format is refused.
+
+    Args:
+        plugin: The format.
+
+    Example:
+        >>> from pathlib import Path
+        >>> def read(path):
+        ...     for name in path.read_text("utf-8").split():
+        ...         yield rrcdata.Sample(name)
+        >>> plugin = rrcdata.plugins.FormatPlugin(
+        ...     name="blanks", summary="Pictures without text", suffixes=(".blanks",), read=read
+        ... )
+        >>> rrcdata.plugins.register(plugin)
+        >>> _ = Path("walls.blanks").write_text("wall_1 wall_2", "utf-8")
+        >>> rrcdata.read("walls.blanks")
+        <Dataset: 2 pictures, 0 regions, truth>
+    """
     format = _as_format(plugin)
     if format.name in LISTED:
         raise misuse(f"the format {format.name} is built in", "Give the plug-in another name.")
@@ -172,7 +192,7 @@ def format_named(name: str) -> Format[Any]:
 def resolve(spec: str) -> tuple[Format[Any], Any]:
     """The format and the options that `NAME:key=value,...` names."""
     try:
-        format = format_named(choose(spec, suffixes_by_format(), "format"))
+        format = format_named(choose(spec.partition(":")[0], suffixes_by_format(), "format"))
     except UsageError as error:
         raise UsageError((*error.findings, *plugin_findings())) from None
     return format, parse_options(spec, format.options)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
-from rrcdata.core.arrays import Ints, Mask
+from rrcdata.core.arrays import Ints, Mask, marked
 from rrcdata.core.findings import plural
 from rrcdata.core.ids import base_name, folded, last_number
 from rrcdata.core.labels import Labels
@@ -18,7 +18,7 @@ _MANY = 10  # this many are no accident, even if they are only a fifth of those 
 
 
 def compare_scenes(labels: Labels, editions: Iterable[Edition]) -> list[Differences]:
-    """With each edition that has pictures among ours."""
+    """How the labels differ from each edition that has pictures among them."""
     boxes = box_digests(labels)
     # Among thousands of pictures, a digest or two agree by chance.
     fewest = max(1, min(_WITHOUT_NAMES, int(np.count_nonzero(labels.counts)) // 2))
@@ -27,7 +27,8 @@ def compare_scenes(labels: Labels, editions: Iterable[Edition]) -> list[Differen
         return []
     ids = labels.pictures.id.tolist()
     digests = scene_digests(labels)
-    return [differences for edition in likely if (differences := _compare(ids, digests, edition))]
+    compared = (_compare(ids, digests, edition) for edition in likely)
+    return list(filter(None, compared))
 
 
 def _shared_pictures(boxes: set[int], edition: Edition) -> int:
@@ -46,7 +47,7 @@ def _compare(ids: Sequence[str], ours: Digests, edition: Edition) -> Differences
     remarks = [edition.entry.edition] if edition.entry.edition else []
     if theirs["texts"][partners[paired]].any() and not ours["texts"].any():
         remarks.append("without its texts")
-    missing = ~np.isin(np.arange(len(theirs)), partners)
+    missing = ~marked(partners[paired], len(theirs))
     # Some formats cannot list a picture without regions, and so leave out all of those.
     empty = theirs["regions"] == 0
     excused = int(empty.sum()) if np.array_equal(missing, empty) else 0
@@ -95,7 +96,8 @@ def _agreeing_names(ids: Sequence[str], ours: Digests, edition: Edition) -> tupl
         return sum(len(our_keys.intersection(_keys(edition.digests, column, names[1]))) for column in _BOXES)
 
     forms: list[Callable[[str], str]] = [_plain_name, last_number]
-    return max(((list(map(form, ids)), list(map(form, edition.names))) for form in forms), key=agreement)
+    candidates = [(list(map(form, ids)), list(map(form, edition.names))) for form in forms]
+    return max(candidates, key=agreement)
 
 
 def _keys(digests: Digests, column: str, names: Sequence[str] | None = None) -> list[Hashable]:

@@ -8,18 +8,22 @@ from rrcdata.core.findings import NOT_JSON
 
 @dataclass(frozen=True)
 class ReleaseStatus:
-    """The standard release that some labels are from. `str()` gives the sentence, and findings name the pictures."""
+    """Which standard release some labels, or a lexicon, are from. `str(release)` says it in words.
+
+    Attributes:
+        name: The name of the release, such as `"ic15-test"`.
+        status: Whether they are the whole release, a part of it, or a copy in which something was changed.
+
+    Example:
+        >>> print(rrcdata.info("gt").release)  # the demo is no standard release
+        None
+        >>> print(rrcdata.ReleaseStatus("ic15-test", "whole"))
+        ic15-test, whole
+    """
 
     name: str
     status: Literal["whole", "part", "changed"]
-    sentence: str = field(default="", compare=False, repr=False, metadata=NOT_JSON)
-
-    def scored_on(self, pictures: int, held: int) -> "ReleaseStatus":
-        """The status of a score for which only some of the labels' pictures were taken."""
-        if pictures == held:
-            return self
-        sentence = f"{str(self).replace(', whole', ', part', 1)}; only {pictures} of {held} pictures were scored"
-        return ReleaseStatus(self.name, "changed" if self.status == "changed" else "part", sentence)
+    _sentence: str = field(default="", compare=False, repr=False, metadata=NOT_JSON)
 
     def __str__(self) -> str:
-        return self.sentence or f"{self.name}, {self.status}"
+        return self._sentence or f"{self.name}, {self.status}"

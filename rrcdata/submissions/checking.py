@@ -22,11 +22,26 @@ from rrcdata.submissions.truth import known_pictures, load_truth
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict(Result):
+class SubmissionVerdict(Result):
+    """What `submission.check()` found. The faults are in `findings`.
+
+    Attributes:
+        task: The task, with its options.
+        accepted: Whether the portal would accept the file, whatever `strict` makes of the warnings.
+        verified: What rrcdata's rules for this task were checked against.
+        gt_images: The number of pictures in the test set, or `None` if nothing told which there are.
+
+    Example:
+        >>> packed = rrcdata.submission.pack("word_results.txt", "entry.txt", task="ic15-words")
+        >>> verdict = rrcdata.submission.check("entry.txt", task="ic15-words", gt="test_words")
+        >>> verdict.accepted, verdict.gt_images
+        (True, 4)
+    """
+
     task: str
-    accepted: bool  # by the portal, whatever `strict` makes of the warnings
+    accepted: bool
     verified: str
-    gt_images: int | None  # the pictures that it was held against; None if nothing told which there are
+    gt_images: int | None
 
 
 @public
@@ -38,10 +53,25 @@ def check(
     gt_format: str | None = None,
     strict: bool = False,
     **reading: Unpack[ReadingKeywords],
-) -> Verdict:
-    """Errors are what the portal rejects; warnings are what it accepts at a cost. `encoding` is the truth's.
+) -> SubmissionVerdict:
+    """Check whether a competition's website, its portal, will accept a file of results.
 
-    `gt` is the labels, the test pictures or a list of them. Only with it can missing and unknown pictures be told.
+    An error is what the portal rejects, and a warning is what it accepts at a cost. The reading keywords apply to `gt`.
+
+    Args:
+        submission: The file to check.
+        task: The competition's task, such as `"ic15-e2e"`. The command `rrcdata tasks` lists them.
+        gt: The test set, as its labels, its pictures or a list of them. Only with it can missing and unknown pictures
+            be told.
+        strict: Makes every warning an error.
+
+    Returns:
+        A `SubmissionVerdict`.
+
+    Example:
+        >>> verdict = rrcdata.submission.check("word_results.txt", task="ic15-words", gt="test_words")
+        >>> verdict.accepted, verdict.findings[0].code  # this file has not been packed yet
+        (False, 'rejected-line')
     """
     options = ReadOptions.of(reading)
     chosen = look_up(task, TASKS, "task")
@@ -56,7 +86,7 @@ def check(
     except RrcdataError as error:
         log.extend(error.findings)
     findings = _with_honest_cures(log.findings, submission, chosen, task, truth)
-    return Verdict(
+    return SubmissionVerdict(
         findings=as_errors(findings) if strict else findings,
         task=signature(chosen.name, settings),
         accepted=not log.failed,

@@ -28,9 +28,22 @@ _UNCHECKED = "so a leak cannot be ruled out"
 
 @dataclass(frozen=True, slots=True)
 class Leak:
-    image: str  # the id in the source
-    like: str  # the other set's picture that it is most like
-    identical: bool  # byte for byte
+    """A picture that `filter()` left out because another set has it too.
+
+    Attributes:
+        image: The picture's id in the source.
+        like: The picture of the other set that it is most like.
+        identical: Whether the two files are the same, byte for byte.
+
+    Example:
+        >>> (leak,) = rrcdata.filter("gt", images="images", not_in="images/img_2.jpg").leaks
+        >>> leak.image, leak.identical
+        ('img_2', True)
+    """
+
+    image: str
+    like: str
+    identical: bool
 
 
 @dataclass(frozen=True)
@@ -115,7 +128,7 @@ def _hashed(files: Iterable[PictureFile], count: int, pool: Executor | None) -> 
 def _known_prints(pictures: list[tuple[str, PictureFile]], pool: Executor | None, log: Log) -> Prints:
     """Refuses unless all of them decode."""
 
-    def sound() -> Iterator[Fingerprint]:
+    def decoded() -> Iterator[Fingerprint]:
         outcomes = _hashed((file for _, file in pictures), len(pictures), pool)
         for (where, _), outcome in zip(pictures, outcomes, strict=True):
             if isinstance(outcome, str):
@@ -126,7 +139,7 @@ def _known_prints(pictures: list[tuple[str, PictureFile]], pool: Executor | None
             else:
                 yield outcome
 
-    prints = packed(sound())
+    prints = packed(decoded())
     log.check()
     return prints
 

@@ -1,0 +1,59 @@
+"""Putting the demo's files into a folder."""
+
+import os
+from dataclasses import dataclass
+
+from rrcdata.core.boundary import public
+from rrcdata.core.findings import Log, Result
+from rrcdata.files.source import StrPath
+from rrcdata.files.staging import staged
+from rrcdata.tools.demo.competition import competition_files
+from rrcdata.tools.demo.masks import mask_files
+from rrcdata.tools.demo.streets import street_files
+from rrcdata.tools.demo.training_sets import training_set_files
+from rrcdata.tools.demo.videos import video_files
+
+
+@dataclass(frozen=True, kw_only=True)
+class Demo(Result):
+    """What `demo()` drew.
+
+    Attributes:
+        files: The number of files.
+        destination: The folder that holds them.
+
+    Example:
+        >>> rrcdata.demo("sandbox").destination
+        'sandbox'
+    """
+
+    files: int
+    destination: str
+
+
+@public
+def demo(destination: StrPath, *, force: bool = False) -> Demo:
+    """Draw the small dataset that the manual's examples run on.
+
+    It has pictures in `images`, their true labels in `gt`, and the predictions of two imaginary methods in `pred` and
+    `pred_b`. Beside those are samples of word crops, masks, videos and weak labels.
+
+    Args:
+        destination: The folder to create.
+
+    Returns:
+        A `Demo`.
+
+    Example:
+        >>> drawn = rrcdata.demo("playground")
+        >>> rrcdata.read("playground/gt")
+        <Dataset: 4 pictures, 19 regions, truth>
+    """
+    streets, truth = street_files()
+    files = streets | competition_files(streets, truth) | training_set_files(streets, truth)
+    files |= mask_files() | video_files()
+    log = Log()
+    with staged(destination, log, force=force) as out:
+        for name, content in files.items():
+            out.write(name, content)
+    return Demo(findings=log.findings, files=len(files), destination=os.fspath(destination))
