@@ -4,7 +4,7 @@ import pytest
 
 from rrcdata import lexicon
 from rrcdata.tools.lexicon.word_lists import read_lexicon
-from tests.helpers import box, files, scene, texts
+from tests.helpers import box, files, finding, refused, scene, texts
 
 WORDS = ["OPEN", "Tea, hot", '12" pizza', "word", "NEW YORK"]
 COLUMN = 'OPEN\r\n"Tea, hot"\r\n"12"" pizza"\r\nword\r\nNEW YORK\r\n'
@@ -34,3 +34,8 @@ def test_a_saved_lexicon_has_the_same_words(tmp_path, how):
 def test_the_header_above_an_index_is_no_word(tmp_path, content):
     words = files(tmp_path, {"words.csv": content}) / "words.csv"
     assert list(read_lexicon(words, None).everything().values()) == ["OPEN", "EXIT"]
+
+
+def test_json_with_a_count_out_of_range_is_refused(tmp_path):
+    words = files(tmp_path, {"words.json": '[["OPEN", 1e999]]'}) / "words.json"
+    assert finding(refused(lexicon.audit, words), "bad-file").places[0].file == str(words)

@@ -76,7 +76,7 @@ def _line_words(lines: list[str], name: str, where: str) -> list[Word]:
 def _json_words(source: Source, name: str) -> list[Word]:
     file = JsonFile(source, name)
     file.check()
-    value = _unwrapped(msgspec.json.decode(file.data))
+    value = _unwrapped(file.decode(msgspec.Raw(file.data), Any, "the words"))
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return list(map(Word, value))
     pairs = list(value.items()) if isinstance(value, dict) else value
