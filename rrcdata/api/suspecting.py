@@ -9,15 +9,12 @@ from rrcdata.api.naming import named_methods
 from rrcdata.core.boundary import Count, public
 from rrcdata.core.findings import Log, Result, naming_flag
 from rrcdata.core.labels import Labels
-from rrcdata.core.straightening import refuse_straightened
-from rrcdata.core.tracks import from_video
 from rrcdata.files.source import StrPath
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
-from rrcdata.scoring.evaluation import load_sides
-from rrcdata.scoring.mismatches import Side, check_sides, flag_other_units, with_given_sizes
+from rrcdata.scoring.evaluation import checked_predictions, load_sides
+from rrcdata.scoring.mismatches import Side, flag_other_units, with_given_sizes
 from rrcdata.scoring.pairing import PairedLabels, line_up
-from rrcdata.scoring.unknown_frames import on_known_frames
 from rrcdata.tools.differences.copies import without_copies
 from rrcdata.tools.differences.ranking import Ranking, Suspect
 from rrcdata.tools.differences.tables import check_name, write_list
@@ -126,13 +123,7 @@ def hearing_of(sides: Sequence[Side], names: Sequence[str], options: ReadOptions
 def _lined_up(read: list[Labels], side: Side, options: ReadOptions, log: Log) -> list[PairedLabels]:
     """With the checks of `evaluate`, since results that do not belong to the truth would accuse every label."""
     truth, *methods = read
-    if (truth.pictures.kind == "scene").any():
-        for labels in read:
-            refuse_straightened(labels)
-    for found in methods:
-        check_sides(truth, found, side, log)
-    if all(from_video(labels).any() for labels in read):
-        methods = [on_known_frames(truth, found, log) for found in methods]
+    methods = checked_predictions(truth, methods, side, log, of_scenes=bool((truth.pictures.kind == "scene").any()))
     truth = with_given_sizes(truth, methods, options)
     logs = [Log() for _ in methods]
     with naming_flag("--pred-from"):

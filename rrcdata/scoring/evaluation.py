@@ -205,22 +205,34 @@ def load_paired(
     options = replace(options, track_texts=has_lexicon or not all(map(_only_tracks, protocols)))
     all_levels = any(protocol.sees_all_levels for protocol in protocols)
     truth, *found = load_sides(sides, replace(options, level=None) if all_levels else options, log, of_masks=of_masks)
-    if any(protocol.kind in ("scene", "pixels") for protocol in protocols):
-        for labels in (truth, *found):
-            refuse_straightened(labels)
-    for each in found:
-        check_sides(truth, each, sides[0], log)
+    of_scenes = any(protocol.kind in ("scene", "pixels") for protocol in protocols)
+    of_videos = any(protocol.unit == "video" for protocol in protocols)
+    found = checked_predictions(truth, found, sides[0], log, of_scenes=of_scenes, of_videos=of_videos)
     release = identify(truth, log)
     if of_masks:
         return Loaded([line_up_masks(truth, each, options.images, log) for each in found], release)
-    all_tracked = all(from_video(labels).any() for labels in (truth, *found))
-    if all_tracked or any(protocol.unit == "video" for protocol in protocols):
-        found = [on_known_frames(truth, each, log) for each in found]
     truth = with_told_sizes(truth, options) if all_levels else with_given_sizes(truth, found, options)
     with naming_flag("--pred-from"):
         if all_levels:
             return Loaded([_with_all_levels(truth, each, protocols, options, log) for each in found], release)
         return Loaded([line_up(truth, each, log) for each in found], release)
+
+
+def checked_predictions(
+    truth: Labels, methods: list[Labels], side: Side, log: Log, *, of_scenes: bool, of_videos: bool = False
+) -> list[Labels]:
+    """Refuses sides that are swapped or were straightened. Of videos, only the frames that the truth knows are kept.
+
+    `side` is how the truth was given.
+    """
+    if of_scenes:
+        for labels in (truth, *methods):
+            refuse_straightened(labels)
+    for found in methods:
+        check_sides(truth, found, side, log)
+    if of_videos or all(from_video(labels).any() for labels in (truth, *methods)):
+        return [on_known_frames(truth, found, log) for found in methods]
+    return methods
 
 
 def _with_all_levels(
