@@ -95,7 +95,7 @@ def _without_leaks(labels: Labels, splits: Texts, held_out: Sequence[Purpose], l
         moved = np.array([group in guarded for group in groups], bool) & (splits != name)
         cause = f"in another split than a related picture of {name}, so moved there"
         cure = "Remove it from the source to keep that part as it was."
-        labels.flag_pictures(log, "guarded-out", moved, cause=cause, cure=cure, severity="warning")
+        labels.flag_pictures(log, "held-out", moved, cause=cause, cure=cure, severity="warning")
         splits = splits.replaced(moved, name)
     return splits
 

@@ -55,7 +55,7 @@ def plan_crops(scenes: Spool, trainer: Trainer | None, log: Log, *, upright: boo
         return words
 
     words = Spool(map(measured, scenes.shown_as("measuring")))
-    # One picture's frame, and whether it is a smaller copy, may be known_frames by all the others.
+    # One picture's frame, and whether it is a smaller copy, may be told by all the others.
     frames = [frames_of(batch, own, known_frames) for batch, own in zip(scenes, headers, strict=True)]
     sizes = map(sizes_in, frames, headers)
     lead = sum(overshoot.lead for overshoot in map(Overshoot.of, scenes, sizes))
