@@ -15,7 +15,9 @@ _CURE = (
 )
 
 
-def flag_moves(labels: Labels, members: Members, recipe: Recipe, earlier: EarlierSplit, log: Log) -> None:
+def flag_moves(
+    labels: Labels, members: Members, recipe: Recipe, earlier: EarlierSplit, log: Log, cure: str = _CURE
+) -> None:
     """To leave a more guarded part is an error, unless the user has asked for another draw."""
     if not earlier.parts:
         return
@@ -34,7 +36,7 @@ def flag_moves(labels: Labels, members: Members, recipe: Recipe, earlier: Earlie
         return f"would be in {now[row]}, and {name} was in {part}"
 
     cause = "held out by the stable split that this one replaces, or named like a picture that was and is gone"
-    labels.flag_pictures(log, "changed-part", exposed, detail, cause=cause, cure=_CURE, severity="error")
+    labels.flag_pictures(log, "changed-part", exposed, detail, cause=cause, cure=cure, severity="error")
     labels.flag_pictures(log, "changed-part", moved & ~exposed, lambda row: f"was in {before[row][0]}")
 
 
@@ -50,8 +52,10 @@ def _earlier_places(labels: Labels, earlier: EarlierSplit, *, renamed_too: bool)
     partners = pair_ids(ids, [old_id for _, old_id in old])
     # An id changes with its folders. Of the namesakes that are gone, the most guarded counts.
     gone: dict[str, int] = {}
-    for position in sorted(set(range(len(old))) - set(partners)) if renamed_too else ():
-        gone.setdefault(base_name(old[position][1]), position)
+    if renamed_too:
+        for position in sorted(set(range(len(old))) - set(partners)):
+            _, old_id = old[position]
+            gone.setdefault(base_name(old_id), position)
     places = {}
     # Each `crop` and each LMDB gives its crops new ids, so those say nothing of what was where.
     renumbered = labels.pictures.extra.contains('"crop"') | numbered_crops(labels)
