@@ -116,6 +116,15 @@ class Output:
         """What the folder that the files go to is called. A zip will be unpacked into one of its name."""
         return base_name(self.folder.rstrip("/")) or (self.home.name if self.stage.root else self.home.stem)
 
+    def top_names(self) -> tuple[str, ...]:
+        """The staged files and folders that lie in no other. A folder's name ends in a slash."""
+        parts = (name.partition("/") for name in self.stage.names)
+        return tuple(dict.fromkeys(top + slash for top, slash, _ in parts))
+
+    def beside(self) -> tuple[str, ...]:
+        """The names of what goes next to the destination, if that is a single file."""
+        return tuple(name for name in self.top_names() if name != self.main) if self.single_file else ()
+
     def final_folder(self) -> Path:
         """The folder on disk that will hold the files, or their zip."""
         return self.home / self.folder if self.stage.root else self.home.parent

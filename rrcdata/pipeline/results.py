@@ -44,6 +44,7 @@ class Written(Counts):
         to_format: The format that it was written in.
         written_images: The number of pictures that the destination holds.
         written_regions: The number of regions that the destination holds.
+        beside: If the destination is a label file, the names of what was written next to it, such as its crops.
 
     Example:
         >>> written = rrcdata.convert("gt", "labels.parquet")
@@ -55,6 +56,7 @@ class Written(Counts):
     to_format: str
     written_images: int
     written_regions: int
+    beside: tuple[str, ...] = field(default=(), repr=False, metadata=NOT_JSON)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +68,7 @@ class Changed(Counts):
         to_format: The format that it was written in, or `None`.
         written_images: The number of pictures that the destination holds or, without one, that `dataset` holds.
         written_regions: The same for regions.
+        beside: If the destination is a label file, the names of what was written next to it, such as its crops.
         dataset: The new dataset. It is whole, even if the destination's format could not hold all of it.
 
     Example:
@@ -80,6 +83,7 @@ class Changed(Counts):
     to_format: str | None
     written_images: int
     written_regions: int
+    beside: tuple[str, ...] = field(default=(), repr=False, metadata=NOT_JSON)
     dataset: Dataset = field(repr=False, compare=False, metadata=NOT_JSON)
 
 

@@ -53,6 +53,7 @@ def save(
         to_format=target.format.name,
         written_images=sum(part.profile.pictures for part in parts.values()),
         written_regions=sum(part.profile.regions for part in parts.values()),
+        beside=out.beside(),
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import Annotated, Literal, Unpack
@@ -13,7 +13,7 @@ import numpy as np
 
 from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, misuse
+from rrcdata.core.findings import NOT_JSON, Log, misuse
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import in_view
 from rrcdata.files.locating import find_pictures
@@ -55,6 +55,7 @@ class Cropped(Counts):
         destination: Where they were written.
         to_format: The format that they were written in.
         command: The command that starts the trainer, or `None` if none was named.
+        beside: If the destination is a label file, the names of what was written next to it, such as its crops.
 
     Example:
         >>> cropped = rrcdata.crop("gt", "boxed_words", images="images", style="ic15")
@@ -68,6 +69,7 @@ class Cropped(Counts):
     destination: str
     to_format: str
     command: str | None
+    beside: tuple[str, ...] = field(default=(), repr=False, metadata=NOT_JSON)
 
 
 @public
@@ -176,7 +178,7 @@ def _export_scenes(
             crops = Spool(crop_batches(collector.collect(how, save), groups, labelling))
         _refuse_nothing(crops, scenes, log)
         written = export.write(out, with_texts(crops, log), target, Provenance(scenes, options.images))
-    return _result(scenes, export, target, written, skipped + collector.skipped, log)
+    return replace(_result(scenes, export, target, written, skipped + collector.skipped, log), beside=out.beside())
 
 
 def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log) -> Cropped:
@@ -202,7 +204,7 @@ def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log)
     with staged_for(target, log, chain(origins(source), origins(crops))) as out:
         export.refuse_early(out, target, crops.profile)
         written = export.write(out, crops, target, Provenance(source, options.images))
-    return _result(source, export, target, written, skipped, log)
+    return replace(_result(source, export, target, written, skipped, log), beside=out.beside())
 
 
 def _splits(source: Spool, planned: Spool, overview: Spool, export: Export, log: Log) -> Texts | None:

@@ -44,6 +44,7 @@ class Split(Counts):
     Attributes:
         parts: The number of pictures in each part, by its name.
         destination: The folder that was written, or `None`.
+        files: The names of the files and folders that were written into it.
         datasets: Each part, by its name.
 
     Example:
@@ -53,6 +54,7 @@ class Split(Counts):
 
     parts: dict[str, int]
     destination: str | None
+    files: tuple[str, ...] = field(default=(), repr=False, metadata=NOT_JSON)
     datasets: dict[str, Dataset] = field(repr=False, metadata=NOT_JSON)
 
 
@@ -134,16 +136,18 @@ def split(
     _check_parts(members, log, stable=stable)
     log.check(strict=strict)
 
+    files: tuple[str, ...] = ()
     if destination is not None:
         manifest = manifest_text(prepared.labels, members, None if lists else recipe)
         provenance = Provenance(Spool([original]), options.images, earlier.parts)
         protected = chain(origins([original, prepared.pictured]), list_paths)
-        _write(_pieces(prepared.pictured, members), manifest, target, provenance, protected, log)
+        files = _write(_pieces(prepared.pictured, members), manifest, target, provenance, protected, log)
     return Split(
         findings=log.findings,
         **counts(original),
         parts={name: len(index) for name, index in members.items()},
         destination=None if destination is None else os.fspath(destination),
+        files=files,
         datasets={name: wrap(piece) for name, piece in _pieces(prepared.labels, members).items()},
     )
 
@@ -201,9 +205,11 @@ def _pieces(labels: Labels, members: Members) -> dict[str, Labels]:
 
 def _write(
     pieces: dict[str, Labels], manifest: str, target: Target, provenance: Provenance, protected: Iterable[str], log: Log
-) -> None:
+) -> tuple[str, ...]:
+    """Returns the names of what was written."""
     fitted = fit_parts({name: Spool([piece]) for name, piece in pieces.items()}, target, log)
     log.check(strict=target.destination.strict)
     with staged_for(target, log, protected) as out:
         out.write(MANIFEST, manifest)
         write_parts(out, fitted, target, provenance)
+    return out.top_names()
