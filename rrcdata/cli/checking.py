@@ -1,100 +1,82 @@
-"""validate, repair, and the submission commands."""
+"""The commands validate and repair."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-import typer
-
 import rrcdata
 from rrcdata.cli import options as o
-from rrcdata.cli.printing import amount, columns, written
+from rrcdata.cli.layout import columns
+from rrcdata.cli.printing import amount, what_was_read, what_was_written
 from rrcdata.core.findings import plural
 
-Task = Annotated[str, o.option("--task", "TASK", "As NAME[:key=value]; `rrcdata tasks` lists them.")]
-Truth = Annotated[str | None, o.option("--gt", "GT", "The test pictures or their labels: which pictures there are.")]
-_REPAIRS = "trim, clip, untangle, drop-degenerate, rewind, drop-duplicates"
 
+def totals(result: "rrcdata.Result") -> str:
+    """How many errors and warnings the result has, in words."""
 
-def _totals(result: "rrcdata.Result") -> str:
     def total(severity: str) -> str:
         return plural(sum(finding.count for finding in result.findings if finding.severity == severity), severity)
 
     return f"{total('error')}, {total('warning')}"
 
 
-def _checked(result: "rrcdata.Validation") -> Iterator[str]:
+def _validate_lines(result: "rrcdata.Validation") -> Iterator[str]:
     if result.release:
         yield f"Release: {result.release}."
-    yield f"Checked {amount(result.images, result.regions)} of {result.format}: {_totals(result)}."
+    yield f"Checked {amount(result.images, result.regions)} of {result.format}: {totals(result)}."
 
 
-@o.command(_checked, o.SOURCE | o.STRICT)
+@o.command(_validate_lines, o.SOURCE | o.STRICT)
 def validate(
     source: o.Src,
     charset: o.Charset = None,
-    max_length: Annotated[int | None, typer.Option(min=0, metavar="N", help="The longest text allowed.")] = None,
+    max_length: Annotated[
+        int | None, o.option("--max-length", "N", "Report texts of more than N characters.", min=0)
+    ] = None,
     **shared: Any,
 ) -> "rrcdata.Validation":
-    """List everything that is wrong with a dataset."""
+    """List everything that is wrong with a dataset.
+
+    An error is something that a training program cannot read, and it makes the exit status 1. A warning is something
+    that reads but will hurt, such as an outline that crosses itself. Give --images to learn of missing pictures too.
+    Nothing is changed; `rrcdata repair` mends the commonest faults.
+
+    Examples:
+        # Check the labels and their pictures.
+        rrcdata validate gt --images images
+
+        # Also look for long texts, and fail on any warning.
+        rrcdata validate gt --max-length 25 --strict
+    """
     return rrcdata.validate(source, charset=charset, max_length=max_length, **shared)
 
 
-def _repaired(result: "rrcdata.Repaired") -> Iterator[str]:
-    yield from written(result)
-    yield from columns(list(result.changes.items()), "  ")
+def _repair_lines(result: "rrcdata.Repaired") -> Iterator[str]:
+    yield what_was_read(result)
+    rows = [(name, plural(count, "region")) for name, count in result.changes.items() if count]
+    yield "Repaired:" if rows else "Nothing was repaired."
+    yield from columns(rows)
+    yield what_was_written(result)
 
 
-@o.command(_repaired, o.SOURCE | o.WRITING)
+@o.command(_repair_lines, o.SOURCE | o.WRITING_A_COPY)
 def repair(
     source: o.Src,
     destination: o.Dst,
-    only: Annotated[list[str] | None, o.option("--only", "REPAIRS", f"Of these, with commas: {_REPAIRS}.")] = None,
-    skip: Annotated[list[str] | None, o.option("--skip", "REPAIRS", "All repairs but these.")] = None,
+    only: Annotated[list[str] | None, o.option("--only", "REPAIRS", "Make only these, named with commas.")] = None,
+    skip: Annotated[list[str] | None, o.option("--skip", "REPAIRS", "Make all but these, named with commas.")] = None,
     **shared: Any,
 ) -> "rrcdata.Repaired":
-    """Write a mended copy, and count each change."""
-    return rrcdata.repair(source, destination, only=only, skip=skip or (), **shared)
+    """Write a mended copy of labels, and count each change.
 
+    There are six repairs. `trim` removes blanks round a text, `clip` cuts an outline at the picture's border, and
+    `untangle` keeps it from crossing itself. `drop-degenerate` drops regions without an area, `rewind` makes outlines
+    run clockwise, and `drop-duplicates` drops repeated regions.
 
-def _compared(pictures: int | None) -> str:
-    if pictures is None:
-        return "Missing and unknown pictures were not looked for: name the test pictures with --gt."
-    return f"Compared with the {plural(pictures, 'picture')} of --gt."
+    Examples:
+        # Make every repair. The pictures tell where the borders are.
+        rrcdata repair gt mended --images images
 
-
-def _verdict(result: "rrcdata.SubmissionVerdict") -> Iterator[str]:
-    yield f"{'Accepted' if result.accepted else 'Rejected'} as {result.task}: {_totals(result)}."
-    yield _compared(result.gt_images)
-    yield f"How far this task's rules are verified: {result.verified}."
-
-
-@o.command(_verdict, o.TRUTH | o.STRICT)
-def check(
-    submission: Annotated[str, o.argument("FILE", "What you would upload.")],
-    task: Task,
-    gt: Truth = None,
-    **shared: Any,
-) -> "rrcdata.SubmissionVerdict":
-    """Say whether the portal will take a file.
-
-    The reading options apply to the truth. FILE is read as the portal reads it.
+        # Make only two.
+        rrcdata repair gt trimmed --only trim,rewind
     """
-    return rrcdata.submission.check(submission, task=task, gt=gt, **shared)
-
-
-def _packed(result: "rrcdata.Packed") -> Iterator[str]:
-    packed = amount(result.images, result.regions)
-    yield f"Packed {packed} into {result.destination}, which passes the check for {result.task}."
-    yield _compared(result.gt_images)
-
-
-@o.command(_packed, o.GT_FROM | o.SOURCE | o.STRICT | o.FORCE)
-def pack(
-    predictions: o.Pred,
-    destination: Annotated[str, o.argument("DST", "The file to upload.")],
-    task: Task,
-    gt: Truth = None,
-    **shared: Any,
-) -> "rrcdata.Packed":
-    """Turn predictions, or a rejected zip, into the file that the portal wants."""
-    return rrcdata.submission.pack(predictions, destination, task=task, gt=gt, **shared)
+    return rrcdata.repair(source, destination, only=only, skip=skip or (), **shared)

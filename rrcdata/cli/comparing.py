@@ -1,20 +1,14 @@
-"""compare."""
+"""The command compare."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import rrcdata
 from rrcdata.cli import options as o
-from rrcdata.cli.printing import columns
-from rrcdata.cli.scoring import SCORING, Protocols, for_each_side
+from rrcdata.cli.layout import columns
+from rrcdata.cli.printing import series
+from rrcdata.cli.scoring import SCORING, Protocols
 from rrcdata.core.findings import plural
-
-Methods = Annotated[list[str], o.argument("PRED...", "Each method's predictions, as PATH or NAME=PATH.")]
-FORMAT_OF_EACH: o.Shared = {
-    "pred_format": Annotated[
-        list[str] | None, o.option("--pred-from", "FORMAT", "The predictions' format: once for all, or once for each.")
-    ]
-}
 
 
 def _span(interval: tuple[float, float] | None) -> str:
@@ -40,7 +34,7 @@ def _verdict(result: "rrcdata.Comparison") -> str:
     first, second = _sides(result)
     better = first if a.among_best else second
     verdict = "The difference may be chance" if a.among_best and b.among_best else f"{better} is better"
-    return f"{verdict}: {_chance(result.p_value)}, on {result.images} {result.unit}s."
+    return f"{verdict}: {_chance(result.p_value)}, on {plural(result.images, result.unit)}."
 
 
 def _direction(row: "rrcdata.ComparisonRow") -> Iterator[str]:
@@ -57,6 +51,8 @@ def _head_to_head(result: "rrcdata.Comparison") -> Iterator[str]:
     a, b = result.rows
     first, second = _sides(result)
     gap = f"{first} - {second}"
+    if (first, second) != (a.method, b.method):
+        yield f"{first} is {a.method}, and {second} is {b.method}."
     yield from dict.fromkeys([a.signature, b.signature])
     if result.images < result.gt_images:
         yield f"  {_extent(result)}"
@@ -66,14 +62,17 @@ def _head_to_head(result: "rrcdata.Comparison") -> Iterator[str]:
         (second, f"{b.score: .4f}", _span(b.interval)),
         (gap, f"{result.difference: .4f}", _span(result.interval)),
     ]
-    yield from columns(scores, "  ")
+    yield from columns(scores)
     yield from _direction(a)
     yield _verdict(result)
     if result.most_different:
-        pictures = [
-            (each.id, f"{each.a:.4f}", f"{each.b:.4f}", f"{each.effect:+.4f}") for each in result.most_different
-        ]
-        yield from ["", *columns([("differing most", first, second, f"share of {gap}"), *pictures], "  ")]
+        heading = ("differing most", first, second, f"share of {gap}")
+        yield ""
+        yield from columns([heading, *map(_differing, result.most_different)])
+
+
+def _differing(picture: "rrcdata.DifferingPicture") -> tuple[str, ...]:
+    return picture.id, f"{picture.a:.4f}", f"{picture.b:.4f}", f"{picture.effect:+.4f}"
 
 
 def _standing(row: "rrcdata.ComparisonRow", rivals: int) -> str:
@@ -81,7 +80,8 @@ def _standing(row: "rrcdata.ComparisonRow", rivals: int) -> str:
         return ""
     if row.rank == 1 or row.p_value is None:
         return "* best"
-    return f"{'* not significantly ' if row.among_best else '  '}behind, {_chance(row.p_value)}"
+    standing = "* not significantly behind" if row.among_best else "  behind"
+    return f"{standing}, {_chance(row.p_value)}"
 
 
 def _line(row: "rrcdata.ComparisonRow", rivals: int) -> tuple[str, ...]:
@@ -96,11 +96,7 @@ def _heading(row: "rrcdata.ComparisonRow", result: "rrcdata.Comparison") -> str:
 
 
 def _table(result: "rrcdata.Comparison") -> Iterator[str]:
-    from rrcdata.scoring.comparison import (  # on use, so that other commands start sooner
-        columns_of,
-        scope_of,
-        signatures,
-    )
+    from rrcdata.scoring.comparison import columns_of, scope_of, signatures
 
     yield _extent(result)
     if result.release:
@@ -109,37 +105,50 @@ def _table(result: "rrcdata.Comparison") -> Iterator[str]:
         first = rows[0]
         yield from ("", _heading(first, result))
         lines = [_line(row, rivals=len(rows) - 1) for row in sorted(rows, key=lambda row: row.rank)]
-        yield from columns([("rank", "method", first.metric, " 95% interval", ""), *lines], "  ")
+        yield from columns([("rank", "method", first.metric, " 95% interval", ""), *lines])
         yield from _direction(first)
         if scope := scope_of(first, result):
-            yield f"  Scored on {'only ' if first.unit == result.unit else ''}{scope}."
+            only = "only " if first.unit == result.unit else ""
+            yield f"  Scored on {only}{scope}."
         for signature, methods in signatures(rows).items():
             yield f"  {signature} ({', '.join(methods)})" if methods else f"  {signature}"
 
 
-def _comparison(result: "rrcdata.Comparison") -> Iterator[str]:
+def _compare_lines(result: "rrcdata.Comparison") -> Iterator[str]:
     yield from _head_to_head(result) if result.a else _table(result)
     if result.destinations:
-        yield from ("", f"Wrote the table to {', '.join(result.destinations)}.")
+        yield from ("", f"Wrote the table to {series(result.destinations)}.")
 
 
-@o.command(_comparison, SCORING | FORMAT_OF_EACH)
+_LEXICON = "Add a column in which the texts are first corrected with this word list. `none` adds one without."
+_OUTPUT = "Write the table to a .csv, .md or .tex file."
+_RESAMPLES = "How often the pictures are drawn again, for the intervals and the p-values."
+
+
+@o.command(_compare_lines, SCORING | o.EACH_PRED_FROM)
 def compare(
     truth: o.Gt,
-    predictions: Methods,
+    predictions: o.Methods,
     protocol: Protocols,
-    lexicon: Annotated[
-        list[str] | None,
-        o.option("--lexicon", "NAME=PATH|none", "A lexicon to correct the texts with, or none. May be repeated."),
-    ] = None,
-    output: Annotated[
-        list[str] | None, o.option("--output", "FILE", "Write the table as .csv, .md or .tex. May be repeated.")
-    ] = None,
+    output: Annotated[list[str] | None, o.option("--output", "FILE", _OUTPUT)] = None,
     seed: o.Seed = 0,
-    resamples: Annotated[int, o.option("--resamples", "N", "For the intervals and the p-values.")] = 10_000,
+    resamples: Annotated[int, o.option("--resamples", "N", _RESAMPLES)] = 10_000,
+    lexicon: Annotated[list[str] | None, o.option("--lexicon", "NAME=PATH", _LEXICON)] = None,
     **shared: Any,
 ) -> "rrcdata.Comparison":
-    """Make a table of methods, and say which differences are real."""
+    """Rank several methods, and say which differences are real.
+
+    Each method is scored under each protocol, which is a set of rules for scoring. A score's interval shows how far it
+    might move on other pictures of the same kind. A p-value below 0.05 says that a difference is unlikely to be chance.
+    Both need at least six pictures.
+
+    Examples:
+        # Compare two methods.
+        rrcdata compare gt pred pred_b --protocol e2e
+
+        # Name them, and write a table for a paper.
+        rrcdata compare gt Ours=pred Base=pred_b --protocol iou --output table.tex
+    """
     return rrcdata.compare(
         truth,
         *predictions,
@@ -148,5 +157,5 @@ def compare(
         output=output,
         seed=seed,
         resamples=resamples,
-        **for_each_side(**shared),
+        **o.for_each_side(**shared),
     )

@@ -5,13 +5,16 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from rrcdata.core.findings import Finding, plural
+from rrcdata.core.findings import PLACES_KEPT, Finding, plural
+from rrcdata.core.ids import PICTURE_SUFFIXES
 from rrcdata.core.printable import UNPRINTABLE, printable
 
 if TYPE_CHECKING:
-    from rrcdata import Changed, Written
+    from rrcdata import Changed, Counts, Written
 
-PLACES_SHOWN = {"error": 20, "warning": 5, "info": 1}
+PLACES_SHOWN = {"error": 20, "warning": 3}
+ROWS_SHOWN = 10
+NAMES_SHOWN = 6
 
 
 def say(line: str = "", *, error: bool = False) -> None:
@@ -26,26 +29,61 @@ def say_json(value: object, indent: int | None = 2) -> None:
 def say_findings(findings: Iterable[Finding]) -> None:
     for finding in findings:
         say(f"{finding.severity} [{finding.code}] {finding.headline}", error=True)
-        shown = finding.places[: PLACES_SHOWN[finding.severity]]
-        for place in shown:
-            say(f"    {place}", error=True)
-        if len(finding.places) > len(shown):
-            say(f"    and {finding.count - len(shown)} more", error=True)
+        for line in _places(finding):
+            say(f"    {line}", error=True)
         if finding.cure:
             say(f"  {finding.cure}", error=True)
 
 
-def columns(rows: Sequence[Sequence[object]], indent: str = "") -> list[str]:
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells]
+def _places(finding: Finding) -> list[str]:
+    places = [str(place) for place in finding.places]
+    if finding.severity == "info":
+        return [f"such as {places[0]}"] if len(places) > 1 else places
+    shown = places[: PLACES_SHOWN[finding.severity]]
+    if len(places) <= len(shown) + 1:  # one more place is no longer than the line that would count it
+        return places
+    total = max(finding.count, len(places))
+    listed = f"the first {PLACES_KEPT}" if total > PLACES_KEPT else "them"
+    return [*shown, f"and {total - len(shown)} more; --json lists {listed}"]
+
+
+def the_rest(total: int, shown: int = ROWS_SHOWN, pointer: str = "--json lists them") -> Iterator[str]:
+    """The line under a list that was cut short, if it was."""
+    if total > shown:
+        yield f"  and {total - shown} more; {pointer}"
+
+
+def series(names: Sequence[str]) -> str:
+    """The names as a sentence lists them, as in "a, b and c". Of many, only the first are spelled out."""
+    if len(names) > NAMES_SHOWN:
+        names = [*names[: NAMES_SHOWN - 1], f"{len(names) - NAMES_SHOWN + 1} more"]
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def amount(pictures: int, regions: int) -> str:
     return f"{plural(pictures, 'picture')}, {plural(regions, 'region')}"
 
 
-def written(result: "Written | Changed") -> Iterator[str]:
-    yield f"Read {amount(result.images, result.regions)} ({result.ignored} do-not-care) as {result.format}."
-    held = amount(result.written_images, result.written_regions)
-    yield f"Wrote {held} as {result.to_format} to {result.destination}."
+def what_was_read(result: "Counts") -> str:
+    ignored = f" ({result.ignored} do-not-care)" if result.ignored else ""
+    return f"Read {amount(result.images, result.regions)}{ignored} as {result.format}."
+
+
+def what_was_written(result: "Written | Changed") -> str:
+    size = amount(result.written_images, result.written_regions)
+    return f"Wrote {size} as {result.to_format} to {result.destination}{beside_it(result.beside)}."
+
+
+def read_and_written(result: "Written | Changed") -> list[str]:
+    return [what_was_read(result), what_was_written(result)]
+
+
+def beside_it(names: Sequence[str]) -> str:
+    """The end of a sentence about a label file, which names what was written next to it."""
+    if not names:
+        return ""
+    others = [name for name in names if not name.lower().endswith(PICTURE_SUFFIXES)]
+    if len(others) < len(names):
+        others.insert(0, plural(len(names) - len(others), "picture"))
+    return f", with {series(others)} beside it"

@@ -1,0 +1,52 @@
+"""The names that a shell offers for a value. Where there are none, it offers paths.
+
+Each list is imported on use, so that commands start sooner.
+"""
+
+from collections.abc import Callable
+
+
+def _formats() -> list[str]:
+    from rrcdata.formats.registry import suffixes_by_format
+
+    return list(suffixes_by_format())
+
+
+def writable_formats() -> list[str]:
+    from rrcdata.formats.registry import all_formats
+
+    return [name for name, format in all_formats().items() if format.write]
+
+
+def _protocols() -> list[str]:
+    from rrcdata.scoring.registry import PROTOCOLS
+
+    return list(PROTOCOLS)
+
+
+def _tasks() -> list[str]:
+    from rrcdata.submissions.registry import TASKS
+
+    return list(TASKS)
+
+
+def _slicings() -> list[str]:
+    from rrcdata.api.evaluating import SLICINGS
+
+    return list(SLICINGS)
+
+
+def _repairs() -> list[str]:
+    from rrcdata.checks.repairs import REPAIRS
+
+    return list(REPAIRS)
+
+
+# By the word that stands for the value in the help.
+NAMES: dict[str, Callable[[], list[str]]] = {
+    "FORMAT": _formats,
+    "PROTOCOL": _protocols,
+    "TASK": _tasks,
+    "WHAT": _slicings,
+    "REPAIRS": _repairs,
+}
