@@ -12,10 +12,11 @@ def _formats() -> list[str]:
     return list(suffixes_by_format())
 
 
-def writable_formats() -> list[str]:
-    from rrcdata.formats.registry import all_formats
+def writable_formats(incomplete: str) -> list[str]:
+    """Typer passes what has been typed, so that only the formats that begin with it need be imported."""
+    from rrcdata.formats.registry import format_named
 
-    return [name for name, format in all_formats().items() if format.write]
+    return [name for name in _formats() if name.startswith(incomplete) and format_named(name).write]
 
 
 def _protocols() -> list[str]:

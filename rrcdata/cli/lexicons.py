@@ -165,7 +165,9 @@ def audit(
 
 def _apply_lines(result: "rrcdata.Corrected") -> Iterator[str]:
     yield what_was_read(result)
-    yield f"Replaced {plural(result.replaced, 'text')}, and found no entry for {result.unmatched}."
+    yield f"Replaced {plural(result.replaced, 'text')}."
+    if result.unmatched:
+        yield f"Found no entry near enough for {plural(result.unmatched, 'text')}."
     yield what_was_written(result)
 
 

@@ -16,6 +16,9 @@ from rrcdata.core.findings import Result, RrcdataError, UsageError, misuse
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
+    if os.environ.get("_RRCDATA_COMPLETE"):
+        # Typer would wrap a long description, and the shell would take its second line for another completion.
+        os.environ["COLUMNS"] = "1000"
     app = app_for(arguments[0] if arguments else None)
     try:
         return int(app(list(arguments), prog_name="rrcdata", standalone_mode=False) or 0)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import rrcdata
 from rrcdata.cli import options as o
 from rrcdata.cli.layout import columns, width_of
-from rrcdata.cli.printing import the_rest
+from rrcdata.cli.printing import ROWS_SHOWN, the_rest
 from rrcdata.core.findings import plural
 from rrcdata.core.printable import quoted_unit
 
@@ -87,9 +87,11 @@ def _verdict(requirement: "rrcdata.Requirement") -> str:
     return f"  Required {requirement.condition}: {'met' if requirement.met else 'NOT met'}."
 
 
-def _confusions(score: "rrcdata.Score") -> list[str]:
+def _confusions(score: "rrcdata.Score") -> Iterator[str]:
     rows = [(pair.count, quoted_unit(pair.truth), quoted_unit(pair.predicted)) for pair in score.confusions]
-    return columns([("times", "truth", "read as"), *rows])
+    yield from columns([("times", "truth", "read as"), *rows[:ROWS_SHOWN]])
+    if len(rows) > ROWS_SHOWN:
+        yield f"  --json lists the commonest {len(rows)}"
 
 
 def _each_video(score: "rrcdata.Score") -> Iterator[str]:

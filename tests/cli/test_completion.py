@@ -38,3 +38,13 @@ def offered(cli, monkeypatch, capsys):
 )
 def test_a_shell_is_offered_the_names_that_fit(offered, line, expected):
     assert offered(line) == expected
+
+
+def test_a_long_description_stays_on_its_options_line(cli, monkeypatch, capsys):
+    monkeypatch.setenv("_RRCDATA_COMPLETE", "complete_powershell")
+    monkeypatch.setenv("_TYPER_COMPLETE_ARGS", "rrcdata crop gt words --sty")
+    monkeypatch.setenv("_TYPER_COMPLETE_WORD_TO_COMPLETE", "--sty")
+    with pytest.raises(SystemExit):
+        cli()
+    (line,) = capsys.readouterr().out.splitlines()
+    assert line.startswith("--style:::") and len(line) > 100
