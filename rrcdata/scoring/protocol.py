@@ -11,6 +11,7 @@ from rrcdata.core.arrays import Floats, Ints, Mask, Objects, ratio
 from rrcdata.core.findings import Log
 from rrcdata.core.options import Options
 from rrcdata.core.shapes import Shapes
+from rrcdata.geometry.overlaps import Overlaps
 from rrcdata.scoring.edits import Edits
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.ranking import Ranking, Times
@@ -32,6 +33,10 @@ class Matches(NamedTuple):
     def of(pairs: list[tuple[int, int]]) -> "Matches":
         word, detection = np.array(pairs, np.int64).reshape(-1, 2).T
         return Matches(word, detection, np.ones(len(pairs), bool))
+
+    @staticmethod
+    def all_correct(pairs: Overlaps) -> "Matches":
+        return Matches(pairs.word, pairs.detection, np.ones(len(pairs.word), bool))
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,8 @@ class Tally:
 
 def lost_credit(figures: Counts, prefix: str = "", sizes: tuple[str, str] = ("gt_care", "det_care")) -> Floats:
     """What recall and precision lack, each in its own denominator's unit. `sizes` names those two counts."""
-    due, claimed = (figures[name] for name in sizes)
+    due = figures[sizes[0]]
+    claimed = figures[sizes[1]]
     lost: Floats = (1 - figures[prefix + "recall"]) * due + (1 - figures[prefix + "precision"]) * claimed
     return lost
 
@@ -108,6 +114,7 @@ class Protocol(Generic[Chosen]):
     unlisted: tuple[str, ...] = ()  # the counts that only serve its ratios, and are not among the metrics
     mends_crossings: bool = False  # an outline that crosses itself is scored by all that it encloses
     lost: Callable[[Counts], Floats] = lost_credit  # from each picture's figures and counts
+    slowness: int = 1  # how many times as long as `iou` it takes; the viewer's curve then tries fewer thresholds
 
     @property
     def sees_all_levels(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rrcdata.core.findings import Log, Place, refusal
-from rrcdata.formats.engines.nested_json import Item, Keys, document, first_item, items, number, points, top_keys
+from rrcdata.formats.engines.nested_json import Item, Keys, document, first_item, items, points, top_keys, whole_number
 from rrcdata.formats.engines.pages import Found, Page
 from rrcdata.formats.engines.reading import Engine
 from rrcdata.formats.parsing.preview import FilePreview
@@ -38,8 +38,8 @@ def _page(page: Item, name: str | None, file: FilePreview) -> Page:
     corners = points(page.get(_MARK))
     if len(corners) != 8:
         raise ValueError(f"a page has no {_MARK}")
-    position = number(page.get("page"))
-    return Page(_regions(page, file), name, size=(corners[4], corners[5]), number=int(position) if position else None)
+    position = whole_number(page.get("page"))
+    return Page(_regions(page, file), name, size=(corners[4], corners[5]), number=position)
 
 
 def _regions(page: Item, file: FilePreview) -> list[Found]:
@@ -57,8 +57,8 @@ def _regions(page: Item, file: FilePreview) -> list[Found]:
 def _line(line: Item) -> Found:
     words = [_KEYS.region(word, "word") for word in items(line.get("words"), "words") if word.get("bbox_valid", True)]
     found = _KEYS.region(line, "line", words)
-    for each in (found, *words):
-        each.text = each.text and _without_styles(each.text)
+    for region in (found, *words):
+        region.text = region.text and _without_styles(region.text)
     return found
 
 
