@@ -19,7 +19,7 @@ from rrcdata.api.measuring import (
 )
 from rrcdata.api.naming import named_lexicons, named_methods
 from rrcdata.core.boundary import UNCHECKED, public
-from rrcdata.core.findings import Finding, Log, Place, RrcdataError, UsageError, misuse
+from rrcdata.core.findings import Finding, Log, RrcdataError, UsageError, misuse
 from rrcdata.core.tracks import video_of
 from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged_together
@@ -145,7 +145,7 @@ def _scored(methods: dict[str, Predictions], headings: list[_Heading], log: Log)
     detectors = _detectors(methods, measures)
     for name in detectors:
         cause = f"{name} has no texts, so it has no score under the protocols that read them"
-        log.add("detection-only", *map(Place, methods[name].paired.found.sources[:1]), cause=cause)
+        log.add("detection-only", *methods[name].paired.found.source_places, cause=cause)
     for unit in {measure.protocol.unit for measure in measures if measure.only_predicted}:
         # If they share no picture, the refusal must not blame the method that is scored first.
         predicted_pictures([method.paired for method in methods.values()], unit, Log())

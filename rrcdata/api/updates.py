@@ -110,7 +110,7 @@ def load_update(truth: Batch, predictions: Batch, reader: Reader, log: Log) -> U
     if _is_path(truth):  # the names of its files tell a swap, and `compute` sees no files
         check_sides(words, found, sides[0], log)
     found = _named_as(words, found, reader, log)
-    if reader.needs_heights and (words.pictures.kind == "word").all():
+    if reader.needs_heights and words.pictures.are_crops:
         words = words.with_sizes(measure(find_pictures(words, Log()), Log()).pictures.sizes)
     return Update(_own(words, truth), _own(found, predictions))
 

@@ -25,6 +25,7 @@ from rrcdata.cli import (
     viewing,
     weak_labels,
 )
+from rrcdata.cli.completing import refuse_installing_in_powershell
 from rrcdata.cli.help import Entries, command_lines, help_of, overview_lines
 from rrcdata.cli.printing import say
 from rrcdata.core.findings import misuse
@@ -127,6 +128,11 @@ class _Group(TyperGroup):
     def get_help(self, context: Any) -> str:
         jobs = {"Commands": _members(self.name)} if self.name in GROUPS else _overview()
         return "\n".join(overview_lines(context, jobs))
+
+    def parse_args(self, context: Any, args: list[str]) -> list[str]:
+        if "--install-completion" in args and not context.resilient_parsing:
+            refuse_installing_in_powershell()
+        return super().parse_args(context, args)
 
     def resolve_command(self, context: Any, args: list[str]) -> Any:
         """Typer suggests a command that is spelled alike, but does not look into the groups."""

@@ -1,9 +1,11 @@
-"""The names that a shell offers for a value. Where there are none, it offers paths.
+"""Shell completion: the names that a shell offers for a value. Where there are none, it offers paths.
 
 Each list is imported on use, so that commands start sooner.
 """
 
 from collections.abc import Callable
+
+from rrcdata.core.findings import misuse
 
 
 def _formats() -> list[str]:
@@ -51,3 +53,17 @@ NAMES: dict[str, Callable[[], list[str]]] = {
     "WHAT": _slicings,
     "REPAIRS": _repairs,
 }
+
+
+def refuse_installing_in_powershell() -> None:
+    """There, typer's installer would also set the user's execution policy to Unrestricted."""
+    import shellingham
+
+    try:
+        shell, _ = shellingham.detect_shell()
+    except shellingham.ShellDetectionFailure:
+        return
+    if shell in ("powershell", "pwsh"):
+        cause = "in PowerShell, installing completion would lower your execution policy"
+        cure = "Add this line to your profile instead: rrcdata --show-completion | Out-String | Invoke-Expression"
+        raise misuse(cause, cure)

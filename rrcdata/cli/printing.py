@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rrcdata.core.findings import PLACES_KEPT, Finding, plural
-from rrcdata.core.ids import PICTURE_SUFFIXES
+from rrcdata.core.ids import is_picture
 from rrcdata.core.printable import UNPRINTABLE, printable
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def beside_it(names: Sequence[str]) -> str:
     """The end of a sentence about a label file, which names what was written next to it."""
     if not names:
         return ""
-    others = [name for name in names if not name.lower().endswith(PICTURE_SUFFIXES)]
+    others = [name for name in names if not is_picture(name)]
     if len(others) < len(names):
         others.insert(0, plural(len(names) - len(others), "picture"))
     return f", with {series(others)} beside it"

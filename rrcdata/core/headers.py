@@ -50,7 +50,7 @@ def with_headers_of(whole: Labels, parts: Sequence[Labels]) -> list[Labels]:
     owners = {owner for kept in copies for owner in extra.decode(kept) if extra.unpack(owner, kept).get(KEY)}
     completed = list(parts)
     for owner in sorted(owners):
-        headers = Headers(owner, [whole])
+        headers = FileHeaders(owner, [whole])
         needs = dict(zip(whole.pictures.id, _needed_digests(owner, headers, whole.pictures), strict=True))
         completed = [_with_copies(part, owner, needs, headers.by_digest) for part in completed]
     return completed
@@ -61,7 +61,7 @@ def _may_lack_headers(part: Labels) -> bool:
     return bool((column.contains(_COPY_OF) | ~column.contains(f'"{KEY}"')).any())
 
 
-def _needed_digests(owner: str, headers: "Headers", pictures: Pictures) -> Iterator[str | None]:
+def _needed_digests(owner: str, headers: "FileHeaders", pictures: Pictures) -> Iterator[str | None]:
     """In a table of release 0.1.0 only the first picture of a COCO file has the header, which lists no categories."""
     digests = headers.digests(pictures).tolist()
     uses = Counter(digests)
@@ -73,7 +73,7 @@ def _needed_digests(owner: str, headers: "Headers", pictures: Pictures) -> Itera
 
 
 def _with_copies(part: Labels, owner: str, needs: dict[str, str | None], headers: dict[str, Header]) -> Labels:
-    carried = set(Headers(owner, [part]).by_digest)
+    carried = set(FileHeaders(owner, [part]).by_digest)
     column = part.pictures.extra.tolist()
     for row, digest in enumerate(map(needs.get, part.pictures.id)):
         if digest in headers and digest not in carried:
@@ -93,7 +93,7 @@ def _digest(encoded: bytes) -> str:
     return hashlib.sha256(encoded).hexdigest()[:12]
 
 
-class Headers:
+class FileHeaders:
     """The distinct headers that one format left on some pictures, each known by its digest."""
 
     def __init__(self, owner: str, batches: Iterable[Labels]) -> None:

@@ -23,6 +23,11 @@ _COCO_NAME = re.compile("COCO_[a-z]+[0-9]{4}_[0-9]+", re.IGNORECASE)
 _DIGITS = re.compile(r"([0-9]+)")
 
 
+def is_picture(name: str) -> bool:
+    """Whether the name ends as a picture's does. Lowering only its end is quicker."""
+    return name[-6:].lower().endswith(PICTURE_SUFFIXES)
+
+
 def base_name(name: str) -> str:
     return name.rpartition("/")[2]
 

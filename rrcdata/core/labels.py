@@ -65,6 +65,10 @@ class Pictures(Rows):
     def embedded(self) -> Mask:
         return self.picture.embedded
 
+    @property
+    def are_crops(self) -> bool:
+        return bool((self.kind == "word").all())
+
     def names(self) -> list[str]:
         """File names, with the id plus `.jpg` where none is known."""
         return self.name_column().tolist()
@@ -166,6 +170,11 @@ class Labels:
     def has_content(self) -> bool:
         """Whether there is anything to go on with, once the faults are left out."""
         return len(self.regions) > 0 or self.unlabelled
+
+    @property
+    def source_places(self) -> list[Place]:
+        """Where to put a finding about the labels as a whole. Those that were made in memory have no such place."""
+        return [Place(source) for source in self.sources[:1]]
 
     @cached_property
     def owner(self) -> Ints:

@@ -5,14 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import compress
 
 from rrcdata.core.batching import chunks
-from rrcdata.core.ids import PICTURE_SUFFIXES
+from rrcdata.core.ids import is_picture
 
 _PACKED_AT_ONCE = 1 << 16
 _SEPARATOR = "\ud800"  # half a character, which no name has
-
-
-def is_picture(name: str) -> bool:
-    return name[-6:].lower().endswith(PICTURE_SUFFIXES)
 
 
 class PackedNames:

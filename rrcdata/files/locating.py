@@ -18,10 +18,9 @@ from rrcdata.core.boundary import guarded
 from rrcdata.core.codes import Severity
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.ids import base_name, is_absolute, is_number, relative_name, telling_folders
+from rrcdata.core.ids import base_name, is_absolute, is_number, is_picture, relative_name, telling_folders
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.places import NO_SEARCH, PictureFile, PictureFiles
-from rrcdata.files.listing import is_picture
 from rrcdata.files.picture_index import PictureIndex, best_spelled, key_of, may_be_called, with_like_keys
 from rrcdata.files.picture_listing import all_of, around, in_named_folders, linked_folders, listed
 from rrcdata.files.picture_names import LabelledNames, Rows, Wanted, named_folders, plain_file_names, wanted_pictures

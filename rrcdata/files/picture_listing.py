@@ -6,10 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from rrcdata.core.findings import Place
-from rrcdata.core.ids import PICTURE_FOLDERS, folder_of
+from rrcdata.core.ids import PICTURE_FOLDERS, folder_of, is_picture
 from rrcdata.core.places import PictureFile
 from rrcdata.files.links import is_picture_folder, may_be_folder
-from rrcdata.files.listing import is_picture
 from rrcdata.files.picture_index import PictureIndex
 from rrcdata.files.picture_names import Rows, named_folders
 from rrcdata.files.picture_sets import is_of_set, set_of_labels

@@ -30,6 +30,17 @@ Job = str | bytes  # a picture as another process can get it: its path, or its c
 EXIF_ORIENTATION = 0x0112
 # Pillow can open more, such as EPS, which it hands to another program.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "JPEG2000")
+_SUFFIX_BY_START = {
+    b"\x89PNG": ".png",
+    b"GIF8": ".gif",
+    b"BM": ".bmp",
+    b"RIFF": ".webp",
+    b"II*": ".tif",
+    b"MM\0": ".tif",
+    b"P5": ".pgm",
+    b"P6": ".ppm",
+    b"\0\0\0\x0cjP": ".jp2",
+}
 
 
 class Header(NamedTuple):
@@ -155,8 +166,10 @@ def _plain_jpeg_header(data: bytes) -> Header | None:
 
 def suffix_of(data: bytes) -> str:
     """The extension for a picture that has no name."""
-    starts = {b"\x89PNG": ".png", b"GIF8": ".gif", b"BM": ".bmp", b"RIFF": ".webp", b"II*": ".tif", b"MM\0": ".tif"}
-    return next((suffix for start, suffix in starts.items() if data.startswith(start)), ".jpg")
+    for start, suffix in _SUFFIX_BY_START.items():
+        if data.startswith(start):
+            return suffix
+    return ".jpg"
 
 
 def parse_size(size: ImageSize) -> tuple[int, int]:

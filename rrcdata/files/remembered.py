@@ -8,11 +8,11 @@ import numpy as np
 from rrcdata.core.arrays import Mask
 from rrcdata.core.codes import Severity
 from rrcdata.core.findings import Log, RrcdataError
+from rrcdata.core.ids import is_picture
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile, PictureFiles, Store
 from rrcdata.files.archive import escapes
 from rrcdata.files.disk import read_file
-from rrcdata.files.listing import is_picture
 
 # How the files of JPEG, PNG, GIF, BMP, TIFF, WebP, PPM and JPEG 2000 begin.
 _PICTURE_START = re.compile(

@@ -14,12 +14,12 @@ from typing import IO
 from rrcdata.core import limits
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Place, RrcdataError, excerpt, misuse, refusal
-from rrcdata.core.ids import folder_prefix
+from rrcdata.core.ids import folder_prefix, is_picture
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import Archive
 from rrcdata.files.disk import check_size, read_file, read_files
 from rrcdata.files.links import link_place, may_stand_for
-from rrcdata.files.listing import Listing, is_picture
+from rrcdata.files.listing import Listing
 from rrcdata.files.stores import Folder, PictureFolder, Zip
 
 StrPath = str | os.PathLike[str]

@@ -12,13 +12,12 @@ from typing import BinaryIO
 
 from rrcdata.core.arrays import distinct
 from rrcdata.core.findings import Log, Place, excerpt, misuse, refusal
-from rrcdata.core.ids import base_name, folded, folder_of
+from rrcdata.core.ids import base_name, folded, folder_of, is_picture
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
 from rrcdata.files.archive import escapes
 from rrcdata.files.committing import Commit, Move
 from rrcdata.files.destinations import Guard
-from rrcdata.files.listing import is_picture
 from rrcdata.files.source import StrPath
 from rrcdata.files.stores import Zip
 

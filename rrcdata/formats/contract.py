@@ -19,12 +19,12 @@ from rrcdata.core.findings import Log
 from rrcdata.core.labels import KINDS, LEVELS, Frame, Labels, Pictures, Role
 from rrcdata.core.options import Options
 from rrcdata.core.profile import Profile
+from rrcdata.core.sampling import spread_sample
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.sampling import spread_sample
 
 Need = Literal["no", "optional", "required"]
 

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from functools import cached_property
 
-from rrcdata.core.ids import PICTURE_SUFFIXES
+from rrcdata.core.ids import is_picture
 from rrcdata.files.source import Source
 
 
@@ -27,7 +27,7 @@ class PicturesBeside:
     def named(self, stem: str) -> list[str]:
         """Those with this path before their extension, or in all. Letter case counts only where it tells them apart."""
         alike = self._by_stem.get(stem.casefold(), [])
-        if not alike and stem.lower().endswith(PICTURE_SUFFIXES):
+        if not alike and is_picture(stem):
             alike = self._by_stem.get(without_suffix(stem).casefold(), [])
             alike = [name for name in alike if name.casefold() == stem.casefold()]
         return [name for name in alike if name.startswith(stem)] or alike
@@ -36,6 +36,6 @@ class PicturesBeside:
     def _by_stem(self) -> dict[str, list[str]]:
         by_stem = defaultdict(list)
         for name in names_at_hand(self._source):
-            if name.lower().endswith(PICTURE_SUFFIXES):
+            if is_picture(name):
                 by_stem[without_suffix(name).casefold()].append(name)
         return by_stem

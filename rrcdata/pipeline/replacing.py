@@ -14,10 +14,9 @@ from typing import Any
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Place
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, stem
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, is_picture, stem
 from rrcdata.core.labels import Labels
 from rrcdata.core.places import PictureFile
-from rrcdata.files.listing import is_picture
 from rrcdata.files.source import StrPath, walk
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format

@@ -68,7 +68,7 @@ def _releases_in(labels: Labels) -> list[Differences]:
 
 
 def _compare_with_each(labels: Labels) -> list[Differences]:
-    if (labels.pictures.kind == "word").all():
+    if labels.pictures.are_crops:
         return compare_crops(labels, editions("word"))
     return compare_scenes(labels, editions("scene"))
 

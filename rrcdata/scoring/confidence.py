@@ -41,5 +41,5 @@ def confident(paired: PairedLabels, minimum: float | None, log: Log, *, of_texts
     if len(below) and below.all():
         highest = whole.regions.confidence.to_numpy(-np.inf).max()
         cause = f"no prediction has a confidence of {minimum}; the highest is {highest:g}"
-        log.add("nothing-left", *map(Place, found.sources[:1]), cause=cause, cure="Lower --min-confidence.")
+        log.add("nothing-left", *found.source_places, cause=cause, cure="Lower --min-confidence.")
     return replace(paired, found=found.keep_regions(~below))

@@ -13,7 +13,6 @@ from rrcdata.core.findings import (
     NOT_JSON,
     Finding,
     Log,
-    Place,
     Result,
     gathering_faults,
     misuse,
@@ -282,7 +281,7 @@ def check_something_scored(finished: Run, given: Input, log: Log) -> None:
     else:
         why = f"{finished.signature} leaves out every word of the truth"
         cure = "Change its options, or use one that takes any text: e2e or lsvt-e2e for scenes, and words for crops."
-    places = list(map(Place, truth.sources[:1]))
+    places = truth.source_places
     cause = f"there is nothing to score: {why}"
     if not _is_one_of_many(finished.paired, given):
         raise refusal("cannot-score", *places, cause=cause, cure=cure)
@@ -295,7 +294,7 @@ def _note_no_text(finished: Run, size: str, log: Log) -> None:
     if not finished.metrics[size]:
         cause = f"the truth has no text that {finished.protocol.name} counts, so its ratios say nothing"
         cure = "Go by its counts, or score these pictures together with some that have text."
-        places = map(Place, finished.paired.truth.sources[:1])
+        places = finished.paired.truth.source_places
         log.add("cannot-score", *places, cause=cause, cure=cure, severity="warning")
 
 

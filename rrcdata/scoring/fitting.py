@@ -14,7 +14,7 @@ def fitting_protocol(methods: Sequence[PairedLabels]) -> str:
     truth = methods[0].truth
     sides = [truth, *(paired.found for paired in methods if len(paired.found.regions))]
     have_texts = all(map(_has_texts, sides))
-    if (truth.pictures.kind == "word").all():
+    if truth.pictures.are_crops:
         have_scripts = all(labels.regions.script.present.any() for labels in sides)
         return "mlt-script" if have_scripts and not have_texts else "words"
     if all(from_video(labels).any() for labels in sides):

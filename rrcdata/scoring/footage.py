@@ -69,7 +69,7 @@ def footage_of(paired: PairedLabels, log: Log) -> Footage:
     if not len(ids) or not videos.present.all():
         cause = "this protocol scores videos, and the truth has pictures whose ids are not of the form VIDEO/FRAME"
         cure = "Name a truth in the format icdar-video, or a Parquet copy of one. For single pictures, use iou or e2e."
-        raise refusal("cannot-score", *map(Place, paired.truth.sources[:1]), cause=cause, cure=cure)
+        raise refusal("cannot-score", *paired.truth.source_places, cause=cause, cure=cure)
     video = videos.numbered()
     frame_numbers = np.array(list(map(frame_of, ids)))
     in_order = np.lexsort((frame_numbers, video))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask
-from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.findings import Log, refusal
 from rrcdata.core.hierarchy import Hierarchy, placed_by_contents
 from rrcdata.core.labels import Labels, Level
 from rrcdata.geometry.enclosing import with_enclosing_outlines
@@ -18,7 +18,7 @@ def of_level(paired: PairedLabels, level: Level, log: Log) -> PairedLabels:
     if len(whole.truth.regions) and not truth.at(level).any():
         levels = ", ".join(whole.truth.regions.level.or_else("word").distinct())
         cause = f"the truth has no region of the level {level}"
-        raise refusal("cannot-score", *map(Place, whole.truth.sources[:1]), cause=cause, cure=f"It has: {levels}.")
+        raise refusal("cannot-score", *whole.truth.source_places, cause=cause, cure=f"It has: {levels}.")
     predicted = found.at(level) | _standing_in(whole.found, found, level, log)
     words = with_outlines(whole.truth, truth.at(level))
     return PairedLabels(words, with_outlines(whole.found, predicted), whole.missing, whole)

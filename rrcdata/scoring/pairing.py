@@ -106,7 +106,7 @@ def _unquoted(labels: Labels) -> Texts:
 
 
 def line_up(truth: Labels, found: Labels, log: Log, *, all_levels: bool = False) -> PairedLabels:
-    if (truth.pictures.kind == "word").all():  # ArT's answers for crops look just like LSVT's weak labels
+    if truth.pictures.are_crops:  # ArT's answers for crops look just like LSVT's weak labels
         found = found.with_pictures(kind=found.pictures.kind.replaced(found.pictures.kind == "weak", "word"))
     for labels, whose in [(truth, "the truth has"), (found, "the predictions have")]:
         if len(labels.pictures) and (labels.pictures.kind == "weak").all():
@@ -163,7 +163,7 @@ def _at_level_of(truth: Labels, found: Labels, log: Log) -> Labels:
     """Of a picture's predictions at several levels, those of its truth's. The two have the same rows of pictures."""
     if found.regions.level.all_null:
         return found
-    if (truth.pictures.kind == "word").all():
+    if truth.pictures.are_crops:
         answers = answering(found)
         found.flag_regions(log, "other-levels", ~answers, cause="left out, since a crop's answer is taken at one level")
         return found.keep_regions(answers)
@@ -189,7 +189,7 @@ def pair_pictures(truth: Labels, found: Labels, log: Log) -> Ints:
     wanted = found.pictures.id.tolist()
     known = truth.pictures.id.tolist()
     positions = pair_ids(wanted, known)
-    if -1 in positions and (truth.pictures.kind == "word").all():  # the portal takes 7.png for word_7.png
+    if -1 in positions and truth.pictures.are_crops:  # the portal takes 7.png for word_7.png
         positions = pair_ids(_without_word(wanted), _without_word(known))
     if positions == [-1] and len(known) == 1 and _is_unnamed_file(found):
         positions = [0]  # one picture's two files, such as gt_img_1.txt and pred.txt

@@ -7,7 +7,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, Place
+from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels
 from rrcdata.core.straightening import refuse_straightened
 from rrcdata.geometry.overlaps import overlaps
@@ -95,7 +95,7 @@ def require_texts(paired: PairedLabels, log: Log) -> None:
     if len(found.regions) and not written(found).any():
         cause = "every predicted text is blank, as a detector's would be, so all of the truth counts as missed"
         cure = "To score places only, use iou."
-        log.add("detection-only", *map(Place, found.sources[:1]), cause=cause, cure=cure, severity="warning")
+        log.add("detection-only", *found.source_places, cause=cause, cure=cure, severity="warning")
 
 
 def _outside_dont_care(paired: PairedLabels, threshold: float, log: Log) -> Mask:

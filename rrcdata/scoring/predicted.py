@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rrcdata.core.arrays import Mask
-from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.findings import Log, refusal
 from rrcdata.core.tracks import video_of
 from rrcdata.formats.coco.numbering import only_numbered
 from rrcdata.scoring.pairing import PairedLabels
@@ -44,4 +44,4 @@ def _has_result(paired: PairedLabels, unit: Unit) -> Mask:
 def _note_bare_list(paired: PairedLabels, log: Log) -> None:
     cause = "a COCO result list cannot tell a picture where nothing was found from one that was not run"
     cure = "Both were left out, which raises the score. Name those that were run: --pred-from coco:images=RUN.json."
-    log.add("assumed-reading", *map(Place, paired.found.sources[:1]), cause=cause, cure=cure, severity="warning")
+    log.add("assumed-reading", *paired.found.source_places, cause=cause, cure=cure, severity="warning")

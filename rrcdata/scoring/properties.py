@@ -53,7 +53,7 @@ def scripts_of_pictures(labels: Labels, counted: Mask) -> Texts:
 
 
 def _heights(labels: Labels, texts: Texts) -> Texts:
-    if (labels.pictures.kind == "word").all():
+    if labels.pictures.are_crops:
         heights = _crop_heights(labels)[labels.owner]
         return _ranges(heights, HEIGHTS).replaced(heights == 0, None)
     shapes = labels.regions.shapes

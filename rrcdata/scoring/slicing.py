@@ -68,7 +68,7 @@ def _shares(run: Run, by: str, log: Log) -> _Shares:
     if by in OF_PICTURES:
         values = OF_PICTURES[by](truth)
         return _of_whole_pictures(run, _of_videos(run, values, by) if run.tally.videos else values)
-    if (truth.pictures.kind == "word").all():
+    if truth.pictures.are_crops:
         return _of_whole_pictures(run, _of_crops(truth, OF_REGIONS[by](truth, plain_texts(truth))))
     if run.tally.sums:
         return _of_regions(run, by, log)

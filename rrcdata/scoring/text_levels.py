@@ -3,7 +3,7 @@
 import numpy as np
 
 from rrcdata.core.arrays import Mask
-from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.findings import Log, refusal
 from rrcdata.core.hierarchy import Hierarchy
 from rrcdata.core.labels import Labels, Level
 from rrcdata.scoring.answers import LINES_FIRST, answering, written
@@ -39,7 +39,7 @@ def _level_of_truth(truth: Labels, texts: Mask, named: Level | None) -> Level:
     present = truth.regions.level.or_else("word")[texts].distinct()
     if named not in present:
         cause = f"the truth has no text at the level {named}"
-        raise refusal("cannot-score", *_source(truth), cause=cause, cure=f"It has text at: {', '.join(present)}.")
+        raise refusal("cannot-score", *truth.source_places, cause=cause, cure=f"It has text at: {', '.join(present)}.")
     return named
 
 
@@ -49,7 +49,9 @@ def _first_with_text(labels: Labels, texts: Mask, levels: tuple[Level, ...]) -> 
     present = labels.regions.level.or_else("word")[deciding].distinct()
     if present == ["char"]:
         cause = "the source has only single characters, which do not show where its words end"
-        raise refusal("cannot-score", *_source(labels), cause=cause, cure="Score an output that has words or lines.")
+        raise refusal(
+            "cannot-score", *labels.source_places, cause=cause, cure="Score an output that has words or lines."
+        )
     return next((level for level in levels if level in present), "word")
 
 
@@ -73,7 +75,3 @@ def _hiding(paired: PairedLabels, chosen: Mask) -> Mask:
     is_chosen = np.append(chosen, False)  # the last entry answers for -1, which is no region
     hiding: Mask = dont_care & ~tree.holding(chosen) & ~is_chosen[tree.line] & ~is_chosen[tree.paragraph]
     return hiding
-
-
-def _source(labels: Labels) -> list[Place]:
-    return list(map(Place, labels.sources[:1]))

@@ -23,7 +23,7 @@ WRITTEN_EMPTY = "An empty result was written. If the model found nothing there, 
 def keyed_by_own_names(key: Callable[[str], str], found: Labels, log: Log) -> Labels:
     if only_numbered(found):
         cure = "Name the COCO file that it was made with, as in --from coco:images=TEST.json, or give --gt."
-        raise refusal("numbered-pictures", *map(Place, found.sources[:1]), cure=cure)
+        raise refusal("numbered-pictures", *found.source_places, cure=cure)
     ids = found.pictures.id.tolist()
     return _renamed(found, ids, list(map(key, ids)), log).in_natural_order()
 

@@ -93,7 +93,7 @@ def pack(labels: Labels, out: Output, options: Options, *, name: str, with_texts
     if with_texts and len(labels.regions) and track_texts(labels).all_null:
         cause = f"{name} needs a text for each track, and no track has one"
         cure = "Put a .txt file beside each XML file, or choose video-tracking."
-        raise refusal("cannot-score", *map(Place, labels.sources[:1]), cause=cause, cure=cure)
+        raise refusal("cannot-score", *labels.source_places, cause=cause, cure=cure)
     labels = adapted(labels, holds_as("results"), name, out.log)
     flat = is_flat(labels.regions.shapes)
     labels.flag_regions(out.log, "lost-regions", flat, cause=f"left out, since {FLAT}", cure="")

@@ -14,11 +14,11 @@ from rrcdata.core.arrays import Mask, distinct
 from rrcdata.core.boundary import UNCHECKED
 from rrcdata.core.findings import PLACES_KEPT, Log, Place, excerpt, misuse, unless_skipped
 from rrcdata.core.ids import (
-    PICTURE_SUFFIXES,
     Suggester,
     base_name,
     id_of,
     is_number,
+    is_picture,
     last_number,
     name_different_folders,
     pair_ids,
@@ -115,7 +115,7 @@ def _near_misses(unknown: list[Entry], ids: list[str]) -> list[Entry]:
 
 def _may_be_list(item: object) -> bool:
     if isinstance(item, os.PathLike):
-        return not os.fspath(item).lower().endswith(PICTURE_SUFFIXES)
+        return not is_picture(os.fspath(item))
     return isinstance(item, str) and item.lower().endswith(TEXT_SUFFIXES + SHEET_SUFFIXES) and os.path.isfile(item)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Unpack
 
 from rrcdata.core.boundary import public
 from rrcdata.core.findings import Log, Place, Result, as_errors, refusal, unless_skipped
-from rrcdata.core.ids import PICTURE_SUFFIXES, natural_key
+from rrcdata.core.ids import is_picture, natural_key
 from rrcdata.core.places import PictureFile
 from rrcdata.files.links import link_place, may_be_folder
 from rrcdata.files.locating import find_pictures
@@ -165,7 +165,7 @@ def shown(file: PictureFile, picture_id: str) -> str:
 def _flag_broken_links(folder: Source, options: ReadOptions, log: Log) -> None:
     """A picture that is not compared could be the very leak that is looked for."""
     for name in folder.broken_links:
-        if name.lower().endswith(PICTURE_SUFFIXES) or may_be_folder(folder.where(name), name):
+        if is_picture(name) or may_be_folder(folder.where(name), name):
             log.add(
                 "broken-link", link_place(folder.where(name)), **unless_skipped(options.skip_invalid, "broken-link")
             )

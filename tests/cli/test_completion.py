@@ -48,3 +48,11 @@ def test_a_long_description_stays_on_its_options_line(cli, monkeypatch, capsys):
         cli()
     (line,) = capsys.readouterr().out.splitlines()
     assert line.startswith("--style:::") and len(line) > 100
+
+
+@pytest.mark.parametrize("shell", ["powershell", "pwsh"])
+def test_installing_never_lowers_the_execution_policy_of_powershell(cli, monkeypatch, shell):
+    monkeypatch.setattr("shellingham.detect_shell", lambda: (shell, shell))
+    monkeypatch.setattr("subprocess.run", lambda *arguments, **options: pytest.fail("PowerShell was run"))
+    ran = cli("--install-completion")
+    assert ran.status == 2 and "--show-completion | Out-String" in ran.err

@@ -76,7 +76,7 @@ XML_BOMB = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
         ("a.json", ITEM % ("[" * 100 + "]" * 100), "limit of 64 levels"),
         ("a.json", ITEM % "NaN", "NaN"),
         ("a.xml", f'<!DOCTYPE tagset [<!ENTITY e0 "a">{XML_BOMB}]><tagset>&e9;</tagset>', "entities"),
-        ("a.xml", "<tagset>" + "<a>" * 5000 + "</a>" * 5000 + "</tagset>", "depth"),
+        ("a.xml", "<tagset>" + "<a>" * 5000 + "</a>" * 5000 + "</tagset>", "limit of 256 in depth"),
     ],
     ids=range(10),
 )

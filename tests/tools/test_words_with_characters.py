@@ -63,3 +63,8 @@ def test_a_charset_counts_a_character_once_however_many_levels_label_it():
     source = Dataset([Sample("a", [line, *words, *characters, box(0, 30, 20, 50, "c", level="line")])])
     assert rrcdata.lexicon.charset(source, min_count=2).words == ("a",)
     assert rrcdata.lexicon.charset(source, space=True).words == (" ", "a", "b", "c")
+
+
+def test_labels_as_a_lexicon_offer_their_words_and_not_their_characters(crops):
+    answers = Dataset([Sample("0", [Region(text="G")], kind="word")])
+    assert texts(rrcdata.lexicon.apply(answers, lexicon=crops).dataset) == ["Go"]

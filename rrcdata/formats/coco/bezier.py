@@ -11,7 +11,7 @@ from pydantic import Field
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.headers import Headers, with_header
+from rrcdata.core.headers import FileHeaders, with_header
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.files.spool import Spool
@@ -78,7 +78,7 @@ def _interpret(alphabet: str, annotation: Annotation, text_key: str | None) -> C
 
 
 def _write(batches: Spool, out: Output, options: BezierOptions) -> None:
-    kept = _kept_coding(Headers(NAME, chain(*out.parts or [batches])))
+    kept = _kept_coding(FileHeaders(NAME, chain(*out.parts or [batches])))
     alphabet = alphabet_named(options.alphabet) if options.alphabet else kept.alphabet
     if alphabet is None:
         cause = "the source's `rec` is in an alphabet that is not known, or in several"
@@ -96,7 +96,7 @@ def _write(batches: Spool, out: Output, options: BezierOptions) -> None:
     coco_writer.write_file(batches, out, options, trainer_keys, stated)
 
 
-def _kept_coding(headers: Headers) -> Coding:
+def _kept_coding(headers: FileHeaders) -> Coding:
     """That of the sources. The alphabet 96 has all the characters of 37."""
     codings = [Coding(**header) for header in headers.by_digest.values()]
     if not codings or not headers.on_all:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, refusal
-from rrcdata.core.headers import Headers, with_header, without_header
+from rrcdata.core.headers import FileHeaders, with_header, without_header
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.profile import Profile
@@ -178,7 +178,7 @@ def _dataset(labels: Labels, options: CocoTextOptions, log: Log) -> dict[str, An
     ids = _annotation_ids(kept)
     items = coco_writer.plain_annotations(coco_writer.Numbered(labels, numbers, ids))
 
-    document = _USUAL_HEADER | Headers(NAME, [labels]).joined(log)
+    document = _USUAL_HEADER | FileHeaders(NAME, [labels]).joined(log)
     document["imgs"] = _images(labels.pictures, numbers)
     document["anns"] = {item.id: _annotation(item, own, options) for item, own in zip(items, kept, strict=True)}
     document["imgToAnns"] = dict(zip(numbers, labels.grouped(ids), strict=True))

@@ -13,7 +13,7 @@ import numpy as np
 from rrcdata.core import extra
 from rrcdata.core.classes import TEXT_CLASS, RegionClass, class_numbers, class_of
 from rrcdata.core.findings import Log
-from rrcdata.core.headers import Header, Headers, without_header
+from rrcdata.core.headers import FileHeaders, Header, without_header
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.numbered_lists import Entry, NumberedList, by_content, by_name, entries_in
 from rrcdata.files.spool import Spool
@@ -27,7 +27,7 @@ class Categories:
     """One list for all the files that are written together, so that a trainer numbers the categories alike in each."""
 
     def __init__(self, parts: Sequence[Iterable[Labels]]) -> None:
-        self._headers = Headers(NAME, chain(*parts))
+        self._headers = FileHeaders(NAME, chain(*parts))
         self._list = NumberedList(by_name)
         for header in self._headers.by_digest.values():
             self._list.add(entries_in(header, "categories"))
@@ -71,7 +71,7 @@ class Categories:
         return [*stated.values(), *(_only_category(self._headers, digest) for digest in digests.distinct())]
 
 
-def _only_category(headers: Headers, digest: str | None) -> Entry:
+def _only_category(headers: FileHeaders, digest: str | None) -> Entry:
     listed = entries_in(headers.by_digest.get(digest or "", {}), "categories")
     return listed[0] if len(listed) == 1 else TEXT_CATEGORY
 
@@ -87,7 +87,7 @@ def _other_classes(parts: Sequence[Iterable[Labels]]) -> dict[RegionClass, Entry
 
 def with_stated_categories(batches: Spool) -> Spool:
     """For the writer of another format with classes: a file's only category is stated on each of its regions."""
-    headers = Headers(NAME, batches)
+    headers = FileHeaders(NAME, batches)
     only = {digest: _only_category(headers, digest) for digest in headers.by_digest}
     named = {digest: category for digest, category in only.items() if category.get("name", "text") != "text"}
 
@@ -105,7 +105,7 @@ def with_stated_categories(batches: Spool) -> Spool:
 class Licences:
     """One list of the licences of all the sources, and each picture's number in it."""
 
-    def __init__(self, headers: Headers) -> None:
+    def __init__(self, headers: FileHeaders) -> None:
         self._headers = headers
         self._source = ""  # the digest of the latest header
         self._list = NumberedList(by_content)

@@ -8,7 +8,7 @@ import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.columns import Texts
-from rrcdata.core.headers import Header, Headers, without_header
+from rrcdata.core.headers import FileHeaders, Header, without_header
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.repeats import Repeats
 from rrcdata.core.shapes import plain_numbers
@@ -25,7 +25,7 @@ USUAL_HEADER: Header = {"info": {}}
 
 
 def write(batches: Spool, out: Output, options: FormatOptions) -> None:
-    head = USUAL_HEADER | Headers(NAME, batches).joined(out.log)
+    head = USUAL_HEADER | FileHeaders(NAME, batches).joined(out.log)
     ids_of = _kept_ids if _are_kept_ids_unique(batches) else _new_ids
 
     def with_ids() -> Iterator[tuple[Labels, list[str]]]:

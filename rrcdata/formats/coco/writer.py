@@ -10,7 +10,7 @@ import numpy as np
 from rrcdata.core import extra
 from rrcdata.core.ahead import worked_ahead
 from rrcdata.core.findings import Log
-from rrcdata.core.headers import Header, Headers
+from rrcdata.core.headers import FileHeaders, Header
 from rrcdata.core.ids import pair_ids
 from rrcdata.core.labels import KINDS, Labels, Pictures
 from rrcdata.core.profile import Profile
@@ -85,7 +85,7 @@ def write_file(
         return
 
     numbers = picture_numbers(_pictures_alone(batches))
-    licences = Licences(Headers(NAME, batches))
+    licences = Licences(FileHeaders(NAME, batches))
     head = USUAL_HEADER | licences.header(out.log) | {"categories": categories.listed(out.log)} | (more_header or {})
     with out.open(out.main) as file:
         file.write(msgspec.json.encode(head).removesuffix(b"}"))

@@ -14,7 +14,7 @@ from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.headers import with_header
-from rrcdata.core.ids import PICTURE_SUFFIXES
+from rrcdata.core.ids import is_picture
 from rrcdata.core.labels import Labels, Level, Role
 from rrcdata.files.gzipped import unpacked
 from rrcdata.files.spool import Spool
@@ -113,7 +113,7 @@ def _add_picture(file: JsonFile, raw: Raw, builder: Builder, log: Log) -> None:
     name = str(picture.image_id)
     builder.picture(
         name,
-        file_name=name if name.lower().endswith(PICTURE_SUFFIXES) else f"{name}.jpg",
+        file_name=name if is_picture(name) else f"{name}.jpg",
         width=picture.image_width,
         height=picture.image_height,
         extra=extra.pack(NAME, picture.other),

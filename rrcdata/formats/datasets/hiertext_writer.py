@@ -11,7 +11,7 @@ import numpy as np
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log
-from rrcdata.core.headers import Headers, without_header
+from rrcdata.core.headers import FileHeaders, without_header
 from rrcdata.core.hierarchy import Hierarchy, placed_by_contents
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
@@ -73,7 +73,7 @@ def _fit_tree(labels: Labels, log: Log) -> Labels:
 
 
 def write(batches: Spool, out: Output, options: FormatOptions) -> None:
-    header = Headers(NAME, batches).joined(out.log)
+    header = FileHeaders(NAME, batches).joined(out.log)
     with _opened(out) as file:
         file.write(msgspec.json.encode(header | {"annotations": []}).removesuffix(b"[]}"))
         write_joined(file, map(_pictures, pieces(batches)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rrcdata.core.findings import Log, Place, excerpt
-from rrcdata.core.ids import PICTURE_SUFFIXES, id_of, ids_of
+from rrcdata.core.ids import id_of, ids_of, is_picture
 from rrcdata.files.source import Source, common_folder
 
 _NO_NAMES = ("", "-", "stdin", "unknown")
@@ -89,7 +89,7 @@ def _without_shared(ids: list[str | None], pages: Sequence[Origin], source: Sour
 
 
 def _is_picture(name: str | None) -> bool:
-    return name is not None and name.lower().endswith(PICTURE_SUFFIXES)
+    return name is not None and is_picture(name)
 
 
 def _numbers(pages: list[Origin]) -> Sequence[int]:

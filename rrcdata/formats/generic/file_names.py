@@ -13,7 +13,7 @@ from pydantic import Field
 from rrcdata.core.builder import Builder
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, misuse, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, ids_of, natural_key
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, ids_of, is_picture, natural_key
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.files.archive import Archive
@@ -71,7 +71,7 @@ def look_like_texts(names: list[str]) -> bool:
 def _read(request: ReadRequest[FileNameOptions], log: Log) -> Reading:
     source = request.source
     for name in source.broken_links:
-        if name.lower().endswith(PICTURE_SUFFIXES):  # here a picture is a label too
+        if is_picture(name):  # here a picture is a label too
             log.add("broken-link", link_place(source.where(name)))
     names = sorted([*source.picture_names(), *_hidden_pictures(source)])
     side = request.options.counter or _side_of_counter(names, source)
@@ -103,7 +103,7 @@ def _hidden_pictures(source: Source) -> list[str]:
         names = [folder + name for folder in folders for name in os.listdir(source.where(folder) or ".")]
     else:
         names = [name for name in Archive(source.path, source.encoding).names() if folder_prefix(name) in folders]
-    hidden = [name for name in names if name.lower().endswith(PICTURE_SUFFIXES) and _HIDDEN.match(base_name(name))]
+    hidden = [name for name in names if is_picture(name) and _HIDDEN.match(base_name(name))]
     visible = set(source.names)
     return [name for name in hidden if name.replace("._", "", 1) not in visible]
 

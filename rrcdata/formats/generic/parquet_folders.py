@@ -5,7 +5,7 @@ import posixpath
 from dataclasses import replace
 from pathlib import Path
 
-from rrcdata.core.ids import PICTURE_SUFFIXES
+from rrcdata.core.ids import is_picture
 from rrcdata.core.remembering import RememberedFolder
 from rrcdata.files.locating import only_examples
 from rrcdata.files.source import StrPath, is_archive, walk
@@ -70,4 +70,4 @@ def _on_disk(stored: str, file: StrPath) -> RememberedFolder:
 def _has_pictures(root: str) -> bool:
     if not os.path.isdir(root):
         return is_archive(root)
-    return any(name.lower().endswith(PICTURE_SUFFIXES) for name in walk(os.path.join(root, "")))
+    return any(is_picture(name) for name in walk(os.path.join(root, "")))

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, id_of, natural_key
+from rrcdata.core.ids import id_of, is_picture, natural_key
 from rrcdata.core.labels import Frame, Kind
 from rrcdata.core.places import PictureFile
 from rrcdata.files.intactness import sound_header
@@ -80,7 +80,7 @@ def _flag_broken_links(source: Source, log: Log) -> None:
     """The pipeline reports those that may stand for a folder of labels."""
     for name in source.broken_links:
         is_folder = may_be_folder(source.where(name), name) and is_picture_folder(name)
-        if is_folder or name.lower().endswith(PICTURE_SUFFIXES):
+        if is_folder or is_picture(name):
             log.add("broken-link", link_place(source.where(name)))
 
 

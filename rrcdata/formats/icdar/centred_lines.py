@@ -12,6 +12,7 @@ from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Role
+from rrcdata.core.sampling import spread_sample
 from rrcdata.core.shapes import Shapes
 from rrcdata.files.frames import measure
 from rrcdata.files.locating import PictureSearch, find_pictures
@@ -20,7 +21,6 @@ from rrcdata.formats.contract import ReadRequest
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.picture_texts import PictureText
 from rrcdata.formats.parsing.rows import bad_line, data_lines
-from rrcdata.formats.parsing.sampling import spread_sample
 from rrcdata.formats.picture_batches import built_batches
 from rrcdata.formats.picture_sizes import flag_missing_sizes, picture_search
 from rrcdata.geometry.figures import box, turned

@@ -6,8 +6,8 @@ from itertools import pairwise
 from math import dist, hypot
 from typing import Literal
 
+from rrcdata.core.sampling import spread_sample
 from rrcdata.formats.parsing.rows import NUMBER, Row, split_row
-from rrcdata.formats.parsing.sampling import spread_sample
 
 FirstColumn = Literal["coordinate", "counter", "other"]
 _FILES = 24

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, refusal
+from rrcdata.core.sampling import spread_sample
 from rrcdata.core.transcriptions import DONT_CARE, is_quoted
 from rrcdata.formats.icdar.line_layout import Layout
 from rrcdata.formats.icdar.line_scanner import Scanned
@@ -15,7 +16,6 @@ from rrcdata.formats.parsing.field_inference import Origin, ends_in_confidences,
 from rrcdata.formats.parsing.fields import FLAGS, Fields, with_commas
 from rrcdata.formats.parsing.line_faults import has_further_column, has_further_spaced_column, mostly_quoted
 from rrcdata.formats.parsing.line_grammar import MARKER
-from rrcdata.formats.parsing.sampling import spread_sample
 
 FIELD_TYPE = re.compile(r"[^\W\d][\w .-]{0,60}")  # as PICK has after the text
 _RCTW = re.compile(r'\s*[01]\s*,\s*".*"\s*;?\s*')

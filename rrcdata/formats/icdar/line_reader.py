@@ -7,6 +7,7 @@ from typing import Any
 from rrcdata.core.findings import Log, Place, refusal
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.options import parse_options
+from rrcdata.core.sampling import spread_sample
 from rrcdata.files.source import Source
 from rrcdata.formats.contract import Reading, ReadRequest
 from rrcdata.formats.icdar.centred_lines import are_centred, read_centred
@@ -23,7 +24,6 @@ from rrcdata.formats.parsing.field_inference import Origin
 from rrcdata.formats.parsing.line_grammar import shows_confidences
 from rrcdata.formats.parsing.picture_texts import PictureText, PictureTexts, TextBlock
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
-from rrcdata.formats.parsing.sampling import spread_sample
 
 SAMPLE_FILES = 1000
 SAMPLE_LINES = 500  # while the sample has fewer, it takes more files

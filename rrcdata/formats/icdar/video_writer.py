@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place
-from rrcdata.core.headers import Header, Headers
+from rrcdata.core.headers import FileHeaders, Header
 from rrcdata.core.ids import is_number, prefixed, stem
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.tracks import MARKS, OWNER, track_ids
@@ -74,7 +74,7 @@ def _result_name(video: str) -> str:
 
 def videos_of(labels: Labels, log: Log) -> dict[str, list[Frame]]:
     videos: defaultdict[str, list[Frame]] = defaultdict(list)
-    headers = Headers(OWNER, [labels])
+    headers = FileHeaders(OWNER, [labels])
     headers.flag_lost(log)
     columns = (labels.pictures.id, labels.grouped(list(_text_objects(labels))), headers.digests(labels.pictures))
     for picture_id, objects, digest in zip(*columns, strict=True):

@@ -4,7 +4,7 @@ from typing import Any
 
 from rrcdata.core import extra
 from rrcdata.core.classes import TEXT_CLASS, class_numbers, class_of
-from rrcdata.core.headers import Header, Headers
+from rrcdata.core.headers import FileHeaders, Header
 from rrcdata.core.labels import Labels
 from rrcdata.files.spool import Spool
 from rrcdata.formats.parsing import xml_files as xml
@@ -53,7 +53,7 @@ def _fields(element: xml.Element) -> Fields:
 def declare_labels(parent: xml.Element, batches: Spool, text_name: str) -> None:
     """Declare each label with the attributes that its source declared, and those that its shapes have."""
     declarations: dict[str, Fields] = {}
-    for header in Headers(NAME, batches).by_digest.values():
+    for header in FileHeaders(NAME, batches).by_digest.values():
         declarations = header.get("declarations", {}) | declarations
     used = _used_attributes(batches)
     for name in dict.fromkeys(kind.name for kind in class_numbers(batches) or [TEXT_CLASS]):

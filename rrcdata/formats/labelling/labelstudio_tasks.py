@@ -9,7 +9,7 @@ import msgspec
 from pydantic import Field
 
 from rrcdata.core import extra
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name
+from rrcdata.core.ids import base_name, is_picture
 from rrcdata.formats.layout import LayoutOptions
 from rrcdata.formats.parsing.json_files import Size, Text
 
@@ -185,7 +185,7 @@ def _url_key(data: dict[str, Any]) -> str:
 
 def names_picture(url: str) -> bool:
     unsigned = url if "?d=" in url else url.partition("?")[0]  # cloud storage puts its signature there
-    return unsigned.lower().endswith(PICTURE_SUFFIXES)
+    return is_picture(unsigned)
 
 
 def _file_name(url: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, RrcdataError, excerpt, misuse
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, relative_name, stem
+from rrcdata.core.ids import base_name, folder_prefix, is_picture, relative_name, stem
 from rrcdata.core.places import PictureFile
 from rrcdata.core.transcriptions import DONT_CARE
 from rrcdata.files.locating import pictures_in
@@ -161,7 +161,7 @@ class _Reader:
         """labelImg pairs files by their names, so <filename> goes on naming a picture that was renamed since."""
         key = key_of(preview.name)
         if not stated or key_of(stated) == key or without_suffix(stated) == without_suffix(base_name(preview.name)):
-            return stated if stated and stated.lower().endswith(PICTURE_SUFFIXES) else None
+            return stated if stated and is_picture(stated) else None
         namesake = next(iter(self._beside.named(stem(preview.name))), None) or self._pictures_at_hand.get(key)
         if namesake:
             cause = "<filename> names another picture than the label file's own name does, and the latter was taken"
@@ -191,7 +191,7 @@ def _stated_name(fields: dict[str, Any]) -> str | None:
     """roLabelImg leaves the extension out of <filename>. <path> is a place on the labeller's disk, and is not kept."""
     name = relative_name((_text(fields.pop("filename", None)) or "").strip())
     in_path = base_name(relative_name((_text(fields.pop("path", None)) or "").strip()))
-    named = (candidate for candidate in (name, in_path) if candidate.lower().endswith(PICTURE_SUFFIXES))
+    named = (candidate for candidate in (name, in_path) if is_picture(candidate))
     return next(named, name or None)
 
 

@@ -10,11 +10,10 @@ import numpy as np
 from rrcdata.core.ahead import worked_ahead
 from rrcdata.core.arrays import Ints
 from rrcdata.core.columns import Texts
-from rrcdata.core.ids import PICTURE_SUFFIX
+from rrcdata.core.ids import PICTURE_SUFFIX, is_picture
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.name_columns import picture_ids
 from rrcdata.core.transcriptions import fixed_point
-from rrcdata.files.listing import is_picture
 from rrcdata.files.locating import search_for
 from rrcdata.formats.parsing.field_inference import ends_in_confidences
 from rrcdata.formats.parsing.fields import split_last_number

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from rrcdata.core.findings import Log
 from rrcdata.core.labels import Role
+from rrcdata.core.sampling import spread_sample
 from rrcdata.core.transcriptions import SCRIPTS
 from rrcdata.formats.parsing.fields import Fields, is_script, split_last_number
 from rrcdata.formats.parsing.rows import NUMBER
-from rrcdata.formats.parsing.sampling import spread_sample
 
 _CONFIDENCE = re.compile(rf"\s*({NUMBER})\s*(?:,|$)", re.ASCII)
 _CLASS_NUMBER = re.compile(r" ?[0-9],\s*[^\d\s]")

@@ -9,8 +9,8 @@ import numpy as np
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import PICTURE_SUFFIX
+from rrcdata.core.sampling import spread_sample
 from rrcdata.core.transcriptions import is_mark, is_quoted
-from rrcdata.formats.parsing.sampling import spread_sample
 
 JOINED = "a second record runs on from the text, as when lines are added to a file that has no final line end"
 JOINED_CURE = "Put a line end between the two. If it all is one text, add the option fields=text to the format's name."

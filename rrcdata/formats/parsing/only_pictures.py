@@ -2,13 +2,13 @@
 
 import re
 
-from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, id_of, stem
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of, is_picture, stem
+from rrcdata.core.sampling import spread_sample
 from rrcdata.files.masks import has_flat_text, read_mask
 from rrcdata.files.pictures import BadPicture, job_of
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.preview import FilePreview
-from rrcdata.formats.parsing.sampling import spread_sample
 
 # What comes with a download, or is left by a file manager.
 _CHECKSUMS = r"(?:(?:md5|sha[0-9]*)(?:sums?)?|checksums?)(?:\.txt)?"
@@ -70,7 +70,7 @@ def _look_of(source: Source, name: str) -> str | None:
 
 def lists_pictures(note: FilePreview) -> bool:
     """Whether a file has a line for most of the pictures, as labels would. A readme may well mention a few."""
-    if note.name.lower().endswith(PICTURE_SUFFIXES):  # a plug-in keeps its labels in pictures
+    if is_picture(note.name):  # a plug-in keeps its labels in pictures
         return True
     if re.fullmatch(_CHECKSUMS, base_name(note.name), re.IGNORECASE) or _is_crop_corners(note.name, note.source):
         return False
@@ -93,7 +93,7 @@ def _have_masks(pictures: list[str]) -> bool:
 
 
 def _is_harmless(name: str, pictured: set[str]) -> bool:
-    if name.lower().endswith(PICTURE_SUFFIXES):  # a link to nothing, which the reader reports
+    if is_picture(name):  # a link to nothing, which the reader reports
         return True
     if stem(name.rpartition(".")[0]) in pictured:
         return False

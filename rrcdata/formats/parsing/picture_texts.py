@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rrcdata.core import limits
 from rrcdata.core.findings import Log, Place, RrcdataError
-from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, ids_of, natural_key
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, ids_of, is_picture, natural_key
 from rrcdata.core.labels import Labels, Role
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
@@ -38,7 +38,7 @@ class PictureText(NamedTuple):
 def picture_name_of(picture_id: str, name: str) -> str | None:
     """Give the picture's file name, if its label file is named after the whole of that, as img_1.png.txt is."""
     inner = name.rpartition(".")[0]
-    if "." not in inner or not inner.lower().endswith(PICTURE_SUFFIXES):
+    if "." not in inner or not is_picture(inner):
         return None
     suffix = inner[inner.rfind(".") :]
     return picture_id.removesuffix(suffix) + suffix

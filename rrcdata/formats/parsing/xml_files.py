@@ -62,6 +62,8 @@ def entities_refusal(where: str) -> RrcdataError:
 def _syntax_refusal(error: Any, where: str, data: bytes) -> RrcdataError:
     if b"<!ENTITY" in data:
         return entities_refusal(where)
+    if "Excessive depth" in error.msg:  # libxml2 has no code for it in all its versions
+        return refusal("limit", Place(where, error.lineno or None), cause="the XML is past the limit of 256 in depth")
     place = Place(where, error.lineno or None, detail=error.msg)
     if _is_encoding_fault(error.code, data):
         return refusal("bad-encoding", place, cause="the bytes are not UTF-8 or the declared encoding")

@@ -9,8 +9,8 @@ from typing import Any
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
-from rrcdata.core.headers import Headers, with_header, without_header
-from rrcdata.core.ids import PICTURE_SUFFIXES, id_of
+from rrcdata.core.headers import FileHeaders, with_header, without_header
+from rrcdata.core.ids import id_of, is_picture
 from rrcdata.core.labels import Labels
 from rrcdata.core.profile import Profile
 from rrcdata.core.shapes import plain_numbers
@@ -63,7 +63,7 @@ def _fits(preview: FilePreview) -> bool:
         return False
     name, raw = preview.json.members[0]
     if start_of(raw) == b'"':
-        return name.lower().endswith(PICTURE_SUFFIXES)
+        return is_picture(name)
     if start_of(raw) != b"{" or len(raw) >= _LARGEST_PAGE:
         return False
     return bool({"polygons", "typed_words"} & preview.json.sample(raw).keys())
@@ -124,7 +124,7 @@ def _layout(batches: Spool, classes: list[str]) -> Callable[[Labels], dict[str, 
 
 def _classes(parts: Sequence[Iterable[Labels]]) -> list[str]:
     """The classes of all the files that are written together, since docTR numbers those that each file names."""
-    headers = Headers(NAME, chain(*parts)).by_digest.values()
+    headers = FileHeaders(NAME, chain(*parts)).by_digest.values()
     listed = [name for header in headers for name in header.get("classes", ())]
     used = [_class_of(kept) for batch in chain(*parts) for kept in batch.regions.extra.distinct()]
     if not listed and not any(used):

@@ -11,7 +11,7 @@ from rrcdata.core import extra
 from rrcdata.core.batching import regrouped
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.headers import Headers, with_header, without_header
+from rrcdata.core.headers import FileHeaders, with_header, without_header
 from rrcdata.core.ids import id_of
 from rrcdata.core.labels import KINDS, Labels
 from rrcdata.core.profile import Profile
@@ -178,7 +178,7 @@ def _write(batches: Spool, out: Output, options: MmocrOptions) -> None:
         if batches.profile.unlabelled:
             cause = "the pictures are not labelled, and the lines of 0.x would present them as having no text"
             raise refusal("no-labels", Place(out.main), cause=cause, cure="Write a .json file.")
-        if Headers(NAME, batches).by_digest:
+        if FileHeaders(NAME, batches).by_digest:
             out.log.add("lost-extra", cause="the lines of 0.x have no place for `metainfo`", cure="Write a .json file.")
         out.line_batches(out.main, ([as_line(entry, is_crop=task == "textrecog") for entry in run] for run in runs))
         return

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from rrcdata.core.findings import Log
-from rrcdata.core.headers import Header, Headers, joined
+from rrcdata.core.headers import FileHeaders, Header, joined
 from rrcdata.core.labels import Labels
 from rrcdata.core.numbered_lists import Entry, NumberedList, by_name, entries_in
 
@@ -28,7 +28,7 @@ class Classes:
     """One list for all the files that are written together, so that the classes are numbered alike in each."""
 
     def __init__(self, parts: Sequence[Iterable[Labels]]) -> None:
-        self._headers = Headers(NAME, chain(*parts))
+        self._headers = FileHeaders(NAME, chain(*parts))
         self._list = NumberedList(by_name)
         sources: dict[str | None, Header] = dict(self._headers.by_digest.items())
         if not sources or not self._headers.on_all:
@@ -51,7 +51,7 @@ class Classes:
 
 def header_of(batches: Iterable[Labels], task: str, classes: Classes, log: Log, *, task_is_named: bool) -> Header:
     """All of the file but its `data_list`."""
-    headers = Headers(NAME, batches)
+    headers = FileHeaders(NAME, batches)
     own = [header.get("metainfo", {}) for header in headers.by_digest.values()]
     of_task = {"dataset_type": DATASETS[task], "task_name": task}
     metainfo = of_task | joined(own, leaving=["category", *(of_task if task_is_named else ())])

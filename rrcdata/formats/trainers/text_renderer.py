@@ -5,7 +5,7 @@ from typing import Any
 from rrcdata.core import extra
 from rrcdata.core.builder import Builder
 from rrcdata.core.findings import Log
-from rrcdata.core.ids import PICTURE_SUFFIXES, id_of
+from rrcdata.core.ids import id_of, is_picture
 from rrcdata.core.labels import Labels
 from rrcdata.formats.contract import SPECIFIC_FIT, Format, FormatOptions, Reading, ReadRequest, any_file
 from rrcdata.formats.documents import each_document
@@ -35,7 +35,7 @@ def _read_file(file: JsonFile, log: Log) -> Labels:
     maps = {key: value for key, value in file.others("labels", "sizes").items() if isinstance(value, dict)}
     builder = Builder()
     for name, raw in file.members_in("labels"):
-        file_name = name if name.lower().endswith(PICTURE_SUFFIXES) else f"{name}.jpg"
+        file_name = name if is_picture(name) else f"{name}.jpg"
         width, height = sizes.get(name, (None, None))
         kept: dict[str, Any] = {key: values[name] for key, values in maps.items() if name in values}
         builder.picture(

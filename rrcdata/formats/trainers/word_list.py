@@ -8,6 +8,7 @@ from rrcdata.core import extra
 from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.ids import PICTURE_SUFFIX
 from rrcdata.core.labels import Labels
+from rrcdata.core.sampling import spread_sample
 from rrcdata.formats.contract import Format, Reading, ReadRequest, any_file
 from rrcdata.formats.datasets import mjsynth
 from rrcdata.formats.documents import documents, each_list
@@ -115,7 +116,7 @@ def _dialect_of(rows: list[NamedRow], file: FilePreview, order: Order, options: 
     column = options.column
     if options.fields == "text":
         return _Dialect(column, as_written=True)
-    sample = rows[:: len(rows) // DECIDING_ROWS + 1]
+    sample = spread_sample(rows, DECIDING_ROWS)
     scored = options.fields is not None or (order != "label first" and are_scored(sample, options.role or "truth"))
     counted = not scored and any(_WHOLE_NUMBER.search(row.rest) for row in sample)
     dialect = _Dialect(column, scored=scored, counted=counted, indented=column is None and are_indented(sample))

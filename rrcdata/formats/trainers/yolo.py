@@ -14,6 +14,7 @@ from rrcdata.core.findings import Log, Place, RrcdataError, refusal
 from rrcdata.core.headers import with_header
 from rrcdata.core.labels import Labels, Role
 from rrcdata.core.profile import Profile
+from rrcdata.core.sampling import spread_sample
 from rrcdata.files.frames import measure
 from rrcdata.files.locating import PictureSearch, find_pictures
 from rrcdata.files.progress import progress
@@ -99,7 +100,7 @@ def _contents(source: Source, log: Log) -> tuple[Source, Config, list[Entry]]:
 
 def _unstated_pose(source: Source, entries: list[Entry], log: Log) -> Pose | None:
     paths = [entry.path for entry in entries if not entry.is_background]
-    sample = (FilePreview(source, path) for path in paths[:: len(paths) // _SAMPLE_FILES + 1])
+    sample = (FilePreview(source, path) for path in spread_sample(paths, _SAMPLE_FILES))
     lines = [line for preview in sample for line in preview.lines[:10] if SHARES_LINE.fullmatch(line)]
     pose = shown_pose([list(map(float, line.split()[1:])) for line in lines])
     if pose:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from rrcdata.core.findings import Log, Place, excerpt, refusal
-from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, folders_above, stem
+from rrcdata.core.ids import PICTURE_SUFFIXES, base_name, folder_prefix, folders_above, is_picture, stem
 from rrcdata.core.splits import Purpose, is_split_name, purpose
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.preview import FilePreview
@@ -46,7 +46,7 @@ def is_config(preview: FilePreview) -> bool:
 
 
 def is_picture_list(preview: FilePreview) -> bool:
-    return bool(preview.lines) and all(line.strip().lower().endswith(PICTURE_SUFFIXES) for line in preview.lines[:50])
+    return bool(preview.lines) and all(is_picture(line.strip()) for line in preview.lines[:50])
 
 
 def find_config(source: Source) -> Config:

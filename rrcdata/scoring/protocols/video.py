@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask, marked, ratio
-from rrcdata.core.findings import Log, Place, refusal
+from rrcdata.core.findings import Log, refusal
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import Options
 from rrcdata.core.tracks import scored_corners
@@ -63,7 +63,7 @@ def _require_texts(tracks: Tracks, side: str) -> None:
     if len(tracks.text) and tracks.text.all_null:
         cause = f"video-e2e compares the texts of the .txt file beside each XML file, and no track of {side} has one"
         cure = "Add those files, or score the places alone with video-tracking."
-        raise refusal("cannot-score", *map(Place, tracks.labels.sources[:1]), cause=cause, cure=cure)
+        raise refusal("cannot-score", *tracks.labels.source_places, cause=cause, cure=cure)
 
 
 def _marked_objects(truth: Labels) -> Mask:

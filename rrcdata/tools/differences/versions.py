@@ -177,7 +177,7 @@ def _only_one_states(name: str, old: Labels, new: Labels, log: Log) -> bool:
     cause = f"only {'OLD' if lacking is new else 'NEW'} has {name}s, so they were not compared"
     severity: Severity = "warning" if name in ("outline", "text") else "info"
     cure = "" if severity == "info" else None
-    log.add("not-compared", *map(Place, lacking.sources[:1]), cause=cause, cure=cure, severity=severity)
+    log.add("not-compared", *lacking.source_places, cause=cause, cure=cure, severity=severity)
     return True
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rrcdata.core.findings import Log, misuse
 from rrcdata.core.labels import Labels
 from rrcdata.core.optional import require
+from rrcdata.core.sampling import spread_sample
 from rrcdata.core.scripts import script_of
 from rrcdata.files.source import Source, StrPath
 from rrcdata.files.staging import origins
@@ -85,7 +86,7 @@ def _between_blanks(text: str) -> list[str]:
 
 def _is_prose(lines: list[str]) -> bool:
     """Whether most lines have several words in a row, and the file is not JSON."""
-    sample = lines[:: len(lines) // _SAMPLED_LINES + 1]
+    sample = spread_sample(lines, _SAMPLED_LINES)
     sentences = sum(len(_PROSE_WORD.findall(line)) > 1 for line in sample)
     return 2 * sentences > len(sample) and lines[0][0] not in "[{"
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, misuse, refusal, unless_skipped
+from rrcdata.core.findings import Log, misuse, plural, refusal, unless_skipped
 from rrcdata.core.holding import passed_upwards
 from rrcdata.core.labels import Labels
 from rrcdata.core.options import choose
@@ -63,7 +63,8 @@ def correct(
 
     changed = corrected != texts
     labels.flag_regions(log, "lexicon-applied", changed, lambda i: f"{texts[i]} became {corrected[i]}")
-    cause = f"no entry is within {max_distance} edits, so it was {'dropped' if drop else 'kept as it is'}"
+    fate = "dropped" if drop else "kept as it is"
+    cause = f"no entry is within {plural(max_distance or 0, 'edit')}, so it was {fate}"
     labels.flag_regions(log, "lexicon-applied", far, texts.__getitem__, cause=cause)
 
     gone = far & drop

@@ -7,6 +7,7 @@ from math import isclose
 from typing import NamedTuple
 
 from rrcdata.core.findings import Place, refusal
+from rrcdata.core.sampling import spread_sample
 
 _COUNT = r"-?\d++(?:[.,]\d++)*+(?:[eE][-+]?\d+)?%?"
 COUNT = re.compile(rf"{_COUNT}|\d{{1,3}}(?:\s\d{{3}})+")
@@ -28,7 +29,7 @@ class Word(NamedTuple):
 
 def mostly(test: Callable[[str], object], lines: list[str]) -> bool:
     """Whether nine in ten of a sample pass."""
-    sample = lines[:: len(lines) // 200 + 1]
+    sample = spread_sample(lines, 200)
     passing = sum(1 for line in sample if test(line))
     return bool(sample) and 10 * passing >= 9 * len(sample)
 

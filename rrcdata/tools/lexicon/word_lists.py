@@ -155,7 +155,8 @@ def _from_labels(source: StrPath | Dataset, encoding: str | None) -> Lexicon:
             "For one list of all the true words, make it with `rrcdata lexicon weak`."
         )
         raise misuse(cause, cure)
-    texts = map(str.strip, cared_text_column(with_whole_words(labels)).distinct())
+    spelled_out = labels.accompanying() & (labels.regions.level == "char")  # a word's letters are no words
+    texts = map(str.strip, cared_text_column(with_whole_words(labels.keep_regions(~spelled_out))).distinct())
     return Lexicon(name, Listed.of(filter(None, texts)), paths=paths)
 
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from rrcdata.core import limits
 from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.boundary import public
-from rrcdata.core.findings import Log, Place, excerpt
+from rrcdata.core.findings import Log, excerpt
 from rrcdata.core.integrity import refuse_shares
 from rrcdata.core.labels import Labels
 from rrcdata.core.straightening import refuse_straightened
@@ -133,7 +133,7 @@ class _Labelling:
         if 20 * self.placed <= self.keywords:  # so many may fit by chance, as in another set that is numbered alike
             cause = "hardly any keyword was placed" if self.placed else "no keyword was placed"
             cure = "Check that the predictions are for these pictures, or lower --min-similarity."
-            self.log.add("nothing-left", *map(Place, weak.sources[:1]), cause=cause, cure=cure)
+            self.log.add("nothing-left", *weak.source_places, cause=cause, cure=cure)
 
     def _labelled(self, weak: Labels, found: Spool, rows: Ints) -> Iterator[Labels]:
         predicted_files = not self.options.images and may_find(found) and not may_find(Spool([weak]))

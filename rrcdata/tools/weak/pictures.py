@@ -7,7 +7,7 @@ import numpy as np
 from rrcdata.core import extra
 from rrcdata.core.arrays import Ints, Mask, present
 from rrcdata.core.findings import Log, Place, RrcdataError, refusal, unless_skipped, with_flag
-from rrcdata.core.ids import PICTURE_SUFFIXES, stem
+from rrcdata.core.ids import is_picture, stem
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.files.locating import find_pictures
 from rrcdata.files.spool import Spool
@@ -27,7 +27,7 @@ def fully_labelled(labels: Labels) -> Mask:
 def check_sides(weak: Labels, found: Spool) -> None:
     """Refuses sources that are not keywords and predictions with outlines and texts, in this order."""
     profile = found.profile
-    of_weak = list(map(Place, weak.sources[:1]))
+    of_weak = weak.source_places
     of_found = list(map(Place, profile.paths[:1]))
     lacks_keywords = len(weak.regions) > 0 and fully_labelled(weak).all()
     lacks_outlines = profile.regions > 0 and not profile.points
@@ -76,7 +76,7 @@ def joint_pictures(weak: Labels, found: Labels, log: Log, *, predicted_files: bo
     ours = weak.pictures
     theirs = found.pictures
     if weak.format == "lsvt":  # its keys have no extension, so .jpg was a guess
-        other = theirs.file_name.where(lambda name: name.lower().endswith(PICTURE_SUFFIXES) and name[-4:] != ".jpg")
+        other = theirs.file_name.where(lambda name: is_picture(name) and name[-4:] != ".jpg")
         names = map(_with_suffix_of, ours.file_name[other], theirs.file_name[other])
         ours = ours.with_columns(file_name=ours.file_name.changed(other, names))
     if predicted_files:

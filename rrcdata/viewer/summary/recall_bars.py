@@ -30,7 +30,7 @@ class _Words(NamedTuple):
 def recall_bars(run: Run, verdicts: Verdicts) -> Iterator[Bars]:
     """By height, and by each other property that tells the words apart."""
     truth = run.paired.truth
-    of_crops = bool((truth.pictures.kind == "word").all())
+    of_crops = truth.pictures.are_crops
     if run.protocol.kind != "scene" and not of_crops:
         return
     cared = run.tally.cared

@@ -1,4 +1,4 @@
-"""Choosing the few files or lines that speak for all of a source."""
+"""Choosing the few files, lines or rows that speak for all of them."""
 
 from collections.abc import Sequence
 from typing import TypeVar
