@@ -182,7 +182,7 @@ MLT_JOINT = Protocol(
 MLT_END_TO_END = replace(
     MLT_JOINT,
     name="mlt-e2e",
-    summary="MLT end-to-end: exact text, and 1 - normalised edit distance",
+    summary="MLT end-to-end: the text in any letter case, and 1 - normalised edit distance",
     score=_mlt_end_to_end,
     reads_texts=lambda options: True,
     ignores_case=lambda options: True,
