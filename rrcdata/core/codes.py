@@ -65,7 +65,7 @@ READING = {
     "title-line": Code("warning", "line", "the line was taken as a title or comment and passed over",
         "Remove it if another program will read this file."),
     "fields-inferred": Code("info", "", "a column was taken as confidences or scripts",
-        "If it is text, add the option fields=text to the format's name."),
+        "If it is all text, add :fields=text to the format's name."),
     "assumed-reading": Code("info", "", "the files left a choice, and the likeliest reading was taken",
         "`rrcdata formats NAME` lists the options that choose another."),
     "separator-space": Code("info", "line", "the space before the text was taken as part of the separator",

@@ -160,3 +160,11 @@ def test_a_field_that_parquet_cannot_hold_is_refused():
 def test_objects_beside_regions_are_only_a_further_column(bbox):
     row = {"file_name": "a.jpg", "regions": [{"points": CORNERS, "text": "exit"}], "objects": [{"bbox": bbox}]}
     assert texts(rrcdata.read(files("set", {"metadata.jsonl": json.dumps(row)}))) == ["exit"]
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".ppm", ".jp2"])
+def test_a_picture_without_a_name_gets_the_extension_of_its_type(here, suffix):
+    image = {"bytes": picture(f"inside{suffix}").read_bytes(), "path": None}
+    features = datasets.Features({"image": datasets.Image(), "text": datasets.Value("string")})
+    datasets.Dataset.from_dict({"image": [image], "text": ["OPEN"]}, features).to_parquet("hub.parquet")
+    assert rrcdata.read("hub.parquet")[0].file_name == f"hub_0{suffix}"

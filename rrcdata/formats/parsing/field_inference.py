@@ -70,7 +70,13 @@ def infer(rests: Sequence[str | None], origin: Origin, *, usual: Fields, log: Lo
 
 
 def report_inferred(fields: str, log: Log) -> None:
-    log.add("fields-inferred", cause=f"the lines were read as fields={fields}")
+    log.add("fields-inferred", cause=f"{_spelled_out(fields)} (fields={fields})")
+
+
+def _spelled_out(fields: str) -> str:
+    if fields == "none":
+        return "the lines were taken to have nothing after the points"
+    return f"each line was taken to have a {fields.replace('+', ' and then a ')}"
 
 
 def _confidence_and_what_follows(rests: Sequence[str | None]) -> Fields:
