@@ -294,7 +294,7 @@ def test_names_that_only_one_release_has_show_a_part():
 
 
 def test_the_packaged_table_agrees_with_itself_and_with_the_manual():
-    manual = (SCRIPT.parents[1] / "docs" / "releases.md").read_text(encoding="utf-8")
+    manual = (SCRIPT.parents[1] / "docs" / "rules" / "releases.md").read_text(encoding="utf-8")
     for edition in table.read_table(table.FOLDER):
         entry = edition.entry
         assert len(edition.names) == len(edition.digests) == entry.pictures
