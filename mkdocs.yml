@@ -4,15 +4,13 @@ strict: true
 use_directory_urls: false  # so that the built site also opens from a disk
 
 theme:
-  name: material
-  font: false  # the pages load nothing from elsewhere
-  features: [content.code.copy, navigation.footer]
-  palette:
-    - {media: "(prefers-color-scheme: light)", scheme: default, primary: blue grey}
-    - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: blue grey}
+  name: readthedocs
+  highlightjs: false  # it would be loaded from another site
+  navigation_depth: 2
+extra_css: [site.css]
 
 markdown_extensions:
-  - pymdownx.superfences
+  - codehilite: {guess_lang: false, noclasses: true, pygments_style: friendly}
   - toc: {permalink: true}
 
 validation:
@@ -27,6 +25,7 @@ nav:
   - tutorial.md
   - which-format.md
   - which-protocol.md
+  - glossary.md
   - How to:
       - how-to/convert-labels.md
       - how-to/read-your-own-files.md
@@ -78,7 +77,7 @@ nav:
       - rules/segmentation.md
       - rules/errors.md
       - rules/viewer.md
-  - glossary.md
-  - checked.md
-  - performance.md
-  - development.md
+  - About:
+      - checked.md
+      - performance.md
+      - development.md
