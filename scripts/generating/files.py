@@ -4,13 +4,13 @@ import json
 import re
 from pathlib import Path
 
-from . import python_api, tables
+from . import format_samples, python_api, tables
 from .examples import followed
 from .schemas import schemas
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-SECTIONS = tables.SECTIONS | python_api.SECTIONS
+SECTIONS = tables.SECTIONS | format_samples.SECTIONS | python_api.SECTIONS
 MARKED = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 # Its examples stand each by itself, and are run by the tests of the command line.
 NOT_FOLLOWED = ROOT / "docs/reference/commands.md"

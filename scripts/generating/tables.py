@@ -36,7 +36,7 @@ def capacities():
 
 def formats():
     held = dict(capacities())
-    rows = {name: (f"`{name}`", f.summary, *held[name]) for name, f in BUILT_IN.items()}
+    rows = {name: (f"[`{name}`](../which-format.md#{name})", f.summary, *held[name]) for name, f in BUILT_IN.items()}
     header = ["Name", "What it is", "Kinds", "Outline", "Also holds"]
     return "\n\n".join(
         f"## {group}\n\n" + table(header, [rows[name] for name in names]) for group, names in GROUPS.items()
