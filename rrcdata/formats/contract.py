@@ -19,6 +19,7 @@ from rrcdata.core.findings import Log
 from rrcdata.core.labels import KINDS, LEVELS, Frame, Labels, Pictures, Role
 from rrcdata.core.options import Options
 from rrcdata.core.profile import Profile
+from rrcdata.core.sampling import spread_sample
 from rrcdata.files.pictures import ImageSize
 from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
@@ -192,7 +193,7 @@ def most_lines(test: Callable[[str], object], fit: int = GENERAL_FIT) -> Callabl
 def few_of(previews: Sequence[FilePreview]) -> Sequence[FilePreview]:
     """Of hundreds of files, those with something in them are all alike in what these recognisers look for."""
     filled = [preview for preview in previews if preview.head] or previews
-    return filled[:: len(filled) // 32 + 1]
+    return spread_sample(filled, 32)
 
 
 def _share(previews: Sequence[FilePreview], test: Callable[[str], object]) -> float:

@@ -13,7 +13,6 @@ from rrcdata.core.findings import (
     NOT_JSON,
     Finding,
     Log,
-    Place,
     Result,
     gathering_faults,
     misuse,
@@ -205,22 +204,34 @@ def load_paired(
     options = replace(options, track_texts=has_lexicon or not all(map(_only_tracks, protocols)))
     all_levels = any(protocol.sees_all_levels for protocol in protocols)
     truth, *found = load_sides(sides, replace(options, level=None) if all_levels else options, log, of_masks=of_masks)
-    if any(protocol.kind in ("scene", "pixels") for protocol in protocols):
-        for labels in (truth, *found):
-            refuse_straightened(labels)
-    for each in found:
-        check_sides(truth, each, sides[0], log)
+    of_scenes = any(protocol.kind in ("scene", "pixels") for protocol in protocols)
+    of_videos = any(protocol.unit == "video" for protocol in protocols)
+    found = checked_predictions(truth, found, sides[0], log, of_scenes=of_scenes, of_videos=of_videos)
     release = identify(truth, log)
     if of_masks:
         return Loaded([line_up_masks(truth, each, options.images, log) for each in found], release)
-    all_tracked = all(from_video(labels).any() for labels in (truth, *found))
-    if all_tracked or any(protocol.unit == "video" for protocol in protocols):
-        found = [on_known_frames(truth, each, log) for each in found]
     truth = with_told_sizes(truth, options) if all_levels else with_given_sizes(truth, found, options)
     with naming_flag("--pred-from"):
         if all_levels:
             return Loaded([_with_all_levels(truth, each, protocols, options, log) for each in found], release)
         return Loaded([line_up(truth, each, log) for each in found], release)
+
+
+def checked_predictions(
+    truth: Labels, methods: list[Labels], side: Side, log: Log, *, of_scenes: bool, of_videos: bool = False
+) -> list[Labels]:
+    """Refuses sides that are swapped or were straightened. Of videos, only the frames that the truth knows are kept.
+
+    `side` is how the truth was given.
+    """
+    if of_scenes:
+        for labels in (truth, *methods):
+            refuse_straightened(labels)
+    for found in methods:
+        check_sides(truth, found, side, log)
+    if of_videos or all(from_video(labels).any() for labels in (truth, *methods)):
+        return [on_known_frames(truth, found, log) for found in methods]
+    return methods
 
 
 def _with_all_levels(
@@ -270,7 +281,7 @@ def check_something_scored(finished: Run, given: Input, log: Log) -> None:
     else:
         why = f"{finished.signature} leaves out every word of the truth"
         cure = "Change its options, or use one that takes any text: e2e or lsvt-e2e for scenes, and words for crops."
-    places = list(map(Place, truth.sources[:1]))
+    places = truth.source_places
     cause = f"there is nothing to score: {why}"
     if not _is_one_of_many(finished.paired, given):
         raise refusal("cannot-score", *places, cause=cause, cure=cure)
@@ -283,7 +294,7 @@ def _note_no_text(finished: Run, size: str, log: Log) -> None:
     if not finished.metrics[size]:
         cause = f"the truth has no text that {finished.protocol.name} counts, so its ratios say nothing"
         cure = "Go by its counts, or score these pictures together with some that have text."
-        places = map(Place, finished.paired.truth.sources[:1])
+        places = finished.paired.truth.source_places
         log.add("cannot-score", *places, cause=cause, cure=cure, severity="warning")
 
 

@@ -10,11 +10,10 @@ import numpy as np
 from rrcdata.core.ahead import worked_ahead
 from rrcdata.core.arrays import Ints
 from rrcdata.core.columns import Texts
-from rrcdata.core.ids import PICTURE_SUFFIX
+from rrcdata.core.ids import PICTURE_SUFFIX, is_picture
 from rrcdata.core.labels import Labels, Pictures, Regions, Role
 from rrcdata.core.name_columns import picture_ids
 from rrcdata.core.transcriptions import fixed_point
-from rrcdata.files.listing import is_picture
 from rrcdata.files.locating import search_for
 from rrcdata.formats.parsing.field_inference import ends_in_confidences
 from rrcdata.formats.parsing.fields import split_last_number
@@ -150,7 +149,7 @@ def are_scored(rows: Sequence[NamedRow], role: Role) -> bool:
 
 
 def _ends_in_a_share(row: NamedRow, *, alone: bool) -> bool:
-    """After a text. Where a blank sets it off, one line could be a price."""
+    """Whether a number from 0 to 1 follows the text. Where a blank sets it off, one line could be a price."""
     text, _, cell = row.rest.rstrip().rpartition(row.separator)
     if not text.strip() or (alone and row.separator == " "):
         return False
@@ -172,7 +171,7 @@ def split_confidence(
 
 
 def confidence_cell(confidence: float | None, separator: str) -> str:
-    """To write after a text."""
+    """Spell a confidence as it is written after a text. Without one, nothing is written."""
     return "" if confidence is None else separator + fixed_point(confidence)
 
 

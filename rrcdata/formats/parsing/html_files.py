@@ -21,13 +21,13 @@ def has_hocr_mark(head: str) -> bool:
 
 
 def is_web_page(file: FilePreview) -> bool:
-    """Such as a report or an index, which may lie beside labels of any format."""
+    """Whether it is HTML without labels, such as a report, which may lie beside labels of any format."""
     return file.name.lower().endswith(SUFFIXES) and not has_hocr_mark(file.head)
 
 
 def parse(file: FilePreview) -> xml.Element:
     """The root element. Nothing that a DOCTYPE names is loaded."""
-    text = _decoded(file).lstrip()
+    text = xml.without_leading_blanks(_decoded(file).encode()).decode()
     if "<!ENTITY" in text:
         raise xml.entities_refusal(file.where)
     try:

@@ -2,7 +2,8 @@
 
 import re
 
-from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, id_of, stem
+from rrcdata.core.ids import PICTURE_SUFFIX, base_name, id_of, is_picture, stem
+from rrcdata.core.sampling import spread_sample
 from rrcdata.files.masks import has_flat_text, read_mask
 from rrcdata.files.pictures import BadPicture, job_of
 from rrcdata.files.source import Source
@@ -32,12 +33,15 @@ def holds_only_pictures(source: Source) -> bool:
         return False
     notes = set(source.select(_NOTE_SUFFIXES)) - set(label_files(source, _NOTE_SUFFIXES))
     others = {*source.listing.others, *source.broken_links} - notes
-    if not all(_is_harmless(base_name(name), set()) or _is_crop_corners(name, source) for name in others):
+
+    def are_harmless(pictured: set[str]) -> bool:
+        return all(_is_harmless(base_name(name), pictured) or _is_crop_corners(name, source) for name in others)
+
+    if not are_harmless(set()):
         return False  # seen without a look at the pictures, of which there may be millions
     pictures = source.picture_names()
-    pictured = {stem(base_name(name)) for name in pictures} if others else set()
-    harmless = all(_is_harmless(base_name(name), pictured) or _is_crop_corners(name, source) for name in others)
-    return harmless and not _have_masks(pictures)
+    stems = {stem(base_name(name)) for name in pictures} if others else set()
+    return are_harmless(stems) and not _have_masks(pictures)
 
 
 def are_named_as_crops(pictures: list[str]) -> bool:
@@ -49,7 +53,7 @@ def format_of_pictures(source: Source) -> str:
     names = source.picture_names()
     if not all(_RESULT_MASK.fullmatch(base_name(name)) for name in names):
         return "pictures"
-    looks = {_look_of(source, name) for name in names[:: len(names) // _MASKS_LOOKED_AT + 1]}
+    looks = {_look_of(source, name) for name in spread_sample(names, _MASKS_LOOKED_AT)}
     return "masks" if looks - {None} == {"masks"} else "pictures"
 
 
@@ -66,7 +70,7 @@ def _look_of(source: Source, name: str) -> str | None:
 
 def lists_pictures(note: FilePreview) -> bool:
     """Whether a file has a line for most of the pictures, as labels would. A readme may well mention a few."""
-    if note.name.lower().endswith(PICTURE_SUFFIXES):  # a plug-in keeps its labels in pictures
+    if is_picture(note.name):  # a plug-in keeps its labels in pictures
         return True
     if re.fullmatch(_CHECKSUMS, base_name(note.name), re.IGNORECASE) or _is_crop_corners(note.name, note.source):
         return False
@@ -89,7 +93,7 @@ def _have_masks(pictures: list[str]) -> bool:
 
 
 def _is_harmless(name: str, pictured: set[str]) -> bool:
-    if name.lower().endswith(PICTURE_SUFFIXES):  # a link to nothing, which the reader reports
+    if is_picture(name):  # a link to nothing, which the reader reports
         return True
     if stem(name.rpartition(".")[0]) in pictured:
         return False

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import Annotated, Literal, Unpack
@@ -13,7 +13,7 @@ import numpy as np
 
 from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, misuse
+from rrcdata.core.findings import NOT_JSON, Log, misuse
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import in_view
 from rrcdata.files.locating import find_pictures
@@ -34,10 +34,11 @@ from rrcdata.tools.crop.cutting import Style
 from rrcdata.tools.crop.exporting import Export
 from rrcdata.tools.crop.labelling import Labelling, crop_batches, with_texts
 from rrcdata.tools.crop.ordering import in_natural_order
-from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, stable_parts_of, with_splits
+from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, with_splits
 from rrcdata.tools.crop.planning import flag_dont_care, plan_crops, to_cut
 from rrcdata.tools.crop.relations import groups_of, overview_of
 from rrcdata.tools.crop.saving import saving_in
+from rrcdata.tools.crop.stable_parts import record_parts, stable_parts_of
 from rrcdata.tools.crop.trainers import TRAINERS, TrainerName, unlearnable
 
 USUAL_MARGINS = {"ic13": 4, "ic15": 0, "upright": 0}  # in pixels
@@ -55,6 +56,7 @@ class Cropped(Counts):
         destination: Where they were written.
         to_format: The format that they were written in.
         command: The command that starts the trainer, or `None` if none was named.
+        beside: If the destination is a label file, the names of what was written next to it, such as its crops.
 
     Example:
         >>> cropped = rrcdata.crop("gt", "boxed_words", images="images", style="ic15")
@@ -68,6 +70,7 @@ class Cropped(Counts):
     destination: str
     to_format: str
     command: str | None
+    beside: tuple[str, ...] = field(default=(), repr=False, metadata=NOT_JSON)
 
 
 @public
@@ -175,8 +178,9 @@ def _export_scenes(
         with saving_in(out.stage.scratch, packed=packed) as save:
             crops = Spool(crop_batches(collector.collect(how, save), groups, labelling))
         _refuse_nothing(crops, scenes, log)
+        record_parts(out, planned, export.stable_recipe)
         written = export.write(out, with_texts(crops, log), target, Provenance(scenes, options.images))
-    return _result(scenes, export, target, written, skipped + collector.skipped, log)
+    return replace(_result(scenes, export, target, written, skipped + collector.skipped, log), beside=out.beside())
 
 
 def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log) -> Cropped:
@@ -201,8 +205,9 @@ def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log)
         target = export.target(crops)
     with staged_for(target, log, chain(origins(source), origins(crops))) as out:
         export.refuse_early(out, target, crops.profile)
+        record_parts(out, crops, export.stable_recipe)
         written = export.write(out, crops, target, Provenance(source, options.images))
-    return _result(source, export, target, written, skipped, log)
+    return replace(_result(source, export, target, written, skipped, log), beside=out.beside())
 
 
 def _splits(source: Spool, planned: Spool, overview: Spool, export: Export, log: Log) -> Texts | None:
@@ -210,8 +215,8 @@ def _splits(source: Spool, planned: Spool, overview: Spool, export: Export, log:
     usable = np.concatenate(list(map(to_cut, planned)))
     if not usable.any():
         return None
-    if export.stable and export.sizes:
-        return stable_parts_of(overview.whole(), usable, export.sizes, export.seed, log)
+    if export.stable_recipe:
+        return stable_parts_of(overview.whole(), usable, export.stable_recipe, export.destination.path, log)
     return parts_of(source, overview.whole(), usable, export.sizes, export.seed, log)
 
 
