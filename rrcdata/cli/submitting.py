@@ -52,7 +52,7 @@ def pack(
 
 
 def _check_lines(result: "rrcdata.SubmissionVerdict") -> Iterator[str]:
-    yield f"How far this task's rules are verified: {result.verified}."
+    yield f"This task's rules were checked against {result.verified}."
     yield _compared(result.gt_images)
     verdict = "Accepted" if result.accepted else "Rejected"
     yield f"{verdict} as {result.task}: {totals(result)}."
