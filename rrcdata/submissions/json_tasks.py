@@ -170,12 +170,16 @@ def _task(rules: Rules, summary: str, verified: str) -> Task:
     )
 
 
-_READ = "read in participants' writers and in the portal's shared JSON reader; not run"
-_TEXT = "as for detection; the transcription is unverified, so its faults are warnings"
+_READ = "the code of participants and of the portal's general JSON reader, which was read but not run"
+_TEXT = "participants' and the portal's code, read but not run; nothing for texts, so their faults are warnings"
 TASKS = [
-    _task(Rules("lsvt-detection"), "LSVT Task 1", _READ),
-    _task(Rules("lsvt-e2e", text=True), "LSVT Task 2", _TEXT),
-    _task(Rules("art-detection"), "ArT Task 1", _READ),
-    _task(Rules("art-words", text=True, crops=True), "ArT Task 2", "unverified, so faults of layout are warnings"),
-    _task(Rules("art-e2e", text=True), "ArT Task 3", _TEXT),
+    _task(Rules("lsvt-detection"), "LSVT Task 1, detection", _READ),
+    _task(Rules("lsvt-e2e", text=True), "LSVT Task 2, end to end", _TEXT),
+    _task(Rules("art-detection"), "ArT Task 1, detection", _READ),
+    _task(
+        Rules("art-words", text=True, crops=True),
+        "ArT Task 2, recognition of crops",
+        "nothing, so faults in the file's layout are only warnings",
+    ),
+    _task(Rules("art-e2e", text=True), "ArT Task 3, end to end", _TEXT),
 ]

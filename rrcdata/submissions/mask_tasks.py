@@ -171,9 +171,9 @@ def _on_white(mask: Segmentation) -> Colours:
 TASKS = [
     Task(
         name="ic13-segmentation",
-        summary="IC13 Task 2.2: a zip of res_img_1.png, ...",
+        summary="ICDAR 2013 Task 2.2, segmentation: a zip of masks such as res_img_1.png",
         example="a colour for each character on white, or white text on black",
-        verified="read in a public copy of the script; not run",
+        verified="a public copy of the portal's script, which was read but not run",
         suffix=".zip",
         options=MaskOptions,
         key=last_number,

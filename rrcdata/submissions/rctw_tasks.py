@@ -101,9 +101,9 @@ def _pack(task: str, name: str, labels: Labels, out: Output, options: Options) -
 def _task(task: str, name: str, last_field: str) -> Task:
     return Task(
         name=name,
-        summary=f"RCTW-17 Task {task}: a zip of {_naming(task).name('1')}, ...",
+        summary=f"RCTW-17 Task {task}: a zip of files such as {_naming(task).name('1')}",
         example=f"38,43,920,43,920,215,38,215,{last_field}",
-        verified="the lines were read in the organisers' scripts; how their site unpacks the zip is unverified",
+        verified="the code of the organisers' scripts, for the lines; how their site unpacks the zip is not known",
         suffix=".zip",
         key=last_number,
         check=partial(_check, task),

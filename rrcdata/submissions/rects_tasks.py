@@ -92,9 +92,9 @@ def _pack(rules: Rules, labels: Labels, out: Output, options: Options) -> None:
 def _task(rules: Rules, summary: str, example: str) -> Task:
     return Task(
         name=rules.name,
-        summary=f"{summary}: one text file, each picture's name on a line before its detections",
+        summary=f"{summary}: one text file, with each picture's name on a line above its detections",
         example=example,
-        verified="read in participants' writers; the form of the names and the winding are unverified",
+        verified="participants' code; how pictures must be named and which way corners must run are unverified",
         suffix=".txt",
         key=base_name,
         check=partial(_check, rules),
@@ -105,6 +105,10 @@ def _task(rules: Rules, summary: str, example: str) -> Task:
 
 _CORNERS = "38,43,920,43,920,215,38,215"
 TASKS = [
-    _task(Rules("rects-detection", Grammar(8), sibling="rects-e2e"), "ReCTS Task 3", _CORNERS),
-    _task(Rules("rects-e2e", Grammar(8, "text"), sibling="rects-detection"), "ReCTS Task 4", f"{_CORNERS},出口"),
+    _task(Rules("rects-detection", Grammar(8), sibling="rects-e2e"), "ReCTS Task 3, detection", _CORNERS),
+    _task(
+        Rules("rects-e2e", Grammar(8, "text"), sibling="rects-detection"),
+        "ReCTS Task 4, end to end",
+        f"{_CORNERS},出口",
+    ),
 ]

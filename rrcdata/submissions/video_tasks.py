@@ -215,7 +215,7 @@ def _task(name: str, summary: str, example: str, *, with_texts: bool) -> Task:
         name=name,
         summary=summary,
         example=example,
-        verified="verdicts of one public copy of the script, which its owner has edited",
+        verified="what one public copy of the portal's script, edited by its owner, accepts and rejects",
         suffix=".zip",
         key=frame_key,
         track_texts=with_texts,
@@ -228,13 +228,13 @@ def _task(name: str, summary: str, example: str, *, with_texts: bool) -> Task:
 TASKS = [
     _task(
         "video-tracking",
-        "Text in videos, tracking: a zip of res_Video_1_2_3.xml, ...",
+        "Text in Videos, tracking: a zip of files such as res_Video_1_2_3.xml",
         '<Frames><frame ID="1"><object ID="7"><Point x="38" y="43"/>...',
         with_texts=False,
     ),
     _task(
         "video-e2e",
-        "Text in videos, end-to-end: the same, and res_Video_1_2_3.txt, ...",
+        "Text in Videos, end to end: a zip of pairs such as res_Video_1_2_3.xml and res_Video_1_2_3.txt",
         '"7","EXIT"',
         with_texts=True,
     ),

@@ -127,20 +127,28 @@ def _task(rules: Rules, summary: str, verified: str) -> Task:
 _QUOTED = Layout(re.compile(r'((?:word_)?[0-9]+.png),\s?(".*")\s*'), ".png", quoted=True)
 _MLT = Layout(re.compile(r"([^,]+\.(?:png|jpg)),(.*)"), ".png")
 _RECTS = Layout(re.compile(r"([^,]+\.jpg),(.*)"), ".jpg", by_number=True)
-_UNVERIFIED = "unverified, so faults of spelling are warnings"
+_UNVERIFIED = "nothing, so a line that is written in another way gets only a warning"
 _WORD = 'word_1.png, "EXIT"'
 TASKS = [
-    _task(Rules("ic13-words", _WORD, _QUOTED, firm=True), "IC13 Task 2.3", "read in one edited copy of the script"),
-    _task(Rules("ic15-words", _WORD, _QUOTED, firm=False), "IC15 Task 4.3", _UNVERIFIED),
-    _task(Rules("mlt-script", "word_1.png,Latin", _MLT, firm=False, script=True), "MLT Task 2", _UNVERIFIED),
+    _task(
+        Rules("ic13-words", _WORD, _QUOTED, firm=True),
+        "ICDAR 2013 Task 2.3, recognition of crops",
+        "the code of one edited copy of the portal's script",
+    ),
+    _task(Rules("ic15-words", _WORD, _QUOTED, firm=False), "ICDAR 2015 Task 4.3, recognition of crops", _UNVERIFIED),
+    _task(
+        Rules("mlt-script", "word_1.png,Latin", _MLT, firm=False, script=True),
+        "MLT Task 2, the script of each crop",
+        _UNVERIFIED,
+    ),
     _task(
         Rules("rects-chars", "test_ReCTS_task1_000001.jpg,大", _RECTS, firm=True),
-        "ReCTS Task 1",
-        "one real result file; whether the portal wants this or the short name test_000001.jpg is unverified",
+        "ReCTS Task 1, recognition of characters",
+        "one real result file; the portal may want its long names, or short ones such as test_000001.jpg",
     ),
     _task(
         Rules("rects-lines", "test_ReCTS_task2_000001.jpg,出口", _RECTS, firm=True),
-        "ReCTS Task 2",
-        "read in participants' writers; the form of the names is unverified",
+        "ReCTS Task 2, recognition of lines",
+        "participants' code; how pictures must be named is unverified",
     ),
 ]

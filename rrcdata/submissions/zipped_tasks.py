@@ -49,7 +49,7 @@ class Rules:
     winding: Severity = "error"
     naming: Naming = USUAL_NAMES
     keeps_zeros: bool = True
-    verified: str = "verdicts of public copies of the script"
+    verified: str = "what public copies of the portal's script accept and reject"
 
     def key(self, picture_id: str) -> str:
         number = last_number(picture_id)
@@ -204,9 +204,9 @@ def _example(grammar: Grammar) -> str:
 def _task(rules: Rules, summary: str) -> Task:
     return Task(
         name=rules.name,
-        summary=f"{summary}: a zip of {rules.naming.name(rules.key('1'))}, ...",
+        summary=f"{summary}: a zip of files such as {rules.naming.name(rules.key('1'))}",
         example=_example(rules.grammar),
-        verified="read in a public port of the script" if rules.mlt else rules.verified,
+        verified="the code of a public adaptation of the portal's script" if rules.mlt else rules.verified,
         options=ScoredOptions if rules.grammar.confidence else ZipOptions,
         suffix=".zip",
         key=rules.key,
@@ -217,19 +217,19 @@ def _task(rules: Rules, summary: str) -> Task:
 
 
 _RULES = {
-    Rules("ic13-localization", Grammar(4)): "IC13 Task 2.1",
-    Rules("ic13-e2e", Grammar(4, "text")): "IC13 Task 2.4",
-    Rules("ic15-localization", Grammar(8)): "IC15 Task 4.1",
-    Rules("ic15-e2e", Grammar(8, "text")): "IC15 Task 4.4",
-    Rules("mlt-detection", Grammar(8, confidence=True), mlt=True, winding="warning"): "MLT Task 1",
-    Rules("mlt-joint", Grammar(8, "script", confidence=True), mlt=True): "MLT Task 3",
-    Rules("mlt-e2e", Grammar(8, "text", confidence=True), mlt=True): "MLT Task 4",
+    Rules("ic13-localization", Grammar(4)): "ICDAR 2013 Task 2.1, detection",
+    Rules("ic13-e2e", Grammar(4, "text")): "ICDAR 2013 Task 2.4, end to end",
+    Rules("ic15-localization", Grammar(8)): "ICDAR 2015 Task 4.1, detection",
+    Rules("ic15-e2e", Grammar(8, "text")): "ICDAR 2015 Task 4.4, end to end",
+    Rules("mlt-detection", Grammar(8, confidence=True), mlt=True, winding="warning"): "MLT Task 1, detection",
+    Rules("mlt-joint", Grammar(8, "script", confidence=True), mlt=True): "MLT Task 3, detection with scripts",
+    Rules("mlt-e2e", Grammar(8, "text", confidence=True), mlt=True): "MLT Task 4, end to end",
     Rules(
         "cocotext-localization",
         Grammar(4, confidence=True),
         naming=Naming("res_"),
         keeps_zeros=False,
-        verified="read in a public copy of the script; not run",
-    ): "COCO-Text 2017 Task 1",
+        verified="a public copy of the portal's script, which was read but not run",
+    ): "COCO-Text 2017 Task 1, detection",
 }
 TASKS = [_task(rules, summary) for rules, summary in _RULES.items()]

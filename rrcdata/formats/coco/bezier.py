@@ -160,8 +160,8 @@ def _holds(profile: Profile, options: BezierOptions) -> Holds:
 
 BEZIER = Format(
     name=NAME,
-    summary="COCO with bezier_pts and rec, for ABCNet and DeepSolo",
-    verified="no real sample; the loaders' source, and pycocotools loads the export",
+    summary="COCO for ABCNet and DeepSolo, with curves in `bezier_pts` and the characters' numbers in `rec`",
+    verified="the source code of the trainers' loaders, and pycocotools, which loads the export; no real file",
     options=BezierOptions,
     suffixes=(".json",),
     file="train.json",

@@ -217,8 +217,8 @@ def _annotation(item: coco_writer.Annotation, kept: dict[str, Any], options: Coc
 
 COCO_TEXT = Format(
     name=NAME,
-    summary="COCO-Text versions 1 and 2, and its API's result lists",
-    verified="one real result list; the dataset's layout from its readers",
+    summary="The JSON of COCO-Text 1 and 2, and the lists of results that its API takes",
+    verified="one real list of results; for the dataset, only other programs that read it",
     options=CocoTextOptions,
     suffixes=(".json",),
     file="cocotext.json",

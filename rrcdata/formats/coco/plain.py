@@ -23,8 +23,8 @@ def _read(request: ReadRequest[CocoOptions], log: Log) -> Reading:
 
 COCO = Format(
     name="coco",
-    summary="COCO datasets and result lists",
-    verified="pycocotools loads and scores the export",
+    summary="COCO's JSON: datasets, and lists of results",
+    verified="pycocotools, which loads and scores the export",
     options=CocoOptions,
     suffixes=(".json",),
     file="instances.json",

@@ -148,8 +148,8 @@ def _holds(profile: Profile, options: FormatOptions) -> Holds:
 
 TEXT_OCR = Format(
     name=NAME,
-    summary="TextOCR's JSON",
-    verified="no real sample; the source of PARSeq's, MindOCR's and MMOCR's converters",
+    summary="TextOCR's JSON, in which a full stop stands for an unreadable text",
+    verified="the source code of PARSeq's, MindOCR's and MMOCR's converters; no real file",
     options=FormatOptions,
     suffixes=(".json",),
     file="textocr.json",

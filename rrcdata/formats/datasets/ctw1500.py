@@ -203,7 +203,7 @@ def _document(file_name: str, boxes: list[_Box]) -> Any:
 
 CTW1500 = Format(
     name=NAME,
-    summary="CTW1500: the first version's offsets and the second's XML",
+    summary="CTW1500's outlines of 14 points: offsets from a box in version 1, and XML in version 2",
     verified="released files of version 1; one real file of version 2",
     options=CtwOptions,
     suffixes=(".txt", ".xml"),

@@ -188,8 +188,8 @@ def _read(request: ReadRequest[FormatOptions], log: Log) -> Reading:
 
 FUNSD = Format(
     name=NAME,
-    summary="FUNSD and XFUND: forms, with entities and their words",
-    verified="all of FUNSD's released files; XFUND from excerpts that others printed",
+    summary="The forms of FUNSD and XFUND, with entities such as questions and answers, and their words",
+    verified="all of FUNSD's released files; for XFUND, only excerpts that others printed",
     options=FormatOptions,
     suffixes=(".json",),
     recognise=any_file(_fits, SPECIFIC_FIT),

@@ -158,8 +158,8 @@ def _packed_style(handwritten: Flag, vertical: Flag) -> str | None:
 
 HIERTEXT = Format(
     name=NAME,
-    summary="HierText's paragraphs, lines and words, as truth or results; also gzipped",
-    verified="no released file; the dataset's description and its evaluator",
+    summary="HierText's JSON of paragraphs, lines and words, as truth or results, plain or gzipped",
+    verified="the dataset's description and its scoring script; no released file",
     options=FormatOptions,
     suffixes=_SUFFIXES,
     file="labels.jsonl",

@@ -141,7 +141,7 @@ def _add_form(rows: list[_Row], builder: Builder) -> None:
 
 IAM = Format(
     name=NAME,
-    summary="IAM handwriting: words.txt and lines.txt",
+    summary="The lists of the IAM handwriting dataset: words.txt and lines.txt",
     verified="parts of the released files",
     options=IamOptions,
     suffixes=(".txt",),

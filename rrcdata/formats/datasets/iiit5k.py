@@ -123,8 +123,8 @@ def _boxes(cell: Cell) -> list[list[float]]:
 
 IIIT_5K = Format(
     name=NAME,
-    summary="IIIT 5K's .mat files: crops, with characters or with lexicons",
-    verified="the released CharBound files; the others from the release's description",
+    summary="IIIT 5K's MATLAB files of crops, with the characters' boxes or with lexicons",
+    verified="the released CharBound files; for the other files, only the release's description",
     options=FormatOptions,
     suffixes=(".mat",),
     file="testCharBound.mat",

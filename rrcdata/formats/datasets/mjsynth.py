@@ -120,7 +120,7 @@ def _words_and_indices(names: Texts) -> tuple[Texts, Texts]:
 
 MJSYNTH = Format(
     name=NAME,
-    summary="MJSynth (Synth90k): annotation_train.txt and its kin",
+    summary="Lists of MJSynth (Synth90k), such as annotation_train.txt; the text is in each crop's name",
     verified="a list rebuilt from real picture names, and the released lexicon",
     options=FormatOptions,
     suffixes=TEXT_SUFFIXES,

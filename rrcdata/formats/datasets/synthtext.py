@@ -173,8 +173,8 @@ def _each_before_its_children(starts: Ints, children: Ints) -> Ints:
 
 SYNTH_TEXT = Format(
     name="synthtext",
-    summary="SynthText's gt.mat, with words and characters",
-    verified="no real file; one rebuilt from printed values of the release",
+    summary="SynthText's MATLAB file, with the outlines of words and characters",
+    verified="a file rebuilt from values that others printed from the release; no real file",
     options=SynthTextOptions,
     suffixes=(".mat",),
     file="gt.mat",

@@ -83,7 +83,7 @@ def _box_and_angle(corners: Floats) -> str:
 
 TD500 = Format(
     name=NAME,
-    summary="MSRA-TD500: rotated rectangles without text; difficult is do-not-care",
+    summary="Rotated boxes of MSRA-TD500, without texts; those marked as difficult are do-not-care",
     verified="released files",
     options=FormatOptions,
     suffixes=SUFFIXES,

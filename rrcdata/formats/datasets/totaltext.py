@@ -178,8 +178,8 @@ def _literal(text: str | None) -> str:
 
 TOTAL_TEXT = Format(
     name=NAME,
-    summary="Total-Text's .txt; reads its .mat too (extra: mat)",
-    verified="released .mat files; the .txt from parsers",
+    summary="Total-Text's .txt files; its .mat files are read too, with the extra `mat`",
+    verified="released .mat files; for .txt files, only other programs that read them",
     options=FormatOptions,
     suffixes=(".txt", ".mat"),
     recognise=any_file(_fits, SPECIFIC_FIT),

@@ -81,8 +81,8 @@ def _outline(element: xml.Element) -> list[float]:
 ALTO = XmlEngine(
     name="alto", suffixes=(".xml", ".alto"), fits=lambda file: file.xml_root == "alto", pages=_pages, labels_too=True
 ).format(
-    summary="ALTO XML",
-    verified="files of Tesseract, ABBYY and libraries, and the schema of ALTO 4.2",
+    summary="ALTO, the XML of libraries and of OCR engines such as ABBYY and Tesseract",
+    verified="files from Tesseract, ABBYY and libraries' collections, and the schema of ALTO 4.2",
     write=WRITER.write,
     holds=WRITER.holds,
     frame="stored",

@@ -88,6 +88,6 @@ def _was_turned(page: Answer) -> bool:
 
 AZURE = service("azure", _is_own, _pages).format(
     summary="The answers of Azure's Read, Form Recognizer, Document Intelligence and Image Analysis",
-    verified="answers of Form Recognizer 2, Document Intelligence and the old OCR call; the others by description",
+    verified="answers of Form Recognizer 2, Document Intelligence and the old OCR call; else only descriptions",
     nearest="page",
 )

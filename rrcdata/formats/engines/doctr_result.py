@@ -46,8 +46,8 @@ def _page(page: Item, name: str | None, where: str, log: Log) -> Page:
 
 
 DOCTR_RESULT = Engine(name="doctr-result", suffixes=(".json",), fits=_fits, pages=_pages).format(
-    summary="docTR's export()",
-    verified="a file that docTR wrote; rotated text by its source only",
+    summary="docTR's results, as its export() gives them, in shares of the picture's size",
+    verified="a file that docTR wrote; for rotated text, only its source code",
     frame="view",
     nearest="doctr",
 )

@@ -82,8 +82,8 @@ def _unescaped(text: str) -> str:
 
 _ENGINE = Engine(name="easyocr", suffixes=(".json", ".jsonl", ".txt"), fits=_fits, pages=_pages)
 EASY_OCR = _ENGINE.format(
-    summary="EasyOCR's readtext, as JSON or as it is printed",
-    verified="one saved list; the printed forms and paragraphs by the source of version 1.7.2 only",
+    summary="The results of EasyOCR's readtext(), saved as JSON or as they are printed",
+    verified="one saved result; for printed results and paragraphs, only the source code of version 1.7.2",
     frame="view",
     read=_read,
     nearest="paddle",

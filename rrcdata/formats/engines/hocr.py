@@ -134,8 +134,8 @@ def _loose_text(element: xml.Element) -> str:
 HOCR = XmlEngine(
     name="hocr", suffixes=(".hocr", *html_files.SUFFIXES, ".xml"), fits=_fits, pages=_pages, labels_too=True
 ).format(
-    summary="hOCR",
-    verified="files of Tesseract, OCRopus, Cuneiform and libraries",
+    summary="hOCR, the HTML that Tesseract and other OCR engines write",
+    verified="files from Tesseract, OCRopus, Cuneiform and libraries' collections",
     write=WRITER.write,
     holds=WRITER.holds,
     frame="stored",

@@ -80,7 +80,7 @@ def _word(outline: Any, detected: Any, word: Any, recognised: Any) -> Found:
 
 
 MMOCR_RESULT = Engine(name="mmocr-result", suffixes=(".json",), fits=_fits, pages=_pages).format(
-    summary="The predictions of MMOCR's inferencers",
-    verified="the source of version 1.0.1 only",
+    summary="MMOCR's results, as its inferencers save them",
+    verified="only the source code of version 1.0.1",
     nearest="mmocr",
 )

@@ -69,7 +69,7 @@ def _read_list(file: FilePreview, request: ReadRequest[EngineOptions], log: Log)
 _ENGINE = Engine(name="paddle-result", suffixes=(".json", ".txt"), fits=_fits, pages=json_pages)
 PADDLE_RESULT = _ENGINE.format(
     summary="PaddleOCR's results: NAME_res.json, det_results.txt and system_results.txt",
-    verified="files that versions 2 and 3 wrote; word boxes, crops and PDF pages by the engine's description only",
+    verified="files that versions 2 and 3 wrote; for word boxes, crops and PDF pages, only their description",
     frame="view",
     recognise=_recognise,
     read=_read,

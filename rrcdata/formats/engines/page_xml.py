@@ -88,8 +88,8 @@ def _points(coords: xml.Element) -> list[float]:
 PAGE = XmlEngine(
     name="page", suffixes=(".xml", ".page"), fits=lambda file: file.xml_root == "pcgts", pages=_pages, labels_too=True
 ).format(
-    summary="PAGE XML",
-    verified="files of Tesseract, OCR-D and Transkribus, and the schema of 2019",
+    summary="PAGE, the XML of Transkribus, OCR-D and Tesseract",
+    verified="files from Tesseract, OCR-D and Transkribus, and PAGE's schema of 2019",
     write=WRITER.write,
     holds=WRITER.holds,
     frame="stored",

@@ -18,8 +18,8 @@ def _fits(file: FilePreview) -> bool:
 RAPID_OCR = Engine(
     name="rapidocr", suffixes=(".json",), fits=_fits, pages=lambda file, _: pages_of(document(file))
 ).format(
-    summary="RapidOCR's to_json()",
-    verified="files that version 3.10 wrote; version 1 by its description only",
+    summary="RapidOCR's results, as its to_json() gives them",
+    verified="files that version 3.10 wrote; for version 1, only its description",
     frame="view",
     nearest="paddle",
 )

@@ -76,7 +76,7 @@ def _block(block: Item) -> Found:
 
 
 SURYA = Engine(name="surya", suffixes=(".json",), fits=_fits, pages=_pages).format(
-    summary="Surya's results.json",
-    verified="files that Surya wrote; words, blocks and the tags in texts by its source only",
+    summary="Surya's results, in one file for all the pictures",
+    verified="files that Surya wrote; for words, blocks and the tags in texts, only its source code",
     nearest="page",
 )

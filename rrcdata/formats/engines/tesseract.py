@@ -148,7 +148,7 @@ def _page(rows: list[_Row]) -> Page:
 
 
 TESSERACT = Engine(name="tesseract", suffixes=(*TEXT_SUFFIXES, ".json"), fits=_fits, pages=_pages).format(
-    summary="Tesseract's TSV",
+    summary="Tesseract's TSV, with a row for each page, block, paragraph, line and word",
     verified="files that Tesseract 5.5 wrote",
     frame="stored",
     nearest="hocr",

@@ -125,6 +125,6 @@ def _pages(file: FilePreview, log: Log) -> list[Page]:
 
 TEXTRACT = service("textract", _is_own, _pages).format(
     summary="The answers of Amazon Textract",
-    verified="answers for text, forms, expenses and identity cards, and a job in parts",
+    verified="real answers for text, forms, expenses and identity cards, and one that came in several parts",
     nearest="page",
 )

@@ -191,8 +191,8 @@ def _holds(profile: Profile, options: FileNameOptions) -> Holds:
 
 FILE_NAMES = Format(
     name="file-names",
-    summary="crops named after their text, as trdg writes them; it needs --from",
-    verified="the description of trdg's names only",
+    summary="Crops that are named after their text, as the generator trdg writes them; it needs --from",
+    verified="only trdg's description of its names",
     options=FileNameOptions,
     suffixes=(),
     recognise=lambda previews: NO_FIT,  # img_1.jpg has the same shape

@@ -130,8 +130,8 @@ def _holds(profile: Profile, options: ParquetOptions) -> Holds:
 
 PARQUET = Format(
     name="parquet",
-    summary="rrcdata's own table, which holds everything",
-    verified="pyarrow, DuckDB and `datasets` load it",
+    summary="rrcdata's own table, which holds all that any format can say",
+    verified="pyarrow, DuckDB and Hugging Face's `datasets`, which load the export",
     options=ParquetOptions,
     suffixes=(".parquet",),
     file="labels.parquet",

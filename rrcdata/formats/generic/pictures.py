@@ -119,8 +119,8 @@ def sound_size(
 
 PICTURES = Format(
     name="pictures",
-    summary="pictures without labels, such as a competition's test set",
-    verified="released IC15 test pictures and crops",
+    summary="Pictures without labels, such as a competition's test set",
+    verified="the released test pictures and crops of ICDAR 2015",
     options=PicturesOptions,
     suffixes=(),
     recognise=lambda previews: NO_FIT,  # it has no label file: recognition looks at what else the source holds

@@ -152,7 +152,7 @@ def _write(batches: Spool, out: Output, options: SidecarOptions) -> None:
 
 SIDECAR = Format(
     name="sidecar",
-    summary="a .gt.txt file beside each crop: tesstrain, kraken, Calamari",
+    summary="A .gt.txt file with the text beside each crop, for tesstrain, kraken and Calamari",
     verified="tesstrain's description of its files",
     options=SidecarOptions,
     suffixes=(SUFFIX,),

@@ -168,8 +168,8 @@ def _add_picture(builder: Builder, entry: Entry, file: FilePreview, kind: Kind) 
 
 TABLE = Format(
     name=names.NAME,
-    summary="CSV or TSV with a header: crops, or boxes in scenes",
-    verified="no released file; pandas and Python's csv load the export",
+    summary="CSV or TSV with a header, and a row for each crop or each region",
+    verified="pandas and Python's csv, which load the export; no released file",
     options=TableOptions,
     suffixes=SUFFIXES,
     file="labels.csv",

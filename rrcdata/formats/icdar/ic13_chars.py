@@ -162,7 +162,7 @@ def _file_content(rows: list[str | None], parents: list[int | None]) -> str:
 
 IC13_CHARS = Format(
     name=NAME,
-    summary="IC13 Task 2.2: character boxes and colours, grouped into words",
+    summary="Characters of ICDAR 2013 Task 2.2, grouped into words: a colour, a centre, a box and the character",
     verified="released files",
     options=FormatOptions,
     suffixes=TEXT_SUFFIXES,

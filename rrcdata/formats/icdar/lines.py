@@ -44,7 +44,17 @@ def _member(syntax: Syntax, summary: str, verified: str) -> Format[LineOptions]:
     )
 
 
-IC13 = _member(RECTANGLES, "ICDAR 2011 and 2013 rectangles, scene and born-digital", "released files")
-IC15 = _member(QUADS, "ICDAR 2015 quadrilaterals; also SROIE's boxes", "released files")
-MLT = _member(SCRIPTED_QUADS, "MLT 2017 and 2019: quadrilaterals with a script", "a third party's copy only")
-POLYGONS = _member(OUTLINES, "any number of points, as in the Total-Text and CTW1500 evaluation zips", "released files")
+IC13 = _member(
+    RECTANGLES,
+    "Boxes of ICDAR 2011 and 2013, also for born-digital pictures: left, top, right, bottom and a text",
+    "released files",
+)
+IC15 = _member(QUADS, "Quadrilaterals of ICDAR 2015 and SROIE: four corners and a text", "released files")
+MLT = _member(
+    SCRIPTED_QUADS,
+    "Quadrilaterals of MLT 2017 and 2019: four corners, a script such as Latin, and a text",
+    "only a third party's altered copy of the labels",
+)
+POLYGONS = _member(
+    OUTLINES, "Outlines of any number of points, as in the zips for scoring Total-Text and CTW1500", "released files"
+)

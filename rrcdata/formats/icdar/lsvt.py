@@ -259,8 +259,8 @@ def _unplaced(labels: Labels) -> Mask:
 
 LSVT = Format(
     name="lsvt",
-    summary="LSVT's full labels, weak labels and results",
-    verified="no released file; parsers and the dataset's description",
+    summary="LSVT's JSON: full labels, weak labels (texts without outlines) and results",
+    verified="the dataset's description and other programs that read it; no released file",
     options=FormatOptions,
     suffixes=(".json",),
     file="labels.json",
@@ -274,7 +274,7 @@ LSVT = Format(
 ART = replace(
     LSVT,
     name="art",
-    summary="ArT: LSVT's layout with a language, for scenes and cropped words",
+    summary="ArT's JSON for scenes and crops, which is LSVT's with a language added",
     recognise=_recognise_art,
     read=partial(_read, "word"),
     holds=lsvt_writer.art_holds,

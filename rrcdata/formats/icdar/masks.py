@@ -51,8 +51,8 @@ def _without_dataset(names: list[str]) -> list[str]:
 
 MASKS = Format(
     name="masks",
-    summary="IC13 Task 2.2 results: a mask for each picture, for the protocols pixels and atoms",
-    verified="masks that a public copy of the portal's script scored",
+    summary="Results for ICDAR 2013 Task 2.2: a mask for each picture, to score with pixels or atoms",
+    verified="masks that were also scored by a public copy of the portal's script",
     options=FormatOptions,
     suffixes=(),
     recognise=lambda previews: NO_FIT,  # it has no label file: recognition looks at the names of the pictures

@@ -98,7 +98,7 @@ def _quoted_if_needed(text: str) -> str:
 
 RCTW = Format(
     name=NAME,
-    summary="RCTW-17: quadrilaterals with a difficulty flag and a quoted text, and its task1_ and task2_ results",
+    summary="RCTW-17: four corners, a flag for difficult and a text in quotes; also its task1_ and task2_ results",
     verified="the organisers' scripts; no released label file",
     options=RctwOptions,
     suffixes=TEXT_SUFFIXES,

@@ -101,7 +101,7 @@ def _items(labels: Labels) -> list[list[dict[str, Any]]]:
 
 RECTS = Format(
     name="rects",
-    summary="ReCTS labels: lines and characters (it reads result files too, which `submission` writes)",
+    summary="ReCTS's JSON of lines and characters; its result files are read too, and `submission` writes them",
     verified="released files",
     options=FormatOptions,
     suffixes=(".json",),

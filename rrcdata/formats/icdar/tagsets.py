@@ -168,7 +168,7 @@ _CROPS = replace(_SCENES, kinds=("word",), shape="none", text="required", size="
 
 IC03 = Format(
     name="ic03",
-    summary="ICDAR 2003 and 2005 XML: scenes, words and characters",
+    summary="The XML of ICDAR 2003 and 2005, for scenes and for crops of words and characters",
     verified="released files",
     options=FormatOptions,
     suffixes=(".xml",),
@@ -182,7 +182,7 @@ IC03 = Format(
 SVT = replace(
     IC03,
     name="svt",
-    summary="Street View Text XML, with a lexicon for each picture",
+    summary="The XML of Street View Text, with a lexicon for each picture",
     file="labels.xml",
     recognise=any_file(_is_svt, SPECIFIC_FIT),
     read=partial(_read, _SVT),

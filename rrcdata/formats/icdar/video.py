@@ -174,7 +174,7 @@ def _spare_texts(labels: Labels, texts: dict[str, TrackText], log: Log) -> dict[
 
 VIDEO = Format(
     name=OWNER,
-    summary="Challenge 3's videos, as truth or results: a row per frame, with track ids in `extra`",
+    summary="Truth or results of ICDAR's Text in Videos; each frame is a picture, with track ids in `extra`",
     verified="an excerpt of a released video, converted copies of five more, and a copy of the scoring scripts",
     options=FormatOptions,
     suffixes=(".xml",),

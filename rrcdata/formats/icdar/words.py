@@ -276,7 +276,7 @@ def _script_lines(labels: Labels) -> Iterator[str]:
 
 WORDS = Format(
     name="words",
-    summary="ICDAR word-crop lists, with IC15's coords.txt; also MLT's and ReCTS's crop lists",
+    summary="Lists of crops and their texts, from ICDAR, MLT and ReCTS; also ICDAR 2015's coords.txt",
     verified="released files",
     options=WordsOptions,
     suffixes=TEXT_SUFFIXES,

@@ -250,8 +250,8 @@ def _add_shape(image: xml.Element, shape: Shape, text_name: str) -> None:
 
 CVAT = Format(
     name=NAME,
-    summary="CVAT for images 1.1",
-    verified="Datumaro's sample, which has no texts; Datumaro loads the export",
+    summary="The XML that the labelling program CVAT calls CVAT for images 1.1",
+    verified="Datumaro's sample, which has no texts, and Datumaro itself, which loads the export",
     options=CvatOptions,
     suffixes=(".xml",),
     file="annotations.xml",

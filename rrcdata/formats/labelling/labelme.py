@@ -232,8 +232,8 @@ def _kept(shape: Shape) -> dict[str, Any]:
 
 LABELME = Format(
     name=NAME,
-    summary="LabelMe and X-AnyLabeling",
-    verified="X-AnyLabeling's samples; LabelMe loads the export",
+    summary="The JSON of the labelling programs LabelMe and X-AnyLabeling",
+    verified="X-AnyLabeling's samples, and LabelMe, which loads the export",
     options=LabelMeOptions,
     suffixes=(".json",),
     frame="view",

@@ -212,8 +212,8 @@ def _outline(shape: Value, picture: Picture) -> list[float]:
 
 LABEL_STUDIO = Format(
     name=NAME,
-    summary="Label Studio OCR tasks, as JSON or JSON-MIN",
-    verified="no real sample; its SDK validates the export",
+    summary="Label Studio's OCR tasks, as JSON or JSON-MIN, in percentages of the picture's size",
+    verified="Label Studio's SDK, which finds the export valid; no real file",
     options=LabelStudioOptions,
     suffixes=(".json",),
     file="tasks.json",

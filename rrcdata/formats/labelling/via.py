@@ -161,8 +161,8 @@ def _with_values(attributes: dict[str, Any]) -> dict[str, Any]:
 
 VIA = Format(
     name=NAME,
-    summary="VGG Image Annotator 1 and 2: a JSON or CSV export, or a project",
-    verified="real exports and a real project; the refusal of version 3 by its description only",
+    summary="Projects and JSON or CSV exports of VGG Image Annotator 1 and 2",
+    verified="real exports and a real project; for version 3, which is refused, only its description",
     options=ViaOptions,
     suffixes=SUFFIXES,
     frame="view",

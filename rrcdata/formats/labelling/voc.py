@@ -259,7 +259,7 @@ def _listed_splits(source: Source) -> dict[str, str]:
 
 VOC = Format(
     name=NAME,
-    summary="Pascal VOC XML: labelImg and roLabelImg",
+    summary="Pascal VOC's XML, as labelImg and roLabelImg write it",
     verified="real labelImg and roLabelImg files",
     options=VocOptions,
     suffixes=(".xml",),

@@ -116,8 +116,8 @@ def _add_region(builder: Builder, item: Outlined, text: Text, level: str | None,
 
 DBNET = Format(
     name=NAME,
-    summary="the JSON of DBNet.pytorch and PytorchOCR",
-    verified="no real sample; the loaders' source",
+    summary="The JSON of the trainers DBNet.pytorch and PytorchOCR",
+    verified="the source code of the trainers' loaders; no real file",
     options=FormatOptions,
     suffixes=(".json",),
     file="train.json",

@@ -180,8 +180,8 @@ _SCENES = Holds(
 
 DOCTR = Format(
     name=NAME,
-    summary="docTR detection and recognition",
-    verified="no real sample; docTR trains on the export",
+    summary="docTR's labels: outlines for detection, or the texts of crops for recognition",
+    verified="docTR, which trains on the export; no real file",
     options=LayoutOptions,
     suffixes=(".json",),
     file="labels.json",

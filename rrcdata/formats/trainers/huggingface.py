@@ -287,8 +287,8 @@ def _holds(profile: Profile, options: HubOptions) -> Holds:
 
 HF = Format(
     name="hf",
-    summary="Hugging Face imagefolder; or, to a .parquet file, Parquet with the pictures inside",
-    verified="`datasets` loads the export and decodes its pictures",
+    summary="Hugging Face datasets: a folder of pictures (imagefolder), or a .parquet file with them inside",
+    verified="Hugging Face's `datasets`, which loads the export and decodes its pictures",
     options=HubOptions,
     suffixes=SUFFIXES,
     file="metadata.jsonl",

@@ -213,8 +213,8 @@ def _append(database: Any, records: list[_Record]) -> None:
 
 LMDB = Format(
     name="lmdb",
-    summary="recognition databases of clovaai, PARSeq, MMOCR and PaddleOCR (extra: lmdb)",
-    verified="MMOCR's sample; clovaai and PARSeq train on the export",
+    summary="Databases of crops for clovaai, PARSeq, MMOCR and PaddleOCR; it needs the extra `lmdb`",
+    verified="MMOCR's sample, and clovaai and PARSeq, which train on the export",
     options=FormatOptions,
     suffixes=(".mdb",),
     file="data.mdb",

@@ -216,8 +216,8 @@ def _instances(labels: Labels, task: str, classes: Classes) -> list[dict[str, An
 
 MMOCR = Format(
     name=NAME,
-    summary="MMOCR detection, spotting and recognition: 1.x, or the lines of 0.x in a .txt or .jsonl",
-    verified="MMOCR's samples; MMOCR trains on the export",
+    summary="MMOCR's labels for detection, spotting or recognition: 1.x as .json, and 0.x as .txt or .jsonl",
+    verified="MMOCR's samples, and MMOCR itself, which trains on the export",
     options=MmocrOptions,
     suffixes=_SUFFIXES,
     file="annotations.json",

@@ -192,8 +192,8 @@ def _holds(profile: Profile, options: PaddleOptions) -> Holds:
 
 PADDLE = Format(
     name="paddle",
-    summary="PaddleOCR detection labels, and PPOCRLabel projects",
-    verified="a real Label.txt; PaddleOCR loads the export",
+    summary="Detection labels of PaddleOCR, and projects of PPOCRLabel: a path, a tab and JSON",
+    verified="a real Label.txt, and PaddleOCR, which loads the export",
     options=PaddleOptions,
     suffixes=(".txt",),
     file="Label.txt",

@@ -221,7 +221,7 @@ def _add_page(page: _Page, builder: Builder) -> None:
 
 TESSERACT_BOX = Format(
     name=NAME,
-    summary="Tesseract's box files: characters or lines",
+    summary="Tesseract's box files of characters or lines, in which y counts from the bottom",
     verified="real files, and those that Tesseract 5 writes",
     options=FormatOptions,
     suffixes=(SUFFIX,),

@@ -53,8 +53,8 @@ def _read_file(file: JsonFile, log: Log) -> Labels:
 
 TEXT_RENDERER = Format(
     name=NAME,
-    summary="the labels.json of the generator text_renderer",
-    verified="no real sample; the generator's source",
+    summary="The texts and sizes of the crops that the generator text_renderer draws",
+    verified="the generator's source code; no real file",
     options=FormatOptions,
     suffixes=(".json",),
     file="labels.json",

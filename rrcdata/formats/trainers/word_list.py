@@ -190,7 +190,7 @@ def _report_columns(widened: Log, rows: int, log: Log) -> None:
 
 WORD_LIST = Format(
     name="word-list",
-    summary="a path and a label per line: PaddleOCR recognition, clovaai, PARSeq",
+    summary="A crop's path and its text on each line, for the recognisers of PaddleOCR, clovaai and PARSeq",
     verified="real PaddleOCR and MMOCR lists",
     options=WordListOptions,
     suffixes=TEXT_SUFFIXES,

@@ -206,8 +206,8 @@ def _holds(profile: Profile, options: YoloOptions) -> Holds:
 
 YOLO = Format(
     name=NAME,
-    summary="Ultralytics oriented boxes and segments, with data.yaml",
-    verified="no real sample; Ultralytics trains on the export",
+    summary="Rotated boxes and outlines for Ultralytics YOLO, in shares of the picture's size, with data.yaml",
+    verified="Ultralytics, which trains on the export; no real file",
     options=YoloOptions,
     suffixes=(".txt",),
     splits_in_folders=True,

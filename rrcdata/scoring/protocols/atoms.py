@@ -147,10 +147,10 @@ def _ratios(counts: Counts) -> dict[str, Floats]:
 
 ATOMS = Protocol(
     name="atoms",
-    summary="IC13 segmentation by whole characters: PRED is a folder or zip of masks",
+    summary="ICDAR 2013 segmentation, scored by whole characters; the predictions are a folder or zip of masks",
     verified=(
-        "scores from a public copy of the portal's script, on skeletons derived from the released bitmaps; "
-        "the portal's own are private, so its score may differ slightly"
+        "scores from a public copy of the portal's script, given characters' skeletons made from the released bitmaps; "
+        "the portal's own skeletons are private, so its score may differ slightly"
     ),
     options=AtomOptions,
     score=_score,

@@ -240,7 +240,7 @@ def _figures(counts: Counts, prefix: str = "") -> dict[str, Floats]:
 CLEVAL = Protocol(
     name="cleval",
     allows_splits=True,
-    summary="CLEval: character-level detection and, with e2e=true, recognition",
+    summary="CLEval: detection scored character by character, and with e2e=true the texts too",
     verified="scores from the authors' 2023 package",
     options=ClEvalOptions,
     score=_cleval,

@@ -131,8 +131,8 @@ def wrong_answers(figures: Counts) -> Floats:
 
 WORDS = Protocol(
     name="words",
-    summary="word recognition: accuracy and edit distances, as written and in upper case",
-    verified="scores from one edited copy of the portal's script, which divides accuracy by the submitted lines",
+    summary="Recognition of crops: accuracy and edit distances, of the texts as written and in upper case",
+    verified="scores from one edited copy of the portal's script, whose accuracy leaves out unanswered crops",
     options=WordOptions,
     score=_words,
     reads_texts=lambda options: True,
@@ -143,8 +143,8 @@ WORDS = Protocol(
 )
 MLT_SCRIPT = Protocol(
     name="mlt-script",
-    summary="MLT script identification: accuracy on crops",
-    verified="no official script was found",
+    summary="MLT script identification: the share of crops whose script is named rightly",
+    verified="nothing, since no official script was found",
     options=Options,
     score=_scripts,
     lost=wrong_answers,

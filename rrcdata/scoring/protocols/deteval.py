@@ -197,7 +197,7 @@ def _picture_means(counts: Counts) -> dict[str, Floats]:
 
 IC13 = Protocol(
     name="ic13",
-    summary="IC13 localization: rectangles, with partial credit for splits",
+    summary="ICDAR 2013 detection by boxes: a word that is found in pieces gets partial credit",
     verified=PORTAL,
     options=AreaOptions,
     score=_ic13,
@@ -205,18 +205,23 @@ IC13 = Protocol(
     ratios=of_credits,
     slowness=4,
 )
-DETEVAL = replace(IC13, name="deteval", summary="the portal's DetEval for IC13: kinder to merged words", score=_deteval)
+DETEVAL = replace(
+    IC13,
+    name="deteval",
+    summary="The portal's DetEval for ICDAR 2013: as ic13, but merged words get full credit more often",
+    score=_deteval,
+)
 WOLF = replace(
     IC13,
     name="wolf",
-    summary="Wolf's DetEval program: merges are penalised too; no do-not-care",
-    verified="scores from the C++ program",
+    summary="Wolf's DetEval program: split and merged words get partial credit; do-not-care counts as a word",
+    verified="scores from Wolf's own C++ program",
     score=_wolf,
 )
 IC03 = Protocol(
     name="ic03",
-    summary="the 2003 measure: each box's best match, averaged per picture and then over pictures",
-    verified="per-picture figures from Wolf's program; the mean over pictures is not checked",
+    summary="ICDAR 2003 detection: each box's best overlap, averaged in each picture and then over the pictures",
+    verified="each picture's figures from Wolf's program; the mean over the pictures is not checked",
     options=Options,
     score=_ic03,
     ratios=_picture_means,

@@ -132,8 +132,8 @@ def _lost(figures: Counts) -> Floats:
 
 HIERTEXT = Protocol(
     name="hiertext",
-    summary="HierText: words, lines or paragraphs that are each other's best match, with tightness and PQ",
-    verified="scores from the authors' script, with the OpenCV that it pins",
+    summary="HierText: words, lines or paragraphs match if each is the other's best; PQ also weighs how well they fit",
+    verified="scores from the authors' script, run with the version of OpenCV that it asks for",
     options=HierTextOptions,
     score=_score,
     ratios=_ratios,

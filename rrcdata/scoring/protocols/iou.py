@@ -165,7 +165,7 @@ def _coco_text(paired: PairedLabels, options: CocoTextOptions, log: Log) -> Tall
 
 IOU = Protocol(
     name="iou",
-    summary="IC15 localization: one-to-one above 0.5 IoU, on any shape",
+    summary="ICDAR 2015 detection: a word and a detection of any shape match one to one if their IoU is over 0.5",
     verified=PORTAL,
     options=IouOptions,
     settle=_with_confidences,
@@ -173,10 +173,10 @@ IOU = Protocol(
     in_any_unit=True,
     ratios=of_matches,
 )
-IC15 = replace(IOU, name="ic15", summary="another name for iou")
+IC15 = replace(IOU, name="ic15", summary="Another name for iou")
 END_TO_END = Protocol(
     name="e2e",
-    summary="IC13 and IC15 end-to-end: iou, and the text must be right but for case and end punctuation",
+    summary="ICDAR 2013 and 2015 end to end: as iou, with the right text, apart from case and outer punctuation",
     verified=PORTAL,
     options=EndToEndOptions,
     settle=_with_confidences,
@@ -188,7 +188,7 @@ END_TO_END = Protocol(
 )
 WORD_SPOTTING = Protocol(
     name="word-spotting",
-    summary="IC13 and IC15 word spotting: e2e on dictionary words only",
+    summary="ICDAR 2013 and 2015 word spotting: as e2e, but only dictionary words count",
     verified=PORTAL,
     options=SpottingOptions,
     settle=_with_confidences,
@@ -201,8 +201,8 @@ WORD_SPOTTING = Protocol(
 )
 COCO_TEXT = Protocol(
     name="cocotext",
-    summary="COCO-Text's 2016 API: each word takes its best rectangle; no do-not-care",
-    verified="scores from the dataset's API; for the 2017 competition, use iou",
+    summary="COCO-Text's API of 2016: each word takes the box that overlaps it best; do-not-care counts as a word",
+    verified="scores from the dataset's API; the competition of 2017 is scored by iou instead",
     options=CocoTextOptions,
     score=_coco_text,
     in_any_unit=True,

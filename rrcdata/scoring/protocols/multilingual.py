@@ -19,8 +19,8 @@ from rrcdata.scoring.protocols.iou import Pairing, Thresholds, pair_first
 from rrcdata.scoring.sums import Sum, over_detections, over_words
 
 # The MLT scripts keep file order whatever the confidences, and do not unquote texts.
-_PORT = "scores from a public port of the portal's script"
-_NO_SCRIPT = "no official script was found; it follows the competition's report"
+_PORT = "scores from a public adaptation of the portal's script"
+_NO_SCRIPT = "only the competition's report, since no official script was found"
 _FULL_WIDTH = range(0xFF01, 0xFF5F)  # the wide forms of ASCII
 
 
@@ -163,7 +163,7 @@ def fold(texts: Iterable[str], *, width: bool = False) -> Texts:
 
 MLT = Protocol(
     name="mlt",
-    summary="MLT detection: iou without sorting, optionally for one script",
+    summary="MLT detection: as iou, but not sorted by confidence; it can score one script alone",
     verified=_PORT,
     options=MltOptions,
     score=_mlt,
@@ -172,7 +172,7 @@ MLT = Protocol(
 )
 MLT_JOINT = Protocol(
     name="mlt-joint",
-    summary="MLT detection with script identification",
+    summary="MLT detection in which each word's script, such as Latin, must be right too",
     verified=_PORT,
     options=Thresholds,
     score=_mlt_joint,
@@ -182,7 +182,7 @@ MLT_JOINT = Protocol(
 MLT_END_TO_END = replace(
     MLT_JOINT,
     name="mlt-e2e",
-    summary="MLT end-to-end: the text in any letter case, and 1 - normalised edit distance",
+    summary="MLT end to end: the right text, and 1 - normalised edit distance, each without and with case",
     score=_mlt_end_to_end,
     reads_texts=lambda options: True,
     ignores_case=lambda options: True,
@@ -190,7 +190,7 @@ MLT_END_TO_END = replace(
 )
 LSVT = Protocol(
     name="lsvt",
-    summary="LSVT, ArT and ReCTS detection: best IoU first, at 0.5 and 0.7",
+    summary="LSVT, ArT and ReCTS detection: the largest overlaps match first, at an IoU over 0.5 and over 0.7",
     verified=_NO_SCRIPT,
     options=Options,
     score=_lsvt,
@@ -199,7 +199,7 @@ LSVT = Protocol(
 )
 LSVT_END_TO_END = Protocol(
     name="lsvt-e2e",
-    summary="LSVT, ArT and ReCTS end-to-end: folded text, and 1 - normalised edit distance",
+    summary="LSVT, ArT and ReCTS end to end, also by edit distance; ignores case and punctuation, simplifies Chinese",
     verified=_NO_SCRIPT,
     options=LsvtTextOptions,
     score=_lsvt_end_to_end,

@@ -80,7 +80,7 @@ def _ratios(counts: Counts) -> dict[str, Floats]:
 
 PARSEQ = Protocol(
     name="parseq",
-    summary="word recognition as PARSeq scores it: accuracy and 1-NED within a charset",
+    summary="Recognition of crops as in PARSeq: accuracy and 1 - normalised edit distance, within a charset",
     verified="scores from the authors' code",
     options=ParseqOptions,
     score=_score,

@@ -56,8 +56,8 @@ def _ratios(counts: Counts) -> dict[str, Floats]:
 
 PIXELS = Protocol(
     name="pixels",
-    summary="IC13 segmentation by pixels: PRED is a folder or zip of masks",
-    verified="scores from a public copy of the portal's script, on truth files derived from the released bitmaps",
+    summary="ICDAR 2013 segmentation, scored by pixels; the predictions are a folder or zip of masks",
+    verified="scores from a public copy of the portal's script, on truth files made from the released bitmaps",
     options=MaskOptions,
     score=_score,
     ratios=_ratios,

@@ -123,7 +123,7 @@ def _cleaned(labels: Labels) -> Texts:
 
 DETECTION = Protocol(
     name="rctw",
-    summary="RCTW-17 detection: average precision; no do-not-care, and every hit on a line counts",
+    summary="RCTW-17 detection: average precision, where do-not-care counts as text and repeated hits count too",
     verified=_SCRIPT,
     options=Options,
     outlines=hulls,
@@ -137,8 +137,8 @@ DETECTION = Protocol(
 )
 END_TO_END = Protocol(
     name="rctw-e2e",
-    summary="RCTW-17 end-to-end: the edit distance per picture, where lower is better",
-    verified=f"{_SCRIPT}; its table of simplified characters differs from OpenCC's on rare ones",
+    summary="RCTW-17 end to end: the mean edit distance of a picture; lower is better",
+    verified=f"{_SCRIPT}, which simplifies some rare Chinese characters differently from rrcdata's OpenCC",
     options=Options,
     outlines=hulls,
     score=_end_to_end,

@@ -143,7 +143,7 @@ def _tedeval(paired: PairedLabels, options: TedEvalOptions, log: Log) -> Tally:
 TEDEVAL = Protocol(
     name="tedeval",
     allows_splits=True,
-    summary="TedEval: splits and merges allowed, scored by the characters covered",
+    summary="TedEval: detection scored by the characters covered, so that words may be split or merged",
     verified="scores from the authors' script",
     options=TedEvalOptions,
     score=_tedeval,

@@ -159,7 +159,7 @@ def _of_bags(counts: Counts) -> dict[str, Floats]:
 
 CER = Protocol(
     name="cer",
-    summary="character error rate of crops or whole pictures, where lower is better",
+    summary="The character error rate of crops or whole pictures; lower is better",
     verified=_JIWER,
     options=RateOptions,
     choose_level=of_text_level,
@@ -176,7 +176,7 @@ CER = Protocol(
 WER = replace(
     CER,
     name="wer",
-    summary="word error rate of crops or whole pictures, where lower is better",
+    summary="The word error rate of crops or whole pictures; lower is better",
     score=partial(_errors, "words", _words),
     ratios=partial(_rate, "wer", "gt_words"),
     ranking="wer",
@@ -184,8 +184,8 @@ WER = replace(
 )
 BAG_OF_WORDS = Protocol(
     name="bag-of-words",
-    summary="the words of each picture that were read, in any order and at any place",
-    verified="no other program defines it; scores from a separate count by the same rules",
+    summary="Which of each picture's words were read, in any order and at any place",
+    verified="scores from a separate count by the same rules, since no other program defines it",
     options=BagOptions,
     choose_level=of_text_level,
     settle=_with_level,

@@ -65,7 +65,7 @@ def _ratios(counts: Counts) -> dict[str, Floats]:
 
 TIOU = Protocol(
     name="tiou",
-    summary="tightness-aware IoU: cutting a word, or covering its neighbours, costs",
+    summary="Tightness-aware IoU: a match earns less if it cuts off part of the word or covers its neighbours",
     verified="scores from the authors' scripts",
     options=Thresholds,
     score=_tiou,

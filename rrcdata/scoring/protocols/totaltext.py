@@ -96,7 +96,7 @@ def _mended_areas(shapes: Shapes, areas: Floats) -> Floats:
 
 DETEVAL = Protocol(
     name="totaltext",
-    summary="Total-Text's DetEval on polygons, at 0.7 and 0.6",
+    summary="Total-Text's DetEval on outlines: the overlap must be 70% of the word and 60% of the detection",
     verified="scores from the authors' script",
     options=TotalTextOptions,
     score=_deteval,
@@ -106,7 +106,7 @@ DETEVAL = Protocol(
 )
 PASCAL = Protocol(
     name="totaltext-pascal",
-    summary="Total-Text's Pascal script: each detection picks its best word",
+    summary="Total-Text's Pascal VOC script: each detection can match only the word that it overlaps best",
     verified="scores from the authors' script",
     options=PascalOptions,
     score=_pascal,

@@ -176,8 +176,8 @@ def _means(counts: Counts) -> dict[str, Floats]:
 
 TRACKING = Protocol(
     name="video-tracking",
-    summary="Challenge 3 tracking: MOTA, MOTP, IDF1 and ATA, each a mean over the videos",
-    verified="scores from one edited copy of the portal's script; ATA from TrackEval, and not from published tables",
+    summary="Tracking in ICDAR's Text in Videos: MOTA, MOTP, IDF1 and ATA, each averaged over the videos",
+    verified="scores from one edited copy of the portal's script; for ATA, TrackEval but no published table",
     options=Options,
     unit="video",
     outlines=lambda shapes: hulls(scored_corners(shapes)),
@@ -189,7 +189,7 @@ TRACKING = Protocol(
 END_TO_END = replace(
     TRACKING,
     name="video-e2e",
-    summary="Challenge 3 end-to-end: video-tracking, and each track's text must be right",
+    summary="End to end in ICDAR's Text in Videos: as video-tracking, and each track's text must be right",
     score=_end_to_end,
     reads_texts=lambda options: True,
     ignores_case=lambda options: True,
