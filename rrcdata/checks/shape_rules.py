@@ -150,7 +150,8 @@ def _flag_outside(labels: Labels, bounds: Floats, among: Mask, log: Log) -> None
     wholly = outside & ((right <= 0) | (bottom <= 0) | (left >= width) | (top >= height))
     labels.flag_regions(log, "outside-picture", outside & ~wholly, frame)
     cure = "If the picture was resized or turned after labelling, use the original. `rrcdata repair` drops the region."
-    labels.flag_regions(log, "outside-picture", wholly, frame, cause="wholly outside the picture", cure=cure)
+    cause = "the outline lies wholly outside the picture"
+    labels.flag_regions(log, "outside-picture", wholly, frame, cause=cause, cure=cure)
 
 
 def _flag_twins(labels: Labels, among: Mask, log: Log) -> None:

@@ -34,6 +34,18 @@ def test_a_gt_txt_beside_a_picture_is_its_text_whatever_it_resembles(text, sourc
     assert (dataset.format, texts(dataset), dataset[0].file_name) == ("sidecar", [text], "line.png")
 
 
+@pytest.mark.parametrize("source", ["gt", "gt/a.gt.txt"])
+def test_several_lines_of_points_in_a_gt_txt_are_a_scenes_labels(source):
+    files(pictures("gt", "a.png"), {"a.gt.txt": f"{QUAD},OPEN\n{QUAD},LATE\n"})
+    dataset = rrcdata.read(source)
+    assert (dataset.format, texts(dataset)) == ("ic15", ["OPEN", "LATE"])
+
+
+def test_a_page_of_figures_in_a_gt_txt_is_its_text():
+    files(pictures("gt", "a.png"), {"a.gt.txt": "12 8 90 40\n13 9 91 41\n"})
+    assert texts(rrcdata.read("gt")) == ["12 8 90 40\n13 9 91 41"]
+
+
 def test_only_one_final_line_end_is_dropped():
     contents = {"a.gt.txt": "\ufeffone\r\ntwo\r\n", "b.gt.txt": " spaced ", "c.gt.txt": "gap\n\n"}
     files(pictures("gt", "a.png", "b.tif", "c.JPG"), contents)

@@ -79,7 +79,8 @@ def test_a_file_cut_short_is_refused(read, format):
 def test_declared_entities_and_deep_nesting_are_refused(read, format):
     assert "entities" in str(refused(read, '<!DOCTYPE x [<!ENTITY e "a">]>' + one_word(format, "&e;")))
     deep = one_word(format).replace("</", "<b>" * 5000 + "</b>" * 5000 + "</", 3)
-    assert "bad-file" in codes(refused(read, deep))
+    # The parser of HTML does not say why it stopped.
+    assert ("bad-file" if format == "hocr" else "limit") in codes(refused(read, deep))
 
 
 @each_format

@@ -146,7 +146,7 @@ def test_one_code_with_two_causes_says_which():
     truth = scene(box(90, 10, 120, 30, "half"), box(200, 10, 220, 30, "gone"), width=100, height=100)
     with opened("findings", truth) as findings:
         assert findings.counts() == {"outside-picture": 2}
-        assert [note.split()[0] for (note,) in findings.fields("note")] == ["partly", "wholly"]
+        assert [note.split()[3] for (note,) in findings.fields("note")] == ["partly", "wholly"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
-from rrcdata.formats.contract import OWN_SUFFIX_FIT, WORDS_ONLY, Format, Reading, ReadRequest, most_lines
+from rrcdata.formats.contract import NO_FIT, OWN_SUFFIX_FIT, WORDS_ONLY, Format, Reading, ReadRequest, most_lines
 from rrcdata.formats.layout import LayoutOptions, place_pictures
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.marks import with_marks
@@ -58,12 +58,23 @@ def _pair(text_file: str, suffix: str, beside: PicturesBeside) -> _Pair:
 
 def _recognise(previews: Sequence[FilePreview]) -> int:
     named = [preview for preview in previews if preview.name.lower().endswith(SUFFIX)]
+    if _are_scene_labels(named):
+        return NO_FIT
     source = previews[0].source
     beside = PicturesBeside(source)
     if any(_pair(preview.name, SUFFIX, beside).pictures for preview in named):
         return OWN_SUFFIX_FIT
     # Without pictures, the name alone does not tell a text from a list or from lines of points.
     return most_lines(_is_plain_text)([] if source.is_file else named)
+
+
+def _are_scene_labels(previews: Sequence[FilePreview]) -> bool:
+    """One line may be any text, but no page reads as nothing but lines of points."""
+    files = [[line for line in preview.lines if line.strip()] for preview in previews]
+    if all(len(lines) < 2 for lines in files):
+        return False
+    rows = (split_row(line) for lines in files for line in lines)
+    return all(len(row.numbers) >= 4 and row.separator == "," for row in rows)
 
 
 def _is_plain_text(line: str) -> bool:
