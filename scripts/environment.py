@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import venv
+from itertools import chain
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -12,8 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 def prepare(folder: Path, *requirements: str) -> str:
     """Make a virtual environment with these pip arguments, unless it is there already. Returns its Python."""
-    if sys.version_info[:2] < (3, 11):  # noqa: UP036 (whatever python3 the user has runs this)
-        sys.exit("rrcdata needs Python 3.11 or later.")
+    require_python()
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + " ".join(requirements).encode()).hexdigest()
     stamp = folder / f"installed-{wanted[:16]}"
@@ -26,9 +26,26 @@ def prepare(folder: Path, *requirements: str) -> str:
     return str(python)
 
 
-def project(extras: str = "") -> str:
-    """The project's own environment: .venv, or the folder that RRCDATA_VENV names."""
-    return prepare(Path(os.environ.get("RRCDATA_VENV") or ROOT / ".venv"), "--editable", f"{ROOT}{extras}")
+def project(extras: str = "", *, lowest: bool = False) -> str:
+    """The project's own environment: .venv or .venv-lowest, or the folder that RRCDATA_VENV names."""
+    folder = os.environ.get("RRCDATA_VENV") or ROOT / (".venv-lowest" if lowest else ".venv")
+    pins = lowest_versions() if lowest else []
+    return prepare(Path(folder), "--editable", f"{ROOT}{extras}", *pins)
+
+
+def lowest_versions() -> list[str]:
+    """Each library that a user may install, pinned to the lowest version that pyproject.toml allows."""
+    require_python()
+    import tomllib  # an older Python has none, and must get as far as the message
+
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [group for name, group in declared["optional-dependencies"].items() if name not in ("all", "test")]
+    return sorted({requirement.replace(">=", "==") for requirement in chain(declared["dependencies"], *extras)})
+
+
+def require_python() -> None:
+    if sys.version_info[:2] < (3, 11):  # noqa: UP036 (whatever python3 the user has runs this)
+        sys.exit("rrcdata needs Python 3.11 or later.")
 
 
 def run(*command: object, cwd: Path = ROOT) -> None:
