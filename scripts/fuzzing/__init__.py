@@ -1,0 +1,1 @@
+"""What scripts/fuzz.py damages, and what it does with the damaged files."""
