@@ -84,6 +84,13 @@ def test_past_a_limit_the_refusal_names_it(tmp_path, name, content, words):
     assert words in str(refused(rrcdata.read, files(tmp_path, {name: content})))
 
 
+@pytest.mark.parametrize("format", [None, "lsvt"])
+@pytest.mark.parametrize("depth", [900, 5000, 30_000, 1_000_000])
+def test_deep_json_is_past_a_limit_wherever_the_stack_ends(tmp_path, depth, format):
+    files(tmp_path, {"a.json": ITEM % ("[" * depth + "]" * depth)})
+    assert codes(refused(rrcdata.read, tmp_path, format=format)) == {"limit": 1}
+
+
 def test_a_picture_with_too_many_pixels(tmp_path):
     data = bytearray(picture(tmp_path / "img_1.png").read_bytes())
     data[16:24] = struct.pack(">II", 60_000, 60_000)

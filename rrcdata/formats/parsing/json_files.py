@@ -77,10 +77,14 @@ class JsonFile:
         except RrcdataError as error:
             return error
         except RecursionError:
-            return refusal("limit", Place(self.where), cause="JSON is nested past the parser's limit")
+            return self._too_deep()
         except INVALID as error:
             return error.with_traceback(None)  # which would keep this object, and so its bytes, alive
         return top
+
+    def _too_deep(self) -> RrcdataError:
+        """In Python 3.14 the stack sets the limit, so a value that could be skipped may yet fail to decode."""
+        return refusal("limit", Place(self.where), cause="JSON is nested past the parser's limit")
 
     @property
     def is_valid(self) -> bool:
@@ -165,6 +169,8 @@ class JsonFile:
     def decode(self, raw: Raw, kind: Any, key: str) -> Any:
         try:
             return msgspec.json.decode(raw, type=kind, strict=False)
+        except RecursionError:
+            raise self._too_deep() from None
         except INVALID as error:
             raise refusal("bad-file", Place(self.where, self._line_of(raw), detail=f"{key}: {error}")) from None
 
@@ -179,6 +185,9 @@ class JsonFile:
             if raw is not None and start_of(raw) == b"{":
                 return dict(msgspec.json.decode(raw))
             return dict(msgspec.json.decode(self.items()[0] if raw is None else _first_item(raw)))
+        except RecursionError:
+            self._top = self._too_deep()  # for `check` to tell, if no format takes the file
+            return {}
         except (*INVALID, IndexError, TypeError, ValueError):
             return {}
 
@@ -188,6 +197,8 @@ class JsonFile:
         """One record, or None after logging what is wrong with it."""
         try:
             return decode_record(raw, kind)
+        except RecursionError:
+            raise self._too_deep() from None
         except INVALID as error:
             self.fault(log, raw, str(error), image, region)
             return None
