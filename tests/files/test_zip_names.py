@@ -19,7 +19,7 @@ def unmarked(path, contents, encoding, *, windows=False, repeated=False):
 
     class Entry(zipfile.ZipInfo):
         def _encodeFilenameFlags(self):
-            return self.filename.encode(encoding), self.flag_bits
+            return self.filename.encode(encoding), self.flag_bits & ~0x800  # later Pythons mark every name
 
     with zipfile.ZipFile(path, "w") as packed:
         for name, content in contents.items():
