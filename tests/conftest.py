@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,19 @@ settings.register_profile(
     "seeded", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would the processes that the tests start and then interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+NO_RIGHT_TO_LINK = 1314  # an error number of Windows
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except OSError as error:
+        if getattr(error, "winerror", None) == NO_RIGHT_TO_LINK:
+            pytest.skip("on Windows, links need an administrator or developer mode")
+        raise
 
 
 @dataclass

@@ -178,7 +178,8 @@ def test_a_hang_up_clears_the_staged_output_away():
     script = """
 import sys, time, rrcdata.tools.crop.exporting
 from rrcdata.cli.main import main
-rrcdata.tools.crop.exporting.write_parts = lambda *_: (print(flush=True), time.sleep(60))
+# In short steps, since a signal that another thread takes ends no sleep.
+rrcdata.tools.crop.exporting.write_parts = lambda *_: (print(flush=True), [time.sleep(0.1) for _ in range(600)])
 main()
 """
     command = [sys.executable, "-c", script, "crop", "gt", "out", "--images", "images", "--style", "ic15"]
