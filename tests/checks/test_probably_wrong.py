@@ -1,6 +1,7 @@
 """Labels that every parser takes, and that are probably not what was meant."""
 
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -23,7 +24,7 @@ def one_file_in_shares(here):
 
 @pytest.mark.usefixtures("one_file_in_shares")
 def test_one_file_in_shares_is_named():
-    assert [place.file for place in finding(rrcdata.validate("gt"), "not-pixels").places] == ["gt/gt_b.txt"]
+    assert [Path(place.file) for place in finding(rrcdata.validate("gt"), "not-pixels").places] == [Path("gt/gt_b.txt")]
 
 
 @pytest.mark.usefixtures("one_file_in_shares")

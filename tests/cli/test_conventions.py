@@ -1,7 +1,11 @@
+import os
+
 import pytest
 
 import rrcdata
 from tests.helpers import QUAD, files, picture
+
+NOT_A_FOLDER = "cannot find the path" if os.name == "nt" else "Not a directory"  # in the words of the system
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +34,7 @@ def test_convert_and_info_report_the_same_counts(cli):
         (["info", "gt", "--encoding", "klingon"], 2, "unknown encoding"),
         (["info", "gt", "--colour"], 2, "--colour"),
         (["info", "nowhere"], 1, "nowhere"),
-        (["convert", "gt", "gt/gt_img_1.txt/out.parquet"], 1, "Not a directory"),
+        (["convert", "gt", "gt/gt_img_1.txt/out.parquet"], 1, NOT_A_FOLDER),
     ],
 )
 def test_failures_have_a_status_a_cure_and_json(cli, arguments, status, words):
@@ -48,7 +52,8 @@ def test_repeats_are_grouped(cli, gt):
 
 
 def test_labels_cannot_drive_the_terminal(cli, gt):
-    files(gt, {"gt_img_3.txt": f"{QUAD},\x1b[2J\x9b\u202e\n", "gt_\x1b[31m.txt": f"title\n{QUAD}"})
+    name = "gt_\x9b31m.txt" if os.name == "nt" else "gt_\x1b[31m.txt"  # Windows has no names with an escape
+    files(gt, {"gt_img_3.txt": f"{QUAD},\x1b[2J\x9b\u202e\n", name: f"title\n{QUAD}"})
     for arguments in (["info", "gt"], ["info", "gt", "--json"]):
         ran = cli(*arguments)
         assert ran.status == 0 and not set("\x1b\x9b\u202e") & set(ran.out + ran.err)

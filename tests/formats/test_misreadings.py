@@ -123,7 +123,7 @@ def test_ordinary_texts_trip_no_rule(values):
 @pytest.mark.parametrize(("name", "delimiter"), [("gt_1.csv", ","), ("gt_1.csv", ";"), ("gt_1.tsv", "\t")])
 def test_cells_that_a_csv_writer_quoted(start, name, delimiter):
     values = ["OPEN", '12" PIZZA', "Tea, cakes; buns", "a\\b, c", "EXIT"]
-    with open(name, "w", newline="") as file:
+    with open(name, "w", encoding="utf-8", newline="") as file:
         rows = ([*(str(cell).format(i) for cell in start), text] for i, text in enumerate(values))
         csv.writer(file, delimiter=delimiter).writerows(rows)
     assert texts(rrcdata.read(name)) == values

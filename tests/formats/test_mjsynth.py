@@ -105,9 +105,9 @@ def test_the_release_becomes_an_lmdb_for_each_split_in_one_command(tmp_path, pac
 
 def test_the_reference_list_agrees_with_its_facts_and_the_lexicon(reference):
     folder = reference / "corpus/datasets"
-    facts = next(each for each in json.loads((folder / "facts.json").read_text()) if each["format"] == "mjsynth")
+    facts = next(each for each in json.loads((folder / "facts.json").read_text("utf-8")) if each["format"] == "mjsynth")
     dataset = rrcdata.read(folder / facts["path"])
-    lexicon = (folder / "mjsynth/lexicon.txt").read_text().splitlines()
+    lexicon = (folder / "mjsynth/lexicon.txt").read_text("utf-8").splitlines()
     assert (dataset.format, len(dataset)) == ("mjsynth", facts["images"])
     assert set(facts["texts"]) <= set(texts(dataset))
     assert all(lexicon[each.extra["mjsynth"]["lexicon_index"]] == each.text.lower() for each in regions(dataset))

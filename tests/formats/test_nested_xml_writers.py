@@ -1,5 +1,6 @@
 """Writing hOCR, ALTO and PAGE: any dataset gives valid files, and whatever differs on the way back was reported."""
 
+import os
 import random
 from collections import Counter, defaultdict
 from functools import cache
@@ -85,7 +86,8 @@ def any_picture(chance, number, scored):
         )
         for row in range(count)
     ]
-    return Sample(chance.choice(["{}", "a/{}", "1 & <{}>", "é/b/{}.x"]).format(number), found, width=99, height=9000)
+    markup = "1 & {}" if os.name == "nt" else "1 & <{}>"  # Windows has no < or > in names
+    return Sample(chance.choice(["{}", "a/{}", markup, "é/b/{}.x"]).format(number), found, width=99, height=9000)
 
 
 def place_of(region):
@@ -227,7 +229,7 @@ def test_page_needs_the_size(tmp_path):
 
 def test_hocr_has_end_tags_and_whole_boxes_for_readers_of_html(tmp_path):
     written(page(Region(((-2.4, 1), (9, 1), (9, 9)), confidence=0.5), box(1, 1, 9, 9, "a")), tmp_path, "hocr")
-    content = (tmp_path / "out/img_1.hocr").read_text()
+    content = (tmp_path / "out/img_1.hocr").read_text("utf-8")
     assert 'title="bbox 0 1 9 9; poly -2 1 9 1 9 9; x_wconf 50"></span>' in content
     assert "/>" not in content.partition("<body>")[2]
 

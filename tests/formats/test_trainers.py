@@ -310,7 +310,7 @@ def test_word_lists_with_confidences_or_quotes(tmp_path, content, expected):
 @pytest.mark.parametrize("more", [[], [""]])
 def test_paddle_labels_saved_by_a_spreadsheet(tmp_path, dialect, more):
     items = json.dumps([{"transcription": 'say "25,000"', "points": CORNERS}])
-    with open(tmp_path / "Label.txt", "w", newline="") as file:
+    with open(tmp_path / "Label.txt", "w", encoding="utf-8", newline="") as file:
         csv.writer(file, **dialect).writerows([["a.jpg", items, *more], ["b.jpg", "[]", *more]])
     dataset = rrcdata.read(tmp_path / "Label.txt")
     assert (ids(dataset), regions(dataset)) == (["a", "b"], [Region(CORNERS, 'say "25,000"')])

@@ -166,7 +166,7 @@ def test_a_filter_keeps_a_header_that_only_some_pictures_carry(tmp_path):
         rrcdata.convert(files(tmp_path, {"a.json": coco}) / "a.json", tmp_path / "a.parquet")
     with small_batches(1):
         rrcdata.filter(tmp_path / "a.parquet", tmp_path / "b.json", ids=["2", "3"], to_format="coco")
-    assert "x" * 100 in (tmp_path / "b.json").read_text()
+    assert "x" * 100 in (tmp_path / "b.json").read_text("utf-8")
 
 
 def test_a_long_job_shows_its_progress_and_closes_every_bar(tmp_path):

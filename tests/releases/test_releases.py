@@ -90,7 +90,7 @@ def named(result, code):
 @pytest.mark.usefixtures("invented")
 class TestAnInventedRelease:
     def test_the_entry_has_counts_and_its_copy_but_no_label(self, made):
-        first = json.loads((made / table.ENTRIES).read_text())[0]
+        first = json.loads((made / table.ENTRIES).read_text("utf-8"))[0]
         assert (first["title"], first["pictures"], first["regions"], first["ignored"]) == ("Streets test", 30, 85, 29)
         assert (first["repository"], first["commit"], first["path"]) == ("someone/streets", "abc123", "gt")
         held = b"".join(edition.digests.tobytes() + edition.packed_names for edition in table.read_table(made))
@@ -103,7 +103,7 @@ class TestAnInventedRelease:
             assert cli(command, "gt", "--json").json["release"] == {"name": "streets-test", "status": "whole"}
         assert cli("validate", "gt", "--strict").status == 0
         cli("info", "gt", "--report", "report.html")
-        assert "Streets test, whole" in Path("report.html").read_text()
+        assert "Streets test, whole" in Path("report.html").read_text("utf-8")
 
     def test_evaluate_names_the_truth(self):
         assert rrcdata.evaluate(Dataset(TEST[1:]), Dataset(TEST[1:]), protocol="iou").release.status == "part"

@@ -63,7 +63,7 @@ def test_hiertext_equals_the_official_script(cli, reference, case, named):
 
 @pytest.mark.parametrize("case", [case for case in HIERTEXT_CASES if "per_image" in case], ids=lambda case: case["id"])
 def test_hiertext_equals_the_official_script_on_each_picture(reference, case):
-    expected = json.loads((reference / "scores" / case["per_image"]).read_text())
+    expected = json.loads((reference / "scores" / case["per_image"]).read_text("utf-8"))
     rows = {row["id"]: row for row in evaluate(reference, case).results[0].per_image()}
     assert rows.keys() == expected.keys()
     for name, counts in expected.items():
@@ -80,7 +80,7 @@ def test_every_reference_file_is_recognised_as_it_is_named(reference):
 
 def test_the_2003_measure_equals_wolfs_for_each_picture(reference):
     case = next(case for case in CASES if case["id"] == "wolf-deteval-hard")
-    expected = json.loads((reference / "scores" / case["per_image"]).read_text())
+    expected = json.loads((reference / "scores" / case["per_image"]).read_text("utf-8"))
     rows = evaluate(reference, case, protocol="ic03").results[0].per_image()
     assert len(rows) == len(expected)
     for row in rows:
@@ -91,7 +91,7 @@ def test_the_2003_measure_equals_wolfs_for_each_picture(reference):
 
 
 def test_the_matches_are_the_scripts(reference):
-    expected = json.loads((reference / "scores" / CASES[0]["per_image"]).read_text())
+    expected = json.loads((reference / "scores" / CASES[0]["per_image"]).read_text("utf-8"))
     pairs = [(f"img_{number}", *pair, True) for number, picture in expected.items() for pair in picture["pairs"]]
     assert evaluate(reference, CASES[0]).results[0].matches() == pairs
 

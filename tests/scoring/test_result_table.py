@@ -128,7 +128,7 @@ def test_a_detector_has_no_score_for_reading():
     result = rrcdata.compare("gt", "boxes", "best", protocol=["iou", "e2e"], output="table.md")
     assert [(row.method, row.protocol) for row in result.rows] == [("boxes", "iou"), ("best", "iou"), ("best", "e2e")]
     assert "boxes" in finding(result, "detection-only").message
-    assert Path("table.md").read_text().splitlines()[2].endswith("| - | - | - |")
+    assert Path("table.md").read_text("utf-8").splitlines()[2].endswith("| - | - | - |")
     assert "method boxes" in str(refused(rrcdata.compare, "gt", "boxes", "best", protocol="e2e"))
 
 
@@ -197,7 +197,7 @@ def test_csv_has_every_figure_and_no_formula():
 def test_markdown_keeps_names_as_text():
     methods = {"<b>|*x*_\n": "best", "a_b": "close", "[c](d)": "poor"}
     rrcdata.compare("gt", methods, protocol="e2e", lexicon={"W|": "weak.txt", "none": None}, output="t.md")
-    header, _, *rows = Path("t.md").read_text().splitlines()[:5]
+    header, _, *rows = Path("t.md").read_text("utf-8").splitlines()[:5]
     assert header == r"| Method | e2e H-mean W\| | e2e H-mean None |"
     assert [row.split(" | ")[0] for row in rows] == [r"| &lt;b&gt;\|\*x\*\_\\n", "| a_b", r"| \[c\](d)"]
     assert [row.split(" | ")[2].split()[0] for row in rows] == ["**95.0**", "**92.5**", "33.3"]
@@ -206,7 +206,7 @@ def test_markdown_keeps_names_as_text():
 def test_latex_keeps_names_as_text():
     methods = {r"\input{x}": "best", "[R&D]_50%--#": "poor"}
     rrcdata.compare("gt", methods, protocol=["iou", "e2e"], lexicon={"$W^\n": "weak.txt"}, output="t.tex")
-    lines = [line for line in Path("t.tex").read_text().splitlines() if not line.startswith("%")]
+    lines = [line for line in Path("t.tex").read_text("utf-8").splitlines() if not line.startswith("%")]
     assert lines[0] == r"\begin{tabular}{lcccc}"
     assert lines[3] == r"Method & Precision & Recall & H-mean & \$W\textasciicircum{}\textbackslash{}n \\"
     assert lines[5].startswith(
@@ -220,7 +220,7 @@ def test_tables_replace_nothing_unasked(cli):
     command = ["compare", "gt", "best", "--protocol", "e2e", "--json", "--output", "new.tex", "--output"]
     assert cli(*command, "old.md").codes == {"destination-exists": 1}
     assert cli(*command, "words.csv", "--lexicon", "words.csv", "--force").codes == {"destination-is-source": 1}
-    assert not Path("new.tex").exists() and Path("old.md").read_text() == "mine"
+    assert not Path("new.tex").exists() and Path("old.md").read_text("utf-8") == "mine"
     assert cli(*command, "old.md", "--force").json["destinations"] == ["new.tex", "old.md"]
 
 
@@ -228,7 +228,7 @@ def test_few_pictures_give_no_interval_and_no_bold():
     few = [rrcdata.read(name)[:4] for name in ("gt", "best", "close", "poor")]
     result = rrcdata.compare(*few, protocol="e2e", output="t.md")
     assert [row.interval for row in result.rows] == [None] * 3 and "few-pictures" in codes(result)
-    assert "**" not in Path("t.md").read_text()
+    assert "**" not in Path("t.md").read_text("utf-8")
 
 
 def test_few_resamples_still_tell_many_methods_from_the_best():
@@ -244,7 +244,7 @@ def test_two_named_methods_keep_their_names_in_the_verdict(cli):
 def test_signatures_that_differ_name_their_methods(cli):
     method("sure", line=f"{QUAD},0.9,OPEN\n")
     out = cli("compare", "gt", "best", "sure", "poor", "--protocol", "iou", "--output", "t.md").out
-    for text in (out, Path("t.md").read_text()):
+    for text in (out, Path("t.md").read_text("utf-8")):
         assert "confidences=false (best, poor)" in text and "confidences=true (sure)" in text
 
 
@@ -252,17 +252,18 @@ def test_a_column_on_fewer_pictures_says_so(cli):
     Path("poor/res_img_0.txt").unlink()
     protocols = ["--protocol", "iou", "--protocol", "totaltext:skip_missing=true"]
     assert "only 39 pictures" in cli("compare", "gt", "best", "poor", *protocols, "--output", "t.md").out
-    assert "on 40 pictures. Those under totaltext:skip_missing=true are on 39 pictures." in Path("t.md").read_text()
+    table = Path("t.md").read_text("utf-8")
+    assert "on 40 pictures. Those under totaltext:skip_missing=true are on 39 pictures." in table
 
 
 def test_every_kind_of_hmean_has_that_heading():
     rrcdata.compare("gt", "best", protocol=["tiou", "cleval:e2e=true"], output="t.md")
-    assert Path("t.md").read_text().splitlines()[0].count(" H-mean |") == 2
+    assert Path("t.md").read_text("utf-8").splitlines()[0].count(" H-mean |") == 2
 
 
 def test_latex_spells_out_greek_letters():
     rrcdata.compare("gt", {"Ours, λ≥1": "best"}, protocol="iou", output="t.tex")
-    assert r"Ours, $\lambda$$\geq$1 &" in Path("t.tex").read_text()
+    assert r"Ours, $\lambda$$\geq$1 &" in Path("t.tex").read_text("utf-8")
 
 
 def test_a_mistyped_path_with_an_equals_sign_is_named_whole():

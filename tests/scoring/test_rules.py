@@ -203,7 +203,7 @@ def test_per_image_files(tmp_path):
     truth = Dataset([Sample("=1+1", [WORD, span(200, 300)]), Sample("empty")])
     for name in ("rows.csv", "rows.parquet"):
         rrcdata.evaluate(truth, Dataset([Sample("=1+1", [WORD])]), protocol="iou", per_image=tmp_path / name)
-    rows = list(csv.DictReader((tmp_path / "rows.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "rows.csv").read_text("utf-8").splitlines()))
     assert [(row["id"], row["recall"], row["matched"]) for row in rows] == [
         ("'=1+1", "0.5", "1"),
         ("empty", "1.0", "0"),

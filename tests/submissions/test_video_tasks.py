@@ -1,6 +1,7 @@
 """The tasks video-tracking and video-e2e."""
 
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -54,7 +55,7 @@ def test_files_that_keep_the_rules_have_no_finding():
 def test_a_document_that_breaks_one_rule_is_rejected(document, code):
     verdict = check({XML: document}, "video-tracking")
     assert not verdict.accepted and set(codes(verdict)) == {code}
-    assert finding(verdict, code).places[0].file == f"in.zip/{XML}"
+    assert Path(finding(verdict, code).places[0].file) == Path("in.zip", XML)
 
 
 @pytest.mark.parametrize(

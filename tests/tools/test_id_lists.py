@@ -92,7 +92,7 @@ def test_values_that_contradict_each_other_are_wrong_usage(cli, flags):
 def test_pools_add_up(cli):
     files(".", {"gt/gt_img_1.txt": f"{QUAD},OPEN\n", "a.txt": "LATE\n", "b.txt": "SHUT\n"})
     assert cli("lexicon", "strong", "gt", "lists", "--size", 3, "--pool", "a.txt", "--pool", "b.txt").status == 0
-    assert Path("lists/voc_img_1.txt").read_text().split() == ["LATE", "OPEN", "SHUT"]
+    assert Path("lists/voc_img_1.txt").read_text("utf-8").split() == ["LATE", "OPEN", "SHUT"]
     assert rrcdata.lexicon.strong("gt", size=3, pool=["a.txt", "b.txt"]).pool == 2
 
 

@@ -32,7 +32,7 @@ def labelled_set(name, subjects):
 
 def paddle_list(path, texts_by_name):
     regions = {name: json.dumps([{"transcription": text, "points": CORNERS}]) for name, text in texts_by_name.items()}
-    Path(path).write_text("".join(f"{name}\t{own}\n" for name, own in regions.items()))
+    Path(path).write_text("".join(f"{name}\t{own}\n" for name, own in regions.items()), "utf-8")
 
 
 @pytest.fixture(autouse=True)

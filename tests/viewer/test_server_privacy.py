@@ -146,7 +146,7 @@ def test_a_bug_is_told_to_the_terminal_and_not_to_the_page(site, caplog, monkeyp
 
 
 def test_a_picture_that_fails_gives_its_reason(tmp_path):
-    home = tmp_path / 'it\'s "my" home'
+    home = tmp_path / ("it's my home" if os.name == "nt" else 'it\'s "my" home')  # Windows has no " in names
     names = ["missing", "cut", "gone", "text", "empty", "replaced"]
     files(home, {f"gt/gt_{name}.txt": f"{QUAD},a\n" for name in names})
     whole = noise(tmp_path / "whole.jpg").read_bytes()

@@ -10,15 +10,26 @@ from tests.viewer.page.streets import FOUND, TRUTH, draw_streets, numbered
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
+def launched(chromium):
+    """The Chromium on PATH, or else Chrome in its usual place, as on Windows and macOS."""
+    from playwright.sync_api import Error
+
+    if program := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome"):
+        return chromium.launch(executable_path=program, args=QUIET)
+    try:
+        return chromium.launch(channel="chrome", args=QUIET)
+    except Error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip("neither Chromium nor Chrome is installed")
+
+
 @pytest.fixture(scope="session")
 def shared_tab():
     from playwright.sync_api import sync_playwright
 
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if program is None and not os.environ.get("CI"):
-        pytest.skip("no Chromium on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
+        browser = launched(playwright.chromium)
         page = browser.new_page(viewport=WINDOW)
         page.set_default_timeout(1000 * PATIENCE)
         yield Tab(page)
