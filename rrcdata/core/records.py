@@ -26,13 +26,16 @@ from numpy.typing import ArrayLike
 from pydantic import (
     BeforeValidator,
     ConfigDict,
+    GetPydanticSchema,
     PlainValidator,
     StrictStr,
     ValidationError,
     model_validator,
 )
 from pydantic.dataclasses import dataclass
+from pydantic_core import core_schema
 
+from rrcdata.core.boundary import suggestion
 from rrcdata.core.findings import misuse
 from rrcdata.core.ids import base_name, id_of, telling_folders
 from rrcdata.core.labels import Frame, Kind, Level
@@ -112,19 +115,46 @@ def _regions(regions: Any) -> tuple["Region", ...] | None:
     return listed
 
 
+# A `PlainValidator` would also look into `Region`, which pydantic 2.10 cannot do until a region has been built.
+_CHECK_REGIONS = GetPydanticSchema(lambda kind, handler: core_schema.no_info_plain_validator_function(_regions))
+
+
 def _checked(kind: type, values: Any, check: Any) -> Any:
     """Run pydantic's check, and turn its complaint into the one exception that the library has."""
     try:
         return check(values)
     except ValidationError as error:
+        noun = kind.__name__.lower()
         fault = error.errors()[0]
         where = fault["loc"][0]
         names = [item.name for item in fields(kind)]
         name = names[where] if isinstance(where, int) and where < len(names) else where
         if fault["type"] == "unexpected_positional_argument":
-            raise misuse(f"a {kind.__name__.lower()} takes two values without a name", "Name the others.") from None
+            raise misuse(f"a {noun} takes two values without a name", "Name the others.") from None
+        if fault["type"] == "unexpected_keyword_argument":
+            raise misuse(f"a {noun} has no field {name!r}", suggestion(str(name), names, "fields")) from None
         given = "left out" if fault["type"] == "missing" else reprlib.repr(fault["input"])
-        raise misuse(f"a {kind.__name__.lower()}'s {name} cannot be {given}", f"{fault['msg']}.") from None
+        raise misuse(f"a {noun}'s {name} cannot be {given}", f"{fault['msg']}.") from None
+
+
+class _PlainSignature(type):
+    """Shows `help` the fields and their defaults. Pydantic would show `*args`, or all its validators."""
+
+    @property
+    def __signature__(cls: Any) -> Signature:
+        parameters = [
+            Parameter(
+                item.name,
+                Parameter.KEYWORD_ONLY if item.kw_only else Parameter.POSITIONAL_OR_KEYWORD,
+                default=Parameter.empty if item.default is MISSING else item.default,
+            )
+            for item in fields(cls)
+        ]
+        return Signature(parameters)
+
+    @__signature__.setter
+    def __signature__(cls, of_pydantic: object) -> None:
+        """Pydantic sets its own when it builds the checks, on first use."""
 
 
 Integer = Annotated[int | None, BeforeValidator(_plain)]
@@ -140,8 +170,26 @@ class _RegionKeywords(TypedDict, total=False):
 
 
 @dataclass(frozen=True, slots=True, config=_CHECKED)
-class Region:
-    """One piece of text. `points` may be pairs, a flat list, an array or a tensor; it is kept as pairs."""
+class Region(metaclass=_PlainSignature):
+    """One piece of text in a picture, such as a word, with its outline. It cannot be changed.
+
+    Attributes:
+        points: The corners of the outline in pixels, or `None` if the text has no place. Give pairs of x and y, a flat
+            list, an array or a tensor; they are kept as pairs.
+        text: What it says, or `None` if that is not known.
+        ignore: Whether it is do-not-care, which means that neither finding nor missing it counts in a score. Unreadable
+            text is usually marked so.
+        confidence: How sure a method is of this prediction.
+        script: The writing system or the language, such as `"Latin"`.
+        level: How large a piece of text it is. A region without a level counts as a word.
+        parent: The position of the region that encloses it in the same picture, such as a word's line.
+        extra: Any further fields, with a dictionary for each format that has some, as in `{"coco": {"id": 7}}`.
+
+    Example:
+        >>> word = rrcdata.Region([10, 20, 110, 20, 110, 60, 10, 60], "OPEN", confidence=0.9)
+        >>> word.points
+        ((10.0, 20.0), (110.0, 20.0), (110.0, 60.0), (10.0, 60.0))
+    """
 
     points: Annotated[Sequence[Sequence[float]] | None, PlainValidator(_pairs)] = None
     text: StrictStr | None = None
@@ -174,7 +222,23 @@ class Region:
         text: str | None = None,
         **more: Unpack[_RegionKeywords],
     ) -> Self:
-        """An upright rectangle, as four corners clockwise from the top left. The keywords are those of `Region`."""
+        """Make a region from an upright rectangle. One that ends before it starts is refused.
+
+        Args:
+            xmin: The left edge, in pixels.
+            ymin: The top edge.
+            xmax: The right edge.
+            ymax: The bottom edge.
+            text: What the region says.
+            **more: The other fields of a `Region`, such as `confidence`.
+
+        Returns:
+            A `Region` with four corners, clockwise from the top left.
+
+        Example:
+            >>> rrcdata.Region.from_box(10, 20, 110, 60, "OPEN").points
+            ((10.0, 20.0), (110.0, 20.0), (110.0, 60.0), (10.0, 60.0))
+        """
         left, top, right, bottom = map(_side_of_box, (xmin, ymin, xmax, ymax))
         if right < left or bottom < top:
             cause = f"the box ({left:g}, {top:g}, {right:g}, {bottom:g}) ends before it starts"
@@ -183,7 +247,12 @@ class Region:
 
     @property
     def box(self) -> tuple[float, float, float, float] | None:
-        """`(xmin, ymin, xmax, ymax)` of the points; None if there are none."""
+        """The upright box round the outline, as `(xmin, ymin, xmax, ymax)`, or `None` if there are no points.
+
+        Example:
+            >>> rrcdata.read("gt")["img_1"].regions[1].box
+            (77.0, 189.0, 183.0, 241.0)
+        """
         if not self.points:
             return None
         xs, ys = zip(*self.points, strict=True)
@@ -228,15 +297,34 @@ def _outlines(sample: "Sample") -> set[Any]:
 
 
 @dataclass(frozen=True, config=_CHECKED)
-class Sample:
-    """One picture. No regions means no text; `regions=None` means that it is not labelled.
+class Sample(metaclass=_PlainSignature):
+    """One picture with its labels. It cannot be changed, but `dataclasses.replace` makes a changed copy.
 
-    A sample that comes from a dataset remembers its picture, and so does a copy by `dataclasses.replace`, unless
-    that has another file name or size.
+    A sample that comes from a `Dataset` remembers where its picture is. So does such a copy, unless it has another file
+    name or size.
+
+    Attributes:
+        id: The name of the picture, usually that of its file without the extension. It must be unique in a dataset.
+        regions: The pieces of text in it. An empty list means that it has no text, and `None` that nobody has labelled
+            it.
+        file_name: The path of the picture, relative to the folder of the pictures.
+        width: Its width in pixels, if that is known.
+        height: Its height in pixels, if that is known.
+        split: The part of the dataset that it belongs to, such as `"train"`.
+        kind: A `"scene"` has all its text outlined. A `"weak"` picture has texts without places, and a `"word"` is a
+            crop that shows one text.
+        extra: Any further fields, with a dictionary for each format that has some.
+        source: The name of the dataset that `merge()` took it from.
+
+    Example:
+        >>> sample = rrcdata.read("gt", images="images")["img_1"]
+        >>> sample.file_name, sample.width, sample.height, len(sample.regions)
+        ('img_1.jpg', 640, 360, 5)
+        >>> crop = rrcdata.Sample("word_1", [rrcdata.Region(text="OPEN")], kind="word")
     """
 
     id: Annotated[StrictStr, BeforeValidator(_id)]
-    regions: Annotated[Sequence[Region] | None, PlainValidator(_regions)] = ()
+    regions: Annotated[Sequence[Region] | None, _CHECK_REGIONS] = ()
     _: KW_ONLY
     file_name: Annotated[StrictStr | None, BeforeValidator(_path)] = None
     width: Integer = None
@@ -244,9 +332,9 @@ class Sample:
     split: StrictStr | None = None
     kind: Annotated[Kind, PlainValidator(str)] = "scene"  # a Dataset refuses an unknown one, and names the picture
     extra: Mapping[Any, Any] | None = field(default=None, hash=False)
-    source: StrictStr | None = field(default=None, compare=False)  # the dataset that `merge` took it from
+    source: StrictStr | None = field(default=None, compare=False)
     # No field, so that `==` and `asdict` see only the labels, though `replace` passes it on.
-    origin: InitVar[Any] = None
+    _origin: InitVar[Any] = None
 
     @model_validator(mode="wrap")
     @classmethod
@@ -254,21 +342,4 @@ class Sample:
         return _checked(cls, values, handler)
 
     def __post_init__(self, origin: Origin | None) -> None:
-        object.__setattr__(self, "origin", origin if origin and origin.fits(self) else None)
-
-
-def _plain_signature(kind: type) -> Signature:
-    parameters = [
-        Parameter(
-            item.name,
-            Parameter.KEYWORD_ONLY if item.kw_only else Parameter.POSITIONAL_OR_KEYWORD,
-            default=Parameter.empty if item.default is MISSING else item.default,
-        )
-        for item in fields(kind)
-    ]
-    return Signature(parameters)
-
-
-# Until its checks are built, which waits for the first use, pydantic shows `help` only `*args` and `**kwargs`.
-Region.__signature__ = _plain_signature(Region)  # type: ignore[attr-defined]
-Sample.__signature__ = _plain_signature(Sample)  # type: ignore[attr-defined]
+        object.__setattr__(self, "_origin", origin if origin and origin.fits(self) else None)

@@ -82,17 +82,17 @@ class Rows:
         """The columns that are left out hold their default."""
         if length <= _FEW:
             return cls(**cls._blank_columns(length) | cls._made(given, length))
-        return cls(**cls._made(cls._defaults() | given, length))
+        return cls(**cls._made(cls.defaults() | given, length))
 
     @classmethod
-    def _defaults(cls) -> dict[str, Any]:
+    def defaults(cls) -> dict[str, Any]:
         return {item.name: item.metadata["default"] for item in fields(cls)}
 
     @classmethod
     @cache
     def _blank_columns(cls, length: int) -> dict[str, Any]:
         """For a few rows, making the unused columns would take most of the time. They are read-only, and shared."""
-        return cls._made(cls._defaults(), length)
+        return cls._made(cls.defaults(), length)
 
     @classmethod
     def _made(cls, given: dict[str, Any], length: int) -> dict[str, Any]:
@@ -116,7 +116,10 @@ class Rows:
     def __getitem__(self, key: slice | Ints) -> Self:
         """A run of rows, without copying; or the rows at some positions."""
         return type(self)(
-            **{name: taken(own, key) if isinstance(own, np.ndarray) else own[key] for name, own in self.columns.items()}
+            **{
+                name: taken(values, key) if isinstance(values, np.ndarray) else values[key]
+                for name, values in self.columns.items()
+            }
         )
 
     def with_columns(self, **given: Any) -> Self:

@@ -8,6 +8,7 @@ import shapely
 
 from rrcdata.core import limits
 from rrcdata.core.arrays import Floats, Ints, ranges
+from rrcdata.geometry.polygons import edges_of
 
 TOLERANCE = 1.0  # pixels by which an outline may miss the contour
 _AREA_TOLERANCE = 0.05  # a mask that is only a few pixels thick would lose too much to a whole pixel
@@ -43,7 +44,7 @@ def trace(runs: Ints, height: int) -> Traced:
     Raises ValueError for a contour that is too long.
     """
     contours = _contours(_spans(runs, height))
-    parts = sorted((each for each in contours if each.area > 0), key=lambda each: -each.area)
+    parts = sorted((contour for contour in contours if contour.area > 0), key=lambda part: -part.area)
     if not parts:
         return Traced(np.zeros((0, 2)), 0, 0)
     rings = [_turning(part.points) for part in parts[:_MOST_PARTS] if part.area >= _SPECK * parts[0].area]
@@ -159,7 +160,7 @@ def _simplified(polygon: Any) -> Floats:
 
 def _without_steps(ring: Floats) -> Floats:
     """Each step of one pixel becomes its middle, since the staircase of a slanted side is wider than the tolerance."""
-    edges = np.roll(ring, -1, axis=0) - ring
+    edges = edges_of(ring)
     goes_on = (np.roll(edges, 1, axis=0) * np.roll(edges, -1, axis=0)).sum(axis=1) > 0
     steps = goes_on & (np.abs(edges).sum(axis=1) == 1)
     points: Floats = (ring + steps[:, None] * edges / 2)[steps | ~np.roll(steps, 1)]

@@ -40,7 +40,7 @@ def save(
     """`source` is what the batches were made from. Further datasets, `aids`, and files, `protected`, must stay too."""
     source = source or batches
     target = target.for_batches(batches)
-    gathered = gather(batches, target, options, log)
+    gathered = gather(_without_new_levels(batches, source.profile, target), target, options, log)
     parts = fit_parts(target.parts(clear_of_other_lists(gathered, target)), target, log)
     log.check(strict=target.destination.strict)
     inputs = chain(origins(source), origins(gathered), protected, *(aid.paths for aid in aids))
@@ -53,7 +53,16 @@ def save(
         to_format=target.format.name,
         written_images=sum(part.profile.pictures for part in parts.values()),
         written_regions=sum(part.profile.regions for part in parts.values()),
+        beside=out.beside(),
     )
+
+
+def _without_new_levels(batches: Spool, source: Profile, target: Target) -> Spool:
+    """A level that only the operation gave to the regions is no loss where the format cannot state it."""
+    levels = set(batches.profile.levels)
+    if not levels or not levels.isdisjoint([*source.levels, *target.holds(batches.profile).levels]):
+        return batches
+    return batches.map(lambda labels: labels.with_regions(level=None))
 
 
 def staged_for(target: Target, log: Log, sources: Iterable[str]) -> AbstractContextManager[Output]:
@@ -128,7 +137,7 @@ def _write_into(out: Output, batches: Spool, target: Target) -> None:
 
 def _write_beside(batches: Spool, out: Output, choose: Callable[[Pictures], Mask]) -> None:
     """The format has no place for pictures, and these would be lost."""
-    for pictures in (batch.pictures for batch in batches):
-        chosen = pictures[np.flatnonzero(choose(pictures))]
+    for batch in batches:
+        chosen = batch.pictures[np.flatnonzero(choose(batch.pictures))]
         for name, picture in zip(chosen.names(), chosen.picture, strict=True):
             out.picture(relative_name(name), picture)

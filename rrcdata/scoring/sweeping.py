@@ -10,6 +10,7 @@ import numpy as np
 
 from rrcdata.core.arrays import Floats, Ints, Mask, batches, offsets_of, summed
 from rrcdata.core.findings import Log
+from rrcdata.scoring.groups import sorted_distinct
 from rrcdata.scoring.running import Run
 
 _BATCH = 1 << 18  # regions that are scored at once
@@ -29,21 +30,21 @@ class Sweep(NamedTuple):
         found = run.paired.found
         dropped_at = np.searchsorted(thresholds, found.regions.confidence.to_numpy(np.nan), side="right")
         dropped = chosen[found.owner] & (dropped_at < len(thresholds))
-        steps = np.sort(found.owner[dropped] * len(thresholds) + dropped_at[dropped])
-        distinct = steps[np.diff(steps, prepend=-1) > 0]
-        return Sweep(run, thresholds, chosen, *np.divmod(distinct, len(thresholds)))
+        steps = sorted_distinct(found.owner[dropped] * len(thresholds) + dropped_at[dropped])
+        picture, threshold = np.divmod(steps, len(thresholds))
+        return Sweep(run, thresholds, chosen, picture, threshold)
 
     @property
     def sizes(self) -> Ints:
         """For each step, the regions of its picture."""
-        paired = self.run.paired.all_levels or self.run.paired
+        paired = self.run.paired.whole
         sizes: Ints = (paired.truth.counts + paired.found.counts)[self.picture]
         return sizes
 
     def counts(self) -> dict[str, Any]:
         """The sums over the chosen pictures, with one entry for each threshold."""
         anchors = _anchors(self.run)
-        parts = [self._scored(slice(*run), anchors) for run in batches(offsets_of(self.sizes), _BATCH)]
+        parts = [self._scored(slice(start, stop), anchors) for start, stop in batches(offsets_of(self.sizes), _BATCH)]
         is_first = np.diff(self.picture, prepend=-1) > 0
         totals = {}
         for name, with_all in self.run.tally.counts.items():
@@ -69,4 +70,4 @@ def _anchors(run: Run) -> Ints:
     for labels in (truth, run.paired.found):
         regions = labels.regions
         owners += [labels.owner[column.present & ~regions.ignore] for column in (regions.text, regions.script)]
-    return np.unique(np.concatenate([each[:1] for each in owners]))
+    return np.unique(np.concatenate([pictures[:1] for pictures in owners]))

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from rrcdata.core.findings import excerpt, misuse, plural
 from rrcdata.core.markup import latex_text, markdown_text
+from rrcdata.core.options import spell
 from rrcdata.core.spreadsheets import csv_text
 from rrcdata.files.source import StrPath
-from rrcdata.scoring.comparison import Comparison, Row, signatures
+from rrcdata.scoring.comparison import Comparison, ComparisonRow, columns_of, scope_of, signatures
 
 _METRIC_TITLES = {
     "one_minus_ned": "1-NED",
@@ -58,8 +59,11 @@ def _as_csv(result: Comparison) -> str:
         low, high = row.interval or (None, None)
         names = {"method": row.method, "protocol": row.protocol, "lexicon": row.lexicon, "metric": row.metric}
         figures = {"score": row.score, "interval_low": low, "interval_high": high, "rank": row.rank}
-        verdict = {"among_best": str(row.among_best).lower(), "p_value": row.p_value}
-        verdict["lower_is_better"] = str(row.lower_is_better).lower()
+        verdict = {
+            "among_best": spell(row.among_best),
+            "p_value": row.p_value,
+            "lower_is_better": spell(row.lower_is_better),
+        }
         lines.append(names | figures | verdict | {"signature": row.signature} | row.metrics)
     return csv_text(list(dict.fromkeys(name for line in lines for name in line)), lines)
 
@@ -120,8 +124,8 @@ def _cells(groups: list[_Group], method: str) -> list[_Cell]:
 
 def _groups(result: Comparison) -> list[_Group]:
     """A protocol has a column for each lexicon or, if it took none, further figures beside its score."""
-    by_protocol: dict[str, list[list[Row]]] = {}
-    for rows in result.columns():
+    by_protocol: dict[str, list[list[ComparisonRow]]] = {}
+    for rows in columns_of(result):
         by_protocol.setdefault(rows[0].protocol, []).append(rows)
     groups = []
     for protocol, columns in by_protocol.items():
@@ -135,17 +139,18 @@ def _groups(result: Comparison) -> list[_Group]:
     return groups
 
 
-def _scores(rows: list[Row]) -> dict[str, _Cell]:
+def _scores(rows: list[ComparisonRow]) -> dict[str, _Cell]:
     """Bold would say nothing of a method that has no rival, or where the pictures are too few to judge."""
     cells = {}
     for row in rows:
         figure = "{:.2f}".format if row.metric in _NO_PERCENTAGES else _percent
         interval = "[{}, {}]".format(*map(figure, row.interval)) if row.interval else ""
-        cells[row.method] = _Cell(figure(row.score), interval, row.among_best and len(rows) > 1 and bool(interval))
+        bold = row.among_best and len(rows) > 1 and bool(interval)
+        cells[row.method] = _Cell(figure(row.score), interval, bold)
     return cells
 
 
-def _companions(rows: list[Row]) -> list[tuple[str, dict[str, _Cell]]]:
+def _companions(rows: list[ComparisonRow]) -> list[tuple[str, dict[str, _Cell]]]:
     ranking = rows[0].metric
     names = {heading: name for heading, name in _COMPANIONS.get(ranking, {}).items() if name in rows[0].metrics}
     if ranking.endswith("hmean"):
@@ -164,7 +169,9 @@ def _what_the_figures_are(result: Comparison) -> list[str]:
     scope = plural(result.images, result.unit)
     in_percent = any(row.metric not in _NO_PERCENTAGES for row in rows)
     sentences = [f"Scores are percentages, on {scope}." if in_percent else f"Scores are on {scope}."]
-    sentences += [f"Those under {row.protocol} are on {result.scope_of(row)}." for row in rows if result.scope_of(row)]
+    for row in rows:
+        if own_scope := scope_of(row, result):
+            sentences.append(f"Those under {row.protocol} are on {own_scope}.")
     sentences += [_NO_PERCENTAGES[row.metric] for row in rows if row.metric in _NO_PERCENTAGES]
     sentences += [f"Under {row.protocol}, lower is better." for row in rows if row.lower_is_better]
     return list(dict.fromkeys(sentences))
@@ -177,7 +184,7 @@ def _legend(result: Comparison) -> list[str]:
     if not any(row.interval for row in result.rows):
         return [*sentences, f"The {result.unit}s are too few for intervals, or to tell methods apart."]
     sentences.append(f"Brackets hold 95% intervals from {result.resamples} resamples, with the seed {result.seed}.")
-    if any(len(rows) > 1 for rows in result.columns()):
+    if any(len(rows) > 1 for rows in columns_of(result)):
         sentences.append("Bold marks the best of a column, and what is not significantly behind it at the 5% level.")
     return sentences
 
@@ -185,7 +192,7 @@ def _legend(result: Comparison) -> list[str]:
 def _signatures(result: Comparison, text: Callable[[str], str]) -> list[str]:
     """Each once, with the names of the lexicon and methods that it belongs to. `text` keeps those names text."""
     lines = []
-    for rows in result.columns():
+    for rows in columns_of(result):
         for signature, methods in signatures(rows).items():
             names = ", ".join(filter(None, [rows[0].lexicon, *methods]))
             lines.append(f"{signature} ({text(names)})" if names else signature)

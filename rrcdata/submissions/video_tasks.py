@@ -17,7 +17,9 @@ from rrcdata.formats.icdar.video_writer import first_filler
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.submissions import video_packing
 from rrcdata.submissions.extents import check_extents
-from rrcdata.submissions.task import Known, Outline, Task, portal_lines, quadrilaterals
+from rrcdata.submissions.portal_files import portal_lines
+from rrcdata.submissions.shared_checks import Outline, quadrilaterals
+from rrcdata.submissions.task import Known, Task
 from rrcdata.submissions.video_packing import DOCUMENTS, FLAT, TEXTS, frame_key, is_flat, video_key
 from rrcdata.submissions.video_schema import checked_root, is_integer
 from rrcdata.submissions.zip_entries import Entry, entries_of, passing_over, result_entries
@@ -30,7 +32,8 @@ Tracks = dict[str, Place]  # where each is first seen, by its ID as the file spe
 
 def _check(path: Path, known: Known | None, options: Options, log: Log, *, with_texts: bool) -> None:
     entries = entries_of(path, (".xml", ".txt"), log)
-    documents, text_files = (_e2e_entries if with_texts else _tracking_entries)(entries, path, log)
+    sort_entries = _e2e_entries if with_texts else _tracking_entries
+    documents, text_files = sort_entries(entries, path, log)
     _check_missing(documents, path, known, log, with_texts=with_texts)
     videos = _true_videos(documents, known, log) if known is not None else {}
     for number, entry in documents.items():
@@ -138,7 +141,7 @@ def _frame_id(where: str, frame: xml.Element) -> str:
 
 
 def _with_a_text(tracks: Tracks, document: Entry, text_file: Entry | None, log: Log) -> Tracks:
-    """The script looks no further at the others."""
+    """Check a video's .txt file, and return the tracks that it answers. The script ignores the others."""
     if text_file is None:
         place = Place(document.where, detail=TEXTS.name(video_key(document.name)))
         cure = 'Add it, with a line "ID","text" for each track.'

@@ -13,7 +13,8 @@ from rrcdata.core.findings import Log, Place
 from rrcdata.core.ids import base_name
 from rrcdata.files.archive import Archive
 from rrcdata.files.source import Source, common_folder, is_archive
-from rrcdata.submissions.task import Known, check_pictures
+from rrcdata.submissions.shared_checks import check_pictures
+from rrcdata.submissions.task import Known
 
 
 class Naming(NamedTuple):
@@ -96,8 +97,7 @@ def entries_of(path: Path, suffixes: tuple[str, ...], log: Log) -> list[Entry]:
         cause = f"this is a {'folder' if path.is_dir() else 'plain file'}, and the portal wants a zip"
         log.add("wrong-container", Place(str(path)), cause=cause)
         source = Source(path)
-        names = source.select(suffixes if path.is_dir() else ())
-        return [Entry(name, f"{path}/{name}", partial(source.read, name)) for name in names]
+        return [Entry(name, source.where(name), partial(source.read, name)) for name in source.select(suffixes)]
     archive = Archive(path)
     archive.check_unpacked(range(len(archive.entries)))
     entries = []

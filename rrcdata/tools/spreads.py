@@ -15,7 +15,21 @@ Number = TypeVar("Number", int, float)
 
 
 @dataclass(frozen=True)
-class Spread:
+class Distribution:
+    """How some sizes or lengths in a `Summary` are spread.
+
+    Attributes:
+        min: The least value.
+        median: The value in the middle.
+        mean: The average.
+        max: The greatest value.
+
+    Example:
+        >>> lengths = rrcdata.info("gt").text_length
+        >>> lengths.min, lengths.median, lengths.max
+        (2.0, 6.0, 8.0)
+    """
+
     min: float
     median: float
     mean: float
@@ -48,14 +62,14 @@ class SpreadFinder:
         total = self._bins.total()
         return (total - 1) // 2, total // 2
 
-    def spread(self) -> Spread | None:
+    def spread(self) -> Distribution | None:
         if not self._bins:
             return None
         first_bin = _at_rank(self._bins, self._middle_ranks[0])
         below = sum(count for number, count in self._bins.items() if number < first_bin)
         low, high = (_at_rank(self._near_middle, rank - below) for rank in self._middle_ranks)
         mean = math.fsum(self._sums) / self._bins.total()
-        return Spread(min(self._extremes), (low + high) / 2, mean, max(self._extremes))
+        return Distribution(min(self._extremes), (low + high) / 2, mean, max(self._extremes))
 
 
 def _bins_of(values: Floats | Ints) -> Ints:

@@ -21,7 +21,8 @@ def source_name(labels: Labels) -> str:
         return "a dataset in memory"
     path = Path(labels.sources[0])
     whole = Path(os.path.abspath(path))
-    is_private = whole.parent == Path.home() or whole.parent.parent.name in _HOMES
+    home = Path(os.path.expanduser("~"))  # Path.home() fails for a user who has none, as in some containers
+    is_private = whole.parent == home or whole.parent.parent.name in _HOMES
     folder = "" if is_private or path.parent.name == ".." else path.parent.name
     return _valid(f"{folder}/{whole.name}" if folder else whole.name)
 
@@ -33,9 +34,11 @@ def _valid(text: str) -> str:
 
 def without_folders(text: str) -> str:
     """With only the last name of each path in it."""
+    if not _SEPARATOR.search(text):
+        return _valid(text)
     kept = []
     done = 0
-    for word in _WORD_START.finditer(text) if _SEPARATOR.search(text) else ():
+    for word in _WORD_START.finditer(text):
         if word.start() >= done:
             kept.append(text[done : word.start()])
             done = _end_of_folders(text, word.start())

@@ -7,7 +7,9 @@ from rrcdata.formats.engines.nested_json import Item, items, member, number, poi
 from rrcdata.formats.engines.pages import SHARES, Found, Page
 from rrcdata.geometry.figures import box_round
 
-_PIXELS, _RELATIVE = "vertices", "normalizedVertices"
+NO_WORDS = "it has the whole text, but not the words. Save all of the answer"
+_PIXELS = "vertices"
+_RELATIVE = "normalizedVertices"
 _BREAK_NUMBERS = {"1": "SPACE", "2": "SURE_SPACE", "3": "EOL_SURE_SPACE", "4": "HYPHEN", "5": "LINE_BREAK"}
 _BREAK_TEXTS = {"SPACE": " ", "SURE_SPACE": " ", "EOL_SURE_SPACE": "\n", "HYPHEN": "-\n", "LINE_BREAK": "\n"}
 
@@ -31,7 +33,7 @@ def page_of_words(entries: list[Item]) -> Page:
     """From `textAnnotations`."""
     words = entries[1:] if _starts_with_whole_text(entries) else entries
     if not words:
-        raise ValueError("it has the whole text, but not the words. Save all of the answer")
+        raise ValueError(NO_WORDS)
     unit = _unit([member(word, "boundingPoly") for word in words])
     found = [
         Found("word", _outline(member(word, "boundingPoly"), unit), text(word.get("description")), _score(word))
@@ -80,7 +82,8 @@ def _lines(words: list[Item], unit: str) -> Iterator[Found]:
         pieces += [*(character.text or "" for character in characters), gap]
         if gap.endswith("\n"):
             yield _line(line, "".join(pieces))
-            line, pieces = [], []
+            line = []
+            pieces = []
     if line:
         yield _line(line, "".join(pieces))
 
@@ -94,5 +97,5 @@ def _break(symbols: list[Item], *, is_prefix: bool) -> str:
     return _BREAK_TEXTS.get(_BREAK_NUMBERS.get(kind, kind), "")
 
 
-def _line(words: list[Found], spelt: str) -> Found:
-    return Found("line", box_round(word.points for word in words), spelt, children=words)
+def _line(words: list[Found], whole_text: str) -> Found:
+    return Found("line", box_round(word.points for word in words), whole_text, children=words)

@@ -20,6 +20,7 @@ from rrcdata.formats.contract import ReadRequest
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.picture_texts import PictureText
 from rrcdata.formats.parsing.rows import bad_line, data_lines
+from rrcdata.formats.parsing.sampling import spread_sample
 from rrcdata.formats.picture_batches import built_batches
 from rrcdata.formats.picture_sizes import flag_missing_sizes, picture_search
 from rrcdata.geometry.figures import box, turned
@@ -40,7 +41,7 @@ def starts_with_shares(line: str) -> bool:
 
 def are_centred(files: Sequence[Sequence[str]]) -> bool:
     """Whether most lines of these files are of this kind."""
-    lines = [line for own in files[:: len(files) // 32 + 1] for line in own[:16] if line.strip()]
+    lines = [line for file in spread_sample(files, 32) for line in file[:16] if line.strip()]
     fitting = [match for match in map(_LINE.fullmatch, lines) if match and "." in match[2]]
     has_texts = any(match[4] and not _KEY_POINTS.fullmatch(match[4]) for match in fitting)
     return has_texts and 2 * len(fitting) > len(lines)
@@ -90,7 +91,10 @@ def _in_pixels(labels: Labels) -> Labels:
 
 def _corners(row: list[float], size: list[int]) -> list[float]:
     """The centre is a share of the width and of the height, but the size is one of the diagonal."""
-    x = row[0] * size[0]
-    y = row[1] * size[1]
-    across, down = (share * math.hypot(*size) / 2 for share in row[2:4])
-    return turned(box(x - across, y - down, x + across, y + down), row[4], (x, y))
+    x_share, y_share, width_share, height_share, angle, _ = row
+    x = x_share * size[0]
+    y = y_share * size[1]
+    diagonal = math.hypot(*size)
+    across = width_share * diagonal / 2
+    down = height_share * diagonal / 2
+    return turned(box(x - across, y - down, x + across, y + down), angle, (x, y))

@@ -20,6 +20,7 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions, RectangleOptions
 from rrcdata.formats.icdar.line_syntax import SYNTAXES, Syntax
 from rrcdata.formats.parsing.fields import Fields
+from rrcdata.formats.parsing.json_files import INVALID
 from rrcdata.formats.parsing.picture_texts import PictureTexts
 from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
@@ -99,8 +100,10 @@ def _checksums(source: Source) -> Iterator[tuple[str, str, int]]:
 def _documents(source: Source) -> Iterator[tuple[str, str, _Document]]:
     """Each with its folder within the source, and its name for messages."""
     if source.is_file:
-        nearby = (source.path.with_name(name) for name in (NAME, _own_manifest(source.path.name)))
-        yield from (("", str(path), _decoded(path.read_bytes(), str(path))) for path in nearby if path.is_file())
+        for name in (NAME, _own_manifest(source.path.name)):
+            path = source.path.with_name(name)
+            if path.is_file():
+                yield "", str(path), _decoded(path.read_bytes(), str(path))
         return
     for name in source.names:
         if name.endswith(NAME):
@@ -110,7 +113,7 @@ def _documents(source: Source) -> Iterator[tuple[str, str, _Document]]:
 def _decoded(data: bytes, where: str) -> _Document:
     try:
         document = msgspec.json.decode(data, type=_Document)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except INVALID:
         document = None
     if document is None or document.format.partition(":")[0] not in SYNTAXES:
         cause = "the manifest does not name the format and the checksums of the label files beside it"
@@ -119,22 +122,23 @@ def _decoded(data: bytes, where: str) -> _Document:
 
 
 def write_manifests(out: Output, written: Source, spec: str) -> None:
-    """One in each folder, which may later be read by itself."""
+    """Write a manifest into each folder, since that may later be read by itself."""
     by_folder: dict[str, dict[str, int]] = defaultdict(dict)
     for folder, name, checksum in _checksums(written):
         by_folder[folder][name] = checksum
     own_name = _own_manifest(out.main) if out.single_file else NAME
     for folder, checksums in by_folder.items():
         name = out.folder + posixpath.join(folder, own_name)
+        content = json.dumps({"format": spec, "checksums": checksums}) + "\n"
         out.stage.reserve(name)
-        (out.stage.folder / name).write_text(json.dumps({"format": spec, "checksums": checksums}) + "\n", newline="")
+        (out.stage.folder / name).write_text(content, encoding="utf-8", newline="")
     cause = f"these lines could be read in another way, so {own_name} says that they are {spec}"
     cure = "Keep it with them for rrcdata. Leave it out for the portal, and for a script that opens every file."
     out.log.add("assumed-reading", cause=cause, cure=cure)
 
 
 def remove_old_manifest(out: Output) -> None:
-    """Of a single file. A folder's goes with the rest of the old result."""
+    """Remove the manifest of a single file that is replaced. A folder's goes with the rest of the old result."""
     root = out.stage.root
     name = out.folder + _own_manifest(out.main)
     if out.single_file and root and (root / name).is_file():

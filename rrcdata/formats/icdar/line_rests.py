@@ -20,7 +20,7 @@ from rrcdata.formats.icdar.line_syntax import Syntax
 from rrcdata.formats.parsing import line_faults
 from rrcdata.formats.parsing.fields import Fields, FieldsError, Tail, split_fields, with_commas
 from rrcdata.formats.parsing.line_grammar import BARS
-from rrcdata.formats.parsing.marks import UNQUOTED, with_marks
+from rrcdata.formats.parsing.marks import with_marks, with_own_quotes_noted
 from rrcdata.formats.parsing.rows import csv_text, is_table, unsaved
 
 _SHARE = re.compile(r"\s*0?\.\d+\s*")
@@ -40,12 +40,18 @@ class Divided(NamedTuple):
 
 
 def divide(lines: Scanned, syntax: Syntax, columns: Columns, log: Log) -> Divided:
-    lines, ending_faults = _without_ending(lines, columns.ending, log)
-    lines, type_faults = _without_field_types(lines, syntax) if columns.typed else (lines, [])
+    """Cut each rest into its fields. The faulty lines stay, for `finish` to report and drop."""
+    lines, faults = _without_ending(lines, columns.ending, log)
+    if columns.typed:
+        lines, type_faults = _without_field_types(lines, syntax)
+        faults += type_faults
     lines, field_faults = _with_fields(lines, syntax, columns)
+    faults += field_faults
     lines = _without_separator_spaces(lines, log)
-    lines, quote_faults = _without_outer_quotes(lines) if columns.quoted else (_without_csv_quotes(lines, syntax), [])
-    return Divided(lines, ending_faults + type_faults + field_faults + quote_faults)
+    if not columns.quoted:
+        return Divided(_without_csv_quotes(lines, syntax), faults)
+    lines, quote_faults = _without_outer_quotes(lines)
+    return Divided(lines, faults + quote_faults)
 
 
 def finish(divided: Divided, syntax: Syntax, habits: Habits | None, log: Log) -> Labels:
@@ -157,7 +163,7 @@ def _without_outer_quotes(lines: Scanned) -> Divided:
     quoted = texts.where(is_quoted)
     files = labels.pictures.file[labels.owner[quoted]]
     plain = texts.changed(quoted, map(_inside_quotes, texts[quoted], files))
-    labels = labels.with_regions(text=plain, extra=labels.regions.extra.replaced(plain.where(is_quoted), UNQUOTED))
+    labels = with_own_quotes_noted(labels.with_regions(text=plain))
     cause = "the other texts stand in quotes, and this one does not"
     return Divided(replace(lines, labels=labels), [Fault(cause, _FIELDS_CURE, ~quoted & (texts != DONT_CARE))])
 
@@ -211,5 +217,4 @@ def _unquoted(labels: Labels) -> Labels:
     if not texts.contains('"').any():
         return labels
     texts = texts.map(lambda text: unquote(unsaved(text, ",")))
-    still_quoted = texts.where(is_quoted, among=texts.contains('"'))
-    return labels.with_regions(text=texts, extra=labels.regions.extra.replaced(still_quoted, UNQUOTED))
+    return with_own_quotes_noted(labels.with_regions(text=texts))

@@ -8,6 +8,7 @@ from rrcdata.files.pictures import BadPicture, job_of
 from rrcdata.files.source import Source
 from rrcdata.formats.parsing.label_files import label_files
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.sampling import spread_sample
 
 # What comes with a download, or is left by a file manager.
 _CHECKSUMS = r"(?:(?:md5|sha[0-9]*)(?:sums?)?|checksums?)(?:\.txt)?"
@@ -32,12 +33,15 @@ def holds_only_pictures(source: Source) -> bool:
         return False
     notes = set(source.select(_NOTE_SUFFIXES)) - set(label_files(source, _NOTE_SUFFIXES))
     others = {*source.listing.others, *source.broken_links} - notes
-    if not all(_is_harmless(base_name(name), set()) or _is_crop_corners(name, source) for name in others):
+
+    def are_harmless(pictured: set[str]) -> bool:
+        return all(_is_harmless(base_name(name), pictured) or _is_crop_corners(name, source) for name in others)
+
+    if not are_harmless(set()):
         return False  # seen without a look at the pictures, of which there may be millions
     pictures = source.picture_names()
-    pictured = {stem(base_name(name)) for name in pictures} if others else set()
-    harmless = all(_is_harmless(base_name(name), pictured) or _is_crop_corners(name, source) for name in others)
-    return harmless and not _have_masks(pictures)
+    stems = {stem(base_name(name)) for name in pictures} if others else set()
+    return are_harmless(stems) and not _have_masks(pictures)
 
 
 def are_named_as_crops(pictures: list[str]) -> bool:
@@ -49,7 +53,7 @@ def format_of_pictures(source: Source) -> str:
     names = source.picture_names()
     if not all(_RESULT_MASK.fullmatch(base_name(name)) for name in names):
         return "pictures"
-    looks = {_look_of(source, name) for name in names[:: len(names) // _MASKS_LOOKED_AT + 1]}
+    looks = {_look_of(source, name) for name in spread_sample(names, _MASKS_LOOKED_AT)}
     return "masks" if looks - {None} == {"masks"} else "pictures"
 
 

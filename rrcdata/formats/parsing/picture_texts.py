@@ -1,7 +1,6 @@
 """The label files of a format that has a text file for each picture, told apart from the notes among them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from rrcdata.core.ids import PICTURE_SUFFIX, PICTURE_SUFFIXES, base_name, ids_of
 from rrcdata.core.labels import Labels, Role
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source, common_folder
-from rrcdata.formats.parsing.label_files import label_files
+from rrcdata.formats.parsing.label_files import grouped_by_folder, label_files
 from rrcdata.formats.parsing.rows import is_blank, is_prose, split_row
 
 _BLOCK_BYTES = 1 << 19  # of files that are parsed at once
@@ -37,7 +36,7 @@ class PictureText(NamedTuple):
 
 
 def picture_name_of(picture_id: str, name: str) -> str | None:
-    """Where a label file is named after the whole of it, as img_1.png.txt is."""
+    """Give the picture's file name, if its label file is named after the whole of that, as img_1.png.txt is."""
     inner = name.rpartition(".")[0]
     if "." not in inner or not inner.lower().endswith(PICTURE_SUFFIXES):
         return None
@@ -72,7 +71,7 @@ class TextBlock(NamedTuple):
 
 
 class PictureTexts:
-    """`names` are in the order of their pictures' ids. The caller answers for the files that are `left_out`."""
+    """The label files of a source, in the order of their pictures' ids. The caller reports those `left_out`."""
 
     def __init__(self, source: Source, suffixes: tuple[str, ...], log: Log, left_out: Collection[str] = ()) -> None:
         self._source = source
@@ -95,10 +94,8 @@ class PictureTexts:
 
     def wheres(self) -> list[str]:
         """The files as messages name them. A folder of nothing but notes is left out, or it could pass for a split."""
-        by_folder = defaultdict(list)
-        for name in self.names:
-            by_folder[name.rpartition("/")[0]].append(name)
-        return [self._source.where(name) for names in by_folder.values() if self._has_labels(names) for name in names]
+        groups = filter(self._has_labels, grouped_by_folder(self.names))
+        return [self._source.where(name) for names in groups for name in names]
 
     def _has_labels(self, names: list[str]) -> bool:
         return any(map(_is_label_name, names)) or any(self.read(names, Log()))
@@ -145,7 +142,7 @@ class PictureTexts:
         )
 
     def _text(self, name: str, data: bytes) -> str | None:
-        """None if `_file` may have something to say of it."""
+        """Decode a file. One that may be faulty gives None, and is left for `_file` to report."""
         try:
             return self._source.text(name, data) if len(data) <= limits.LINE_LENGTH else None
         except RrcdataError:
@@ -212,7 +209,7 @@ def _is_stray(source: Source, name: str) -> bool:
 
 
 def _report_misnamed(source: Source, names: list[str], log: Log) -> None:
-    """Files such as gt_img_1.txt.bak."""
+    """Report files such as gt_img_1.txt.bak, which only their extension keeps from being read."""
     if len(names) == len(source.listing.others):
         return
     left_out = {name for name in source.listing.others if "txt" in name}.difference(names)

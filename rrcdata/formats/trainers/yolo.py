@@ -19,6 +19,7 @@ from rrcdata.files.locating import PictureSearch, find_pictures
 from rrcdata.files.progress import progress
 from rrcdata.files.source import Source
 from rrcdata.files.spool import Spool
+from rrcdata.formats.confidences import with_plain_confidences
 from rrcdata.formats.contract import NO_FIT, SPECIFIC_FIT, Format, Holds, Reading, ReadRequest, each_batch, most_lines
 from rrcdata.formats.layout import LayoutOptions, clip
 from rrcdata.formats.parsing.preview import FilePreview
@@ -29,7 +30,7 @@ from rrcdata.formats.trainers import yolo_config, yolo_writer
 from rrcdata.formats.trainers.yolo_config import SHARES_LINE, Config
 from rrcdata.formats.trainers.yolo_folders import Entry, list_entries
 from rrcdata.formats.trainers.yolo_poses import Pose, shown_pose, stated_pose
-from rrcdata.geometry.figures import box
+from rrcdata.geometry.figures import centred_box
 
 NAME = "yolo"
 _POSE = "yolo-pose"  # the owner of key points in `extra`. No format writes them, so they always count as a loss.
@@ -161,12 +162,12 @@ class _Reader:
             kept[_POSE] = {"keypoints": shares[4:]}
             shares = shares[:4]
         if len(shares) == 4:  # a plain box: its centre and its size
-            x, y, width, height = shares
-            shares = box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+            shares = centred_box(*shares)
         builder.region(shares, confidence=confidence, extra=extra.encode(kept) if kept else None, line=line)
 
 
 def _is_class_and_shares(values: list[float]) -> bool:
+    """A share may be as large as 2, since outlines overshoot their picture and a visible key point has that flag."""
     return len(values) >= 5 and values[0] >= 0 and values[0].is_integer() and max(map(abs, values[1:])) <= 2
 
 
@@ -179,6 +180,10 @@ def _with_sizes(labels: Labels, request: ReadRequest[YoloOptions], search: Pictu
     cure = "Keep the pictures in images/ beside labels/, or add --images DIR, or --from yolo:size=1280x720."
     flag_missing_sizes(labels, log, cure=cure)
     return labels
+
+
+def _fit(labels: Labels, log: Log) -> Labels:
+    return with_plain_confidences(clip(labels, log), log)
 
 
 def _holds(profile: Profile, options: YoloOptions) -> Holds:
@@ -194,7 +199,7 @@ def _holds(profile: Profile, options: YoloOptions) -> Holds:
         extra=(NAME,),
         pictures="optional",
         shares=True,
-        fit=each_batch(clip),
+        fit=each_batch(_fit),
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import Annotated, Literal, Unpack
@@ -13,7 +13,7 @@ import numpy as np
 
 from rrcdata.core.boundary import UNCHECKED, public
 from rrcdata.core.columns import Texts
-from rrcdata.core.findings import Log, misuse
+from rrcdata.core.findings import NOT_JSON, Log, misuse
 from rrcdata.core.labels import Labels
 from rrcdata.files.frames import in_view
 from rrcdata.files.locating import find_pictures
@@ -34,10 +34,11 @@ from rrcdata.tools.crop.cutting import Style
 from rrcdata.tools.crop.exporting import Export
 from rrcdata.tools.crop.labelling import Labelling, crop_batches, with_texts
 from rrcdata.tools.crop.ordering import in_natural_order
-from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, stable_parts_of, with_splits
+from rrcdata.tools.crop.parts import PartSizes, check_part_names, parts_of, with_splits
 from rrcdata.tools.crop.planning import flag_dont_care, plan_crops, to_cut
 from rrcdata.tools.crop.relations import groups_of, overview_of
 from rrcdata.tools.crop.saving import saving_in
+from rrcdata.tools.crop.stable_parts import record_parts, stable_parts_of
 from rrcdata.tools.crop.trainers import TRAINERS, TrainerName, unlearnable
 
 USUAL_MARGINS = {"ic13": 4, "ic15": 0, "upright": 0}  # in pixels
@@ -45,12 +46,31 @@ USUAL_MARGINS = {"ic13": 4, "ic15": 0, "upright": 0}  # in pixels
 
 @dataclass(frozen=True, kw_only=True)
 class Cropped(Counts):
+    """What `crop()` wrote.
+
+    Attributes:
+        crops: The number of crops.
+        skipped: The number of regions that were not cut out, by cause: `dont_care`, `flat`, `outside`, `no_picture`
+            and, for a trainer, `unlearnable`.
+        parts: The number of crops in each split, if they have splits.
+        destination: Where they were written.
+        to_format: The format that they were written in.
+        command: The command that starts the trainer, or `None` if none was named.
+        beside: If the destination is a label file, the names of what was written next to it, such as its crops.
+
+    Example:
+        >>> cropped = rrcdata.crop("gt", "boxed_words", images="images", style="ic15")
+        >>> cropped.crops, cropped.skipped
+        (15, {'dont_care': 4, 'flat': 0, 'outside': 0, 'no_picture': 0})
+    """
+
     crops: int
-    skipped: dict[str, int]  # regions: dont_care, flat, outside, no_picture and, for a trainer, unlearnable
-    parts: dict[str, int]  # the crops of each split that the destination has
+    skipped: dict[str, int]
+    parts: dict[str, int]
     destination: str
     to_format: str
-    command: str | None  # that starts the trainer
+    command: str | None
+    beside: tuple[str, ...] = field(default=(), repr=False, metadata=NOT_JSON)
 
 
 @public
@@ -74,14 +94,35 @@ def crop(
     scheduler: str | None = None,
     **reading: Unpack[SourceKeywords],
 ) -> Cropped:
-    """Cut out the readable regions and write them with their labels, by default as `words`.
+    """Cut the readable words out of their pictures, and write them with their texts, to train or test a recogniser.
 
-    `margin` is 4 pixels for the style ic13 and otherwise 0. `names` is word_K, or the picture's id and the position.
-    A picture that is missing, damaged or of another size is refused; with `skip_invalid`, its words are left out.
+    A picture that is missing, damaged or of another size is refused. With `skip_invalid`, its words are left out
+    instead. Words that are cut out already need no style, and keep their bytes.
 
-    With `trainer`, the destination gets all that this trainer needs, and the style is by default upright. `parts` are
-    the sizes of train, val and perhaps test. A trainer otherwise gets the source's own, or validates on a tenth.
-    `stable` divides as in `split`. Words that are cut out already need no style, and keep their bytes.
+    Args:
+        source: The labels of the pictures.
+        destination: Where to write the crops. Their format is `words`, unless `to_format` or `trainer` calls for
+            another.
+        style: `"ic13"` and `"ic15"` cut the upright box round a word, as those benchmarks did. `"upright"` straightens
+            a slanted or curved word, and is the default with a `trainer`.
+        margin: The pixels to add on each side. By default there are 4 for the style `"ic13"`, and otherwise none.
+        vertical: Whether the style `"upright"` turns a tall crop on its side.
+        names: Whether a crop is named by a running number, as in `word_1.png`, or by its picture's id and its position
+            there.
+        trainer: A training program. The destination then gets all that this program needs, such as its settings.
+        parts: The sizes of `train`, `val` and perhaps `test`, as in `split()`. Without them, a trainer gets the
+            source's own splits, or validates on a tenth.
+        seed: Fixes the random draw of the parts.
+        stable: Draws the parts so that added data never moves a test picture, as in `split()`.
+        apply_exif: Says that the outlines lie on each picture as it looks once its EXIF tag has turned it.
+
+    Returns:
+        A `Cropped`.
+
+    Example:
+        >>> cropped = rrcdata.crop("gt", "words", images="images", style="upright")
+        >>> rrcdata.read("words")["word_1"].regions[0].text
+        'BAKERY'
     """
     options = ReadOptions.of(reading)
     log = Log()
@@ -137,8 +178,9 @@ def _export_scenes(
         with saving_in(out.stage.scratch, packed=packed) as save:
             crops = Spool(crop_batches(collector.collect(how, save), groups, labelling))
         _refuse_nothing(crops, scenes, log)
+        record_parts(out, planned, export.stable_recipe)
         written = export.write(out, with_texts(crops, log), target, Provenance(scenes, options.images))
-    return _result(scenes, export, target, written, skipped + collector.skipped, log)
+    return replace(_result(scenes, export, target, written, skipped + collector.skipped, log), beside=out.beside())
 
 
 def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log) -> Cropped:
@@ -163,8 +205,9 @@ def _export_crops(source: Spool, export: Export, options: ReadOptions, log: Log)
         target = export.target(crops)
     with staged_for(target, log, chain(origins(source), origins(crops))) as out:
         export.refuse_early(out, target, crops.profile)
+        record_parts(out, crops, export.stable_recipe)
         written = export.write(out, crops, target, Provenance(source, options.images))
-    return _result(source, export, target, written, skipped, log)
+    return replace(_result(source, export, target, written, skipped, log), beside=out.beside())
 
 
 def _splits(source: Spool, planned: Spool, overview: Spool, export: Export, log: Log) -> Texts | None:
@@ -172,8 +215,8 @@ def _splits(source: Spool, planned: Spool, overview: Spool, export: Export, log:
     usable = np.concatenate(list(map(to_cut, planned)))
     if not usable.any():
         return None
-    if export.stable and export.sizes:
-        return stable_parts_of(overview.whole(), usable, export.sizes, export.seed, log)
+    if export.stable_recipe:
+        return stable_parts_of(overview.whole(), usable, export.stable_recipe, export.destination.path, log)
     return parts_of(source, overview.whole(), usable, export.sizes, export.seed, log)
 
 

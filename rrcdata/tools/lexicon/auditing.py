@@ -27,10 +27,26 @@ _FEWEST_TELLING = 100  # words; a dictionary may well hold all of a smaller trut
 
 
 @dataclass(frozen=True, kw_only=True)
-class Audit(Result):
-    """Words are distinct ones; with a lexicon for each picture, they are distinct within a picture.
+class LexiconAudit(Result):
+    """What `lexicon.audit()` found. Whatever needs a truth is `None` or empty without one.
 
-    What needs a truth is None or empty without one.
+    Attributes:
+        release: The published lexicon that it is, or `None` if it is no known one.
+        rule: The rule that made words of the truth's texts.
+        entries: The number of distinct entries.
+        words: The number of distinct words in the truth. With a lexicon for each picture, each picture's words count
+            apart.
+        covered: The number of those that the lexicon has.
+        coverage: The same as a share, from 0 to 1.
+        occurrence_coverage: That share if a word counts as often as it occurs.
+        missing: The words of the truth that the lexicon lacks.
+        added: The number of entries that the official list lacks, or `None` if no official list is known.
+        added_answers: Those of the added entries that are words of the truth.
+
+    Example:
+        >>> audit = rrcdata.lexicon.audit(["BAKERY", "OPEN", "TAXI"], gt="gt", rule="official")
+        >>> audit.entries, audit.words, audit.covered, audit.missing[:2]
+        (3, 10, 2, ('COFFEE', 'EXIT'))
     """
 
     release: ReleaseStatus | None
@@ -41,8 +57,8 @@ class Audit(Result):
     coverage: float | None = None
     occurrence_coverage: float | None = None
     missing: tuple[str, ...] = ()
-    added: int | None  # entries that the official list lacks
-    added_answers: tuple[str, ...] | None = None  # those of them that are answers of this truth
+    added: int | None
+    added_answers: tuple[str, ...] | None = None
 
 
 class _TrueWord(NamedTuple):
@@ -61,10 +77,23 @@ def audit(
     min_length: Positive | None = None,
     gt_format: str | None = None,
     **reading: Unpack[ReadingKeywords],
-) -> Audit:
-    """Which published list a lexicon is, how much of the truth it covers, and which test answers it holds.
+) -> LexiconAudit:
+    """Say which published list a lexicon is, how much of a truth it covers, and whether test answers were added to it.
 
-    Case is ignored. `against` is the official list that this one should equal; the generic one need not be named.
+    A generic lexicon that holds the test set's words raises the score unfairly. Letter case is ignored.
+
+    Args:
+        lexicon: The lexicon to examine.
+        gt: The true labels to hold it against.
+        against: The official list that it should equal. The competition's generic list is known, and need not be named.
+
+    Returns:
+        A `LexiconAudit`.
+
+    Example:
+        >>> audit = rrcdata.lexicon.audit(["BAKERY", "OPEN", "TAXI"], gt="gt", against=["OPEN", "TAXI"])
+        >>> audit.added_answers
+        ('BAKERY',)
     """
     options = ReadOptions.of(reading)
     log = Log()
@@ -75,7 +104,7 @@ def audit(
     added = _added(entries, read_lexicon(against, options.encoding).everything()) if against is not None else None
     if added is None and known and known.added_to_generic:
         added = set(known.added_to_generic)
-    result = Audit(
+    result = LexiconAudit(
         findings=(),
         release=known.release if known else None,
         entries=len(entries),
@@ -100,7 +129,9 @@ def _words(listed: Listed) -> Words:
     return Words(listed.entries.keys(), {key_of(word) for _, word in listed.pairs()})
 
 
-def _with_truth(result: Audit, lexicon: Lexicon, added: set[str] | None, labels: Labels, rule: Rule) -> Audit:
+def _with_truth(
+    result: LexiconAudit, lexicon: Lexicon, added: set[str] | None, labels: Labels, rule: Rule
+) -> LexiconAudit:
     words = _distinct_words(labels, rule, lexicon)
     covered = [word for word in words if word.covered]
     return replace(
@@ -120,7 +151,7 @@ def _look_planted(answers: tuple[str, ...], added: int) -> bool:
     return any(map(is_dictionary_word, answers)) or 2 * len(answers) > added
 
 
-def _tell_of_leaks(result: Audit, lexicon: Lexicon, known: Known | None, log: Log) -> None:
+def _tell_of_leaks(result: LexiconAudit, lexicon: Lexicon, known: Known | None, log: Log) -> None:
     """Of answers beyond the added ones: the words of a standard test set show them, or too good a coverage."""
     answers = result.added_answers or ()
     spellings = lexicon.shared.spellings().keys()
@@ -137,7 +168,7 @@ def _tell_of_leaks(result: Audit, lexicon: Lexicon, known: Known | None, log: Lo
         log.add("test-answers", cause=cause, cure=cure, count=result.words)
 
 
-def _covers_too_well(result: Audit, named_generic: bool) -> bool:
+def _covers_too_well(result: LexiconAudit, named_generic: bool) -> bool:
     words = result.words or 0
     is_generic = named_generic or result.entries >= max(_GENERIC_SIZE, 10 * words)
     return is_generic and words >= _FEWEST_TELLING and result.covered == words

@@ -14,6 +14,7 @@ from rrcdata.scoring.properties import LENGTHS, OF_REGIONS, range_names
 from rrcdata.viewer.lists import rivals
 from rrcdata.viewer.lists.listing import Listing
 from rrcdata.viewer.lists.tables import Facet, Numbers, Table, codes_of, facets_of_pictures
+from rrcdata.viewer.summary.wording import range_label
 
 _OUTCOMES = {"error": "Errors", "correct": "Correct", "ignored": "Not counted"}
 _SIDES = ("truth", "predicted")
@@ -25,7 +26,8 @@ def word_table(listing: Listing) -> Table:
     numbers |= {f"count-{key}": partial(mask.astype, np.int8) for key, mask in listing.counted_under.items()}
     sorts = {}
     bounded = None
-    if (rank := listing.rank) is not None:
+    rank = listing.rank
+    if rank is not None:
         numbers["rank"] = lambda: rank
         sorts["rank"] = "Likeliest first"
     if len({cause.outcome for cause in listing.causes}) > 1:
@@ -90,7 +92,7 @@ def _property(key: str, rows: Labels) -> Texts:
 def _ranges(name: str, key: str, starts: Sequence[int], rows: Labels) -> Facet:
     """Its choices are known beforehand, so that nine million crops are measured only if someone asks."""
     values = range_names(starts)
-    choices = {value: value.replace("-", "–").replace("+", " and more") for value in values}
+    choices = {value: range_label(value) for value in values}
     return Facet(name, choices, lambda: codes_of(_property(key, rows), values))
 
 
