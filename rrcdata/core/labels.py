@@ -254,7 +254,7 @@ class Labels:
     def extents(self) -> Floats:
         """For each region, its picture's width and height; infinite where they are not known."""
         pictures = self.pictures
-        sizes = np.where(pictures.sized[:, None], pictures.sizes, np.inf)
+        sizes: Floats = np.where(pictures.sized[:, None], pictures.sizes, np.inf)
         return sizes[self.owner]
 
     def reaches(self) -> Floats:

@@ -177,4 +177,5 @@ def _costs(first: _Ends, second: _Ends) -> Floats:
     fits &= (gap > -_OVERLAP * np.minimum(first.length, second.length)) & (gap <= first.gap * higher)
     cost = (np.maximum(gap, 0) + np.where(small, 0.2, 1) * shift) / higher + np.abs(turn)
     cost += 0.1 * (first.is_second | second.is_second)  # in an even grid, rows win
-    return np.where(fits, cost, np.inf)
+    costs: Floats = np.where(fits, cost, np.inf)
+    return costs

@@ -41,7 +41,8 @@ class Differences:
         return self.present > (0.9 if self.renamed else 0.5) * len(self.belonging)
 
     def status(self) -> ReleaseStatus:
-        changes = [f"{what} in {plural(mask.sum(), 'picture')}" for what, mask in self.changes.items() if mask.any()]
+        counts = {what: int(mask.sum()) for what, mask in self.changes.items()}
+        changes = [f"{what} in {plural(count, 'picture')}" for what, count in counts.items() if count]
         if self.unplaced:
             changes.append(self.unplaced)
         if added := len(self.belonging) - self.present:

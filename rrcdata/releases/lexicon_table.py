@@ -88,7 +88,8 @@ def _lone(cells: Digests) -> Digests:
 
 
 def _column(digests: Digests, row: ArrayLike) -> NDArray[np.int64]:
-    return (digests.astype(np.int64) >> np.multiply(row, _CELL_BITS)) % (1 << _CELL_BITS)
+    shift = np.asarray(row, np.int64) * _CELL_BITS
+    return (digests.astype(np.int64) >> shift) % (1 << _CELL_BITS)
 
 
 def published_list(words: Collection[str], generic: Collection[str], kind: Kind, **about: str) -> Published:

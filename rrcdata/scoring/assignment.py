@@ -54,4 +54,4 @@ def heaviest_sum(left: Ints, right: Ints, weights: Floats) -> float:
 def _knots(left: Ints, right: Ints) -> Ints:
     """For each pair, a number that it shares with all those that a chain of common members leads to."""
     right = right + left.max() + 1
-    return joined_nodes(left, right, right.max() + 1, extra="video")[left].astype(np.int64)
+    return joined_nodes(left, right, int(right.max()) + 1, extra="video")[left].astype(np.int64)

@@ -53,7 +53,8 @@ def check_pictures(given: dict[str, Place], known: Known | None, log: Log, spell
 def coordinate_rows(outlines: list[Outline], length: int) -> Floats:
     """A row for each flat outline. A line may spell a number so long that its area would overflow."""
     values = np.array([outline.coordinates for outline in outlines], np.float64).reshape(-1, length)
-    return np.clip(values, -1e100, 1e100)
+    rows: Floats = np.clip(values, -1e100, 1e100)
+    return rows
 
 
 def quadrilaterals(outlines: list[Outline]) -> Shapes:

@@ -54,7 +54,8 @@ def _miss(controls: Floats, side: Floats, length: float) -> float:
 
 
 def _points_on(controls: Floats, count: int) -> Floats:
-    return _basis(np.linspace(0, 1, count)) @ controls
+    points: Floats = _basis(np.linspace(0, 1, count)) @ controls
+    return points
 
 
 def _basis(t: Floats) -> Floats:

@@ -103,7 +103,7 @@ def _words(paired: PairedLabels, options: WordOptions, log: Log) -> Tally:
     if options.alphanumeric:
         words, answers = _alphanumeric_pairs(words, answers)
     lengths = words.lengths()
-    values = {}
+    values: dict[str, Any] = {}
     for suffix, case in [("", None), ("_upper", str.upper)]:
         pairs = zip(words, answers, strict=True)
         distance = np.array([Levenshtein.distance(*pair, processor=case) for pair in pairs], np.int64)

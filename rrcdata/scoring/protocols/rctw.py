@@ -77,7 +77,7 @@ def _at_best_rank(ranking: Ranking, lines: int) -> dict[str, float]:
     best = (hits / (ranks + lines)).argmax()  # half the H-mean, in one division, so that equal ones stay equal
     figures = {
         "ap": plain_ap(ranking.hit, lines),
-        **f_measure(hits[best] / ranks[best], ratio(hits[best], lines)),
+        **f_measure(ratio(hits[best], ranks[best]), ratio(hits[best], lines)),
         "threshold": ranking.confidence[best],
     }
     return {name: float(value) for name, value in figures.items()}

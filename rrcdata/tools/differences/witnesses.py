@@ -73,7 +73,7 @@ class Witness:
     @property
     def disagreement(self) -> float:
         """The share of its texts that are not the label's, and of the labels that it misses."""
-        return float(self.other_text.sum() / max(self.text.present.sum(), 1)) + self.misses
+        return float(self.other_text.sum() / max(int(self.text.present.sum()), 1)) + self.misses
 
 
 def judged_labels(truth: Labels) -> Labels:

@@ -56,7 +56,8 @@ class Matcher:
         for ours, theirs in self._alike_pairs(prints, rows):
             bits = count_bits(prints["looks"][ours] ^ self._known["looks"][theirs])
             np.minimum.at(ranks, ours, bits * count + theirs)
-        return np.where(ranks < worst, ranks % count, NONE)
+        nearest: Ints = np.where(ranks < worst, ranks % count, NONE)
+        return nearest
 
     def _alike_pairs(self, prints: Prints, rows: Ints) -> Iterator[tuple[Ints, Ints]]:
         known = self._known

@@ -50,7 +50,8 @@ def _scores(run: Run, errors: Ints) -> Floats:
     counted = np.ones(len(errors), bool)
     if run.protocol.kind in ("text", "word"):
         counted = run.paired.truth.per_picture(run.tally.cared) + errors > 0
-    return np.where(counted, run.per_picture[run.ranking], np.nan)
+    scores: Floats = np.where(counted, run.per_picture[run.ranking], np.nan)
+    return scores
 
 
 def _errors(run: Run, verdicts: Verdicts) -> Ints:

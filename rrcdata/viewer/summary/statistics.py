@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from rrcdata.core.arrays import Floats, Ints
 from rrcdata.core.integrity import in_shares
 from rrcdata.core.labels import Labels
 from rrcdata.tools.summary import Summary, cared_sizes, texts_of_one_level
@@ -55,7 +56,7 @@ def _histograms(batches: Iterable[Labels]) -> Iterator[Bars]:
         are_shares &= bool(in_shares(batch)[batch.owner].all())
     widths, heights = np.concatenate(sizes).T
     unit = "shares of the picture" if are_shares else "pixels"
-    measures = {
+    measures: dict[str, Floats | Ints] = {
         f"Box width, in {unit}": widths,
         f"Box height, in {unit}": heights,
         "Text length, in characters": np.concatenate(lengths),
