@@ -1,6 +1,7 @@
 """The schemas of the table, of the JSON formats, and of what `--json` prints."""
 
 import dataclasses
+import json
 import types
 import typing
 
@@ -104,7 +105,13 @@ def json_schema(kind):
         definition.pop("description", None)
         definition["properties"].pop("(other keys)", None)
         definition["required"] = sorted(definition.get("required", []))
-    return schema
+    return json.loads(json.dumps(schema), object_hook=with_null_last)
+
+
+def with_null_last(part):
+    """Versions of msgspec differ in where they put it."""
+    part.get("anyOf", []).sort(key=lambda choice: choice == {"type": "null"})
+    return part
 
 
 def arrow_fields(fields):

@@ -29,8 +29,11 @@ def mask_files() -> Files:
 
 
 def _pixels(letter: str, position: int) -> Image.Image:
+    """From Pillow's bitmap font, since each version of FreeType would give other counts of pixels."""
+    glyph = Image.new("1", (8, 12))
+    ImageDraw.Draw(glyph).text((0, 0), letter, 1, ImageFont.load_default_imagefont())
     pixels = Image.new("1", _SIZE)
-    ImageDraw.Draw(pixels).text((20 + 70 * position, 10), letter, 1, ImageFont.load_default(64))
+    pixels.paste(glyph.resize((56, 84)), (20 + 70 * position, 4))
     return pixels
 
 
