@@ -74,8 +74,6 @@ def line_files():
     yield "ic13", "gt_img_1.txt", '2\n1 1 1 9 5 "a"\n2 1 7 9 9 "b \\"c"\n'
     yield "polygons", "0000001.txt", "1,1,5,1,9,1,9,5,5,5,1,5,####a b\n"
     yield "totaltext", "poly_gt_img_1.txt", "x: [[1 9\n 5]], y: [[1 1 5]], ornt: [u'c'], transcriptions: [u'a']\n"
-    yield "yolo", "labels/img_1.txt", "0 0.5 0.5 0.5 0.5 0.25 0.25 2 0.75 0.25 2 0.75 0.75 2 0.25 0.75 1\n"
-    yield "yolo", "labels/img_1.txt", "0 0.5 0.5 0.5 0.25 0.9\n"
     yield "table", "a.tsv", "sep=\t\nimage\tleft\ttop\twidth\theight\tlabel\tscore\nimg_1.png\t1\t1\t8\t4\ta\t0,5\n"
     yield "word-list", "a.txt", "img_1.png\tOPEN\t0.5\nimg_2.png\ta b\t0.25\n"
     yield "mmocr", "a.jsonl", {"filename": "img_1.png", "text": "a", "score": 0.5}

@@ -14,12 +14,15 @@ from typing import NamedTuple
 from PIL import Image
 
 import rrcdata
-from fuzzing import uses
-from fuzzing.label_files import label_files
 from rrcdata import Dataset, Region, Sample
 from rrcdata.formats.registry import BUILT_IN
 from rrcdata.submissions.registry import TASKS
 
+from . import uses
+from .label_files import label_files
+
+# A box with its confidence, and one with key points.
+YOLO_LINES = [b"0 0.5 0.5 0.5 0.25 0.9\n", b"0 0.5 0.5 0.5 0.5 0.25 0.25 2 0.75 0.25 2 0.75 0.75 2 0.25 0.75 1\n"]
 LISTS = {
     "lexicon": [
         {"a.txt": "# a comment\nOPEN\nJOE\nSIGN-UP\n"},
@@ -61,6 +64,8 @@ def targets(folder):
     (folder / "img_1.png").write_bytes(picture["img_1.png"])
     for name, file, content in label_files():
         yield labels(name, encoded({file: content}) | picture)
+    for line in YOLO_LINES:
+        yield labels("yolo", {"labels/img_1.txt": line, "images/img_1.png": picture["img_1.png"]})
     for number, dataset in enumerate(examples()):
         yield from written(dataset, folder / f"labels{number}", folder / "img_1.png")
     for number, dataset in enumerate(examples()[1:]):

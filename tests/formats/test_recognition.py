@@ -1,9 +1,7 @@
 """Over the whole registry: what a format writes, in any dialect, is never read as something else."""
 
-import runpy
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -11,6 +9,7 @@ import rrcdata
 from rrcdata import Dataset, Region, RrcdataError, Sample
 from rrcdata.core.options import describe
 from rrcdata.formats.registry import BUILT_IN
+from scripts.fuzzing.label_files import label_files
 from tests.helpers import ARC, QUAD, WRITABLE, box, codes, files, picture, refused, texts
 
 NO_DIALECT = {"role", "frame", "splits", "pictures"}
@@ -83,7 +82,7 @@ def test_every_dialect_is_read_as_it_was_meant_or_refused(tmp_path, pictures, sp
     assert recognised or spec.startswith("file-names")  # which nothing tells from any folder of pictures
 
 
-UNWRITTEN = list(runpy.run_path(str(Path(__file__).parents[2] / "scripts/fuzz.py"))["unwritten"]())
+UNWRITTEN = list(label_files())
 
 
 def test_every_read_only_format_has_a_sample():
