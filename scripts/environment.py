@@ -39,7 +39,8 @@ def lowest_versions() -> list[str]:
     import tomllib  # an older Python has none, and must get as far as the message
 
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    extras = [group for name, group in declared["optional-dependencies"].items() if name not in ("all", "test")]
+    groups = declared["optional-dependencies"]
+    extras = [group for name, group in groups.items() if name not in ("all", "docs", "test")]
     return sorted({requirement.replace(">=", "==") for requirement in chain(declared["dependencies"], *extras)})
 
 
