@@ -135,7 +135,7 @@ class Scorer:
             self._add(update, log)
 
     def compute(self) -> Evaluation:
-        """Score all the pictures so far. More may be added afterwards.
+        """Score all the pictures so far. More may be added afterwards, but each call does all the matching anew.
 
         Returns:
             The `Evaluation` that `evaluate()` gives for the same pictures.

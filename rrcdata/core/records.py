@@ -301,7 +301,7 @@ class Sample(metaclass=_PlainSignature):
     """One picture with its labels. It cannot be changed, but `dataclasses.replace` makes a changed copy.
 
     A sample that comes from a `Dataset` remembers where its picture is. So does such a copy, unless it has another file
-    name or size.
+    name or size, or has no file name and gets both a new id and new outlines.
 
     Attributes:
         id: The name of the picture, usually that of its file without the extension. It must be unique in a dataset.

@@ -51,8 +51,8 @@ class Holds:
 
     Attributes:
         kinds: The kinds of picture that it can hold, as in `Sample`.
-        shape: The outlines that it can hold. A `"quad"` has four corners, a `"rotated"` rectangle may be slanted, and a
-            `"rectangle"` is upright.
+        shape: The outlines that it can hold. A `"polygon"` has three points or more, a `"quad"` has four corners, a
+            `"rotated"` rectangle may be slanted, and a `"rectangle"` is upright.
         integers: Whether coordinates must be whole numbers.
         text: Whether it keeps the texts.
         ignore: How it keeps do-not-care regions: not at all, by the mark `###` as their text, or by their flag
@@ -104,12 +104,15 @@ class FormatPlugin:
     Attributes:
         name: What the format is called: a lower-case letter, and then such letters, digits and hyphens.
         summary: One line about it, for the command `rrcdata formats`.
-        suffixes: The endings of its files, such as `(".signs",)`.
-        read: Gets the `Path` of one file, and yields a `Sample` for each picture in it.
-        write: Gets the samples and a `Path`, and saves them as that one file. Without it, the format is read-only.
+        suffixes: The endings of its files, such as `(".signs",)`. In a folder or a zip, only such files are read.
+        read: Gets the `Path` of one file, and yields a `Sample` for each picture in it. A file in a zip is unpacked
+            first, and one whose `encoding` was named is handed over as UTF-8.
+        write: Gets the samples and a `Path`, and saves them as that one file. It may go through the samples more than
+            once. Without it, the format is read-only.
         holds: What `write` keeps. By default, that is the ids, outlines and texts of scenes.
         recognise: Gets the first 64 KiB of a file as bytes, and says whether it is of this format. Without it, the
-            suffix decides.
+            suffix decides. One that a built-in format has too, such as `.json`, then counts only for files that no
+            other format claims.
 
     Example:
         >>> def read(path):

@@ -96,9 +96,12 @@ class Dataset:
 
         Args:
             keep_empty: Also gives a row to each picture without regions, in which the region's columns are missing.
+                A further column, `labelled`, then tells a picture without text from one that nobody has labelled.
 
         Returns:
-            A `pandas.DataFrame`. It has the fields of each `Region`, its box, and the fields of its picture.
+            A `pandas.DataFrame`. It has the fields of each `Region`, and its box as `xmin`, `ymin`, `xmax` and `ymax`.
+            The column `region` is its position in its picture. The other columns are the fields of that picture, whose
+            `extra` is called `picture_extra`.
 
         Example:
             >>> frame = rrcdata.read("gt").to_pandas()

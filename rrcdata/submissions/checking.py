@@ -27,7 +27,7 @@ class SubmissionVerdict(Result):
 
     Attributes:
         task: The task, with its options.
-        accepted: Whether the portal would accept the file, whatever `strict` makes of the warnings.
+        accepted: Whether the competition's website would accept the file, whatever `strict` makes of the warnings.
         verified: What rrcdata's rules for this task were checked against.
         gt_images: The number of pictures in the test set, or `None` if nothing told which there are.
 

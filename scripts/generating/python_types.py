@@ -60,6 +60,8 @@ def _one_type(kind, show):
     arguments = typing.get_args(kind)
     if origin in (dict, Mapping):
         keys, values = (in_words(argument, show, with_none=False) for argument in arguments)
+        if ", or " in values:
+            values = f"({values})"  # or the alternatives would seem to be those of the whole dict
         return f"dict of {keys} to {values}" if values else "dict"
     if origin is typing.Unpack:
         return "keywords"
