@@ -1,5 +1,6 @@
 """What can be wrong between labels and their pictures."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import compress
@@ -45,12 +46,31 @@ def _report_unpaired(batches: Spool, options: ReadOptions, log: Log) -> None:
         labels.flag_pictures(log, "missing-picture", ~pictures.picture.present, partial(_sought_name, pictures))
         used.append(_hashes(pictures.picture[pictures.picture.present & pictures.labelled]))
         label_files.update(distinct(pictures.file))
+    _report_namesakes(batches, np.concatenate(used), log)
     at_hand = partial(pictures_meant_for, label_files, options.images, options.encoding)
     unused = ~np.isin(_hashes(at_hand()), np.concatenate(used))
     if not unused.any():
         return
     for where in sorted({file.where for file in compress(at_hand(), unused)}):
         log.add("unlabelled-picture", Place(where))
+
+
+def _report_namesakes(batches: Spool, used: Ints, log: Log) -> None:
+    """Rows such as `a.jpg` and `A.JPG` find one file, and each of them then has only a part of its labels."""
+    hashes, uses = np.unique(used, return_counts=True)
+    repeated = hashes[uses > 1]
+    if not len(repeated):
+        return
+    ids_by_file = defaultdict(list)
+    for labels in batches:
+        found = labels.pictures[labels.pictures.picture.present]
+        shared = found[np.isin(_hashes(found.picture), repeated)]
+        for file, picture_id in zip(shared.picture, shared.id, strict=True):
+            ids_by_file[file.where].append(picture_id)
+    cause = "several pictures of the labels are one file"
+    cure = "Spell its name alike wherever the labels have it."
+    for where, ids in ids_by_file.items():
+        log.add("duplicate-picture", Place(where, detail=", ".join(ids)), cause=cause, cure=cure)
 
 
 def _sought_name(pictures: Pictures, row: int) -> str:

@@ -97,9 +97,7 @@ REPAIRS = {
     "untangle": Repair(_untangle, "untangled"),
     "drop-degenerate": Repair(_drop_degenerate, "dropped, having no area within the picture", "warning"),
     "rewind": Repair(_rewind, "rewound to run clockwise from the top left of the text"),
-    "drop-duplicates": Repair(
-        _drop_duplicates, "dropped, since another region with the same points says as much", "warning"
-    ),
+    "drop-duplicates": Repair(_drop_duplicates, "dropped as a duplicate of another region", "warning"),
 }
 
 

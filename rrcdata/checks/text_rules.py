@@ -28,6 +28,10 @@ _GARBLED = re.compile(
 # What PPOCRLabel writes for a new box and for an unreadable one. The English ones are also words.
 _FILLERS = ("待识别", "无法识别")
 _FILLERS_IF_REPEATED = ("TEMPORARY", "NULL")
+# What a spreadsheet leaves of a text that it took for a formula, or for a long number.
+_SPREADSHEET_DAMAGE = r"^(#(NAME\?|VALUE!|REF!|DIV/0!|NUM!|N/A)|[1-9]([.,][0-9]+)?E\+[0-9]{2,3})$"
+_SPREADSHEET_CAUSE = "a spreadsheet seems to have taken the text for a formula or a number, and replaced it"
+_SPREADSHEET_CURE = "Type it again, in a column that is formatted as text."
 _REVERSED_CURE = "Store it in reading order. Texts that give no sign may be reversed too."
 
 
@@ -114,6 +118,7 @@ def _check_all(labels: Labels, fillers: list[str], foreign: set[str], max_length
     for filler in fillers:
         cause = f"{excerpt(filler)} is a labelling program's filler, and no transcription"
         flag("filler-text", texts == filler, cause=cause)
+    flag("filler-text", texts.matches(_SPREADSHEET_DAMAGE), cause=_SPREADSHEET_CAUSE, cure=_SPREADSHEET_CURE)
     if foreign:
         cause = f"characters outside the charset: {excerpt(''.join(sorted(foreign)))}"
         flag("outside-charset", texts.where(foreign.intersection), cause=cause)

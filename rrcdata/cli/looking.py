@@ -67,7 +67,7 @@ def _info_lines(result: "rrcdata.Summary") -> list[str]:
         "kinds": _tally(result.kinds),
         "regions": f"{result.regions}, {result.transcribed} with a text, {result.with_confidence} with a confidence",
         "do-not-care": f"{result.ignored} ({result.ignored_share:.1%})",
-        "points per region": _tally(result.points),
+        "outlines": _tally({f"{points} points": count for points, count in result.points.items()}),
         "box width": _spread(result.box_width),
         "box height": _spread(result.box_height),
         "text length": _spread(result.text_length),

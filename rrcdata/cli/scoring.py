@@ -128,8 +128,8 @@ def evaluate(
     correctly, and `cer` how many characters are wrong.
 
     Recall is the share of the true words that the model got right, and precision is the share of its predictions that
-    are right. `hmean` combines the two. The line above each score spells out its settings, and --protocol takes that
-    line back.
+    are right. `hmean` combines the two. The line above each score spells out its settings. Pass that line to
+    --protocol to repeat the score.
 
     Examples:
         # Score the finding of words, and their finding and reading.

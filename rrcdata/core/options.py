@@ -118,6 +118,7 @@ def _literals(annotation: Any) -> list[str]:
 
 def _choices(name: str, known: Iterable[str], what: str) -> str:
     names = list(known)
-    near = difflib.get_close_matches(name, names, n=3, cutoff=0.5)
+    longer = [known_name for known_name in names if known_name.startswith(f"{name}-")]
+    near = longer or difflib.get_close_matches(name, names, n=3, cutoff=0.5)
     listing = f"The {what} are: {', '.join(names)}." if names else f"It takes no {what}."
     return f"Did you mean {' or '.join(near)}? {listing}" if near else listing

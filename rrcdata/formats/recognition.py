@@ -218,6 +218,8 @@ def _cure_of_unrecognised(source: Source, first: FilePreview) -> str:
         cure = f"If its lines start with the names of crops, name their folder with --images. Otherwise: {cure}"
     elif first.name.lower().endswith(".txt"):
         cure += " If each file is the whole text of one picture, add --from sidecar."
+        if source.is_file and len(first.lines) > 1 and first.mostly(str.isalpha):
+            cure += " If it is a list of words, give it to --lexicon or to `rrcdata lexicon audit`."
     if source.picture_names():
         cure += f" {_PICTURES_CURE}"
     return cure

@@ -108,7 +108,7 @@ def pack(
         chosen.check(written, known, as_written, verdict)
         log.extend(_at_destination(finding, written, destination) for finding in verdict.findings)
     return Packed(
-        findings=log.findings,
+        findings=tuple(map(_without_other_formats, log.findings)),
         task=signature(chosen.name, settings),
         format=found.format,
         destination=os.fspath(destination),
@@ -125,6 +125,13 @@ def _keyed(task: Task, found: Labels, truth: Labels | None, log: Log) -> Labels:
         return keyed_by_own_names(task.key, found, log)
     known = truth_keys(task, truth)
     return with_empty_results(keyed_by_truth(found, truth, known, log), truth, known, log).in_natural_order()
+
+
+def _without_other_formats(finding: Finding) -> Finding:
+    """The usual cure of a loss is another format, but here the task chooses the format."""
+    if finding.code in ("lost-shape", "lost-precision", "lost-confidence"):
+        return replace(finding, cure="The task takes no more than this.")
+    return finding
 
 
 def _at_destination(finding: Finding, written: Path, destination: StrPath) -> Finding:

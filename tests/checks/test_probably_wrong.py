@@ -124,3 +124,18 @@ def test_one_stray_word_does_not_make_the_picture_another():
 
 def test_charsets_add_up():
     assert codes(rrcdata.validate(crops("ab", "12", "a?"), charset=["abc", "123"])) == {"outside-charset": 1}
+
+
+def test_what_a_spreadsheet_made_of_a_text_is_named():
+    damaged = ["#NAME?", "#N/A", "6,59123E+11", "4E+15"]
+    result = rrcdata.validate(crops(*damaged, "#01-15", "E+11", "5E", "NAME?"))
+    assert [place.detail for place in finding(result, "filler-text").places] == list(map(repr, damaged))
+
+
+def test_two_spellings_of_one_pictures_name_are_named():
+    picture("images/a.jpg")
+    picture("images/b.jpg")
+    rows = "a.jpg,1,1,9,5,ONE\nb.jpg,1,1,9,5,TWO\nA.JPG,1,11,9,15,SIX\n"
+    files(".", {"boxes.csv": f"image,xmin,ymin,xmax,ymax,text\n{rows}"})
+    (place,) = finding(rrcdata.validate("boxes.csv", images="images"), "duplicate-picture").places
+    assert (Path(place.file).name, place.detail) == ("a.jpg", "a, A")

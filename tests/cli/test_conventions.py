@@ -27,6 +27,7 @@ def test_convert_and_info_report_the_same_counts(cli):
     [
         (["convert", "gt", "out"], 2, "--to"),
         (["convert", "gt", "out", "--to", "cocco"], 2, "Did you mean coco"),
+        (["submission", "check", "gt", "--task", "ic15"], 2, "Did you mean ic15-e2e or ic15-localization or ic15-"),
         (["convert", "gt", "out", "--to", "coco:dontcare=drop"], 2, "Did you mean dont_care"),
         (["convert", "gt", "out", "--to", "coco:dont_care=no"], 2, "'crowd' or 'drop'"),
         (["convert", "gt", "out", "--to", "coco", "--image-size", "big"], 2, "1280x720"),

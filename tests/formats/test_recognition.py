@@ -155,3 +155,8 @@ def test_a_table_without_texts_or_boxes_gives_way_to_labels(tmp_path, format):
 def test_a_table_of_texts_does_not_hide_the_labels_beside_it(tmp_path, format):
     files(tmp_path, LABELS[format] | {"model.csv": "image,prediction\na.png,OPEM\n"})
     assert f"--from {format}" in str(refused(rrcdata.read, tmp_path))
+
+
+def test_a_list_of_words_is_pointed_to_the_commands_for_lexicons(tmp_path):
+    files(tmp_path, {"vocabulary.txt": "BAKERY\nEXIT\nOPEN\n"})
+    assert "lexicon audit" in str(refused(rrcdata.read, tmp_path / "vocabulary.txt"))

@@ -230,10 +230,22 @@ def accuracy(folder, predictions):
     return rrcdata.evaluate(folder / "gt.csv", folder / "model.csv", protocol="words").metrics["accuracy"]
 
 
-@pytest.mark.parametrize("header", ["gt,pred", "ground_truth,prediction"])
+@pytest.mark.parametrize(
+    "header",
+    ["gt,pred", "ground_truth,prediction", "truth,pred", "actual,predicted", "expected,prediction", "target,ocr"],
+)
 def test_of_truth_and_prediction_each_side_takes_its_own(tmp_path, header):
     assert accuracy(tmp_path, f"image,{header}\na.png,OPEN,OPEN\nb.png,EXIT,EX1T\n") == 0.5
-    assert texts(rrcdata.read(tmp_path / "model.csv")) == ["OPEN", "EXIT"]
+    both = tmp_path / "model.csv"
+    assert texts(rrcdata.read(both)) == ["OPEN", "EXIT"]
+    assert rrcdata.evaluate(both, both, protocol="words").metrics["accuracy"] == 0.5
+
+
+@pytest.mark.parametrize("answers", [("OPEN", "EX1T"), ("0PEN", "EX1T")])
+@pytest.mark.parametrize(("truth", "model"), [("soll", "prediction"), ("ground_truth", "text"), ("target", "text")])
+def test_a_models_answers_are_not_taken_for_the_truth_beside_them(tmp_path, truth, model, answers):
+    both = table(tmp_path, f"image,{truth},{model}\na.png,OPEN,{answers[0]}\nb.png,EXIT,{answers[1]}\n")
+    assert f"--gt-from 'table:text={truth}'" in str(refused(rrcdata.evaluate, both, both, protocol="words"))
 
 
 @pytest.mark.parametrize("rows", ["gt,mine\na.png,OPEN,0\nb.png,EXIT,E", "label,mine\na.png,OPEN,OPEN\nb.png,EXIT,E"])

@@ -6,6 +6,7 @@ from rrcdata.formats.generic import table_names as names
 from rrcdata.formats.generic.table_free_columns import FreeColumns
 
 _MANY_BOXES = 10
+_OFTEN = 0.1  # the share of the rows in which a truth and even a poor model's answers agree
 
 
 def text_column(free: FreeColumns, role: Role | None, log: Log, *, has_outline: bool) -> int | None:
@@ -29,21 +30,29 @@ def text_column(free: FreeColumns, role: Role | None, log: Log, *, has_outline: 
 
 
 def _called_text(free: FreeColumns, role: Role | None, *, has_outline: bool) -> list[int]:
+    """A model's table often has the truth too, and either column would score 1 against itself."""
     usual = [column for column in free.called(names.TEXT) if not (has_outline and _is_class(free, column))]
     labels = usual or free.called(names.OTHER_TEXT)
     answers = free.called(names.PREDICTION)
-    if role != "results":
-        return labels or answers
-    # A model's table often has the truth too, and that would score 1.
-    if answers:
+    unknown = [column for column in free.columns if _could_be_text(free, column, has_outline=has_outline)]
+    if role == "results" and answers:
         return answers + [column for column in labels if free.name(column) not in names.TRUTH]
-    others = (column for column in free.columns if _could_be_text(free, column, has_outline=has_outline))
-    return [other for other in others if any(_may_answer(free, other, label) for label in labels)] + labels
+    if role == "results":
+        return [other for other in unknown if any(_may_answer(free, other, label) for label in labels)] + labels
+    likeliest = labels or answers
+    rivals = free.called(names.TRUTH) if labels else unknown
+    rivals = [rival for rival in rivals if likeliest and rival not in likeliest]
+    return [rival for rival in rivals if _may_be_truth(free, rival, likeliest[0], role)] + likeliest
 
 
 def _may_answer(free: FreeColumns, column: int, label: int) -> bool:
     """Whether a column of an unknown name may hold what a model read, with `label` as its truth."""
-    return free.name(label) in names.TRUTH or free.share_equal(column, label) >= 0.1
+    return free.name(label) in names.TRUTH or free.share_equal(column, label) >= _OFTEN
+
+
+def _may_be_truth(free: FreeColumns, column: int, answers: int, role: Role | None) -> bool:
+    """Whether a column may hold the true texts, with a model's answers in the other one."""
+    return role == "truth" or free.share_equal(column, answers) >= _OFTEN
 
 
 def _is_class(free: FreeColumns, column: int) -> bool:

@@ -24,7 +24,7 @@ _OTHER = re.compile("[^A-Za-z0-9]")
 class WordOptions(Options):
     alphanumeric: bool = Field(
         False,
-        description="Compare only A-Z, a-z and 0-9. Words of other scripts, or of signs alone, are not emptied.",
+        description="Compare only A-Z, a-z and 0-9. A word in another script, or of signs alone, keeps its characters.",
     )
     skip_non_alphanumeric: bool = Field(False, description="Leave out words whose truth has any other character.")
     min_length: int = Field(0, ge=0, description="Leave out words whose truth, as compared, is shorter.")
