@@ -26,6 +26,10 @@ class Guard:
     def is_source(self, path: StrPath) -> bool:
         return _identity(path) in self._identities
 
+    def is_in_place(self, place: Path, original: str) -> bool:
+        """With `force`, a link to the original does not count: it belongs to the old result, and goes with that."""
+        return place.is_file() and place.samefile(original) and not (self._force and place.is_symlink())
+
     def check(self, destination: StrPath, *, folder: bool) -> None:
         """`folder` says whether the result is a folder or a file."""
         path = Path(destination)

@@ -42,6 +42,9 @@ class Stage:
     def is_source(self, path: StrPath) -> bool:
         return self._guard.is_source(path)
 
+    def is_in_place(self, place: Path, original: str) -> bool:
+        return self._guard.is_in_place(place, original)
+
     def reserve(self, name: str) -> str:
         """Claim a name, and return the path to write it at."""
         if sys.platform == "win32" and ":" in name:  # the content would go to a hidden stream of another file
@@ -165,17 +168,12 @@ class Output:
             self.write(name, picture.read())
         elif picture.embedded:  # a crop, waiting in the scratch folder
             os.replace(path, self.reserve(name))
-        elif root and _is_very_file(root / self.folder / name, path):
+        elif root and self.stage.is_in_place(root / self.folder / name, path):
             return  # already where the labels expect it
         elif link and root:
             os.symlink(path, self.reserve(name))
         else:
             shutil.copyfile(path, self.reserve(name))
-
-
-def _is_very_file(place: Path, original: str) -> bool:
-    """A link to the original does not count: it belongs to the old result, and goes with that."""
-    return place.is_file() and not place.is_symlink() and place.samefile(original)
 
 
 @contextmanager

@@ -74,3 +74,10 @@ def test_pictures_that_are_in_place_stay_when_a_link_leads_to_their_folder(here)
     rrcdata.convert("gt", "data/set", images="data/set/images/train", to_format="yolo", force=True)
 
     assert {"images/train/img_1.png", "labels/train/img_1.txt"} <= tree("disk/set").keys()
+
+
+def test_two_label_files_share_the_links_to_their_pictures(here):
+    street(2)
+    for name in ("words.json", "lines.json"):
+        rrcdata.convert("gt", f"out/{name}", images="images", to_format="mmocr:pictures=link")
+    assert tree("out").keys() == {"words.json", "lines.json", "img_1.png", "img_2.png"}
