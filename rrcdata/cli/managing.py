@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import rrcdata
 from rrcdata.cli import options as o
 from rrcdata.cli.layout import columns
-from rrcdata.cli.printing import ROWS_SHOWN, read_and_written, series, the_rest, what_was_read
+from rrcdata.cli.printing import ROWS_SHOWN, read_and_written, series, series_of_files, the_rest, what_was_read
 from rrcdata.core.findings import plural
 
 
@@ -15,7 +15,7 @@ def _split_lines(result: "rrcdata.Split") -> Iterator[str]:
     yield "Pictures in each part:"
     yield from columns(result.parts.items())
     files = sorted(result.files, key=lambda name: name == "manifest.json")  # the parts come first
-    yield f"Wrote {series(files)} to {result.destination}."
+    yield f"Wrote {series_of_files(files)} to {result.destination}."
 
 
 _PARTS = "The parts and their sizes, as in train=0.8,val=0.2. A size is a share, a percentage, a count or `rest`."

@@ -81,9 +81,12 @@ def read_and_written(result: "Written | Changed") -> list[str]:
 
 def beside_it(names: Sequence[str]) -> str:
     """The end of a sentence about a label file, which names what was written next to it."""
-    if not names:
-        return ""
+    return f", with {series_of_files(names)} beside it" if names else ""
+
+
+def series_of_files(names: Sequence[str]) -> str:
+    """Pictures are only counted, or they would crowd out the other files."""
     others = [name for name in names if not is_picture(name)]
     if len(others) < len(names):
         others.insert(0, plural(len(names) - len(others), "picture"))
-    return f", with {series(others)} beside it"
+    return series(others)

@@ -51,6 +51,11 @@ def test_a_split_names_its_parts(cli, demo):
     assert ran.out.endswith("Wrote train.parquet, val.parquet and manifest.json to parts.\n")
 
 
+def test_a_splits_pictures_do_not_crowd_out_its_parts(cli, demo):
+    ran = cli("split", "gt", "parts", "--parts", "train=3,val=1", "--images", "images", "--to", "mmocr:pictures=copy")
+    assert ran.out.endswith("Wrote 4 pictures, train.json, val.json and manifest.json to parts.\n")
+
+
 def test_a_failed_requirement_still_says_what_was_written(cli, demo):
     ran = cli("evaluate", "gt", "pred", "--protocol", "iou", "--require", "hmean>=1", "--report", "errors.html")
     assert ran.status == 1 and ran.out.endswith("Wrote the report to errors.html.\n")
