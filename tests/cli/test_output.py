@@ -1,17 +1,22 @@
 """Every example runs, and every run that writes ends by saying what it wrote."""
 
+import json
 import shlex
 from pathlib import Path
 
+import jsonschema
 import pytest
 
 import rrcdata
 from rrcdata.api import viewing
+from rrcdata.cli.app import COMMANDS
 from rrcdata.viewer.serving.listening import listen
 from scripts.generating.commands import pages
 from tests.helpers import QUAD, files, picture
 
-EXAMPLES = [example for page in pages().values() for example in page.examples]
+SCHEMAS = Path(__file__).parents[2] / "schemas/outputs"
+PAGES = pages()
+EXAMPLES = [example for page in PAGES.values() for example in page.examples]
 FURTHER_FILES = [
     "rrcdata evaluate gt pred --protocol iou --per-image each.csv --report all.html",
     "rrcdata compare gt pred pred_b --protocol iou --output a.md --output b.csv",
@@ -44,6 +49,18 @@ def test_a_run_ends_with_what_it_wrote(cli, demo, example):
         assert last.startswith("Wrote ") == bool(written)
         assert [path for path in written - crops if f" {path}" not in last] == []
         assert not crops or f"{len(crops)} pictures" in last
+
+
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in ("formats", "protocols", "tasks")])
+def test_the_json_of_a_commands_examples_follows_its_schema(cli, demo, name):
+    schema = json.loads((SCHEMAS / f"{name.replace(' ', '-')}.json").read_text("utf-8"))
+    for line in "\n".join(PAGES[name].examples).splitlines():
+        if line.startswith(f"rrcdata {name}"):
+            ran = cli(*shlex.split(line)[1:], "--json")
+            assert ran.status == 0, ran.err
+            jsonschema.validate(ran.json, schema)
+        elif line.startswith("rrcdata"):  # it makes an input
+            cli(*shlex.split(line)[1:])
 
 
 def test_a_split_names_its_parts(cli, demo):
