@@ -16,13 +16,13 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 def test_the_extra_all_has_every_extra_for_users():
     extras = PROJECT["optional-dependencies"]
     (included,) = re.findall(r"\[(.*)\]", *extras["all"])
-    assert set(included.split(",")) == set(extras) - {"all", "test"}
+    assert set(included.split(",")) == set(extras) - {"all", "docs", "test"}
 
 
 def test_every_library_has_one_lowest_version():
     pins = lowest_versions()
-    assert [pin for pin in pins if not re.fullmatch(r"[\w\[\]-]+==[\d.]+", pin)] == []
-    names = [pin.partition("==")[0] for pin in pins]
+    assert [pin for pin in pins if not re.fullmatch(r"[\w\[\]-]+==[\d.]+(; sys_platform .*)?", pin)] == []
+    names = [re.sub(r"==[\d.]+", "", pin) for pin in pins]  # with the platform, if it is for only one
     assert len(names) == len(set(names)) and {"numpy", "scipy"} <= set(names)
 
 
