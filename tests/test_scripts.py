@@ -23,7 +23,7 @@ def test_every_library_has_one_lowest_version():
     pins = lowest_versions()
     assert [pin for pin in pins if not re.fullmatch(r"[\w\[\]-]+==[\d.]+(; sys_platform .*)?", pin)] == []
     names = [re.sub(r"==[\d.]+", "", pin) for pin in pins]  # with the platform, if it is for only one
-    assert len(names) == len(set(names)) and {"numpy", "scipy"} <= set(names)
+    assert len(names) == len(set(names)) and {"pyarrow", "scipy"} <= set(names)
 
 
 def test_every_format_and_task_is_fuzzed(tmp_path):

@@ -89,14 +89,14 @@ class PairedLabels:
         return ~(regions.ignore | quoted)
 
 
-def with_marks(texts: Texts, ignore: Mask) -> Texts:
+def marks_spelled_out(texts: Texts, ignore: Mask) -> Texts:
     """With ### for the do-not-care regions that have no text."""
     return texts.replaced(ignore & ~texts.present, DONT_CARE)
 
 
 def plain_texts(labels: Labels) -> Texts:
     """The texts as they stand, with ### for the mark and the empty text for none."""
-    return with_marks(labels.regions.text, labels.regions.ignore).or_else("")
+    return marks_spelled_out(labels.regions.text, labels.regions.ignore).or_else("")
 
 
 def _unquoted(labels: Labels) -> Texts:

@@ -45,6 +45,7 @@ def demo(destination: StrPath, *, force: bool = False) -> Demo:
 
     Args:
         destination: The folder to create.
+        force: Draws an earlier demo in that folder again. No other files are ever replaced.
 
     Returns:
         A `Demo`.

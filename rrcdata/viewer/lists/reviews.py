@@ -9,7 +9,7 @@ from rrcdata.core.arrays import Ints
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Finding
 from rrcdata.core.labels import Labels, Regions
-from rrcdata.scoring.pairing import with_marks
+from rrcdata.scoring.pairing import marks_spelled_out
 from rrcdata.viewer.judging.causes import Cause
 from rrcdata.viewer.lists.listing import Listing, Side
 from rrcdata.viewer.paths import shareable_message
@@ -28,7 +28,7 @@ def side_of_cases(name: str, labels: Labels, pictures: Ints, regions: Ints, caus
     """A row for each case, which is a region or a `WHOLE_PICTURE`. They must come in the order of their pictures."""
     index = np.where(regions == WHOLE_PICTURE, len(labels.regions), regions)
     rows = Regions.concat([labels.regions, Regions.of(1)])[index]
-    cases = labels.with_other_regions(rows.with_columns(text=with_marks(rows.text, rows.ignore)), pictures)
+    cases = labels.with_other_regions(rows.with_columns(text=marks_spelled_out(rows.text, rows.ignore)), pictures)
     return Side(name, cases, causes, notes, np.append(labels.positions(), -1)[index])
 
 

@@ -9,7 +9,7 @@ from rrcdata.core.arrays import Ints
 from rrcdata.core.columns import Texts
 from rrcdata.core.labels import Labels
 from rrcdata.core.tracks import from_video, track_ids
-from rrcdata.scoring.pairing import with_marks
+from rrcdata.scoring.pairing import marks_spelled_out
 from rrcdata.scoring.running import Run
 from rrcdata.viewer.album import Album
 from rrcdata.viewer.judging.causes import Cause
@@ -54,7 +54,7 @@ def listing_of_run(album: Album, run: Run, verdicts: Verdicts, rivals: Sequence[
 
 
 def _side(name: str, labels: Labels, texts: Texts, causes: Ints) -> Side:
-    texts = with_marks(texts, labels.regions.ignore)
+    texts = marks_spelled_out(texts, labels.regions.ignore)
     return Side(name, labels.with_regions(text=texts), causes, _notes(labels), labels.positions())
 
 
