@@ -6,6 +6,7 @@ A name is that of a format or a task, or one of lexicon, charset, ids, manifest,
 It needs the extra `test`. Each find belongs in tests/files/test_hostile_input.py.
 """
 
+import faulthandler
 import sys
 import tempfile
 import traceback
@@ -21,6 +22,7 @@ import rrcdata
 from rrcdata.core.ids import PICTURE_SUFFIXES
 
 PACKAGE = Path(rrcdata.__file__).parent
+PATIENCE = 60  # seconds; a file that takes longer ends the run, which then shows where it was stuck
 
 
 def use_files(target, files):
@@ -55,6 +57,7 @@ def fuzz(target, count, start, finds):
     @given(st.sampled_from(victims or list(target.files)), EDITS)
     def attempt(victim, edits):
         changed = damaged(target.files[victim], edits)
+        faulthandler.dump_traceback_later(PATIENCE, exit=True)
         try:
             use_files(target, target.files | {victim: changed})
         except rrcdata.RrcdataError:
@@ -63,6 +66,8 @@ def fuzz(target, count, start, finds):
             if (place := place_of(error)) not in finds:
                 finds.add(place)
                 print(f"{target.name}: {place}: {str(error)[:120]!a}\n    {victim}: {changed[:600]!r}", flush=True)
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
     attempt()
 

@@ -29,7 +29,7 @@ _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 _PACKED = {".tar", ".gz", ".tgz", ".bz2", ".xz", ".rar", ".7z"}
 _PICTURES_CURE = "If the pictures have no labels, add --from pictures."
 FILE_NAMES_CURE = "If the texts are in the pictures' names, as in TEXT_7.jpg, add --from file-names."
-_ID_AND_TEXT = re.compile(r"[\w./-]*\d[\w./-]*[\t ,]\S")
+_ID_AND_TEXT = re.compile(r"(?>[\w./-]*?\d)[\w./-]*+[\t ,]\S")  # with no going back, as a line may be long
 
 
 class Rivals(NamedTuple):

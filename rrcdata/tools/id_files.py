@@ -15,7 +15,10 @@ from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
 SHEET_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 _ID_COLUMN = re.compile(r"(?i)(?:(?:image|img|picture|photo|file)s?[-_ ]?(?:id|name|path|file)?|id|name|path)s?")
-_FILE_NAME = re.compile(rf'(?<=")[^"]*{PICTURE_SUFFIX}(?=")|[^\t,;|"]*?{PICTURE_SUFFIX}(?=[\s,;|"\'”’\]]|$)')
+_QUOTED_NAME = rf'(?<=")[^"]*{PICTURE_SUFFIX}(?=")'
+_BARE_NAME = rf'[^\t,;|"]*?{PICTURE_SUFFIX}(?=[\s,;|"\'”’\]]|$)'
+# A cell without a name is passed over at once, or it would be searched again from each of its characters.
+_FILE_NAME = re.compile(rf'({_QUOTED_NAME}|{_BARE_NAME})|[^\t,;|"]+')
 _AROUND = " \xa0\u200b\ufeff\"'“”‘’[]="  # ="007" keeps a spreadsheet from dropping the zeros
 _NO_ENTRY = re.compile(r'# |"?sep=.', re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"\d+(?=[.,]0+$)|[1-9]\d{0,2}(?:[,. \xa0\u202f']\d{3})+$")  # as a cell's format shows it
@@ -122,7 +125,7 @@ def _refuse_columns_of_numbers(rows: list[list[str]], where: str) -> None:
 
 def _names_on(line: str, bases: set[str]) -> list[str]:
     """The cells of a line that name pictures. The others are labels, counts or remarks."""
-    if files := _FILE_NAME.findall(line):
+    if files := list(filter(None, _FILE_NAME.findall(line))):
         return [name.strip(_AROUND) for name in files]
     first, *rest = _cells(line, bases)
     pattern = without_numbers(first)

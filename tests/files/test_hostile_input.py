@@ -91,6 +91,17 @@ def test_deep_json_is_past_a_limit_wherever_the_stack_ends(tmp_path, depth, form
     assert codes(refused(rrcdata.read, tmp_path, format=format)) == {"limit": 1}
 
 
+def test_a_long_line_in_a_list_of_ids_is_searched_once(tmp_path):
+    files(tmp_path, {"ids.txt": "img_1\n" + "x" * 200_000 + ";img_2.jpg\n"})
+    dataset = Dataset(Sample(f"img_{number}") for number in (1, 2, 3))
+    assert [sample.id for sample in rrcdata.filter(dataset, ids=tmp_path / "ids.txt").dataset] == ["img_1", "img_2"]
+
+
+def test_a_long_number_in_a_file_of_no_format_is_searched_once(tmp_path):
+    files(tmp_path, {"a.txt": "OPEN\n" + "9" * 200_000 + "\n"})
+    assert codes(refused(rrcdata.read, tmp_path / "a.txt")) == {"unrecognised": 1}
+
+
 def test_a_picture_with_too_many_pixels(tmp_path):
     data = bytearray(picture(tmp_path / "img_1.png").read_bytes())
     data[16:24] = struct.pack(">II", 60_000, 60_000)
