@@ -19,7 +19,7 @@ from rrcdata.submissions.shared_checks import Answer, check_answers, check_pictu
 from rrcdata.submissions.task import Known, Task
 
 _DIGITS = re.compile("[0-9]+")
-_ANY_ANSWER = re.compile(r"([^,\0]*[0-9][^,\0]*),(.*)")
+_ANY_ANSWER = re.compile(r"((?>[^,\0]*?[0-9])[^,\0]*+),(.*)")
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from rrcdata.formats.parsing.rows import TEXT_SUFFIXES, bad_line
 
 NAME = "mjsynth"
 _LINE = re.compile(
-    rf'\ufeff?\s*"?(?P<path>(?:[^\t"]*[/\\])?[0-9]+_(?P<word>[^/\\\t]+)_(?P<index>[0-9]{{1,9}}){PICTURE_SUFFIX})"?'
+    rf'\ufeff?\s*+"?(?P<path>(?:[^\t"]*[/\\])?[0-9]+_(?P<word>[^/\\\t]+)_(?P<index>[0-9]{{1,9}}){PICTURE_SUFFIX})"?'
     r'(?:[\s,;|]+"?(?P<listed>[0-9]{1,9})(?:\.0+)?"?)?[\s,;|]*'
 )
 _AS_RELEASED = r"^(?:[\w.-]+/)*[0-9]+_[^\s/\\]+_(?:0|[1-9][0-9]{0,8})\.jpg [0-9]+$"

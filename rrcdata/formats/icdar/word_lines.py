@@ -13,7 +13,7 @@ from rrcdata.formats.parsing.rows import bad_line, csv_text, is_table, spreadshe
 
 # After a tab or a blank the text must be quoted; otherwise the line is a word-list's.
 _LINE = re.compile(
-    rf'\ufeff?\s*(?P<quote>"?)(?P<name>{PICTURE_NAME})(?P=quote)'
+    rf'\ufeff?\s*+(?P<quote>"?)(?P<name>{PICTURE_NAME})(?P=quote)'
     r'(?: *(?P<mark>[,;，|])|(?P<blank>\t| )(?=\s*".*"\s*$))(?P<rest>.*)'
 )
 # COCO-Text's crops have ids, not names.

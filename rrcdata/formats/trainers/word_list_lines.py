@@ -25,7 +25,7 @@ DECIDING_ROWS = 1000  # so many rows show how a list is laid out
 
 _NAMED = re.compile(rf"\ufeff?({PICTURE_NAME})(?: *\t| )(.*)")
 # Among names, one with an unusual extension or none.
-_OTHER_NAME = re.compile(r"\ufeff?([^\t]*(?:\d|\.\w)[^\t]*)\t(.*)")
+_OTHER_NAME = re.compile(r"\ufeff?((?>[^\t]*?(?:\d|\.\w))[^\t]*+)\t(.*)")
 _LMDB_KEY = re.compile(r"\ufeff?image-[0-9]{9}\t")
 _SEVERAL = re.compile(r'\ufeff?(\[\s*"[^\t]*"\s*\])\t(.*)')  # PaddleOCR takes any one of these for the label
 _BARE = re.compile(r"\ufeff?(?P<name>[^\t]+(?=\t)|[^\t ]+)[\t ](?P<rest>.*)")
