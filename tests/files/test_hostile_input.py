@@ -97,6 +97,16 @@ def test_a_long_line_in_a_list_of_ids_is_searched_once(tmp_path):
     assert [sample.id for sample in rrcdata.filter(dataset, ids=tmp_path / "ids.txt").dataset] == ["img_1", "img_2"]
 
 
+def test_a_long_run_of_blanks_in_a_paddle_file_is_searched_once(tmp_path):
+    files(tmp_path, {"Label.txt": "a.jpg\t[]\nb.jpg" + " " * 500_000 + "x\n"})
+    assert codes(refused(rrcdata.read, tmp_path / "Label.txt", format="paddle")) == {"bad-line": 1}
+
+
+def test_a_long_word_in_a_text_for_a_lexicon_is_searched_once(tmp_path):
+    files(tmp_path, {"words.txt": "OPEN\n" + "x" * 90_000 + "\nEXIT\n"})
+    assert {"OPEN", "EXIT"} < set(rrcdata.lexicon.generic(tmp_path / "words.txt").words)
+
+
 def test_a_long_number_in_a_file_of_no_format_is_searched_once(tmp_path):
     files(tmp_path, {"a.txt": "OPEN\n" + "9" * 200_000 + "\n"})
     assert codes(refused(rrcdata.read, tmp_path / "a.txt")) == {"unrecognised": 1}

@@ -22,7 +22,7 @@ from rrcdata.geometry.figures import box
 
 _EASYOCR = ["filename", "words"]
 _FLAGS = dict.fromkeys([*YES, "x"], True) | dict.fromkeys(["", "0", "0.0", "false", "no"], False)
-_ANOTHER_ROW = re.compile(rf"\n.*{PICTURE_SUFFIX}[,;\t|]|[,;\t|].*{PICTURE_SUFFIX}\n")
+_ANOTHER_ROW = re.compile(rf"\n.*{PICTURE_SUFFIX}[,;\t|]|^[^\n,;\t|]*+[,;\t|].*{PICTURE_SUFFIX}\n", re.MULTILINE)
 
 
 class Entry(NamedTuple):

@@ -19,7 +19,11 @@ _NOTE_NAME = re.compile(
     re.IGNORECASE,
 )
 _PART_OF_A_FORMAT = re.compile(r"(?:classes|dict|filestate)\.txt|manifest-(?:train|val)\.txt|.*\.json", re.IGNORECASE)
-_NAME_AND_LABEL = re.compile(rf'{PICTURE_SUFFIX}"?[\s,;|\]]+\S|\S[\t,;][^\t,;]*{PICTURE_SUFFIX}$|^\w*\d\d\w*[\t ,]\S+$')
+_NAME_AND_LABEL = re.compile(
+    rf'{PICTURE_SUFFIX}"?[\s,;|\]]+\S'  # a picture's name, and then a label
+    rf"|\S[\t,;][^\t,;]*{PICTURE_SUFFIX}$"  # the other way round
+    r"|^(?=\w*?\d\d)\w++[\t ,]\S+$"  # an id with a number, and then one word
+)
 _FILE_STATE = re.compile(rf".*{PICTURE_SUFFIX}\t[01]")  # PPOCRLabel's record of what was checked
 _LABEL_KEY = re.compile(r'"(?:annotations|data_list|shapes|regions|transcription|polygons|bbox)"\s*:\s*["\[]')
 _notes: WeakKeyDictionary[Source, frozenset[str]] = WeakKeyDictionary()

@@ -33,7 +33,7 @@ from rrcdata.formats.parsing.rows import bad_line, spreadsheet_cells
 MARKS = (DONT_CARE, "*")
 STATE = "fileState.txt"
 _LINE = re.compile(
-    r"""\ufeff?(?P<path>[^\t\[]+?|[^\t]+(?=\t))(?<!":)(?P<separator>\t| +)(?P<list>\[\s*(?:\{\s*["'].*|\]\s*))"""
+    r"""\ufeff?(?P<path>[^\t\[]+?|[^\t]+(?=\t))(?<!":)(?P<separator>\t|(?<! ) ++)(?P<list>\[\s*(?:\{\s*["'].*|\]\s*))"""
 )
 _LIST_CELL = re.compile(r'[^\[]*?([\t,;])(?:"\[\s*\{\s*""|"?\[\s*\])')
 _BARE_OUTLINES = re.compile(r"\[\s*\[\s*\[")

@@ -21,7 +21,7 @@ _SHARE = r"-?(?:(?:[01](?:\.\d*+)?|2(?:\.0*+)?)(?:[eE]\+0++)?|\.\d++|\d(?:\.\d*+
 SHARES_LINE = re.compile(rf"\s*{_CLASS}(?=.*\.)(?:[ \t]++{_SHARE}){{4,}}\s*")
 _CLASS_LISTS = ("classes.txt", "obj.names", "classes.names")  # labelImg's and Darknet's
 SUFFIXES = (".yaml", ".yml")
-_LAST_IMAGES = re.compile(r"(.*)images/", re.IGNORECASE)
+_LAST_IMAGES = re.compile(r"^(.*)images/", re.IGNORECASE)
 
 
 class Config(NamedTuple):

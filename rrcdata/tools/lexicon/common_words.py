@@ -23,7 +23,7 @@ from rrcdata.tools.lexicon.word_rules import Rule, main_scripts
 from rrcdata.tools.summary import texts_of_one_level
 
 _PROSE = str.maketrans("’‘“”—–;", "''\"\"   ")  # typeset punctuation, which the rule does not know
-_PROSE_WORD = re.compile(r"[^\W\d]\S* (?=[^\W\d])")  # a word before another
+_PROSE_WORD = re.compile(r"(?<!\S)(?>\S*?[^\W\d])\S*+ (?=[^\W\d])")  # a word before another
 _SAMPLED_LINES = 200
 _TYPICAL_WORDS = 1000
 
