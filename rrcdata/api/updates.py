@@ -24,7 +24,7 @@ from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Changed, Input
 from rrcdata.scoring.evaluation import load_sides
 from rrcdata.scoring.mismatches import check_sides, flag_other_sizes
-from rrcdata.scoring.pairing import pair_pictures
+from rrcdata.scoring.picture_ids import pair_pictures
 from rrcdata.scoring.unknown_frames import on_known_frames
 
 Batch = Dataset | Changed | StrPath | Sample | Iterable[Sample]

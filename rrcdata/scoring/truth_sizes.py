@@ -5,7 +5,7 @@ from rrcdata.core.findings import Log
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.files.frames import measure
 from rrcdata.files.locating import with_places
-from rrcdata.scoring.pairing import pair_pictures
+from rrcdata.scoring.picture_ids import pair_pictures
 
 
 def sizes_in_truth(truth: Labels, predicted: Pictures) -> Ints:

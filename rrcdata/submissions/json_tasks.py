@@ -20,7 +20,7 @@ from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Holds
 from rrcdata.formats.icdar import lsvt_writer
 from rrcdata.formats.parsing.json_files import INVALID, members_of, write_joined
-from rrcdata.scoring.pairing import CROP_NUMBER
+from rrcdata.scoring.picture_ids import CROP_NUMBER
 from rrcdata.submissions.extents import check_extents
 from rrcdata.submissions.fitting import fit
 from rrcdata.submissions.portal_files import single_file

@@ -14,7 +14,7 @@ from rrcdata.core.labels import Labels, Pictures
 from rrcdata.formats.coco.numbering import only_numbered
 from rrcdata.scoring.inferred import refuse_if_astray
 from rrcdata.scoring.mismatches import flag_other_sizes
-from rrcdata.scoring.pairing import CROP_NUMBER, pair_pictures
+from rrcdata.scoring.picture_ids import CROP_NUMBER, pair_pictures
 
 _ONLY_A_NUMBER = re.compile("(?:img_|word_|test_)?[0-9]+")  # as entries name pictures, whatever those are called
 WRITTEN_EMPTY = "An empty result was written. If the model found nothing there, that is right."

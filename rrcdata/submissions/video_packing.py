@@ -15,7 +15,7 @@ from rrcdata.formats.icdar.video_fitting import holds_as
 from rrcdata.formats.icdar.video_writer import frames_element, track_lines, videos_of
 from rrcdata.formats.parsing import xml_files as xml
 from rrcdata.geometry.polygons import defects
-from rrcdata.scoring.pairing import pair_pictures
+from rrcdata.scoring.picture_ids import pair_pictures
 from rrcdata.scoring.unknown_frames import on_known_frames
 from rrcdata.submissions.fitting import adapted
 from rrcdata.submissions.picture_keys import WRITTEN_EMPTY

@@ -13,7 +13,7 @@ from rrcdata.core.ids import id_of, last_number, pair_ids
 from rrcdata.core.labels import LEVELS, Labels, Pictures
 from rrcdata.core.transcriptions import typed_marks
 from rrcdata.formats.coco.numbering import only_numbered
-from rrcdata.scoring.pairing import pair_pictures
+from rrcdata.scoring.picture_ids import pair_pictures
 
 _HOLDING_ALL = (None, "parquet")  # None is a Dataset that was built in memory
 # Where each field has a value. A writer that needs a script or a confidence fills in "None" or 1.

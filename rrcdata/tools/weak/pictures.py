@@ -12,7 +12,7 @@ from rrcdata.core.labels import Labels, Pictures
 from rrcdata.files.locating import find_pictures
 from rrcdata.files.spool import Spool
 from rrcdata.formats.coco.numbering import only_numbered
-from rrcdata.scoring.pairing import pair_pictures
+from rrcdata.scoring.picture_ids import pair_pictures
 
 
 def fully_labelled(labels: Labels) -> Mask:
