@@ -26,7 +26,8 @@ from rrcdata.files.staging import origins, staged_together
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.comparison import Column, Comparison, judge
-from rrcdata.scoring.evaluation import check_something_scored, load_paired
+from rrcdata.scoring.empty_truth import check_something_scored
+from rrcdata.scoring.loading import load_paired
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.predicted import predicted_pictures
 from rrcdata.scoring.protocol import Unit

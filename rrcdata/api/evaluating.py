@@ -21,7 +21,9 @@ from rrcdata.files.source import StrPath
 from rrcdata.files.staging import origins, staged_together
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Input
-from rrcdata.scoring.evaluation import Evaluation, Slice, check_something_scored, load_paired, score_of
+from rrcdata.scoring.empty_truth import check_something_scored
+from rrcdata.scoring.evaluation import Evaluation, Slice, score_of
+from rrcdata.scoring.loading import load_paired
 from rrcdata.scoring.per_image import per_image_file
 from rrcdata.scoring.running import Run
 from rrcdata.tools.lexicon.results import LexiconInput

@@ -12,7 +12,7 @@ from rrcdata.core.labels import Labels
 from rrcdata.files.source import StrPath
 from rrcdata.pipeline.options import ReadingKeywords, ReadOptions
 from rrcdata.pipeline.results import Input
-from rrcdata.scoring.evaluation import checked_predictions, load_sides
+from rrcdata.scoring.loading import checked_predictions, load_sides
 from rrcdata.scoring.mismatches import Side, flag_other_units, with_given_sizes
 from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.tools.differences.copies import without_copies

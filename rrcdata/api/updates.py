@@ -22,7 +22,7 @@ from rrcdata.files.source import StrPath
 from rrcdata.pipeline.dataset import Dataset, wrap
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.results import Changed, Input
-from rrcdata.scoring.evaluation import load_sides
+from rrcdata.scoring.loading import load_sides
 from rrcdata.scoring.mismatches import check_sides, flag_other_sizes
 from rrcdata.scoring.picture_ids import pair_pictures
 from rrcdata.scoring.unknown_frames import on_known_frames

@@ -19,8 +19,9 @@ from rrcdata.pipeline.options import ReadOptions, SourceKeywords
 from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.scoring.conditions import Conditions
-from rrcdata.scoring.evaluation import check_something_scored, load_paired
+from rrcdata.scoring.empty_truth import check_something_scored
 from rrcdata.scoring.fitting import fitting_protocol
+from rrcdata.scoring.loading import load_paired
 from rrcdata.scoring.mismatches import Side
 from rrcdata.scoring.pairing import PairedLabels
 from rrcdata.scoring.running import Run

@@ -1,46 +1,17 @@
-"""The result of scoring, and the loading of both sides."""
+"""The results of scoring, as users get them."""
 
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
-
-import pyarrow as pa
+from dataclasses import dataclass, field
+from typing import Any
 
 from rrcdata.core.findings import (
     NOT_JSON,
-    Finding,
-    Log,
     Result,
-    gathering_faults,
     misuse,
-    naming_flag,
-    refusal,
-    variant_of,
 )
-from rrcdata.core.labels import Labels, Role
-from rrcdata.core.straightening import refuse_straightened
-from rrcdata.core.tracks import from_video
-from rrcdata.core.transcriptions import has_other_script
-from rrcdata.files.source import is_archive
-from rrcdata.formats.icdar.rects_results import read_rects_results
-from rrcdata.pipeline.levels import at_level
-from rrcdata.pipeline.options import ReadOptions
-from rrcdata.pipeline.reading import load
-from rrcdata.pipeline.results import Input
-from rrcdata.releases.identifying import identify
 from rrcdata.releases.status import ReleaseStatus
-from rrcdata.scoring.bitmaps import line_up_masks
 from rrcdata.scoring.edits import Confusion
-from rrcdata.scoring.mismatches import Side, check_sides, with_given_sizes, with_told_sizes
-from rrcdata.scoring.pairing import PairedLabels, line_up
 from rrcdata.scoring.per_image import per_image_rows
-from rrcdata.scoring.protocol import Protocol
 from rrcdata.scoring.running import Run
-from rrcdata.scoring.truth_sizes import sizes_in_truth
-from rrcdata.scoring.unknown_frames import on_known_frames
 
 
 @dataclass(frozen=True)
@@ -191,163 +162,7 @@ class Evaluation(Result):
     release: ReleaseStatus | None
 
 
-class Loaded(NamedTuple):
-    paired: list[PairedLabels]  # for each set of predictions
-    release: ReleaseStatus | None  # the truth's
-
-
-def load_paired(
-    sides: Sequence[Side], protocols: Sequence[Protocol[Any]], options: ReadOptions, log: Log, *, has_lexicon: bool
-) -> Loaded:
-    """The first side is the truth. Each of the others is lined up against it."""
-    of_masks = _score_masks(protocols)
-    options = replace(options, track_texts=has_lexicon or not all(map(_only_tracks, protocols)))
-    all_levels = any(protocol.sees_all_levels for protocol in protocols)
-    truth, *found = load_sides(sides, replace(options, level=None) if all_levels else options, log, of_masks=of_masks)
-    of_scenes = any(protocol.kind in ("scene", "pixels") for protocol in protocols)
-    of_videos = any(protocol.unit == "video" for protocol in protocols)
-    found = checked_predictions(truth, found, sides[0], log, of_scenes=of_scenes, of_videos=of_videos)
-    release = identify(truth, log)
-    if of_masks:
-        return Loaded([line_up_masks(truth, each, options.images, log) for each in found], release)
-    truth = with_told_sizes(truth, options) if all_levels else with_given_sizes(truth, found, options)
-    with naming_flag("--pred-from"):
-        if all_levels:
-            return Loaded([_with_all_levels(truth, each, protocols, options, log) for each in found], release)
-        return Loaded([line_up(truth, each, log) for each in found], release)
-
-
-def checked_predictions(
-    truth: Labels, methods: list[Labels], side: Side, log: Log, *, of_scenes: bool, of_videos: bool = False
-) -> list[Labels]:
-    """Refuses sides that are swapped or were straightened. Of videos, only the frames that the truth knows are kept.
-
-    `side` is how the truth was given.
-    """
-    if of_scenes:
-        for labels in (truth, *methods):
-            refuse_straightened(labels)
-    for found in methods:
-        check_sides(truth, found, side, log)
-    if of_videos or all(from_video(labels).any() for labels in (truth, *methods)):
-        return [on_known_frames(truth, found, log) for found in methods]
-    return methods
-
-
-def _with_all_levels(
-    truth: Labels, found: Labels, protocols: Sequence[Protocol[Any]], options: ReadOptions, log: Log
-) -> PairedLabels:
-    """The other protocols get the one level that they would get by themselves."""
-    if all(protocol.sees_all_levels for protocol in protocols):
-        return line_up(truth, found, log, all_levels=True)
-    whole = line_up(truth, found, Log(), all_levels=True)
-    if options.level:
-        (truth,) = at_level([truth], options.level, log, predictions=False, required=True)
-        (found,) = at_level([found], options.level, log, predictions=True, required=True)
-    return replace(line_up(truth, found, log), all_levels=whole)
-
-
-def _only_tracks(protocol: Protocol[Any]) -> bool:
-    return protocol.unit == "video" and not protocol.reads_texts(protocol.options())
-
-
-def _score_masks(protocols: Sequence[Protocol[Any]]) -> bool:
-    of_masks = [protocol.name for protocol in protocols if protocol.kind == "pixels"]
-    others = [protocol.name for protocol in protocols if protocol.kind != "pixels"]
-    if of_masks and others:
-        raise misuse(f"{of_masks[0]} scores mask pictures, and {others[0]} does not", "Run them one at a time.")
-    return bool(of_masks)
-
-
-def check_something_scored(finished: Run, given: Input, log: Log) -> None:
-    """Refuses a truth in which the protocol counts no word. `given` is its source."""
-    truth = finished.paired.truth
-    all_dont_care = len(truth.regions) and not finished.paired.cared.any()
-    if finished.protocol.truth_size and len(truth.pictures) and not all_dont_care:
-        _note_no_text(finished, finished.protocol.truth_size, log)
-        return
-    counts_no_regions = "gt_pixels" in finished.tally.counts  # its truth is the bitmaps
-    if finished.tally.cared.any() or (counts_no_regions and len(truth.pictures)):
-        return
-    if not len(truth.pictures):
-        why = "no picture is left"
-        cure = "Check that the truth is labelled."
-    elif not len(truth.regions):
-        why = "the truth has no words"
-        cure = "Score pictures without text together with some that have it."
-    elif not finished.paired.cared.any():
-        why = "every word of the truth is do-not-care"
-        cure = "If the texts are merely missing, leave the ### out: lines of points alone are valid labels."
-    else:
-        why = f"{finished.signature} leaves out every word of the truth"
-        cure = "Change its options, or use one that takes any text: e2e or lsvt-e2e for scenes, and words for crops."
-    places = truth.source_places
-    cause = f"there is nothing to score: {why}"
-    if not _is_one_of_many(finished.paired, given):
-        raise refusal("cannot-score", *places, cause=cause, cure=cure)
-    cure = "Its ratios say nothing. Add up the counts of all the pictures, or score them together."
-    log.add("cannot-score", *places, cause=cause, cure=cure, severity="warning")
-
-
-def _note_no_text(finished: Run, size: str, log: Log) -> None:
-    """Blank pages show what an engine invents, so the counts are given. The ratios are mere conventions."""
-    if not finished.metrics[size]:
-        cause = f"the truth has no text that {finished.protocol.name} counts, so its ratios say nothing"
-        cure = "Go by its counts, or score these pictures together with some that have text."
-        places = finished.paired.truth.source_places
-        log.add("cannot-score", *places, cause=cause, cure=cure, severity="warning")
-
-
-def _is_one_of_many(paired: PairedLabels, given: Input) -> bool:
-    """A loop over pictures meets some without a word that counts. Words of another script show an unfit protocol."""
-    if len(paired.truth.pictures) != 1 or paired.words[paired.cared].where(has_other_script).any():
-        return False
-    return not isinstance(given, str | os.PathLike) or not (os.path.isdir(given) or is_archive(given))
-
-
 def score_of(finished: Run) -> Score:
     return Score(
         finished.signature, finished.metrics, finished.confusions, len(finished.paired.truth.pictures), finished
     )
-
-
-def load_sides(sides: Sequence[Side], options: ReadOptions, log: Log, *, of_masks: bool) -> list[Labels]:
-    """The truth, then each set of predictions. The faults of all are reported together."""
-    loaded: list[Labels] = []
-    for position, (source, format) in enumerate(sides):
-        role: Role = "results" if position else "truth"
-        own = replace(options, from_format=format, role=role)
-        if of_masks and role == "results":  # they can be nothing else, whatever --from says of the truth
-            own = replace(own, from_format="masks", takes_unlabelled=True)
-        if position and not log.failed:
-            own = replace(own, truth_sizes=partial(sizes_in_truth, loaded[0]))
-        reading = Log()
-        with gathering_faults(log, "--pred-from" if position else "--gt-from"):
-            loaded.append(_load_side(source, own, reading))
-            _pass_on(reading.findings, role, log)
-        pa.default_memory_pool().release_unused()  # the batches leave gaps that are too small for what follows
-    log.check()
-    return loaded
-
-
-def _load_side(source: Input, options: ReadOptions, log: Log) -> Labels:
-    """A ReCTS submission that found nothing is only a list of names, which recognition cannot tell from others."""
-    unnamed_results = options.role == "results" and not options.from_format
-    if unnamed_results and isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".txt"):
-        submitted = read_rects_results(Path(source), options.encoding, log)
-        if submitted is not None:
-            return submitted
-    return load(source, options, log)
-
-
-def _pass_on(findings: Iterable[Finding], role: Role, log: Log) -> None:
-    """The findings of reading, as they matter to a score."""
-    for finding in findings:
-        variant = variant_of(finding)
-        dropped_blank = finding.code == "separator-space" or (finding.code, variant) == ("line-ending", "blank")
-        if dropped_blank and role == "results":
-            log.add("portal-differs", *finding.places, count=finding.count)
-        elif variant == "incomplete":  # the text that is lacking would count as missed
-            log.extend([replace(finding, severity="error")])
-        elif finding.code != "numbered-pictures":  # the truth resolves the numbers
-            log.extend([finding])
