@@ -8,7 +8,7 @@ import numpy as np
 from rrcdata.core.findings import misuse
 from rrcdata.releases import lexicon_table as table
 from rrcdata.releases.lexicon_table import Kind, Published
-from rrcdata.tools.lexicon.word_lists import read_lexicon
+from rrcdata.tools.lexicon.reading import read_lexicon
 
 
 def add_lexicon(copy: str, kind: Kind, generic: str | None, folder: Path, encoding: str | None, **about: str) -> str:

@@ -109,7 +109,7 @@ class Measure:
 def optional_lexicon(lexicon: LexiconInput | None, options: ReadOptions) -> "Lexicon | None":
     if lexicon is None:
         return None
-    from rrcdata.tools.lexicon.word_lists import read_lexicon  # on use, so that a plain score starts sooner
+    from rrcdata.tools.lexicon.reading import read_lexicon  # on use, so that a plain score starts sooner
 
     return read_lexicon(lexicon, options.encoding)
 

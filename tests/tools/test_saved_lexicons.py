@@ -3,7 +3,7 @@
 import pytest
 
 from rrcdata import lexicon
-from rrcdata.tools.lexicon.word_lists import read_lexicon
+from rrcdata.tools.lexicon.reading import read_lexicon
 from tests.helpers import box, files, finding, refused, scene, texts
 
 WORDS = ["OPEN", "Tea, hot", '12" pizza', "word", "NEW YORK"]

@@ -11,8 +11,9 @@ from rrcdata.pipeline.options import Destination, ReadOptions, SourceKeywords
 from rrcdata.pipeline.results import Changed, Input
 from rrcdata.pipeline.runner import Outcome, run
 from rrcdata.tools.lexicon.correction import correct
+from rrcdata.tools.lexicon.reading import read_lexicon
 from rrcdata.tools.lexicon.results import LexiconInput
-from rrcdata.tools.lexicon.word_lists import Lexicon, read_lexicon
+from rrcdata.tools.lexicon.word_lists import Lexicon
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,10 +15,11 @@ from rrcdata.pipeline.reading import load
 from rrcdata.pipeline.results import Input
 from rrcdata.releases.lexicons import Known, Words, identify_list, identify_lists, leaks_in
 from rrcdata.releases.status import ReleaseStatus
+from rrcdata.tools.lexicon.reading import read_lexicon
 from rrcdata.tools.lexicon.results import LexiconInput
 from rrcdata.tools.lexicon.spellings import Entries, Listed
 from rrcdata.tools.lexicon.truth_words import rule_for, true_words, with_whole_words, words_by_picture
-from rrcdata.tools.lexicon.word_lists import Lexicon, read_lexicon
+from rrcdata.tools.lexicon.word_lists import Lexicon
 from rrcdata.tools.lexicon.word_rules import Rule, key_of, reduced
 from rrcdata.tools.summary import cared_text_column
 

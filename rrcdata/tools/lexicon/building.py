@@ -19,6 +19,8 @@ from rrcdata.pipeline.results import Input, listed
 from rrcdata.releases.identifying import identify_batches
 from rrcdata.tools.lexicon.characters import character_uses
 from rrcdata.tools.lexicon.common_words import language_of, ranked_entries, words_of
+from rrcdata.tools.lexicon.lexicon_files import is_picture_list
+from rrcdata.tools.lexicon.reading import read_lexicon
 from rrcdata.tools.lexicon.results import LexiconInput, StrongLexicons, WordList
 from rrcdata.tools.lexicon.spotter_layout import write_for_pictures, write_shared
 from rrcdata.tools.lexicon.truth_words import (
@@ -31,7 +33,6 @@ from rrcdata.tools.lexicon.truth_words import (
     words_by_picture,
 )
 from rrcdata.tools.lexicon.word_files import safely_ordered
-from rrcdata.tools.lexicon.word_lists import is_picture_list, read_lexicon
 from rrcdata.tools.lexicon.word_rules import Rule, word_rule
 
 GENERIC_SIZE = 90_000

@@ -16,9 +16,9 @@ from rrcdata.files.staging import origins
 from rrcdata.pipeline.dataset import Dataset
 from rrcdata.pipeline.options import ReadOptions
 from rrcdata.pipeline.reading import load
+from rrcdata.tools.lexicon.lexicon_files import list_files
 from rrcdata.tools.lexicon.pair_lists import is_pair_list, pair_in, with_pair_lists
 from rrcdata.tools.lexicon.word_files import is_dataset, list_lines, words_in
-from rrcdata.tools.lexicon.word_lists import list_files
 from rrcdata.tools.lexicon.word_rules import Rule, main_scripts
 from rrcdata.tools.summary import texts_of_one_level
 
