@@ -110,23 +110,41 @@ class Replacement(Step):
 
 
 def _applied(edits: list[_Edit], text: str) -> Traced:
-    """A place inside an edit has no new place, unless the characters are replaced one by one, or all go."""
+    """The text after these edits, which are in order and do not clash."""
     pieces = []
-    places: list[int | None] = [0]
-    done = 0
-    growth = 0
+    places: list[int | None] = [0]  # each old character adds the new place of its end
+    old_at = 0
+    new_at = 0
     for start, stop, new in edits:
-        pieces += [text[done:start], new]
-        done = stop
-        places += range(len(places) + growth, start + growth + 1)
-        if list(map(str.isspace, new)) == list(map(str.isspace, text[start:stop])):
-            continue
-        places += [None if new else start + growth] * (stop - start - 1)
-        growth += len(new) - (stop - start)
-        if stop:
-            places[stop:] = [stop + growth]  # what is inserted between two characters goes with the first
-    places += range(len(places) + growth, len(text) + growth + 1)
-    return Traced("".join(pieces) + text[done:], places)
+        kept = text[old_at:start]
+        pieces += [kept, new]
+        places += _ends(kept, new_at)
+        new_at += len(kept)
+        if start < stop:
+            places += _ends_of_replaced(text[start:stop], new, new_at)
+        elif start > 0:  # what is inserted after a character goes with that character
+            places[start] = new_at + len(new)
+        old_at = stop
+        new_at += len(new)
+    rest = text[old_at:]
+    places += _ends(rest, new_at)
+    return Traced("".join(pieces) + rest, places)
+
+
+def _ends(text: str, at: int) -> range:
+    """Where each character ends, if the text starts at this place."""
+    return range(at + 1, at + len(text) + 1)
+
+
+def _ends_of_replaced(old: str, new: str, at: int) -> Sequence[int | None]:
+    """Where each old character ends, if `new` takes their place and starts at `at`. None where that is not known."""
+    if not new:
+        return [at] * len(old)
+    one_by_one = list(map(str.isspace, new)) == list(map(str.isspace, old))  # as long, and with the same blanks
+    if one_by_one:
+        return _ends(new, at)
+    unknown = [None] * (len(old) - 1)
+    return [*unknown, at + len(new)]
 
 
 def normalizing(form: Form) -> Step:
