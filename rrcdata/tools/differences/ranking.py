@@ -85,27 +85,27 @@ class Ranking:
         return dict(zip(KINDS, np.bincount(self.kinds, minlength=len(KINDS)).tolist(), strict=True))
 
     def suspects(self, truth: Labels, top: int | None) -> tuple[Suspect, ...]:
-        """`truth` has the same regions as they stand in the file."""
+        """The likeliest `top`, or all. `truth` has the same regions as they stand in the file."""
         proposals = self.proposals.take(np.arange(len(self.kinds))[:top])
-        kinds = self.kinds[:top]
-        index = np.where(proposals.label < 0, len(truth.regions), proposals.label)
-        labels = Regions.concat([truth.regions, Regions.of(1)])[index]
-        columns = (
-            truth.pictures.id[proposals.picture],
-            np.append(truth.positions(), -1)[index].tolist(),
-            kinds.tolist(),
-            self.scores[:top].tolist(),
-            labels.text,
-            self.proposed_texts[:top],
-            points_of(labels.shapes),
-            points_of(proposals.shapes),
-            self.named(proposals.agreeing),
-            self.named(proposals.confirming),
-        )
-        rows = zip(*columns, strict=True)
-        return tuple(Suspect(image, None if i < 0 else i, KINDS[kind], *rest) for image, i, kind, *rest in rows)
+        # Unlabelled text takes an empty label, which is put after the others.
+        rows = np.where(proposals.label < 0, len(truth.regions), proposals.label)
+        labels = Regions.concat([truth.regions, Regions.of(1)])[rows]
+        positions = np.append(truth.positions(), -1)[rows]
+
+        images = truth.pictures.id[proposals.picture]
+        regions = [None if position < 0 else position for position in positions.tolist()]
+        kinds = [KINDS[kind] for kind in self.kinds[:top].tolist()]
+        scores = self.scores[:top].tolist()
+        proposed = self.proposed_texts[:top]
+        points = points_of(labels.shapes)
+        proposed_points = points_of(proposals.shapes)
+        agreeing = self.named(proposals.agreeing)
+        confirming = self.named(proposals.confirming)
+        columns = (images, regions, kinds, scores, labels.text, proposed, points, proposed_points, agreeing, confirming)
+        return tuple(Suspect(*fields) for fields in zip(*columns, strict=True))
 
     def named(self, methods: Mask) -> list[tuple[str, ...]]:
+        """For each row of a mask with a column for each method, the names of those that it marks."""
         rows = list(map(tuple, methods.tolist()))
         names = {row: tuple(sorted(compress(self.methods, row))) for row in set(rows)}
         return [names[row] for row in rows]

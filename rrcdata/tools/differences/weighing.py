@@ -1,7 +1,8 @@
 """Weighing the methods' evidence against each label.
 
 Whatever a method has in a label's place is a proposal. Its odds start low, since most labels are right. Each method
-that agrees raises them by how seldom it errs, and each that confirms the label lowers them likewise.
+that agrees raises them by how seldom it errs, and each that confirms the label lowers them likewise. All odds are
+kept as their logarithms, so each method's vote is added to them.
 """
 
 from collections.abc import Sequence
@@ -9,20 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrcdata.core.arrays import Floats, Ints, Mask, marked
+from rrcdata.core.arrays import Floats, Ints, Mask
 from rrcdata.core.columns import Texts
-from rrcdata.core.labels import Labels, Regions
+from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.tools.differences.habits import Habit, folded
-from rrcdata.tools.differences.matching import SAME_PLACE, match
-from rrcdata.tools.differences.measures import (
-    edits,
-    fit_of,
-    iou_of,
-    likeness,
-    overlaps_of,
-    size_likeness,
-)
+from rrcdata.tools.differences.matching import SAME_PLACE
+from rrcdata.tools.differences.measures import edits, fit_of, iou_of, likeness, size_likeness
+from rrcdata.tools.differences.strays import gathered
 from rrcdata.tools.differences.witnesses import Witness
 
 # These are logarithms of odds.
@@ -32,6 +27,7 @@ _SAME_PLACE_SLIP = float(np.log(20))  # the same for outlines, which have more w
 _NEARER = 3.0  # that a third reading is nearer to the right text than to the wrong one
 _HARD = 0.5  # against a proposal for each third reading or miss, since methods share their errors on hard words
 _NESTED = 2.5  # against an outline that is only larger or smaller, as a method's margins may be
+_LEAST_WEIGHT = 0.1  # of the vote of a method that mostly errs
 
 _CHANCE_ECHOES = 3  # so many shared errors show nothing
 _CONCORDANT = 0.8  # two readings that are less alike suggest that there is no text
@@ -41,13 +37,13 @@ _STRAY_MARKS = 0.005  # the share of the labels that may well have a wrong case,
 class Proposals(NamedTuple):
     """One row for each suspicion."""
 
-    picture: Ints
+    picture: Ints  # its index in the truth
     label: Ints  # its index in the truth, or -1
     odds: Floats
     text: Texts
     shapes: Shapes
-    agreeing: Mask  # with a column for each method
-    confirming: Mask
+    agreeing: Mask  # the methods that have what is proposed, with a column for each
+    confirming: Mask  # and those that have what the label has
 
     @staticmethod
     def concat(parts: Sequence["Proposals"]) -> "Proposals":
@@ -69,11 +65,19 @@ class Proposals(NamedTuple):
 class _Vote(NamedTuple):
     """What one method says of some proposals, with a row for each."""
 
-    agrees: Mask
-    confirms: Mask
-    errors: Floats
-    leaning: Floats  # where it does neither
+    agrees: Mask  # it has what is proposed
+    confirms: Mask  # it has what the label has
+    errors: Floats  # the chance that it is wrong there
+    leaning: Floats  # what it adds to the odds where it neither agrees nor confirms
     backs_label: Mask  # it confirms the label, or comes close to that
+
+
+class _Tally(NamedTuple):
+    """What all the votes come to, as in `Proposals`."""
+
+    odds: Floats
+    agreeing: Mask
+    confirming: Mask
 
 
 def chance(odds: Floats) -> Floats:
@@ -81,17 +85,19 @@ def chance(odds: Floats) -> Floats:
     return np.exp(-np.logaddexp(0, -odds))
 
 
-def _tally(votes: list[_Vote], same_slip: float, proposer: int | None = None) -> tuple[Floats, Mask, Mask]:
-    """The odds of each proposal, and who is for it and against it."""
+def _tally(votes: list[_Vote], same_slip: float, proposer: int | None = None) -> _Tally:
+    """Adds up the votes. `proposer` is the position of the one whose method made these proposals, if only one did."""
     agreeing = np.stack([vote.agrees for vote in votes], axis=1)
     confirming = np.stack([vote.confirms for vote in votes], axis=1)
     odds = np.full(len(agreeing), _WRONG_LABEL - same_slip)  # the first to agree shares its error with nobody
-    for i, vote in enumerate(votes):
-        weight = np.maximum(np.log((1 - vote.errors) / vote.errors) + same_slip, 0.1)
-        support = weight if proposer in (None, i) else np.minimum(weight, _independence(vote, votes))
+    for voter, vote in enumerate(votes):
+        odds_of_being_right = np.log((1 - vote.errors) / vote.errors)
+        weight = np.maximum(odds_of_being_right + same_slip, _LEAST_WEIGHT)
+        may_echo = proposer not in (None, voter)
+        support = np.minimum(weight, _independence(vote, votes)) if may_echo else weight
         leaning = np.fmin(vote.leaning, 0.9 * support)  # to come near is worth less than to agree
         odds += np.select([vote.agrees, vote.confirms], [support, -weight], leaning)
-    return odds, agreeing, confirming
+    return _Tally(odds, agreeing, confirming)
 
 
 def _independence(vote: _Vote, votes: list[_Vote]) -> float:
@@ -102,16 +108,18 @@ def _independence(vote: _Vote, votes: list[_Vote]) -> float:
 
 
 def _best_for_each_label(parts: list[Proposals]) -> Proposals:
-    """Without the proposals that more methods contradict than make."""
+    """The likeliest proposal for each label, of those that at least as many methods make as contradict."""
     proposals = Proposals.concat(parts)
-    agreeing = proposals.agreeing.sum(axis=1)
-    index = np.flatnonzero((agreeing > 0) & (agreeing >= proposals.confirming.sum(axis=1)))
-    index = index[np.argsort(-np.round(proposals.odds[index], 9), kind="stable")]
-    _, first = np.unique(proposals.label[index], return_index=True)
-    return proposals.take(index[first])
+    in_favour = proposals.agreeing.sum(axis=1)
+    against = proposals.confirming.sum(axis=1)
+    standing = np.flatnonzero((in_favour > 0) & (in_favour >= against))
+    likeliest_first = standing[np.argsort(-np.round(proposals.odds[standing], 9), kind="stable")]
+    _, first_of_label = np.unique(proposals.label[likeliest_first], return_index=True)
+    return proposals.take(likeliest_first[first_of_label])
 
 
 def wrong_texts(truth: Labels, witnesses: list[Witness]) -> Proposals:
+    """The labels for which a method reads another text."""
     return _best_for_each_label([_texts_of(proposer, truth, witnesses) for proposer in _fullest_first(witnesses)])
 
 
@@ -126,20 +134,17 @@ def _texts_of(proposer: int, truth: Labels, witnesses: list[Witness]) -> Proposa
     labels = truth.regions.text[index]
     texts = witnesses[proposer].text[index]
 
-    def tally(habits: list[list[Habit]]) -> tuple[Floats, Mask, Mask]:
-        voters = zip(witnesses, habits, strict=True)
-        votes = [_vote_on_texts(witness, own, index, labels, texts) for witness, own in voters]
-        return _tally(votes, _SAME_TEXT_SLIP, proposer)
-
-    odds, agreeing, confirming = tally([witness.habits.every for witness in witnesses])
+    votes = [_vote_on_texts(witness, witness.habits.every, index, labels, texts) for witness in witnesses]
+    odds, agreeing, confirming = _tally(votes, _SAME_TEXT_SLIP, proposer)
     shares = np.max([witness.habits.shares(labels, texts) for witness in witnesses], axis=0)
     doubtful = shares > 0
     if doubtful.any():
-        full_odds, all_agreeing, all_confirming = tally([witness.habits.sure for witness in witnesses])
-        no_habit = _STRAY_MARKS / (_STRAY_MARKS + shares[doubtful])
-        odds[doubtful] = _mixed(full_odds[doubtful], odds[doubtful], no_habit)
-        agreeing[doubtful] = all_agreeing[doubtful]
-        confirming[doubtful] = all_confirming[doubtful]
+        strict_votes = [_vote_on_texts(witness, witness.habits.sure, index, labels, texts) for witness in witnesses]
+        strict = _tally(strict_votes, _SAME_TEXT_SLIP, proposer)
+        chance_of_no_habit = _STRAY_MARKS / (_STRAY_MARKS + shares[doubtful])
+        odds[doubtful] = _mixed(strict.odds[doubtful], odds[doubtful], chance_of_no_habit)
+        agreeing[doubtful] = strict.agreeing[doubtful]
+        confirming[doubtful] = strict.confirming[doubtful]
     return Proposals(truth.owner[index], index, odds, texts, Shapes.empty(len(index)), agreeing, confirming)
 
 
@@ -155,24 +160,25 @@ def _vote_on_texts(witness: Witness, habits: list[Habit], index: Ints, labels: T
     read = folded(habits, witness.text[index])
     labels = folded(habits, labels)
     proposed = folded(habits, proposed)
-    heard = read.present & (labels != proposed)
-    agrees = heard & (read == proposed)
-    confirms = heard & (read == labels)
-    third = heard & ~agrees & ~confirms
+    has_vote = read.present & (labels != proposed)
+    agrees = has_vote & (read == proposed)
+    confirms = has_vote & (read == labels)
+    third = has_vote & ~agrees & ~confirms  # it reads yet another text
     leaning = np.where(witness.missed[index], -_HARD, 0.0)
-    nearer = edits(read[third], labels[third]) - edits(read[third], proposed[third])
-    leaning[third] = _NEARER * np.sign(nearer) - _HARD
-    return _Vote(agrees, confirms, witness.text_errors[index], leaning, confirms)
+    nearer_proposal = edits(read[third], labels[third]) - edits(read[third], proposed[third])
+    leaning[third] = _NEARER * np.sign(nearer_proposal) - _HARD
+    return _Vote(agrees, confirms, witness.text_errors[index], leaning, backs_label=confirms)
 
 
 def displaced_outlines(truth: Labels, witnesses: list[Witness]) -> Proposals:
+    """The labels whose word a method has in another place."""
     parts = []
-    for own, proposer in enumerate(witnesses):
+    for position, proposer in enumerate(witnesses):
         index = np.flatnonzero(proposer.other_place)
         labels = truth.regions.shapes.take(index)
         shapes = proposer.shapes.take(index)
         votes = [_vote_on_outlines(witness, index, shapes, proposer.size) for witness in witnesses]
-        odds, agreeing, confirming = _tally(votes, _SAME_PLACE_SLIP, own)
+        odds, agreeing, confirming = _tally(votes, _SAME_PLACE_SLIP, position)
         nested = iou_of(labels, shapes) >= 0.9 * size_likeness(labels, shapes)
         odds -= _NESTED * nested
         parts.append(Proposals(truth.owner[index], index, odds, proposer.text[index], shapes, agreeing, confirming))
@@ -185,76 +191,63 @@ def _vote_on_outlines(witness: Witness, index: Ints, proposed: Shapes, proposed_
     agrees = (on_proposal >= SAME_PLACE) & (on_proposal > on_label + 0.1)
     confirms = ~agrees & (on_label >= witness.fits_from)
     encloses = witness.encloses[index]
-    nearer = np.nan_to_num(np.sign(on_proposal - on_label))
-    leaning = _NEARER * nearer - _HARD * witness.missed[index] - _HARD * encloses
-    return _Vote(agrees, confirms, witness.outline_errors[index], leaning, confirms | encloses)
+    nearer_proposal = np.nan_to_num(np.sign(on_proposal - on_label))
+    leaning = _NEARER * nearer_proposal - _HARD * witness.missed[index] - _HARD * encloses
+    return _Vote(agrees, confirms, witness.outline_errors[index], leaning, backs_label=confirms | encloses)
 
 
 def unlabelled_texts(witnesses: list[Witness]) -> Proposals:
     """Each place where some methods find a text, with the outline of the first of them."""
-    places, members = _gathered([witness.strays for witness in witnesses])
+    places, members = gathered([witness.strays for witness in witnesses])
     votes = []
     silences = []
     readings = []
-    for witness, own in zip(witnesses, members, strict=True):
-        finds = own >= 0
-        silent = ~finds & witness.answered[places.owner]
-        errors = np.append(witness.stray_errors, np.nan)[own]
-        # To find nothing says less than to confirm a label: it is as likely as the method's misses.
-        leaning = np.where(silent, np.log(witness.misses), 0.0)
-        never = np.zeros(len(own), bool)
-        votes.append(_Vote(agrees=finds, confirms=never, errors=errors, leaning=leaning, backs_label=never))
-        silences.append(silent)
-        texts = Texts.concat([witness.strays.regions.text, Texts.of([None])])
-        readings.append(texts[np.where(finds, own, len(texts) - 1)])
+    for witness, strays in zip(witnesses, members, strict=True):
+        is_silent = (strays < 0) & witness.answered[places.owner]
+        votes.append(_vote_on_places(witness, strays, is_silent))
+        silences.append(is_silent)
+        readings.append(_read_at(witness, strays))
     silent = np.stack(silences, axis=1)
     odds, agreeing, _ = _tally(votes, _SAME_PLACE_SLIP)
     text, concord = _likeliest_readings(witnesses, readings)
-    label = np.full(len(odds), -1)
-    proposals = Proposals(places.owner, label, odds + concord, text, places.regions.shapes, agreeing, silent)
-    return proposals.take(np.flatnonzero(2 * agreeing.sum(axis=1) >= silent.sum(axis=1)))
+    no_label = np.full(len(odds), -1)
+    proposals = Proposals(places.owner, no_label, odds + concord, text, places.regions.shapes, agreeing, silent)
+    found_by_enough = 2 * agreeing.sum(axis=1) >= silent.sum(axis=1)  # by a third of those that answered
+    return proposals.take(np.flatnonzero(found_by_enough))
 
 
-def _gathered(strays: list[Labels]) -> tuple[Labels, list[Ints]]:
-    """The distinct places, and for each method its region at each of them, or -1."""
-    places = strays[0].keep_regions(np.zeros(len(strays[0].regions), bool))
-    members: list[Ints] = []
-    for own in map(_without_repeats, strays):
-        table = match(places, own.labels)
-        added = np.flatnonzero(table.added)
-        owner = np.concatenate([places.owner, own.labels.owner[added]])
-        order = np.argsort(owner, kind="stable")
-        members = [np.append(earlier, np.full(len(added), -1))[order] for earlier in members]
-        at_places = np.concatenate([table.partner, added])[order]
-        members.append(np.append(own.rows, -1)[at_places])
-        regions = Regions.concat([places.regions, own.labels.regions[added]])[order]
-        places = places.with_other_regions(regions, owner[order])
-    return places, members
+def _vote_on_places(witness: Witness, strays: Ints, silent: Mask) -> _Vote:
+    """`strays` has the index of the method's stray at each place, or -1."""
+    errors = np.append(witness.stray_errors, np.nan)[strays]
+    # To find nothing says less than to confirm a label: it is as likely as the method's misses.
+    leaning = np.where(silent, np.log(witness.misses), 0.0)
+    never = np.zeros(len(strays), bool)
+    return _Vote(agrees=strays >= 0, confirms=never, errors=errors, leaning=leaning, backs_label=never)
 
 
-class _Distinct(NamedTuple):
-    labels: Labels
-    rows: Ints  # their indices among all
-
-
-def _without_repeats(strays: Labels) -> _Distinct:
-    """A method that finds one place twice has found it once."""
-    pairs = overlaps_of(strays, strays)
-    again = marked(pairs.word[(pairs.word > pairs.detection) & (pairs.iou >= SAME_PLACE)], len(strays.regions))
-    return _Distinct(strays.keep_regions(~again), np.flatnonzero(~again))
+def _read_at(witness: Witness, strays: Ints) -> Texts:
+    """The texts of these strays, with null for -1."""
+    texts = Texts.concat([witness.strays.regions.text, Texts.of([None])])
+    return texts[np.where(strays >= 0, strays, len(texts) - 1)]
 
 
 def _likeliest_readings(witnesses: list[Witness], readings: list[Texts]) -> tuple[Texts, Floats]:
     """The text that is most like the others, and what their likeness adds to the odds that it is text at all."""
     best = Texts.repeat(None, len(readings[0]))
-    most = np.full(len(best), -np.inf)
-    for i in _fullest_first(witnesses):
-        concord = np.zeros(len(best))
-        for witness, other in zip(witnesses, readings, strict=True):
-            if other is not readings[i]:
-                alike = likeness(folded(witness.habits.every, readings[i]), folded(witness.habits.every, other))
-                concord += np.nan_to_num(1.5 * _NEARER * (alike - _CONCORDANT))
-        better = readings[i].present & (concord > most + 1e-9)
-        best = best.replaced(better, readings[i])
-        most[better] = concord[better]
-    return best, np.where(best.present, most, 0.0)
+    best_concord = np.full(len(best), -np.inf)
+    for reader in _fullest_first(witnesses):
+        concord = _concord(readings[reader], witnesses, readings)
+        better = readings[reader].present & (concord > best_concord + 1e-9)
+        best = best.replaced(better, readings[reader])
+        best_concord[better] = concord[better]
+    return best, np.where(best.present, best_concord, 0.0)
+
+
+def _concord(own: Texts, witnesses: list[Witness], readings: list[Texts]) -> Floats:
+    """What the other methods add to the odds of one's readings: more if they read much the same, and less if not."""
+    concord = np.zeros(len(own))
+    for witness, other in zip(witnesses, readings, strict=True):
+        if other is not own:
+            alike = likeness(folded(witness.habits.every, own), folded(witness.habits.every, other))
+            concord += np.nan_to_num(1.5 * _NEARER * (alike - _CONCORDANT))
+    return concord
