@@ -22,7 +22,11 @@ def made_ahead(items: Iterable[Item]) -> Iterator[Item]:
 
 
 def worked_ahead(work: Callable[[Item], Done], items: Iterable[Item], threads: int = 1) -> Iterator[Done]:
-    """Like `map`, but threads do the work while the caller uses earlier results and makes further items."""
+    """Like `map`, but threads do the work while the caller uses earlier results and makes further items.
+
+    It is for large items, such as blocks of lines, so only one more than `threads` is held at a time. For work on each
+    of many pictures, see `spread` in files/workers.py.
+    """
     waiting: list[Future[Done]] = []
     with ThreadPoolExecutor(threads) as pool:
         for future in _submitted(pool, work, items):

@@ -21,7 +21,11 @@ IN_FLIGHT = 64  # batches; enough to keep a cluster busy, and few enough to boun
 def spread(
     work: Callable[[Item], Done], items: Iterable[Item], total: int, what: str, executor: Executor | None = None
 ) -> Iterable[Done]:
-    """The results in the order of the items. Threads are the default: Pillow works without the interpreter lock."""
+    """The results in the order of the items. Threads are the default: Pillow works without the interpreter lock.
+
+    Unlike `worked_ahead`, it sends the items in batches, uses every core, and shows progress. A fault in making an item
+    ends it at once, and the batches that have not begun are cancelled.
+    """
     return progress(_results(work, items, executor), total, what)
 
 
