@@ -24,7 +24,8 @@ def pages():
 
 def prose(text):
     """A sentence of the help as Markdown: flags become code, and nothing else can be taken for markup."""
-    pieces = re.split(r"(`[^`]*`)", re.sub(r"(?<![\w`])'([^' ]+)'", r"`'\1'`", text))
+    text = re.sub(r"(?<![\w`])'([^' ]+)'", r"`'\1'`", text)  # a word in single quotes is code too
+    pieces = re.split(r"(`[^`]*`)", text)
     pieces[::2] = map(_outside_code, pieces[::2])
     return "".join(pieces)
 

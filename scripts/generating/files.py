@@ -11,19 +11,25 @@ from .schemas import schemas
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 SECTIONS = tables.SECTIONS | python_api.SECTIONS | commands.SECTIONS | format_samples.SECTIONS
-MARKED = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+MARKED = re.compile(r"(?P<opening><!-- generated: (?P<section>[\w-]+) -->\n).*?(?P<closing><!-- end -->)", re.DOTALL)
 # Its examples stand each by itself, and are run by the tests of the command line.
 NOT_FOLLOWED = ROOT / "docs/reference/commands.md"
 
 
 def schema_files():
     """The content of each, by its path."""
-    return {
-        ROOT / f"schemas/{name}.json": json.dumps(schema, indent=1, sort_keys=True) + "\n" for name, schema in schemas()
-    }
+    files = {}
+    for name, schema in schemas():
+        files[ROOT / f"schemas/{name}.json"] = json.dumps(schema, indent=1, sort_keys=True) + "\n"
+    return files
+
+
+def _filled(marked):
+    content = SECTIONS[marked["section"]]()
+    return f"{marked['opening']}\n{content}\n\n{marked['closing']}"
 
 
 def current(page):
     """The page as it should be."""
-    text = MARKED.sub(lambda match: f"{match[1]}\n{SECTIONS[match[2]]()}\n\n{match[3]}", page.read_text("utf-8"))
+    text = MARKED.sub(_filled, page.read_text("utf-8"))
     return text if page == NOT_FOLLOWED else followed(page, text)

@@ -69,8 +69,11 @@ def excerpt(text):
     word_line = next((number for number, line in enumerate(lines) if FIRST_WORD.search(line)), 0)
     last = max(word_line, 2)
     shown = [0, last - 1, last]
-    uncut = {*shown, len(lines)}  # a line needs no mark if one of these follows it
-    return [lines[number] + ("" if number + 1 in uncut else CUT) for number in shown]
+    marked = []
+    for number in shown:
+        is_cut = number + 1 not in shown and number + 1 < len(lines)  # the next line is left out
+        marked.append(lines[number] + CUT if is_cut else lines[number])
+    return marked
 
 
 def shortened(line):

@@ -67,7 +67,8 @@ def signature_of(public):
     """With the defaults. The types are in the table below it."""
     parameters = []
     for parameter in public.signature.parameters.values():
-        if parameter.kind is parameter.KEYWORD_ONLY and not any(each.startswith("*") for each in parameters):
+        has_star = any(earlier.startswith("*") for earlier in parameters)
+        if parameter.kind is parameter.KEYWORD_ONLY and not has_star:
             parameters.append("*")
         parameters.append(_with_default(parameter))
     is_method = public.name[0].isupper() and inspect.isfunction(public.value)

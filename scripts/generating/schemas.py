@@ -4,6 +4,7 @@ import dataclasses
 import json
 import types
 import typing
+from functools import cache
 
 import msgspec
 
@@ -53,18 +54,20 @@ def document(name, /, **members):
 
 def hiertext_picture():
     """The reader leaves each inner list undecoded, so its records do not say what those hold."""
-    kind = hiertext.Word
-    for outer, key in [(hiertext.Line, "words"), (hiertext.Paragraph, "lines"), (hiertext.Picture, "paragraphs")]:
-        inner = (key, list[kind]) if outer is hiertext.Picture else (key, list[kind] | None, None)
-        kind = msgspec.defstruct(outer.__name__, [inner], bases=(outer,), kw_only=True)
-    return kind
+
+    def extended(record, field):
+        return msgspec.defstruct(record.__name__, [field], bases=(record,), kw_only=True)
+
+    line = extended(hiertext.Line, ("words", list[hiertext.Word] | None, None))
+    paragraph = extended(hiertext.Paragraph, ("lines", list[line] | None, None))
+    return extended(hiertext.Picture, ("paragraphs", list[paragraph]))
 
 
+COCO_DATASET = msgspec.defstruct(
+    "Dataset", [("images", list[coco_reader.Image]), ("annotations", list[coco_reader.Annotation], [])]
+)
 JSON_FORMATS = {
-    "coco": msgspec.defstruct(
-        "Dataset", [("images", list[coco_reader.Image]), ("annotations", list[coco_reader.Annotation], [])]
-    )
-    | list[coco_reader.Annotation],
+    "coco": COCO_DATASET | list[coco_reader.Annotation],
     "lsvt": dict[str, list[lsvt.Item] | None],
     "rects": document("Picture", lines=list[rects.Item], chars=list[rects.Item]),
     "cocotext": document("Dataset", imgs=dict[str, cocotext.Image], anns=dict[str, cocotext.Annotation]),
@@ -84,17 +87,19 @@ JSON_FORMATS = {
 def printed(kind):
     """A result's type without the fields that `--json` leaves out."""
     if dataclasses.is_dataclass(kind):
-        hints = typing.get_type_hints(kind)
-        shown = [item.name for item in dataclasses.fields(kind) if item.metadata.get("json", True)]
-        return _PRINTED.setdefault(kind, document(kind.__name__, **{name: printed(hints[name]) for name in shown}))
-    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if origin in (tuple, types.UnionType):
-        parts = tuple(map(printed, arguments))
-        return tuple[parts] if origin is tuple else typing.Union[parts]  # noqa: UP007
-    return kind
+        return printed_record(kind)
+    origin = typing.get_origin(kind)
+    if origin not in (tuple, types.UnionType):
+        return kind
+    parts = tuple(map(printed, typing.get_args(kind)))
+    return tuple[parts] if origin is tuple else typing.Union[parts]  # noqa: UP007
 
 
-_PRINTED = {}
+@cache  # a schema must meet the same type wherever one record occurs, to define it only once
+def printed_record(kind):
+    hints = typing.get_type_hints(kind)
+    shown = [field.name for field in dataclasses.fields(kind) if field.metadata.get("json", True)]
+    return document(kind.__name__, **{name: printed(hints[name]) for name in shown})
 
 
 def json_schema(kind):
@@ -124,6 +129,7 @@ def arrow_fields(fields):
 
 
 def schemas():
+    """Each schema, after its path in schemas/."""
     yield "table", {"schema_version": table.SCHEMA_VERSION, "columns": arrow_fields(table.SCHEMA)}
     yield from ((f"formats/{name}", json_schema(kind)) for name, kind in JSON_FORMATS.items())
     yield from ((f"outputs/{name}", json_schema(printed(kind))) for name, kind in OUTPUTS.items())

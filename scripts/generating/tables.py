@@ -1,7 +1,5 @@
 """The tables of formats, protocols, tasks, findings and limits."""
 
-from typing import Any
-
 import rrcdata
 from rrcdata.core import codes, limits
 from rrcdata.core.options import describe, spell
@@ -13,34 +11,51 @@ from rrcdata.submissions.registry import TASKS
 
 from .markdown import table
 
+SHAPES = {"polygon": "any", "quad": "4 points", "rotated": "rotated box", "rectangle": "box", "none": ""}
+# The fields of `Holds` that may say "no", each with its name in the table.
+EXTRAS = {
+    "text": "text",
+    "ignore": "do-not-care",
+    "confidence": "confidence",
+    "script": "script",
+    "size": "size",
+    "pictures": "pictures",
+}
 
-def capacities():
-    """What each format holds when it is offered everything."""
+
+def full_profiles():
+    """Scenes and crops, as truth and as results, with all that a region can have."""
     region = rrcdata.Region([(0, 0)] * 5, "a", confidence=1, script="Latin")
-    offers = [
-        unwrap(rrcdata.Dataset([rrcdata.Sample("gt_1_1", [region], kind=kind)], role=role))
+    return [
+        Profile.of(unwrap(rrcdata.Dataset([rrcdata.Sample("gt_1_1", [region], kind=kind)], role=role)))
         for kind in ("scene", "word")
         for role in ("truth", "results")
     ]
-    shapes = {"polygon": "any", "quad": "4 points", "rotated": "rotated box", "rectangle": "box", "none": ""}
-    for format in BUILT_IN.values():
-        holds = [format.capacity(Profile.of(labels), format.options()) for labels in offers]
-        also = {name: name for name in ("text", "ignore", "confidence", "script", "size", "pictures")}
-        also["ignore"] = "do-not-care"
-        more = [name for field, name in also.items() if any(getattr(each, field) != "no" for each in holds)]
-        more += [name for name in ("levels", "split") if any(getattr(each, name) for each in holds)]
-        kinds = dict.fromkeys(kind for each in holds for kind in each.kinds)
-        shape = "14 points" if format.name == "ctw1500" else shapes.get(holds[0].shape, holds[0].shape)
-        yield format.name, (", ".join(kinds), shape, ", ".join(more)) if format.write else ("", "", "It is read-only.")
+
+
+def capacity_cells(format, profiles):
+    """The kinds, the outline and the rest that a format holds when it is offered everything."""
+    if not format.write:
+        return "", "", "It is read-only."
+    capacities = [format.capacity(profile, format.options()) for profile in profiles]
+    kinds = dict.fromkeys(kind for holds in capacities for kind in holds.kinds)
+    shape = capacities[0].shape
+    outline = "14 points" if format.name == "ctw1500" else SHAPES.get(shape, shape)
+    extras = [name for field, name in EXTRAS.items() if any(getattr(holds, field) != "no" for holds in capacities)]
+    extras += [field for field in ("levels", "split") if any(getattr(holds, field) for holds in capacities)]
+    return ", ".join(kinds), outline, ", ".join(extras)
 
 
 def formats():
-    held = dict(capacities())
-    rows = {name: (f"[`{name}`](../which-format.md#{name})", f.summary, *held[name]) for name, f in BUILT_IN.items()}
-    header = ["Name", "What it is", "Kinds", "Outline", "Also holds"]
-    return "\n\n".join(
-        f"## {group}\n\n" + table(header, [rows[name] for name in names]) for group, names in GROUPS.items()
-    )
+    profiles = full_profiles()
+    blocks = []
+    for group, names in GROUPS.items():
+        rows = []
+        for name in names:
+            format = BUILT_IN[name]
+            rows.append((f"[`{name}`](../which-format.md#{name})", format.summary, *capacity_cells(format, profiles)))
+        blocks += [f"## {group}", table(["Name", "What it is", "Kinds", "Outline", "Also holds"], rows)]
+    return "\n\n".join(blocks)
 
 
 def protocols():
@@ -62,43 +77,48 @@ def checked(heading, entries):
 
 
 def options(entries):
-    owners: dict[tuple[Any, ...], list[str]] = {}
+    """An option that several formats or protocols have in the same form gets one row."""
+    owners = {}
     for entry in entries.values():
-        for o in describe(entry.options):
-            default = "" if o["default"] is None else f"`{spell(o['default'])}`"
-            key = f"`{o['name']}`", default, " ".join(f"`{choice}`" for choice in o["choices"]), o["description"]
-            owners.setdefault(key, []).append(f"`{entry.name}`")
-    rows = [
-        (key[0], "all" if len(names) == len(entries) else " ".join(names), *key[1:]) for key, names in owners.items()
-    ]
+        for option in describe(entry.options):
+            owners.setdefault(option_cells(option), []).append(f"`{entry.name}`")
+    rows = []
+    for (option, *details), names in owners.items():
+        whose = "all" if len(names) == len(entries) else " ".join(names)
+        rows.append((option, whose, *details))
     return table(["Option", "Of", "Default", "Choices", "Meaning"], rows)
 
 
+def option_cells(option):
+    default = "" if option["default"] is None else f"`{spell(option['default'])}`"
+    choices = " ".join(f"`{choice}`" for choice in option["choices"])
+    return f"`{option['name']}`", default, choices, option["description"]
+
+
 def example():
-    def row(*boxes):
-        regions = [rrcdata.Region([(a, 0), (b, 0), (b, 30), (a, 30)], text) for a, b, text in boxes]
+    """One line of words, found with a merge, a split and a misreading, under several protocols."""
+
+    def line(*words):
+        regions = [rrcdata.Region.from_box(left, 0, right, 30, text) for left, right, text in words]
         return rrcdata.Dataset([rrcdata.Sample("1", regions)])
 
-    truth = row((0, 80, "OPEN"), (100, 180, "LATE"), (220, 380, "BAKERY"), (420, 500, "EXIT"), (540, 620, "###"))
-    found = row((0, 180, "OPEN LATE"), (220, 295, "BAK"), (305, 380, "ERY"), (420, 500, "EX1T"), (540, 620, "ab"))
+    truth = line((0, 80, "OPEN"), (100, 180, "LATE"), (220, 380, "BAKERY"), (420, 500, "EXIT"), (540, 620, "###"))
+    found = line((0, 180, "OPEN LATE"), (220, 295, "BAK"), (305, 380, "ERY"), (420, 500, "EX1T"), (540, 620, "ab"))
     names = ["iou", "e2e", "ic13", "deteval", "totaltext", "tedeval", "cleval"]
     scores = rrcdata.evaluate(truth, found, protocol=names).results
-    rows = [
-        (f"`{name}`", *(f"{s.metrics[key]:.2f}" for key in ("recall", "precision", "hmean")))
-        for name, s in zip(names, scores, strict=True)
-    ]
+    rows = []
+    for name, score in zip(names, scores, strict=True):
+        figures = [f"{score.metrics[metric]:.2f}" for metric in ("recall", "precision", "hmean")]
+        rows.append((f"`{name}`", *figures))
     return table(["Protocol", "Recall", "Precision", "H-mean"], rows)
 
 
 def findings():
-    return "\n\n".join(
-        f"## {group}\n\n"
-        + table(
-            ["Code", "Severity", "Cause", "Cure"],
-            [(f"`{name}`", c.severity, c.cause, c.cure) for name, c in members.items()],
-        )
-        for group, members in codes.GROUPS.items()
-    )
+    blocks = []
+    for group, members in codes.GROUPS.items():
+        rows = [(f"`{name}`", code.severity, code.cause, code.cure) for name, code in members.items()]
+        blocks += [f"## {group}", table(["Code", "Severity", "Cause", "Cure"], rows)]
+    return "\n\n".join(blocks)
 
 
 def limit_table():
