@@ -37,12 +37,16 @@ def overwritten(data, edits):
 
 
 def rewritten(data, edits):
+    """A text is edited token by token, and mostly at its values, so that much of its syntax survives."""
     tokens = TOKEN.findall(data)
     for random, how in edits:
         values = [i for i, token in enumerate(tokens) if len(token) > 1 or token.isalnum()]
         at = random.choice(values) if values and random.random() < 0.8 else random.randrange(len(tokens) + 1)
         if how == "cut":
             del tokens[at : at + random.choice([1, 3, len(tokens)])]
+        elif how == "insert":
+            tokens.insert(at, random.choice(ODD))
         else:
-            tokens[at : at + (how != "insert")] = [random.choice(tokens if how == "copy" and tokens else ODD)]
+            choices = tokens if how == "copy" and tokens else ODD
+            tokens[at : at + 1] = [random.choice(choices)]  # a slice, since `at` may be the end
     return b"".join(tokens)

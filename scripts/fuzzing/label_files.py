@@ -11,6 +11,16 @@ from scipy.io import savemat
 def label_files():
     """A format's name, the file's name, and its bytes, text or JSON value."""
     quad = [[1, 1], [9, 1], [9, 5], [1, 5]]
+    yield from via_and_voc_files()
+    yield from dataset_files(quad)
+    yield from paddle_files(quad)
+    yield from line_files()
+    yield from export_files(quad)
+    yield from engine_files(quad)
+    yield from cloud_files(quad)
+
+
+def via_and_voc_files():
     rect = {"name": "rect", "x": 1, "y": 1, "width": 8, "height": 4}
     polygon = {"name": "polygon", "all_points_x": [1, 9, 5], "all_points_y": [1, 1, 5]}
     shapes = [{"shape_attributes": shape, "region_attributes": {"text": "a", "n": 1}} for shape in (rect, polygon)]
@@ -26,6 +36,9 @@ def label_files():
     item = f"<object><name>sign</name><robndbox>{numbers}</robndbox>{attributes}</object>"
     yield "voc", "img_1.xml", f"<annotation><filename>img_1</filename><source><by>x</by></source>{item}</annotation>"
 
+
+def dataset_files(quad):
+    """Samples of datasets, as they are released or generated."""
     yield "tesseract-box", "img_1.box", "a 1 1 9 5 0\n  1 1 9 5 0\n\t 1 1 9 5 0\nWordStr 1 7 9 9 0 #b c\n7 1 1 3 3 0\n"
     yield "mjsynth", "annotation_val.txt", "./1/2/3_Quay_45.jpg 45\n./1/2/4_TIDE_67.jpg 67\n"
     for name in ("iam", "iam:pictures=forms"):
@@ -55,20 +68,18 @@ def label_files():
     yield "masks", "res_2.png", "P2\n2 2\n255\n0 90 255 0\n"
     yield "text-renderer", "labels.json", {"num-samples": 1, "labels": {"img_1": "a"}, "sizes": {"img_1": [20, 20]}}
 
+
+def paddle_files(quad):
     lines = {"rec_polys": [quad], "rec_texts": ["a"], "rec_scores": [0.5], "doc_preprocessor_res": {"angle": -1}}
     words = {"text_word": [["a"]], "text_word_boxes": [[[1, 1, 9, 5]]]}
     yield "paddle-result", "img_1_res.json", {"input_path": "img_1.png", "page_index": 0, **lines, **words}
     yield "paddle-result", "img_1.json", [[[quad, ["a", 0.5]]], None]
     yield "paddle-result", "det_results.txt", f"img_1.png\t{[quad]}\nimg_2.png\t[]\n"
     yield "paddle-result", "system_results.txt", "img_1.png\t" + json.dumps([{"transcription": "a", "points": quad}])
-    yield from line_files()
-    yield from export_files(quad)
-    yield from engine_files(quad)
-    yield from cloud_files(quad)
 
 
 def line_files():
-    """The same, for the dialects of formats with a record on each line."""
+    """Samples of the dialects of formats with a record on each line."""
     yield "ic15", "img_1.txt", "0 0.5 0.5 0.25 0.1 0.3 OPEN\n1 0.25 0.25 0.1 0.1 -99 ###\n"
     yield "ic15", "res_img_1.csv", 'x1;y1;x2;y2;x3;y3;x4;y4;text;score\n1;1;9;1;9;5;1;5;"a;b";0,5\n'
     yield "ic13", "gt_img_1.txt", '2\n1 1 1 9 5 "a"\n2 1 7 9 9 "b \\"c"\n'
@@ -82,7 +93,7 @@ def line_files():
 
 
 def export_files(quad):
-    """The same, for what labelling programs and dataset hubs export."""
+    """Samples of what labelling programs and dataset hubs export."""
     masks = [{"size": [20, 20], "counts": counts} for counts in ([21, 4, 16, 4, 355], "e04`00c:")]
     marked = [{"id": 1 + i, "image_id": 1, "category_id": 1, "segmentation": mask} for i, mask in enumerate(masks)]
     marked.append({"id": 3, "image_id": 1, "category_id": 2, "bbox": [1, 1, 8, 4], "attributes": {"text": "a"}})
@@ -111,7 +122,7 @@ def export_files(quad):
 
 
 def engine_files(quad):
-    """The same, for the results of engines."""
+    """Samples of the results of engines."""
     header = "level page_num block_num par_num line_num word_num left top width height conf text"
     rows = [
         "1 1 0 0 0 0 0 0 20 20 -1 ",
@@ -120,7 +131,7 @@ def engine_files(quad):
         "5 1 1 1 1 1 1 1 8 4 96.5 a",
     ]
     yield "tesseract", "img_1.tsv", "\n".join([header, *rows, ""]).replace(" ", "\t")
-    yield "tesseract", "img_1.json", {name: [1 + 4 * (name == "level")] for name in header.split()}
+    yield "tesseract", "img_1.json", {name: [1] for name in header.split()} | {"level": [5]}
     yield "rapidocr", "img_1.json", [{"box": quad, "txt": "a", "score": 0.5}]
     yield "easyocr", "img_1.json", [[quad, "a", 0.5], [quad, "b"]]
     yield "easyocr", "img_1.txt", f"({quad}, 'a\\n', np.float64(0.5))\n{{'boxes': {quad}, 'text': \"'\"}}\n"
@@ -142,7 +153,7 @@ def engine_files(quad):
 
 
 def nested_files():
-    """The same, for what other programs put in hOCR, ALTO and PAGE."""
+    """Samples of what other programs put in hOCR, ALTO and PAGE."""
     choice = "<span class='ocrx_cinfo' title='x_confs 9'>b</span>"
     word = f"<span class='ocrx_word' title='bbox 1 1 9 5; x_wconf 96'><em>a&shy;</em><del>c</del>{choice}</span>"
     line = f"<span class=ocr_line title='bbox 1 1 9 5'>{word}<br></span>"
@@ -164,7 +175,7 @@ def nested_files():
 
 
 def cloud_files(quad):
-    """The same, for the answers of services."""
+    """Samples of the answers of services."""
     vertices = [{"x": x, "y": y} for x, y in quad]
     shares = [{"x": x / 20, "y": y / 20} for x, y in quad]
     for outline in ({"vertices": vertices}, {"normalized_vertices": shares}):

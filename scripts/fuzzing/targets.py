@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import ExifTags, Image
 
 import rrcdata
 from rrcdata import Dataset, Region, Sample
@@ -66,10 +66,11 @@ def targets(folder):
         yield labels(name, encoded({file: content}) | picture)
     for line in YOLO_LINES:
         yield labels("yolo", {"labels/img_1.txt": line, "images/img_1.png": picture["img_1.png"]})
-    for number, dataset in enumerate(examples()):
-        yield from written(dataset, folder / f"labels{number}", folder / "img_1.png")
-    for number, dataset in enumerate(examples()[1:]):
-        yield from packed(dataset, folder / f"tasks{number}")
+    datasets = examples()
+    for name, dataset in datasets.items():
+        yield from written(dataset, folder / name, folder / "img_1.png")
+    for name in ("results", "crop"):
+        yield from packed(datasets[name], folder / f"packed_{name}")
     yield from videos_and_masks(picture["img_1.png"])
     yield from containers(folder)
     yield from other_inputs(folder)
@@ -81,11 +82,14 @@ def labels(format, files):
 
 def encoded(contents):
     """Files that are given as bytes, texts or JSON values."""
-    files = {}
-    for name, content in contents.items():
-        text = content if isinstance(content, str | bytes) else json.dumps(content)
-        files[name] = text.encode() if isinstance(text, str) else text
-    return files
+    return {name: as_bytes(content) for name, content in contents.items()}
+
+
+def as_bytes(content):
+    if isinstance(content, bytes):
+        return content
+    text = content if isinstance(content, str) else json.dumps(content)
+    return text.encode()
 
 
 def files_in(folder):
@@ -110,10 +114,11 @@ def examples():
         Region(arc, ignore=True),
     ]
     results = [Region(region.points, region.text or "x", confidence=0.5, script="Latin") for region in regions]
-    return [
-        Dataset([Sample("img_1", found, kind=kind)])
-        for found, kind in [(regions, "scene"), (results, "scene"), (regions[:1], "word")]
-    ]
+    return {
+        "truth": Dataset([Sample("img_1", regions, kind="scene")]),
+        "results": Dataset([Sample("img_1", results, kind="scene")]),
+        "crop": Dataset([Sample("img_1", regions[:1], kind="word")]),
+    }
 
 
 def written(dataset, folder, picture):
@@ -156,11 +161,11 @@ def containers(folder):
             for name in ("res_img_1.txt", "res_é.txt"):
                 archive.writestr(zipfile.ZipInfo(name), "1,1,9,1,9,5,1,5,a\n" * 3, method)
         yield Target("zip", {"gt.zip": saved.getvalue()}, uses.use_archive)
-    lines = (folder / "labels0/hiertext/labels.jsonl").read_bytes()
+    lines = (folder / "truth/hiertext/labels.jsonl").read_bytes()  # which `written` has made
     yield labels("hiertext", {"train.jsonl.gz": gzip.compress(lines, mtime=0)})
     for name, spec in [("parquet", "parquet:pictures=embed"), ("hf", "hf")]:
         path = folder / f"{name}.parquet"
-        rrcdata.convert(examples()[0], path, to_format=spec, images=folder / "img_1.png")
+        rrcdata.convert(examples()["truth"], path, to_format=spec, images=folder / "img_1.png")
         yield labels(name, {path.name: path.read_bytes()})
 
 
@@ -179,7 +184,7 @@ def other_inputs(folder):
     yield Target("rects-e2e", {"results.txt": results}, partial(uses.use_submission, "rects-e2e"))
 
     turned = Image.Exif()
-    turned[0x0112] = 6
+    turned[ExifTags.Base.Orientation] = 6
     for name, data in {
         "img_1.jpg": picture_file("JPEG", exif=turned),
         "img_1.png": picture_file("PNG", "P", exif=turned),
