@@ -63,8 +63,9 @@ def _report_namesakes(batches: Spool, used: Ints, log: Log) -> None:
         return
     ids_by_file = defaultdict(list)
     for labels in batches:
-        found = labels.pictures[labels.pictures.picture.present]
-        shared = found[np.isin(_hashes(found.picture), repeated)]
+        found = np.flatnonzero(labels.pictures.picture.present)
+        is_shared = np.isin(_hashes(labels.pictures.picture[found]), repeated)
+        shared = labels.pictures[found[is_shared]]
         for file, picture_id in zip(shared.picture, shared.id, strict=True):
             ids_by_file[file.where].append(picture_id)
     cause = "several pictures of the labels are one file"

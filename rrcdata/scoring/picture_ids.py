@@ -25,7 +25,7 @@ from rrcdata.formats.coco.numbering import kept_numbers, named_numbers, only_num
 from rrcdata.formats.registry import ENGINES
 from rrcdata.scoring.inferred import agreement, refuse_if_astray
 
-CROP_NUMBER = re.compile("[0-9]+_[0-9]+$")
+CROP_NUMBER = re.compile("(?<![0-9])[0-9]++_[0-9]++$")
 _PORTAL_NAME = re.compile("(?:img_|word_)?([0-9]+(?:_[0-9]+)?)")
 
 
