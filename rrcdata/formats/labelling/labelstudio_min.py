@@ -36,6 +36,14 @@ class _Keys(NamedTuple):
     choices: list[str]  # other controls that have a word for each region
 
 
+class _WordKeys(NamedTuple):
+    """The keys whose values are words, and so may be the texts or choices."""
+
+    every: list[str]
+    with_lists: list[str]  # those that have a list in some row
+    one_per_region: list[str]  # those that have, in each row, a word for every region or no word at all
+
+
 def is_min(file: JsonFile) -> bool:
     if not file.sample() or isinstance(file.sample().get("data"), dict):
         return False
@@ -118,47 +126,72 @@ def min_tasks(file: JsonFile, text_key: str | None, log: Log) -> Iterator[tuple[
 
 
 def _keys(rows: list[Row], text_key: str | None, file: JsonFile) -> _Keys:
-    """Tell from all the rows which keys have the shapes, the texts and the choices."""
-    shapes = list(dict.fromkeys(key for row in rows for key, value in row.items() if _is_outlines(value)))
-    filled = [row for row in rows if any(map(row.get, shapes))] or rows
-    wordy = list(dict.fromkeys(key for row in filled for key in _wordy_keys(row, shapes)))
-    if not (shapes or text_key or _named_for_texts(wordy)):
+    """Tell from all the rows which keys have the shapes, the texts and the choices. The user may name `text_key`."""
+    shape_keys = _shape_keys(rows)
+    word_keys = _word_keys(rows, shape_keys)
+    if not (shape_keys or text_key or _named_for_texts(word_keys.every)):
         cause = "the rows have neither `data`, as in a JSON export, nor shapes or texts, as in JSON-MIN"
         cure = "If a key has the texts of crops, name it with --from labelstudio:text=NAME."
         raise refusal("bad-file", Place(file.where), cause=cause, cure=cure)
-    fitting = [key for key in wordy if all(_has_one_per_region(row, key, shapes) for row in filled)]
-    listed = [key for key in wordy if any(isinstance(row.get(key), list) for row in filled)]
     if text_key not in (None, NO_TEXT) and not any(text_key in row for row in rows):
-        raise misuse(f"no row of {file.where} has the key {text_key}", f"Those with texts are: {', '.join(wordy)}.")
-    text = text_key or _text_key(wordy, listed, fitting, file)
-    choices = [key for key in listed if key in fitting and key != text]
-    return _Keys(shapes, None if text == NO_TEXT else text, choices)
+        cure = f"Those with texts are: {', '.join(word_keys.every)}."
+        raise misuse(f"no row of {file.where} has the key {text_key}", cure)
+    text_key = text_key or _guess_text_key(word_keys, file)
+    choice_keys = [key for key in word_keys.with_lists if key in word_keys.one_per_region and key != text_key]
+    return _Keys(shape_keys, None if text_key == NO_TEXT else text_key, choice_keys)
+
+
+def _shape_keys(rows: list[Row]) -> list[str]:
+    keys = (key for row in rows for key, value in row.items() if _is_outlines(value))
+    return list(dict.fromkeys(keys))
 
 
 def _is_outlines(value: Any) -> bool:
     return _is_shape_list(value) and not all(map(_is_text, value))
 
 
-def _wordy_keys(row: Row, shapes: list[str]) -> Iterator[str]:
-    """The keys that could have the texts. An export puts a task's own data first, then `id`, and then the controls."""
-    keys = list(row)
-    start = keys.index("id") if shapes and "id" in row else 0
-    if any(key in shapes or key in _RECORDS for key in keys[:start]):  # some program has put them in another order
-        start = 0
-    for key in keys[start:]:
+def _word_keys(rows: list[Row], shape_keys: list[str]) -> _WordKeys:
+    """Only the rows that have shapes count, if there are any."""
+    annotated = [row for row in rows if any(map(row.get, shape_keys))] or rows
+    keys = list(dict.fromkeys(key for row in annotated for key in _word_keys_in(row, shape_keys)))
+    return _WordKeys(
+        every=keys,
+        with_lists=[key for key in keys if any(isinstance(row.get(key), list) for row in annotated)],
+        one_per_region=[key for key in keys if all(_has_one_per_region(row, key, shape_keys) for row in annotated)],
+    )
+
+
+def _word_keys_in(row: Row, shape_keys: list[str]) -> Iterator[str]:
+    for key in _control_keys(row, shape_keys):
+        if key in _RECORDS or key in shape_keys:
+            continue
         items = _items(row[key])
         is_address = isinstance(row[key], str) and row[key] in _addresses(row)[:1]
-        if items and key not in _RECORDS and key not in shapes and not is_address and all(map(_is_text, items)):
+        if items and not is_address and all(map(_is_text, items)):
             yield key
 
 
-def _has_one_per_region(row: Row, key: str, shapes: list[str]) -> bool:
-    return len(_items(row.get(key))) in (0, len(_regions(row, shapes)))
+def _control_keys(row: Row, shape_keys: list[str]) -> list[str]:
+    """The keys that may be controls. An export puts a task's own data first, then `id`, and then the controls."""
+    keys = list(row)
+    start = keys.index("id") if shape_keys and "id" in row else 0
+    is_reordered = any(key in shape_keys or key in _RECORDS for key in keys[:start])  # by some other program
+    return keys if is_reordered else keys[start:]
 
 
-def _text_key(wordy: list[str], listed: list[str], fitting: list[str], file: JsonFile) -> str | None:
-    named = [key for key in wordy if "transcri" in key.lower()] or _named_for_texts(listed or wordy)
-    candidates = named or listed or fitting or wordy
+def _has_one_per_region(row: Row, key: str, shape_keys: list[str]) -> bool:
+    return len(_items(row.get(key))) in (0, len(_regions(row, shape_keys)))
+
+
+def _guess_text_key(keys: _WordKeys, file: JsonFile) -> str | None:
+    """The first sign that any key shows decides. If several keys show it, the user must choose."""
+    candidates = (
+        [key for key in keys.every if "transcri" in key.lower()]
+        or _named_for_texts(keys.with_lists or keys.every)
+        or keys.with_lists
+        or keys.one_per_region
+        or keys.every
+    )
     if len(candidates) > 1:
         cause = f"the texts may be in {' or '.join(f'`{key}`' for key in candidates)}"
         cure = f"Choose with --from labelstudio:text={candidates[0]}, or text={NO_TEXT}."

@@ -128,21 +128,49 @@ def _without_copies(source: Source, names: list[str], log: Log) -> list[str]:
 
 
 def _paired(source: Source, labels: list[str], stated: StatedSplits, log: Log) -> list[tuple[str, str | None]]:
-    """Each label file with its picture. A picture in images/ or in a split is background if it has no label file."""
-    unclaimed = {stem(name): name for name in sorted(source.picture_names(), reverse=True)}
+    """Each label file with its picture, and then each background picture, which stands in for its own label file."""
+    unclaimed = _pictures_by_stem(source, log)
+    pictures = {path: _claim_by_path(path, unclaimed) for path in labels}
+    unpaired = [path for path in labels if pictures[path] is None]
+    pictures |= _claim_by_id(unpaired, unclaimed)
+    background = [name for name in unclaimed.values() if _is_in_dataset(name, stated)]
+    return [*pictures.items(), *((name, name) for name in background)]
+
+
+def _pictures_by_stem(source: Source, log: Log) -> dict[str, str]:
+    """Of a.jpg and a.png, the first in the alphabet is kept, and the other is reported."""
+    by_stem = {stem(name): name for name in sorted(source.picture_names(), reverse=True)}
     for name in source.picture_names():
-        if unclaimed[stem(name)] != name:
+        if by_stem[stem(name)] != name:
             cause = "passed over, since a picture with another extension has its label file"
             log.add("passed-over", Place(source.where(name)), cause=cause, cure="Rename one of the two.")
-    stems = {path: "images/".join(stem(path).rsplit("labels/", 1)) for path in labels}
-    pictures = {path: unclaimed.pop(stems[path], None) or unclaimed.pop(stem(path), None) for path in labels}
-    lonely = [path for path in labels if pictures[path] is None]
-    others = list(unclaimed)
-    for path, position in zip(lonely, pair_ids([stems[path] for path in lonely], others), strict=True):
+    return by_stem
+
+
+def _claim_by_path(label_file: str, unclaimed: dict[str, str]) -> str | None:
+    """Take out of `unclaimed` the picture that lies at the same place in images/, or else beside the label file."""
+    return unclaimed.pop(_stem_in_images(label_file), None) or unclaimed.pop(stem(label_file), None)
+
+
+def _claim_by_id(label_files: list[str], unclaimed: dict[str, str]) -> dict[str, str | None]:
+    """Take out of `unclaimed` the pictures that pair with label files by the looser rule for ids."""
+    stems = list(unclaimed)
+    positions = pair_ids(list(map(_stem_in_images, label_files)), stems)
+    claimed: dict[str, str | None] = {}
+    for label_file, position in zip(label_files, positions, strict=True):
         if position >= 0:
-            pictures[path] = unclaimed.pop(others[position], None)
-    background = [name for name in unclaimed.values() if "images/" in name.lower() or (stated and stated.of(name))]
-    return [*pictures.items(), *((name, name) for name in background)]
+            claimed[label_file] = unclaimed.pop(stems[position], None)
+    return claimed
+
+
+def _stem_in_images(label_file: str) -> str:
+    """`images/train/a` for labels/train/a.txt."""
+    return "images/".join(stem(label_file).rsplit("labels/", 1))
+
+
+def _is_in_dataset(picture: str, stated: StatedSplits) -> bool:
+    """Whether a picture counts even without a label file, because it lies in images/ or is in a split."""
+    return "images/" in picture.lower() or bool(stated and stated.of(picture))
 
 
 def _location(path: str) -> _Location:
