@@ -10,6 +10,7 @@ import msgspec
 import rrcdata
 from rrcdata.core import schema as table
 from rrcdata.core.findings import Result
+from rrcdata.formats.coco import annotation as coco_annotation
 from rrcdata.formats.coco import cocotext, textocr
 from rrcdata.formats.coco import reader as coco_reader
 from rrcdata.formats.datasets import hiertext
@@ -62,9 +63,9 @@ def hiertext_picture():
 
 JSON_FORMATS = {
     "coco": msgspec.defstruct(
-        "Dataset", [("images", list[coco_reader.Image]), ("annotations", list[coco_reader.Annotation], [])]
+        "Dataset", [("images", list[coco_reader.Image]), ("annotations", list[coco_annotation.Annotation], [])]
     )
-    | list[coco_reader.Annotation],
+    | list[coco_annotation.Annotation],
     "lsvt": dict[str, list[lsvt.Item] | None],
     "rects": document("Picture", lines=list[rects.Item], chars=list[rects.Item]),
     "cocotext": document("Dataset", imgs=dict[str, cocotext.Image], anns=dict[str, cocotext.Annotation]),

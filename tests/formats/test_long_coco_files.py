@@ -8,7 +8,7 @@ import rrcdata
 from rrcdata import Region
 from rrcdata.core import limits
 from rrcdata.files import source
-from rrcdata.formats.coco import reader
+from rrcdata.formats.coco import annotation_reader
 from rrcdata.formats.parsing import json_files, json_runs
 from tests.helpers import CORNERS, codes, files, finding, refused, regions
 
@@ -77,7 +77,7 @@ def test_runs_give_what_single_annotations_do(monkeypatch, content, odd):
     at_once = read()
     shorten_runs(monkeypatch)
     in_runs = read()
-    monkeypatch.setattr(reader, "take_texts", lambda annotations: None)
+    monkeypatch.setattr(annotation_reader, "take_texts", lambda annotations: None)
     assert at_once == in_runs == read()
     assert len(at_once[1]) >= 29
 
