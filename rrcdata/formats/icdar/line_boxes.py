@@ -11,6 +11,12 @@ from rrcdata.core.labels import Labels
 from rrcdata.core.shapes import Shapes
 from rrcdata.formats.icdar.line_options import LineOptions, PolygonOptions
 
+# Inverted boxes are no slips if they are at least one in so many.
+_LONE_INVERTED_ONE_IN = 2
+_SEVERAL_INVERTED_ONE_IN = 5
+_STEADIER = 2  # how many times less the heights must vary, if the numbers are to be taken for sizes
+_GREATEST_HEIGHT = 1e12  # so that an infinite one still leaves a spread
+
 
 def as_rectangles(batches: Iterable[Labels], sample: Labels, box: str | None, log: Log) -> Iterator[Labels]:
     """`box` is what the user or a header says that the numbers are."""
@@ -36,15 +42,16 @@ def _seem_sized(sample: Labels) -> bool:
     count = int(_inverted(sample).sum())
     if count == 0:
         return False
-    if 2 * count >= total or (count > 1 and 5 * count >= total):
+    one_in = _LONE_INVERTED_ONE_IN if count == 1 else _SEVERAL_INVERTED_ONE_IN
+    if one_in * count >= total:
         return True
     # Texts are about equally high, wherever they lie. So the reading whose heights vary less is the true one.
     _, top, _, last = edges(sample).T
-    return 2 * _spread(last) < _spread(last - top)
+    return _STEADIER * _spread(last) < _spread(last - top)
 
 
 def _spread(heights: Floats) -> float:
-    return float(np.log1p(np.abs(heights.clip(-1e12, 1e12))).std())
+    return float(np.log1p(np.abs(heights.clip(-_GREATEST_HEIGHT, _GREATEST_HEIGHT))).std())
 
 
 def _refuse_inverted(labels: Labels, log: Log) -> None:

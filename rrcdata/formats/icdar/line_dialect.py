@@ -23,6 +23,11 @@ _FLAGGED = re.compile(r"\s*[01]\s*,")
 _UNQUOTED_RCTW = re.compile(rf"\s*(?:0,\s*[^\d\s].*|1,\s*{DONT_CARE}\s*)")  # 1,Main Street is an address
 _NUMBERS_BEFORE_A_TEXT = re.compile(r"\s*((?:-?\d++(?:\.\d++)?,\s*)+)[^\d\s]")
 _AS_TEXT = "add the option fields=text to the format's name"
+_CTW1500_POINTS = 14
+_MOST_ADDRESSES = 4  # more texts than this do not all start with a house number
+_LEAST_FOR_ENDING = 3  # fewer lines may end alike by chance
+_SAMPLE_RESTS = 1000  # in which a last confidence is looked for
+_PRICE_LENGTH = len("0.99")
 
 
 @dataclass(frozen=True)
@@ -117,7 +122,7 @@ def _first_line(sample: Scanned) -> Place:
 def _are_quoted_outlines(sample: Scanned, rests: list[str | None]) -> bool:
     """On a quadrilateral, or on a lone outline other than CTW1500's, the quotes are the sign's."""
     counts = sample.labels.regions.shapes.counts
-    if sample.marked or not np.any(counts > 4) or (len(counts) == 1 and counts[0] != 14):
+    if sample.marked or not np.any(counts > 4) or (len(counts) == 1 and counts[0] != _CTW1500_POINTS):
         return False
     return all(rest == DONT_CARE or is_quoted(rest or "") for rest in rests) and set(rests) != {DONT_CARE}
 
@@ -196,7 +201,7 @@ def _refuse_column_before_texts(sample: Scanned, rests: list[str | None]) -> Non
         return
     whole = all(number.isdecimal() and number != "0" for number in numbers)
     between_blanks = sample.spacing(0).separator == " "  # where any text may start with a number and a blank
-    if whole and len(set(numbers)) == len(numbers) and (len(numbers) < 5 or between_blanks):
+    if whole and len(set(numbers)) == len(numbers) and (len(numbers) <= _MOST_ADDRESSES or between_blanks):
         return
     cause = "a number stands between the points and every text, and nothing says what it is"
     choices = "fields=confidence+text, fields=script+text for a class, or fields=text"
@@ -218,7 +223,7 @@ def _common_ending(sample: Scanned, syntax: Syntax, layout: Layout) -> str:
     ending = first[-1]
     if not all(rest and rest.endswith(ending) for rest in rests):
         return ""
-    if len(rests) >= 3 or (layout.header and layout.header.has_empty_end):
+    if len(rests) >= _LEAST_FOR_ENDING or (layout.header and layout.header.has_empty_end):
         return ending
     # One or two texts may end so by chance, but not the mark, nor a text in quotes.
     certain = DONT_CARE + ending in rests or (syntax.shape != "quad" and is_quoted(first[:-1]))
@@ -227,9 +232,9 @@ def _common_ending(sample: Scanned, syntax: Syntax, layout: Layout) -> str:
 
 def _fields_before_confidence(rests: list[str | None], sample: Scanned, origin: Origin) -> Fields | None:
     """The fields, if a confidence comes last."""
-    chosen = [rest or "" for rest in spread_sample(rests, 1000)]
-    if not ends_in_confidences(chosen, spread_sample(sample.separators(), 1000), origin.role):
+    chosen = [rest or "" for rest in spread_sample(rests, _SAMPLE_RESTS)]
+    if not ends_in_confidences(chosen, spread_sample(sample.separators(), _SAMPLE_RESTS), origin.role):
         return None
-    if origin.are_prices(rest.rstrip()[-4:] for rest in chosen):
+    if origin.are_prices(rest.rstrip()[-_PRICE_LENGTH:] for rest in chosen):
         return None
     return "script+text+confidence" if has_scripts(chosen) else "text+confidence"

@@ -34,6 +34,12 @@ Files = tuple[tuple[str, ...], ...]  # the first lines of each
 # One copy of MLT has a digit for the script, and a blank after that comma alone. Its corners have decimals.
 _SCRIPT_NUMBER = re.compile(r"((?:[-\d.]++,){8})\d, ")
 _OF_OTHER_FORMATS = (".box",)  # Tesseract's, whose symbols may all be digits
+_MOST_OTHERS_PER_LINE = 2  # with more other lines than this for each line of points, the files are none of the four
+# How many numbers a line starts with.
+_BOX = 4
+_TRIANGLE = 6
+_QUAD = 8
+_PENTAGON = 10
 
 
 class _LongLine(NamedTuple):
@@ -58,18 +64,18 @@ class _Lines:
         plain = PLAIN_QUAD_LINE.fullmatch(line)
         if plain and not MAY_GO_ON.match(plain[2] or ""):
             self.quad_rests.append(plain[2])
-        elif (spaced := PLAIN_SPACED_LINE[8].fullmatch(line)) and spaced[2] is None:
+        elif (spaced := PLAIN_SPACED_LINE[_QUAD].fullmatch(line)) and spaced[2] is None:
             self.quad_rests.append(None)
         else:
             self._add_unusual(line)
 
     def _add_unusual(self, line: str) -> None:
         row = split_row(line)
-        if len(row.numbers) < 4 or starts_with_shares(line):
+        if len(row.numbers) < _BOX or starts_with_shares(line):
             self.others += 1
-        elif len(row.numbers) < 8:
+        elif len(row.numbers) < _QUAD:
             self.rectangles.append(row)
-        elif len(row.numbers) < 10 and not continues_outline(row):
+        elif len(row.numbers) < _PENTAGON and not continues_outline(row):
             self.quad_rests.append(_after_eight_numbers(line))
         else:
             self.longer.append(_LongLine(line, row))
@@ -99,7 +105,7 @@ def _family_member(files: Files) -> tuple[str, ...]:
         files = tuple(tuple(map(without_row_number, file)) for file in files)
     lines = _sorted_lines(files)
     fitting = len(lines.rectangles) + len(lines.quad_rests) + len(lines.longer)
-    if not fitting or lines.others > 2 * fitting:
+    if not fitting or lines.others > _MOST_OTHERS_PER_LINE * fitting:
         return ()
     if header and header.fields and header.starts_with_points:
         return (_named_by(header),)
@@ -120,7 +126,7 @@ def _by_shape(lines: _Lines, files: Files, *, numbered: bool) -> tuple[str, ...]
 
 def _named_by(header: Header) -> str:
     quads = "mlt" if "script" in (header.fields or "") else "ic15"
-    return {4: "ic13", 8: quads}.get(len(header.coordinates), "polygons")
+    return {_BOX: "ic13", _QUAD: quads}.get(len(header.coordinates), "polygons")
 
 
 def _sorted_lines(files: Files) -> _Lines:
@@ -134,7 +140,9 @@ def _sorted_lines(files: Files) -> _Lines:
 
 
 def _may_be_triangles(rows: list[Row]) -> bool:
-    return len(rows) > 1 and all(len(row.numbers) >= 6 and "." not in row.numbers[4] + row.numbers[5] for row in rows)
+    if len(rows) < 2:
+        return False
+    return all(len(row.numbers) >= _TRIANGLE and "." not in row.numbers[4] + row.numbers[5] for row in rows)
 
 
 def _shows_marker(lines: _Lines, files: Files) -> bool:
@@ -153,7 +161,7 @@ def _needs_marker(confidence: str, text: str) -> bool:
 
 
 def _is_marked_file(lines: tuple[str, ...]) -> bool:
-    return bool(lines) and MARKER in lines[0] and marks_words([split_row(line, 8).rest for line in lines])
+    return bool(lines) and MARKER in lines[0] and marks_words([split_row(line, _QUAD).rest for line in lines])
 
 
 def _shows_outlines(lines: _Lines) -> bool:
@@ -168,7 +176,7 @@ def _shows_outlines(lines: _Lines) -> bool:
 
 def _all_ten_numbers(lines: _Lines) -> bool:
     """Nothing but pentagons is as odd as texts that are all like `25,500`."""
-    return not lines.quad_rests and all(len(row.numbers) == 10 and row.rest is None for _, row in lines.longer)
+    return not lines.quad_rests and all(len(row.numbers) == _PENTAGON and row.rest is None for _, row in lines.longer)
 
 
 def _shows_scripts(lines: _Lines) -> bool:
@@ -189,5 +197,5 @@ def _shows_script_numbers(files: Files) -> bool:
 
 def _after_eight_numbers(line: str) -> str | None:
     """With a comma after its first cell, whatever the separator."""
-    row = split_row(line, 8)
+    row = split_row(line, _QUAD)
     return row.rest and row.rest.replace(row.separator, ",", 1)

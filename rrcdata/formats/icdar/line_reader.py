@@ -27,6 +27,10 @@ from rrcdata.formats.parsing.rows import TEXT_SUFFIXES
 
 SAMPLE_FILES = 1000
 SAMPLE_LINES = 500  # while the sample has fewer, it takes more files
+_SAMPLE_GROWTH = 4  # how many times more
+_CONFIDENCE_FILES = 64  # of the sample, in which a confidence after an outline is looked for
+_CONFIDENCE_LINES = 16  # of each of those
+_COMPARED_DECIMALS = 6  # a width is a difference, and not exact
 
 
 class SampledFiles:
@@ -46,7 +50,7 @@ class SampledFiles:
             sample = list(self.texts.read(self.texts.spread(count), Log()))
             if sum(len(file.lines) - file.lines.count("") for file in sample) >= SAMPLE_LINES:
                 return sample
-            count *= 4
+            count *= _SAMPLE_GROWTH
         return None
 
     def __iter__(self) -> Iterator[PictureText]:
@@ -111,7 +115,7 @@ def _as_noted(request: ReadRequest[LineOptions], manifest: Manifest) -> ReadRequ
 def contents(labels: Labels) -> list[list[tuple[Any, ...]]]:
     """What the regions of each picture say, by which two readings are compared."""
     regions = labels.regions
-    points = regions.shapes.moved(regions.shapes.xy.round(6)).flat()  # a width is a difference, and not exact
+    points = regions.shapes.moved(regions.shapes.xy.round(_COMPARED_DECIMALS)).flat()
     columns = (regions.text, regions.confidence, regions.script, regions.ignore.tolist())
     return labels.grouped(list(zip(points, *columns, strict=True)))
 
@@ -172,8 +176,8 @@ class LineReader:
             return fields.startswith("confidence")
         if self._named_role == "truth" or self._syntax.numbers:
             return False
-        some = spread_sample(self._files.sample, 64)
-        return shows_confidences([line for file in some for line in self._layout.bare(file, Log()).lines[:16]])
+        files = [self._layout.bare(file, Log()) for file in spread_sample(self._files.sample, _CONFIDENCE_FILES)]
+        return shows_confidences([line for file in files for line in file.lines[:_CONFIDENCE_LINES]])
 
     def _decide_columns(self, sample: Scanned) -> Columns:
         options = self._request.options

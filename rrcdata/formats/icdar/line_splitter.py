@@ -24,6 +24,9 @@ _TEXT = re.compile(r"\d[,;\t ]+[^\d\s,;.+-]")  # after a number
 _PLAINLY_TEXT = re.compile(r' ?["A-Za-z]')
 _GROUPED = re.compile(r"""\s*"?-?[1-9][,.'\s]\d{3}\b""")  # no picture is ten thousand pixels wide
 _UNGROUP = "Save the numbers without thousands separators."
+_UNGROUPED_DIGITS = 3  # a number with no more than these has no thousands separator
+_BEZIER_NUMBERS = 16  # ABCNet's two curves have four control points each
+_PICK_MOST_NUMBERS = 11  # four corners, and a text of numbers such as 1,234,50
 
 
 class LineSplitter:
@@ -74,7 +77,7 @@ class LineSplitter:
     def _split_outline(self, number: int, line: str) -> Row | None:
         without_bars = with_marker_for_bars(line)
         row, marked, only_text = split_outline(without_bars, confidence=self._expects_confidence)
-        if without_bars != line and len(row.numbers) == 16:
+        if without_bars != line and len(row.numbers) == _BEZIER_NUMBERS:
             cause = "ABCNet's lines with 8 points may hold Bezier control points, and were read as an outline"
             cure = "If they are control points, the inner two of each side lie off the text. Read ABCNet's JSON then."
             self._log.add("assumed-reading", Place(self._file.where, number), cause=cause, cure=cure)
@@ -110,7 +113,7 @@ class LineSplitter:
             return True
         name = self._syntax.name
         whole = split_row(line)
-        if self._syntax.numbered and self._syntax.shape == "quad" and len(whole.numbers) < 12:
+        if self._syntax.numbered and self._syntax.shape == "quad" and len(whole.numbers) <= _PICK_MOST_NUMBERS:
             return True
         if other := self._longer_format(whole):
             cure = f"Read it with --from {other}; or, if the numbers are text, with {name}:fields=text."
@@ -130,7 +133,7 @@ class LineSplitter:
         grouped = []
         for number, row in self.rows.items():
             coordinates = row.numbers[: len(row.numbers) // 2 * 2]  # an outline's confidence may follow
-            large = [cell for cell in coordinates if len(cell.lstrip("-")) > 3 or "." in cell]
+            large = [cell for cell in coordinates if len(cell.lstrip("-")) > _UNGROUPED_DIGITS or "." in cell]
             if row.separator in ", " or not all(map(_GROUPED.fullmatch, large)):
                 return
             if large:
