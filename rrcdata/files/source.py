@@ -6,6 +6,7 @@ import posixpath
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -49,6 +50,13 @@ class Source:
         self.is_file = not self.is_folder and self._archive is None
         self._prefix = "" if str(self.path) == "." else os.path.join(self.path, "")
         self._broken_links: list[str] = []
+
+    def as_utf8(self) -> "Source":
+        """The same files under the same names, but read as UTF-8 whatever encoding the user named."""
+        other = copy(self)
+        other.encoding = None
+        other._codec = codec_for(None)
+        return other
 
     @cached_property
     def listing(self) -> Listing:

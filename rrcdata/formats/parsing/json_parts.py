@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+import msgspec
+
 from rrcdata.core import limits
 from rrcdata.files.disk import check_size
 from rrcdata.files.source import Source
-from rrcdata.formats.parsing.json_files import JsonFile
+from rrcdata.formats.parsing.json_files import INVALID, JsonFile
 
 _GUESSES = 32  # all but one in a picture are wrong where its regions hold lists of objects themselves
 _MANY_MEMBERS = 100  # more than the sections of any document, such as COCO's `images` and `annotations`
@@ -22,6 +24,7 @@ class Seam(NamedTuple):
 
     comma: re.Pattern[bytes]  # it ends with the comma
     key: str | None = None
+    tiny_members: bool = False  # so many that listing them, only to prove a cut, would take longer than reading them
 
     @property
     def opening(self) -> bytes:
@@ -86,6 +89,15 @@ def _cut(source: Source, name: str, data: bytes, start: int, lines_before: int, 
     """The members up to the first cut after `start`. The closing brackets take the place of the comma there."""
     for guess in islice(seam.comma.finditer(data, start), _GUESSES):
         part = _Part(source, name, data[: guess.end() - 1] + seam.closing, lines_before)
-        if part.is_valid and (seam.key is None or part.members[-1][0] == seam.key):
+        is_valid = _parses(part.data) if seam.tiny_members else part.is_valid
+        if is_valid and (seam.key is None or part.members[-1][0] == seam.key):
             return part
     return None
+
+
+def _parses(data: bytes) -> bool:
+    try:
+        msgspec.json.decode(data, type=msgspec.Raw)
+    except INVALID:
+        return False
+    return True
