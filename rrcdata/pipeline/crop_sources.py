@@ -3,6 +3,7 @@
 import json
 import os
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, compress, islice, repeat
@@ -13,22 +14,24 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rrcdata.core import extra, limits
+from rrcdata.core import extra
 from rrcdata.core.arrays import Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.ids import base_name, id_of, ids_of, pair_ids, stem
 from rrcdata.core.labels import Labels, Pictures
 from rrcdata.core.splits import hub_folder
-from rrcdata.files.disk import check_size
 from rrcdata.files.source import Source, StrPath
 from rrcdata.files.spool import Spool
 from rrcdata.files.staging import Output
 from rrcdata.formats.contract import Format, Reading, ReadRequest
+from rrcdata.formats.parsing.json_files import INVALID
+from rrcdata.formats.parsing.json_parts import Seam, json_parts
 
 MANIFEST = "manifest.json"
 OWNER = "crop"  # of the values in `extra`
 Origin = dict[str, Any]
 Sources = dict[str, Origin]  # by the crop's name
+_BETWEEN_CROPS = Seam(re.compile(rb'\}\s*,(?=\s*")'), tiny_members=True)
 
 
 def manifest_of(label_file: str) -> str:
@@ -74,7 +77,7 @@ class _Manifest:
     """It may list millions of crops, so each pass over it reads it again, a part at a time."""
 
     def __init__(self, source: Source, name: str) -> None:
-        self._source = source
+        self._source = source.as_utf8()  # whatever the labels are
         self._name = name
         self.crops = 0  # none in the manifest of a split, or of another program
         for part in self._parts():
@@ -90,31 +93,14 @@ class _Manifest:
         return chain.from_iterable(part.values() for part in self._parts() if part)
 
     def _parts(self) -> Iterator[Sources | None]:
-        """A cut is guessed, and only a true one leaves an object that parses. The last is None if the file does not."""
-        waiting = bytearray()
-        enough = limits.JSON_PART_BYTES
-        for block in self._blocks():
-            waiting += block
-            check_size(self._source.where(self._name), len(waiting))
-            if len(waiting) < enough:
-                continue
-            cut = waiting.rfind(b"},") + 1
-            if part := _decoded(waiting[:cut] + b"}"):
-                yield part
-                waiting[: cut + 1] = b"{"
-            enough = limits.JSON_PART_BYTES if part else 2 * enough
-        yield _decoded(waiting)
-
-    def _blocks(self) -> Iterable[bytes]:
-        """It is UTF-8, whatever the labels are."""
-        path = self._source.local_path(self._name)
-        return [self._source.read(self._name)] if path is None else Source(path).utf8_blocks(base_name(self._name))
+        """None for a part that does not have the shape of a manifest."""
+        return (_decoded(part.data) for part in json_parts(self._source, self._name, _BETWEEN_CROPS))
 
 
-def _decoded(manifest: bytearray) -> Sources | None:
+def _decoded(manifest: bytes) -> Sources | None:
     try:
         return msgspec.json.decode(manifest, type=Sources)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except INVALID:
         return None
 
 

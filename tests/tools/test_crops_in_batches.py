@@ -1,6 +1,7 @@
 """`crop` never holds its source, and where batches end changes nothing."""
 
 import json
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -102,6 +103,32 @@ def test_a_manifest_is_read_in_parts(format, indent):
     manifest.write_text(json.dumps(json.loads(manifest.read_text("utf-8")), indent=indent), "utf-8")
     with in_small_batches(), mock.patch.object(source, "BLOCK_BYTES", 7):
         assert [sample.extra["crop"]["image"] for sample in rrcdata.read("out")] == names
+
+
+def one_crop_of(scene):
+    photo("images/1.png", 1)
+    scenes = Dataset([Sample(scene, [Region(CORNERS, "word")], file_name="1.png")])
+    rrcdata.crop(scenes, "out", images="images", style="ic13", to_format="words")
+    return Path("out/manifest.json")
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+@pytest.mark.parametrize("place", ["out", "out.zip"])
+def test_a_manifest_is_utf8_whatever_the_labels_are(place, mark):
+    manifest = one_crop_of("caf\u00e9")
+    manifest.write_bytes(mark + manifest.read_bytes())
+    shutil.make_archive("out", "zip", "out")
+    assert [sample.extra["crop"]["image"] for sample in rrcdata.read(place, encoding="cp1252")] == ["caf\u00e9"]
+
+
+@pytest.mark.parametrize("rest", [b'"app": {"name": "x"}}', b'"version": 2}', b'"a": {"image": "\xff"}}', b'"a": {'])
+def test_a_manifest_that_is_not_all_of_crops_is_passed_over(rest):
+    manifest = one_crop_of("scene")
+    others = b"".join(b', "%d.png": {"image": "scene"}' % number for number in range(9))
+    manifest.write_bytes(manifest.read_bytes().removesuffix(b"}\n") + others + b", " + rest)
+    with in_small_batches(), mock.patch.object(source, "BLOCK_BYTES", 7):
+        (sample,) = rrcdata.read("out")
+    assert "crop" not in (sample.extra or {})
 
 
 @pytest.mark.parametrize("margin", [0, 5])
