@@ -2,6 +2,22 @@
 
 Reading gives every row the search of its source. The first step that needs pictures runs it, and from then on the row
 carries its picture's place.
+
+`with_places` takes these steps. A row that has its picture skips the rest, unless the user named folders to search.
+
+1. `remembered` takes the pictures from the folders that the label file itself remembers.
+2. `picture_listing` lists the files to choose from: in the folders that the user named, or else in or round the source.
+3. `picture_paths` settles the rows whose picture lies at the very path that they state. This is the fast path.
+4. For each other row, `picture_names` says what it asks for (`Wanted`), and `PictureSearch.candidates` looks that up:
+   a. `picture_index` gives the files of the same key, which is a base name without extension, prefix and letter case,
+      and keeps those whose folders agree with the row's.
+   b. `picture_sets` drops the files of another set that lies beside the labels' own, as in LSVT.
+   c. Of several files, `best_spelled` keeps those that are spelled most like the name.
+   d. If none is left, a and b are tried on the files that may go by the name, as im0007.jpg does by `7`. Those that
+      another row has as good a claim to are left out, which `picture_names` knows.
+5. A row with exactly one candidate gets it. Several, or a link to nothing, are reported, and none is taken.
+
+A picture that is embedded in the label file gives way only to a file that is the same picture.
 """
 
 import os
@@ -33,6 +49,7 @@ from rrcdata.files.stores import BrokenLinks, Zip
 from rrcdata.files.zip_names import GARBLED_CURE
 
 OF_PICTURES = "pictures"  # the variant of broken-link that is not about labels
+_PICTURES_PER_EXAMPLE = 20  # where fewer than one in so many are at hand, those are only examples
 _WORDINGS: dict[str, dict[str, str]] = {
     "ambiguous-picture": {},
     "broken-link": {"cause": "the picture is a link to nothing", "severity": "warning", "variant": OF_PICTURES},
@@ -91,10 +108,10 @@ class PictureSearch:
         names = plain_file_names(pictures, paths.only_extension, in_one_folder=paths.in_one_folder)
         if self._judges:
             names = Texts.repeat(None, len(names))
-        return paths.found(names, lambda: self._names_one_folder)
+        return paths.found(names, lambda: self._labels_name_one_folder)
 
     @cached_property
-    def _names_one_folder(self) -> bool:
+    def _labels_name_one_folder(self) -> bool:
         return len(named_folders(self._rows())) < 2
 
     @cached_property
@@ -127,12 +144,12 @@ class PictureSearch:
         name = relative_name(wanted.name)
         if not wanted.is_stem and not self.index.may_have(name):
             return []
-        files = self._fitting(wanted if name is wanted.name else wanted._replace(name=name))
+        files = self._by_name_or_stand_in(wanted if name is wanted.name else wanted._replace(name=name))
         if not files and wanted.name.startswith(".."):  # it climbs out, so its folders are those of the labeller's disk
-            return self._fitting(wanted._replace(name=base_name(name)))
+            return self._by_name_or_stand_in(wanted._replace(name=base_name(name)))
         return files
 
-    def _fitting(self, wanted: Wanted) -> list[PictureFile]:
+    def _by_name_or_stand_in(self, wanted: Wanted) -> list[PictureFile]:
         for key in wanted.likely_keys():
             if files := self._with_keys(wanted, [key]):
                 return best_spelled(wanted.name, files)
@@ -192,7 +209,7 @@ def pictures_meant_for(
 
 def only_examples(found: int, pictures: int) -> bool:
     """Whether the pictures at hand are a few examples of a large set, which nobody takes for the whole of it."""
-    return 0 < 20 * found < pictures
+    return 0 < _PICTURES_PER_EXAMPLE * found < pictures
 
 
 def may_find(batches: Spool) -> bool:
@@ -236,6 +253,7 @@ def with_places(labels: Labels, log: Log) -> Labels:
 
 
 def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
+    """Run one search for the rows that carry it: first by their stated paths, and then in the index."""
     pictures = labels.pictures
     asking = (pictures.search == search) & (search.overrules | ~pictures.picture.present)
     stated = search.at_stated_paths(pictures)
@@ -244,6 +262,7 @@ def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
     asking &= ~settled
     if not asking.any():
         return labels
+    # An embedded picture still asks though a file lies at its path, and the search for strays may lack that file.
     narrowed_search = search if (asking & stated.present).any() else search.for_strays
     labels = _looked_up(labels, np.flatnonzero(asking), narrowed_search, log)
     missing = asking & ~labels.pictures.picture.present
@@ -253,6 +272,7 @@ def _searched(labels: Labels, search: PictureSearch, log: Log) -> Labels:
 
 
 def _looked_up(labels: Labels, rows: Ints, search: PictureSearch, log: Log) -> Labels:
+    """Give each of these rows its one candidate, and report the doubtful ones."""
     pictures = labels.pictures
     places = list(pictures.picture)
     remarks: dict[str, dict[int, str]] = {code: {} for code in _WORDINGS}

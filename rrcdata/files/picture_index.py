@@ -1,4 +1,7 @@
-"""Which of the files in some folders is the picture of a given name."""
+"""Which of the files in some folders is the picture of a given name.
+
+This is a part of the search for pictures, whose steps `locating` lists.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,7 @@
-"""Listing the picture files that a search chooses from."""
+"""Listing the picture files that a search chooses from.
+
+This is a part of the search for pictures, whose steps `locating` lists.
+"""
 
 import os
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,7 @@
-"""What labels call their pictures."""
+"""What labels call their pictures.
+
+This is a part of the search for pictures, whose steps `locating` lists.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

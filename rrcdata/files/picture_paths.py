@@ -1,4 +1,7 @@
-"""The pictures that lie just where the labels say. That is the rule in large sets, and needs no index of names."""
+"""The pictures that lie just where the labels say. That is the rule in large sets, and needs no index of names.
+
+This is a part of the search for pictures, whose steps `locating` lists.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 

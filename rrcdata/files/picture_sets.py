@@ -1,4 +1,7 @@
-"""Sets of pictures that lie side by side and number their files alike, of which some labels mean just one."""
+"""Sets of pictures that lie side by side and number their files alike, of which some labels mean just one.
+
+This is a part of the search for pictures, whose steps `locating` lists.
+"""
 
 import re
 from collections.abc import Callable, Iterable
