@@ -19,9 +19,9 @@ from rrcdata.formats.generic.table_rows import Entry, entries, rows_of, uses_quo
 from rrcdata.formats.parsing.crop_lists import file_name_of, is_picture_name, is_rule
 from rrcdata.formats.parsing.csv_files import Header, first_rows, headers, report_titles
 from rrcdata.formats.parsing.label_files import label_files
-from rrcdata.formats.parsing.line_lists import with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.row_batches import with_role_by_confidence
 from rrcdata.formats.parsing.rows import NUMBER, is_csv_quoted
 from rrcdata.formats.picture_batches import built_batches
 

@@ -38,9 +38,9 @@ from rrcdata.formats.parsing.json_files import (
     transcription,
 )
 from rrcdata.formats.parsing.json_parts import json_parts
-from rrcdata.formats.parsing.line_lists import shapes_of
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview, Glance
+from rrcdata.formats.parsing.row_batches import shapes_of
 
 _RUN = 1 << 10  # pictures whose records are Python objects at once
 _EMPTY_LENGTH = 8  # bytes; a value no longer than this is null or an empty list

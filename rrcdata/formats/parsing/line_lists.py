@@ -1,32 +1,25 @@
-"""Files with a picture on each line, which may be too long to hold: the walk over their lines, and their batches."""
+"""Files with a picture on each line, which may be too long to hold, read as batches of numbered lines."""
 
 import string
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
 from rrcdata.core import limits
 from rrcdata.core.ahead import made_ahead
-from rrcdata.core.arrays import Ints, Mask, offsets_of
+from rrcdata.core.arrays import Ints, Mask
 from rrcdata.core.columns import Texts
 from rrcdata.core.findings import Log, Place, excerpt
-from rrcdata.core.labels import Labels, Role
 from rrcdata.core.rows import Rows
-from rrcdata.core.shapes import Shapes
 from rrcdata.files.progress import progress
-from rrcdata.files.spool import Spool
-from rrcdata.formats.parsing.json_files import INVALID, Record, decode_record
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import is_blank
 
 SAMPLE_LINES = 10_000  # that decide for a file; the others are then held to what those showed
 _NEVER_BLANK = string.ascii_letters + string.digits + "./"  # a line that starts with one of these
 NumberedLine = tuple[int, str]
-Row = TypeVar("Row")
-Kind = TypeVar("Kind", bound=Record)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +53,10 @@ class DataLines:
         self._file = file
         self._is_heading = is_heading
         # Where every line looks like a title, none is one, so that the faults of each are named.
-        self._first = next((number for number, line in self._each_filled() if not is_title(line)), 0)
-        self._count, self._sample = _counted_sample(self._blocks())
-        for number, line in self._each_filled():
-            if number >= self._first:
+        self._first_number = next((number for number, line in self._lines_with_titles() if not is_title(line)), 0)
+        self._count, self._sample = _counted_sample(self._data_blocks())
+        for number, line in self._lines_with_titles():
+            if number >= self._first_number:
                 break
             log.add("title-line", Place(file.where, number, detail=excerpt(line)))
 
@@ -76,7 +69,7 @@ class DataLines:
 
     def _batches(self, size: int) -> Iterator[Lines]:
         waiting = [_NO_LINES]
-        for block in self._blocks():
+        for block in self._data_blocks():
             waiting.append(block)
             if sum(map(len, waiting)) > size:
                 lines = Lines.concat(waiting)
@@ -89,13 +82,14 @@ class DataLines:
         """Lines spread evenly over the file; all of a short one."""
         return iter(self._sample)
 
-    def _blocks(self) -> Iterator[Lines]:
-        return (lines.where(lines.number >= self._first) for lines in self._filled())
+    def _data_blocks(self) -> Iterator[Lines]:
+        return (lines.where(lines.number >= self._first_number) for lines in self._blocks_with_titles())
 
-    def _each_filled(self) -> Iterator[NumberedLine]:
-        return chain.from_iterable(self._filled())
+    def _lines_with_titles(self) -> Iterator[NumberedLine]:
+        return chain.from_iterable(self._blocks_with_titles())
 
-    def _filled(self) -> Iterator[Lines]:
+    def _blocks_with_titles(self) -> Iterator[Lines]:
+        """All the lines but the blank ones and the headings, in the blocks in which the file is read."""
         passed = 0
         for texts in made_ahead(self._file.source.line_blocks(self._file.name)):
             unwanted = texts.where(is_blank, among=~texts.starts_with_one_of(_NEVER_BLANK))
@@ -120,56 +114,3 @@ def _counted_sample(blocks: Iterable[Lines]) -> tuple[int, Lines]:
             sample = sample[np.arange(0, len(sample), 2)]
             step *= 2
     return count, sample
-
-
-def json_records(file: FilePreview, kind: type[Kind], log: Log) -> Iterator[tuple[int, Kind]]:
-    """The records of a JSON Lines file, with their line numbers."""
-    for _ in file.source.line_blocks(file.name):
-        pass  # a file that does not decode is refused before any of its lines is judged
-    for number, line in enumerate(file.source.each_line(file.name), 1):
-        try:
-            if line.strip():
-                yield number, decode_record(line, kind)
-        except INVALID as error:
-            log.add("bad-line", Place(file.where, number, detail=str(error)))
-
-
-def in_batches(
-    rows: Iterable[Row], is_full: Callable[[int, int], bool], regions_of: Callable[[Row], int] | None = None
-) -> Iterator[list[Row]]:
-    """Rows, each of them a picture, in at least one list. Without `regions_of`, each has one region."""
-    batch: list[Row] = []
-    regions = 0
-    for row in rows:
-        if batch and is_full(len(batch), regions):
-            yield batch
-            batch = []
-            regions = 0
-        batch.append(row)
-        regions += regions_of(row) if regions_of else 1
-    yield batch
-
-
-def shapes_of(outlines: Sequence[Sequence[tuple[float, float]]]) -> Shapes:
-    offsets = offsets_of(list(map(len, outlines)))
-    coordinates = chain.from_iterable(chain.from_iterable(outlines))
-    return Shapes(np.fromiter(coordinates, np.float64, 2 * offsets[-1]).reshape(-1, 2), offsets)
-
-
-def with_role_by_confidence(batches: Iterable[Labels]) -> Iterator[Labels]:
-    """A file holds results if every region has a confidence. Its batches wait until one lacks it, or the file ends."""
-    remaining = iter(batches)
-    all_predicted = True
-
-    def while_predicted() -> Iterator[Labels]:
-        nonlocal all_predicted
-        for batch in remaining:
-            yield batch
-            if not batch.regions.predicted.all():
-                all_predicted = False
-                return
-
-    start = Spool(while_predicted())
-    role: Role = "results" if all_predicted and start.profile.regions else "truth"
-    for batch in chain(start, remaining):
-        yield replace(batch, role=role)

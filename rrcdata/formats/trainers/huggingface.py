@@ -24,9 +24,9 @@ from rrcdata.formats.documents import documents, each_list, in_folder
 from rrcdata.formats.layout import LayoutOptions, split_in
 from rrcdata.formats.parsing import parquet_files
 from rrcdata.formats.parsing.json_files import Flag, Record, Size, Text, convert_record, known, transcription
-from rrcdata.formats.parsing.line_lists import in_batches, shapes_of, with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.row_batches import in_batches, shapes_of, with_role_by_confidence
 from rrcdata.formats.picture_sizes import flag_missing_sizes, found_sizes, in_pixels
 from rrcdata.formats.trainers import huggingface_objects as objects
 from rrcdata.formats.trainers import huggingface_writer

@@ -9,7 +9,7 @@ from rrcdata.core.findings import Log, Place, excerpt, refusal
 from rrcdata.core.schema import is_row_index
 from rrcdata.formats.parsing import csv_files, parquet_files
 from rrcdata.formats.parsing.json_files import Record
-from rrcdata.formats.parsing.line_lists import json_records
+from rrcdata.formats.parsing.json_lines import json_records
 from rrcdata.formats.parsing.preview import FilePreview
 from rrcdata.formats.parsing.rows import bad_line
 

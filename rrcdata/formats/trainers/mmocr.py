@@ -32,9 +32,9 @@ from rrcdata.formats.parsing.json_files import (
     transcription,
     write_joined,
 )
-from rrcdata.formats.parsing.line_lists import with_role_by_confidence
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.row_batches import with_role_by_confidence
 from rrcdata.formats.trainers.mmocr_header import NAME, Classes, header_of, unusual
 from rrcdata.formats.trainers.mmocr_lines import as_line, is_detection, is_recognition, read_crops, read_scenes
 from rrcdata.geometry.figures import box

@@ -15,9 +15,10 @@ from rrcdata.formats.coco.annotation import Shape, check_mask_size, interpret
 from rrcdata.formats.contract import ReadRequest
 from rrcdata.formats.parsing.crop_lists import Crop, crop_labels
 from rrcdata.formats.parsing.json_files import Record, Size, Text, convert_record, transcription
-from rrcdata.formats.parsing.line_lists import in_batches, json_records, with_role_by_confidence
+from rrcdata.formats.parsing.json_lines import json_records
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.row_batches import in_batches, with_role_by_confidence
 from rrcdata.formats.picture_batches import built_batches
 from rrcdata.formats.trainers.mmocr_header import NAME
 

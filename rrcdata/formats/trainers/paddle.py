@@ -25,9 +25,10 @@ from rrcdata.formats.contract import SPECIFIC_FIT, Format, Holds, Reading, ReadR
 from rrcdata.formats.documents import documents, each_list
 from rrcdata.formats.layout import LayoutOptions, place_all
 from rrcdata.formats.parsing.json_files import Record, Text, convert_record, known, transcription
-from rrcdata.formats.parsing.line_lists import DataLines, in_batches, shapes_of, with_role_by_confidence
+from rrcdata.formats.parsing.line_lists import DataLines
 from rrcdata.formats.parsing.marks import with_marks
 from rrcdata.formats.parsing.preview import FilePreview
+from rrcdata.formats.parsing.row_batches import in_batches, shapes_of, with_role_by_confidence
 from rrcdata.formats.parsing.rows import bad_line, spreadsheet_cells
 
 MARKS = (DONT_CARE, "*")
