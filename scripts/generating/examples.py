@@ -102,6 +102,8 @@ def status_of(words):
             return run(arguments)
         case ["python", "-m", "zipfile", *_]:
             return subprocess.call([sys.executable, *words[1:]])
+        case ["scripts/demo"]:
+            rrcdata.demo("demo")
         case ["cd", folder]:
             os.chdir(folder)
     return 0  # installing, and the programs of others, are not run
