@@ -21,7 +21,7 @@ from environment import ROOT, prepare, project, run
 CHECKS = ROOT / "scripts/consumer_checks"
 HOME = Path(os.environ.get("RRCDATA_CONSUMERS") or ROOT / ".venv-consumers").resolve()
 PACKAGES = {
-    "labels": ["torch", "mmengine", "label-studio-sdk", "labelme==6.3.1", "datumaro", "opencv-python-headless"],
+    "labels": ["torch", "mmengine", "label-studio-sdk", "labelme==6.3.1", "datumaro>=1.13", "opencv-python-headless"],
     "torch": ["torch==2.14.1", "torchvision==0.29.1", "python-doctr==1.1.0", "ultralytics==8.4.190"],
     "paddle": ["paddleocr==2.10.0", "paddlepaddle==3.3.1", "setuptools"],
     "openmmlab": ["mmocr==1.0.1", "mmdet==3.1.0", "numpy<2"],
