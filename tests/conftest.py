@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import rrcdata
 from rrcdata.cli.main import run
 
 os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1", HF_UPDATE_DOWNLOAD_COUNTS="0")
@@ -79,3 +81,16 @@ def ic15(corpus):
 def here(tmp_path, monkeypatch):
     """Makes the test's own folder the working one."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def drawn_demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    rrcdata.demo(folder)
+    return folder
+
+
+@pytest.fixture
+def demo(drawn_demo, tmp_path):
+    """Makes the test's own folder a fresh demo."""
+    shutil.copytree(drawn_demo, tmp_path, dirs_exist_ok=True)

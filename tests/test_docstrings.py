@@ -20,14 +20,14 @@ every_name = pytest.mark.parametrize("public", NAMES, ids=lambda public: public.
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+def one_demo(tmp_path_factory):
     """One folder for all the examples, as a reader has it, so no two may write the same file."""
     return rrcdata.demo(tmp_path_factory.mktemp("demo")).destination
 
 
 @every_name
-def test_the_example_prints_what_it_says(public, demo, monkeypatch):
-    monkeypatch.chdir(demo)
+def test_the_example_prints_what_it_says(public, one_demo, monkeypatch):
+    monkeypatch.chdir(one_demo)
     monkeypatch.setattr(registry, "_registered", {})
     text = public.docstring.sections["Example"]
     example = doctest.DocTestParser().get_doctest(text, {"rrcdata": rrcdata}, public.name, None, 0)

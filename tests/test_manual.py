@@ -34,16 +34,8 @@ def schema(name):
     return json.loads((ROOT / f"schemas/{name}.json").read_text("utf-8"))
 
 
-@pytest.fixture(scope="module")
-def drawn(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sample")
-    rrcdata.demo(folder)
-    return folder
-
-
 @pytest.fixture
-def sample(drawn, tmp_path):
-    shutil.copytree(drawn, tmp_path, dirs_exist_ok=True)
+def sample(demo, tmp_path):
     shutil.copytree(ENGINE_RUNS, tmp_path, dirs_exist_ok=True)
     return tmp_path
 
