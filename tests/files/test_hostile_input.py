@@ -107,6 +107,18 @@ def test_a_long_word_in_a_text_for_a_lexicon_is_searched_once(tmp_path):
     assert {"OPEN", "EXIT"} < set(rrcdata.lexicon.generic(tmp_path / "words.txt").words)
 
 
+def test_a_later_line_of_an_engines_json_is_refused_if_it_is_nested_too_deeply(tmp_path):
+    first = '{"boxes": [[1, 1], [9, 1], [9, 5], [1, 5]], "text": "a", "confident": 0.5}'
+    files(tmp_path, {"img_1.jsonl": f"{first}\n{DEEP}\n"})
+    assert "nested" in str(refused(rrcdata.read, tmp_path, format="easyocr"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_huge_coordinate_in_a_long_line_overflows_nothing(tmp_path):
+    files(tmp_path, {"gt_1.txt": f"1,1,1,1e308,1e300,9,9,1,{QUAD},OPEN\n"})
+    assert "past the limit" in str(refused(rrcdata.read, tmp_path))
+
+
 def test_a_long_number_in_a_file_of_no_format_is_searched_once(tmp_path):
     files(tmp_path, {"a.txt": "OPEN\n" + "9" * 200_000 + "\n"})
     assert codes(refused(rrcdata.read, tmp_path / "a.txt")) == {"unrecognised": 1}

@@ -88,6 +88,8 @@ class Engine:
         except ValueError as error:
             cause = f"the file does not have the structure of {self.name}"
             log.add("bad-file", Place(file.where, detail=str(error)[:200]), cause=cause)
+        except RecursionError:
+            log.add("limit", Place(file.where), cause="the file is nested past the parser's limit")
         return []
 
     def in_role(self, labels: Labels, role: Role, log: Log) -> Labels:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from rrcdata.core import limits
 from rrcdata.formats.parsing.rows import Row, split_row, spreadsheet_cells
 
 Point = tuple[float, float]
@@ -182,6 +183,8 @@ def _is_simple(points: list[Point]) -> bool:
     from rrcdata.core.shapes import Shapes
     from rrcdata.geometry.polygons import defects
 
+    if max(abs(value) for point in points for value in point) > limits.COORDINATE:  # the reader refuses such a line
+        return False
     return not defects(Shapes.of([points])).crossing[0]
 
 
