@@ -74,7 +74,7 @@ def is_dictionary_word(word: str, min_length: int = 3) -> bool:
 
 def plain_number(value: float) -> int | float:
     """A whole number as an int, so that it is written without a decimal point."""
-    return int(value) if value == int(value) else value
+    return int(value) if float(value).is_integer() else value
 
 
 def fixed_point(value: float) -> str:

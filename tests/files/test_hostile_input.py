@@ -115,8 +115,16 @@ def test_a_later_line_of_an_engines_json_is_refused_if_it_is_nested_too_deeply(t
 
 @pytest.mark.filterwarnings("error")
 def test_a_huge_coordinate_in_a_long_line_overflows_nothing(tmp_path):
-    files(tmp_path, {"gt_1.txt": f"1,1,1,1e308,1e300,9,9,1,{QUAD},OPEN\n"})
+    files(tmp_path, {"img_1.txt": "0 0.5 0.5 0.5 1e308 1e23 0.25 2 0.75 0.25 2 0.75 0.75 2 0.25 0.75 1\n"})
     assert "past the limit" in str(refused(rrcdata.read, tmp_path))
+
+
+def test_an_infinite_coordinate_in_a_file_that_a_manifest_names_is_refused(tmp_path):
+    truth = Dataset([Sample("a", [Region.from_box(1, 1, 9, 5, confidence=0.5)])], role="truth")
+    rrcdata.write(truth, tmp_path / "gt", format="ic15:fields=confidence")
+    assert (tmp_path / "gt/lines.manifest.json").exists()
+    files(tmp_path, {"gt/gt_a.txt": "1,1,1e999,1,9,5,1,5,0.5\n"})
+    assert "past the limit" in str(refused(rrcdata.read, tmp_path / "gt"))
 
 
 def test_a_long_number_in_a_file_of_no_format_is_searched_once(tmp_path):
