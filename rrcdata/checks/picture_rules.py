@@ -46,9 +46,10 @@ def _report_unpaired(batches: Spool, options: ReadOptions, log: Log) -> None:
         labels.flag_pictures(log, "missing-picture", ~pictures.picture.present, partial(_sought_name, pictures))
         used.append(_hashes(pictures.picture[pictures.picture.present & pictures.labelled]))
         label_files.update(distinct(pictures.file))
-    _report_namesakes(batches, np.concatenate(used), log)
+    all_used = np.concatenate(used)
+    _report_namesakes(batches, all_used, log)
     at_hand = partial(pictures_meant_for, label_files, options.images, options.encoding)
-    unused = ~np.isin(_hashes(at_hand()), np.concatenate(used))
+    unused = ~np.isin(_hashes(at_hand()), all_used)
     if not unused.any():
         return
     for where in sorted({file.where for file in compress(at_hand(), unused)}):

@@ -35,14 +35,18 @@ def _called_text(free: FreeColumns, role: Role | None, *, has_outline: bool) -> 
     labels = usual or free.called(names.OTHER_TEXT)
     answers = free.called(names.PREDICTION)
     unknown = [column for column in free.columns if _could_be_text(free, column, has_outline=has_outline)]
-    if role == "results" and answers:
-        return answers + [column for column in labels if free.name(column) not in names.TRUTH]
     if role == "results":
-        return [other for other in unknown if any(_may_answer(free, other, label) for label in labels)] + labels
-    likeliest = labels or answers
-    rivals = free.called(names.TRUTH) if labels else unknown
-    rivals = [rival for rival in rivals if likeliest and rival not in likeliest]
-    return [rival for rival in rivals if _may_be_truth(free, rival, likeliest[0], role)] + likeliest
+        return _of_results(free, labels, answers, unknown)
+    if labels:
+        rivals = [column for column in free.called(names.TRUTH) if column not in labels]
+        return _with_possible_truths(free, labels, rivals, role)
+    return _with_possible_truths(free, answers, unknown, role) if answers else []
+
+
+def _of_results(free: FreeColumns, labels: list[int], answers: list[int], unknown: list[int]) -> list[int]:
+    if answers:
+        return answers + [column for column in labels if free.name(column) not in names.TRUTH]
+    return [other for other in unknown if any(_may_answer(free, other, label) for label in labels)] + labels
 
 
 def _may_answer(free: FreeColumns, column: int, label: int) -> bool:
@@ -50,9 +54,11 @@ def _may_answer(free: FreeColumns, column: int, label: int) -> bool:
     return free.name(label) in names.TRUTH or free.share_equal(column, label) >= _OFTEN
 
 
-def _may_be_truth(free: FreeColumns, column: int, answers: int, role: Role | None) -> bool:
-    """Whether a column may hold the true texts, with a model's answers in the other one."""
-    return role == "truth" or free.share_equal(column, answers) >= _OFTEN
+def _with_possible_truths(free: FreeColumns, likeliest: list[int], rivals: list[int], role: Role | None) -> list[int]:
+    """The likeliest columns may hold a model's answers, so the rivals that may hold their truth go before them."""
+    if role != "truth":
+        rivals = [rival for rival in rivals if free.share_equal(rival, likeliest[0]) >= _OFTEN]
+    return rivals + likeliest
 
 
 def _is_class(free: FreeColumns, column: int) -> bool:
