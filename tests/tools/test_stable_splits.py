@@ -248,6 +248,15 @@ def test_changed_ids_do_not_release_held_out_crops(layout):
     assert "changed-part" not in codes(crop_as("shops"))
 
 
+@pytest.mark.parametrize("damage", ["", '{"parts": {"tra', "{}"])
+def test_a_damaged_record_of_the_parts_is_refused(damage):
+    street(9)
+    options = {"images": "images", "style": "upright", "parts": "train=0.5,val=0.5", "stable": True, "force": True}
+    rrcdata.crop("gt", "out/", **options)
+    Path("out/.stable-parts.json").write_text(damage, "utf-8")
+    assert "bad-file" in codes(refused(rrcdata.crop, "gt", "out/", **options))
+
+
 def test_a_set_may_be_removed_and_a_namesake_added_later():
     options = {"parts": THIRDS, "stable": True, "force": True}
     for folders in ("ab", "a", "ac"):
