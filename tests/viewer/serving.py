@@ -26,11 +26,12 @@ class Answer(NamedTuple):
 class Site:
     def __init__(self, url, viewer=None):
         self.address = (urlsplit(url).hostname, urlsplit(url).port)
+        self.root = urlsplit(url).path.rstrip("/")
         self.viewer = viewer
 
     def ask(self, path, method="GET", **headers):
         with closing(http.client.HTTPConnection(*self.address, timeout=60)) as connection:
-            connection.request(method, path, headers=headers)
+            connection.request(method, self.root + path, headers=headers)
             response = connection.getresponse()
             return Answer(response.status, response.headers, response.read())
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import pytest
 
-from rrcdata.viewer.serving import answers
+from rrcdata.viewer.serving import answers, peers
 from tests.helpers import QUAD, archive, files, noise, picture, street, tree
-from tests.viewer.serving import served
+from tests.viewer.serving import Site, served
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 VIEWS = ["summary", "slow-summary", "pictures", "ids", "words", "picture?id=img_1"]
@@ -31,6 +31,17 @@ def site(folder):
 
 def test_it_listens_on_loopback(site):
     assert site.address[0] == site.viewer._server._listener.getsockname()[0] == "127.0.0.1"
+
+
+def test_where_the_caller_cannot_be_told_only_the_secret_address_is_served(folder, monkeypatch):
+    monkeypatch.setattr(peers, "_TELLS_THE_CALLER", False)
+    with served(folder / "gt", images=folder / "images") as site, served(folder / "gt") as other:
+        assert site.ask("/").status == site.ask("/lists/0/pictures/0").status == 200
+        assert len(site.root) > 20 and site.root != other.root
+        stranger = Site(f"http://127.0.0.1:{site.address[1]}/")
+        for path in ("/", "/overview", "/lists/0/pictures/0", f"{other.root}/", f"{site.root[:-1]}/"):
+            answer = stranger.ask(path)
+            assert answer.status == 404 and site.root not in f"{answer.headers}{answer.text}"
 
 
 def answer_to(user, family, site):

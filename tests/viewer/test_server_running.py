@@ -74,7 +74,7 @@ def test_ctrl_c_waits_for_no_request_and_no_connection():
         os.remove("images/img_1.png")
         os.mkfifo("images/img_1.png")  # like a disk that hangs
         with socket.create_connection(site.address), socket.create_connection(site.address) as slow:
-            slow.sendall(b"GET /lists/0/pictures/0 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            slow.sendall(f"GET {site.root}/lists/0/pictures/0 HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
             with open("images/img_1.png", "wb"):  # this returns once the server is reading
                 assert site.json("/overview")["start"] == "pictures"
                 assert ending(process, signal.SIGINT) == (0, "Press Ctrl-C to stop.\n", "")
@@ -104,7 +104,8 @@ def test_the_usual_port_is_taken_unless_it_is_busy(monkeypatch):
             assert Site(viewer.url).address[1] != port
     refused(rrcdata.view, "nowhere", browser=False)  # which must let go of the port again
     with rrcdata.view("gt", browser=False) as viewer:
-        assert viewer.url == f"http://127.0.0.1:{port}/"
+        root = "" if sys.platform == "linux" else Site(viewer.url).root
+        assert viewer.url == f"http://127.0.0.1:{port}{root}/"
 
 
 @pytest.mark.parametrize("library", ["starlette", "uvicorn"])
@@ -155,4 +156,4 @@ def test_stopping_frees_the_port_and_the_data():
     gc.collect()
     assert album() is None
     with rrcdata.view("gt", port=site.address[1], browser=False) as again:
-        assert again.url == viewer.url
+        assert Site(again.url).address == Site(viewer.url).address

@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 from starlette.types import Message, Receive, Scope, Send
 
 from rrcdata.core.findings import RrcdataError
@@ -26,14 +26,14 @@ _OWN_HOSTS = ["127.0.0.1", "localhost"]
 
 
 class Application:
-    def __init__(self, viewing: Viewing, on_activity: Callable[[], None]) -> None:
+    def __init__(self, viewing: Viewing, root: str, on_activity: Callable[[], None]) -> None:
         html, policy = page("rrcdata")
 
         async def front_page(request: Request) -> Response:
             return HTMLResponse(html)
 
         self._app = Starlette(
-            routes=[Route("/", front_page), *routes()],
+            routes=[Mount(root, routes=[Route("/", front_page), *routes()])],
             middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=_OWN_HOSTS, www_redirect=False)],
             exception_handlers={NoPixels: _reason, RrcdataError: _reason, Exception: _fault},
         )

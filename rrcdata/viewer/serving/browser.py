@@ -17,6 +17,9 @@ def _launch(url: str) -> None:
     # Without TERM, Python passes over text browsers such as lynx, which could not show the page.
     environment = {name: value for name, value in os.environ.items() if name != "TERM"}
     nothing = subprocess.DEVNULL
-    command = [sys.executable, "-I", "-m", "webbrowser", "-t", url]
+    # The address may be a secret, and other users can see a process's arguments.
+    command = [sys.executable, "-I", "-c", "import webbrowser; webbrowser.open_new_tab(input())"]
     with suppress(OSError):  # the address is printed anyway
-        subprocess.run(command, env=environment, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True)
+        subprocess.run(
+            command, env=environment, input=url.encode(), stdout=nothing, stderr=nothing, start_new_session=True
+        )

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from rrcdata.core.findings import Place, refusal
 from rrcdata.core.optional import require
-from rrcdata.viewer.serving.peers import OwnListener
+from rrcdata.viewer.serving.peers import OwnListener, private_path
 from rrcdata.viewer.serving.warming import Warming
 from rrcdata.viewer.viewing import Viewing
 
@@ -49,8 +49,9 @@ class Server:
 
         for name in ("uvicorn.error", "uvicorn.access", "asyncio"):
             logging.getLogger(name).addFilter(_is_of_another_server)
-        self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-        self._application = Application(viewing, self._warming.pause)
+        root = private_path()
+        self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}{root}/"
+        self._application = Application(viewing, root, self._warming.pause)
         config = uvicorn.Config(
             self._application,
             log_config=None,  # it would take over the logging of the program that calls us

@@ -1,14 +1,24 @@
-"""Keeping the machine's other users out. Loopback is open to them all, and only Linux tells who is calling."""
+"""Keeping the machine's other users out. Loopback is open to them all.
+
+Linux tells who is calling, so there the server hangs up on them. Elsewhere they cannot guess its address.
+"""
 
 import os
+import secrets
 import socket
 import sys
 from contextlib import suppress
 from typing import Any
 
+_TELLS_THE_CALLER = sys.platform == "linux"
 _TABLES = ("/proc/net/tcp", "/proc/net/tcp6")  # a caller may reach an IPv4 address from a socket for IPv6
 _LOOKS = 3  # a table that changes while it is read may skip a line
 _ROOT = 0  # who can read the files anyway, and runs the relays of containers and of WSL
+
+
+def private_path() -> str:
+    """What every path of a server starts with."""
+    return "" if _TELLS_THE_CALLER else f"/{secrets.token_urlsafe(16)}"
 
 
 class OwnListener(socket.socket):
